@@ -1,0 +1,69 @@
+cmake_minimum_required(VERSION 3.22)
+project(spillrig VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Test rig controller for an arm that carries an open cup")
+
+option(SPILLRIG_TESTS "Build the tests and benchmarks" OFF)
+option(SPILLRIG_STRICT "Treat warnings as errors" OFF)
+set(SPILLRIG_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_definitions(_GNU_SOURCE)
+# No fused multiply-add: replay must give the same bits wherever the compiler inlines a function.
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes
+  -Wmissing-prototypes -Wformat=2 -Wvla -Wundef
+  $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation> $<$<BOOL:${SPILLRIG_STRICT}>:-Werror>)
+if(SPILLRIG_SANITIZE)
+  add_compile_options(-fsanitize=${SPILLRIG_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
+  add_link_options(-fsanitize=${SPILLRIG_SANITIZE})
+endif()
+add_link_options(LINKER:--as-needed)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
+  libserialport libmodbus ncursesw yaml-0.1 jansson zlib expat lapacke blas cminpack)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+# Sets `variable` to the project's files that match the patterns, in any folder below them.
+function(find_files variable)
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${ARGN})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+include(cmake/generated.cmake)
+
+find_files(sources src/*.c devices/*.c tools/emulator/*.c)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+add_library(spillrig_core STATIC ${sources} ${GENERATED_SOURCES})
+target_include_directories(spillrig_core PUBLIC src . ${GENERATED_DIR})
+target_link_libraries(spillrig_core PUBLIC PkgConfig::LIBRARIES ${CSV_LIBRARY} Threads::Threads m)
+# The arithmetic of the tick and the simulation gains from unrolling its loops over five joints.
+find_files(numeric src/math/*.c src/model/*.c src/plan/*.c src/control/*.c src/sim/*.c)
+if(NOT SPILLRIG_SANITIZE)
+  set_source_files_properties(${numeric} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+endif()
+
+function(add_program name main)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${main})
+  add_executable(${name} ${main})
+  target_link_libraries(${name} PRIVATE spillrig_core)
+  endif()
+endfunction()
+add_program(spillrig src/cli/main.c)
+add_program(spillrigd src/daemon/main.c)
+add_program(spillrig-emulate tools/emulator/main.c)
+
+include(cmake/install.cmake OPTIONAL)
+if(SPILLRIG_TESTS)
+  enable_testing()
+  include(cmake/tests.cmake)
+endif()

@@ -1,0 +1,63 @@
+# Tests are found by name. tests/AREA/test_NAME.c is the cmocka program build/tests/AREA_NAME;
+# test_NAME.sh is a script. Both run from the project's root, with the programs first on PATH.
+# A name that ends in _threads also runs under TSan; one that ends in _live keeps wall-clock time,
+# so it runs alone. Exit status 77 means skipped.
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+find_files(support tests/support/*.c)
+add_library(test_support STATIC ${support})
+target_include_directories(test_support PUBLIC tests)
+target_link_libraries(test_support PUBLIC spillrig_core PkgConfig::CMOCKA)
+add_custom_target(thread_tests)
+
+find_files(tests tests/test_*.c tests/test_*.sh)
+foreach(file ${tests})
+  string(REGEX REPLACE "^tests/(.*)test_([^.]*)\\..*" "\\1\\2" name ${file})
+  string(REPLACE "/" "_" name ${name})
+  if(file MATCHES "\\.c$")
+    add_executable(${name} ${file})
+    target_link_libraries(${name} PRIVATE test_support)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    add_test(NAME ${name} COMMAND ${name})
+  else()
+    add_test(NAME ${name} COMMAND bash ${file})
+  endif()
+  set_tests_properties(${name} PROPERTIES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} TIMEOUT 180
+    SKIP_RETURN_CODE 77 ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${PROJECT_BINARY_DIR})
+  if(name MATCHES "_threads$")
+    set_tests_properties(${name} PROPERTIES LABELS threads)
+    add_dependencies(thread_tests ${name})
+  endif()
+  if(name MATCHES "_live")
+    set_tests_properties(${name} PROPERTIES RESOURCE_LOCK wall_clock)
+  endif()
+endforeach()
+
+# tests/preload/NAME.c is build/tests/preload_NAME.so, for LD_PRELOAD.
+find_files(preloads tests/preload/*.c)
+foreach(file ${preloads})
+  get_filename_component(name ${file} NAME_WE)
+  add_library(preload_${name} MODULE ${file})
+  set_target_properties(preload_${name} PROPERTIES PREFIX ""
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endforeach()
+
+# tools/benchmarks/NAME.c is build/bench-NAME.
+find_files(benchmarks tools/benchmarks/*.c)
+foreach(file ${benchmarks})
+  get_filename_component(name ${file} NAME_WE)
+  add_program(bench-${name} ${file})
+endforeach()
+
+# tests/fuzz/NAME.c is the libFuzzer program build/fuzz-NAME. Other builds only compile it.
+find_files(fuzzers tests/fuzz/*.c)
+foreach(file ${fuzzers})
+  get_filename_component(name ${file} NAME_WE)
+  if(SPILLRIG_SANITIZE MATCHES "fuzzer-no-link")
+    add_executable(fuzz-${name} ${file})
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz-${name} OBJECT ${file})
+  endif()
+  target_link_libraries(fuzz-${name} PRIVATE test_support)
+endforeach()

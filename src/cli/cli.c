@@ -1,0 +1,134 @@
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+
+enum { KEY_JSON = 1000, KEY_RIG, KEY_SET, KEY_WITH, KEY_SOCKET, KEY_TRIALS, KEY_SEED };
+enum { OPTIONS_MAX = 48 };
+
+static const struct {
+    unsigned group;
+    struct argp_option option;
+} common_options[] = {
+    {CLI_JSON, {"json", KEY_JSON, NULL, 0, "Print one JSON object", 0}},
+    {CLI_RIG,
+     {"rig", KEY_RIG, "RIG", 0, "A rig file, or so101 (the default), wx250, modbus-arm, ideal", 0}},
+    {CLI_OVERRIDES, {"set", KEY_SET, "KEY=VALUE", 0, "Override a profile or rig key", 0}},
+    {CLI_OVERRIDES, {"with", KEY_WITH, "FILE", 0, "Lay a file of settings on top", 0}},
+    {CLI_SOCKET, {"socket", KEY_SOCKET, "PATH", 0, "The daemon's socket (or $SPILLRIG_SOCKET)", 0}},
+    {CLI_TRIALS,
+     {"trials", KEY_TRIALS, "DIR", 0,
+      "Folder of trial logs (or $SPILLRIG_TRIALS; default ./trials)", 0}},
+    {CLI_SEED,
+     {"seed", KEY_SEED, "N", 0, "Draws the simulated plant and its noise (default 1)", 0}},
+};
+
+struct parse {
+    const struct cli_syntax *syntax;
+    struct cli_options options;
+    void *own;
+};
+
+long long cli_integer(struct argp_state *state, const char *option, const char *value,
+                      long long least, long long most)
+{
+    char *end = NULL;
+    errno = 0;
+    long long number = strtoll(value, &end, 10);
+    if (errno || end == value || *end || number < least || number > most)
+        argp_error(state, "%s takes a whole number from %lld to %lld", option, least, most);
+    return number;
+}
+
+static void add_override(struct argp_state *state, const char **list, int *count, const char *value)
+{
+    if (*count == OVERRIDES_MAX)
+        argp_error(state, "more than %d overrides; put them in one --with file", OVERRIDES_MAX);
+    else
+        list[(*count)++] = value;
+}
+
+static void check_arguments(const struct parse *parse, struct argp_state *state)
+{
+    if (parse->options.argument_count < parse->syntax->least)
+        argp_error(state, "expected %s", parse->syntax->arguments);
+    if (parse->options.argument_count > parse->syntax->most)
+        argp_error(state, "too many arguments");
+}
+
+static error_t take(int key, char *value, struct argp_state *state)
+{
+    struct parse *parse = state->input;
+    struct cli_options *options = &parse->options;
+    struct settings_sources *sources = &options->sources;
+    switch (key) {
+    case KEY_JSON:
+        options->json = true;
+        return 0;
+    case KEY_RIG:
+        sources->rig = value;
+        return 0;
+    case KEY_SET:
+        add_override(state, sources->set, &sources->set_count, value);
+        return 0;
+    case KEY_WITH:
+        add_override(state, sources->with, &sources->with_count, value);
+        return 0;
+    case KEY_SOCKET:
+        options->socket = value;
+        return 0;
+    case KEY_TRIALS:
+        options->trials = value;
+        return 0;
+    case KEY_SEED:
+        options->seed = cli_integer(state, "--seed", value, 0, LLONG_MAX);
+        return 0;
+    case ARGP_KEY_ARGS:
+        options->arguments = state->argv + state->next;
+        options->argument_count = state->argc - state->next;
+        return 0;
+    case ARGP_KEY_END:
+        check_arguments(parse, state);
+        return 0;
+    default:
+        if (key <= 0 || key >= KEY_JSON)
+            return ARGP_ERR_UNKNOWN;
+        parse->syntax->take(parse->own, key, value, state);
+        return 0;
+    }
+}
+
+struct cli_options cli_parse(const struct cli_syntax *syntax, int argc, char **argv, void *own)
+{
+    struct argp_option all[OPTIONS_MAX] = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(common_options); i++)
+        if (syntax->common & common_options[i].group)
+            all[count++] = common_options[i].option;
+    for (const struct argp_option *option = syntax->options; option && option->name; option++)
+        all[count++] = *option;
+
+    const char *trials = getenv("SPILLRIG_TRIALS");
+    struct parse parse = {
+        syntax, {.trials = trials && *trials ? trials : "trials", .seed = 1}, own};
+    struct argp argp = {all, take, syntax->arguments, syntax->help, NULL, NULL, NULL};
+    argp_err_exit_status = STATUS_BAD_INPUT;
+    argp_parse(&argp, argc, argv, 0, NULL, &parse);
+    return parse.options;
+}
+
+int cli_fail(const struct cli_options *options, const struct error *error)
+{
+    fprintf(stderr, "%s\n", error->text);
+    if (options->json)
+        cli_print_json(json_pack("{s:s}", "error", error->text));
+    return (int)error->status;
+}
+
+void cli_print_json(json_t *object)
+{
+    json_dumpf(object, stdout, JSON_REAL_PRECISION(12));
+    putchar('\n');
+    json_decref(object);
+}

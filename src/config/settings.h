@@ -1,0 +1,35 @@
+/* A rig and a profile, with every override laid on top, checked and resolved. */
+#pragma once
+
+#include "control/control.h"
+#include "sim/sim.h"
+
+enum { OVERRIDES_MAX = 128 };
+
+struct settings {
+    struct rig rig; /* holding the profile's cup */
+    struct profile profile;
+    struct control_settings control;
+    struct sim_settings sim;
+};
+
+/* Later sources win: defaults, rig, profile, each --with file, each --set. */
+struct settings_sources {
+    const char *rig;     /* a file or a built-in name; NULL for so101 */
+    const char *profile; /* a file or an example's name; NULL for none */
+    const char *with[OVERRIDES_MAX];
+    const char *set[OVERRIDES_MAX]; /* KEY=VALUE */
+    int with_count, set_count;
+};
+
+bool settings_load(struct settings *settings, const struct settings_sources *sources,
+                   struct error *error);
+
+/* Every key as YAML that needs no other file and reads back exactly. The caller frees it. */
+char *settings_text(const struct settings *settings);
+
+/* Reads what settings_text() wrote, with the `with` and `set` of `extra` (or NULL) on top. */
+bool settings_from_text(struct settings *settings, const char *text,
+                        const struct settings_sources *extra, struct error *error);
+
+void settings_free(struct settings *settings);

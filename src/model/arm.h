@@ -1,0 +1,45 @@
+/* A chain of five revolute joints, and its forward kinematics. */
+#pragma once
+
+#include "model/motion.h"
+
+enum { NAME_SIZE = 64 };
+
+/* Mass properties, in the frame of whatever carries them. */
+struct body {
+    double mass;         /* kg */
+    struct vec3 centre;  /* m */
+    struct mat3 inertia; /* about the centre, kg m^2 */
+};
+
+/* A joint and the link it turns. The link's frame is parent x origin x Rz(angle). */
+struct link {
+    char name[NAME_SIZE];
+    struct pose origin;
+    double lower, upper; /* rad */
+    struct body body;
+};
+
+struct arm {
+    struct link links[JOINTS];
+    /* Set by rig_hold(), in the last link's frame: */
+    struct pose cup;  /* centre of the still surface, z along the cup's axis */
+    struct body hand; /* the last link together with what it holds */
+};
+
+/* Where everything is at one set of angles, in the base frame. Joint j turns about links[j].z. */
+struct arm_frames {
+    struct pose links[JOINTS];
+    struct pose cup;
+};
+
+void arm_place(const struct arm *arm, const double angle[JOINTS], struct arm_frames *frames);
+
+/* The cup's pose alone. */
+struct pose arm_cup_pose(const struct arm *arm, const double angle[JOINTS]);
+
+/* The cup's motion for the speeds and accelerations in `joints`, placed as in `frames`. */
+struct body_motion arm_motion(const struct arm_frames *frames, const struct joint_state *joints);
+
+/* The first joint outside its range, or -1. */
+int arm_outside_range(const struct arm *arm, const double angle[JOINTS]);

@@ -1,0 +1,66 @@
+/* The states that the layers hand each other: of the joints, of a rigid body, of the cup. */
+#pragma once
+
+#include "math/vector.h"
+
+enum { JOINTS = 5 };
+
+#define ALL_JOINTS ((1U << JOINTS) - 1) /* as a mask, with bit j for joint j */
+
+struct joint_state {
+    double angle[JOINTS]; /* rad */
+    double speed[JOINTS]; /* rad/s */
+    double accel[JOINTS]; /* rad/s^2 */
+};
+
+/* A frame and its motion, in the arm's base frame. Accelerations leave gravity out. */
+struct body_motion {
+    struct pose pose;
+    struct vec3 velocity;  /* m/s */
+    struct vec3 accel;     /* m/s^2 */
+    struct vec3 spin;      /* rad/s */
+    struct vec3 spin_rate; /* rad/s^2 */
+};
+
+/* A point on the cup's axis, and that axis: all that five joints set and the liquid feels. */
+struct cup_motion {
+    struct vec3 position;   /* m; the centre of the still surface, unless a depth is given */
+    struct vec3 velocity;   /* m/s */
+    struct vec3 accel;      /* m/s^2 */
+    struct vec3 axis;       /* unit vector out of the cup's mouth */
+    struct vec3 axis_rate;  /* 1/s */
+    struct vec3 axis_accel; /* 1/s^2 */
+};
+
+/* What an accelerometer reads at a point with this acceleration, m/s^2. */
+static inline struct vec3 specific_force(struct vec3 accel)
+{
+    return (struct vec3){accel.x, accel.y, accel.z + GRAVITY};
+}
+
+/* The second derivative of a vector that is fixed in the body; both in the base frame's axes. */
+static inline struct vec3 body_swing(const struct body_motion *body, struct vec3 fixed)
+{
+    return vec3_add(vec3_cross(body->spin_rate, fixed),
+                    vec3_cross(body->spin, vec3_cross(body->spin, fixed)));
+}
+
+static inline struct cup_motion cup_motion_of(const struct body_motion *cup)
+{
+    struct vec3 axis = cup->pose.rotation.z;
+    return (struct cup_motion){.position = cup->pose.position,
+                               .velocity = cup->velocity,
+                               .accel = cup->accel,
+                               .axis = axis,
+                               .axis_rate = vec3_cross(cup->spin, axis),
+                               .axis_accel = body_swing(cup, axis)};
+}
+
+/* The same motion, told of the point `rise` metres further up the axis. */
+static inline struct cup_motion cup_motion_raised(struct cup_motion cup, double rise)
+{
+    cup.position = vec3_add_scaled(cup.position, cup.axis, rise);
+    cup.velocity = vec3_add_scaled(cup.velocity, cup.axis_rate, rise);
+    cup.accel = vec3_add_scaled(cup.accel, cup.axis_accel, rise);
+    return cup;
+}

@@ -1,0 +1,62 @@
+/* All that planner and controller know of the machine. The simulated plant differs from it. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "model/arm.h"
+#include "model/cup.h"
+#include "model/servo.h"
+
+/* What a plan may ask of each joint. */
+struct joint_limits {
+    double speed[JOINTS]; /* rad/s */
+    double accel[JOINTS]; /* rad/s^2 */
+    double jerk[JOINTS];  /* rad/s^3 */
+};
+
+struct grasp {
+    struct vec3 offset;   /* of the gripped point on the cup's axis, in the tool frame, m */
+    struct vec3 rotation; /* of the cup's axes in the tool frame: roll, pitch, yaw, rad */
+    double level;         /* where the cup is gripped, as a share of its fill; 1 is the surface */
+    double cup_mass;      /* empty, kg */
+    double extra_mass;    /* carried at the gripped point beyond cup and liquid, kg */
+};
+
+/* The IMU is fixed to the cup, so that it sees a slipped grip. */
+struct imu_mount {
+    bool fitted;
+    struct vec3 offset;     /* from the gripped point, in the cup's axes, m */
+    struct vec3 rotation;   /* of the IMU's axes in the cup's: roll, pitch, yaw, rad */
+    struct vec3 gyro_bias;  /* subtracted from each reading, rad/s */
+    struct vec3 accel_bias; /* m/s^2 */
+    double delay;           /* of its filter: a sample tells of this long before its time, s */
+    double rate;            /* Hz */
+};
+
+/* Where the arm and cup may be, in the base frame. A bound that does not apply is infinite. */
+struct workspace {
+    double table;          /* height of its top, m */
+    double clearance;      /* kept above it, m */
+    struct vec3 low, high; /* box around the centre of the surface, m */
+};
+
+struct rig {
+    char name[NAME_SIZE];
+    double rate; /* of the control tick, Hz */
+    bool exact;  /* joints reach each goal exactly, one tick later; `servos` does not apply */
+    struct arm arm;
+    struct pose tool; /* in the last link's frame */
+    struct servo servos[JOINTS];
+    struct joint_limits limits;
+    struct grasp grasp;
+    struct imu_mount imu;
+    struct workspace workspace;
+    double ready[JOINTS]; /* upright loading pose, which also picks the elbow's branch, rad */
+    double park[JOINTS];  /* folded rest, where torque may go off, rad */
+};
+
+/* Sets arm.cup and arm.hand for this cup. Unloaded, the jaws are empty but aim the same frame. */
+void rig_hold(struct rig *rig, const struct cup *cup, bool loaded);
+
+/* The IMU's frame within the cup's. */
+struct pose rig_imu_pose(const struct rig *rig, const struct cup *cup);

@@ -1,0 +1,49 @@
+/* The simulated plant: arm, servos, liquid and sensors, richer than the controller's model. */
+#pragma once
+
+#include "model/rig.h"
+#include "plant/plant.h"
+
+struct sim_settings {
+    double mismatch;      /* each mechanical parameter is drawn within this share of the rig's */
+    double backlash;      /* of each joint before that draw, rad */
+    double liquid_spread; /* the liquid's frequencies are drawn within this share */
+    double gyro_noise;    /* standard deviation of a sample, rad/s */
+    double gyro_bias;     /* drawn within this on each axis, rad/s */
+    double accel_noise;   /* m/s^2 */
+    double accel_bias;    /* m/s^2 */
+    double imu_mounting;  /* the IMU is turned this far from its stated place, about a drawn axis */
+    double step;          /* longest step of the physics, s */
+    bool parked;          /* a daemon or emulator starts folded, limp and empty */
+};
+
+struct sim_start {
+    const struct rig *rig;
+    const struct cup *cup;
+    const struct sim_settings *settings;
+    uint64_t seed;
+    const double *angle; /* at rest here with torque on and the cup held, or NULL for parked */
+};
+
+/* Its clock starts at the first read. Close it through its ops. */
+struct plant *sim_open(const struct sim_start *start);
+
+/* Swaps in another cup of still liquid, with no allocation. `liquid` is that cup's tables. */
+void sim_refill(struct plant *plant, const struct cup *cup, const struct liquid_model *liquid);
+
+/* What a servo's registers can change, for the emulator. It replaces plant_ops.write there. */
+struct sim_drive {
+    bool torque_on;
+    double goal;      /* rad */
+    double gain;      /* position gain, as a share of the one the rig describes */
+    double effort;    /* limit, as a share of full */
+    double speed_cap; /* of the servo's own ramp to its goal, rad/s; infinite for none */
+    double accel_cap; /* rad/s^2; infinite for none */
+};
+
+/* Acts from the last read on, with no bus delay: the emulator's wire supplies that. */
+void sim_drive(struct plant *plant, int joint, const struct sim_drive *drive);
+void sim_jaws(struct plant *plant, enum jaws jaws);
+
+/* The drawn parameters, for tests and benchmarks of identification. Never for a controller. */
+const struct rig *sim_drawn_rig(const struct plant *plant);
