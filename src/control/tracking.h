@@ -45,3 +45,48 @@ struct trust {
     bool imu;
     unsigned joints; /* mask */
 };
+
+/* What tracking works from. The caller keeps it, and may swap it only by tracking_configure(). */
+struct tracking_model {
+    const struct rig *rig; /* holding the cup, or not: see rig_hold() */
+    const struct cup *cup;
+    const struct liquid_model *liquid;
+    const struct tracking_settings *settings;
+    bool loaded; /* without a cup there is no wave, and the IMU on the cup is not used */
+};
+
+/* Where the joints should be once the goals of this tick have reached the servos. */
+struct tracking_target {
+    struct joint_state joints;
+    /* While a plan plays, for what was learned about it; both 0 otherwise, as when braking. */
+    double plan_time, plan_duration; /* s */
+};
+
+void tracking_init(struct tracking *tracking, const struct tracking_model *model);
+
+/* Takes another cup, load or settings between trials, with no jump in the goals. */
+void tracking_configure(struct tracking *tracking, const struct tracking_model *model);
+
+/*
+ * Updates `tracking->estimate`; call it every tick, in every state. Only fresh readings are used.
+ * An IMU that is not trusted is left out, and the joints carry the estimate on.
+ */
+void tracking_estimate(struct tracking *tracking, const struct tracking_model *model,
+                       const struct sensors *in, struct trust trust, double now);
+
+/*
+ * Takes over servos that hold their `held_goal`. Gives the reference to hold, at rest, for which
+ * the first goals are exactly those.
+ */
+struct joint_state tracking_take_over(struct tracking *tracking, const struct tracking_model *model,
+                                      const struct sensors *in);
+
+/*
+ * The servos' goals, inside the joints' range; also updates `tracking->report`. Call it once a tick
+ * while driving, after tracking_estimate(). An empty `trust` freezes all feedback.
+ */
+struct joint_state tracking_goals(struct tracking *tracking, const struct tracking_model *model,
+                                  const struct tracking_target *target, struct trust trust);
+
+/* Changes the gains with no jump in the goals. They last until tracking_configure(). */
+void tracking_set_gains(struct tracking *tracking, const struct pid_gains *gains);
