@@ -1,0 +1,56 @@
+/* A serial port, held exclusively. Real or a pseudo-terminal, its traffic takes one descriptor. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "devices/settings.h"
+#include "math/error.h"
+
+enum parity { PARITY_NONE, PARITY_EVEN, PARITY_ODD };
+
+/* Always 8 data bits. */
+struct serial_format {
+    int baud;
+    enum parity parity;
+    bool two_stop_bits;
+};
+
+struct serial {
+    int fd; /* does not block */
+    struct serial_format format;
+    char path[PORT_SIZE];
+    int lock;             /* the descriptor that holds the port against other programs */
+    struct sp_port *port; /* NULL for a pseudo-terminal */
+};
+
+/* Opens raw, with nothing waiting. The error names the port, the cause and the remedy. */
+bool serial_open(struct serial *serial, const char *path, struct serial_format format,
+                 struct error *error);
+void serial_close(struct serial *serial);
+
+/* Lets what was written leave first, and drops what was received. */
+bool serial_set_baud(struct serial *serial, int baud, struct error *error);
+
+/* False if the port is gone or takes no more. */
+bool serial_write(struct serial *serial, const void *bytes, size_t count);
+
+/* What has arrived, as soon as anything has. 0 at `deadline` (clock_now), -1 if the port is gone.
+ */
+ssize_t serial_read(struct serial *serial, void *bytes, size_t size, double deadline);
+
+/* Drops what has been received. */
+void serial_flush(struct serial *serial);
+
+/* How long `count` bytes take on the wire, s. */
+double serial_wire_time(struct serial_format format, size_t count);
+
+/* How long an FTDI adapter holds bytes back, s; 0 for other ports. serial_open() asks for 1 ms. */
+double serial_latency_timer(const struct serial *serial);
+
+/* The machine's USB serial ports, by their stable names where they have one. */
+struct serial_candidate {
+    char path[PORT_SIZE];
+    char description[PORT_SIZE];
+};
+int serial_list(struct serial_candidate *candidates, int most);

@@ -1,0 +1,42 @@
+/* Which devices a rig has, where they are plugged in, and how they are set. Plain data. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "model/arm.h"
+
+enum { PORT_SIZE = 256 };
+
+struct port_settings {
+    char driver[NAME_SIZE]; /* a row of the table of drivers, or "none" */
+    char port[PORT_SIZE];   /* a serial port's path, or tcp://ADDRESS:PORT */
+    int baud;
+};
+
+struct gripper_settings {
+    int id;              /* or 0 for a bracket that takes no commands */
+    double open, closed; /* the servo's angles, rad */
+    double effort;       /* share of its full torque */
+};
+
+struct arm_settings {
+    struct port_settings link;
+    int ids[JOINTS];
+    int pair_ids[JOINTS];        /* of a second servo on the same shaft, or 0 */
+    double trim[JOINTS];         /* added to each reading and taken off each goal, rad */
+    char calibration[PORT_SIZE]; /* a LeRobot file or robot id, or empty */
+    int gain;                    /* the servos' position gain, in their own units */
+    double watchdog;             /* silence after which servos that can do so stop, s; 0 for none */
+    struct gripper_settings gripper;
+};
+
+struct imu_settings {
+    struct port_settings link;
+    int id; /* its address on a Modbus line */
+};
+
+struct device_settings {
+    bool emulated; /* the label that spillrig-emulate writes; no driver looks at it */
+    struct arm_settings arm;
+    struct imu_settings imu;
+};
