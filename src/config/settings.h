@@ -1,6 +1,7 @@
 /* A rig and a profile, with every override laid on top, checked and resolved. */
 #pragma once
 
+#include "config/chain.h"
 #include "control/control.h"
 #include "sim/sim.h"
 
@@ -11,6 +12,11 @@ struct settings {
     struct profile profile;
     struct control_settings control;
     struct sim_settings sim;
+
+    /* As the files give them, where the structs above hold what follows from them. */
+    struct chain chain;
+    double residual; /* m; NaN for a quarter of the wave limit */
+    int format;
 };
 
 /* Later sources win: defaults, rig, profile, each --with file, each --set. */
@@ -25,11 +31,21 @@ struct settings_sources {
 bool settings_load(struct settings *settings, const struct settings_sources *sources,
                    struct error *error);
 
-/* Every key as YAML that needs no other file and reads back exactly. The caller frees it. */
+/*
+ * Every key as YAML that needs no other file and reads back exactly. Each line is one flat
+ * `dotted.key: value`, in the table's order. The caller frees it.
+ */
 char *settings_text(const struct settings *settings);
 
-/* Reads what settings_text() wrote, with the `with` and `set` of `extra` (or NULL) on top. */
+/* Only these keys, and those below them, such as "servos" or "imu.delay". Ends with NULL. */
+char *settings_excerpt(const struct settings *settings, const char *const *names);
+
+/* Reads what settings_text() wrote, with all of `extra` (or NULL) but its rig on top. */
 bool settings_from_text(struct settings *settings, const char *text,
                         const struct settings_sources *extra, struct error *error);
 
+/* A copy with lists of its own. */
+void settings_copy(struct settings *copy, const struct settings *settings);
+
+/* A load that failed leaves nothing to free. */
 void settings_free(struct settings *settings);
