@@ -1,6 +1,7 @@
 /* What the user asks for: a cup, a strategy, limits and steps. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "model/arm.h"
@@ -15,13 +16,52 @@ struct plan_limits {
     double spill_risk; /* a soft arm is slowed until simulation shows less; infinite for none */
 };
 
-enum step_kind { STEP_MOVE, STEP_DWELL };
+enum step_kind {
+    STEP_MOVE,
+    STEP_DWELL,
+    STEP_VIA,
+    STEP_CIRCLE,
+    STEP_EIGHT,
+    STEP_TABLE,
+    STEP_JOINTS,
+    STEP_REPEAT,
+    STEP_STEP,
+    STEP_SINE,
+    STEP_CHIRP,
+    STEP_KINDS
+};
+
+enum plane { PLANE_XY, PLANE_XZ, PLANE_YZ };
+
+/* What an excitation drives: a joint by its index, or the cup along an axis of the base frame. */
+enum { CHANNEL_X = JOINTS, CHANNEL_Y, CHANNEL_Z };
 
 struct step {
     enum step_kind kind;
     int line;        /* in the profile's file, for messages */
-    struct vec3 to;  /* centre of the still surface, m */
-    double duration; /* s; 0 for as short as the limits allow */
+    struct vec3 to;  /* move: centre of the still surface, m */
+    double duration; /* s; 0 for as short as the limits allow. Of a `step`, each way */
+
+    struct vec3 *points; /* via, table: m; the profile owns them */
+    size_t point_count;
+
+    struct vec3 centre; /* circle: m */
+    double size[2];     /* eight: from end to end and across, m */
+    enum plane plane;   /* circle, eight */
+    double turns;       /* circle, eight: negative for clockwise */
+
+    double angles[JOINTS]; /* joints: rad */
+    bool relative;         /* joints: the angles are added to the present ones */
+
+    int times;   /* repeat */
+    size_t body; /* repeat: how many of the steps that follow it are its own, at any depth */
+
+    int channel;          /* step, sine, chirp */
+    double amplitude;     /* rad or m */
+    double end_amplitude; /* chirp: 0 for the same */
+    double frequency;     /* sine, and the start of a chirp, Hz */
+    double end_frequency; /* chirp, Hz */
+    double hold;          /* step: before it comes back, s */
 };
 
 struct profile {
@@ -30,6 +70,7 @@ struct profile {
     struct cup cup;
     char strategy[NAME_SIZE];
     double pendulum_ratio; /* rod length over cup height */
+    double speed;          /* share of full speed, for a slow dry run; 0 counts as 1 */
     struct plan_limits limits;
     struct vec3 start; /* m */
     struct step *steps;

@@ -1,0 +1,71 @@
+/* One step to plan, from rest to rest, and what planning it gives. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "model/liquid.h"
+#include "model/rig.h"
+#include "plan/path.h"
+#include "plan/profile.h"
+#include "plan/track.h"
+
+enum { PITCHES = 3 };
+
+/* What every frequency is multiplied by in the liquid of each pitch. */
+static inline double pitch_factor(const struct plan_limits *limits, int pitch)
+{
+    return 1 + (pitch - 1) * limits->spread;
+}
+
+struct task {
+    const struct rig *rig; /* holding the cup */
+    const struct cup *cup;
+    const struct liquid_model *model;
+    struct plan_limits limits;
+    double pendulum_ratio;
+    const struct path *path;
+    double from[JOINTS], to[JOINTS]; /* at the path's ends, with the cup upright, rad */
+    struct liquid liquid[PITCHES];   /* as the last step left it, at the instant this one begins */
+    double duration;                 /* s; 0 for the shortest that holds every limit */
+    const atomic_bool *cancel;       /* may be NULL */
+};
+
+static inline bool task_cancelled(const struct task *task)
+{
+    return task->cancel && atomic_load(task->cancel);
+}
+
+/* Those from LIMIT_WAVE on are the liquid's, which a step with a given duration may pass. */
+enum limit {
+    LIMIT_RANGE,
+    LIMIT_TABLE,
+    LIMIT_WORKSPACE,
+    LIMIT_CORRIDOR,
+    LIMIT_SPEED,
+    LIMIT_ACCEL,
+    LIMIT_JERK,
+    LIMIT_TORQUE,
+    LIMIT_WAVE,
+    LIMIT_RESIDUAL,
+    LIMIT_HEAVE,
+    LIMITS
+};
+
+/* How much of each limit a motion uses. Plain data. */
+struct usage {
+    double of[LIMITS]; /* 1 at the limit; 0 where it does not apply */
+    int joint[LIMITS]; /* which joint uses most, for the limits of joints; else -1 */
+    double wave;       /* the highest during the motion, over all pitches, m */
+    double residual;   /* the same in the second after it, m */
+    double tilt;       /* the greatest, rad */
+};
+
+enum { NOTE_SIZE = 120 };
+
+/* A planned step. Starts as {0}; release its track with track_free(). */
+struct piece {
+    struct track track;
+    struct usage usage;
+    struct liquid liquid[PITCHES]; /* at the instant it ends */
+    char note[NOTE_SIZE];          /* for the user, such as why a strategy fell back; or empty */
+};
