@@ -1,0 +1,55 @@
+/* One port, its driver, and the thread that stands between them and the tick. */
+#pragma once
+
+#include <pthread.h>
+#include <semaphore.h>
+
+#include "devices/driver.h"
+#include "devices/latest.h"
+#include "plant/ring.h"
+
+/* What the tick wants now. One-off requests are counted, so a busy bus misses none. */
+struct bus_order {
+    enum torque torque;
+    struct joint_state goals; /* with the trims taken off */
+    enum jaws jaws;           /* the last that was asked for */
+    unsigned engagements, jaw_moves;
+};
+
+struct bus_report {
+    struct arm_reading reading;
+    unsigned engagements; /* how many are dealt with */
+    bool refused;         /* the last of them */
+    float round_trip;     /* s */
+};
+
+struct bus {
+    struct bus_plan plan;
+
+    /* Between the two sides. */
+    struct latest order, report, refusal;
+    struct ring samples;
+    atomic_int bad_frames;
+    atomic_bool unplugged, stopping;
+    sem_t wake;
+
+    /* The thread's own, once it runs. */
+    pthread_t thread;
+    bool running;
+    void *device; /* the driver's; NULL while unplugged */
+    struct bus_report state;
+    unsigned jaw_moves;
+    bool engaged;
+    double retry_at; /* s */
+};
+
+/* Opens the device and checks that the bus can carry its rate. Close it whatever this gives. */
+bool bus_open(struct bus *bus, const struct bus_plan *plan, struct notes *notes,
+              struct error *error);
+bool bus_start(struct bus *bus, struct error *error);
+
+/* Starts one exchange on an arm's bus, in place of any that has not begun. Never waits. */
+void bus_send(struct bus *bus, const struct bus_order *order);
+
+/* Carries out the last order first. */
+void bus_close(struct bus *bus);

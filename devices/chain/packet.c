@@ -1,0 +1,61 @@
+#include "devices/chain/packet.h"
+
+#include <assert.h>
+#include <string.h>
+
+uint32_t word_at(const uint8_t *bytes, size_t size)
+{
+    uint32_t value = 0;
+    for (size_t i = 0; i < size; i++)
+        value |= (uint32_t)bytes[i] << 8 * i;
+    return value;
+}
+
+void word_put(uint8_t *bytes, size_t size, uint32_t value)
+{
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = (uint8_t)(value >> 8 * i);
+}
+
+void packet_append(struct packet *packet, size_t size, uint32_t value)
+{
+    assert(packet->count + size <= PACKET_DATA_MAX);
+    word_put(packet->data + packet->count, size, value);
+    packet->count += size;
+}
+
+struct packet packet_request(const struct dialect *dialect, enum instruction instruction, int id,
+                             struct span span)
+{
+    struct packet packet = {.id = (uint8_t)id, .code = (uint8_t)instruction};
+    packet_append(&packet, dialect->word, span.address);
+    if (instruction != INSTRUCTION_WRITE)
+        packet_append(&packet, dialect->word, span.size);
+    return packet;
+}
+
+size_t framer_feed(struct framer *framer, const uint8_t *bytes, size_t count)
+{
+    framer->end -= framer->start;
+    memmove(framer->bytes, framer->bytes + framer->start, framer->end);
+    framer->start = 0;
+    size_t room = sizeof framer->bytes - framer->end, taken = count < room ? count : room;
+    memcpy(framer->bytes + framer->end, bytes, taken);
+    framer->end += taken;
+    return taken;
+}
+
+bool framer_next(struct framer *framer, const struct dialect *dialect, struct expected expected,
+                 struct packet *packet)
+{
+    /* A bad frame loses only its first byte: a good one may start anywhere inside it. */
+    for (; framer->start < framer->end; framer->start++, framer->skipped++) {
+        int length = dialect->match(framer->bytes + framer->start, framer->end - framer->start,
+                                    expected, packet);
+        if (length == MATCH_NONE)
+            continue;
+        framer->start += (size_t)length;
+        return length != MATCH_PARTIAL;
+    }
+    return false;
+}

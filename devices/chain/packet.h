@@ -1,0 +1,74 @@
+/* Feetech and Dynamixel servos exchange the same packets. Each family frames them its own way. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { PACKET_DATA_MAX = 244, FRAME_MAX = 344, BROADCAST_ID = 254, CHAIN_MAX = 11 };
+
+enum instruction {
+    INSTRUCTION_PING = 0x01,
+    INSTRUCTION_READ = 0x02,
+    INSTRUCTION_WRITE = 0x03,
+    INSTRUCTION_REBOOT = 0x08,
+    INSTRUCTION_SYNC_READ = 0x82,
+    INSTRUCTION_SYNC_WRITE = 0x83,
+    INSTRUCTION_FAST_SYNC_READ = 0x8A,
+};
+
+struct packet {
+    bool reply;
+    uint8_t id;
+    uint8_t code; /* a request's instruction, or a reply's status */
+    size_t count;
+    uint8_t data[PACKET_DATA_MAX];
+};
+
+/* Consecutive registers. */
+struct span {
+    uint16_t address, size;
+};
+
+/* What a receiver waits for. The tighter it is, the sooner a false header is seen through. */
+struct expected {
+    bool reply;
+    size_t most; /* bytes of data */
+};
+
+enum { MATCH_NONE = -1, MATCH_PARTIAL = 0 };
+
+struct dialect {
+    size_t word;                             /* bytes in an address or a size */
+    size_t request_overhead, reply_overhead; /* bytes of a frame beyond its data */
+    /* Gives the frame's length. */
+    size_t (*encode)(const struct packet *packet, uint8_t frame[FRAME_MAX]);
+    /* The length of the good frame that starts at `bytes`, or a MATCH_ value. */
+    int (*match)(const uint8_t *bytes, size_t count, struct expected expected,
+                 struct packet *packet);
+    /* Optional: parts the shared reply to a fast sync read of `size` bytes. Gives how many. */
+    int (*split)(const struct packet *shared, size_t size, struct packet replies[CHAIN_MAX]);
+};
+
+/* Little-endian, of up to four bytes. */
+uint32_t word_at(const uint8_t *bytes, size_t size);
+void word_put(uint8_t *bytes, size_t size, uint32_t value);
+void packet_append(struct packet *packet, size_t size, uint32_t value);
+
+/* A request that starts with the span's address and, unless it is a plain write, its size. */
+struct packet packet_request(const struct dialect *dialect, enum instruction instruction, int id,
+                             struct span span);
+
+/* Finds packets in a stream that comes in any pieces, among any garbage. It starts zeroed. */
+struct framer {
+    uint8_t bytes[3 * FRAME_MAX];
+    size_t start, end;
+    size_t skipped; /* bytes of garbage so far */
+};
+
+/* Gives how many bytes it had room for: at least FRAME_MAX once framer_next() has given false. */
+size_t framer_feed(struct framer *framer, const uint8_t *bytes, size_t count);
+
+/* False when it needs more bytes. */
+bool framer_next(struct framer *framer, const struct dialect *dialect, struct expected expected,
+                 struct packet *packet);
