@@ -81,6 +81,15 @@ int wit_code_for(enum wit_register address, double meaning)
     return -1;
 }
 
+unsigned wit_bandwidth_for(double rate)
+{
+    unsigned code = 0;
+    while (wit_code_meaning(WIT_BANDWIDTH, code) > rate / 2 &&
+           wit_code_meaning(WIT_BANDWIDTH, code + 1) > 0)
+        code++;
+    return code;
+}
+
 static struct vec3 scaled(const struct wit_frame *frame, double step)
 {
     return vec3_scale((struct vec3){frame->words[0], frame->words[1], frame->words[2]}, step);

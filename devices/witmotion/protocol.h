@@ -56,6 +56,9 @@ void wit_command_encode(uint8_t address, uint16_t value, uint8_t bytes[WIT_COMMA
 double wit_code_meaning(enum wit_register address, unsigned code);
 int wit_code_for(enum wit_register address, double meaning);
 
+/* The code of the widest filter that samples at `rate` can carry. */
+unsigned wit_bandwidth_for(double rate);
+
 /* Joins each cycle's accelerometer and gyro frames into a sample. Starts as all zero. */
 struct wit_pairing {
     struct vec3 accel;

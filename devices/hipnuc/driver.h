@@ -1,0 +1,11 @@
+/* HiPNUC IMUs that stream HI91 packets over a serial port. */
+#pragma once
+
+#include "devices/stream/stream.h"
+
+extern const struct stream_family hipnuc_stream;
+extern const struct driver hipnuc_driver;
+
+bool hipnuc_probe(struct serial *serial, struct finding *finding);
+bool hipnuc_setup(const struct bus_place *place, bool apply, struct notes *changes,
+                  struct error *error);

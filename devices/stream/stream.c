@@ -1,0 +1,206 @@
+#include "devices/stream/stream.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "devices/stream/sample_clock.h"
+#include "plant/clock.h"
+
+enum { BACKLOG_MAX = 256, SURVEYS_MAX = 4 };
+
+static const double SURVEY_TIME = 0.25; /* s: two cycles at the slowest factory rate */
+static const double RATE_TOLERANCE = 0.15;
+static const double READ_PATIENCE = 0.05; /* s */
+
+struct stream {
+    const struct stream_family *family;
+    struct serial serial;
+    struct listener listener;
+    struct sample_clock clock;
+    void *decoder;
+    double period; /* s */
+    struct imu_sample backlog[BACKLOG_MAX];
+    int count, handed;
+};
+
+void listener_start(struct listener *listener, struct serial *serial, frame_rule *rule)
+{
+    serial_flush(serial);
+    *listener = (struct listener){.serial = serial, .framer.rule = rule};
+}
+
+bool listener_next(struct listener *listener, double deadline, struct frame *frame)
+{
+    uint8_t bytes[FRAMER_SIZE / 2];
+    while (!framer_next(&listener->framer, frame)) {
+        ssize_t got = serial_read(listener->serial, bytes, sizeof bytes, deadline);
+        listener->gone = got < 0;
+        if (got <= 0)
+            return false;
+        listener->received += framer_add(&listener->framer, bytes, (size_t)got);
+        if ((size_t)got < sizeof bytes && clock_now() > deadline)
+            return framer_next(&listener->framer, frame);
+    }
+    return true;
+}
+
+struct stream_survey stream_survey(const struct stream_family *family, struct serial *serial)
+{
+    struct listener listener;
+    listener_start(&listener, serial, family->rule);
+    void *decoder = allocated(calloc(1, family->decoder_size));
+    struct stream_survey survey = {0};
+    double deadline = clock_now() + SURVEY_TIME, first = 0, last = 0;
+    int samples = 0;
+    struct frame frame;
+    while (clock_now() < deadline + SURVEY_TIME && listener_next(&listener, deadline, &frame)) {
+        struct imu_sample sample;
+        survey.frames++;
+        if (!family->decode(decoder, &frame, 0, &sample))
+            continue;
+        /* With no nominal period, only a device that has a clock gives a time. */
+        last = sample.time > 0 ? sample.time : clock_now();
+        if (samples++ == 0)
+            first = last;
+    }
+    free(decoder);
+    survey.bytes = listener.received;
+    survey.rate = last > first ? (samples - 1) / (last - first) : 0;
+    return survey;
+}
+
+bool stream_has_rate(const struct stream_family *family, struct serial *serial, double rate,
+                     struct stream_survey *survey)
+{
+    for (int i = 0; i < SURVEYS_MAX; i++) {
+        *survey = stream_survey(family, serial);
+        if (fabs(survey->rate - rate) <= RATE_TOLERANCE * rate)
+            return true;
+    }
+    return false;
+}
+
+bool stream_find(const struct stream_family *family, struct serial *serial,
+                 struct stream_survey *survey)
+{
+    int first = serial->format.baud;
+    *survey = stream_survey(family, serial);
+    /* At a wrong baud a stream still shows as garbage, so silence ends the search. */
+    for (const int *baud = family->bauds; *baud && survey->bytes && survey->frames < 2; baud++) {
+        struct error ignored;
+        if (*baud == first || !serial_set_baud(serial, *baud, &ignored))
+            continue;
+        size_t bytes = survey->bytes;
+        *survey = stream_survey(family, serial);
+        survey->bytes += bytes;
+    }
+    return survey->frames >= 2;
+}
+
+bool stream_refuse(const struct stream_family *family, const struct serial *serial,
+                   const struct stream_survey *survey, struct error *error)
+{
+    if (!survey->bytes)
+        return FAIL(error, STATUS_RIG_FAULT,
+                    "No bytes come from the %s IMU on %s. Check its power, and that its TX goes to "
+                    "the adapter's RX. %s",
+                    family->name, serial->path, family->look_alike);
+    return FAIL(error, STATUS_RIG_FAULT,
+                "Bytes come from %s, but no %s frames. If the IMU is new it has another baud: run "
+                "\"spillrig setup\". %s",
+                serial->path, family->name, family->look_alike);
+}
+
+void stream_note_port(const struct serial *serial, struct finding *finding)
+{
+    double timer = serial_latency_timer(serial);
+    if (timer > 0.002)
+        notes_add(&finding->hints,
+                  "The adapter on %s holds bytes back for %.0f ms. Set its latency_timer to 1, as "
+                  "the shipped udev rules do.",
+                  serial->path, 1e3 * timer);
+}
+
+double stream_budget(const struct stream_family *family, const struct bus_place *place)
+{
+    return serial_wire_time((struct serial_format){.baud = place->baud}, family->sample_size);
+}
+
+static bool check_stream(struct stream *stream, struct error *error)
+{
+    struct stream_survey survey;
+    if (stream_has_rate(stream->family, &stream->serial, 1 / stream->period, &survey))
+        return true;
+    if (survey.frames < 2)
+        return stream_refuse(stream->family, &stream->serial, &survey, error);
+    return FAIL(error, STATUS_RIG_FAULT,
+                "The %s IMU on %s sends its accelerometer and gyro %.0f times a second, but "
+                "imu.rate is %g Hz. Run \"spillrig setup\".",
+                stream->family->name, stream->serial.path, survey.rate, 1 / stream->period);
+}
+
+void *stream_open(const struct stream_family *family, const struct bus_place *place,
+                  struct error *error)
+{
+    struct stream *stream = allocated(calloc(1, sizeof *stream));
+    stream->family = family;
+    stream->clock.drift = family->drift;
+    stream->decoder = allocated(calloc(1, family->decoder_size));
+    stream->period = 1 / place->rig->imu.rate;
+    struct serial_format format = {.baud = place->baud};
+    if (!serial_open(&stream->serial, place->port, format, error) || !check_stream(stream, error)) {
+        stream_close(stream);
+        return NULL;
+    }
+    listener_start(&stream->listener, &stream->serial, family->rule);
+    return stream;
+}
+
+static void keep(struct stream *stream, const struct imu_sample *sample, struct bus_tally *tally)
+{
+    if (stream->count == BACKLOG_MAX) { /* the newest matter most */
+        stream->count /= 2;
+        memmove(stream->backlog, stream->backlog + stream->count, stream->count * sizeof *sample);
+        tally->bad_frames++;
+    }
+    stream->backlog[stream->count++] = *sample;
+}
+
+/* Waits for one sample, then empties the port: a backlog left there would only grow. */
+static void drain(struct stream *stream, struct bus_tally *tally)
+{
+    double deadline = clock_now() + READ_PATIENCE;
+    stream->count = stream->handed = 0;
+    struct frame frame;
+    while (listener_next(&stream->listener, stream->count ? 0 : deadline, &frame)) {
+        struct imu_sample sample;
+        tally->bad_frames += frame.skipped > 0 && stream->clock.running;
+        if (stream->family->decode(stream->decoder, &frame, stream->period, &sample))
+            keep(stream, &sample, tally);
+        if (clock_now() > deadline + READ_PATIENCE)
+            break;
+    }
+    tally->gone |= stream->listener.gone;
+    double wire = serial_wire_time(stream->serial.format, stream->family->sample_size);
+    if (stream->count)
+        sample_clock_stamp(&stream->clock, stream->backlog, stream->count, clock_now() - wire);
+}
+
+int stream_read(void *self, struct imu_sample samples[DRIVER_SAMPLES_MAX], struct bus_tally *tally)
+{
+    struct stream *stream = self;
+    if (stream->handed == stream->count)
+        drain(stream, tally);
+    int count = 0;
+    while (count < DRIVER_SAMPLES_MAX && stream->handed < stream->count)
+        samples[count++] = stream->backlog[stream->handed++];
+    return count;
+}
+
+void stream_close(void *self)
+{
+    struct stream *stream = self;
+    serial_close(&stream->serial);
+    free(stream->decoder);
+    free(stream);
+}
