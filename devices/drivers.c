@@ -5,7 +5,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "devices/hipnuc/driver.h"
+#include "devices/witmotion/driver.h"
+
 const struct driver *const drivers[] = {
+    &witmotion_driver,
+    &hipnuc_driver,
     NULL,
 };
 
