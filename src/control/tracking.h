@@ -2,27 +2,24 @@
 #pragma once
 
 #include "control/controller.h"
-#include "control/sensors.h"
-#include "model/liquid.h"
-#include "model/rig.h"
+#include "control/estimator.h"
+#include "control/feedforward.h"
 
 struct tracking_settings {
     char controller[NAME_SIZE];
     struct pid_gains gains;
+    double sag_gain; /* of the integral on the joints that place the cup, 1/s */
     bool feedforward;
+    double crossing; /* time in which a motor is sent across its gear's play, s; 0 for never */
 };
 
-/* What the controller believes. */
-struct estimate {
-    struct joint_state joints;
-    struct cup_motion cup;
-    struct vec3 joint_axis; /* the cup's axis by the joints alone */
-    double disagreement;    /* between IMU and joints, rad */
-    double wave;            /* m */
-    double spill_risk;
-    double envelope;   /* bound on the wave if the cup stayed still from now on, m */
-    struct pair slope; /* of the surface at the wall, along the base frame's x and y, m */
-};
+#define TRACKING_DEFAULT                                                                           \
+    ((struct tracking_settings){                                                                   \
+        .controller = "pid",                                                                       \
+        .gains = {.kp = 0.1, .ki = 3, .kd = 0, .filter = 0.02, .limit = 15 * DEGREE},              \
+        .sag_gain = 2,                                                                             \
+        .feedforward = true,                                                                       \
+        .crossing = 0.08})
 
 /* Where the arm should be now, and what feedback is doing about the difference. */
 struct tracking_report {
@@ -38,12 +35,13 @@ struct tracking_report {
 struct tracking {
     struct estimate estimate;
     struct tracking_report report;
-};
-
-/* Which feedback may act. A correction that may not keeps its value, so nothing jumps. */
-struct trust {
-    bool imu;
-    unsigned joints; /* mask */
+    struct estimator estimator;
+    int controller; /* row of the table */
+    struct pid_gains gains;
+    struct controller_state controller_state;
+    double aim[WRIST_JOINTS]; /* the controller's output, rad */
+    bool driven;              /* the reference is moving */
+    struct feedforward feedforward;
 };
 
 /* What tracking works from. The caller keeps it, and may swap it only by tracking_configure(). */

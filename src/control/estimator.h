@@ -1,0 +1,54 @@
+/* Joints and IMU fused into the cup's motion, and the wave that it raises. */
+#pragma once
+
+#include "control/attitude.h"
+#include "control/joint_filter.h"
+#include "control/observer.h"
+
+/* What the controller believes. */
+struct estimate {
+    struct joint_state joints;
+    struct cup_motion cup;
+    struct vec3 joint_axis; /* the cup's axis by the joints alone */
+    double disagreement;    /* between IMU and joints, rad */
+    double wave;            /* m */
+    double spill_risk;
+    double envelope;   /* bound on the wave if the cup stayed still from now on, m */
+    struct pair slope; /* of the surface at the wall, along the base frame's x and y, m */
+};
+
+/* Which feedback may act. A correction that may not keeps its value, so nothing jumps. */
+struct trust {
+    bool imu;
+    unsigned joints; /* mask */
+};
+
+struct estimator {
+    struct joint_filter joints;
+    struct attitude attitude;
+    struct observer observer;
+    struct pose imu;     /* in the cup's frame */
+    struct pose surface; /* the cup's frame in the IMU's */
+    double freeboard;    /* m */
+    bool loaded;
+    bool aided;            /* the joints helped the attitude at its last correction */
+    struct vec3 imu_place; /* by the joints, at that correction, m */
+    struct vec3 slip;      /* the cup's axis by the IMU, in the cup's frame by the joints */
+};
+
+/* For a zeroed estimator, or one that is running. */
+void estimator_configure(struct estimator *estimator, const struct rig *rig, const struct cup *cup,
+                         const struct liquid_model *liquid, bool loaded);
+
+struct estimator_input {
+    const struct rig *rig;
+    const struct liquid_model *liquid;
+    const struct sensors *sensors;
+    struct trust trust;
+    bool driven; /* the reference is moving */
+    double now;  /* s */
+};
+
+/* Leaves `estimate` as it is until every joint has been read once. */
+void estimator_update(struct estimator *estimator, const struct estimator_input *input,
+                      struct estimate *estimate);

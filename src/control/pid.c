@@ -1,0 +1,20 @@
+#include "control/pid.h"
+
+#include "math/scalar.h"
+
+double pid_update(struct pid *pid, const struct pid_gains *gains, double error, double dt)
+{
+    if (dt > 0)
+        pid->slope += (error - pid->error - pid->slope * dt) / (gains->filter + dt);
+    pid->error = error;
+    pid->p = gains->kp * error;
+    pid->d = gains->kd * pid->slope;
+
+    /* The integral grows only as far as the output has room, and is never pushed back by it. */
+    double others = pid->p + pid->d;
+    double low = lesser(pid->i, -gains->limit - others);
+    double high = greater(pid->i, gains->limit - others);
+    pid->i = clamp(pid->i + gains->ki * error * dt, low, high);
+    pid->i = clamp(pid->i, -gains->limit, gains->limit);
+    return clamp(others + pid->i, -gains->limit, gains->limit);
+}

@@ -1,0 +1,181 @@
+#include "control/tracking.h"
+
+#include <string.h>
+
+#define SAG_MOST 0.35 /* rad */
+
+/* Starts the feed-forward afresh at rest; the sag takes up the change, so the goals stay. */
+static void rest_at(struct tracking *tracking, const struct tracking_model *model,
+                    const double angle[JOINTS])
+{
+    struct tracking_report *report = &tracking->report;
+    double offset[JOINTS];
+    feedforward_start(&tracking->feedforward, model->rig, model->settings->feedforward,
+                      model->settings->crossing, angle);
+    feedforward_offsets(&tracking->feedforward, model->rig, offset);
+    for (int j = 0; j < JOINTS; j++) {
+        report->sag[j] += report->feedforward[j] - offset[j];
+        report->feedforward[j] = offset[j];
+    }
+    const struct reference_point *point = feedforward_past(&tracking->feedforward, 0);
+    memcpy(report->reference_angle, point->joints.angle, sizeof report->reference_angle);
+    report->reference_position = point->position;
+    report->reference_axis = point->axis;
+}
+
+void tracking_init(struct tracking *tracking, const struct tracking_model *model)
+{
+    memset(tracking, 0, sizeof *tracking);
+    tracking->estimate.cup.axis = tracking->estimate.joint_axis = VEC3_UP;
+    tracking_configure(tracking, model);
+    memset(tracking->report.sag, 0, sizeof tracking->report.sag);
+}
+
+void tracking_configure(struct tracking *tracking, const struct tracking_model *model)
+{
+    estimator_configure(&tracking->estimator, model->rig, model->cup, model->liquid, model->loaded);
+    int row = controller_find(model->settings->controller);
+    row = row < 0 ? 0 : row;
+    if (row != tracking->controller)
+        tracking->controller_state = (struct controller_state){0};
+    tracking->controller = row;
+    tracking_set_gains(tracking, &model->settings->gains);
+    struct joint_state reference = feedforward_past(&tracking->feedforward, 0)->joints;
+    rest_at(tracking, model, reference.angle);
+}
+
+void tracking_set_gains(struct tracking *tracking, const struct pid_gains *gains)
+{
+    double aim[WRIST_JOINTS];
+    tracking->gains = *gains;
+    controllers[tracking->controller].update(&tracking->controller_state, gains,
+                                             tracking->report.error, 0, aim);
+    for (int j = 0; j < WRIST_JOINTS; j++) {
+        tracking->report.sag[WRIST + j] += tracking->aim[j] - aim[j];
+        tracking->aim[j] = aim[j];
+    }
+}
+
+void tracking_estimate(struct tracking *tracking, const struct tracking_model *model,
+                       const struct sensors *in, struct trust trust, double now)
+{
+    struct estimator_input input = {model->rig, model->liquid, in, trust, tracking->driven, now};
+    estimator_update(&tracking->estimator, &input, &tracking->estimate);
+    tracking->driven = false;
+}
+
+struct joint_state tracking_take_over(struct tracking *tracking, const struct tracking_model *model,
+                                      const struct sensors *in)
+{
+    struct joint_state hold = {0};
+    tracking->report = (struct tracking_report){0};
+    tracking->controller_state = (struct controller_state){0};
+    memset(tracking->aim, 0, sizeof tracking->aim);
+    for (int j = 0; j < JOINTS; j++) {
+        const struct joint_reading *reading = &in->joints[j];
+        double goal = isfinite(reading->held_goal) ? reading->held_goal : reading->angle;
+        hold.angle[j] = model->rig->exact ? goal : reading->angle;
+        tracking->report.sag[j] = goal - hold.angle[j];
+    }
+    rest_at(tracking, model, hold.angle);
+    return hold;
+}
+
+static struct vec3 between(struct vec3 from, struct vec3 to, double share)
+{
+    return vec3_add_scaled(from, vec3_sub(to, from), share);
+}
+
+/* Where the arm should be at this instant, given how long goals take to act. */
+static void report_reference(struct tracking_report *report, const struct feedforward *feedforward)
+{
+    int ticks = (int)feedforward->lag;
+    double share = feedforward->lag - ticks;
+    const struct reference_point *later = feedforward_past(feedforward, ticks);
+    const struct reference_point *earlier = feedforward_past(feedforward, ticks + 1);
+    for (int j = 0; j < JOINTS; j++)
+        report->reference_angle[j] =
+            later->joints.angle[j] + share * (earlier->joints.angle[j] - later->joints.angle[j]);
+    report->reference_position = between(later->position, earlier->position, share);
+    report->reference_axis = vec3_unit(between(later->axis, earlier->axis, share));
+}
+
+/* The turns of the wrist joints that best take the cup's axis to the reference's. */
+static void wrist_error(const struct arm_frames *frames, struct vec3 miss,
+                        double error[WRIST_JOINTS])
+{
+    const double damping = 1e-3; /* bounds the answer where the two joints line up */
+    struct vec3 a = vec3_cross(frames->links[WRIST].rotation.z, frames->cup.rotation.z);
+    struct vec3 b = vec3_cross(frames->links[WRIST + 1].rotation.z, frames->cup.rotation.z);
+    double aa = vec3_dot(a, a) + damping, bb = vec3_dot(b, b) + damping, ab = vec3_dot(a, b);
+    double scale = 1 / (aa * bb - ab * ab);
+    error[0] = scale * (bb * vec3_dot(a, miss) - ab * vec3_dot(b, miss));
+    error[1] = scale * (aa * vec3_dot(b, miss) - ab * vec3_dot(a, miss));
+}
+
+static void aim_cup(struct tracking *tracking, const struct arm_frames *frames, bool may_act)
+{
+    struct tracking_report *report = &tracking->report;
+    struct vec3 axis = tracking->estimate.cup.axis;
+    report->tilt_error = vec3_angle(axis, report->reference_axis);
+    if (!may_act)
+        return;
+    wrist_error(frames, vec3_sub(report->reference_axis, axis), report->error);
+    controllers[tracking->controller].update(&tracking->controller_state, &tracking->gains,
+                                             report->error, tracking->feedforward.period,
+                                             tracking->aim);
+    for (int j = 0; j < WRIST_JOINTS; j++) {
+        const struct pid *pid = &tracking->controller_state.pid[j];
+        report->p[j] = pid->p;
+        report->i[j] = pid->i;
+        report->d[j] = pid->d;
+    }
+}
+
+/* An error that friction can hold is left, or the joint would hunt about its reference. */
+static void correct_sag(struct tracking *tracking, const struct tracking_model *model,
+                        unsigned joints)
+{
+    struct tracking_report *report = &tracking->report;
+    double gain = model->settings->sag_gain * tracking->feedforward.period;
+    for (int j = 0; j < WRIST; j++) {
+        if (!(joints >> j & 1))
+            continue;
+        const struct servo *servo = &model->rig->servos[j];
+        double error = report->reference_angle[j] - tracking->estimate.joints.angle[j];
+        double most = greater(SAG_MOST, fabs(report->sag[j]));
+        report->sag[j] =
+            clamp(report->sag[j] + gain * dead_zone(error, servo->resolution), -most, most);
+    }
+}
+
+struct joint_state tracking_goals(struct tracking *tracking, const struct tracking_model *model,
+                                  const struct tracking_target *target, struct trust trust)
+{
+    const struct rig *rig = model->rig;
+    struct tracking_report *report = &tracking->report;
+    struct feedforward *feedforward = &tracking->feedforward;
+    struct arm_frames frames;
+    arm_place(&rig->arm, target->joints.angle, &frames);
+    feedforward_push(feedforward, rig, &target->joints, &frames);
+    feedforward_offsets(feedforward, rig, report->feedforward);
+    report_reference(report, feedforward);
+
+    unsigned joints = trust.joints & tracking->estimator.joints.live;
+    aim_cup(tracking, &frames, joints == ALL_JOINTS);
+    if (!rig->exact)
+        correct_sag(tracking, model, joints);
+
+    struct joint_state goals = feedforward_past(feedforward, feedforward->preview)->joints;
+    for (int j = 0; j < JOINTS; j++) {
+        double aim = j < WRIST ? 0 : tracking->aim[j - WRIST];
+        const struct link *link = &rig->arm.links[j];
+        /* An arm that was found outside its range is not jerked into it. */
+        double low = lesser(link->lower, goals.angle[j]),
+               high = greater(link->upper, goals.angle[j]);
+        goals.angle[j] =
+            clamp(goals.angle[j] + (report->feedforward[j] + report->sag[j] + aim), low, high);
+        tracking->driven = tracking->driven || goals.speed[j] != 0;
+    }
+    return goals;
+}
