@@ -19,7 +19,7 @@ struct gains {
 };
 
 static const struct gains with_joints = {4.0, 6.0, 2.5, 0.2};
-static const struct gains alone = {0.67, 0.22, 0.005, INFINITY};
+static const struct gains alone = {0.67, 0.22, 0.002, INFINITY};
 
 void attitude_start(struct attitude *attitude, struct mat3 rotation,
                     const struct imu_sample *sample, bool from_rest)

@@ -70,6 +70,7 @@ struct joint_state tracking_take_over(struct tracking *tracking, const struct tr
     struct joint_state hold = {0};
     tracking->report = (struct tracking_report){0};
     tracking->controller_state = (struct controller_state){0};
+    tracking->learned.active = false;
     memset(tracking->aim, 0, sizeof tracking->aim);
     for (int j = 0; j < JOINTS; j++) {
         const struct joint_reading *reading = &in->joints[j];
@@ -155,9 +156,12 @@ struct joint_state tracking_goals(struct tracking *tracking, const struct tracki
     const struct rig *rig = model->rig;
     struct tracking_report *report = &tracking->report;
     struct feedforward *feedforward = &tracking->feedforward;
+    struct joint_state reference = target->joints;
+    correction_play(&tracking->learned, &model->settings->learned, target->plan_time,
+                    target->plan_duration, feedforward->period, &reference);
     struct arm_frames frames;
-    arm_place(&rig->arm, target->joints.angle, &frames);
-    feedforward_push(feedforward, rig, &target->joints, &frames);
+    arm_place(&rig->arm, reference.angle, &frames);
+    feedforward_push(feedforward, rig, &reference, &frames);
     feedforward_offsets(feedforward, rig, report->feedforward);
     report_reference(report, feedforward);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "control/controller.h"
+#include "control/correction.h"
 #include "control/estimator.h"
 #include "control/feedforward.h"
 
@@ -11,6 +12,7 @@ struct tracking_settings {
     double sag_gain; /* of the integral on the joints that place the cup, 1/s */
     bool feedforward;
     double crossing; /* time in which a motor is sent across its gear's play, s; 0 for never */
+    struct correction learned;
 };
 
 #define TRACKING_DEFAULT                                                                           \
@@ -41,6 +43,7 @@ struct tracking {
     struct controller_state controller_state;
     double aim[WRIST_JOINTS]; /* the controller's output, rad */
     bool driven;              /* the reference is moving */
+    struct correction_player learned;
     struct feedforward feedforward;
 };
 

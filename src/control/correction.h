@@ -1,0 +1,46 @@
+/* What was learned about one plan on one arm: a smooth offset to its joint angles. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "math/spline.h"
+#include "model/motion.h"
+
+enum { CORRECTION_POINTS = 200 };
+
+struct correction_point {
+    double angle[JOINTS]; /* rad */
+};
+
+/* A uniform cubic B-spline that starts and ends at rest on zero. With no points it does nothing. */
+struct correction {
+    double duration; /* of the plan that it is for, s */
+    size_t count;
+    struct correction_point points[CORRECTION_POINTS];
+};
+
+/* The time between two points, s. Point i acts from i to i + 4 of these. */
+static inline double correction_spacing(const struct correction *correction)
+{
+    return correction->duration / (double)(correction->count + 3);
+}
+
+/* The offset that one point of 1 rad makes, `time` after it begins to act. */
+struct slopes correction_shape(double time, double spacing);
+
+struct joint_state correction_at(const struct correction *correction, double time);
+
+/* Whether it was learned for a plan of this duration. */
+bool correction_fits(const struct correction *correction, double plan_duration);
+
+/* Plays a correction, and fades it out if its plan is cut short. Starts as all zeros. */
+struct correction_player {
+    bool active;
+    struct joint_state last; /* offset that the plan's last tick had */
+    double faded;            /* s since then */
+};
+
+/* Adds this tick's offset to `joints`. `plan_duration` is 0 when no plan plays. */
+void correction_play(struct correction_player *player, const struct correction *correction,
+                     double plan_time, double plan_duration, double dt, struct joint_state *joints);
