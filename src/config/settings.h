@@ -4,6 +4,7 @@
 #include "config/chain.h"
 #include "control/control.h"
 #include "sim/sim.h"
+#include "trial/expect.h"
 
 enum { OVERRIDES_MAX = 128 };
 
@@ -12,6 +13,7 @@ struct settings {
     struct profile profile;
     struct control_settings control;
     struct sim_settings sim;
+    struct expectations expect;
 
     /* As the files give them, where the structs above hold what follows from them. */
     struct chain chain;

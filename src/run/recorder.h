@@ -14,6 +14,7 @@ struct recorder_request {
     uint64_t seed;
     const char *path;      /* the log's file, which must not exist */
     const char *directory; /* or where to make one under a new id */
+    bool offline;          /* nothing real is lost in a power cut, so never wait for the disk */
 };
 
 /* NULL if the log cannot be made, which refuses the trial. */

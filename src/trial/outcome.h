@@ -4,6 +4,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
+#include "control/control.h"
 #include "plant/plant.h"
 
 enum verdict { VERDICT_PASS, VERDICT_FAIL, VERDICT_ABORTED };
@@ -13,22 +14,58 @@ struct figures {
     double duration;      /* first motion to last, s */
     double logged;        /* s */
     double peak_wave;     /* m */
-    double residual_wave; /* m */
+    double residual_wave; /* in the second after the last motion, m */
     double spill_risk;
-    double max_tilt;       /* rad */
-    double rms_tilt_error; /* rad */
+    double max_tilt;          /* rad */
+    double rms_tilt_error;    /* rad */
+    double max_tilt_error;    /* rad */
+    double end_error;         /* of the cup's position at the last tick, m */
+    double least_axial_force; /* g */
+    double peak_wave_est;     /* always the controller's estimate, m */
 };
+
+struct figure {
+    const char *name; /* ends in its unit, as in "peak_wave_mm" */
+    size_t offset;    /* in struct figures */
+    double scale;     /* from SI to that unit */
+};
+
+enum { FIGURES = sizeof(struct figures) / sizeof(double) };
+extern const struct figure figure_table[FIGURES];
+
+/* In the unit of its name. */
+double figure_value(const struct figure *figure, const struct figures *figures);
 
 struct outcome {
     enum verdict verdict;
     enum plant_kind plant;
     struct figures figures;
+    bool spilled;
+    enum fault_cause fault;
+    double fault_time;          /* since the profile's steps began, s */
+    double start, first_motion; /* of those steps, since the log began, s */
+    bool has_imu;
+    uint64_t seed;
+    char profile[NAME_SIZE], strategy[NAME_SIZE], rig[NAME_SIZE];
     char reason[768]; /* why it did not pass */
     char log[1024];   /* the file, or empty */
 };
 
+const char *verdict_name(enum verdict verdict);
 enum status outcome_status(const struct outcome *outcome);
 json_t *outcome_json(const struct outcome *outcome);
 
+/* The part of that which is known before the trial begins. */
+json_t *outcome_about(const struct outcome *outcome);
+
 /* Prints what outcome_json() made, so that a client of the daemon prints the same. */
 void outcome_print(FILE *out, const json_t *outcome);
+
+/* Whether a member of such an object is one of its figures. */
+bool outcome_is_figure(const char *key, const json_t *value);
+
+/* "estimate" or "from the joints" where that must be said of a figure; else "". */
+const char *outcome_caveat(const json_t *outcome, const char *figure);
+
+/* The plant as it must be shown: "SIMULATED", "EMULATED" or "hardware". */
+const char *outcome_plant(const json_t *outcome);

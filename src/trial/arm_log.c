@@ -1,0 +1,94 @@
+#include "trial/arm_log.h"
+
+#include "trial/text.h"
+#include "trial/topics.h"
+
+struct signal_row {
+    double time;
+    float values[SIGNALS_MAX];
+};
+
+static json_t *vec3_json(struct vec3 v)
+{
+    return json_pack("[f, f, f]", v.x, v.y, v.z);
+}
+
+/* The frame's three axes, and then its position. */
+static json_t *pose_json(struct pose pose)
+{
+    return json_pack("[o, o, o, o]", vec3_json(pose.rotation.x), vec3_json(pose.rotation.y),
+                     vec3_json(pose.rotation.z), vec3_json(pose.position));
+}
+
+static json_t *scene_json(const struct rig *rig, const struct cup *cup)
+{
+    json_t *links = json_array();
+    for (const struct link *link = rig->arm.links; link < rig->arm.links + JOINTS; link++)
+        json_array_append_new(links, json_pack("{s:o, s:o}", "name", json_printable(link->name),
+                                               "origin", pose_json(link->origin)));
+    return json_pack("{s:o, s:{s:o, s:f, s:f, s:f}, s:o}", "links", links, "cup", "pose",
+                     pose_json(rig->arm.cup), "radius_m", cup->radius, "fill_m", cup->fill,
+                     "height_m", cup->height, "table_m", json_finite(rig->workspace.table));
+}
+
+struct log_writer *arm_log_create(struct log_request request, const struct rig *rig,
+                                  const struct cup *cup, struct error *error)
+{
+    struct field columns[1 + SIGNALS_MAX] = {FIELD("t_s", struct signal_row, time)};
+    for (size_t i = 0; i < signal_count; i++)
+        columns[1 + i] = (struct field){signals[i].field.name, FIELD_FLOAT,
+                                        offsetof(struct signal_row, values) + i * sizeof(float)};
+    struct field figures[FIGURES];
+    for (size_t i = 0; i < FIGURES; i++)
+        figures[i] = (struct field){figure_table[i].name, FIELD_DOUBLE, i * sizeof(double)};
+    struct topic topics[TOPICS] = {
+        [TOPIC_SIGNALS] = {"signals", columns, 1 + signal_count},
+        [TOPIC_TICK] = tick_topic,
+        [TOPIC_IMU] = imu_topic,
+        [TOPIC_COMMAND] = command_topic,
+        [TOPIC_FIGURES] = {"figures", figures, FIGURES},
+    };
+    request.topics = topics;
+    request.topic_count = TOPICS;
+    request.scene = scene_json(rig, cup);
+    json_object_set_new(request.about, "controller", json_string(controller_fingerprint));
+    return log_create(&request, error);
+}
+
+void arm_log_start(struct log_writer *writer, const struct control *start)
+{
+    log_attach(writer, ATTACHED_CONTROL, start, sizeof *start);
+}
+
+/* A log that is cut short still has the figures up to its last checkpoint. */
+static void close_block(struct log_writer *writer, double time, const struct judge *judge)
+{
+    struct figures figures = judge_figures(judge);
+    double values[FIGURES];
+    for (size_t i = 0; i < FIGURES; i++)
+        values[i] = figure_value(&figure_table[i], &figures);
+    log_write(writer, TOPIC_FIGURES, time, values);
+    log_checkpoint(writer);
+}
+
+void arm_log_add(struct log_writer *writer, const struct record *record, const struct judge *judge)
+{
+    double time = round((record->now - judge->first) * 1e6) / 1e6;
+    for (int i = 0; i < record->command_count; i++) {
+        const struct command *command = &record->commands[i];
+        if (command->plan)
+            log_attach(writer, ATTACHED_PLAN, command->plan, plan_size(command->plan));
+        log_write(writer, TOPIC_COMMAND, time, command);
+    }
+    for (int i = 0; i < record->sensors.imu_count; i++)
+        log_write(writer, TOPIC_IMU, time, &record->sensors.imu[i]);
+    log_write(writer, TOPIC_TICK, time, record);
+
+    struct signal_row row;
+    row.time = time;
+    for (size_t i = 0; i < signal_count; i++)
+        row.values[i] = (float)signal_value(&signals[i], record);
+    log_write(writer, TOPIC_SIGNALS, time, &row);
+    if (record->last || log_checkpoint_due(writer))
+        close_block(writer, time, judge);
+}

@@ -1,0 +1,14 @@
+/* Writes the log of an arm's trial, record by record. */
+#pragma once
+
+#include "trial/judge.h"
+#include "trial/log_writer.h"
+
+/* Adds the topics and the scene to the request. NULL on failure. */
+struct log_writer *arm_log_create(struct log_request request, const struct rig *rig,
+                                  const struct cup *cup, struct error *error);
+
+void arm_log_start(struct log_writer *writer, const struct control *start);
+
+/* The judge has seen this record already. */
+void arm_log_add(struct log_writer *writer, const struct record *record, const struct judge *judge);

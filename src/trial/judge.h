@@ -1,0 +1,45 @@
+/* Keeps a trial's figures as its records pass, and gives the verdict. */
+#pragma once
+
+#include "trial/expect.h"
+#include "trial/outcome.h"
+#include "trial/record.h"
+
+/* A value at its worst so far, and when, in seconds since the profile's steps began. */
+struct extreme {
+    double value, time;
+};
+
+struct judge {
+    const struct rig *rig;
+    const struct cup *cup;
+    const struct expectations *expect;
+    long ticks, counted;
+    double first, latest;             /* times of ticks */
+    double start;                     /* of the steps */
+    double first_motion, last_motion; /* NaN until there is any */
+    struct extreme wave;
+    double approach_wave, residual_wave, estimated_wave; /* m */
+    struct extreme force;
+    double most_lean;               /* squared chord from upright */
+    double most_error, error_total; /* rad, and rad^2 */
+    struct vec3 end_error;
+    struct extreme lowest[BOUNDS_MAX], highest[BOUNDS_MAX];
+    struct fault fault;
+    bool stopped, ended, diverged;
+};
+
+/* What it points to must last as long as the judge. */
+void judge_init(struct judge *judge, const struct rig *rig, const struct cup *cup,
+                const struct expectations *expect);
+void judge_add(struct judge *judge, const struct record *record);
+
+/* So far. */
+struct figures judge_figures(const struct judge *judge);
+
+/* Fills in the verdict, its reason, the figures, the fault and the times. */
+void judge_finish(const struct judge *judge, struct outcome *outcome);
+
+/* Adds a reason. A failure outranks an abort, which outranks a pass. */
+__attribute__((format(printf, 3, 4))) void judge_rule(struct outcome *outcome, enum verdict verdict,
+                                                      const char *format, ...);

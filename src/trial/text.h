@@ -1,0 +1,28 @@
+/* Text from users and logs on its way to JSON or a terminal. */
+#pragma once
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* A JSON string with whatever is not printable replaced. */
+json_t *json_printable(const char *text);
+
+/* A path as it is where JSON can hold it, so that scripts can open it. */
+json_t *json_path(const char *path);
+
+/* A member's text, or "" if it has none. */
+const char *json_text(const json_t *object, const char *key);
+
+/* A number, or null for one that JSON cannot hold; and back, with NaN for what is no number. */
+json_t *json_finite(double value);
+double json_value(const json_t *number);
+
+/* Prints it with control characters and line breaks replaced. */
+void text_print(FILE *out, const char *text);
+
+/* Four figures or so, with no exponent at the sizes that trials have. */
+struct number_text {
+    char text[24];
+};
+
+struct number_text number_text(double value);
