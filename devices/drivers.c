@@ -6,12 +6,11 @@
 #include <string.h>
 
 #include "devices/hipnuc/driver.h"
+#include "devices/modbus/driver.h"
 #include "devices/witmotion/driver.h"
 
 const struct driver *const drivers[] = {
-    &witmotion_driver,
-    &hipnuc_driver,
-    NULL,
+    &witmotion_driver, &hipnuc_driver, &modbus_arm_driver, &modbus_imu_driver, NULL,
 };
 
 void notes_add(struct notes *notes, const char *format, ...)

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "devices/modbus/map.h"
 #include "model/arm.h"
 
 enum { PORT_SIZE = 256 };
@@ -11,6 +12,27 @@ struct port_settings {
     char driver[NAME_SIZE]; /* a row of the table of drivers, or "none" */
     char port[PORT_SIZE];   /* a serial port's path, or tcp://ADDRESS:PORT */
     int baud;
+};
+
+struct modbus_line {
+    int parity; /* as enum parity */
+    int stop_bits;
+    double timeout; /* for a reply, beyond its time on the wire, s */
+};
+
+#define SHARED_PORT "shared" /* stands for arm.port */
+
+struct modbus_arm {
+    struct modbus_line line;
+    char ports[JOINTS][PORT_SIZE];
+    double gear[JOINTS]; /* turns of the motor in one of the joint; negative to reverse it */
+    double zero[JOINTS]; /* the joint's angle at a count of 0, rad; NaN for the park pose */
+    struct drive_map map;
+};
+
+struct modbus_imu {
+    struct modbus_line line;
+    struct imu_map map;
 };
 
 struct gripper_settings {
@@ -28,11 +50,13 @@ struct arm_settings {
     int gain;                    /* the servos' position gain, in their own units */
     double watchdog;             /* silence after which servos that can do so stop, s; 0 for none */
     struct gripper_settings gripper;
+    struct modbus_arm modbus;
 };
 
 struct imu_settings {
     struct port_settings link;
     int id; /* its address on a Modbus line */
+    struct modbus_imu modbus;
 };
 
 struct device_settings {
