@@ -1,6 +1,7 @@
 /* A Modbus drive or IMU as data: where its values are, and what to write to it. No I/O. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "model/arm.h"
