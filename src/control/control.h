@@ -1,32 +1,13 @@
 /* One tick of the controller. The simulation, the daemon and replay all call this. */
 #pragma once
 
-#include "control/tracking.h"
-#include "plan/plan.h"
-
-enum rig_state {
-    STATE_DISABLED,
-    STATE_ENABLING,
-    STATE_HOLDING,
-    STATE_RUNNING,
-    STATE_JOGGING,
-    STATE_STOPPING,
-    STATE_FAULT_STOPPING, /* a fault is latched, and the arm is still braking */
-    STATE_FAULT,
-};
-
-enum fault_cause { FAULT_NONE, FAULT_LOG };
-
-/* The first cause, kept until reset. */
-struct fault {
-    enum fault_cause cause;
-    int joint;    /* or -1 */
-    double time;  /* s */
-    double value; /* what was seen, SI */
-};
+#include "control/guards.h"
+#include "control/reference.h"
+#include "control/supervisor.h"
 
 struct control_settings {
     struct tracking_settings tracking;
+    struct guard_settings guards;
 };
 
 /* All that is fixed during a trial. Slow to work out, so it is made outside the tick. */
@@ -54,6 +35,7 @@ enum command_kind {
 struct command {
     enum command_kind kind;
     const struct plan *plan; /* RUN: must last until the state is no longer RUNNING or STOPPING */
+    bool may_spill;          /* RUN: the guard on spill risk lets this plan go on */
     struct vec3 jog;         /* JOG: how much further to go, m */
     struct pid_gains gains;  /* GAINS */
     enum fault_cause cause;  /* FAULT */
@@ -75,6 +57,16 @@ struct telemetry {
 struct control {
     struct control_setup setup;
     const struct plan *plan;
+    struct reference reference;
+    struct tracking tracking;
+    struct guards guards;
+    double now;         /* of the last tick, s; NaN before the first */
+    double engage_time; /* when torque was first asked for, s; NaN until then */
+    double linger;      /* how much longer goals are sent once a fault has stopped the arm, s */
+    bool torque_on;     /* on every joint, at the last tick */
+    bool torque_off;    /* has been asked for */
+    enum jaws jaws;     /* asked for, and not yet done */
+    bool jaws_sent;
     struct telemetry telemetry;
 };
 
@@ -87,13 +79,10 @@ void control_init(struct control *control, const struct control_setup *setup, bo
 /* Takes another cup or other settings between trials, with no jump in the goals. */
 void control_configure(struct control *control, const struct control_setup *setup);
 
-/* Takes effect at the next tick. False, with nothing changed, if the state does not allow it. */
+/*
+ * Takes effect at the next tick. False, with nothing changed, if the state does not allow it, if a
+ * plan starts far from the reference, or if a jog would leave the arm's reach or workspace.
+ */
 bool control_command(struct control *control, const struct command *command);
 
 struct goals control_tick(struct control *control, const struct sensors *in, double now);
-
-const char *rig_state_name(enum rig_state state);
-
-/* The cause and the remedy in a sentence or two, with the time counted from `origin`. */
-void fault_describe(const struct fault *fault, const struct rig *rig, double origin, char *text,
-                    size_t size);

@@ -1,0 +1,90 @@
+/* The checks that turn readings into faults. Each rides through a glitch with a leaky counter. */
+#pragma once
+
+#include "control/fault.h"
+#include "control/tracking.h"
+
+/* An infinite limit switches its guard off. */
+struct guard_settings {
+    double following;    /* of a joint from its reference, beyond its servo's lag, rad */
+    double stuck;        /* travel of the reference over which a reading must change, rad */
+    double range;        /* past a joint's end, rad */
+    double speed;        /* as a share of the joint's limit */
+    double tilt;         /* of the cup from its reference, rad */
+    double spill_risk;   /* estimated */
+    double disagreement; /* between IMU and joints, rad */
+    double silence;      /* without a current reading, beyond three periods, s */
+    double bad_frames;   /* the share that a bus may go on losing */
+    double missed;       /* ticks lost while moving, s */
+    double voltage_low, voltage_high; /* as shares of the nominal supply */
+    double temperature;               /* deg C */
+};
+
+/* What an angle and the reference were when that angle last changed. */
+struct stillness {
+    double angle, reference; /* rad */
+};
+
+/* Each counter is the time for which its guard has been unhappy, less what has leaked away, s. */
+struct joint_watch {
+    double silent, astray, outside, unhealthy, limp;
+    double pace; /* the reference's recent top speed, rad/s */
+    struct stillness read, real;
+    double mark_angle, mark_time; /* where the present measurement of speed began */
+    int fast;                     /* measurements in a row that were too fast */
+};
+
+struct imu_watch {
+    double silent;
+    struct imu_sample last;
+    int repeats;   /* of that sample */
+    double travel; /* of the joints' reference since it first came, rad */
+};
+
+/* Plain data. */
+struct guards {
+    struct joint_watch joints[JOINTS];
+    struct imu_watch imu;
+    double frames[DEVICES], tilted, disagreeing, spilling, dropped;
+    double missed;    /* s */
+    double levelling; /* time left in which a cup just gripped may be crooked, s */
+    bool may_spill;   /* this move is allowed to */
+    bool spill_armed; /* the liquid has been calm since a move that was */
+};
+
+/* What the guards look at in one tick. */
+struct guard_view {
+    const struct guard_settings *limits;
+    const struct rig *rig;
+    const struct sensors *in;
+    const struct joint_state *want; /* the reference last issued */
+    const struct tracking *tracking;
+    double now, dt; /* s */
+    bool loaded, moving;
+};
+
+/* What is left to do about a fault, from the best case to the worst. */
+enum remedy {
+    REMEDY_NONE,
+    REMEDY_BRAKE,
+    REMEDY_HALT,    /* a joint is blocked: it gives way, and the others hold */
+    REMEDY_ABANDON, /* goals no longer reach every joint, so none are sent */
+};
+
+struct finding {
+    struct fault fault; /* the first one seen */
+    enum remedy remedy; /* for the worst one seen */
+    unsigned blocked;   /* mask of joints */
+    struct trust trust; /* readings lose it at the first doubt, before any fault */
+};
+
+/* Starts afresh, with the arm at rest on `want`. */
+void guards_begin(struct guards *guards, const struct sensors *in, const struct joint_state *want,
+                  double now);
+
+/* Checks the readings before the estimator sees them. */
+struct finding guards_check_readings(struct guards *guards, const struct guard_view *view);
+
+/* Adds what the new estimate shows. */
+void guards_check_estimate(struct guards *guards, const struct guard_view *view,
+                           struct finding *finding);

@@ -1,0 +1,103 @@
+#include "plan/brake_limits.h"
+
+#define CATCH_UP 20.0  /* frequency at which a lag is made up, rad/s */
+#define SETTLE 60.0    /* rate at which the last of a speed dies away, 1/s */
+#define STOP_SHARE 0.7 /* of the limits, for a stop that nothing hurries */
+#define AT_REST 1e-4   /* rad/s, and rad off the target */
+
+struct joint {
+    double angle, speed, accel;
+};
+
+static struct joint joint_of(const struct joint_state *joints, int j)
+{
+    return (struct joint){joints->angle[j], joints->speed[j], joints->accel[j]};
+}
+
+static struct joint stepped(struct joint joint, double accel, double dt)
+{
+    return (struct joint){joint.angle + dt * (joint.speed + dt * (2 * joint.accel + accel) / 6),
+                          joint.speed + dt * (joint.accel + accel) / 2, accel};
+}
+
+/* The most acceleration, after this step, from which the speed can still level off at `cap`. */
+static double levelling(double speed, double accel, double cap, double jerk, double dt)
+{
+    double room = cap - speed - accel * dt / 2;
+    return copysign(jerk * (sqrt(dt * dt / 4 + 2 * fabs(room) / jerk) - dt / 2), room);
+}
+
+/* The most upward acceleration that keeps the speed limit and can stop within `room`. */
+static double ceiling(const struct joint_limits *limits, int j, struct joint joint, double room,
+                      double dt)
+{
+    double accel = STOP_SHARE * limits->accel[j], jerk = limits->jerk[j];
+    double lost = accel * (greater(joint.accel + accel, 0) / jerk / 2 + 2 * dt); /* to turn round */
+    double safe = sqrt(square(lost) + 2 * accel * greater(room, 0)) - lost;
+    double most = levelling(joint.speed, joint.accel, limits->speed[j], jerk, dt);
+    /* The safe speed falls as the room is used up, so a joint that rides it is braking. */
+    double closing = accel * greater(joint.speed, 0) / (safe + lost);
+    return lesser(most, levelling(joint.speed, joint.accel + closing, safe, jerk, dt) - closing);
+}
+
+static double limited(const struct rig *rig, int j, struct joint joint, double wanted, double dt)
+{
+    const struct joint_limits *limits = &rig->limits;
+    const struct link *link = &rig->arm.links[j];
+    struct joint mirrored = {-joint.angle, -joint.speed, -joint.accel};
+    wanted = clamp(wanted, -ceiling(limits, j, mirrored, joint.angle - link->lower, dt),
+                   ceiling(limits, j, joint, link->upper - joint.angle, dt));
+    wanted = clamp(wanted, -limits->accel[j], limits->accel[j]);
+    return clamp(wanted, joint.accel - limits->jerk[j] * dt, joint.accel + limits->jerk[j] * dt);
+}
+
+static void store(const struct rig *rig, int j, struct joint joint, struct joint_state *joints)
+{
+    /* A joint that starts outside its range may stay there. */
+    const struct link *link = &rig->arm.links[j];
+    double was = joints->angle[j];
+    joints->angle[j] = clamp(joint.angle, lesser(link->lower, was), greater(link->upper, was));
+    joints->speed[j] = joint.speed;
+    joints->accel[j] = joint.accel;
+}
+
+static bool is_still(const struct rig *rig, int j, struct joint joint, double dt)
+{
+    return fabs(joint.speed) < AT_REST && fabs(joint.accel) < 0.01 * rig->limits.jerk[j] * dt;
+}
+
+bool limited_follow(const struct rig *rig, const struct joint_state *before,
+                    const struct joint_state *after, double dt, struct joint_state *joints)
+{
+    bool caught_up = true;
+    for (int j = 0; j < JOINTS; j++) {
+        struct joint joint = joint_of(joints, j);
+        struct joint lag = {joint.angle - before->angle[j], joint.speed - before->speed[j],
+                            joint.accel - before->accel[j]};
+        /* No faster than the limits can follow, or the catching up would swing. */
+        double rate = lesser(CATCH_UP, cbrt(0.1 * rig->limits.jerk[j] / (fabs(lag.angle) + 1e-9)));
+        double wanted = after->accel[j] - rate * (2 * lag.speed + rate * lag.angle);
+        lag = stepped(lag, limited(rig, j, joint, wanted, dt) - after->accel[j], dt);
+        store(rig, j,
+              (struct joint){after->angle[j] + lag.angle, after->speed[j] + lag.speed,
+                             after->accel[j] + lag.accel},
+              joints);
+        caught_up = caught_up && fabs(lag.angle) < 10 * AT_REST && fabs(lag.speed) < 100 * AT_REST;
+    }
+    return caught_up;
+}
+
+bool limited_stop(const struct rig *rig, double dt, struct joint_state *joints)
+{
+    bool still = true;
+    for (int j = 0; j < JOINTS; j++) {
+        struct joint joint = joint_of(joints, j);
+        double most = lesser(STOP_SHARE * rig->limits.accel[j], SETTLE * fabs(joint.speed));
+        double wanted =
+            levelling(joint.speed, joint.accel, 0, STOP_SHARE * rig->limits.jerk[j], dt);
+        joint = stepped(joint, limited(rig, j, joint, clamp(wanted, -most, most), dt), dt);
+        store(rig, j, joint, joints);
+        still = still && is_still(rig, j, joint, dt);
+    }
+    return still;
+}
