@@ -71,10 +71,10 @@ static double slack(const struct check *check, const struct joint_watch *watch, 
 }
 
 /* How far the reference has gone since the angle last moved by more than `jitter`, rad. */
-static double unanswered(struct stillness *still, double angle, double reference, double jitter)
+static double unanswered(struct last_change *still, double angle, double reference, double jitter)
 {
     if (fabs(angle - still->angle) > jitter)
-        *still = (struct stillness){angle, reference};
+        *still = (struct last_change){angle, reference};
     return fabs(reference - still->reference);
 }
 

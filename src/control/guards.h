@@ -21,7 +21,7 @@ struct guard_settings {
 };
 
 /* What an angle and the reference were when that angle last changed. */
-struct stillness {
+struct last_change {
     double angle, reference; /* rad */
 };
 
@@ -29,7 +29,7 @@ struct stillness {
 struct joint_watch {
     double silent, astray, outside, unhealthy, limp;
     double pace; /* the reference's recent top speed, rad/s */
-    struct stillness read, real;
+    struct last_change read, real;
     double mark_angle, mark_time; /* where the present measurement of speed began */
     int fast;                     /* measurements in a row that were too fast */
 };

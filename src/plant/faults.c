@@ -1,5 +1,7 @@
 #include "plant/faults.h"
 
+#include <stddef.h>
+
 enum { RANDOM_STREAM = 0xFA17 };
 
 #define SLIP_TIME 0.1 /* a cup slides in the jaws; it does not leap, s */
