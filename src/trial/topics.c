@@ -64,6 +64,7 @@ static const struct field command_fields[] = {
     FIELD("filter_s", struct command, gains.filter),
     FIELD("limit_rad", struct command, gains.limit),
     FIELD("cause", struct command, cause),
+    FIELD("may_spill", struct command, may_spill),
 };
 
 const struct topic tick_topic = {"tick", tick_fields, COUNT_OF(tick_fields)};
