@@ -40,6 +40,7 @@ function(find_files variable)
 endfunction()
 
 include(cmake/generated.cmake)
+include(cmake/fingerprint.cmake OPTIONAL)
 
 find_files(sources src/*.c devices/*.c tools/emulator/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")

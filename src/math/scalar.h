@@ -2,6 +2,7 @@
 #pragma once
 
 #include <math.h>
+#include <stddef.h>
 
 #define GRAVITY 9.81          /* m/s^2 */
 #define DEGREE (M_PI / 180.0) /* rad */

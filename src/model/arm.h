@@ -41,5 +41,21 @@ struct pose arm_cup_pose(const struct arm *arm, const double angle[JOINTS]);
 /* The cup's motion for the speeds and accelerations in `joints`, placed as in `frames`. */
 struct body_motion arm_motion(const struct arm_frames *frames, const struct joint_state *joints);
 
+/* Carries a motion from a link's parent on to the link, which is placed at `frame`. Leaves the
+ * rotation. */
+static inline void link_motion(struct body_motion *body, const struct pose *frame, double speed,
+                               double accel)
+{
+    struct vec3 reach = vec3_sub(frame->position, body->pose.position);
+    struct vec3 axis = frame->rotation.z;
+    struct vec3 swept = vec3_cross(body->spin, reach);
+    body->velocity = vec3_add(body->velocity, swept);
+    body->accel = vec3_add(body->accel, body_swing(body, reach));
+    body->spin_rate = vec3_add(vec3_add_scaled(body->spin_rate, axis, accel),
+                               vec3_scale(vec3_cross(body->spin, axis), speed));
+    body->spin = vec3_add_scaled(body->spin, axis, speed);
+    body->pose.position = frame->position;
+}
+
 /* The first joint outside its range, or -1. */
 int arm_outside_range(const struct arm *arm, const double angle[JOINTS]);

@@ -2,10 +2,7 @@
 #pragma once
 
 #include "model/arm.h"
-
-struct joint_matrix {
-    double at[JOINTS][JOINTS];
-};
+#include "model/joint_matrix.h"
 
 /* The torque on each joint, N m, that gives this motion under gravity. */
 void arm_torques(const struct arm *arm, const struct arm_frames *frames,

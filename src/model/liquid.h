@@ -49,6 +49,7 @@ struct liquid_coupling {
 struct liquid_model {
     double stiffness[SHAPES];      /* k: squared frequency per unit of felt gravity, 1/m */
     double gain[SLOSH_MODES];      /* wave acceleration per unit of sideways specific force */
+    double share[SLOSH_MODES];     /* gain / k: its height when the surface slopes by 1, m */
     double depth[SLOSH_MODES];     /* where the mode feels that force, m below the still surface */
     double stir_ring, stir_saddle; /* m^2 */
     struct liquid_coupling carry_height, carry_flow, lever;

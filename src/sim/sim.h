@@ -13,8 +13,12 @@ struct sim_settings {
     double accel_noise;   /* m/s^2 */
     double accel_bias;    /* m/s^2 */
     double imu_mounting;  /* the IMU is turned this far from its stated place, about a drawn axis */
-    double step;          /* longest step of the physics, s */
-    bool parked;          /* a daemon or emulator starts folded, limp and empty */
+    /* What the draws centre on where it is not NaN, so that identifying a rig leaves its plant be.
+     */
+    struct servo centre[JOINTS];
+    double centre_extra_mass; /* kg */
+    double step;              /* longest step of the physics, s */
+    bool parked;              /* a daemon or emulator starts folded, limp and empty */
 };
 
 struct sim_start {
@@ -22,6 +26,9 @@ struct sim_start {
     const struct cup *cup;
     const struct sim_settings *settings;
     uint64_t seed;
+    uint64_t run;  /* another run of one seed has the same arm and fresh noise */
+    bool unloaded; /* the jaws are empty */
+    const struct liquid_model *liquid; /* that cup's tables, or NULL to work them out */
     const double *angle; /* at rest here with torque on and the cup held, or NULL for parked */
 };
 

@@ -23,6 +23,8 @@ struct record {
     struct command commands[RECORD_COMMANDS_MAX]; /* accepted just before this tick */
     struct goals goals;
     struct telemetry control;
+    double freeboard;   /* of the cup, m */
+    struct vec3 origin; /* where the cup is meant to be when the steps begin, m */
     bool has_truth;
     struct truth truth;
     float late, busy;       /* daemon only: how late the tick woke, and how long it took, s */

@@ -1,0 +1,86 @@
+#include "model/dynamics.h"
+
+static const struct body *body_of(const struct arm *arm, int joint)
+{
+    return joint + 1 < JOINTS ? &arm->links[joint].body : &arm->hand;
+}
+
+/* The recursive Newton-Euler method, in the base frame and with moments about its origin. */
+void arm_torques(const struct arm *arm, const struct arm_frames *frames,
+                 const struct joint_state *joints, double torque[JOINTS])
+{
+    struct vec3 force[JOINTS], moment[JOINTS];
+    struct body_motion link = {.accel = {0, 0, GRAVITY}};
+    for (int j = 0; j < JOINTS; j++) {
+        const struct body *body = body_of(arm, j);
+        const struct pose *frame = &frames->links[j];
+        link_motion(&link, frame, joints->speed[j], joints->accel[j]);
+        struct vec3 lever = mat3_apply(frame->rotation, body->centre);
+        force[j] = vec3_scale(vec3_add(link.accel, body_swing(&link, lever)), body->mass);
+
+        struct vec3 spin = mat3_unapply(frame->rotation, link.spin);
+        struct vec3 spin_rate = mat3_unapply(frame->rotation, link.spin_rate);
+        struct vec3 own = vec3_add(mat3_apply(body->inertia, spin_rate),
+                                   vec3_cross(spin, mat3_apply(body->inertia, spin)));
+        moment[j] = vec3_add(mat3_apply(frame->rotation, own),
+                             vec3_cross(vec3_add(frame->position, lever), force[j]));
+    }
+    struct vec3 all_force = {0}, all_moment = {0};
+    for (int j = JOINTS - 1; j >= 0; j--) {
+        const struct pose *frame = &frames->links[j];
+        all_force = vec3_add(all_force, force[j]);
+        all_moment = vec3_add(all_moment, moment[j]);
+        torque[j] = vec3_dot(frame->rotation.z,
+                             vec3_sub(all_moment, vec3_cross(frame->position, all_force)));
+    }
+}
+
+static struct mat3 mat3_add(struct mat3 a, struct mat3 b)
+{
+    return (struct mat3){vec3_add(a.x, b.x), vec3_add(a.y, b.y), vec3_add(a.z, b.z)};
+}
+
+/* What a point mass at `at` adds to an inertia about the origin. */
+static struct mat3 point_inertia(double mass, struct vec3 at)
+{
+    struct vec3 m = vec3_scale(at, mass);
+    return (struct mat3){{m.y * at.y + m.z * at.z, -m.x * at.y, -m.x * at.z},
+                         {-m.x * at.y, m.x * at.x + m.z * at.z, -m.y * at.z},
+                         {-m.x * at.z, -m.y * at.z, m.x * at.x + m.y * at.y}};
+}
+
+struct body body_moved(struct pose frame, struct body body)
+{
+    struct mat3 turned = mat3_multiply(frame.rotation, body.inertia);
+    return (struct body){body.mass, pose_apply(frame, body.centre),
+                         mat3_multiply(turned, mat3_transpose(frame.rotation))};
+}
+
+struct body body_join(struct body a, struct body b)
+{
+    double mass = a.mass + b.mass;
+    double share = mass > 0 ? b.mass / mass : 0;
+    struct vec3 apart = vec3_sub(b.centre, a.centre);
+    return (struct body){
+        mass, vec3_add_scaled(a.centre, apart, share),
+        mat3_add(mat3_add(a.inertia, b.inertia), point_inertia(a.mass * share, apart))};
+}
+
+/* The composite rigid body method: column j is what turning all beyond joint j takes. */
+void arm_inertia(const struct arm *arm, const struct arm_frames *frames, struct joint_matrix *mass)
+{
+    struct body beyond = {0};
+    for (int j = JOINTS - 1; j >= 0; j--) {
+        const struct pose *frame = &frames->links[j];
+        beyond = body_join(beyond, body_moved(*frame, *body_of(arm, j)));
+        struct vec3 hinge = frame->rotation.z;
+        struct vec3 force =
+            vec3_scale(vec3_cross(hinge, vec3_sub(beyond.centre, frame->position)), beyond.mass);
+        struct vec3 moment = mat3_apply(beyond.inertia, hinge);
+        for (int i = 0; i <= j; i++) {
+            struct vec3 lever = vec3_sub(beyond.centre, frames->links[i].position);
+            mass->at[i][j] = mass->at[j][i] =
+                vec3_dot(frames->links[i].rotation.z, vec3_add(moment, vec3_cross(lever, force)));
+        }
+    }
+}
