@@ -1,6 +1,8 @@
 /* An arm's geometry as files describe it, and its conversion to the model's. */
 #pragma once
 
+#include <stddef.h>
+
 #include "math/error.h"
 #include "model/rig.h"
 

@@ -100,7 +100,7 @@ struct key {
     double least, most; /* in SI; leave both out for no bounds */
     const char *preset; /* the default, as YAML; without one it is zero, or empty */
     const char *help;   /* a phrase with no full stop */
-    bool required;      /* in every record that has this row */
+    bool required;      /* if it is a record's first row, its value may stand for the record */
     const char *word;   /* such as "none" or "auto": accepted for `word_value`, which may be NaN */
     double word_value;
 
@@ -115,7 +115,10 @@ struct key {
      */
     const char *folder;
     const struct embedded_file *stock; /* name and YAML; ends with {0} */
-    /* An ARRAY of records written as a mapping. The record's first row, a text, gets the name. */
+    /*
+     * An ARRAY of records written as a mapping. The record's first row, a text, gets the name.
+     * Rows such as "expect.fault" may stand beside a named "expect", and take those names first.
+     */
     bool named;
 
     /* Read but never written back, as with a file whose contents end up under other keys. */

@@ -2,11 +2,10 @@
 #pragma once
 
 #include "config/chain.h"
+#include "config/sources.h"
 #include "control/control.h"
 #include "sim/sim.h"
 #include "trial/expect.h"
-
-enum { OVERRIDES_MAX = 128 };
 
 struct settings {
     struct rig rig; /* holding the profile's cup */
@@ -17,17 +16,9 @@ struct settings {
 
     /* As the files give them, where the structs above hold what follows from them. */
     struct chain chain;
-    double residual; /* m; NaN for a quarter of the wave limit */
+    double residual;         /* m; NaN for a quarter of the wave limit */
+    double backlash[JOINTS]; /* rad; NaN for sim.backlash */
     int format;
-};
-
-/* Later sources win: defaults, rig, profile, each --with file, each --set. */
-struct settings_sources {
-    const char *rig;     /* a file or a built-in name; NULL for so101 */
-    const char *profile; /* a file or an example's name; NULL for none */
-    const char *with[OVERRIDES_MAX];
-    const char *set[OVERRIDES_MAX]; /* KEY=VALUE */
-    int with_count, set_count;
 };
 
 bool settings_load(struct settings *settings, const struct settings_sources *sources,

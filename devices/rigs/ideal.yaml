@@ -1,0 +1,71 @@
+# The yardstick for planning: the SO-101's geometry, with joints that follow their goals exactly.
+# It has no table, no torque limit and no noise, and exists only in simulation.
+name: ideal
+rate: 1000 Hz
+exact: true
+
+joints:
+  - name: shoulder_pan
+    xyz: [0.0388353, 0, 0.0624]
+    rpy: [180 deg, 0, -180 deg]
+    lower: -1.91986 rad
+    upper: 1.91986 rad
+    mass: 0.100006
+    centre: [-0.0307604, -0.0000167, -0.0252713]
+    inertia: [8.376e-5, 8.104e-5, 2.398e-5, 7.6e-8, -1.163e-6, 1.55e-7]
+  - name: shoulder_lift
+    xyz: [-0.0303992, -0.0182778, -0.0542]
+    rpy: [-90 deg, -90 deg, 0]
+    lower: -1.74533 rad
+    upper: 1.74533 rad
+    mass: 0.103
+    centre: [-0.0898471, -0.0083822, 0.0184089]
+    inertia: [4.080e-5, 1.4732e-4, 1.4249e-4, -1.978e-5, -4.0e-8, 9e-9]
+  - name: elbow_flex
+    xyz: [-0.11257, -0.028, 0]
+    rpy: [0, 0, 90 deg]
+    lower: -1.69 rad
+    upper: 1.69 rad
+    mass: 0.104
+    centre: [-0.0980701, 0.0032438, 0.0182831]
+    inertia: [2.874e-5, 1.5984e-4, 1.4529e-4, 7.41e-6, 1.264e-6, -4.9e-8]
+  - name: wrist_flex
+    xyz: [-0.1349, 0.0052, 0]
+    rpy: [0, 0, -90 deg]
+    lower: -1.65806 rad
+    upper: 1.65806 rad
+    mass: 0.079
+    centre: [-0.0001033, -0.0386143, 0.0281156]
+    inertia: [3.683e-5, 2.539e-5, 2.1e-5, 1.8e-8, -5.3e-8, 3.641e-6]
+  - name: wrist_roll
+    xyz: [0, -0.0611, 0.0181]
+    rpy: [90 deg, 0.0486795 rad, 180 deg]
+    lower: -2.74385 rad
+    upper: 2.84121 rad
+    mass: 0.099 # with the 12 g moving jaw
+    centre: [0.0024453, 0.0001578, -0.0286097]
+    inertia: [4.254e-5, 6.064e-5, 3.998e-5, -1.89e-7, -5.73e-7, -1.56e-7]
+# With every joint at zero the cup is upright, with the centre of its surface at (0.380, 0, 0.260).
+tool:
+  xyz: [0.025590986574195368, 0.0014247522589399472, -0.0867655]
+  rpy: [-0.0486795 rad, 90 deg, 0]
+
+joint_limits: {speed: 3 rad/s, accel: 30 rad/s^2, jerk: 1000 rad/s^3}
+
+grasp: {level: 1}
+workspace: {table: none}
+ready: [0, -30 deg, 40 deg, -10 deg, 0]
+park: [0, -97 deg, 92 deg, 5 deg, 0]
+
+imu: {fitted: true, rate: 1000 Hz}
+pid: {kp: 0, ki: 0, kd: 0}
+control: {sag_gain: 0}
+sim:
+  mismatch: 0
+  backlash: 0
+  liquid_spread: 0
+  gyro_noise: 0
+  gyro_bias: 0
+  accel_noise: 0
+  accel_bias: 0
+  imu_mounting: 0

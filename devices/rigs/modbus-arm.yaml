@@ -1,0 +1,42 @@
+# A home-built arm of geared closed-loop steppers on Modbus. It is no particular machine: every
+# figure here is an estimate, to be replaced with those of yours.
+name: modbus-arm
+rate: 50 Hz
+
+dh:
+  - {name: base, d: 0.12, alpha: -90 deg, lower: -150 deg, upper: 150 deg,
+     mass: 1.0, centre: [0, 0.03, 0], inertia: [1.5e-3, 1.2e-3, 1.5e-3, 0, 0, 0]}
+  - {name: shoulder, theta: -90 deg, a: 0.20, lower: -80 deg, upper: 100 deg,
+     mass: 0.8, centre: [-0.08, 0, 0], inertia: [4e-4, 4e-3, 4e-3, 0, 0, 0]}
+  - {name: elbow, theta: 90 deg, a: 0.20, lower: -70 deg, upper: 75 deg,
+     mass: 0.5, centre: [-0.10, 0, 0], inertia: [2e-4, 2e-3, 2e-3, 0, 0, 0]}
+  - {name: wrist_pitch, theta: -90 deg, alpha: -90 deg, lower: -120 deg, upper: 120 deg,
+     mass: 0.25, centre: [0, 0, 0.03], inertia: [1.5e-4, 1.5e-4, 1e-4, 0, 0, 0]}
+  - {name: wrist_roll, d: 0.12, lower: -150 deg, upper: 150 deg,
+     mass: 0.1, centre: [0, 0, -0.04], inertia: [8e-5, 8e-5, 5e-5, 0, 0, 0]}
+
+joint_limits: {speed: 1.5 rad/s, accel: 10 rad/s^2, jerk: 150 rad/s^3}
+
+servos:
+  stiffness: 60 N m/rad
+  damping: 2.5 N m s/rad
+  rotor_inertia: 0.005 kg m^2
+  friction: 0.15 N m
+  gear_stiffness: 600 N m/rad
+  stall_torque: 8 N m
+  free_speed: 5 rad/s
+  resolution: 0.002 deg
+  delay: 30 ms
+  voltage: 24 V
+sim: {backlash: 0.15 deg}
+
+grasp: {rotation: [180 deg, -90 deg, 0], level: 0.5, cup_mass: 30 g}
+workspace: {table: 0}
+ready: [0, 0, 35 deg, -35 deg, 0]
+park: [0, -45 deg, 70 deg, -25 deg, 0]
+
+imu:
+  fitted: true
+  offset: [35 mm, 0, 0] # on the cup's far wall
+  rate: 100 Hz
+  delay: 8 ms

@@ -1,0 +1,99 @@
+#include "config/lookup.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "config/files.h"
+#include "config/suggest.h"
+
+const struct key *lookup_key(const struct key *keys, const char *name, bool *is_group)
+{
+    size_t length = strlen(name);
+    *is_group = false;
+    for (const struct key *key = keys; key->name; key++) {
+        if (key->name[0] != name[0] || strncmp(key->name, name, length) != 0)
+            continue;
+        if (!key->name[length])
+            return key;
+        *is_group |= key->name[length] == '.';
+    }
+    return NULL;
+}
+
+static const char *last_word(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot ? dot + 1 : name;
+}
+
+void lookup_refuse_key(const struct key *keys, const char *name, const char *shown,
+                       struct error *error)
+{
+    struct suggestion suggestion = {.typed = last_word(name)};
+    size_t group = suggestion.typed - name;
+    for (const struct key *key = keys; key->name; key++)
+        if (strncmp(key->name, name, group) == 0)
+            suggestion_offer(&suggestion, key->name + group, strcspn(key->name + group, "."));
+    /* The right word in the wrong place, as when a line is indented wrongly. */
+    for (const struct key *key = keys; key->name && suggestion.distance != 1; key++)
+        if (strcmp(last_word(key->name), suggestion.typed) == 0) {
+            suggestion_insist(&suggestion, key->name);
+            break;
+        }
+    const char *remedy = suggestion_text(&suggestion);
+    if (strchr(suggestion.typed, ':'))
+        remedy = "Put a space after the colon.";
+    else if (strspn(suggestion.typed, "0123456789"))
+        remedy = "If this is the end of a number, write it with a decimal point.";
+    error_set(error, STATUS_BAD_INPUT, "%.120s is not a key. %s", shown, remedy);
+}
+
+const char *lookup_stock(const struct key *key, const char *name)
+{
+    const struct embedded_file *row = key->stock;
+    while (row && row->path && strcasecmp(row->path, name) != 0)
+        row++;
+    return row ? row->text : NULL;
+}
+
+/* The length of the name by which a shipped file is known in `folder`, or 0. */
+static size_t shipped_name(const char *path, const char *folder)
+{
+    const char *ending = strrchr(path, '.');
+    if (!folder || strncmp(path, folder, strlen(folder)) != 0 || strcmp(ending, ".yaml") != 0)
+        return 0;
+    return ending - path - strlen(folder);
+}
+
+static void refuse_file(const struct key *key, const char *name, const char *path,
+                        struct error *error)
+{
+    const char *slash = strrchr(name, '/');
+    struct suggestion suggestion = {.typed = slash ? slash + 1 : name};
+    for (const struct embedded_file *row = key->stock; row && row->path; row++)
+        suggestion_offer(&suggestion, row->path, strlen(row->path));
+    for (const struct embedded_file *file = embedded_files; file->path; file++) {
+        size_t length = shipped_name(file->path, key->folder);
+        if (length && !strchr(file->path + strlen(key->folder), '/'))
+            suggestion_offer(&suggestion, file->path + strlen(key->folder), length);
+    }
+    error_set(error, STATUS_BAD_INPUT, "There is no file %.200s%s%s", path,
+              *suggestion.listed ? ", and nothing built in has that name. " : ".",
+              suggestion_text(&suggestion));
+}
+
+char *lookup_file(const struct key *key, const char *name, const char *from, struct error *error)
+{
+    for (const struct embedded_file *file = embedded_files; file->path; file++)
+        if (*name && shipped_name(file->path, key->folder) == strlen(name) &&
+            strncasecmp(file->path + strlen(key->folder), name, strlen(name)) == 0)
+            return file_format(SHIPPED "%s", file->path);
+    char *path = file_beside(from, name);
+    if (strncmp(path, SHIPPED, strlen(SHIPPED)) == 0 || access(path, F_OK) == 0 || errno != ENOENT)
+        return path;
+    refuse_file(key, name, path, error);
+    free(path);
+    return NULL;
+}
