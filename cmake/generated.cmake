@@ -21,3 +21,19 @@ foreach(file ${command_files})
 endforeach()
 file(CONFIGURE OUTPUT ${GENERATED_DIR}/commands.h
      CONTENT "${declared}static const struct cli_command *const commands[] = {${rows}NULL};\n")
+
+# src/config/keys_NAME.c defines NAME_section. Each is finished after those that it depends on.
+find_files(section_files src/config/keys_*.c)
+list(TRANSFORM section_files REPLACE ".*/keys_(.*)\\.c" "\\1" OUTPUT_VARIABLE found_sections)
+set(sections profile rig control devices modbus safety ${found_sections})
+list(REMOVE_DUPLICATES sections)
+set(declared "")
+set(rows "")
+foreach(name ${sections})
+  if(name IN_LIST found_sections)
+    string(APPEND declared "extern const struct key_section ${name}_section;\n")
+    string(APPEND rows "&${name}_section, ")
+  endif()
+endforeach()
+file(CONFIGURE OUTPUT ${GENERATED_DIR}/section_list.h
+     CONTENT "${declared}#define SECTION_LIST ${rows}NULL\n")

@@ -2,20 +2,9 @@
 
 #include <stdlib.h>
 
-extern const struct key_section profile_section;
-extern const struct key_section rig_section;
-extern const struct key_section control_section;
-extern const struct key_section sim_section;
+#include "section_list.h"
 
-// clang-format off
-const struct key_section *const settings_sections[] = {
-    &profile_section,
-    &rig_section,
-    &control_section,
-    &sim_section,
-    NULL,
-};
-// clang-format on
+const struct key_section *const settings_sections[] = {SECTION_LIST};
 
 struct key *sections_join(const struct key_section *const *sections)
 {

@@ -4,6 +4,8 @@
 #include "config/chain.h"
 #include "config/sources.h"
 #include "control/control.h"
+#include "devices/settings.h"
+#include "plant/faults.h"
 #include "sim/sim.h"
 #include "trial/expect.h"
 
@@ -12,6 +14,8 @@ struct settings {
     struct profile profile;
     struct control_settings control;
     struct sim_settings sim;
+    struct device_settings devices;
+    struct fault_schedule faults;
     struct expectations expect;
 
     /* As the files give them, where the structs above hold what follows from them. */
