@@ -35,7 +35,7 @@ static void set_flag(struct axis *axis, enum axis_flag flag, bool holds)
         const struct drive_map *map = axis->map;
         double code = NAN;
         if (map_has(&map->alarm))
-            unit_read(&axis->unit, &map->alarm, &code);
+            node_read(&axis->node, &map->alarm, &code);
         axis->alarm = NULL;
         for (int i = 0; i < map->alarm_count; i++)
             if (map->alarms[i].code == code)
@@ -49,7 +49,7 @@ static void set_flag(struct axis *axis, enum axis_flag flag, bool holds)
 enum reply axis_read_flag(struct axis *axis, enum axis_flag flag)
 {
     bool holds = false;
-    enum reply reply = unit_test(&axis->unit, axis_test(axis->map, flag), &holds);
+    enum reply reply = node_test(&axis->node, axis_test(axis->map, flag), &holds);
     if (reply == REPLY_GOOD)
         set_flag(axis, flag, holds);
     return reply;
@@ -58,10 +58,10 @@ enum reply axis_read_flag(struct axis *axis, enum axis_flag flag)
 static enum reply sample(struct axis *axis, double *angle, double *time)
 {
     const struct drive_map *map = axis->map;
-    struct modbus_link *link = axis->unit.link;
+    struct modbus_link *link = axis->node.link;
     uint16_t words[MAP_READ_MAX];
     enum reply reply =
-        link_read(link, axis->unit.values.unit, map_request_for(&map->position, 1), words);
+        link_read(link, axis->node.values.unit, map_request_for(&map->position, 1), words);
     if (reply != REPLY_GOOD)
         return reply;
     *time = link->asked_at;
@@ -111,10 +111,10 @@ static enum reply send_target(struct axis *axis, double goal, double speed)
     const struct drive_map *map = axis->map;
     double counts = (goal - axis->zero) / TURN * axis->gear * map->target_counts;
     double word = lesser(speed, axis->top_speed) * fabs(axis->gear) / map->speed_unit;
-    axis->unit.values.position = (int32_t)clamp(round(counts), INT32_MIN, INT32_MAX);
-    axis->unit.values.speed = (uint32_t)clamp(round(word), 1, map->top_speed); /* 0 may mean stop */
+    axis->node.values.position = (int32_t)clamp(round(counts), INT32_MIN, INT32_MAX);
+    axis->node.values.speed = (uint32_t)clamp(round(word), 1, map->top_speed); /* 0 may mean stop */
     axis->target = goal;
-    return unit_write(&axis->unit, &map->target);
+    return node_write(&axis->node, &map->target);
 }
 
 enum reply axis_move(struct axis *axis, double goal)
@@ -125,16 +125,16 @@ enum reply axis_move(struct axis *axis, double goal)
 }
 
 /* A drive under torque keeps its own goal, where the map can read it. */
-static enum reply hold(struct unit *unit)
+static enum reply hold(struct node *node)
 {
-    struct axis *axis = (struct axis *)unit;
+    struct axis *axis = (struct axis *)node;
     const struct drive_map *map = axis->map;
     enum reply reply = axis_read_position(axis);
     if (reply != REPLY_GOOD || axis->lost_zero)
         return reply != REPLY_GOOD ? reply : REPLY_REFUSED;
     double goal = axis->angle, counts = 0;
     if (axis->flags[AXIS_ENABLED] && map_has(&map->commanded)) {
-        reply = unit_read(unit, &map->commanded, &counts);
+        reply = node_read(node, &map->commanded, &counts);
         double own = angle_of(axis, counts, map->target_counts);
         if (fabs(own - goal) < JUMP_MARGIN)
             goal = own;
@@ -148,7 +148,7 @@ void axis_init(struct axis *axis, struct modbus_link *link, const struct bus_pla
     const struct rig *rig = place->rig;
     const struct arm_settings *arm = &place->devices->arm;
     *axis = (struct axis){
-        .unit = unit_at(link, place, joint),
+        .node = node_at(link, place, joint),
         .map = &arm->modbus.map,
         .gear = arm->modbus.gear[joint],
         .zero = modbus_zero_of(arm, rig, joint),
@@ -158,5 +158,5 @@ void axis_init(struct axis *axis, struct modbus_link *link, const struct bus_pla
         .period = 1 / rig->rate,
         .target = NAN,
     };
-    axis->unit.hold = hold;
+    axis->node.hold = hold;
 }

@@ -1,12 +1,12 @@
 /* One joint's drive: angles to and from its counts, its target, and what its flags say. */
 #pragma once
 
-#include "devices/modbus/unit.h"
+#include "devices/modbus/node.h"
 
 enum axis_flag { AXIS_ENABLED, AXIS_FAULT, AXIS_RESTARTED, AXIS_FLAGS };
 
 struct axis {
-    struct unit unit; /* first, so that its `hold` can find the axis */
+    struct node node; /* first, so that its `hold` can find the axis */
     const struct drive_map *map;
     double gear, zero;   /* as in struct modbus_arm */
     double lower, upper; /* of the joint, in the drive's own angle, rad */

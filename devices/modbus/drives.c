@@ -18,7 +18,7 @@ struct drives {
     int count;
     int joints[JOINTS];
     struct axis axes[JOINTS];
-    struct unit *units[JOINTS];
+    struct node *nodes[JOINTS];
     int turn;         /* among the flags that need an exchange of their own */
     bool flags_stale; /* so the next read takes them all */
     double last_goal; /* when, s; 0 once the drives are known to be at rest */
@@ -83,9 +83,9 @@ static void stop_strays(struct drives *self)
     for (int i = 0; i < self->count; i++) {
         bool moving = true;
         if (map_has(&self->map->moving.field))
-            unit_test(self->units[i], &self->map->moving, &moving);
+            node_test(self->nodes[i], &self->map->moving, &moving);
         if (moving && self->axes[i].flags[AXIS_ENABLED])
-            unit_run(self->units[i], &self->map->stop, &(struct error){0});
+            node_run(self->nodes[i], &self->map->stop, &(struct error){0});
     }
 }
 
@@ -107,12 +107,12 @@ static bool read_all(struct drives *self, struct error *error)
             if (!position && !axis_flag_is_apart(self->map, flag))
                 continue;
             enum reply reply = REPLY_LOST;
-            for (int i = 0; i < UNIT_TRIES && reply == REPLY_LOST; i++)
+            for (int i = 0; i < NODE_TRIES && reply == REPLY_LOST; i++)
                 reply = position ? axis_read_position(axis) : axis_read_flag(axis, flag);
             const struct map_field *field =
                 position ? &self->map->position : &axis_test(self->map, flag)->field;
             if (reply != REPLY_GOOD)
-                return unit_fail(&axis->unit, reply, map_request_for(field, 1).address, error);
+                return node_fail(&axis->node, reply, map_request_for(field, 1).address, error);
         }
     return true;
 }
@@ -124,11 +124,11 @@ static void *open_drives(const struct bus_place *place, struct error *error)
     for (int j = 0; j < JOINTS; j++)
         if (place->joints & 1U << j) {
             axis_init(&self->axes[self->count], &self->link, place, j);
-            self->units[self->count] = &self->axes[self->count].unit;
+            self->nodes[self->count] = &self->axes[self->count].node;
             self->joints[self->count++] = j;
         }
     if (!link_open(&self->link, place->port, timing_of(place), error) ||
-        !units_run(self->units, self->count, &self->map->device.start, error) ||
+        !nodes_run(self->nodes, self->count, &self->map->device.start, error) ||
         !read_all(self, error)) {
         close_drives(self);
         return NULL;
@@ -208,7 +208,7 @@ static void write_drives(void *context, const struct joint_state *goals, struct 
 
 static bool check_axis(const struct axis *axis, struct error *error)
 {
-    const char *label = axis->unit.label;
+    const char *label = axis->node.label;
     if (axis->lost_zero)
         return FAIL(error, STATUS_RIG_FAULT,
                     "%s has restarted, and no longer knows where its joint is. Stop spillrigd, put "
@@ -238,21 +238,21 @@ static bool engage(void *context, struct error *error)
         struct axis *axis = &self->axes[i];
         /* Clearing a fault can bring torque back, so the old target goes first. */
         if (axis->flags[AXIS_FAULT] && !axis->lost_zero) {
-            axis->unit.hold(&axis->unit);
-            if (!unit_run(&axis->unit, &map->reset, error) || !read_all(self, error))
+            axis->node.hold(&axis->node);
+            if (!node_run(&axis->node, &map->reset, error) || !read_all(self, error))
                 return false;
         }
         if (!check_axis(axis, error))
             return false;
     }
-    if (!units_run(self->units, self->count, &map->watchdog, error) ||
-        !units_run(self->units, self->count, &map->enable, error) || !read_all(self, error))
+    if (!nodes_run(self->nodes, self->count, &map->watchdog, error) ||
+        !nodes_run(self->nodes, self->count, &map->enable, error) || !read_all(self, error))
         return false;
     for (int i = 0; i < self->count; i++)
         if (!self->axes[i].flags[AXIS_ENABLED])
             return FAIL(error, STATUS_RIG_FAULT,
                         "%s does not switch on. Check its enable input and its supply.",
-                        self->units[i]->label);
+                        self->nodes[i]->label);
     return true;
 }
 
@@ -262,7 +262,7 @@ static void release(void *context, struct bus_tally *tally)
     self->flags_stale = true;
     self->last_goal = 0;
     for (int i = 0; i < self->count; i++) {
-        tally->bad_frames += !unit_run(self->units[i], &self->map->disable, &(struct error){0});
+        tally->bad_frames += !node_run(self->nodes[i], &self->map->disable, &(struct error){0});
         self->axes[i].target = NAN;
     }
 }

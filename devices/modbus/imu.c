@@ -2,13 +2,13 @@
 #include <stdlib.h>
 
 #include "devices/modbus/driver.h"
-#include "devices/modbus/unit.h"
+#include "devices/modbus/node.h"
 #include "plant/clock.h"
 
 struct polled_imu {
     const struct imu_map *map;
     struct modbus_link link;
-    struct unit unit;
+    struct node node;
     double period, due; /* s */
 };
 
@@ -42,12 +42,12 @@ static enum reply poll_once(struct polled_imu *self, struct imu_sample *sample)
     struct map_request accel = map_request_for(&map->accel, 3);
     struct map_request gyro = map_request_for(&map->gyro, 3);
     uint16_t words[MAP_READ_MAX];
-    enum reply reply = link_read(&self->link, self->unit.values.unit, accel, words);
+    enum reply reply = link_read(&self->link, self->node.values.unit, accel, words);
     if (reply != REPLY_GOOD)
         return reply;
     sample->accel = vector_in(&map->accel, words, map->accel_unit);
     if (!map_same_request(accel, gyro))
-        reply = link_read(&self->link, self->unit.values.unit, gyro, words);
+        reply = link_read(&self->link, self->node.values.unit, gyro, words);
     if (reply != REPLY_GOOD)
         return reply;
     sample->gyro = vector_in(&map->gyro, words, map->gyro_unit);
@@ -76,20 +76,20 @@ static bool answers(struct polled_imu *self, struct error *error)
 {
     struct imu_sample sample;
     enum reply reply = REPLY_LOST;
-    for (int i = 0; i < UNIT_TRIES && reply == REPLY_LOST; i++)
+    for (int i = 0; i < NODE_TRIES && reply == REPLY_LOST; i++)
         reply = poll_once(self, &sample);
     return reply == REPLY_GOOD ||
-           unit_fail(&self->unit, reply, map_request_for(&self->map->accel, 3).address, error);
+           node_fail(&self->node, reply, map_request_for(&self->map->accel, 3).address, error);
 }
 
 static void *open_imu(const struct bus_place *place, struct error *error)
 {
     struct polled_imu *self = allocated(calloc(1, sizeof *self));
     self->map = &place->devices->imu.modbus.map;
-    self->unit = unit_at(&self->link, place, -1);
+    self->node = node_at(&self->link, place, -1);
     self->period = 1 / place->rig->imu.rate;
     if (!link_open(&self->link, place->port, timing_of(place), error) ||
-        !unit_run(&self->unit, &self->map->device.start, error) || !answers(self, error)) {
+        !node_run(&self->node, &self->map->device.start, error) || !answers(self, error)) {
         close_imu(self);
         return NULL;
     }

@@ -1,12 +1,12 @@
 /* Taking Modbus devices from their factory settings to the rig's, as their map says. */
 #include "devices/modbus/driver.h"
-#include "devices/modbus/unit.h"
+#include "devices/modbus/node.h"
 #include "plant/clock.h"
 
 static const double SWITCH_TIME = 0.1; /* s for a device to change its baud or protocol */
 
 struct job {
-    struct unit unit;
+    struct node node;
     const struct map_setup *setup;
     const struct map_field *sign_of_life;
     int baud; /* wanted */
@@ -19,14 +19,14 @@ static enum reply hail(struct job *job)
     double value;
     enum reply reply = REPLY_LOST;
     for (int i = 0; i < 2 && reply == REPLY_LOST; i++)
-        reply = unit_read(&job->unit, job->sign_of_life, &value);
+        reply = node_read(&job->node, job->sign_of_life, &value);
     return reply == REPLY_REFUSED ? REPLY_GOOD : reply;
 }
 
 /* Leaves the link at the baud at which the unit answers. */
 static enum reply find(struct job *job)
 {
-    struct modbus_link *link = job->unit.link;
+    struct modbus_link *link = job->node.link;
     enum reply reply = link->timing.tcp ? hail(job) : REPLY_LOST;
     for (int i = -1; i < job->setup->baud_count && reply == REPLY_LOST && !link->timing.tcp; i++) {
         int baud = i < 0 ? job->baud : job->setup->bauds[i].baud;
@@ -38,11 +38,11 @@ static enum reply find(struct job *job)
 
 static bool wake(struct job *job, struct error *error)
 {
-    struct modbus_link *link = job->unit.link;
+    struct modbus_link *link = job->node.link;
     const struct map_words *frame = &job->setup->wake;
     uint16_t words[MAP_WORDS_MAX];
     uint8_t bytes[MAP_WORDS_MAX];
-    map_fill(frame, &job->unit.values, words);
+    map_fill(frame, &job->node.values, words);
     for (int i = 0; i < frame->count; i++)
         bytes[i] = (uint8_t)words[i];
     for (int i = 0; i < job->setup->baud_count; i++) {
@@ -53,7 +53,7 @@ static bool wake(struct job *job, struct error *error)
         if (hail(job) == REPLY_GOOD)
             return true;
     }
-    return unit_fail(&job->unit, REPLY_LOST, 0, error);
+    return node_fail(&job->node, REPLY_LOST, 0, error);
 }
 
 /* Sets a bit of `wrong` for each setting that does not hold. */
@@ -63,15 +63,15 @@ static bool check_settings(struct job *job, unsigned *wrong, struct error *error
         const struct map_test *setting = &job->setup->settings[i];
         double value = 0;
         enum reply reply = REPLY_LOST;
-        for (int try = 0; try < UNIT_TRIES && reply == REPLY_LOST; try++)
-            reply = unit_read(&job->unit, &setting->field, &value);
+        for (int try = 0; try < NODE_TRIES && reply == REPLY_LOST; try++)
+            reply = node_read(&job->node, &setting->field, &value);
         int address = map_request_for(&setting->field, 1).address;
         if (reply != REPLY_GOOD)
-            return unit_fail(&job->unit, reply, address, error);
+            return node_fail(&job->node, reply, address, error);
         if (value == setting->is)
             continue;
         *wrong |= 1U << i;
-        notes_add(job->changes, "%s register 0x%04X: %.0f -> %d (%s)", job->unit.label, address,
+        notes_add(job->changes, "%s register 0x%04X: %.0f -> %d (%s)", job->node.label, address,
                   value, setting->is, setting->what);
     }
     return true;
@@ -85,23 +85,23 @@ static int baud_code(const struct job *job, struct error *error)
     error_set(error, STATUS_RIG_FAULT,
               "%s on %s runs at %d baud, and its map has no way to set %d. Set that with its "
               "switches or its menu, or change the rig's baud.",
-              job->unit.label, job->unit.link->port, job->unit.link->timing.format.baud, job->baud);
+              job->node.label, job->node.link->port, job->node.link->timing.format.baud, job->baud);
     return -1;
 }
 
 static bool write_settings(struct job *job, unsigned wrong, struct error *error)
 {
-    struct unit *unit = &job->unit;
-    if (!unit_run(unit, &job->setup->before, error))
+    struct node *node = &job->node;
+    if (!node_run(node, &job->setup->before, error))
         return false;
     for (int i = 0; i < job->setup->setting_count; i++) {
         const struct map_test *setting = &job->setup->settings[i];
         int address = map_request_for(&setting->field, 1).address + setting->field.offset;
         enum reply reply = wrong & 1U << i ? REPLY_LOST : REPLY_GOOD;
-        for (int try = 0; try < UNIT_TRIES && reply == REPLY_LOST; try++)
-            reply = link_write_one(unit->link, unit->values.unit, address, (uint16_t)setting->is);
+        for (int try = 0; try < NODE_TRIES && reply == REPLY_LOST; try++)
+            reply = link_write_one(node->link, node->values.unit, address, (uint16_t)setting->is);
         if (reply != REPLY_GOOD)
-            return unit_fail(unit, reply, address, error);
+            return node_fail(node, reply, address, error);
     }
     return true;
 }
@@ -109,23 +109,23 @@ static bool write_settings(struct job *job, unsigned wrong, struct error *error)
 /* The echo may come at either baud, and the change may wait for a save: so look for it after. */
 static bool write_baud(struct job *job, int code, struct error *error)
 {
-    struct unit *unit = &job->unit;
-    link_write_one(unit->link, unit->values.unit, job->setup->baud_register, (uint16_t)code);
+    struct node *node = &job->node;
+    link_write_one(node->link, node->values.unit, job->setup->baud_register, (uint16_t)code);
     clock_sleep_until(clock_now() + SWITCH_TIME);
     enum reply reply = find(job);
-    return reply == REPLY_GOOD ? unit_run(unit, &job->setup->before, error)
-                               : unit_fail(unit, reply, 0, error);
+    return reply == REPLY_GOOD ? node_run(node, &job->setup->before, error)
+                               : node_fail(node, reply, 0, error);
 }
 
 static bool set_up(struct job *job, struct error *error)
 {
-    const struct link_timing *timing = &job->unit.link->timing;
-    const char *label = job->unit.label;
+    const struct link_timing *timing = &job->node.link->timing;
+    const char *label = job->node.label;
     int before = job->changes->count;
     enum reply reply = find(job);
     bool asleep = reply == REPLY_LOST && job->setup->wake.count && !timing->tcp;
     if (reply != REPLY_GOOD && !asleep)
-        return unit_fail(&job->unit, reply, 0, error);
+        return node_fail(&job->node, reply, 0, error);
     if (asleep) {
         notes_add(job->changes, "%s does not answer, as when new: switch Modbus on, at %d baud",
                   label, job->baud);
@@ -147,7 +147,7 @@ static bool set_up(struct job *job, struct error *error)
     if (job->changes->count == before || !job->apply)
         return true;
     return write_settings(job, wrong, error) && (code < 0 || write_baud(job, code, error)) &&
-           unit_run(&job->unit, &job->setup->after, error);
+           node_run(&job->node, &job->setup->after, error);
 }
 
 bool modbus_setup(const struct bus_place *place, bool apply, struct notes *changes,
@@ -169,7 +169,7 @@ bool modbus_setup(const struct bus_place *place, bool apply, struct notes *chang
     bool done = true;
     for (int j = -1; j < JOINTS && done; j++)
         if (j < 0 ? !place->joints : place->joints >> j & 1) {
-            job.unit = unit_at(&link, place, j);
+            job.node = node_at(&link, place, j);
             done = set_up(&job, error);
         }
     if (changes->count > before && device->setup.note[0])

@@ -26,20 +26,20 @@ struct stream {
 void listener_start(struct listener *listener, struct serial *serial, frame_rule *rule)
 {
     serial_flush(serial);
-    *listener = (struct listener){.serial = serial, .framer.rule = rule};
+    *listener = (struct listener){.serial = serial, .scanner.rule = rule};
 }
 
 bool listener_next(struct listener *listener, double deadline, struct frame *frame)
 {
-    uint8_t bytes[FRAMER_SIZE / 2];
-    while (!framer_next(&listener->framer, frame)) {
+    uint8_t bytes[SCANNER_SIZE / 2];
+    while (!scanner_next(&listener->scanner, frame)) {
         ssize_t got = serial_read(listener->serial, bytes, sizeof bytes, deadline);
         listener->gone = got < 0;
         if (got <= 0)
             return false;
-        listener->received += framer_add(&listener->framer, bytes, (size_t)got);
+        listener->received += scanner_add(&listener->scanner, bytes, (size_t)got);
         if ((size_t)got < sizeof bytes && clock_now() > deadline)
-            return framer_next(&listener->framer, frame);
+            return scanner_next(&listener->scanner, frame);
     }
     return true;
 }

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "devices/driver.h"
-#include "devices/stream/framer.h"
+#include "devices/stream/scanner.h"
 
 /* A port, read frame by frame. */
 struct listener {
     struct serial *serial;
-    struct framer framer;
+    struct scanner scanner;
     size_t received; /* bytes */
     bool gone;
 };

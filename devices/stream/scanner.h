@@ -5,15 +5,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { FRAMER_SIZE = 2048 }; /* well above the longest frame */
+enum { SCANNER_SIZE = 2048 }; /* well above the longest frame */
 
 /* The length of the frame that `bytes` begin with; 0 if it is too soon to tell; -1 if none. */
 typedef int frame_rule(const uint8_t *bytes, size_t count);
 
 /* Starts as all zero but for its rule. */
-struct framer {
+struct scanner {
     frame_rule *rule;
-    uint8_t bytes[FRAMER_SIZE];
+    uint8_t bytes[SCANNER_SIZE];
     size_t start, end;
     size_t skipped;
 };
@@ -25,6 +25,6 @@ struct frame {
 };
 
 /* Takes as many of the bytes as fit, and gives their number. Take out every frame in between. */
-size_t framer_add(struct framer *framer, const uint8_t *bytes, size_t count);
+size_t scanner_add(struct scanner *scanner, const uint8_t *bytes, size_t count);
 
-bool framer_next(struct framer *framer, struct frame *frame);
+bool scanner_next(struct scanner *scanner, struct frame *frame);

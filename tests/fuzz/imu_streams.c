@@ -1,0 +1,50 @@
+/* Any bytes, in any pieces, through both IMU protocols and the clock that times their samples. */
+#include <stdlib.h>
+
+#include "devices/hipnuc/driver.h"
+#include "devices/hipnuc/protocol.h"
+#include "devices/stream/sample_clock.h"
+#include "devices/witmotion/driver.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void take_frames(const struct stream_family *family, struct scanner *scanner, void *decoder,
+                        struct sample_clock *clock, double now, size_t *accounted)
+{
+    for (struct frame frame; scanner_next(scanner, &frame);) {
+        *accounted += frame.skipped + frame.length;
+        struct imu_sample sample;
+        if (!family->decode(decoder, &frame, 0.005, &sample))
+            continue;
+        double before = clock->given;
+        sample_clock_stamp(clock, &sample, 1, now);
+        if (!(sample.time > before) || !isfinite(vec3_length(vec3_add(sample.gyro, sample.accel))))
+            abort();
+    }
+}
+
+static void feed(const struct stream_family *family, const uint8_t *data, size_t size, size_t piece)
+{
+    struct scanner scanner = {.rule = family->rule};
+    struct sample_clock clock = {.drift = family->drift};
+    void *decoder = allocated(calloc(1, family->decoder_size));
+    size_t accounted = 0;
+    for (size_t at = 0; at < size;) {
+        at += scanner_add(&scanner, data + at, piece < size - at ? piece : size - at);
+        take_frames(family, &scanner, decoder, &clock, 1 + 1e-3 * (double)at, &accounted);
+    }
+    if (accounted + scanner.skipped + scanner.end - scanner.start != size)
+        abort();
+    free(decoder);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (size == 0)
+        return 0;
+    feed(&witmotion_stream, data + 1, size - 1, 1 + data[0] * 9);
+    feed(&hipnuc_stream, data + 1, size - 1, 1 + data[0] * 9);
+    struct hi91 packet;
+    hi91_decode(data, size, &packet); /* as a fuzzer seldom finds a right CRC */
+    return 0;
+}
