@@ -249,7 +249,7 @@ static struct finding observe(struct control *control, const struct sensors *in,
                               .loaded = seen->loaded && control->jaws == JAWS_LEAVE,
                               .moving = rig_state_moves(seen->state)};
     bool guarded = rig_state_drives(seen->state);
-    struct finding finding = {.trust = {true, ALL_JOINTS}};
+    struct finding finding = {.trust = {view.limits->trust_imu, ALL_JOINTS}};
     if (guarded)
         finding = guards_check_readings(&control->guards, &view);
     struct tracking_model model = model_of(control);

@@ -253,14 +253,14 @@ void guards_begin(struct guards *guards, const struct sensors *in, const struct 
 
 struct finding guards_check_readings(struct guards *guards, const struct guard_view *view)
 {
-    struct finding finding = {.trust = {true, ALL_JOINTS}};
+    struct finding finding = {.trust = {view->limits->trust_imu, ALL_JOINTS}};
     struct check check = check_begin(view, &finding);
     if (view->in->buses[DEVICE_ARM].unplugged)
         found(&check, REMEDY_ABANDON, FAULT_ARM_UNPLUGGED, -1, 0);
     check_deadline(&check, guards);
     check_joints(&check, guards);
     check_frames(&check, guards, DEVICE_ARM);
-    if (view->loaded && view->rig->imu.fitted) {
+    if (view->loaded && view->rig->imu.fitted && view->limits->trust_imu) {
         check_imu(&check, &guards->imu);
         check_frames(&check, guards, DEVICE_IMU);
     }

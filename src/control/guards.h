@@ -18,6 +18,7 @@ struct guard_settings {
     double missed;       /* ticks lost while moving, s */
     double voltage_low, voltage_high; /* as shares of the nominal supply */
     double temperature;               /* deg C */
+    bool trust_imu; /* else its samples are only logged, as before it is calibrated */
 };
 
 /* What an angle and the reference were when that angle last changed. */
