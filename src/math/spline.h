@@ -39,3 +39,11 @@ static inline double quintic_third(const struct quintic *quintic, double t)
 
 /* The greatest size of the third derivative from t = 0 to span. */
 double quintic_peak_third(const struct quintic *quintic, double span);
+
+enum { BSPLINE_ORDER = 6 };
+
+/*
+ * In one span of a uniform B-spline, at `t` from 0 to 1: the weight of each of its six control
+ * points in the derivative of this order.
+ */
+void bspline_weights(double t, int order, double weights[BSPLINE_ORDER]);

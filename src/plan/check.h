@@ -5,21 +5,41 @@
 
 #define RESIDUAL_WINDOW 1.0 /* s */
 #define TORQUE_SHARE 0.9    /* of a servo's curve that a plan may use; feedback needs the rest */
+#define LENGTH_SCALE 0.1    /* m past the clearance or the workspace that adds 1 to its use */
 
 /*
  * Fills in the usage and the liquid of a piece from its track. True if it holds what the task
  * demands: every limit, or with a given duration all but the liquid's.
  *
  * A servo's use is (|servo_effort()| / stall_torque + |speed| / free_speed) / TORQUE_SHARE, on a
- * rig that is not exact. The table is cleared by lowest_point(). A start that is outside the range,
+ * rig that is not exact. The table is cleared by lowest_point(). An end that is outside the range,
  * the workspace or the clearance is allowed, and the motion may be no further outside than it.
  */
 bool check_piece(const struct task *task, struct piece *piece);
+
+/* The same several times faster, and good to a few per cent: for a search, never for a verdict. */
+bool check_roughly(const struct task *task, struct piece *piece);
+
+/* Only speed, acceleration and jerk, from the knots: a bound from below that costs next to nothing.
+ */
+bool check_knots(const struct task *task, struct piece *piece);
+
+/* Adds to `usage` what standing still at these angles uses of the arm's limits. */
+void check_pose(const struct task *task, const double angle[JOINTS], struct usage *usage);
+
+/* Whether each limit before `end` holds, with a margin for what falls between samples. */
+bool usage_holds(const struct usage *usage, enum limit end);
 
 /* The most used of the limits before `end`, which is LIMIT_WAVE or LIMITS. */
 enum limit usage_worst(const struct usage *usage, enum limit end);
 
 const char *limit_name(enum limit limit);
 
-/* The height of the lowest of the cup's bottom rim, the tool, and joints 3 to 5, m. */
+struct usage usage_none(void);
+
+/* Keeps the greater of each figure. */
+void usage_join(struct usage *usage, const struct usage *other);
+
+/* The height of the lowest of the cup's bottom rim, the tool, and joints 3 to 5, m.
+ * `cup` is NULL for empty jaws. */
 double lowest_point(const struct rig *rig, const struct cup *cup, const struct arm_frames *frames);

@@ -46,15 +46,16 @@ struct step {
     size_t point_count;
 
     struct vec3 centre; /* circle: m */
-    double size[2];     /* eight: from end to end and across, m */
+    double size[2];     /* eight: along the two axes of its plane, m */
     enum plane plane;   /* circle, eight */
     double turns;       /* circle, eight: negative for clockwise */
 
     double angles[JOINTS]; /* joints: rad */
     bool relative;         /* joints: the angles are added to the present ones */
 
-    int times;   /* repeat */
-    size_t body; /* repeat: how many of the steps that follow it are its own, at any depth */
+    int times;         /* repeat */
+    struct step *body; /* repeat: the profile owns them */
+    size_t body_count;
 
     int channel;          /* step, sine, chirp */
     double amplitude;     /* rad or m */
@@ -73,6 +74,13 @@ struct profile {
     double speed;          /* share of full speed, for a slow dry run; 0 counts as 1 */
     struct plan_limits limits;
     struct vec3 start; /* m */
+    int start_line;
     struct step *steps;
     size_t step_count;
 };
+
+/* As a profile writes it, such as "move". */
+const char *step_kind_name(enum step_kind kind);
+
+/* With those inside each repeat, once. Steps are numbered in this order, that of the file. */
+size_t steps_counted(const struct step *steps, size_t count);

@@ -7,6 +7,7 @@
 #include "model/rig.h"
 #include "plan/path.h"
 #include "plan/profile.h"
+#include "plan/swing.h"
 #include "plan/track.h"
 
 enum { PITCHES = 3 };
@@ -19,7 +20,7 @@ static inline double pitch_factor(const struct plan_limits *limits, int pitch)
 
 struct task {
     const struct rig *rig; /* holding the cup */
-    const struct cup *cup;
+    const struct cup *cup; /* NULL for empty jaws */
     const struct liquid_model *model;
     struct plan_limits limits;
     double pendulum_ratio;
@@ -67,5 +68,14 @@ struct piece {
     struct track track;
     struct usage usage;
     struct liquid liquid[PITCHES]; /* at the instant it ends */
-    char note[NOTE_SIZE];          /* for the user, such as why a strategy fell back; or empty */
+    struct swing swing;   /* if it has steps, the tick runs this, and the track only foretells it */
+    char note[NOTE_SIZE]; /* for the user, such as why a strategy fell back; or empty */
 };
+
+/* Empties it, and keeps the track's memory. */
+static inline void piece_clear(struct piece *piece)
+{
+    piece->track.count = 0;
+    piece->swing.steps = 0;
+    piece->note[0] = '\0';
+}

@@ -1,0 +1,48 @@
+/* The cup hangs from a steered pendulum. Planning runs that model to choose and check its time. */
+#include <string.h>
+
+#include "plan/search.h"
+#include "plan/strategy.h"
+
+enum { LEAST_STEPS = 64 };
+
+/* On a curve the pendulum chases a point that moves along it. */
+static struct timing timing_of(const struct path *path, int variant, double duration)
+{
+    if (variant == 0)
+        return (struct timing){.law = TIMING_NONIC, .duration = duration};
+    double share = timing_ramp_share(path), time = share * duration;
+    return timing_boxed(duration, 0.25 * share, (double[]){0.12 * time, 0.1 * time, 0.05 * time},
+                        3);
+}
+
+static bool draw(const struct task *task, int variant, double duration, struct piece *piece)
+{
+    struct swing *swing = &piece->swing;
+    memset(swing, 0, sizeof *swing); /* its padding goes into the log */
+    swing->shape = task->path->shape;
+    swing->timing = timing_of(task->path, variant, duration);
+    swing->rod = task->pendulum_ratio * task->cup->height;
+    swing->depth = task->model->depth[0];
+    swing->steps = (int)greater(ceil(duration / SWING_LONGEST_STEP), LEAST_STEPS);
+    memcpy(swing->to, task->to, sizeof swing->to);
+
+    struct swinging swinging;
+    swing_begin(&swinging, swing, task->path->controls, task->from);
+    track_add(&piece->track, 0, &swinging.knot.joints);
+    while (swinging.step < swing->steps) {
+        if (!swing_advance(&swinging, swing, task->path->controls, &task->rig->arm))
+            return false;
+        track_add(&piece->track, swinging.knot.time, &swinging.knot.joints);
+    }
+    return true;
+}
+
+static bool plan(const struct task *task, struct piece *piece)
+{
+    const struct family family = {task->path->shape.kind == PATH_LINE ? 1 : 2, draw, 5};
+    return search_family(task, &family, piece);
+}
+
+const struct strategy pendulum_strategy = {"pendulum", "hanging from a steered pendulum, live",
+                                           plan};

@@ -1,0 +1,196 @@
+#include "plan/planner.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "plan/check.h"
+#include "plan/refuse.h"
+#include "plan/waves.h"
+
+#define PLAN_LARGEST (128 << 20) /* bytes */
+#define WAIT_UNTIL 0.8           /* of the residual limit, which leaves the next step some */
+#define SAME_POSE 1e-9           /* rad */
+
+void planner_begin(struct planner *planner, const struct plan_request *request,
+                   const double start[JOINTS], size_t step_count, struct error *error)
+{
+    const struct profile *profile = request->profile;
+    *planner = (struct planner){
+        .request = request,
+        .task = {.rig = request->rig, .model = &planner->model, .cancel = request->cancel},
+        .memos = allocated(calloc(step_count * PARTS_MAX + 1, sizeof(struct memo *))),
+        .error = error};
+    memcpy(planner->task.from, start, sizeof planner->task.from);
+    draft_begin(&planner->draft, start, step_count);
+    if (!profile)
+        return;
+    planner->task.cup = &profile->cup;
+    planner->task.limits = profile->limits;
+    planner->task.pendulum_ratio = profile->pendulum_ratio;
+    liquid_model_init(&planner->model, &profile->cup);
+    waves_settle(&planner->task, planner_pose(planner).rotation.z);
+}
+
+struct plan *planner_end(struct planner *planner, bool succeeded)
+{
+    struct plan *plan = succeeded ? draft_plan(&planner->draft) : NULL;
+    for (size_t i = 0; i < planner->draft.step_count * PARTS_MAX; i++) {
+        if (planner->memos[i])
+            track_free(&planner->memos[i]->piece.track);
+        free(planner->memos[i]);
+    }
+    free(planner->memos);
+    track_free(&planner->piece.track);
+    draft_free(&planner->draft);
+    return plan;
+}
+
+struct pose planner_pose(const struct planner *planner)
+{
+    return arm_cup_pose(&planner->task.rig->arm, planner->task.from);
+}
+
+double planner_speed(const struct planner *planner)
+{
+    const struct profile *profile = planner->request->profile;
+    return profile && profile->speed > 0 ? profile->speed : 1;
+}
+
+static bool has_room(struct planner *planner, double duration)
+{
+    if (planner->draft.duration + duration > PLAN_LONGEST)
+        return FAIL(planner->error, STATUS_BAD_INPUT,
+                    "takes the profile past the limit of %.0f hours. Split it into several trials.",
+                    PLAN_LONGEST / 3600);
+    if (planner->draft.data.size > PLAN_LARGEST)
+        return FAIL(planner->error, STATUS_BAD_INPUT,
+                    "takes the plan past the limit of %d MB. Split it, or use `repeat`.",
+                    PLAN_LARGEST >> 20);
+    return true;
+}
+
+bool planner_hold(struct planner *planner, double duration)
+{
+    if (!has_room(planner, duration))
+        return false;
+    if (duration > 0 && planner->task.cup)
+        waves_wait(&planner->task, planner_pose(planner).rotation.z, duration);
+    draft_hold(&planner->draft, planner->step, duration);
+    return true;
+}
+
+/* No motion can end with less than the liquid's own wave allows, so that must fade first. */
+static bool wait_for_calm(struct planner *planner)
+{
+    const struct task *task = &planner->task;
+    const struct vec3 axis = planner_pose(planner).rotation.z;
+    const double limit = lesser(task->limits.residual, task->limits.wave);
+    const double decay =
+        task->model->damping * liquid_frequency(task->model, 0) * pitch_factor(&task->limits, 0);
+    for (double allowed = limit;; allowed = (1 + WAIT_UNTIL) / 2 * limit) {
+        if (liquid_envelope(&task->liquid[0], task->model) +
+                liquid_envelope(&task->liquid[1], task->model) +
+                liquid_envelope(&task->liquid[2], task->model) <
+            allowed)
+            break;
+        double left = waves_left(task, task->liquid, axis, 2 * waves_fine_step(task)) -
+                      waves_of_tilt(task, vec3_angle(axis, VEC3_UP));
+        if (!(left > allowed))
+            break;
+        /* The higher modes fade sooner than the first, so go part of the way and look again. */
+        double wait = ceil(10 * 0.7 * log(left / (WAIT_UNTIL * limit)) / decay) / 10;
+        if (!planner_hold(planner, wait))
+            return false;
+        planner->waited += wait;
+    }
+    return true;
+}
+
+static void play(struct planner *planner, struct segment segment, const struct piece *piece)
+{
+    draft_play(&planner->draft, planner->step, segment, piece);
+    memcpy(planner->task.from, segment.end, sizeof segment.end);
+    memcpy(planner->task.liquid, piece->liquid, sizeof piece->liquid);
+    planner->part++;
+}
+
+static struct memo **memo_of(struct planner *planner)
+{
+    bool repeated = planner->draft.steps[planner->step].depth > 0 && planner->part < PARTS_MAX;
+    return repeated ? &planner->memos[planner->step * PARTS_MAX + planner->part] : NULL;
+}
+
+bool planner_add(struct planner *planner, const struct vec3 *controls)
+{
+    struct piece *piece = &planner->piece;
+    if (!has_room(planner, track_duration(&piece->track)))
+        return false;
+    struct segment segment = draft_store(&planner->draft, piece, controls);
+    struct memo **memo = memo_of(planner);
+    play(planner, segment, piece);
+    if (memo) {
+        *memo = *memo ? *memo : allocated(calloc(1, sizeof **memo));
+        struct track spare = (*memo)->piece.track;
+        **memo = (struct memo){*piece, segment};
+        piece->track = spare;
+    }
+    return true;
+}
+
+bool planner_reuse(struct planner *planner, const struct task *task)
+{
+    struct memo **slot = memo_of(planner), *memo = slot ? *slot : NULL;
+    if (!memo || planner->draft.duration + memo->segment.duration > PLAN_LONGEST)
+        return false;
+    for (int j = 0; j < JOINTS; j++)
+        if (fabs(memo->piece.track.knots[0].joints.angle[j] - task->from[j]) > SAME_POSE)
+            return false;
+    if (!check_piece(task, &memo->piece))
+        return false;
+    play(planner, memo->segment, &memo->piece);
+    return true;
+}
+
+/* Plans the motion again, at least this many times longer than its shortest. */
+static bool slow_down(const struct motion *motion, struct task task, double factor,
+                      struct piece *piece)
+{
+    const double shortest = track_duration(&piece->track);
+    for (int attempt = 0; attempt < 12 && !task_cancelled(&task); attempt++) {
+        task.duration = ceil(1000 * shortest * factor * (1 + 0.01 * attempt * attempt)) / 1000;
+        if (task.duration > PLAN_LONGEST)
+            break;
+        if (motion->plan(&task, piece) && usage_holds(&piece->usage, LIMITS))
+            return true;
+    }
+    return false;
+}
+
+static double slowdown_of(struct planner *planner)
+{
+    const double *slowdown = planner->request->slowdown;
+    double factor = slowdown ? greater(slowdown[planner->step], 1) : 1;
+    planner->draft.steps[planner->step].slowdown = factor;
+    return factor / planner_speed(planner);
+}
+
+bool planner_move(struct planner *planner, const struct motion *motion)
+{
+    const bool timed = motion->duration > 0;
+    if (!timed && planner->task.cup && !wait_for_calm(planner))
+        return false;
+    struct task task = planner->task;
+    task.path = motion->path;
+    task.limits = motion->limits;
+    task.duration = motion->duration / planner_speed(planner);
+    if (!has_room(planner, task.duration))
+        return false;
+    if (planner_reuse(planner, &task))
+        return true;
+    struct piece *piece = &planner->piece;
+    double factor = timed ? 1 : slowdown_of(planner);
+    piece_clear(piece);
+    if (!motion->plan(&task, piece) || (factor > 1 && !slow_down(motion, task, factor, piece)))
+        return refuse_motion(planner, motion, &task);
+    return planner_add(planner, motion->path ? motion->path->controls : NULL);
+}

@@ -1,0 +1,121 @@
+#include "plan/refuse.h"
+
+#include <stdio.h>
+
+#include "plan/check.h"
+
+struct phrase {
+    char text[240];
+};
+
+bool refuse_if_cancelled(struct planner *planner)
+{
+    return !task_cancelled(&planner->task) ||
+           FAIL(planner->error, STATUS_RIG_FAULT, "planning was cancelled.");
+}
+
+/* The worst of the limits before `end`, as a clause. */
+static struct phrase cause_of(const struct rig *rig, const struct usage *usage, enum limit end)
+{
+    enum limit limit = usage_worst(usage, end);
+    int joint = usage->joint[limit];
+    struct phrase phrase;
+    if (limit == LIMIT_RANGE && joint >= 0)
+        snprintf(phrase.text, sizeof phrase.text, "%s would leave its range",
+                 rig->arm.links[joint].name);
+    else if (limit == LIMIT_RANGE)
+        snprintf(phrase.text, sizeof phrase.text, "no such motion is within the arm's reach");
+    else if (limit == LIMIT_TABLE)
+        snprintf(phrase.text, sizeof phrase.text, "the cup or arm would come too near the table");
+    else if (limit == LIMIT_WORKSPACE)
+        snprintf(phrase.text, sizeof phrase.text, "the cup would leave the workspace");
+    else
+        snprintf(phrase.text, sizeof phrase.text, "%s would need %.0f %% of %s %s limit",
+                 joint >= 0 ? rig->arm.links[joint].name : "it",
+                 ceil(100 * lesser(usage->of[limit], 1e6)), joint >= 0 ? "its" : "the",
+                 limit_name(limit));
+    return phrase;
+}
+
+bool refuse_motion(struct planner *planner, const struct motion *motion, const struct task *task)
+{
+    struct piece *piece = &planner->piece;
+    const bool timed = task->duration > 0;
+    struct phrase cause = cause_of(task->rig, &piece->usage, timed ? LIMIT_WAVE : LIMITS);
+    struct task joints_only = *task;
+    joints_only.duration = 0;
+    joints_only.limits.wave = joints_only.limits.residual = joints_only.limits.heave = 100;
+    bool possible = timed && motion->plan(&joints_only, piece);
+    if (!refuse_if_cancelled(planner))
+        return false;
+    if (possible)
+        return FAIL(
+            planner->error, STATUS_BAD_INPUT,
+            "cannot be done in %g s: %s. The shortest that the joints can manage is %.3f s. "
+            "Give that or more, or leave the duration out.",
+            task->duration, cause.text, track_duration(&piece->track));
+    return FAIL(planner->error, STATUS_BAD_INPUT,
+                "cannot be done at any speed: %s. Choose another path or strategy, or ease that "
+                "limit.",
+                cause.text);
+}
+
+bool refuse_excitation(struct planner *planner, const struct step *step)
+{
+    const struct usage *usage = &planner->piece.usage;
+    struct phrase cause = cause_of(planner->task.rig, usage, LIMIT_WAVE);
+    enum limit limit = usage_worst(usage, LIMIT_WAVE);
+    if (limit < LIMIT_SPEED || limit > LIMIT_JERK)
+        return FAIL(planner->error, STATUS_BAD_INPUT,
+                    "is too much for the arm: %s. Lower the amplitude, or start from another pose.",
+                    cause.text);
+    const bool turns = step->channel < JOINTS;
+    double most = 0.98 * fabs(step->amplitude) / usage->of[limit] / (turns ? DEGREE : 1e-3);
+    return FAIL(planner->error, STATUS_BAD_INPUT,
+                "is too much for the arm: %s. Lower the frequency, or the amplitude to %.3g %s%s.",
+                cause.text, most, turns ? "deg" : "mm",
+                step->end_amplitude != 0 ? " and end_amplitude in proportion" : "");
+}
+
+/* Why the arm cannot stand there, and the remedy; empty if it can. */
+static struct phrase fault_of_pose(const struct task *task, const double angle[JOINTS])
+{
+    const struct rig *rig = task->rig;
+    struct usage usage = usage_none();
+    check_pose(task, angle, &usage);
+    struct phrase phrase = {""};
+    int joint = arm_outside_range(&rig->arm, angle);
+    if (joint >= 0)
+        snprintf(phrase.text, sizeof phrase.text,
+                 "is out of reach: it needs %s at %.1f deg, outside its range of %.1f to %.1f deg. "
+                 "Keep nearer the middle of the arm's reach",
+                 rig->arm.links[joint].name, angle[joint] / DEGREE,
+                 rig->arm.links[joint].lower / DEGREE, rig->arm.links[joint].upper / DEGREE);
+    else if (usage.of[LIMIT_TABLE] > 1)
+        snprintf(phrase.text, sizeof phrase.text,
+                 "does not keep the cup and arm %.0f mm above the table. Raise it by %.0f mm",
+                 1000 * rig->workspace.clearance,
+                 ceil(1000 * LENGTH_SCALE * (usage.of[LIMIT_TABLE] - 1)));
+    else if (usage.of[LIMIT_WORKSPACE] > 1)
+        snprintf(phrase.text, sizeof phrase.text,
+                 "is %.0f mm outside the rig's workspace. Move it in, or widen `workspace`",
+                 ceil(1000 * LENGTH_SCALE * (usage.of[LIMIT_WORKSPACE] - 1)));
+    else if (usage.of[LIMIT_TORQUE] > 1)
+        snprintf(phrase.text, sizeof phrase.text,
+                 "takes %.0f %% of %s's stall torque just to hold, and a plan may use %.0f %%. "
+                 "Bring it nearer the base, or carry less",
+                 100 * TORQUE_SHARE * usage.of[LIMIT_TORQUE],
+                 rig->arm.links[usage.joint[LIMIT_TORQUE]].name, 100 * TORQUE_SHARE);
+    return phrase;
+}
+
+bool accept_pose(struct planner *planner, const char *role, struct vec3 point, enum reach reach,
+                 const double angle[JOINTS])
+{
+    struct phrase fault = {"is out of reach with the cup upright. Keep nearer the middle of the "
+                           "arm's reach; positions are in m, in the arm's base frame"};
+    if (reach != REACH_TOO_FAR)
+        fault = fault_of_pose(&planner->task, angle);
+    return !fault.text[0] || FAIL(planner->error, STATUS_BAD_INPUT, "%s [%.3f, %.3f, %.3f] %s.",
+                                  role, point.x, point.y, point.z, fault.text);
+}
