@@ -9,6 +9,7 @@
 
 #define PLAN_LARGEST (128 << 20) /* bytes */
 #define WAIT_UNTIL 0.8           /* of the residual limit, which leaves the next step some */
+#define DAMPING_TRUSTED 0.79     /* damping is poorly known, and less is the safe side */
 #define SAME_POSE 1e-9           /* rad */
 
 void planner_begin(struct planner *planner, const struct plan_request *request,
@@ -28,6 +29,7 @@ void planner_begin(struct planner *planner, const struct plan_request *request,
     planner->task.limits = profile->limits;
     planner->task.pendulum_ratio = profile->pendulum_ratio;
     liquid_model_init(&planner->model, &profile->cup);
+    planner->model.damping *= DAMPING_TRUSTED;
     waves_settle(&planner->task, planner_pose(planner).rotation.z);
 }
 

@@ -69,6 +69,14 @@ static double least_duration(const struct task *task)
     return least;
 }
 
+static double longest_duration(const struct task *task)
+{
+    const double ample = 60 /* s */, crawl = 0.003 /* m/s */;
+    if (task->longest > 0)
+        return task->longest;
+    return lesser(ample + (task->path ? task->path->length / crawl : 0), PLAN_LONGEST);
+}
+
 static double in_whole_milliseconds(double duration)
 {
     return ceil(duration * 1000 - 1e-6) / 1000;
@@ -106,9 +114,7 @@ static void postpone(struct candidate *candidate, const struct search *search, i
 static bool shortest(const struct search *search)
 {
     struct candidate candidates[VARIANTS_MAX] = {0};
-    const double least = least_duration(search->task), crawl = 0.003; /* m/s */
-    const struct path *path = search->task->path;
-    const double longest = lesser(60 + (path ? path->length / crawl : 0), PLAN_LONGEST);
+    const double least = least_duration(search->task), longest = longest_duration(search->task);
     for (int v = 0; v < search->family->variants; v++)
         candidates[v] = (struct candidate){.failed = least, .next = least};
     while (!task_cancelled(search->task)) {

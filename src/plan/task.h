@@ -28,6 +28,7 @@ struct task {
     double from[JOINTS], to[JOINTS]; /* at the path's ends, with the cup upright, rad */
     struct liquid liquid[PITCHES];   /* as the last step left it, at the instant this one begins */
     double duration;                 /* s; 0 for the shortest that holds every limit */
+    double longest;                  /* s; a search may give up past this; 0 for no such bound */
     const atomic_bool *cancel;       /* may be NULL */
 };
 
