@@ -38,7 +38,8 @@ struct log_writer *arm_log_create(struct log_request request, const struct rig *
     for (size_t i = 0; i < signal_count; i++)
         columns[1 + i] = (struct field){signals[i].field.name, FIELD_FLOAT,
                                         offsetof(struct signal_row, values) + i * sizeof(float)};
-    struct field figures[FIGURES];
+    struct field figures[FIGURES + 1] = {
+        [FIGURES] = {"mark_first_motion_s", FIELD_DOUBLE, FIGURES * sizeof(double)}};
     for (size_t i = 0; i < FIGURES; i++)
         figures[i] = (struct field){figure_table[i].name, FIELD_DOUBLE, i * sizeof(double)};
     struct topic topics[TOPICS] = {
@@ -46,7 +47,7 @@ struct log_writer *arm_log_create(struct log_request request, const struct rig *
         [TOPIC_TICK] = tick_topic,
         [TOPIC_IMU] = imu_topic,
         [TOPIC_COMMAND] = command_topic,
-        [TOPIC_FIGURES] = {"figures", figures, FIGURES},
+        [TOPIC_FIGURES] = {"figures", figures, COUNT_OF(figures)},
     };
     request.topics = topics;
     request.topic_count = TOPICS;
@@ -64,7 +65,7 @@ void arm_log_start(struct log_writer *writer, const struct control *start)
 static void close_block(struct log_writer *writer, double time, const struct judge *judge)
 {
     struct figures figures = judge_figures(judge);
-    double values[FIGURES];
+    double values[FIGURES + 1] = {[FIGURES] = judge->first_motion - judge->first};
     for (size_t i = 0; i < FIGURES; i++)
         values[i] = figure_value(&figure_table[i], &figures);
     log_write(writer, TOPIC_FIGURES, time, values);

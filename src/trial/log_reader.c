@@ -278,10 +278,15 @@ static json_t *unfinished_summary(const struct log_reader *reader)
                      "was killed, lost power or ran out of disk.",
                      reader->blocks.time));
     json_object_update_missing(summary, reader->about);
+    json_t *marks = json_object();
     for (size_t i = 0; reader->last_figures && i < reader->figures->count; i++) {
-        double value = topic_value(reader->figures, (int)i, reader->last_figures);
-        json_object_set_new(summary, reader->figures->fields[i].name, json_finite(value));
+        const char *name = reader->figures->fields[i].name;
+        size_t prefix = strncmp(name, "mark_", 5) == 0 ? 5 : 0;
+        json_object_set_new(
+            prefix ? marks : summary, name + prefix,
+            json_finite(topic_value(reader->figures, (int)i, reader->last_figures)));
     }
+    json_object_set_new(summary, "marks", marks);
     json_object_set_new(summary, "logged_s", json_real(reader->blocks.time));
     return summary;
 }

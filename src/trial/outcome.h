@@ -61,6 +61,9 @@ json_t *outcome_about(const struct outcome *outcome);
 /* Prints what outcome_json() made, so that a client of the daemon prints the same. */
 void outcome_print(FILE *out, const json_t *outcome);
 
+/* Its first line, and the reason below that, with no final newline. */
+void outcome_print_heading(FILE *out, const json_t *outcome);
+
 /* Whether a member of such an object is one of its figures. */
 bool outcome_is_figure(const char *key, const json_t *value);
 

@@ -27,6 +27,12 @@ const char *json_text(const json_t *object, const char *key)
     return text ? text : "";
 }
 
+const char *json_item_text(const json_t *array, size_t index)
+{
+    const char *text = json_string_value(json_array_get(array, index));
+    return text ? text : "";
+}
+
 json_t *json_finite(double value)
 {
     return isfinite(value) ? json_real(value) : json_null();

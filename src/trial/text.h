@@ -10,8 +10,9 @@ json_t *json_printable(const char *text);
 /* A path as it is where JSON can hold it, so that scripts can open it. */
 json_t *json_path(const char *path);
 
-/* A member's text, or "" if it has none. */
+/* A member's or item's text, or "" if it has none. */
 const char *json_text(const json_t *object, const char *key);
+const char *json_item_text(const json_t *array, size_t index);
 
 /* A number, or null for one that JSON cannot hold; and back, with NaN for what is no number. */
 json_t *json_finite(double value);

@@ -1,0 +1,68 @@
+#include "cli/trials.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "trial/catalogue.h"
+#include "trial/selection.h"
+#include "trial/text.h"
+
+void trial_filters_take(struct trial_filters *filters, int key, const char *value)
+{
+    static const char *const starts[] = {"tag=", "profile=", "strategy=", "plant=", "verdict=", ""};
+    char condition[512];
+    snprintf(condition, sizeof condition, "%s%s", starts[key - FILTER_KEYS], value);
+    if (!filters->conditions)
+        filters->conditions = json_array();
+    json_array_append_new(filters->conditions, json_printable(condition));
+}
+
+static bool add_folder(json_t *trials, const char *folder, const char *tag, struct error *error)
+{
+    json_t *problems = json_array(), *found = catalogue_read(folder, problems, error);
+    for (size_t i = 0; i < json_array_size(problems); i++)
+        fprintf(stderr, "%s\n", json_item_text(problems, i));
+    json_decref(problems);
+    bool sound = found != NULL;
+    if (sound && tag) {
+        char condition[512];
+        snprintf(condition, sizeof condition, "tag=%s", tag);
+        sound = trials_filter(found, condition, error) &&
+                (json_array_size(found) > 0 ||
+                 FAIL(error, STATUS_BAD_INPUT, "no trial in %s has the tag \"%s\"", folder, tag));
+    }
+    json_array_extend(trials, found);
+    json_decref(found);
+    return sound;
+}
+
+static bool add_named(json_t *trials, const char *folder, const char *name, struct error *error)
+{
+    struct stat status;
+    if (strncmp(name, "tag:", 4) == 0)
+        return add_folder(trials, folder, name + 4, error);
+    if (stat(name, &status) == 0 && S_ISDIR(status.st_mode))
+        return add_folder(trials, name, NULL, error);
+    char *path = trial_find(folder, name, error);
+    json_t *summary = path ? trial_summary(path, error) : NULL;
+    free(path);
+    return json_array_append_new(trials, summary) == 0;
+}
+
+json_t *cli_trials(const struct cli_options *options, struct trial_filters *filters,
+                   struct error *error)
+{
+    json_t *trials = json_array();
+    bool sound = options->argument_count > 0 || add_folder(trials, options->trials, NULL, error);
+    for (int i = 0; sound && i < options->argument_count; i++)
+        sound = add_named(trials, options->trials, options->arguments[i], error);
+    for (size_t i = 0; sound && i < json_array_size(filters->conditions); i++)
+        sound = trials_filter(trials, json_item_text(filters->conditions, i), error);
+    json_decref(filters->conditions);
+    filters->conditions = NULL;
+    if (sound)
+        return trials;
+    json_decref(trials);
+    return NULL;
+}

@@ -1,0 +1,224 @@
+#include "trial/judge.h"
+
+#include <stdarg.h>
+
+#include "trial/signals.h"
+#include "trial/text.h"
+
+static const double residual_window = 1.0; /* s */
+
+void judge_init(struct judge *judge, const struct rig *rig, const struct cup *cup,
+                const struct expectations *expect)
+{
+    *judge = (struct judge){.rig = rig,
+                            .cup = cup,
+                            .expect = expect,
+                            .first_motion = NAN,
+                            .last_motion = NAN,
+                            .force = {INFINITY, 0}};
+    for (int i = 0; i < expect->count; i++) {
+        judge->lowest[i].value = INFINITY;
+        judge->highest[i].value = -INFINITY;
+    }
+}
+
+static void keep_highest(struct extreme *extreme, double value, double time)
+{
+    if (value > extreme->value)
+        *extreme = (struct extreme){value, time};
+}
+
+static void keep_lowest(struct extreme *extreme, double value, double time)
+{
+    if (value < extreme->value)
+        *extreme = (struct extreme){value, time};
+}
+
+static void add_liquid(struct judge *judge, const struct record *record)
+{
+    double wave = record_wave(record);
+    keep_highest(&judge->wave, wave, record->time);
+    keep_lowest(&judge->force, record_axial_force(record), record->time);
+    judge->estimated_wave = greater(record->control.estimate.wave, judge->estimated_wave);
+    if (record->control.moving) {
+        if (isnan(judge->first_motion))
+            judge->first_motion = record->now;
+        judge->last_motion = record->now;
+        judge->residual_wave = 0;
+    } else if (!(record->now > judge->last_motion + residual_window)) {
+        judge->residual_wave = greater(wave, judge->residual_wave);
+    }
+    judge->diverged |= !isfinite(wave);
+}
+
+static void add_cup(struct judge *judge, const struct record *record)
+{
+    struct vec3 lean = vec3_sub(record_axis(record), VEC3_UP);
+    double error = record_tilt_error(record);
+    judge->most_lean = greater(vec3_dot(lean, lean), judge->most_lean);
+    judge->most_error = greater(error, judge->most_error);
+    judge->error_total += square(error);
+    judge->end_error =
+        vec3_sub(record_position(record), record->control.tracking.reference_position);
+}
+
+void judge_add(struct judge *judge, const struct record *record)
+{
+    if (judge->ticks++ == 0)
+        judge->first = record->now;
+    judge->latest = record->now;
+    judge->stopped |= record->stopped;
+    judge->ended = record->last;
+    if (judge->fault.cause == FAULT_NONE && record->control.fault.cause != FAULT_NONE)
+        judge->fault = record->control.fault;
+    if (record->phase < PHASE_MOTION) {
+        judge->approach_wave = greater(record_wave(record), judge->approach_wave);
+        return;
+    }
+    if (judge->counted++ == 0)
+        judge->start = record->now - record->time;
+    add_liquid(judge, record);
+    add_cup(judge, record);
+    for (int i = 0; i < judge->expect->count; i++) {
+        const struct signal *signal = judge->expect->bounds[i].signal;
+        double value = signal ? signal_value(signal, record) : NAN;
+        keep_lowest(&judge->lowest[i], value, record->time);
+        keep_highest(&judge->highest[i], value, record->time);
+    }
+}
+
+struct figures judge_figures(const struct judge *judge)
+{
+    /* Each tick in motion stands for one period of it. */
+    double moved = judge->last_motion - judge->first_motion + 1 / judge->rig->rate;
+    double wave = judge->counted ? judge->wave.value : judge->approach_wave;
+    return (struct figures){
+        .duration = isnan(moved) ? 0 : round(moved * 1e6) / 1e6,
+        .logged = round((judge->latest - judge->first) * 1e6) / 1e6,
+        .peak_wave = wave,
+        .residual_wave = judge->residual_wave,
+        .spill_risk = wave / cup_freeboard(judge->cup),
+        .max_tilt = angle_of_chord(sqrt(judge->most_lean)),
+        .rms_tilt_error = sqrt(judge->error_total / greater((double)judge->counted, 1)),
+        .max_tilt_error = judge->most_error,
+        .end_error = vec3_length(judge->end_error),
+        .least_axial_force = isfinite(judge->force.value) ? judge->force.value : 1,
+        .peak_wave_est = judge->estimated_wave,
+    };
+}
+
+void judge_rule(struct outcome *outcome, enum verdict verdict, const char *format, ...)
+{
+    if (outcome->verdict != VERDICT_FAIL)
+        outcome->verdict = verdict;
+    size_t used = strlen(outcome->reason);
+    if (used > 0 && used + 1 < sizeof outcome->reason)
+        outcome->reason[used++] = ' ';
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(outcome->reason + used, sizeof outcome->reason - used, format, arguments);
+    va_end(arguments);
+}
+
+static void rule_on_liquid(const struct judge *judge, struct outcome *outcome)
+{
+    const char *wave = outcome->plant == PLANT_SIM ? "wave" : "estimated wave";
+    double freeboard = cup_freeboard(judge->cup);
+    outcome->spilled = greater(judge->wave.value, judge->approach_wave) >= freeboard;
+    if (judge->approach_wave >= freeboard)
+        judge_rule(outcome, VERDICT_FAIL, "Spilled on the way to the start: the %s was %.1f mm.",
+                   wave, judge->approach_wave * 1e3);
+    else if (outcome->spilled)
+        judge_rule(outcome, VERDICT_FAIL,
+                   "Spilled: the %s reached %.1f mm at %.2f s, with the rim at %.1f mm.", wave,
+                   judge->wave.value * 1e3, judge->wave.time, freeboard * 1e3);
+    else if (judge->wave.value > judge->cup->radius)
+        judge_rule(outcome, VERDICT_FAIL,
+                   "The %s reached %.1f mm at %.2f s. The liquid model holds only up to the "
+                   "cup's radius, %.1f mm.",
+                   wave, judge->wave.value * 1e3, judge->wave.time, judge->cup->radius * 1e3);
+    if (judge->force.value < LIQUID_LEAST_FORCE)
+        judge_rule(outcome, VERDICT_FAIL,
+                   "The force along the cup's axis fell to %.2f g at %.2f s. The liquid model "
+                   "holds only above %.1f g.",
+                   judge->force.value, judge->force.time, LIQUID_LEAST_FORCE);
+    if (judge->diverged)
+        judge_rule(outcome, VERDICT_FAIL, "The %s left the range of the liquid model.", wave);
+}
+
+/* Whether the trial ran as its profile meant it to, so that its figures may be held to bounds. */
+static bool rule_on_course(const struct judge *judge, struct outcome *outcome)
+{
+    const struct expectations *expect = judge->expect;
+    bool faulted = judge->fault.cause != FAULT_NONE;
+    if (faulted && strcmp(expect->fault, fault_name(judge->fault.cause)) == 0) {
+        double delay = outcome->fault_time - expect->onset;
+        if (delay < -1e-9)
+            judge_rule(outcome, VERDICT_FAIL, "The fault %s came at %.3f s, before its cause.",
+                       expect->fault, outcome->fault_time);
+        else if (delay > expect->within + 1e-9)
+            judge_rule(outcome, VERDICT_FAIL, "The fault %s took %.3f s; expected within %.3f s.",
+                       expect->fault, delay, expect->within);
+        return true;
+    }
+    if (faulted) {
+        char text[sizeof outcome->reason];
+        fault_describe(&judge->fault, judge->rig, judge->first + outcome->start, text, sizeof text);
+        judge_rule(outcome, VERDICT_ABORTED, "%s", text);
+        if (*expect->fault)
+            judge_rule(outcome, VERDICT_ABORTED, "The fault is %s; expected %s.",
+                       fault_name(judge->fault.cause), expect->fault);
+        return false;
+    }
+    if (judge->stopped || !judge->ended) {
+        judge_rule(outcome, VERDICT_ABORTED, "Stopped before its end.");
+        return false;
+    }
+    if (*expect->fault)
+        judge_rule(outcome, VERDICT_FAIL, "Expected the fault %s; there was none.", expect->fault);
+    return true;
+}
+
+static void rule_on_extreme(struct outcome *outcome, const char *name, struct extreme seen,
+                            const char *side, double bound)
+{
+    char when[32] = "";
+    if (!isnan(seen.time))
+        snprintf(when, sizeof when, " at %.2f s", seen.time);
+    judge_rule(outcome, VERDICT_FAIL, "%s was %s%s; expected at %s %g.", name,
+               number_text(seen.value).text, when, side, bound);
+}
+
+static void rule_on_bound(const struct judge *judge, int index, struct outcome *outcome)
+{
+    const struct bound *bound = &judge->expect->bounds[index];
+    const char *name = bound->figure ? bound->figure->name : bound->signal->field.name;
+    struct extreme low = judge->lowest[index], high = judge->highest[index];
+    if (bound->figure)
+        low = high = (struct extreme){figure_value(bound->figure, &outcome->figures), NAN};
+    if (!(low.value <= high.value)) {
+        judge_rule(outcome, VERDICT_FAIL, "This plant gave no %s to hold to its bounds.", name);
+        return;
+    }
+    if (low.value < bound->min)
+        rule_on_extreme(outcome, name, low, "least", bound->min);
+    if (high.value > bound->max)
+        rule_on_extreme(outcome, name, high, "most", bound->max);
+}
+
+void judge_finish(const struct judge *judge, struct outcome *outcome)
+{
+    double start = judge->counted ? judge->start : judge->first;
+    outcome->verdict = VERDICT_PASS;
+    outcome->reason[0] = '\0';
+    outcome->figures = judge_figures(judge);
+    outcome->start = start - judge->first;
+    outcome->first_motion =
+        (isnan(judge->first_motion) ? start : judge->first_motion) - judge->first;
+    outcome->fault = judge->fault.cause;
+    outcome->fault_time = outcome->fault == FAULT_NONE ? 0 : judge->fault.time - start;
+    rule_on_liquid(judge, outcome);
+    if (rule_on_course(judge, outcome))
+        for (int i = 0; i < judge->expect->count; i++)
+            rule_on_bound(judge, i, outcome);
+}

@@ -1,0 +1,59 @@
+#include "trial/output.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "trial/ulog.h"
+
+static bool is_log(const char *path)
+{
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    if (!file)
+        return false;
+    char opening[sizeof ULOG_MAGIC - 1];
+    bool found = fread(opening, sizeof opening, 1, file) == 1 &&
+                 memcmp(opening, ULOG_MAGIC, sizeof opening) == 0;
+    fclose(file);
+    return found;
+}
+
+FILE *output_open(const char *path, struct error *error)
+{
+    if (strcmp(path, "-") == 0)
+        return stdout;
+    if (is_log(path)) {
+        error_set(error, STATUS_BAD_INPUT,
+                  "%s is a trial's log, and nothing overwrites one. Choose another name.", path);
+        return NULL;
+    }
+    FILE *out = fopen(path, "we");
+    if (!out)
+        error_set(error, STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
+    return out;
+}
+
+bool output_close(FILE *out, const char *path, struct error *error)
+{
+    bool written = fflush(out) == 0 && !ferror(out);
+    if (out != stdout && fclose(out) != 0)
+        written = false;
+    return written || FAIL(error, STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
+}
+
+void output_markup(FILE *out, const char *text)
+{
+    char *copy = allocated(strdup(text));
+    text_make_printable(copy);
+    for (const char *next = copy; *next; next++) {
+        if (strncmp(next, "\xef\xbf\xbe", 3) == 0 || strncmp(next, "\xef\xbf\xbf", 3) == 0)
+            next += 2; /* XML forbids these two characters */
+        else if (strchr("<>&\"'", *next))
+            fprintf(out, "&#%d;", *next);
+        else
+            fputc(*next, out);
+    }
+    free(copy);
+}

@@ -1,0 +1,15 @@
+/* A file that a command writes for the user, which may replace anything but a trial's log. */
+#pragma once
+
+#include <stdio.h>
+
+#include "math/error.h"
+
+/* "-" is standard output. NULL on failure. */
+FILE *output_open(const char *path, struct error *error);
+
+/* False if any of it could not be written. */
+bool output_close(FILE *out, const char *path, struct error *error);
+
+/* Text that is safe in XML or HTML, between tags or in quotes. */
+void output_markup(FILE *out, const char *text);
