@@ -1,19 +1,32 @@
-/* One cycle of read, tick and write, and the course of a trial. It is safe in the control thread.
- */
+/* One cycle of read, tick and write, and the course of a trial. Safe in the control thread. */
 #pragma once
 
+#include "plant/faults.h"
 #include "trial/record.h"
+
+/* What it points to must last until the trial's last record has been logged. */
+struct runner_trial {
+    const struct plan *approach; /* NULL if the arm is at the start */
+    const struct plan *plan;
+    const struct fault_schedule *faults; /* or NULL */
+    uint64_t seed;                       /* of those faults */
+    bool may_spill;                      /* the guard on spill risk lets the plan go on */
+    double calm; /* at the start, wait a while for the estimated wave to fall below this, m */
+};
 
 struct runner {
     struct control control;
     struct plant *plant;
+    struct injector injector;
+    struct runner_trial trial;
     enum trial_phase phase;
-};
-
-/* The plans must last until the trial's last record has been logged. */
-struct runner_trial {
-    const struct plan *approach; /* NULL if the arm is at the start */
-    const struct plan *plan;
+    bool stopped;
+    double now;         /* of the last cycle, s */
+    double still_since; /* when the reference last moved, s */
+    double steps_began; /* s; NaN until they do */
+    struct vec3 origin;
+    int command_count;
+    struct command commands[RECORD_COMMANDS_MAX]; /* for the next record */
 };
 
 void runner_init(struct runner *runner, const struct control_setup *setup, struct plant *plant,

@@ -1,0 +1,122 @@
+#include "sim/carried_cup.h"
+
+#include "math/rotation.h"
+#include "model/arm.h"
+
+#define JAWS_TIME 0.4    /* to open or close, s */
+#define SLIP_SETTLING 30 /* a slip is a critically damped turn of this rate, 1/s */
+
+void carried_cup_fill(struct carried_cup *carried, const struct cup *cup,
+                      const struct liquid_model *model)
+{
+    carried->cup = *cup;
+    carried->model = *model;
+    carried->liquid = liquid_at_rest();
+    liquid_stepper_init(&carried->stepper, model, carried->slice, carried->pitch);
+}
+
+void carried_cup_order(struct carried_cup *carried, enum jaws jaws)
+{
+    if (jaws == JAWS_LEAVE || jaws == carried->jaws)
+        return;
+    carried->jaws = jaws;
+    carried->jaws_left = JAWS_TIME;
+}
+
+enum grip carried_cup_grip(const struct carried_cup *carried)
+{
+    if (carried->jaws_left > 0)
+        return GRIP_MOVING;
+    return carried->held ? GRIP_HOLDING : GRIP_OPEN;
+}
+
+/* Closing jaws always find a full cup: the simulated user never fumbles. */
+static void move_jaws(struct carried_cup *carried)
+{
+    carried->jaws_left -= carried->slice;
+    if (carried->jaws_left > 0)
+        return;
+    carried->held = carried->jaws == JAWS_CLOSE;
+    carried->liquid = liquid_at_rest();
+}
+
+static void move_along_axis(struct body_motion *body, double rise)
+{
+    struct pose moved = {body->pose.rotation, pose_apply(body->pose, (struct vec3){0, 0, rise})};
+    link_motion(body, &moved, 0, 0);
+}
+
+/* Turns the cup about the gripped point. */
+static void add_slip(struct carried_cup *carried)
+{
+    struct vec3 accel = vec3_add_scaled(
+        vec3_scale(vec3_sub(carried->slip_goal, carried->slip), square(SLIP_SETTLING)),
+        carried->slip_rate, -2 * SLIP_SETTLING);
+    carried->slip_rate = vec3_add_scaled(carried->slip_rate, accel, carried->slice);
+    carried->slip = vec3_add_scaled(carried->slip, carried->slip_rate, carried->slice);
+
+    struct body_motion *body = &carried->motion;
+    struct vec3 spin = mat3_apply(body->pose.rotation, carried->slip_rate);
+    move_along_axis(body, -carried->grip_depth);
+    body->spin_rate = vec3_add(vec3_add(body->spin_rate, vec3_cross(body->spin, spin)),
+                               mat3_apply(body->pose.rotation, accel));
+    body->spin = vec3_add(body->spin, spin);
+    body->pose.rotation = mat3_multiply(body->pose.rotation, rotation_from_vector(carried->slip));
+    move_along_axis(body, carried->grip_depth);
+}
+
+/* In a fall the model's waves grow without bound. Long spilled by then, they are kept finite. */
+static void keep_finite(struct carried_cup *carried, double wave)
+{
+    if (wave < 10 * carried->cup.height)
+        return;
+    for (int n = 0; n < SHAPES; n++) {
+        struct pair *height = &carried->liquid.height[n], *flow = &carried->liquid.flow[n];
+        *height = (struct pair){height->x / 2, height->y / 2};
+        *flow = (struct pair){flow->x / 2, flow->y / 2};
+    }
+}
+
+void carried_cup_advance(struct carried_cup *carried, const struct body_motion *motion)
+{
+    carried->motion = *motion;
+    if (carried->jaws_left > 0)
+        move_jaws(carried);
+    if (carried->has_slipped)
+        add_slip(carried);
+    if (carried->taken || !carried->held) {
+        carried->wave = 0;
+        carried->least_force = carried->held ? INFINITY : GRAVITY;
+        carried->taken = false;
+    }
+    if (!carried->held)
+        return;
+    struct cup_motion cup = cup_motion_of(&carried->motion);
+    carried->drive = liquid_feel(&carried->liquid, &cup);
+    double wave =
+        liquid_step(&carried->liquid, &carried->model, &carried->stepper, &carried->drive);
+    carried->wave = greater(carried->wave, wave);
+    carried->least_force = lesser(carried->least_force, carried->drive.axial);
+    keep_finite(carried, wave);
+}
+
+static struct vec3 carried_on(struct vec3 value, struct vec3 rate, struct vec3 accel, double time)
+{
+    return vec3_add_scaled(value, vec3_add_scaled(rate, accel, time / 2), time);
+}
+
+void carried_cup_truth(const struct carried_cup *carried, double age, struct truth *truth)
+{
+    struct cup_motion cup = cup_motion_of(&carried->motion);
+    truth->position = carried_on(cup.position, cup.velocity, cup.accel, age);
+    truth->axis = vec3_unit(carried_on(cup.axis, cup.axis_rate, cup.axis_accel, age));
+    truth->wave = carried->wave;
+    truth->axial_force = carried->least_force / GRAVITY;
+
+    const struct liquid *liquid = &carried->liquid;
+    struct pair slope =
+        carried->held ? liquid_slope(liquid, &carried->model, &carried->drive) : (struct pair){0};
+    struct vec3 rise = vec3_add_scaled(vec3_scale(liquid->across, slope.x),
+                                       vec3_cross(liquid->axis, liquid->across), slope.y);
+    truth->slope = (struct pair){rise.x, rise.y};
+}

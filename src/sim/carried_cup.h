@@ -1,0 +1,36 @@
+/* The simulated cup: the jaws around it, its slip in them, and its liquid. */
+#pragma once
+
+#include "sim/sim.h"
+
+struct carried_cup {
+    struct cup cup;
+    struct liquid_model model;
+    struct liquid_stepper stepper;
+    struct liquid liquid;
+    struct liquid_drive drive;
+    double slice; /* s */
+    double pitch; /* factor on the liquid's frequencies */
+    bool held;
+    enum jaws jaws;    /* the last order */
+    double jaws_left;  /* until they have carried it out, s */
+    double grip_depth; /* of the gripped point below the surface, m */
+    bool has_slipped;
+    struct vec3 slip, slip_rate, slip_goal; /* about the cup's own axes; rad, rad/s */
+    struct body_motion motion;
+    double wave, least_force; /* the extremes since they were last taken; m, m/s^2 */
+    bool taken;
+};
+
+/* Still liquid. `slice` and `pitch` must be set. */
+void carried_cup_fill(struct carried_cup *carried, const struct cup *cup,
+                      const struct liquid_model *model);
+
+void carried_cup_order(struct carried_cup *carried, enum jaws jaws);
+enum grip carried_cup_grip(const struct carried_cup *carried);
+
+/* One slice, in which the jaws give the cup this motion. */
+void carried_cup_advance(struct carried_cup *carried, const struct body_motion *motion);
+
+/* The cup's part of the truth, `age` seconds after the instant of its last motion. */
+void carried_cup_truth(const struct carried_cup *carried, double age, struct truth *truth);

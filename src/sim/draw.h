@@ -1,0 +1,15 @@
+/* The arm that a seed stands for: the rig as described, with each parameter a little off. */
+#pragma once
+
+#include "math/random.h"
+#include "sim/sim.h"
+
+/* Each use of randomness has its own stream of the seed. */
+enum sim_stream { STREAM_ARM, STREAM_PLAY, STREAM_IMU, STREAM_LIQUID, STREAM_NOISE /* + run */ };
+
+struct rig draw_rig(const struct sim_start *start);
+
+/* The factor on every frequency of the liquid. */
+double draw_pitch(const struct sim_start *start);
+
+struct vec3 draw_normal_vector(struct random *random, double deviation);

@@ -1,0 +1,125 @@
+#include "sim/soft_arm.h"
+
+#include <string.h>
+
+#include "model/dynamics.h"
+#include "sim/draw.h"
+
+#define END_STOP (3 * DEGREE) /* beyond a joint's range */
+#define NEAR_PARK (12 * DEGREE)
+
+void soft_arm_init(struct soft_arm *arm, const struct rig *rig, const double angle[JOINTS],
+                   double dt, uint64_t seed)
+{
+    *arm = (struct soft_arm){.rig = rig, .dt = dt};
+    memcpy(arm->shaft.angle, angle, sizeof arm->shaft.angle);
+    arm_place(&rig->arm, angle, &arm->frames);
+    arm_torques(&rig->arm, &arm->frames, &arm->shaft, arm->load);
+    struct random random = random_seeded(seed, STREAM_PLAY);
+    for (int j = 0; j < JOINTS; j++)
+        motor_init(&arm->motors[j], &rig->servos[j], angle[j], arm->load[j],
+                   random_between(&random, -1, 1));
+    soft_arm_retune(arm);
+}
+
+/* Folded, the links lie on each other, so a limp arm stays there. Anywhere else it falls. */
+static bool is_folded(const struct soft_arm *arm)
+{
+    for (int j = 0; j < JOINTS; j++)
+        if (fabs(arm->shaft.angle[j] - arm->rig->park[j]) > NEAR_PARK)
+            return false;
+    return true;
+}
+
+void soft_arm_retune(struct soft_arm *arm)
+{
+    bool folded = is_folded(arm);
+    for (int j = 0; j < JOINTS; j++) {
+        struct motor *motor = &arm->motors[j];
+        motor->stuck = (arm->disturbance.jammed >> j & 1) || (folded && !motor->drive.torque_on);
+        motor_tune(motor, &arm->rig->servos[j], 1 - arm->disturbance.supply_drop, arm->dt);
+    }
+}
+
+void soft_arm_send(struct soft_arm *arm, double time, const double angle[JOINTS])
+{
+    unsigned slot = arm->sent_count++ % GOALS_IN_FLIGHT;
+    arm->sent[slot].time = time;
+    for (int j = 0; j < JOINTS; j++)
+        arm->sent[slot].angle[j] = motor_quantise(&arm->motors[j], &arm->rig->servos[j], angle[j]);
+}
+
+void soft_arm_begin_slice(struct soft_arm *arm, double length)
+{
+    struct joint_state middle = {0};
+    for (int j = 0; j < JOINTS; j++) {
+        double gained = length / 2 * arm->shaft.accel[j];
+        middle.speed[j] = arm->shaft.speed[j] + gained;
+        middle.angle[j] = arm->shaft.angle[j] + length / 2 * (arm->shaft.speed[j] + gained / 2);
+    }
+    arm->slice_start = arm->shaft;
+    struct joint_matrix mass;
+    arm_place(&arm->rig->arm, middle.angle, &arm->frames);
+    arm_torques(&arm->rig->arm, &arm->frames, &middle, arm->load);
+    arm_inertia(&arm->rig->arm, &arm->frames, &mass);
+    for (int j = 0; j < JOINTS; j++) {
+        const struct pose *link = &arm->frames.links[j];
+        struct vec3 lever = vec3_sub(arm->frames.cup.position, link->position);
+        arm->load[j] -= arm->disturbance.torque[j] +
+                        vec3_dot(link->rotation.z, vec3_cross(lever, arm->disturbance.push));
+        mass.at[j][j] += arm->motors[j].shaft_inertia;
+    }
+    joint_solver_init(&arm->inertia, &mass);
+}
+
+/* The joint's mean goal over the step from `time`, so that a delay need not be whole steps. */
+static double goal_during(struct soft_arm *arm, int j, double time)
+{
+    double *goal = &arm->motors[j].drive.goal;
+    double mean = *goal;
+    for (; arm->taken[j] != arm->sent_count; arm->taken[j]++) {
+        unsigned slot = arm->taken[j] % GOALS_IN_FLIGHT;
+        double acting = time + arm->dt - arm->sent[slot].time - arm->rig->servos[j].delay;
+        if (acting <= 0)
+            break;
+        mean += (arm->sent[slot].angle[j] - *goal) * lesser(acting / arm->dt, 1);
+        *goal = arm->sent[slot].angle[j];
+    }
+    return mean;
+}
+
+void soft_arm_step(struct soft_arm *arm, double time)
+{
+    struct joint_state *shaft = &arm->shaft;
+    double accel[JOINTS];
+    for (int j = 0; j < JOINTS; j++)
+        accel[j] = motor_step(&arm->motors[j], &arm->rig->servos[j], goal_during(arm, j, time),
+                              shaft->angle[j], shaft->speed[j]) -
+                   arm->load[j];
+    joint_solve(&arm->inertia, accel, accel);
+    for (int j = 0; j < JOINTS; j++) {
+        shaft->angle[j] += arm->dt * (shaft->speed[j] + arm->dt / 2 * accel[j]);
+        shaft->speed[j] += arm->dt * accel[j];
+    }
+}
+
+static void meet_end_stop(struct motor *motor, const struct link *link)
+{
+    double stopped = clamp(motor->angle, link->lower - END_STOP, link->upper + END_STOP);
+    if (stopped != motor->angle)
+        motor->speed = 0;
+    motor->angle = stopped;
+}
+
+struct body_motion soft_arm_end_slice(struct soft_arm *arm, double length)
+{
+    struct joint_state mean;
+    double rate = 1 / length;
+    for (int j = 0; j < JOINTS; j++) {
+        mean.speed[j] = (arm->shaft.angle[j] - arm->slice_start.angle[j]) * rate;
+        mean.accel[j] = (arm->shaft.speed[j] - arm->slice_start.speed[j]) * rate;
+        arm->shaft.accel[j] = mean.accel[j];
+        meet_end_stop(&arm->motors[j], &arm->rig->arm.links[j]);
+    }
+    return arm_motion(&arm->frames, &mean);
+}
