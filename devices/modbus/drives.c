@@ -92,7 +92,7 @@ static void stop_strays(struct drives *self)
 static void close_drives(void *context)
 {
     struct drives *self = context;
-    if (self->last_goal)
+    if (self->last_goal > 0)
         stop_strays(self);
     link_close(&self->link);
     free(self);
@@ -182,7 +182,7 @@ static void read_joint(struct axis *axis, struct joint_reading *joint, struct bu
 static void read_drives(void *context, struct arm_reading *reading, struct bus_tally *tally)
 {
     struct drives *self = context;
-    if (self->last_goal && clock_now() > self->last_goal + GOALS_CEASED)
+    if (self->last_goal > 0 && clock_now() > self->last_goal + GOALS_CEASED)
         stop_strays(self);
     for (int i = 0; i < self->count && !tally->gone; i++)
         read_joint(&self->axes[i], &reading->joints[self->joints[i]], tally);
