@@ -70,8 +70,10 @@ bool fit_solve(const struct fit_problem *problem, double *parameters, double *sp
     double work[4][FIT_PARAMETERS_MAX];
     double *residuals = allocated(calloc((size_t)rows * (set.count + 2), sizeof *residuals));
     double *scratch = residuals + rows, *jacobian = scratch + rows;
-    int ending = lmdif(evaluate, &set, rows, set.count, variables, residuals, 1e-7, 1e-8, 0,
-                       ITERATIONS_MAX * (set.count + 1), 1e-14, unit, 2, 0.1, 0, &evaluations,
+    double tolerance = problem->step > 0 ? 1e-3 : 1e-7;
+    double step = (problem->step > 0 ? problem->step : 1e-4) / ORIGIN;
+    int ending = lmdif(evaluate, &set, rows, set.count, variables, residuals, tolerance, 1e-8, 0,
+                       ITERATIONS_MAX * (set.count + 1), step * step, unit, 2, 0.1, 0, &evaluations,
                        jacobian, rows, pivots, work[0], work[1], work[2], work[3], scratch);
     bool settled = ending > 0 && ending != 5 && isfinite(enorm(rows, residuals));
     expand(&set, variables, parameters);

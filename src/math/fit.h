@@ -13,6 +13,7 @@ struct fit_problem {
     void (*residuals)(void *context, const double *parameters, double *out);
     void *context;
     const double *scale; /* a change in each parameter that would matter; 0 holds it as it is */
+    double step;         /* of the differences, as a share of that, for a rough model; 0 for tiny */
 };
 
 /*

@@ -202,7 +202,7 @@ static bool solve(struct fitting *f)
     struct misfit misfit = misfit_of(f);
     f->gyro_noise = greater(misfit.gyro / sqrt(3), 1e-4);
     f->accel_noise = greater(misfit.accel / sqrt(3), 1e-3);
-    struct fit_problem problem = {UNKNOWNS, 6 * f->count, residuals, f, f->scale};
+    struct fit_problem problem = {UNKNOWNS, 6 * f->count, residuals, f, f->scale, 0};
     return fit_solve(&problem, f->x, f->spread);
 }
 
