@@ -101,9 +101,8 @@ static void report_reference(struct tracking_report *report, const struct feedfo
     report->reference_axis = vec3_unit(between(later->axis, earlier->axis, share));
 }
 
-/* The turns of the wrist joints that best take the cup's axis to the reference's. */
-static void wrist_error(const struct arm_frames *frames, struct vec3 miss,
-                        double error[WRIST_JOINTS])
+void tracking_wrist_error(const struct arm_frames *frames, struct vec3 miss,
+                          double error[WRIST_JOINTS])
 {
     const double damping = 1e-3; /* bounds the answer where the two joints line up */
     struct vec3 a = vec3_cross(frames->links[WRIST].rotation.z, frames->cup.rotation.z);
@@ -121,7 +120,7 @@ static void aim_cup(struct tracking *tracking, const struct arm_frames *frames, 
     report->tilt_error = vec3_angle(axis, report->reference_axis);
     if (!may_act)
         return;
-    wrist_error(frames, vec3_sub(report->reference_axis, axis), report->error);
+    tracking_wrist_error(frames, vec3_sub(report->reference_axis, axis), report->error);
     controllers[tracking->controller].update(&tracking->controller_state, &tracking->gains,
                                              report->error, tracking->feedforward.period,
                                              tracking->aim);

@@ -91,3 +91,7 @@ struct joint_state tracking_goals(struct tracking *tracking, const struct tracki
 
 /* Changes the gains with no jump in the goals. They last until tracking_configure(). */
 void tracking_set_gains(struct tracking *tracking, const struct pid_gains *gains);
+
+/* The turns of the wrist joints that best move the cup's axis by the small vector `miss`. */
+void tracking_wrist_error(const struct arm_frames *frames, struct vec3 miss,
+                          double error[WRIST_JOINTS]);
