@@ -9,6 +9,13 @@ static const char *controller_name(size_t index)
     return controllers[index].name;
 }
 
+static const struct key point_keys[] = {
+    {"by", KEY_NUMBER, VECTOR(struct correction_point, angle), .unit = UNIT_ANGLE,
+     .least = -CORRECTION_MOST, .most = CORRECTION_MOST, .required = true,
+     .help = "Offset of each joint"},
+    {0},
+};
+
 static const struct key keys[] = {
     {"control.controller", KEY_TEXT, TRACKING(controller), .choice = controller_name,
      .preset = "pid", .help = "The feedback law on the cup's orientation"},
@@ -29,6 +36,22 @@ static const struct key keys[] = {
     {"control.crossing", KEY_NUMBER, TRACKING(crossing), .unit = UNIT_TIME, .most = 1,
      .preset = "80 ms",
      .help = "Time in which a motor is sent across its gear's play; 0 for never"},
+    {"imu.tolerance", KEY_NUMBER, TRACKING(imu_tolerance), .unit = UNIT_ANGLE, .most = 5 * DEGREE,
+     .preset = "1.2 deg",
+     .help =
+         "A lesser tilt between IMU and joints, when the cup is first held, is the IMU's error"},
+    {"servos.uncertainty", KEY_NUMBER, TRACKING(uncertainty), .unit = UNIT_SHARE, .most = 0.9,
+     .word = "auto", .word_value = NAN, .preset = "auto",
+     .help = "How far the real servos may be from these figures; auto is sim.mismatch"},
+
+    {"learned.profile", KEY_INTEGER, TRACKING(learned.profile),
+     .help = "Checksum of the profile that `spillrig learn` ran"},
+    {"learned.rig", KEY_INTEGER, TRACKING(learned.rig), .help = "Checksum of its rig"},
+    {"learned.duration", KEY_NUMBER, TRACKING(learned.duration), .unit = UNIT_TIME, .most = 60,
+     .help = "Duration of its plan"},
+    {"learned.points", KEY_RECORD,
+     ARRAY(struct settings, control.tracking.learned.points, control.tracking.learned.count),
+     .keys = point_keys, .help = "Evenly spaced points of a B-spline that is added to that plan"},
     {0},
 };
 

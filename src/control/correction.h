@@ -3,11 +3,14 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "math/spline.h"
 #include "model/motion.h"
 
 enum { CORRECTION_POINTS = 200 };
+
+#define CORRECTION_MOST (3 * DEGREE) /* of any point, rad */
 
 struct correction_point {
     double angle[JOINTS]; /* rad */
@@ -15,7 +18,8 @@ struct correction_point {
 
 /* A uniform cubic B-spline that starts and ends at rest on zero. With no points it does nothing. */
 struct correction {
-    double duration; /* of the plan that it is for, s */
+    double duration;       /* of the plan that it is for, s */
+    uint32_t profile, rig; /* checksums of the settings that it was learned with */
     size_t count;
     struct correction_point points[CORRECTION_POINTS];
 };

@@ -18,10 +18,12 @@ void estimator_configure(struct estimator *estimator, const struct rig *rig, con
         observer_reset(&estimator->observer);
         estimator->slip = VEC3_UP;
     }
-    if (!loaded || turned)
+    if (!loaded || turned) {
         estimator->attitude = (struct attitude){0};
+        estimator->axis = mat3_unapply(imu.rotation, VEC3_UP);
+    }
     estimator->imu = imu;
-    estimator->surface = pose_inverse(imu);
+    estimator->surface = pose_inverse(imu).position;
     estimator->freeboard = cup_freeboard(cup);
     estimator->loaded = loaded;
     estimator->aided = false;
@@ -47,8 +49,8 @@ static struct cup_motion felt_motion(const struct estimator *estimator, struct v
     struct mat3 rotation = estimator->attitude.rotation;
     struct body_motion body = {.spin = mat3_apply(rotation, estimator->attitude.rate),
                                .spin_rate = mat3_apply(rotation, rate_change)};
-    struct vec3 lever = mat3_apply(rotation, estimator->surface.position);
-    body.pose.rotation.z = mat3_apply(rotation, estimator->surface.rotation.z);
+    struct vec3 lever = mat3_apply(rotation, estimator->surface);
+    body.pose.rotation.z = mat3_apply(rotation, estimator->axis);
     body.accel = vec3_add(mat3_apply(rotation, force), body_swing(&body, lever));
     body.accel.z -= GRAVITY;
     return cup_motion_of(&body);
@@ -68,10 +70,12 @@ static void start_attitude(struct estimator *estimator, const struct estimator_i
 {
     const struct rig *rig = input->rig;
     struct joint_state joints = joint_filter_at(&estimator->joints, sample->time - rig->imu.delay);
-    struct mat3 cup = mat3_multiply(arm_cup_pose(&rig->arm, joints.angle).rotation,
-                                    rotation_between(VEC3_UP, estimator->slip));
+    struct mat3 hand = arm_cup_pose(&rig->arm, joints.angle).rotation;
+    struct mat3 cup = mat3_multiply(hand, rotation_between(VEC3_UP, estimator->slip));
     attitude_start(&estimator->attitude, mat3_multiply(cup, estimator->imu.rotation), sample,
                    stillness_of(estimator, input->driven) == STILLNESS_STILL);
+    if (estimator->attitude.averaged)
+        zero_imu(estimator, hand.z, input->imu_tolerance);
     estimator->aided = false;
 }
 
@@ -117,6 +121,18 @@ static void correct_attitude(struct estimator *estimator, const struct body_moti
     estimator->imu_place = imu.position;
 }
 
+/*
+ * At rest, an IMU's bias and mounting error look like a crooked cup. A tilt well within the IMU's
+ * tolerance is put down to the IMU, and one beyond it to the cup. Any later change is the cup's.
+ */
+static void zero_imu(struct estimator *estimator, struct vec3 joint_axis, double tolerance)
+{
+    struct vec3 stated = mat3_unapply(estimator->imu.rotation, VEC3_UP);
+    struct vec3 off = vec3_sub(mat3_unapply(estimator->attitude.rotation, joint_axis), stated);
+    double share = clamp(4 * (1 - vec3_length(off) / greater(tolerance, 1e-12)), 0, 1);
+    estimator->axis = vec3_unit(vec3_add_scaled(stated, off, share));
+}
+
 /* Compares IMU and joints at the same instant, and gives the angle between them. */
 static double fuse(struct estimator *estimator, const struct body_motion *hand, bool aid)
 {
@@ -124,7 +140,7 @@ static double fuse(struct estimator *estimator, const struct body_motion *hand, 
     double elapsed = estimator->attitude.elapsed;
     double share = aid ? elapsed / (SLIP_TIME + elapsed) : 1;
     correct_attitude(estimator, hand, aid);
-    struct vec3 axis = mat3_apply(estimator->attitude.rotation, estimator->surface.rotation.z);
+    struct vec3 axis = mat3_apply(estimator->attitude.rotation, estimator->axis);
     struct vec3 seen = mat3_unapply(hand->pose.rotation, axis);
     estimator->slip =
         vec3_unit(vec3_add_scaled(estimator->slip, vec3_sub(seen, estimator->slip), share));
@@ -177,6 +193,8 @@ void estimator_update(struct estimator *estimator, const struct estimator_input 
     struct arm_frames frames;
     arm_place(&rig->arm, joints.angle, &frames);
     struct body_motion hand = arm_motion(&frames, &joints);
+    if (sampled && aid && estimator->attitude.averaged)
+        zero_imu(estimator, hand.pose.rotation.z, input->imu_tolerance);
     if (sampled || !use_imu)
         estimate->disagreement = sampled ? fuse(estimator, &hand, aid) : 0;
 

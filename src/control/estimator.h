@@ -28,7 +28,8 @@ struct estimator {
     struct attitude attitude;
     struct observer observer;
     struct pose imu;     /* in the cup's frame */
-    struct pose surface; /* the cup's frame in the IMU's */
+    struct vec3 surface; /* its centre in the IMU's frame, m */
+    struct vec3 axis;    /* of the cup, in the IMU's frame */
     double freeboard;    /* m */
     bool loaded;
     bool aided;            /* the joints helped the attitude at its last correction */
@@ -45,8 +46,9 @@ struct estimator_input {
     const struct liquid_model *liquid;
     const struct sensors *sensors;
     struct trust trust;
-    bool driven; /* the reference is moving */
-    double now;  /* s */
+    bool driven;          /* the reference is moving */
+    double now;           /* s */
+    double imu_tolerance; /* rad */
 };
 
 /* Leaves `estimate` as it is until every joint has been read once. */

@@ -4,6 +4,7 @@
 
 /* A load under this share of the friction is too light to say which teeth touch. */
 #define LIGHT_LOAD 0.1
+#define BENDING_TIME 0.02 /* with no play, what smooths the bending of the teeth, s */
 
 const struct reference_point *feedforward_past(const struct feedforward *feedforward, int ticks)
 {
@@ -19,7 +20,8 @@ static void set_timing(struct feedforward *feedforward, const struct rig *rig, d
         play += rig->servos[j].backlash;
         feedforward->delay += rig->servos[j].delay / JOINTS;
     }
-    double preview = feedforward->enabled && play > 0 ? round(crossing / 2 * rig->rate) : 0;
+    double span = play > 0 ? crossing : lesser(crossing, BENDING_TIME);
+    double preview = feedforward->enabled ? round(span / 2 * rig->rate) : 0;
     feedforward->period = 1 / rig->rate;
     feedforward->preview = (int)lesser(preview, FEEDFORWARD_HISTORY / 2.0 - 1);
     /* A goal that is held for a tick is half a tick late on average. */
@@ -47,7 +49,6 @@ void feedforward_start(struct feedforward *feedforward, const struct rig *rig, b
 void feedforward_push(struct feedforward *feedforward, const struct rig *rig,
                       const struct joint_state *joints, const struct arm_frames *frames)
 {
-    const struct reference_point *last = feedforward_past(feedforward, 0);
     if (++feedforward->newest == feedforward->length)
         feedforward->newest = 0;
     struct reference_point *point = &feedforward->history[feedforward->newest];
@@ -61,19 +62,21 @@ void feedforward_push(struct feedforward *feedforward, const struct rig *rig,
     for (int j = 0; j < JOINTS; j++) {
         const struct servo *servo = &rig->servos[j];
         bool light = fabs(point->load[j]) <= LIGHT_LOAD * servo->friction;
-        point->side[j] = light ? last->side[j] : copysign(servo->backlash / 2, point->load[j]);
+        if (!light)
+            feedforward->side[j] = copysign(servo->backlash / 2, point->load[j]);
+        point->lead[j] = feedforward->side[j] + point->load[j] / servo->gear_stiffness;
     }
 }
 
-/* Each change of side speeds the motor up for `preview` ticks and slows it for as many. */
+/* Each change of lead speeds the motor up for `preview` ticks and slows it for as many. */
 static double cross_accel(const struct feedforward *feedforward, int j)
 {
     int ticks = feedforward->preview;
     if (ticks == 0)
         return 0;
-    double bend = feedforward_past(feedforward, 0)->side[j] -
-                  2 * feedforward_past(feedforward, ticks)->side[j] +
-                  feedforward_past(feedforward, 2 * ticks)->side[j];
+    double bend = feedforward_past(feedforward, 0)->lead[j] -
+                  2 * feedforward_past(feedforward, ticks)->lead[j] +
+                  feedforward_past(feedforward, 2 * ticks)->lead[j];
     return bend / square(ticks * feedforward->period);
 }
 

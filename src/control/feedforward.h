@@ -11,7 +11,7 @@ enum { FEEDFORWARD_HISTORY = 96 }; /* ticks */
 struct reference_point {
     struct joint_state joints;
     double load[JOINTS]; /* torque on each shaft, N m */
-    double side[JOINTS]; /* where that puts the motor within its play, rad */
+    double lead[JOINTS]; /* of the motor over the shaft, by play and bent teeth, rad */
     struct vec3 position, axis;
 };
 
@@ -26,6 +26,7 @@ struct feedforward {
     double delay;               /* the servos' mean, s */
     double lag;                 /* of the arm behind the newest reference, ticks */
     double cross_speed[JOINTS]; /* of each motor through its play, rad/s */
+    double side[JOINTS];        /* where each motor should lie within its play, rad */
     int length, newest;
     struct reference_point history[FEEDFORWARD_HISTORY];
 };

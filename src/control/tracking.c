@@ -59,7 +59,13 @@ void tracking_set_gains(struct tracking *tracking, const struct pid_gains *gains
 void tracking_estimate(struct tracking *tracking, const struct tracking_model *model,
                        const struct sensors *in, struct trust trust, double now)
 {
-    struct estimator_input input = {model->rig, model->liquid, in, trust, tracking->driven, now};
+    struct estimator_input input = {model->rig,
+                                    model->liquid,
+                                    in,
+                                    trust,
+                                    tracking->driven,
+                                    now,
+                                    model->settings->imu_tolerance};
     estimator_update(&tracking->estimator, &input, &tracking->estimate);
     tracking->driven = false;
 }

@@ -11,7 +11,9 @@ struct tracking_settings {
     struct pid_gains gains;
     double sag_gain; /* of the integral on the joints that place the cup, 1/s */
     bool feedforward;
-    double crossing; /* time in which a motor is sent across its gear's play, s; 0 for never */
+    double crossing;      /* time in which a motor is sent across its gear's play, s; 0 for never */
+    double imu_tolerance; /* a lesser tilt between IMU and joints at first is the IMU's, rad */
+    double uncertainty;   /* share by which the real servos may differ; NaN for sim.mismatch */
     struct correction learned;
 };
 
@@ -21,7 +23,9 @@ struct tracking_settings {
         .gains = {.kp = 0.1, .ki = 3, .kd = 0, .filter = 0.02, .limit = 15 * DEGREE},              \
         .sag_gain = 2,                                                                             \
         .feedforward = true,                                                                       \
-        .crossing = 0.08})
+        .crossing = 0.08,                                                                          \
+        .imu_tolerance = 1.2 * DEGREE,                                                             \
+        .uncertainty = NAN})
 
 /* Where the arm should be now, and what feedback is doing about the difference. */
 struct tracking_report {
