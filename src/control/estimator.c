@@ -64,6 +64,18 @@ static struct imu_sample without_known_bias(struct imu_sample sample, const stru
     return sample;
 }
 
+/*
+ * At rest, an IMU's bias and mounting error look like a crooked cup. A tilt well within the IMU's
+ * tolerance is put down to the IMU, and one beyond it to the cup. Any later change is the cup's.
+ */
+static void zero_imu(struct estimator *estimator, struct vec3 joint_axis, double tolerance)
+{
+    struct vec3 stated = mat3_unapply(estimator->imu.rotation, VEC3_UP);
+    struct vec3 off = vec3_sub(mat3_unapply(estimator->attitude.rotation, joint_axis), stated);
+    double share = clamp(4 * (1 - vec3_length(off) / greater(tolerance, 1e-12)), 0, 1);
+    estimator->axis = vec3_unit(vec3_add_scaled(stated, off, share));
+}
+
 /* Starts from the joints' attitude and what was known of the slip, at first or after a gap. */
 static void start_attitude(struct estimator *estimator, const struct estimator_input *input,
                            const struct imu_sample *sample)
@@ -119,18 +131,6 @@ static void correct_attitude(struct estimator *estimator, const struct body_moti
     }
     estimator->aided = aid;
     estimator->imu_place = imu.position;
-}
-
-/*
- * At rest, an IMU's bias and mounting error look like a crooked cup. A tilt well within the IMU's
- * tolerance is put down to the IMU, and one beyond it to the cup. Any later change is the cup's.
- */
-static void zero_imu(struct estimator *estimator, struct vec3 joint_axis, double tolerance)
-{
-    struct vec3 stated = mat3_unapply(estimator->imu.rotation, VEC3_UP);
-    struct vec3 off = vec3_sub(mat3_unapply(estimator->attitude.rotation, joint_axis), stated);
-    double share = clamp(4 * (1 - vec3_length(off) / greater(tolerance, 1e-12)), 0, 1);
-    estimator->axis = vec3_unit(vec3_add_scaled(stated, off, share));
 }
 
 /* Compares IMU and joints at the same instant, and gives the angle between them. */
