@@ -1,13 +1,10 @@
 /* The keys of a profile: the cup, the strategy, its limits and the steps. */
 #include "config/keys.h"
 #include "config/settings.h"
+#include "config/step_keys.h"
+#include "plan/strategy.h"
 
 #define PROFILE(member) AT(struct settings, profile.member)
-#define ANY_PLACE .unit = UNIT_LENGTH, .least = -5, .most = 5
-
-enum { STEPS_MAX = 10000 };
-
-#define DURATION_MAX 7200.0 /* s */
 
 /* At 20 C. */
 static const struct embedded_file liquids[] = {
@@ -27,22 +24,10 @@ static const struct key liquid_keys[] = {
     {0},
 };
 
-static const struct key move_keys[] = {
-    {"to", KEY_NUMBER, VECTOR(struct step, to), ANY_PLACE, .required = true,
-     .help = "Where the centre of the still surface goes"},
-    {"duration", KEY_NUMBER, AT(struct step, duration), .unit = UNIT_TIME, .least = 0.01,
-     .most = DURATION_MAX, .help = "Time to take; by default the shortest that the limits allow"},
-    {0},
-};
-
-static const struct key step_keys[] = {
-    [STEP_MOVE] = {"move", KEY_RECORD, .keys = move_keys, .help = "Go in a line, rest to rest"},
-    [STEP_DWELL] = {"dwell", KEY_NUMBER, AT(struct step, duration), .unit = UNIT_TIME,
-                    .most = DURATION_MAX, .help = "Hold still"},
-    {0},
-};
-
-static const char *const strategies[] = {"pendulum", "level", "shaped", "tilt", "optimal", NULL};
+static const char *strategy_name(size_t index)
+{
+    return strategy_at(index) ? strategy_at(index)->name : NULL;
+}
 
 static const struct key keys[] = {
     {"format", KEY_INTEGER, AT(struct settings, format), .least = 1, .most = 1, .preset = "1",
@@ -58,10 +43,12 @@ static const struct key keys[] = {
      .help = "The liquid, by name or by its density and viscosity"},
     {"liquid", KEY_RECORD, .keys = liquid_keys, .stock = liquids, .input_only = true,
      .help = "The same as `cup.liquid`"},
-    {"strategy", KEY_TEXT, PROFILE(strategy), .choices = strategies, .preset = "pendulum",
+    {"strategy", KEY_TEXT, PROFILE(strategy), .choice = strategy_name, .preset = "pendulum",
      .help = "How the cup is carried"},
     {"pendulum.ratio", KEY_NUMBER, PROFILE(pendulum_ratio), .least = 0.5, .most = 50, .preset = "6",
      .help = "Length of the pendulum's rod over the cup's height"},
+    {"speed", KEY_NUMBER, PROFILE(speed), .unit = UNIT_SHARE, .least = 0.01, .most = 1,
+     .preset = "1", .help = "Share of full speed for every motion, as for a dry run"},
     {"limits.wave", KEY_NUMBER, PROFILE(limits.wave), .unit = UNIT_LENGTH, .least = 1e-5,
      .most = 0.5, .preset = "2 mm", .help = "Highest wave during a step"},
     {"limits.residual", KEY_NUMBER, AT(struct settings, residual), .unit = UNIT_LENGTH,
@@ -100,9 +87,8 @@ static bool finish(void *record, struct key_origins *origins)
     }
     if (profile->step_count && !KEY_GIVEN(origins, profile->start))
         return KEY_FAIL(origins, profile->steps, "need a start, such as start: [0.3, 0, 0.14].");
-    for (size_t i = 0; i < profile->step_count; i++)
-        profile->steps[i].line = KEY_PLACE(origins, profile->steps[i]).line;
-    return true;
+    profile->start_line = KEY_PLACE(origins, profile->start).line;
+    return steps_finish(profile->steps, profile->step_count, &settings->rig.arm, origins);
 }
 
 const struct key_section profile_section = {"Profile", keys, finish};

@@ -224,10 +224,10 @@ static void visit(struct walk *walk, const struct joint_state *joints)
 
 static void visit_all(struct walk *walk, const struct track *track, long samples, double dt)
 {
-    struct span span = {0};
-    size_t knot = 0;
+    struct span span = {.to = -1};
+    size_t knot = 1;
     for (long i = 0; i < samples; i++) {
-        double time = ((double)i + 0.5) * dt;
+        double time = (double)i * dt;
         if (time > span.to) {
             while (track->knots[knot].time < time)
                 knot++;
@@ -239,14 +239,18 @@ static void visit_all(struct walk *walk, const struct track *track, long samples
     }
 }
 
+static struct vec3 axis_at(const struct task *task, const struct knot *knot)
+{
+    return arm_cup_pose(&task->rig->arm, knot->joints.angle).rotation.z;
+}
+
 static void note_liquid(struct walk *walk, struct piece *piece, double step)
 {
     const struct task *task = walk->task;
     struct usage *usage = &piece->usage;
-    const double *end = piece->track.knots[piece->track.count - 1].joints.angle;
-    waves_end(&walk->waves);
-    usage->residual =
-        waves_left(task, piece->liquid, arm_cup_pose(&task->rig->arm, end).rotation.z, step);
+    struct vec3 axis = axis_at(task, &piece->track.knots[piece->track.count - 1]);
+    waves_end(&walk->waves, axis);
+    usage->residual = waves_left(task, piece->liquid, axis, step);
     note_use(usage, LIMIT_WAVE, -1, greater(usage->wave, usage->residual) / task->limits.wave);
     note_use(usage, LIMIT_RESIDUAL, -1, usage->residual / task->limits.residual);
     note_use(usage, LIMIT_HEAVE, -1, walk->waves.heave / task->limits.heave);
@@ -258,13 +262,18 @@ static bool check_samples(const struct task *task, struct piece *piece, double s
     const double least_samples = 32;
     double duration = track_duration(&piece->track);
     double samples = greater(ceil(duration / step), least_samples);
+    /* Where knots are even, samples fall on them: that is where accelerations peak. */
+    double spans = (double)piece->track.count - 1;
+    if (spans <= samples)
+        samples = ceil(samples / spans) * spans;
     struct walk walk = {.task = task,
                         .usage = &piece->usage,
                         .allowance = allowance_of(task, &piece->track),
                         .least_up = 1};
     memcpy(piece->liquid, task->liquid, sizeof piece->liquid);
     if (task->cup)
-        waves_begin(&walk.waves, task, piece->liquid, duration / samples);
+        waves_begin(&walk.waves, task, piece->liquid, axis_at(task, piece->track.knots),
+                    duration / samples);
     visit_all(&walk, &piece->track, lround(samples), duration / samples);
     piece->usage.tilt = acos(greater(walk.least_up, -1));
     if (task->path)

@@ -4,8 +4,6 @@
 #include "plan/draft.h"
 #include "plan/strategy.h"
 
-#define UPRIGHT_ENOUGH 1e-7 /* rad */
-
 enum { PARTS_MAX = 3 /* motions in one step */ };
 
 /* A motion inside a repeat, kept in case the next run can use it again. */

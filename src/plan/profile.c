@@ -17,3 +17,12 @@ size_t steps_counted(const struct step *steps, size_t count)
         total += steps_counted(steps[i].body, steps[i].body_count);
     return total;
 }
+
+bool steps_have_free_time(const struct step *steps, size_t count)
+{
+    for (const struct step *step = steps; step < steps + count; step++)
+        if (step->kind == STEP_REPEAT ? steps_have_free_time(step->body, step->body_count)
+                                      : step->kind != STEP_DWELL && step->duration == 0)
+            return true;
+    return false;
+}

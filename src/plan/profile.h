@@ -24,10 +24,10 @@ enum step_kind {
     STEP_EIGHT,
     STEP_TABLE,
     STEP_JOINTS,
-    STEP_REPEAT,
     STEP_STEP,
     STEP_SINE,
     STEP_CHIRP,
+    STEP_REPEAT,
     STEP_KINDS
 };
 
@@ -35,6 +35,15 @@ enum plane { PLANE_XY, PLANE_XZ, PLANE_YZ };
 
 /* What an excitation drives: a joint by its index, or the cup along an axis of the base frame. */
 enum { CHANNEL_X = JOINTS, CHANNEL_Y, CHANNEL_Z };
+
+enum { AMPLITUDE_SIZE = 32 };
+
+/* As a file gives them, until the members of struct step are worked out. Planning reads none. */
+struct step_text {
+    char file[512];
+    char joint[NAME_SIZE];
+    char amplitude[AMPLITUDE_SIZE], end_amplitude[AMPLITUDE_SIZE];
+};
 
 struct step {
     enum step_kind kind;
@@ -63,6 +72,8 @@ struct step {
     double frequency;     /* sine, and the start of a chirp, Hz */
     double end_frequency; /* chirp, Hz */
     double hold;          /* step: before it comes back, s */
+
+    struct step_text text;
 };
 
 struct profile {
@@ -84,3 +95,6 @@ const char *step_kind_name(enum step_kind kind);
 
 /* With those inside each repeat, once. Steps are numbered in this order, that of the file. */
 size_t steps_counted(const struct step *steps, size_t count);
+
+/* Whether any of them leaves its duration to the planner. */
+bool steps_have_free_time(const struct step *steps, size_t count);

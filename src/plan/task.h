@@ -10,6 +10,8 @@
 #include "plan/swing.h"
 #include "plan/track.h"
 
+#define UPRIGHT_ENOUGH 1e-7 /* rad */
+
 enum { PITCHES = 3 };
 
 /* What every frequency is multiplied by in the liquid of each pitch. */

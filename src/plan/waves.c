@@ -4,8 +4,6 @@
 
 #include "plan/check.h"
 
-#define UPRIGHT 1e-7 /* rad */
-
 static void steppers_init(struct liquid_stepper steppers[PITCHES], const struct task *task,
                           double dt)
 {
@@ -13,30 +11,41 @@ static void steppers_init(struct liquid_stepper steppers[PITCHES], const struct 
         liquid_stepper_init(&steppers[p], task->model, dt, pitch_factor(&task->limits, p));
 }
 
-/* Free motion, which is exact for any time, forward or back. */
-static void ring(const struct task *task, struct liquid liquid[PITCHES], double time)
+static struct liquid_drive feel(struct liquid *liquid, const struct cup_motion *cup, double *heave)
 {
-    struct liquid_stepper steppers[PITCHES];
-    steppers_init(steppers, task, time);
-    for (int p = 0; p < PITCHES; p++)
-        liquid_step(&liquid[p], task->model, &steppers[p],
-                    &(struct liquid_drive){.axial = GRAVITY});
+    struct liquid_drive drive = liquid_feel(liquid, cup);
+    *heave = greater(fabs(drive.axial / GRAVITY - 1), *heave);
+    /* Outside the model's range the waves would grow without bound, and hide every later step's. */
+    drive.axial = greater(drive.axial, LIQUID_LEAST_FORCE * GRAVITY);
+    return drive;
+}
+
+/* A drive stands for the step centred on it, so those at the two ends count for half. */
+static void push_for(struct waves *waves, struct vec3 axis, double time)
+{
+    struct liquid_stepper frozen = {.dt = time};
+    for (int n = 0; n < SHAPES; n++)
+        frozen.keep[n] = 1;
+    struct liquid_drive drive =
+        feel(waves->liquid, &(struct cup_motion){.axis = axis}, &waves->heave);
+    for (int p = 0; p < PITCHES; p++) {
+        liquid_step(&waves->liquid[p], waves->task->model, &frozen, &drive);
+        waves->liquid[p].axis = waves->liquid[0].axis;
+        waves->liquid[p].across = waves->liquid[0].across;
+    }
 }
 
 void waves_begin(struct waves *waves, const struct task *task, struct liquid liquid[PITCHES],
-                 double dt)
+                 struct vec3 axis, double dt)
 {
     *waves = (struct waves){.task = task, .liquid = liquid};
     steppers_init(waves->steppers, task, dt);
-    ring(task, liquid, dt / 2);
+    push_for(waves, axis, -dt / 2);
 }
 
 double waves_step(struct waves *waves, const struct cup_motion *cup)
 {
-    struct liquid_drive drive = liquid_feel(&waves->liquid[0], cup);
-    waves->heave = greater(fabs(drive.axial / GRAVITY - 1), waves->heave);
-    /* Outside the model's range the waves would grow without bound, and hide every later step's. */
-    drive.axial = greater(drive.axial, LIQUID_LEAST_FORCE * GRAVITY);
+    struct liquid_drive drive = feel(waves->liquid, cup, &waves->heave);
     double wave = 0;
     for (int p = 0; p < PITCHES; p++)
         wave = greater(
@@ -44,13 +53,9 @@ double waves_step(struct waves *waves, const struct cup_motion *cup)
     return wave;
 }
 
-void waves_end(struct waves *waves)
+void waves_end(struct waves *waves, struct vec3 axis)
 {
-    ring(waves->task, waves->liquid, -waves->steppers[0].dt / 2);
-    for (int p = 1; p < PITCHES; p++) {
-        waves->liquid[p].axis = waves->liquid[0].axis;
-        waves->liquid[p].across = waves->liquid[0].across;
-    }
+    push_for(waves, axis, waves->steppers[0].dt / 2);
 }
 
 double waves_fine_step(const struct task *task)
@@ -64,11 +69,11 @@ static double stand(const struct task *task, struct liquid liquid[PITCHES], stru
 {
     struct waves waves;
     long steps = lround(ceil(duration / dt));
-    waves_begin(&waves, task, liquid, duration / (double)steps);
+    waves_begin(&waves, task, liquid, axis, duration / (double)steps);
     double highest = 0;
     for (long i = 0; i < steps; i++)
         highest = greater(highest, waves_step(&waves, &(struct cup_motion){.axis = axis}));
-    waves_end(&waves);
+    waves_end(&waves, axis);
     return highest;
 }
 
@@ -82,8 +87,9 @@ double waves_left(const struct task *task, const struct liquid liquid[PITCHES], 
 
 void waves_wait(struct task *task, struct vec3 axis, double duration)
 {
-    if (vec3_angle(axis, VEC3_UP) < UPRIGHT)
-        ring(task, task->liquid, duration);
+    /* In an upright cup the motion is free, which one step of any length gives exactly. */
+    if (vec3_angle(axis, VEC3_UP) < UPRIGHT_ENOUGH)
+        stand(task, task->liquid, VEC3_UP, duration, duration);
     else
         stand(task, task->liquid, axis, duration, waves_fine_step(task));
 }
@@ -91,10 +97,9 @@ void waves_wait(struct task *task, struct vec3 axis, double duration)
 void waves_settle(struct task *task, struct vec3 axis)
 {
     struct liquid liquid = liquid_at_rest();
-    struct liquid_drive drive = liquid_feel(&liquid, &(struct cup_motion){.axis = axis});
-    double axial = greater(drive.axial, LIQUID_LEAST_FORCE * GRAVITY);
+    struct liquid_drive drive = feel(&liquid, &(struct cup_motion){.axis = axis}, &(double){0});
     for (int n = 0; n < SLOSH_MODES; n++) {
-        double response = -task->model->gain[n] / (task->model->stiffness[n] * axial);
+        double response = -task->model->gain[n] / (task->model->stiffness[n] * drive.axial);
         liquid.height[n] = (struct pair){response * drive.side.x, response * drive.side.y};
     }
     for (int p = 0; p < PITCHES; p++)

@@ -3,7 +3,7 @@
 
 #include "plan/task.h"
 
-/* Runs them over a stretch of time in equal steps, each driven by the motion at its middle. */
+/* Runs them over a stretch of time in equal steps, each driven by the motion at its start. */
 struct waves {
     const struct task *task;
     struct liquid *liquid;
@@ -11,12 +11,13 @@ struct waves {
     double heave; /* the furthest that the force along the axis has been from 1 g, in g */
 };
 
+/* The cup is at rest on `axis` when they begin, and when they end. */
 void waves_begin(struct waves *waves, const struct task *task, struct liquid liquid[PITCHES],
-                 double dt);
+                 struct vec3 axis, double dt);
 
 /* Gives the highest wave of the three, m. */
 double waves_step(struct waves *waves, const struct cup_motion *cup);
-void waves_end(struct waves *waves);
+void waves_end(struct waves *waves, struct vec3 axis);
 
 /* The step that the fine check takes, s. */
 double waves_fine_step(const struct task *task);
