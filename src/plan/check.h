@@ -4,7 +4,7 @@
 #include "plan/task.h"
 
 #define RESIDUAL_WINDOW 1.0 /* s */
-#define TORQUE_SHARE 0.9    /* of a servo's curve that a plan may use; feedback needs the rest */
+#define TORQUE_SHARE 0.95   /* of a servo's curve that a plan may use; feedback needs the rest */
 #define LENGTH_SCALE 0.1    /* m past the clearance or the workspace that adds 1 to its use */
 
 /*
