@@ -236,7 +236,7 @@ static void engage(struct control *control, const struct sensors *in)
 }
 
 /* Estimates the cup from the readings that the guards pass. They rest while no goals are sent. */
-static struct finding observe(struct control *control, const struct sensors *in, double dt)
+static struct breach observe(struct control *control, const struct sensors *in, double dt)
 {
     struct telemetry *seen = &control->telemetry;
     struct guard_view view = {.limits = &control->setup.settings.guards,
@@ -248,30 +248,30 @@ static struct finding observe(struct control *control, const struct sensors *in,
                               .dt = dt,
                               .loaded = seen->loaded && control->jaws == JAWS_LEAVE,
                               .moving = rig_state_moves(seen->state)};
-    bool guarded = rig_state_drives(seen->state);
-    struct finding finding = {.trust = {view.limits->trust_imu, ALL_JOINTS}};
+    bool guarded = rig_state_drives(seen->state) && !view.limits->off;
+    struct breach breach = {.trust = {view.limits->trust_imu, ALL_JOINTS}};
     if (guarded)
-        finding = guards_check_readings(&control->guards, &view);
+        breach = guards_check_readings(&control->guards, &view);
     struct tracking_model model = model_of(control);
-    tracking_estimate(&control->tracking, &model, in, finding.trust, control->now);
+    tracking_estimate(&control->tracking, &model, in, breach.trust, control->now);
     if (guarded)
-        guards_check_estimate(&control->guards, &view, &finding);
-    return finding;
+        guards_check_estimate(&control->guards, &view, &breach);
+    return breach;
 }
 
 /* Acts on what was found, and says what the servos are to be told. */
 static enum torque supervise(struct control *control, const struct sensors *in,
-                             const struct finding *finding)
+                             const struct breach *breach)
 {
     control->torque_on = true;
     for (int j = 0; j < JOINTS; j++)
         control->torque_on = control->torque_on && in->joints[j].torque_on;
-    if (finding->remedy != REMEDY_NONE) {
-        latch(control, finding->remedy == REMEDY_BRAKE ? EVENT_FAULT : EVENT_LOST, finding->fault);
+    if (breach->remedy != REMEDY_NONE) {
+        latch(control, breach->remedy == REMEDY_BRAKE ? EVENT_FAULT : EVENT_LOST, breach->fault);
         for (int j = 0; j < JOINTS; j++)
-            if (finding->blocked & (1U << j))
+            if (breach->blocked & (1U << j))
                 control->reference.joints.angle[j] = in->guard_angle[j];
-        if (finding->remedy == REMEDY_ABANDON)
+        if (breach->remedy == REMEDY_ABANDON)
             control->linger = 0;
     }
     if (control->telemetry.state == STATE_ENABLING)
@@ -330,11 +330,11 @@ struct goals control_tick(struct control *control, const struct sensors *in, dou
     control->linger = greater(control->linger - dt, 0);
 
     struct goals goals = {.jaws = follow_jaws(control, in->grip)};
-    struct finding finding = observe(control, in, dt);
-    goals.torque = supervise(control, in, &finding);
+    struct breach breach = observe(control, in, dt);
+    goals.torque = supervise(control, in, &breach);
     struct tracking_target target = advance(control, dt);
     if (goals.torque == TORQUE_DRIVE)
-        goals.joints = drive(control, &target, finding.trust);
+        goals.joints = drive(control, &target, breach.trust);
     report(control);
     return goals;
 }

@@ -12,25 +12,25 @@ enum { FROZEN_SAMPLES = 16 }; /* a quiet IMU repeats a sample now and then, but 
 struct check {
     const struct guard_view *view;
     const struct guard_settings *limits;
-    struct finding *finding;
+    struct breach *breach;
     double period; /* s */
     double dt;     /* counted against a device, which is not to blame for a late tick, s */
 };
 
-static struct check check_begin(const struct guard_view *view, struct finding *finding)
+static struct check check_begin(const struct guard_view *view, struct breach *breach)
 {
     double period = 1 / view->rig->rate;
-    return (struct check){view, view->limits, finding, period, lesser(view->dt, 1.25 * period)};
+    return (struct check){view, view->limits, breach, period, lesser(view->dt, 1.25 * period)};
 }
 
 static void found(const struct check *check, enum remedy remedy, enum fault_cause cause, int joint,
                   double value)
 {
-    struct finding *finding = check->finding;
-    if (finding->remedy == REMEDY_NONE)
-        finding->fault = (struct fault){cause, joint, check->view->now, value};
-    if (remedy > finding->remedy)
-        finding->remedy = remedy;
+    struct breach *breach = check->breach;
+    if (breach->remedy == REMEDY_NONE)
+        breach->fault = (struct fault){cause, joint, check->view->now, value};
+    if (remedy > breach->remedy)
+        breach->remedy = remedy;
 }
 
 /* The leaky counter. At any rate it takes at least two ticks to fill. */
@@ -88,7 +88,7 @@ static bool joint_follows(const struct check *check, struct joint_watch *watch, 
     double real = unanswered(&watch->real, view->in->guard_angle[j], want, jitter);
     double read = unanswered(&watch->read, angle, want, jitter);
     if (real > check->limits->stuck + allowed) {
-        check->finding->blocked |= 1U << j;
+        check->breach->blocked |= 1U << j;
         found(check, REMEDY_HALT, FAULT_JAM, j, real);
     }
     bool frozen = read > check->limits->stuck + allowed;
@@ -167,7 +167,7 @@ static void check_joints(const struct check *check, struct guards *guards)
         bool doubted =
             joint_answers(check, watch, j) ? !joint_follows(check, watch, j) : watch->astray > 0;
         if (doubted)
-            check->finding->trust.joints &= ~(1U << j);
+            check->breach->trust.joints &= ~(1U << j);
     }
 }
 
@@ -196,7 +196,7 @@ static void check_imu_frozen(const struct check *check, struct imu_watch *watch)
     for (int j = 0; j < JOINTS; j++)
         watch->travel += fabs(view->want->speed[j]) * check->dt;
     if (watch->repeats >= FROZEN_SAMPLES && watch->travel > check->limits->stuck) {
-        check->finding->trust.imu = false;
+        check->breach->trust.imu = false;
         found(check, REMEDY_BRAKE, FAULT_IMU_FROZEN, -1, watch->travel);
     }
 }
@@ -209,7 +209,7 @@ static void check_imu(const struct check *check, struct imu_watch *watch)
     bool current = in->imu_count > 0 && view->now - in->imu[in->imu_count - 1].time <= timeout;
     watch->silent = current ? 0 : watch->silent + check->dt;
     if (in->imu_count > 0 && !current)
-        check->finding->trust.imu = false;
+        check->breach->trust.imu = false;
     if (in->buses[DEVICE_IMU].unplugged)
         found(check, REMEDY_BRAKE, FAULT_IMU_UNPLUGGED, -1, 0);
     if (watch->silent > timeout)
@@ -251,10 +251,10 @@ void guards_begin(struct guards *guards, const struct sensors *in, const struct 
                                                  .mark_time = now};
 }
 
-struct finding guards_check_readings(struct guards *guards, const struct guard_view *view)
+struct breach guards_check_readings(struct guards *guards, const struct guard_view *view)
 {
-    struct finding finding = {.trust = {view->limits->trust_imu, ALL_JOINTS}};
-    struct check check = check_begin(view, &finding);
+    struct breach breach = {.trust = {view->limits->trust_imu, ALL_JOINTS}};
+    struct check check = check_begin(view, &breach);
     if (view->in->buses[DEVICE_ARM].unplugged)
         found(&check, REMEDY_ABANDON, FAULT_ARM_UNPLUGGED, -1, 0);
     check_deadline(&check, guards);
@@ -264,7 +264,7 @@ struct finding guards_check_readings(struct guards *guards, const struct guard_v
         check_imu(&check, &guards->imu);
         check_frames(&check, guards, DEVICE_IMU);
     }
-    return finding;
+    return breach;
 }
 
 /* ---- The cup ---- */
@@ -284,11 +284,11 @@ static void check_spill(const struct check *check, struct guards *guards)
 }
 
 void guards_check_estimate(struct guards *guards, const struct guard_view *view,
-                           struct finding *finding)
+                           struct breach *breach)
 {
     if (!view->loaded)
         return;
-    struct check check = check_begin(view, finding);
+    struct check check = check_begin(view, breach);
     if (persists(&check, &guards->dropped, view->in->grip == GRIP_EMPTY, HEALTH_PATIENCE))
         found(&check, REMEDY_BRAKE, FAULT_GRIP, -1, 0);
     if (guards->levelling > 0) {

@@ -18,6 +18,7 @@ struct guard_settings {
     double missed;       /* ticks lost while moving, s */
     double voltage_low, voltage_high; /* as shares of the nominal supply */
     double temperature;               /* deg C */
+    bool off;       /* no key sets this: the fault campaign does, to see what the guards prevent */
     bool trust_imu; /* else its samples are only logged, as before it is calibrated */
 };
 
@@ -72,7 +73,7 @@ enum remedy {
     REMEDY_ABANDON, /* goals no longer reach every joint, so none are sent */
 };
 
-struct finding {
+struct breach {
     struct fault fault; /* the first one seen */
     enum remedy remedy; /* for the worst one seen */
     unsigned blocked;   /* mask of joints */
@@ -84,8 +85,8 @@ void guards_begin(struct guards *guards, const struct sensors *in, const struct 
                   double now);
 
 /* Checks the readings before the estimator sees them. */
-struct finding guards_check_readings(struct guards *guards, const struct guard_view *view);
+struct breach guards_check_readings(struct guards *guards, const struct guard_view *view);
 
 /* Adds what the new estimate shows. */
 void guards_check_estimate(struct guards *guards, const struct guard_view *view,
-                           struct finding *finding);
+                           struct breach *breach);
