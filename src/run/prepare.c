@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "run/learned.h"
+#include "run/predict.h"
 #include "run/simulate.h"
 
 #define FIRST_SEED 0x736c6f77000 /* far from any that a user would pick */
@@ -118,6 +120,7 @@ static struct plan *slowed(const struct settings *settings, struct plan_request 
 {
     struct slowing *slowing = allocated(calloc(1, sizeof *slowing));
     slowing->settings = *settings;
+    predict_settings(&slowing->settings);
     control_setup_init(&slowing->setup, &settings->rig, &settings->profile.cup,
                        &slowing->settings.control);
     slowing->count = steps_counted(settings->profile.steps, settings->profile.step_count);
@@ -160,5 +163,9 @@ struct plan *prepare_plan(const struct settings *settings, const atomic_bool *ca
     struct plan *plan = plan_profile(&request, error);
     if (plan && soft)
         plan = slowed(settings, request, plan, error);
+    if (plan && !learned_check(settings, plan, error)) {
+        free(plan);
+        return NULL;
+    }
     return plan;
 }

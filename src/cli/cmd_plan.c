@@ -1,0 +1,144 @@
+/* spillrig plan: plans and predicts, and moves nothing. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+#include "cli/plan_report.h"
+#include "plan/strategy.h"
+#include "plant/clock.h"
+#include "run/prepare.h"
+
+#define CSV_RATE 1000.0 /* Hz */
+
+enum { KEY_CSV = 256, KEY_ALL };
+
+struct plan_options {
+    const char *csv;
+    bool all;
+};
+
+static void take(void *own, int key, char *value, struct argp_state *state)
+{
+    struct plan_options *options = own;
+    if (key == KEY_CSV)
+        options->csv = value;
+    else
+        options->all = true;
+    if (options->csv && options->all)
+        argp_error(state, "--csv writes one plan. Leave out --all, and use --set strategy=NAME");
+}
+
+static const struct cli_syntax syntax = {
+    .arguments = "PROFILE",
+    .help = "Plans a profile, and tells each step's time, its wave and the limits that bind. It "
+            "moves nothing. PROFILE is a file, or the name of an example such as sweep.",
+    .least = 1,
+    .most = 1,
+    .common = CLI_JSON | CLI_RIG | CLI_OVERRIDES,
+    .options =
+        (const struct argp_option[]){{"csv", KEY_CSV, "FILE", 0,
+                                      "Write the joint angles at 1 kHz, as t,q1..q5 in s and rad",
+                                      0},
+                                     {"all", KEY_ALL, NULL, 0, "Compare every strategy", 0},
+                                     {0}},
+    .take = take,
+};
+
+static void write_rows(FILE *out, const struct plan *plan, const struct rig *rig)
+{
+    const struct plan_summary summary = plan_summary(plan);
+    const long last = lround(ceil((summary.last_motion - summary.first_motion) * CSV_RATE - 1e-6));
+    struct plan_cursor cursor;
+    plan_cursor_begin(&cursor, plan);
+    fputs("t,q1,q2,q3,q4,q5\n", out);
+    for (long row = 0; row <= last && !ferror(out); row++) {
+        const double time = (double)row / CSV_RATE, *q = cursor.joints.angle;
+        plan_cursor_advance(&cursor, plan, rig, summary.first_motion + time - cursor.time);
+        fprintf(out, "%.3f,%.17g,%.17g,%.17g,%.17g,%.17g\n", time, q[0], q[1], q[2], q[3], q[4]);
+    }
+}
+
+static bool write_csv(const char *path, const struct plan *plan, const struct rig *rig,
+                      struct error *error)
+{
+    FILE *out = fopen(path, "we");
+    if (out) {
+        write_rows(out, plan, rig);
+        bool written = !ferror(out);
+        if (fclose(out) == 0 && written)
+            return true;
+    }
+    return FAIL(error, STATUS_BAD_INPUT, "Cannot write %s: %s.", path, strerror(errno));
+}
+
+/* The caller frees the plan. */
+static struct plan *make_report(struct plan_report *report, const struct settings *settings,
+                                struct error *error)
+{
+    const double began = clock_now();
+    struct plan *plan = prepare_plan(settings, NULL, error);
+    *report = (struct plan_report){.settings = settings,
+                                   .strategy = settings->profile.strategy,
+                                   .error = error,
+                                   .planning_time = clock_now() - began,
+                                   .predicted = !settings->rig.exact};
+    if (plan &&
+        (!report->predicted || predict_wave(settings, plan, NULL, &report->prediction, error)))
+        report->plan = plan;
+    return plan;
+}
+
+static int plan_one(const struct settings *settings, const struct cli_options *options,
+                    const char *csv)
+{
+    struct error error;
+    struct plan_report report;
+    struct plan *plan = make_report(&report, settings, &error);
+    bool done = report.plan && (!csv || write_csv(csv, plan, &settings->rig, &error));
+    if (done && options->json)
+        cli_print_json(plan_report_json(&report));
+    else if (done)
+        plan_report_print(stdout, &report);
+    free(plan);
+    return done ? STATUS_PASS : cli_fail(options, &error);
+}
+
+/* It fails only if no strategy can plan the profile. */
+static int plan_all(struct settings *settings, const struct cli_options *options)
+{
+    json_t *rows = json_array();
+    struct error error;
+    bool any = false;
+    for (size_t i = 0; strategy_at(i); i++) {
+        snprintf(settings->profile.strategy, NAME_SIZE, "%s", strategy_at(i)->name);
+        struct plan_report report;
+        struct plan *plan = make_report(&report, settings, &error);
+        any = any || report.plan;
+        json_array_append_new(rows, plan_report_json(&report));
+        if (!options->json)
+            plan_report_print_row(stdout, &report, i == 0);
+        free(plan);
+    }
+    if (any && options->json)
+        cli_print_json(json_pack("{s:O}", "strategies", rows));
+    json_decref(rows);
+    return any ? STATUS_PASS : cli_fail(options, &error);
+}
+
+static int run(int argc, char **argv)
+{
+    struct plan_options own = {0};
+    struct cli_options options = cli_parse(&syntax, argc, argv, &own);
+    options.sources.profile = options.arguments[0];
+    struct settings settings;
+    struct error error;
+    if (!settings_load(&settings, &options.sources, &error))
+        return cli_fail(&options, &error);
+    int status = own.all ? plan_all(&settings, &options) : plan_one(&settings, &options, own.csv);
+    settings_free(&settings);
+    return status;
+}
+
+const struct cli_command plan_command = {"plan",
+                                         "Plan a profile and predict its wave; nothing moves", run};

@@ -1,0 +1,201 @@
+#include "cli/plan_report.h"
+
+#include <string.h>
+
+#include "plan/check.h"
+
+#define BINDING 0.95 /* a limit used this much sets the duration, or nearly */
+
+struct words {
+    char text[400];
+};
+
+/* How near the arm is to its range, the table or the workspace does not depend on the time taken.
+ */
+static bool binds(const struct usage *usage, enum limit limit)
+{
+    return usage->of[limit] >= (limit < LIMIT_CORRIDOR ? 0.995 : BINDING);
+}
+
+/* The limits that bind; or if none does, the nearest of those that more speed would meet. */
+static struct words limits_in_words(const struct rig *rig, const struct usage *usage)
+{
+    enum limit nearest = LIMIT_CORRIDOR;
+    for (enum limit limit = nearest; limit < LIMITS; limit++)
+        nearest = usage->of[limit] > usage->of[nearest] ? limit : nearest;
+    struct words words = {""};
+    for (enum limit limit = 0; limit < LIMITS && usage->of[nearest] > 0; limit++) {
+        if (!binds(usage, limit) && limit != nearest)
+            continue;
+        size_t used = strlen(words.text);
+        int joint = usage->joint[limit];
+        snprintf(words.text + used, sizeof words.text - used, "%s%s%s%s %.0f %%", used ? ", " : "",
+                 joint < 0 ? "" : rig->arm.links[joint].name, joint < 0 ? "" : " ",
+                 limit_name(limit), 100 * usage->of[limit]);
+    }
+    return words;
+}
+
+static struct usage whole_usage(const struct plan *plan)
+{
+    struct usage usage = usage_none();
+    for (size_t i = 0; plan_step(plan, i); i++)
+        usage_join(&usage, &plan_step(plan, i)->usage);
+    return usage;
+}
+
+static double motion_time(const struct plan *plan)
+{
+    return plan_summary(plan).last_motion - plan_summary(plan).first_motion;
+}
+
+static json_t *number_or_null(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+static void add_usage(json_t *object, const struct rig *rig, const struct usage *usage)
+{
+    json_t *use = json_object(), *binding = json_array();
+    for (enum limit limit = 0; limit < LIMITS; limit++) {
+        int joint = usage->joint[limit];
+        json_object_set_new(use, limit_name(limit), number_or_null(usage->of[limit]));
+        if (binds(usage, limit))
+            json_array_append_new(binding,
+                                  json_pack("{s:s, s:s?}", "limit", limit_name(limit), "joint",
+                                            joint < 0 ? NULL : rig->arm.links[joint].name));
+    }
+    json_object_set_new(object, "max_tilt_deg", json_real(usage->tilt / DEGREE));
+    json_object_set_new(object, "limit_use", use);
+    json_object_set_new(object, "binding", binding);
+}
+
+static json_t *step_json(const struct rig *rig, const struct step_summary *step)
+{
+    json_t *object = json_pack(
+        "{s:s, s:i, s:i, s:f, s:f, s:f, s:o, s:o, s:s?}", "kind", step_kind_name(step->kind),
+        "line", step->line, "runs", step->runs, "duration_s", step->duration, "wait_s", step->wait,
+        "slowdown", step->slowdown, "peak_wave_mm",
+        number_or_null(1000 * greater(step->usage.wave, step->usage.residual)), "residual_wave_mm",
+        number_or_null(1000 * step->usage.residual), "note", step->note[0] ? step->note : NULL);
+    add_usage(object, rig, &step->usage);
+    return object;
+}
+
+json_t *plan_report_json(const struct plan_report *report)
+{
+    const struct settings *settings = report->settings;
+    if (!report->plan)
+        return json_pack("{s:s, s:s}", "strategy", report->strategy, "error", report->error->text);
+    const struct plan_summary summary = plan_summary(report->plan);
+    json_t *steps = json_array();
+    for (size_t i = 0; plan_step(report->plan, i); i++)
+        json_array_append_new(steps, step_json(&settings->rig, plan_step(report->plan, i)));
+    json_t *object = json_pack(
+        "{s:s, s:s, s:s, s:f, s:o, s:o, s:o, s:o, s:f}", "profile", settings->profile.name, "rig",
+        settings->rig.name, "strategy", report->strategy, "duration_s", motion_time(report->plan),
+        "peak_wave_mm", number_or_null(1000 * summary.wave), "residual_wave_mm",
+        number_or_null(1000 * summary.residual), "spill_risk",
+        number_or_null(summary.wave / cup_freeboard(&settings->profile.cup)),
+        "simulated_spill_risk", number_or_null(summary.simulated_risk), "planning_s",
+        report->planning_time);
+    const struct prediction *range = &report->prediction;
+    if (report->predicted) {
+        json_object_set_new(object, "wave_range_mm",
+                            json_pack("[o, o]", number_or_null(1000 * range->low),
+                                      number_or_null(1000 * range->high)));
+        json_object_set_new(object, "median_wave_mm", number_or_null(1000 * range->median));
+    }
+    struct usage usage = whole_usage(report->plan);
+    add_usage(object, &settings->rig, &usage);
+    json_object_set_new(object, "steps", steps);
+    return object;
+}
+
+static void print_step(FILE *out, const struct rig *rig, size_t index,
+                       const struct step_summary *step)
+{
+    fprintf(out, "%4zu  %*s%-*s %8.3f", index + 1, step->depth, "", 8 - step->depth,
+            step_kind_name(step->kind), step->duration);
+    if (step->kind != STEP_DWELL && step->kind != STEP_REPEAT)
+        fprintf(out, " %8.2f %8.2f %8.1f  %s",
+                1000 * greater(step->usage.wave, step->usage.residual), 1000 * step->usage.residual,
+                step->usage.tilt / DEGREE, limits_in_words(rig, &step->usage).text);
+    fputc('\n', out);
+}
+
+static void print_remarks(FILE *out, size_t index, const struct step_summary *step)
+{
+    if (step->wait > 0)
+        fprintf(out, "Step %zu first waits %.1f s for the wave of earlier steps to fade.\n",
+                index + 1, step->wait);
+    if (step->slowdown > 1)
+        fprintf(out, "Step %zu is slowed to %.2f times its shortest, for this soft arm.\n",
+                index + 1, step->slowdown);
+    if (step->timed && (step->usage.of[LIMIT_WAVE] > 1 || step->usage.of[LIMIT_RESIDUAL] > 1))
+        fprintf(out, "Step %zu keeps its given duration, and passes the limits on the wave.\n",
+                index + 1);
+    if (step->usage.of[LIMIT_HEAVE] > 1)
+        fprintf(out, "Step %zu passes the limit on heave.\n", index + 1);
+    if (step->note[0])
+        fprintf(out, "Step %zu: %s\n", index + 1, step->note);
+}
+
+static void print_expectations(FILE *out, const struct plan_report *report)
+{
+    const struct profile *profile = &report->settings->profile;
+    const struct plan_summary summary = plan_summary(report->plan);
+    const double risk = summary.wave / cup_freeboard(&profile->cup);
+    fprintf(out, "\nDuration     %.3f s from first motion to last\n", motion_time(report->plan));
+    fprintf(out, "Ideal wave   %.2f mm at most over the spread, spill risk %.2f%s\n",
+            1000 * summary.wave, risk, risk >= 1 ? ": IT WOULD SPILL" : "");
+    if (report->predicted)
+        fprintf(out, "On this arm  expect %.1f to %.1f mm, typically %.1f (simulated)\n",
+                1000 * report->prediction.low, 1000 * report->prediction.high,
+                1000 * report->prediction.median);
+    if (summary.simulated_risk > profile->limits.spill_risk)
+        fprintf(out,
+                "Spill risk   up to %.2f in 20 simulated trials. Slowing the steps that have no "
+                "duration\n             cannot bring it under limits.spill_risk, %g.\n",
+                summary.simulated_risk, profile->limits.spill_risk);
+    else if (!isnan(summary.simulated_risk))
+        fprintf(out, "Spill risk   up to %.2f in 20 simulated trials; limits.spill_risk is %g\n",
+                summary.simulated_risk, profile->limits.spill_risk);
+    fprintf(out, "Planned in   %.1f ms\n", 1000 * report->planning_time);
+}
+
+void plan_report_print(FILE *out, const struct plan_report *report)
+{
+    const struct settings *settings = report->settings;
+    fprintf(out, "%s on %s, by the %s strategy\n\n", settings->profile.name, settings->rig.name,
+            report->strategy);
+    fprintf(out, "step             time s  wave mm  left mm tilt deg  nearest limits\n");
+    for (size_t i = 0; plan_step(report->plan, i); i++)
+        print_step(out, &settings->rig, i, plan_step(report->plan, i));
+    for (size_t i = 0; plan_step(report->plan, i); i++)
+        print_remarks(out, i, plan_step(report->plan, i));
+    print_expectations(out, report);
+}
+
+void plan_report_print_row(FILE *out, const struct plan_report *report, bool first)
+{
+    const struct rig *rig = &report->settings->rig;
+    if (first)
+        fprintf(out, "strategy    time s  wave mm%s  plan ms  nearest limits\n",
+                rig->exact ? "" : "  simulated arm");
+    if (!report->plan) {
+        fprintf(out, "%-9s %s\n", report->strategy, report->error->text);
+        return;
+    }
+    fprintf(out, "%-9s %8.3f %8.2f", report->strategy, motion_time(report->plan),
+            1000 * plan_summary(report->plan).wave);
+    if (report->predicted)
+        fprintf(out, "  %5.1f to %4.1f", 1000 * report->prediction.low,
+                1000 * report->prediction.high);
+    struct usage usage = whole_usage(report->plan);
+    double slowdown = 1;
+    for (size_t i = 0; plan_step(report->plan, i); i++)
+        slowdown = greater(slowdown, plan_step(report->plan, i)->slowdown);
+    fprintf(out, " %8.1f  %s%s\n", 1000 * report->planning_time,
+            slowdown > 1 ? "slowed for spill risk; " : "", limits_in_words(rig, &usage).text);
+}

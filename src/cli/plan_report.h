@@ -1,0 +1,25 @@
+/* What `spillrig plan` tells of a plan, for people and as JSON. */
+#pragma once
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "run/predict.h"
+
+struct plan_report {
+    const struct settings *settings;
+    const char *strategy;
+    const struct plan *plan;   /* NULL if it failed */
+    const struct error *error; /* why */
+    double planning_time;      /* s */
+    bool predicted;
+    struct prediction prediction; /* of a real arm's wave */
+};
+
+json_t *plan_report_json(const struct plan_report *report);
+
+/* Each step, and what to expect of the whole. */
+void plan_report_print(FILE *out, const struct plan_report *report);
+
+/* One row of a comparison of strategies, after a heading if it is the first. */
+void plan_report_print_row(FILE *out, const struct plan_report *report, bool first);
