@@ -65,6 +65,7 @@ void calibration_routine(struct settings *settings)
     profile->step_count = COUNT_OF(steps);
     profile->start = arm_cup_pose(&rig->arm, rig->ready).position;
     snprintf(profile->name, sizeof profile->name, "calibrate");
+    settings->control.guards.trust_imu = false; /* it may be any way round */
 }
 
 static void add(struct smooth_series *series, double time, const double values[SMOOTH_CHANNELS])
