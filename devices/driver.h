@@ -14,6 +14,7 @@ enum { DEVICE_BUSES_MAX = JOINTS, DRIVER_SAMPLES_MAX = 32 };
 
 /* One port, and the part of the rig that is on it. */
 struct bus_place {
+    const struct driver *driver;
     const struct rig *rig;
     const struct device_settings *devices;
     char port[PORT_SIZE];
@@ -67,6 +68,7 @@ __attribute__((format(printf, 2, 3))) void notes_add(struct notes *notes, const 
 
 /* What a probe found on one port. */
 struct finding {
+    const struct driver *driver; /* whose probe is called */
     const char *rig;    /* of an arm: the built-in rig that fits it best */
     struct notes seen;  /* each device, with its firmware, voltage and latency */
     struct notes keys;  /* "KEY: VALUE" lines for the rig file, beyond driver and port */
@@ -76,6 +78,7 @@ struct finding {
 struct driver {
     const char *name; /* as in arm.driver and imu.driver */
     enum device device;
+    const void *family; /* optional: for operations that several drivers share */
 
     /* Optional, for more than one port. places[0] starts as the whole device. Gives how many. */
     int (*layout)(struct bus_place places[DEVICE_BUSES_MAX]);
@@ -98,6 +101,9 @@ struct driver {
      */
     bool (*setup)(const struct bus_place *place, bool apply, struct notes *changes,
                   struct error *error);
+    /* Optional, and called in the same way: gives `id` to the one servo that is connected. */
+    bool (*number)(const struct bus_place *place, int id, bool apply, struct notes *changes,
+                   struct error *error);
 };
 
 /* Ends with NULL. */

@@ -1,0 +1,155 @@
+/*
+ * An arm of smart servos on one wire. This folder has the procedures: polling, enabling, gripping,
+ * probing and setting up. A family gives its framing and the meaning of its registers.
+ */
+#pragma once
+
+#include "devices/chain/line.h"
+#include "devices/driver.h"
+
+enum { GRIPPER = JOINTS, TICKS_PER_TURN = 4096, MIRROR_SIZE = 160, NEEDS_MAX = 20 };
+
+#define TICK (2 * M_PI / TICKS_PER_TURN) /* rad */
+
+/* What a servo's registers say. Positions are in ticks. */
+struct servo_state {
+    int model;
+    const char *model_name; /* NULL if it is not one that we know */
+    char firmware[16];
+    int position, goal;
+    int low, high; /* its own limits */
+    double zero;   /* where the joint's angle is 0 */
+    bool torque_on;
+    bool shares_replies; /* it knows the fast sync read */
+    bool unexplained;    /* it flags a fault whose cause is not read yet */
+    float load, voltage, temperature;
+    uint16_t alarms;
+};
+
+struct servo_calibration {
+    int offset, low, high; /* ticks */
+};
+
+struct chain_servo {
+    char label[NAME_SIZE + 16]; /* "elbow_flex (id 3)" */
+    int id;
+    int joint;                       /* or GRIPPER */
+    const struct chain_servo *first; /* of the second of a pair, else NULL */
+    struct servo_calibration calibration; /* from a file; all 0 without one */
+    uint8_t registers[MIRROR_SIZE];       /* as last read */
+    uint8_t status;                       /* of its last reply */
+    struct servo_state state;
+    double sampled; /* when the position was, s */
+    int misses;     /* polls in a row with no usable reply */
+    bool driven;    /* we switched it on, and it has stayed on */
+    bool restarted; /* since then */
+};
+
+enum need_kind {
+    NEED_STORED = 1,  /* `setup` stores it */
+    NEED_SESSION = 2, /* written before torque comes on, and not stored */
+    NEED_LIMP = 4,    /* changing it would move a joint that holds */
+    NEED_ALWAYS = 8,  /* written even if it has the value */
+    NEED_TRY = 16,    /* some firmware ignores the write */
+};
+
+/* A value that a register must have. */
+struct need {
+    const char *name;
+    struct span span;
+    uint32_t value;
+    unsigned kind;
+};
+
+struct needs {
+    int count;
+    struct need list[NEEDS_MAX];
+};
+
+struct chain;
+
+struct family {
+    const char *rig; /* the built-in rig that it suggests */
+    const struct dialect *dialect;
+    const int *bauds; /* by their codes; ends with 0 */
+    size_t ping_size; /* data in the reply to a ping */
+    struct span id, baud, torque, goal;
+    struct span lock;  /* 0 while writes are stored; empty if there is none */
+    struct span cause; /* of a fault that is flagged; empty if the flag tells it */
+    /* The lists end with an empty span. */
+    const struct span *table;   /* all that is of use */
+    struct span polled;         /* each cycle; it holds the position, and 3 more bytes may follow */
+    const struct span *details; /* one of them each cycle */
+
+    void (*interpret)(struct chain_servo *servo);
+    /* In the order of writing. */
+    void (*needs)(const struct chain *chain, const struct chain_servo *servo, struct needs *needs);
+
+    /* Optional, from here on. Before the port is opened: */
+    bool (*prepare)(struct chain *chain, struct error *error);
+    /* Its own reasons to refuse a servo: when opened, and once the session's values are written. */
+    bool (*vet)(const struct chain *chain, const struct chain_servo *servo, struct error *error);
+    bool (*vet_session)(const struct chain *chain, const struct chain_servo *servo,
+                        struct error *error);
+    /* For `setup`: makes the second of a pair read as the first does. */
+    bool (*align)(struct chain *chain, struct chain_servo *second);
+    void (*advise)(const struct chain_servo *servo, struct notes *hints);
+};
+
+struct grip_watch {
+    enum jaws pending; /* asked for, but not yet taken by the servo */
+    int position;      /* ticks */
+    double since;      /* it has been near there, s */
+};
+
+struct chain {
+    const struct family *family;
+    struct bus_place place;
+    struct serial serial;
+    struct line line;
+    int count;
+    struct chain_servo servos[CHAIN_MAX];
+    int order[CHAIN_MAX]; /* in which they are polled */
+    unsigned failures;    /* polls that went wrong */
+    bool clean;           /* the last did not */
+    bool unsettled;       /* torque was switched: the next poll reads every detail */
+    int next_detail;
+    struct grip_watch grip;
+};
+
+/* A driver's operations. */
+double chain_budget(const struct bus_place *place);
+void *chain_open(const struct bus_place *place, struct error *error);
+void chain_close(void *self);
+void chain_read(void *self, struct arm_reading *reading, struct bus_tally *tally);
+void chain_write(void *self, const struct joint_state *goals, struct bus_tally *tally);
+bool chain_engage(void *self, struct error *error);
+void chain_release(void *self, struct bus_tally *tally);
+void chain_jaws(void *self, enum jaws jaws, struct bus_tally *tally);
+bool chain_probe(struct serial *serial, struct finding *finding);
+bool chain_setup(const struct bus_place *place, bool apply,
+                 struct notes *changes, struct error *error);
+bool chain_number(const struct bus_place *place, int id, bool apply,
+                  struct notes *changes, struct error *error);
+
+/* For a driver whose `family` is a struct family. */
+#define CHAIN_DRIVER_OPS \
+    .device = DEVICE_ARM, .budget = chain_budget, .open = chain_open, .close = chain_close, \
+    .arm = {chain_read, chain_write, chain_engage, chain_release, chain_jaws}, \
+    .probe = chain_probe, .setup = chain_setup, .number = chain_number
+
+/* Lists the rig's servos and takes the port, without a word to them. NULL on failure. */
+struct chain *chain_connect(const struct bus_place *place,
+                            struct error *error);
+
+/* Reads every position, and the details that are due. False if a reply was missing. */
+bool chain_poll(struct chain *chain);
+
+/* Writes values[i] to each servo i in the mask, in one frame that none answers. */
+void chain_scatter(struct chain *chain, struct span span, unsigned mask, const int *values);
+
+/* Writes the session's values to one servo. */
+bool chain_prime(struct chain *chain, struct chain_servo *servo, struct error *error);
+
+/* Follows the gripper after a poll. */
+enum grip chain_grip(struct chain *chain);

@@ -1,0 +1,211 @@
+/* What passes in each cycle: goals out, readings in. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "devices/chain/registers.h"
+#include "plant/clock.h"
+
+/*
+ * A reply does not say what it answers. So each failed poll changes how much the next ones ask for,
+ * by up to this many bytes, and a late reply shows by its length.
+ */
+enum { PADDING_MAX = 3 };
+
+/* A servo that is silent this long may be restarting, and a goal would switch it on. */
+enum { MISSES_TO_WITHHOLD = 2 };
+
+/* A reading further from the last than this allows is wrong, whatever its checksum says. */
+static const double top_speed = 15;       /* rad/s */
+static const double leeway = 10 * DEGREE; /* for when it was sampled */
+
+static int widest(const struct span *spans)
+{
+    int size = 0;
+    for (; spans->size; spans++)
+        size = spans->size > size ? spans->size : size;
+    return size;
+}
+
+double chain_budget(const struct bus_place *place)
+{
+    const struct family *family = place->driver->family;
+    const struct arm_settings *arm = &place->devices->arm;
+    int driven = JOINTS;
+    for (int j = 0; j < JOINTS; j++)
+        driven += arm->pair_ids[j] != 0;
+    int all = driven + (arm->gripper.id != 0), detail = widest(family->details);
+    size_t bytes = line_scatter_bytes(family->dialect, driven, family->goal.size) +
+                   line_gather_bytes(family->dialect, all, family->polled.size + PADDING_MAX) +
+                   (detail ? line_gather_bytes(family->dialect, all, detail) : 0);
+    return serial_wire_time((struct serial_format){.baud = place->baud}, bytes);
+}
+
+void chain_scatter(struct chain *chain, struct span span, unsigned mask, const int *values)
+{
+    struct packet request =
+        packet_request(chain->line.dialect, INSTRUCTION_SYNC_WRITE, BROADCAST_ID, span);
+    for (int i = 0; i < chain->count; i++)
+        if (mask & 1U << i) {
+            packet_append(&request, 1, (uint32_t)chain->servos[i].id);
+            packet_append(&request, span.size, (uint32_t)values[i]);
+        }
+    if (mask)
+        line_send(&chain->line, &request);
+}
+
+void chain_write(void *self, const struct joint_state *goals, struct bus_tally *tally)
+{
+    struct chain *chain = self;
+    int ticks[CHAIN_MAX] = {0};
+    unsigned mask = 0;
+    for (int i = 0; i < chain->count; i++) {
+        const struct chain_servo *servo = &chain->servos[i];
+        const struct chain_servo *first = servo->first ? servo->first : servo;
+        if (servo->joint == GRIPPER || !servo->driven || first->misses >= MISSES_TO_WITHHOLD)
+            continue;
+        ticks[i] = servo_ticks(first, goals->angle[servo->joint]);
+        mask |= 1U << i;
+    }
+    chain_scatter(chain, chain->family->goal, mask, ticks);
+    tally->gone |= chain->line.gone;
+}
+
+/* Each servo may wait for the one before it, so the first that was silent goes to the back. */
+static void demote(struct chain *chain, int place)
+{
+    int index = chain->order[place];
+    memmove(&chain->order[place], &chain->order[place + 1],
+            (size_t)(chain->count - place - 1) * sizeof index);
+    chain->order[chain->count - 1] = index;
+}
+
+static bool is_plausible(const struct chain_servo *servo, int before, double time)
+{
+    int position = servo->state.position;
+    return position >= 0 && position < TICKS_PER_TURN &&
+           abs(position - before) * TICK < leeway + top_speed * (time - servo->sampled);
+}
+
+static bool take_position(struct chain *chain, struct chain_servo *servo, struct span span,
+                          const struct packet *reply)
+{
+    struct chain_servo before = *servo;
+    servo_absorb(chain->family, servo, span, reply);
+    bool sound = is_plausible(servo, before.state.position, chain->line.quiet_at);
+    if (sound)
+        servo->sampled = chain->line.quiet_at;
+    else
+        *servo = before;
+    return sound;
+}
+
+static bool gather(struct chain *chain, struct span span, bool positions)
+{
+    uint8_t ids[CHAIN_MAX] = {0};
+    bool shared = chain->clean;
+    for (int i = 0; i < chain->count; i++) {
+        ids[i] = (uint8_t)chain->servos[chain->order[i]].id;
+        shared &= chain->servos[i].state.shares_replies;
+    }
+    struct packet replies[CHAIN_MAX];
+    unsigned answered = line_gather(&chain->line, ids, chain->count, span, shared, replies);
+
+    int first_bad = -1;
+    for (int i = chain->count - 1; i >= 0; i--) {
+        struct chain_servo *servo = &chain->servos[chain->order[i]];
+        bool good = answered & 1U << i;
+        if (positions) {
+            good = good && take_position(chain, servo, span, &replies[i]);
+            servo->misses = good ? 0 : servo->misses + 1;
+        } else if (good) {
+            servo_absorb(chain->family, servo, span, &replies[i]);
+        }
+        first_bad = good ? first_bad : i;
+    }
+    chain->clean = first_bad < 0;
+    if (!chain->clean)
+        demote(chain, first_bad);
+    return chain->clean;
+}
+
+static bool gather_details(struct chain *chain)
+{
+    const struct span *details = chain->family->details;
+    for (int i = 0; i < chain->count; i++)
+        if (chain->servos[i].state.unexplained)
+            return gather(chain, chain->family->cause, false);
+    if (chain->unsettled) {
+        bool good = true;
+        for (const struct span *detail = details; detail->size; detail++)
+            good &= gather(chain, *detail, false);
+        chain->unsettled = false;
+        return good;
+    }
+    if (!details[chain->next_detail].size)
+        chain->next_detail = 0;
+    return !details->size || gather(chain, details[chain->next_detail++], false);
+}
+
+bool chain_poll(struct chain *chain)
+{
+    struct span polled = chain->family->polled;
+    polled.size += chain->failures % (PADDING_MAX + 1);
+    bool good = gather(chain, polled, true);
+    good &= gather_details(chain);
+    chain->failures += !good;
+    for (struct chain_servo *servo = chain->servos; servo < chain->servos + chain->count; servo++) {
+        servo->restarted |= (servo->state.alarms & ALARM_RESTARTED) != 0;
+        servo->driven &= servo->state.torque_on && !servo->restarted;
+    }
+    return good;
+}
+
+static uint16_t alarms_of(const struct chain_servo *servo)
+{
+    return servo->state.alarms | (servo->restarted ? ALARM_RESTARTED : 0);
+}
+
+static struct joint_reading reading_of(const struct chain_servo *servo)
+{
+    const struct servo_state *state = &servo->state;
+    return (struct joint_reading){
+        .time = servo->sampled,
+        .angle = servo_angle(servo, state->position),
+        .held_goal = servo_angle(servo, servo_holds(servo) ? state->goal : state->position),
+        .load = state->load,
+        .voltage = state->voltage,
+        .temperature = state->temperature,
+        .alarms = alarms_of(servo),
+        .fresh = true,
+        .torque_on = state->torque_on};
+}
+
+/* A pair reads as its first servo, with the worse health of the two. */
+static void report(const struct chain_servo *servo, const struct chain_servo *second,
+                   struct joint_reading *joint)
+{
+    if (servo->misses || (second && second->misses))
+        return;
+    *joint = reading_of(servo);
+    if (!second)
+        return;
+    joint->alarms |= alarms_of(second);
+    joint->torque_on &= second->state.torque_on;
+    joint->voltage = fminf(joint->voltage, second->state.voltage);
+    joint->temperature = fmaxf(joint->temperature, second->state.temperature);
+}
+
+void chain_read(void *self, struct arm_reading *reading, struct bus_tally *tally)
+{
+    struct chain *chain = self;
+    tally->bad_frames += !chain_poll(chain);
+    const struct chain_servo *end = chain->servos + chain->count;
+    for (const struct chain_servo *servo = chain->servos; servo < end; servo++) {
+        if (servo->joint == GRIPPER)
+            reading->grip = chain_grip(chain);
+        else if (!servo->first)
+            report(servo, servo + 1 < end && servo[1].first ? servo + 1 : NULL,
+                   &reading->joints[servo->joint]);
+    }
+    tally->gone |= chain->line.gone;
+}

@@ -1,0 +1,131 @@
+#include "devices/chain/line.h"
+
+#include "plant/clock.h"
+
+/* How long to wait beyond wire time and latency, s. */
+static const double ask_patience = 0.03;
+static const double gather_patience = 0.01;
+static const double straggler_patience = 0.002; /* once the replies have begun */
+
+/* The replies to one request. */
+struct inbox {
+    struct framer framer;
+    struct expected expected;
+    double deadline;
+};
+
+void line_send(struct line *line, const struct packet *request)
+{
+    uint8_t frame[FRAME_MAX];
+    size_t length = line->dialect->encode(request, frame);
+    line->quiet_at =
+        greater(line->quiet_at, clock_now()) + serial_wire_time(line->serial->format, length);
+    if (!line->gone && !serial_write(line->serial, frame, length))
+        line->gone = true;
+}
+
+static bool next_reply(struct line *line, struct inbox *inbox, struct packet *reply)
+{
+    while (!framer_next(&inbox->framer, line->dialect, inbox->expected, reply)) {
+        uint8_t bytes[FRAME_MAX];
+        ssize_t count = serial_read(line->serial, bytes, sizeof bytes, inbox->deadline);
+        line->gone |= count < 0;
+        if (count <= 0)
+            return false;
+        framer_feed(&inbox->framer, bytes, (size_t)count);
+        /* A device that never stops talking must not keep us here. */
+        if (clock_now() > inbox->deadline && inbox->framer.skipped > sizeof inbox->framer.bytes)
+            return false;
+    }
+    return true;
+}
+
+static double reply_time(const struct line *line, int count, size_t size)
+{
+    return serial_wire_time(line->serial->format, count * (line->dialect->reply_overhead + size));
+}
+
+static bool ask_once(struct line *line, const struct packet *request, size_t size,
+                     struct packet *reply)
+{
+    serial_flush(line->serial);
+    line_send(line, request);
+    double due = line->quiet_at + reply_time(line, 1, size);
+    struct inbox inbox = {.expected = {true, size}, .deadline = due + ask_patience};
+    bool answered = false;
+    while (!answered && next_reply(line, &inbox, reply))
+        answered = reply->id == request->id && reply->count == size;
+    line->garbled = !answered && inbox.framer.skipped > 0;
+    if (answered) {
+        double latency = greater(clock_now() - due, 1e-6);
+        line->latency = line->latency > 0 ? lesser(line->latency, latency) : latency;
+    }
+    return answered;
+}
+
+bool line_ask(struct line *line, const struct packet *request, size_t size, int attempts,
+              struct packet *reply)
+{
+    for (int attempt = 0; attempt < attempts && !line->gone; attempt++) {
+        if (!ask_once(line, request, size, reply))
+            continue;
+        /* That may have answered an earlier attempt. The rest would pass for the next replies. */
+        if (attempt > 0)
+            clock_sleep_until(clock_now() + ask_patience);
+        return true;
+    }
+    return false;
+}
+
+/* Files each reply under its id's place: a servo that is silent leaves a gap. */
+static unsigned file_replies(const struct packet *arrived, int arrived_count, const uint8_t *ids,
+                             int count, size_t size, struct packet *replies)
+{
+    unsigned filed = 0;
+    for (const struct packet *reply = arrived; reply < arrived + arrived_count; reply++)
+        for (int i = 0; i < count; i++)
+            if (reply->id == ids[i] && reply->count == size) {
+                replies[i] = *reply;
+                filed |= 1U << i;
+            }
+    return filed;
+}
+
+unsigned line_gather(struct line *line, const uint8_t *ids, int count, struct span span,
+                     bool shared, struct packet replies[CHAIN_MAX])
+{
+    enum instruction instruction = shared ? INSTRUCTION_FAST_SYNC_READ : INSTRUCTION_SYNC_READ;
+    struct packet request = packet_request(line->dialect, instruction, BROADCAST_ID, span);
+    for (int i = 0; i < count; i++)
+        packet_append(&request, 1, ids[i]);
+    serial_flush(line->serial);
+    line_send(line, &request);
+
+    double wait = reply_time(line, count, span.size) + line->latency;
+    struct inbox inbox = {.expected = {true, shared ? PACKET_DATA_MAX : span.size},
+                          .deadline = line->quiet_at + wait + gather_patience};
+    unsigned answered = 0;
+    struct packet reply, parts[CHAIN_MAX];
+    while (answered != (1U << count) - 1 && next_reply(line, &inbox, &reply)) {
+        bool first = !answered;
+        if (shared && reply.id == BROADCAST_ID)
+            answered |= file_replies(parts, line->dialect->split(&reply, span.size, parts), ids,
+                                     count, span.size, replies);
+        else
+            answered |= file_replies(&reply, 1, ids, count, span.size, replies);
+        if (first && answered)
+            inbox.deadline = greater(line->quiet_at + wait, clock_now() + line->latency) +
+                             straggler_patience;
+    }
+    return answered;
+}
+
+size_t line_gather_bytes(const struct dialect *dialect, int count, size_t size)
+{
+    return line_scatter_bytes(dialect, count, 0) + count * (dialect->reply_overhead + size);
+}
+
+size_t line_scatter_bytes(const struct dialect *dialect, int count, size_t size)
+{
+    return dialect->request_overhead + 2 * dialect->word + count * (1 + size);
+}

@@ -1,0 +1,115 @@
+#include "devices/feetech/lerobot.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { FILE_SIZE_MAX = 16384, OFFSET_MAX = 2047 };
+
+/* The first of these that is set gives LeRobot's folder of calibrations. */
+static void find_root(char root[PORT_SIZE])
+{
+    static const char *const homes[][2] = {{"HF_LEROBOT_CALIBRATION", ""},
+                                           {"HF_LEROBOT_HOME", "/calibration"},
+                                           {"HF_HOME", "/lerobot/calibration"},
+                                           {"HOME", "/.cache/huggingface/lerobot/calibration"}};
+    root[0] = '\0';
+    for (size_t i = 0; i < COUNT_OF(homes) && !root[0]; i++) {
+        const char *home = getenv(homes[i][0]);
+        if (home && *home)
+            snprintf(root, PORT_SIZE, "%s%s", home, homes[i][1]);
+    }
+}
+
+static bool is_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static bool find_file(const char *name, char path[PORT_SIZE], struct error *error)
+{
+    static const char *const folders[] = {"so_follower", "so101_follower", "so100_follower"};
+    char root[PORT_SIZE];
+    find_root(root);
+    snprintf(path, PORT_SIZE, "%s", name);
+    for (size_t i = 0; i < COUNT_OF(folders) && !is_file(path); i++)
+        snprintf(path, PORT_SIZE, "%s/robots/%s/%s.json", root, folders[i], basename(name));
+    return is_file(path) ||
+           FAIL(error, STATUS_BAD_INPUT,
+                "arm.calibration: there is no file %s, and no robot \"%s\" in "
+                "%s/robots/so_follower. Give the file's path, or leave the key out to use the "
+                "calibration that the servos hold.",
+                name, basename(name), root);
+}
+
+json_t *lerobot_parse(const char *text, size_t size, struct error *error)
+{
+    size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    json_error_t why;
+    json_t *file = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES, &why);
+    if (!file)
+        error_set(error, STATUS_BAD_INPUT,
+                  "line %d: %s. It should be the JSON, in UTF-8, that lerobot-calibrate writes.",
+                  why.line, why.text);
+    return file;
+}
+
+json_t *lerobot_load(const char *name, char path[PORT_SIZE], struct error *error)
+{
+    if (!find_file(name, path, error))
+        return NULL;
+    FILE *stream = fopen(path, "re");
+    if (!stream) {
+        error_set(error, STATUS_BAD_INPUT, "%s cannot be read: %s.", path, strerror(errno));
+        return NULL;
+    }
+    char text[FILE_SIZE_MAX + 1];
+    size_t size = fread(text, 1, sizeof text, stream);
+    fclose(stream);
+    json_t *file = size <= FILE_SIZE_MAX ? lerobot_parse(text, size, error) : NULL;
+    if (size > FILE_SIZE_MAX)
+        error_set(error, STATUS_BAD_INPUT, "over %d bytes, so it is no calibration.", FILE_SIZE_MAX);
+    if (!file)
+        error_prefix(error, "%s: ", path);
+    return file;
+}
+
+static bool integer_in(const json_t *entry, const char *key, int least, int most, int *value,
+                       struct error *error)
+{
+    const json_t *member = json_object_get(entry, key);
+    double number = json_number_value(member);
+    if (!json_is_number(member) || number != floor(number) || number < least || number > most)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "%s must be a whole number from %d to %d. Run lerobot-calibrate again, "
+                    "starting with the joint in the middle of its travel.",
+                    key, least, most);
+    *value = (int)number;
+    return true;
+}
+
+bool lerobot_joint(const json_t *file, const char *joint, int id,
+                   struct servo_calibration *calibration, struct error *error)
+{
+    const json_t *entry = json_object_get(file, joint);
+    if (!json_is_object(entry))
+        return FAIL(error, STATUS_BAD_INPUT, "has no entry \"%s\". %s", joint,
+                    json_object_get(file, "motor_names")
+                        ? "It is in LeRobot's old format: run lerobot-calibrate again."
+                        : "Its entries must have the names of the rig's joints.");
+    const int last = TICKS_PER_TURN - 1;
+    int its_id = 0;
+    if (!integer_in(entry, "id", 0, BROADCAST_ID - 1, &its_id, error) ||
+        !integer_in(entry, "homing_offset", -OFFSET_MAX, OFFSET_MAX, &calibration->offset, error) ||
+        !integer_in(entry, "range_min", 0, last - 1, &calibration->low, error) ||
+        !integer_in(entry, "range_max", calibration->low + 1, last, &calibration->high, error)) {
+        error_prefix(error, "%s.", joint);
+        return false;
+    }
+    return its_id == id || FAIL(error, STATUS_BAD_INPUT,
+                                "gives %s id %d, but the rig gives it id %d. Correct arm.ids.",
+                                joint, its_id, id);
+}

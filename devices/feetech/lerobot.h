@@ -1,0 +1,15 @@
+/* LeRobot's calibration file: what it wrote to each servo's offset and limits. */
+#pragma once
+
+#include <jansson.h>
+
+#include "devices/chain/chain.h"
+
+/* `name` is a file, or ends in a robot's id to look for in LeRobot's folders. NULL on failure. */
+json_t *lerobot_load(const char *name, char path[PORT_SIZE], struct error *error);
+
+/* The same from memory. The caller releases what both give. */
+json_t *lerobot_parse(const char *text, size_t size, struct error *error);
+
+bool lerobot_joint(const json_t *file, const char *joint, int id,
+                   struct servo_calibration *calibration, struct error *error);
