@@ -69,9 +69,9 @@ __attribute__((format(printf, 2, 3))) void notes_add(struct notes *notes, const 
 /* What a probe found on one port. */
 struct finding {
     const struct driver *driver; /* whose probe is called */
-    const char *rig;    /* of an arm: the built-in rig that fits it best */
-    struct notes seen;  /* each device, with its firmware, voltage and latency */
-    struct notes keys;  /* "KEY: VALUE" lines for the rig file, beyond driver and port */
+    const char *rig;             /* of an arm: the built-in rig that fits it best */
+    struct notes seen;           /* each device, with its firmware, voltage and latency */
+    struct notes keys;           /* "KEY: VALUE" lines for the rig file, beyond driver and port */
     struct notes hints; /* what looks wrong, and the remedy; shown even if nothing was found */
 };
 

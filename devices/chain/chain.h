@@ -33,8 +33,8 @@ struct servo_calibration {
 struct chain_servo {
     char label[NAME_SIZE + 16]; /* "elbow_flex (id 3)" */
     int id;
-    int joint;                       /* or GRIPPER */
-    const struct chain_servo *first; /* of the second of a pair, else NULL */
+    int joint;                            /* or GRIPPER */
+    const struct chain_servo *first;      /* of the second of a pair, else NULL */
     struct servo_calibration calibration; /* from a file; all 0 without one */
     uint8_t registers[MIRROR_SIZE];       /* as last read */
     uint8_t status;                       /* of its last reply */
@@ -127,20 +127,19 @@ bool chain_engage(void *self, struct error *error);
 void chain_release(void *self, struct bus_tally *tally);
 void chain_jaws(void *self, enum jaws jaws, struct bus_tally *tally);
 bool chain_probe(struct serial *serial, struct finding *finding);
-bool chain_setup(const struct bus_place *place, bool apply,
-                 struct notes *changes, struct error *error);
-bool chain_number(const struct bus_place *place, int id, bool apply,
-                  struct notes *changes, struct error *error);
+bool chain_setup(const struct bus_place *place, bool apply, struct notes *changes,
+                 struct error *error);
+bool chain_number(const struct bus_place *place, int id, bool apply, struct notes *changes,
+                  struct error *error);
 
 /* For a driver whose `family` is a struct family. */
-#define CHAIN_DRIVER_OPS \
-    .device = DEVICE_ARM, .budget = chain_budget, .open = chain_open, .close = chain_close, \
-    .arm = {chain_read, chain_write, chain_engage, chain_release, chain_jaws}, \
+#define CHAIN_DRIVER_OPS                                                                           \
+    .device = DEVICE_ARM, .budget = chain_budget, .open = chain_open, .close = chain_close,        \
+    .arm = {chain_read, chain_write, chain_engage, chain_release, chain_jaws},                     \
     .probe = chain_probe, .setup = chain_setup, .number = chain_number
 
 /* Lists the rig's servos and takes the port, without a word to them. NULL on failure. */
-struct chain *chain_connect(const struct bus_place *place,
-                            struct error *error);
+struct chain *chain_connect(const struct bus_place *place, struct error *error);
 
 /* Reads every position, and the details that are due. False if a reply was missing. */
 bool chain_poll(struct chain *chain);

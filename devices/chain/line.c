@@ -114,8 +114,8 @@ unsigned line_gather(struct line *line, const uint8_t *ids, int count, struct sp
         else
             answered |= file_replies(&reply, 1, ids, count, span.size, replies);
         if (first && answered)
-            inbox.deadline = greater(line->quiet_at + wait, clock_now() + line->latency) +
-                             straggler_patience;
+            inbox.deadline =
+                greater(line->quiet_at + wait, clock_now() + line->latency) + straggler_patience;
     }
     return answered;
 }

@@ -44,8 +44,7 @@ static bool ids_differ(const struct chain *chain, struct error *error)
     return true;
 }
 
-struct chain *chain_connect(const struct bus_place *place,
-                            struct error *error)
+struct chain *chain_connect(const struct bus_place *place, struct error *error)
 {
     const struct family *family = place->driver->family;
     struct chain *chain = allocated(calloc(1, sizeof *chain));
@@ -54,7 +53,8 @@ struct chain *chain_connect(const struct bus_place *place,
     chain->line = (struct line){.serial = &chain->serial, .dialect = family->dialect};
     list_servos(chain);
     if (ids_differ(chain, error) && (!family->prepare || family->prepare(chain, error)) &&
-        serial_open(&chain->serial, place->port, (struct serial_format){.baud = place->baud}, error))
+        serial_open(&chain->serial, place->port, (struct serial_format){.baud = place->baud},
+                    error))
         return chain;
     free(chain);
     return NULL;

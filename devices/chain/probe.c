@@ -65,8 +65,9 @@ static void list_servos(struct chain *chain, struct finding *finding)
 static void review(const struct chain *chain, struct notes *hints)
 {
     if (chain->count < FEWEST_FOR_AN_ARM)
-        notes_add(hints, "An arm needs %d servos. New ones all have id 1: connect one at a time, "
-                         "and run \"spillrig setup --servo JOINT\".",
+        notes_add(hints,
+                  "An arm needs %d servos. New ones all have id 1: connect one at a time, "
+                  "and run \"spillrig setup --servo JOINT\".",
                   FEWEST_FOR_AN_ARM);
     for (int i = 1; i < chain->count; i++) {
         const struct servo_state *a = &chain->servos[i - 1].state, *b = &chain->servos[i].state;

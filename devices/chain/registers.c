@@ -129,6 +129,7 @@ const char *servo_alarm_text(unsigned alarms, char *text)
     text[0] = '\0';
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (alarms & 1U << i)
-            used += snprintf(text + used, ALARM_TEXT_SIZE - used, "%s%s", used ? ", " : "", names[i]);
+            used +=
+                snprintf(text + used, ALARM_TEXT_SIZE - used, "%s%s", used ? ", " : "", names[i]);
     return text;
 }

@@ -29,7 +29,8 @@ static bool baud_code(const struct chain *chain, uint32_t *code, struct error *e
     for (*code = 0; chain->family->bauds[*code]; ++*code)
         if (chain->family->bauds[*code] == chain->place.baud)
             return true;
-    return FAIL(error, STATUS_BAD_INPUT, "%s servos cannot be set to %d baud. Use arm.baud=1000000.",
+    return FAIL(error, STATUS_BAD_INPUT,
+                "%s servos cannot be set to %d baud. Use arm.baud=1000000.",
                 chain->place.driver->name, chain->place.baud);
 }
 
@@ -114,8 +115,8 @@ static bool set_up_servo(struct chain *chain, struct chain_servo *servo, bool ap
     return is_limp(servo, error) && (!apply || store(chain, servo, error));
 }
 
-bool chain_setup(const struct bus_place *place, bool apply,
-                 struct notes *changes, struct error *error)
+bool chain_setup(const struct bus_place *place, bool apply, struct notes *changes,
+                 struct error *error)
 {
     struct chain *chain = chain_connect(place, error);
     if (!chain)
@@ -123,7 +124,8 @@ bool chain_setup(const struct bus_place *place, bool apply,
     int likely = place->baud;
     bool good = baud_code(chain, &(uint32_t){0}, error);
     for (int i = 0; good && i < chain->count; i++)
-        good = locate(chain, &chain->servos[i], &likely, error) && set_up_servo(chain, &chain->servos[i], apply, changes, error);
+        good = locate(chain, &chain->servos[i], &likely, error) &&
+               set_up_servo(chain, &chain->servos[i], apply, changes, error);
     chain_close(chain);
     return good;
 }
@@ -158,7 +160,8 @@ static bool number_lone(struct chain *chain, int id, bool apply, struct notes *c
     if (servo.id != id)
         notes_add(changes, "the servo: id %d -> %d", servo.id, id);
     if (chain->serial.format.baud != chain->place.baud)
-        notes_add(changes, "the servo: baud %d -> %d", chain->serial.format.baud, chain->place.baud);
+        notes_add(changes, "the servo: baud %d -> %d", chain->serial.format.baud,
+                  chain->place.baud);
     if (!apply)
         return true;
     if (!unlock(chain, &servo, error))
@@ -168,8 +171,8 @@ static bool number_lone(struct chain *chain, int id, bool apply, struct notes *c
     return finish(chain, &servo, error);
 }
 
-bool chain_number(const struct bus_place *place, int id, bool apply,
-                  struct notes *changes, struct error *error)
+bool chain_number(const struct bus_place *place, int id, bool apply, struct notes *changes,
+                  struct error *error)
 {
     struct chain *chain = chain_connect(place, error);
     if (!chain)

@@ -45,7 +45,8 @@ static uint16_t alarms_of(const struct chain_servo *servo)
            (errors & DXL_BAD_ENCODER ? ALARM_ENCODER : 0) |
            (errors & DXL_ELECTRICAL || (alert && !errors) ? ALARM_ELECTRICAL : 0) |
            (errors & DXL_OVERLOAD ? ALARM_OVERLOAD : 0) |
-           (servo->driven && servo->registers[DXL_WATCHDOG] == DXL_WATCHDOG_TRIPPED ? ALARM_WATCHDOG : 0) |
+           (servo->driven && servo->registers[DXL_WATCHDOG] == DXL_WATCHDOG_TRIPPED ? ALARM_WATCHDOG
+                                                                                    : 0) |
            (servo->driven && limp && !alert ? ALARM_RESTARTED : 0);
 }
 
@@ -71,7 +72,8 @@ static void list_needs(const struct chain *chain, const struct chain_servo *serv
                        struct needs *needs)
 {
     const struct arm_settings *arm = &chain->place.devices->arm;
-    bool gripper = servo->joint == GRIPPER, watches = servo->registers[DXL_FIRMWARE] >= WATCHDOG_FIRMWARE;
+    bool gripper = servo->joint == GRIPPER,
+         watches = servo->registers[DXL_FIRMWARE] >= WATCHDOG_FIRMWARE;
     needs_add(needs, "return delay", DXL_RETURN_DELAY, 1, 0, NEED_STORED);
     needs_add(needs, "operating mode", DXL_OPERATING_MODE, 1, DXL_POSITION_MODE, NEED_STORED);
     needs_add(needs, "drive mode (4 is a timed profile)", DXL_DRIVE_MODE, 1,
@@ -128,7 +130,7 @@ static const struct span table[] = {
 
 /* A sync write gets no reply, so only polling shows a watchdog that has tripped. */
 static const struct span details[] = {
-    {DXL_TORQUE, 1}, {DXL_WATCHDOG, 1},       {DXL_GOAL, 4},
+    {DXL_TORQUE, 1},  {DXL_WATCHDOG, 1},       {DXL_GOAL, 4},
     {DXL_VOLTAGE, 3}, {DXL_HARDWARE_ERROR, 1}, {0},
 };
 

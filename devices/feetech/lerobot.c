@@ -71,7 +71,8 @@ json_t *lerobot_load(const char *name, char path[PORT_SIZE], struct error *error
     fclose(stream);
     json_t *file = size <= FILE_SIZE_MAX ? lerobot_parse(text, size, error) : NULL;
     if (size > FILE_SIZE_MAX)
-        error_set(error, STATUS_BAD_INPUT, "over %d bytes, so it is no calibration.", FILE_SIZE_MAX);
+        error_set(error, STATUS_BAD_INPUT, "over %d bytes, so it is no calibration.",
+                  FILE_SIZE_MAX);
     if (!file)
         error_prefix(error, "%s: ", path);
     return file;
@@ -109,7 +110,7 @@ bool lerobot_joint(const json_t *file, const char *joint, int id,
         error_prefix(error, "%s.", joint);
         return false;
     }
-    return its_id == id || FAIL(error, STATUS_BAD_INPUT,
-                                "gives %s id %d, but the rig gives it id %d. Correct arm.ids.",
-                                joint, its_id, id);
+    return its_id == id ||
+           FAIL(error, STATUS_BAD_INPUT,
+                "gives %s id %d, but the rig gives it id %d. Correct arm.ids.", joint, its_id, id);
 }

@@ -19,9 +19,11 @@ struct world {
     struct sensors sensors;          /* joints as they are now; IMU samples new in this step */
     struct sim_drive drives[JOINTS]; /* as last given to world_drive() */
     double now;
+    double asked;        /* when the host wrote the bytes that are being received, s */
+    struct notes answer; /* to a provocation, for those that have one */
 };
 
-/* Angles here and in `sensors` are the model's, with no trim. */
+/* Acts one servo delay after the host asked. Angles here and in `sensors` have no trim. */
 void world_drive(struct world *world, int joint, const struct sim_drive *drive);
 
 struct emulation {
@@ -64,9 +66,19 @@ bool wire_send(struct wire *wire, const void *bytes, size_t count, double delay)
 /* When all that is queued will have gone. */
 double wire_quiet_at(const struct wire *wire);
 
-/* The device's own baud, for all that it sends or hears from now on. */
+/* The device's own baud, for all that it sends or hears from now on; 0 follows the host. */
 void wire_set_baud(struct wire *wire, int baud);
+
+/* That at which the bytes being received were sent. */
+int wire_host_baud(const struct wire *wire);
+
+/* Writes a file in the emulator's folder, and gives its path until the next call; else NULL. */
+const char *emulator_file(struct emulator *emulator, const char *name, const char *text,
+                          struct error *error);
 
 /* Overrides a key in the rig file that the emulator writes: ("arm.port=%s", wire_port(wire)). */
 __attribute__((format(printf, 2, 3))) void emulator_set(struct emulator *emulator,
                                                         const char *format, ...);
+
+/* Ends with NULL. */
+extern const struct emulation *const emulations[];

@@ -1,0 +1,24 @@
+/* A virtual rig: the simulated plant behind the devices' wire protocols. */
+#pragma once
+
+#include "tools/emulator/emulation.h"
+
+struct emulator_request {
+    const struct settings_sources *sources;
+    const char *directory;
+    bool factory;
+    uint64_t seed;
+};
+
+/* Makes the ports, and last of all DIRECTORY/rig.yaml. NULL on failure. */
+struct emulator *emulator_open(const struct emulator_request *request, struct error *error);
+
+/* Serves until `stop_fd` (or -1) can be read, or the provocation "quit". */
+void emulator_run(struct emulator *emulator, int stop_fd);
+
+/* Removes the ports and the rig file. */
+void emulator_close(struct emulator *emulator);
+
+/* From any other thread or process: has the emulator in `directory` carry out one line. */
+bool emulator_provoke(const char *directory, const char *line, struct notes *answer,
+                      struct error *error);
