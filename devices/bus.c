@@ -84,6 +84,9 @@ bool bus_open(struct bus *bus, const struct bus_plan *plan, struct notes *notes,
         snprintf(trip, sizeof trip, ", round trip %.1f ms", 1e3 * measured);
     notes_add(notes, "%s: %s on %s, %.0f %% busy%s", device_name(plan->driver->device),
               plan->driver->name, plan->place.port, 100 * budget_load(plan, measured), trip);
+    const char *caution = plan->driver->caution ? plan->driver->caution(&plan->place) : NULL;
+    if (caution && !strstr(notes->text, caution))
+        notes_add(notes, "%s", caution);
     latest_put(&bus->report, &bus->state);
     return true;
 }

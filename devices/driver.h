@@ -87,6 +87,8 @@ struct driver {
     /* Takes the port and checks that the right devices answer; moves nothing. NULL on failure. */
     void *(*open)(const struct bus_place *place, struct error *error);
     void (*close)(void *self); /* leaves torque as it is */
+    /* Optional: what the user should know of this bus, or NULL. */
+    const char *(*caution)(const struct bus_place *place);
     struct arm_ops arm;
     struct imu_ops imu;
 

@@ -5,12 +5,20 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "devices/dynamixel/driver.h"
+#include "devices/feetech/driver.h"
 #include "devices/hipnuc/driver.h"
 #include "devices/modbus/driver.h"
 #include "devices/witmotion/driver.h"
 
 const struct driver *const drivers[] = {
-    &witmotion_driver, &hipnuc_driver, &modbus_arm_driver, &modbus_imu_driver, NULL,
+    &feetech_driver,
+    &dynamixel_driver,
+    &witmotion_driver,
+    &hipnuc_driver,
+    &modbus_arm_driver,
+    &modbus_imu_driver,
+    NULL,
 };
 
 void notes_add(struct notes *notes, const char *format, ...)
@@ -61,6 +69,7 @@ static int plan_device(enum device device, const struct port_settings *link, str
     if (!driver)
         return -1;
     snprintf(whole.port, sizeof whole.port, "%s", link->port);
+    whole.driver = driver;
     whole.baud = link->baud;
     whole.joints = device == DEVICE_ARM ? ALL_JOINTS : 0;
     struct bus_place places[DEVICE_BUSES_MAX] = {whole};

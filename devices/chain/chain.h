@@ -66,7 +66,7 @@ struct needs {
     struct need list[NEEDS_MAX];
 };
 
-struct chain;
+struct servo_chain;
 
 struct family {
     const char *rig; /* the built-in rig that it suggests */
@@ -83,16 +83,18 @@ struct family {
 
     void (*interpret)(struct chain_servo *servo);
     /* In the order of writing. */
-    void (*needs)(const struct chain *chain, const struct chain_servo *servo, struct needs *needs);
+    void (*needs)(const struct servo_chain *chain, const struct chain_servo *servo,
+                  struct needs *needs);
 
     /* Optional, from here on. Before the port is opened: */
-    bool (*prepare)(struct chain *chain, struct error *error);
+    bool (*prepare)(struct servo_chain *chain, struct error *error);
     /* Its own reasons to refuse a servo: when opened, and once the session's values are written. */
-    bool (*vet)(const struct chain *chain, const struct chain_servo *servo, struct error *error);
-    bool (*vet_session)(const struct chain *chain, const struct chain_servo *servo,
+    bool (*vet)(const struct servo_chain *chain, const struct chain_servo *servo,
+                struct error *error);
+    bool (*vet_session)(const struct servo_chain *chain, const struct chain_servo *servo,
                         struct error *error);
     /* For `setup`: makes the second of a pair read as the first does. */
-    bool (*align)(struct chain *chain, struct chain_servo *second);
+    bool (*align)(struct servo_chain *chain, struct chain_servo *second);
     void (*advise)(const struct chain_servo *servo, struct notes *hints);
 };
 
@@ -102,7 +104,7 @@ struct grip_watch {
     double since;      /* it has been near there, s */
 };
 
-struct chain {
+struct servo_chain {
     const struct family *family;
     struct bus_place place;
     struct serial serial;
@@ -139,16 +141,16 @@ bool chain_number(const struct bus_place *place, int id, bool apply, struct note
     .probe = chain_probe, .setup = chain_setup, .number = chain_number
 
 /* Lists the rig's servos and takes the port, without a word to them. NULL on failure. */
-struct chain *chain_connect(const struct bus_place *place, struct error *error);
+struct servo_chain *chain_connect(const struct bus_place *place, struct error *error);
 
 /* Reads every position, and the details that are due. False if a reply was missing. */
-bool chain_poll(struct chain *chain);
+bool chain_poll(struct servo_chain *chain);
 
 /* Writes values[i] to each servo i in the mask, in one frame that none answers. */
-void chain_scatter(struct chain *chain, struct span span, unsigned mask, const int *values);
+void chain_scatter(struct servo_chain *chain, struct span span, unsigned mask, const int *values);
 
 /* Writes the session's values to one servo. */
-bool chain_prime(struct chain *chain, struct chain_servo *servo, struct error *error);
+bool chain_prime(struct servo_chain *chain, struct chain_servo *servo, struct error *error);
 
 /* Follows the gripper after a poll. */
-enum grip chain_grip(struct chain *chain);
+enum grip chain_grip(struct servo_chain *chain);

@@ -40,7 +40,7 @@ double chain_budget(const struct bus_place *place)
     return serial_wire_time((struct serial_format){.baud = place->baud}, bytes);
 }
 
-void chain_scatter(struct chain *chain, struct span span, unsigned mask, const int *values)
+void chain_scatter(struct servo_chain *chain, struct span span, unsigned mask, const int *values)
 {
     struct packet request =
         packet_request(chain->line.dialect, INSTRUCTION_SYNC_WRITE, BROADCAST_ID, span);
@@ -55,7 +55,7 @@ void chain_scatter(struct chain *chain, struct span span, unsigned mask, const i
 
 void chain_write(void *self, const struct joint_state *goals, struct bus_tally *tally)
 {
-    struct chain *chain = self;
+    struct servo_chain *chain = self;
     int ticks[CHAIN_MAX] = {0};
     unsigned mask = 0;
     for (int i = 0; i < chain->count; i++) {
@@ -71,7 +71,7 @@ void chain_write(void *self, const struct joint_state *goals, struct bus_tally *
 }
 
 /* Each servo may wait for the one before it, so the first that was silent goes to the back. */
-static void demote(struct chain *chain, int place)
+static void demote(struct servo_chain *chain, int place)
 {
     int index = chain->order[place];
     memmove(&chain->order[place], &chain->order[place + 1],
@@ -86,7 +86,7 @@ static bool is_plausible(const struct chain_servo *servo, int before, double tim
            abs(position - before) * TICK < leeway + top_speed * (time - servo->sampled);
 }
 
-static bool take_position(struct chain *chain, struct chain_servo *servo, struct span span,
+static bool take_position(struct servo_chain *chain, struct chain_servo *servo, struct span span,
                           const struct packet *reply)
 {
     struct chain_servo before = *servo;
@@ -99,7 +99,7 @@ static bool take_position(struct chain *chain, struct chain_servo *servo, struct
     return sound;
 }
 
-static bool gather(struct chain *chain, struct span span, bool positions)
+static bool gather(struct servo_chain *chain, struct span span, bool positions)
 {
     uint8_t ids[CHAIN_MAX] = {0};
     bool shared = chain->clean;
@@ -128,7 +128,7 @@ static bool gather(struct chain *chain, struct span span, bool positions)
     return chain->clean;
 }
 
-static bool gather_details(struct chain *chain)
+static bool gather_details(struct servo_chain *chain)
 {
     const struct span *details = chain->family->details;
     for (int i = 0; i < chain->count; i++)
@@ -146,7 +146,7 @@ static bool gather_details(struct chain *chain)
     return !details->size || gather(chain, details[chain->next_detail++], false);
 }
 
-bool chain_poll(struct chain *chain)
+bool chain_poll(struct servo_chain *chain)
 {
     struct span polled = chain->family->polled;
     polled.size += chain->failures % (PADDING_MAX + 1);
@@ -197,7 +197,7 @@ static void report(const struct chain_servo *servo, const struct chain_servo *se
 
 void chain_read(void *self, struct arm_reading *reading, struct bus_tally *tally)
 {
-    struct chain *chain = self;
+    struct servo_chain *chain = self;
     tally->bad_frames += !chain_poll(chain);
     const struct chain_servo *end = chain->servos + chain->count;
     for (const struct chain_servo *servo = chain->servos; servo < end; servo++) {

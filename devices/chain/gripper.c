@@ -8,14 +8,15 @@ static const double settling_time = 0.2;          /* s */
 static const double stillness = 1 * DEGREE;       /* jaws that stay within this have stopped */
 static const double thinnest_object = 5 * DEGREE; /* short of closed */
 
-static int jaws_goal(const struct chain *chain, const struct chain_servo *gripper, enum jaws jaws)
+static int jaws_goal(const struct servo_chain *chain, const struct chain_servo *gripper,
+                     enum jaws jaws)
 {
     const struct gripper_settings *settings = &chain->place.devices->arm.gripper;
     return servo_ticks(gripper, jaws == JAWS_CLOSE ? settings->closed : settings->open);
 }
 
 /* The effort is limited first. The goal is given again last, as torque-on may reset it. */
-static void command(struct chain *chain, struct chain_servo *gripper)
+static void command(struct servo_chain *chain, struct chain_servo *gripper)
 {
     const struct family *family = chain->family;
     uint32_t goal = (uint32_t)jaws_goal(chain, gripper, chain->grip.pending);
@@ -29,11 +30,11 @@ static void command(struct chain *chain, struct chain_servo *gripper)
 void chain_jaws(void *self, enum jaws jaws, struct bus_tally *tally)
 {
     (void)tally;
-    struct chain *chain = self;
+    struct servo_chain *chain = self;
     chain->grip.pending = jaws;
 }
 
-enum grip chain_grip(struct chain *chain)
+enum grip chain_grip(struct servo_chain *chain)
 {
     struct chain_servo *gripper = &chain->servos[chain->count - 1];
     struct grip_watch *watch = &chain->grip;

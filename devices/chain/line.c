@@ -26,13 +26,13 @@ void line_send(struct line *line, const struct packet *request)
 
 static bool next_reply(struct line *line, struct inbox *inbox, struct packet *reply)
 {
-    while (!framer_next(&inbox->framer, line->dialect, inbox->expected, reply)) {
+    while (!packet_next(&inbox->framer, line->dialect, inbox->expected, reply)) {
         uint8_t bytes[FRAME_MAX];
         ssize_t count = serial_read(line->serial, bytes, sizeof bytes, inbox->deadline);
         line->gone |= count < 0;
         if (count <= 0)
             return false;
-        framer_feed(&inbox->framer, bytes, (size_t)count);
+        framer_add(&inbox->framer, bytes, (size_t)count);
         /* A device that never stops talking must not keep us here. */
         if (clock_now() > inbox->deadline && inbox->framer.skipped > sizeof inbox->framer.bytes)
             return false;

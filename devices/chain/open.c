@@ -9,7 +9,7 @@
 /* How far a servo's own limits may cut into a joint's range before its zero is in doubt. */
 static const double most_shortfall = 20 * DEGREE;
 
-static void add_servo(struct chain *chain, const char *name, int id, int joint,
+static void add_servo(struct servo_chain *chain, const char *name, int id, int joint,
                       const struct chain_servo *first)
 {
     struct chain_servo *servo = &chain->servos[chain->count];
@@ -19,7 +19,7 @@ static void add_servo(struct chain *chain, const char *name, int id, int joint,
     chain->count++;
 }
 
-static void list_servos(struct chain *chain)
+static void list_servos(struct servo_chain *chain)
 {
     const struct arm_settings *arm = &chain->place.devices->arm;
     for (int j = 0; j < JOINTS; j++) {
@@ -32,7 +32,7 @@ static void list_servos(struct chain *chain)
         add_servo(chain, "gripper", arm->gripper.id, GRIPPER, NULL);
 }
 
-static bool ids_differ(const struct chain *chain, struct error *error)
+static bool ids_differ(const struct servo_chain *chain, struct error *error)
 {
     for (int i = 0; i < chain->count; i++)
         for (int k = 0; k < i; k++)
@@ -44,10 +44,10 @@ static bool ids_differ(const struct chain *chain, struct error *error)
     return true;
 }
 
-struct chain *chain_connect(const struct bus_place *place, struct error *error)
+struct servo_chain *chain_connect(const struct bus_place *place, struct error *error)
 {
     const struct family *family = place->driver->family;
-    struct chain *chain = allocated(calloc(1, sizeof *chain));
+    struct servo_chain *chain = allocated(calloc(1, sizeof *chain));
     chain->family = family;
     chain->place = *place;
     chain->line = (struct line){.serial = &chain->serial, .dialect = family->dialect};
@@ -62,13 +62,13 @@ struct chain *chain_connect(const struct bus_place *place, struct error *error)
 
 void chain_close(void *self)
 {
-    struct chain *chain = self;
+    struct servo_chain *chain = self;
     serial_close(&chain->serial);
     free(chain);
 }
 
 /* One by one, so that the culprit can be named. */
-static bool all_answer(struct chain *chain, struct error *error)
+static bool all_answer(struct servo_chain *chain, struct error *error)
 {
     char silent[CHAIN_MAX * sizeof chain->servos->label] = "";
     int missing = 0;
@@ -96,7 +96,7 @@ static bool all_answer(struct chain *chain, struct error *error)
                 silent, port, port);
 }
 
-static bool is_set_up(const struct chain *chain, const struct chain_servo *servo,
+static bool is_set_up(const struct servo_chain *chain, const struct chain_servo *servo,
                       struct error *error)
 {
     if (!servo->state.model_name)
@@ -114,7 +114,7 @@ static bool is_set_up(const struct chain *chain, const struct chain_servo *servo
     return !chain->family->vet || chain->family->vet(chain, servo, error);
 }
 
-static bool has_the_range(const struct chain *chain, const struct chain_servo *servo,
+static bool has_the_range(const struct servo_chain *chain, const struct chain_servo *servo,
                           struct error *error)
 {
     if (servo->joint == GRIPPER || servo->first)
@@ -132,7 +132,7 @@ static bool has_the_range(const struct chain *chain, const struct chain_servo *s
 
 void *chain_open(const struct bus_place *place, struct error *error)
 {
-    struct chain *chain = chain_connect(place, error);
+    struct servo_chain *chain = chain_connect(place, error);
     if (!chain)
         return NULL;
     bool good = all_answer(chain, error);

@@ -1,7 +1,6 @@
 #include "devices/chain/packet.h"
 
 #include <assert.h>
-#include <string.h>
 
 uint32_t word_at(const uint8_t *bytes, size_t size)
 {
@@ -34,18 +33,7 @@ struct packet packet_request(const struct dialect *dialect, enum instruction ins
     return packet;
 }
 
-size_t framer_feed(struct framer *framer, const uint8_t *bytes, size_t count)
-{
-    framer->end -= framer->start;
-    memmove(framer->bytes, framer->bytes + framer->start, framer->end);
-    framer->start = 0;
-    size_t room = sizeof framer->bytes - framer->end, taken = count < room ? count : room;
-    memcpy(framer->bytes + framer->end, bytes, taken);
-    framer->end += taken;
-    return taken;
-}
-
-bool framer_next(struct framer *framer, const struct dialect *dialect, struct expected expected,
+bool packet_next(struct framer *framer, const struct dialect *dialect, struct expected expected,
                  struct packet *packet)
 {
     /* A bad frame loses only its first byte: a good one may start anywhere inside it. */

@@ -1,9 +1,7 @@
 /* Feetech and Dynamixel servos exchange the same packets. Each family frames them its own way. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "devices/stream/framer.h"
 
 enum { PACKET_DATA_MAX = 244, FRAME_MAX = 344, BROADCAST_ID = 254, CHAIN_MAX = 11 };
 
@@ -59,16 +57,7 @@ void packet_append(struct packet *packet, size_t size, uint32_t value);
 struct packet packet_request(const struct dialect *dialect, enum instruction instruction, int id,
                              struct span span);
 
-/* Finds packets in a stream that comes in any pieces, among any garbage. It starts zeroed. */
-struct framer {
-    uint8_t bytes[3 * FRAME_MAX];
-    size_t start, end;
-    size_t skipped; /* bytes of garbage so far */
-};
-
-/* Gives how many bytes it had room for: at least FRAME_MAX once framer_next() has given false. */
-size_t framer_feed(struct framer *framer, const uint8_t *bytes, size_t count);
-
-/* False when it needs more bytes. */
-bool framer_next(struct framer *framer, const struct dialect *dialect, struct expected expected,
+/* The next packet among what a framer holds; its own rule is not used. False until more is added.
+ */
+bool packet_next(struct framer *framer, const struct dialect *dialect, struct expected expected,
                  struct packet *packet);

@@ -7,7 +7,7 @@
 /* Arms number their servos from 1. A ping to all would make them talk over each other. */
 enum { IDS_TO_FIND = 3, IDS_TO_LIST = 12, FEWEST_FOR_AN_ARM = JOINTS };
 
-static bool anyone_at(struct chain *chain, int baud)
+static bool anyone_at(struct servo_chain *chain, int baud)
 {
     if (!serial_set_baud(chain->line.serial, baud, &(struct error){0}))
         return false;
@@ -17,7 +17,7 @@ static bool anyone_at(struct chain *chain, int baud)
     return false;
 }
 
-static int find_baud(struct chain *chain)
+static int find_baud(struct servo_chain *chain)
 {
     const int usual = 1000000;
     if (anyone_at(chain, usual))
@@ -28,7 +28,7 @@ static int find_baud(struct chain *chain)
     return 0;
 }
 
-static void describe(const struct chain *chain, const struct chain_servo *servo,
+static void describe(const struct servo_chain *chain, const struct chain_servo *servo,
                      struct finding *finding)
 {
     const struct servo_state *state = &servo->state;
@@ -45,7 +45,7 @@ static void describe(const struct chain *chain, const struct chain_servo *servo,
         chain->family->advise(servo, &finding->hints);
 }
 
-static void list_servos(struct chain *chain, struct finding *finding)
+static void list_servos(struct servo_chain *chain, struct finding *finding)
 {
     int last = 0;
     for (int id = 1; id <= IDS_TO_LIST && chain->count < CHAIN_MAX; id++) {
@@ -62,7 +62,7 @@ static void list_servos(struct chain *chain, struct finding *finding)
     }
 }
 
-static void review(const struct chain *chain, struct notes *hints)
+static void review(const struct servo_chain *chain, struct notes *hints)
 {
     if (chain->count < FEWEST_FOR_AN_ARM)
         notes_add(hints,
@@ -82,7 +82,8 @@ static void review(const struct chain *chain, struct notes *hints)
 bool chain_probe(struct serial *serial, struct finding *finding)
 {
     const struct family *family = finding->driver->family;
-    struct chain chain = {.family = family, .line = {.serial = serial, .dialect = family->dialect}};
+    struct servo_chain chain = {.family = family,
+                                .line = {.serial = serial, .dialect = family->dialect}};
     int baud = find_baud(&chain);
     if (!baud)
         return false;

@@ -23,13 +23,13 @@ void servo_absorb(const struct family *family, struct chain_servo *servo, struct
     family->interpret(servo);
 }
 
-bool servo_ping(struct chain *chain, int id, int attempts)
+bool servo_ping(struct servo_chain *chain, int id, int attempts)
 {
     struct packet ping = {.id = (uint8_t)id, .code = INSTRUCTION_PING}, reply;
     return line_ask(&chain->line, &ping, chain->family->ping_size, attempts, &reply);
 }
 
-bool servo_fetch(struct chain *chain, struct chain_servo *servo, struct span span)
+bool servo_fetch(struct servo_chain *chain, struct chain_servo *servo, struct span span)
 {
     struct packet request = packet_request(chain->line.dialect, INSTRUCTION_READ, servo->id, span);
     struct packet reply;
@@ -39,7 +39,7 @@ bool servo_fetch(struct chain *chain, struct chain_servo *servo, struct span spa
     return true;
 }
 
-bool servo_fetch_table(struct chain *chain, struct chain_servo *servo)
+bool servo_fetch_table(struct servo_chain *chain, struct chain_servo *servo)
 {
     for (const struct span *span = chain->family->table; span->size; span++)
         if (!servo_fetch(chain, servo, *span))
@@ -47,14 +47,15 @@ bool servo_fetch_table(struct chain *chain, struct chain_servo *servo)
     return true;
 }
 
-void servo_tell(struct chain *chain, int id, struct span span, uint32_t value)
+void servo_tell(struct servo_chain *chain, int id, struct span span, uint32_t value)
 {
     struct packet request = packet_request(chain->line.dialect, INSTRUCTION_WRITE, id, span), reply;
     packet_append(&request, span.size, value);
     line_ask(&chain->line, &request, 0, 1, &reply);
 }
 
-bool servo_set(struct chain *chain, struct chain_servo *servo, struct span span, uint32_t value)
+bool servo_set(struct servo_chain *chain, struct chain_servo *servo, struct span span,
+               uint32_t value)
 {
     for (int attempt = 0; attempt < 3; attempt++) {
         servo_tell(chain, servo->id, span, value);
@@ -66,7 +67,7 @@ bool servo_set(struct chain *chain, struct chain_servo *servo, struct span span,
     return false;
 }
 
-bool servo_meet(struct chain *chain, struct chain_servo *servo, const struct need *need,
+bool servo_meet(struct servo_chain *chain, struct chain_servo *servo, const struct need *need,
                 struct error *error)
 {
     if (servo_set(chain, servo, need->span, need->value) || need->kind & NEED_TRY)
@@ -76,7 +77,7 @@ bool servo_meet(struct chain *chain, struct chain_servo *servo, const struct nee
                 servo->label, need->value, need->name, need->span.address);
 }
 
-struct needs servo_needs(const struct chain *chain, const struct chain_servo *servo)
+struct needs servo_needs(const struct servo_chain *chain, const struct chain_servo *servo)
 {
     struct needs needs = {0};
     chain->family->needs(chain, servo, &needs);

@@ -9,21 +9,22 @@ uint32_t servo_register(const struct chain_servo *servo, int address, int size);
 void servo_absorb(const struct family *family, struct chain_servo *servo, struct span span,
                   const struct packet *reply);
 
-bool servo_ping(struct chain *chain, int id, int attempts);
-bool servo_fetch(struct chain *chain, struct chain_servo *servo, struct span span);
-bool servo_fetch_table(struct chain *chain, struct chain_servo *servo);
+bool servo_ping(struct servo_chain *chain, int id, int attempts);
+bool servo_fetch(struct servo_chain *chain, struct chain_servo *servo, struct span span);
+bool servo_fetch_table(struct servo_chain *chain, struct chain_servo *servo);
 
 /* Writes and expects nothing: whether a servo answers a write is itself a setting. */
-void servo_tell(struct chain *chain, int id, struct span span, uint32_t value);
+void servo_tell(struct servo_chain *chain, int id, struct span span, uint32_t value);
 
 /* Writes and reads back. */
-bool servo_set(struct chain *chain, struct chain_servo *servo, struct span span, uint32_t value);
+bool servo_set(struct servo_chain *chain, struct chain_servo *servo, struct span span,
+               uint32_t value);
 
 /* The same, with the reason if it fails. */
-bool servo_meet(struct chain *chain, struct chain_servo *servo, const struct need *need,
+bool servo_meet(struct servo_chain *chain, struct chain_servo *servo, const struct need *need,
                 struct error *error);
 
-struct needs servo_needs(const struct chain *chain, const struct chain_servo *servo);
+struct needs servo_needs(const struct servo_chain *chain, const struct chain_servo *servo);
 void needs_add(struct needs *needs, const char *name, int address, int size, uint32_t value,
                unsigned kind);
 bool need_is_met(const struct need *need, const struct chain_servo *servo);

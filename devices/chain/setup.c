@@ -4,13 +4,14 @@
 /* A new servo has id 1, and one from another arm a low one. */
 enum { IDS_TO_SEARCH = 12 };
 
-static bool use_baud(struct chain *chain, int baud)
+static bool use_baud(struct servo_chain *chain, int baud)
 {
     return serial_set_baud(&chain->serial, baud, &(struct error){0});
 }
 
 /* Leaves the port at the servo's baud. That of its neighbour is the likeliest. */
-static bool locate(struct chain *chain, struct chain_servo *servo, int *likely, struct error *error)
+static bool locate(struct servo_chain *chain, struct chain_servo *servo, int *likely,
+                   struct error *error)
 {
     bool found = use_baud(chain, *likely) && servo_ping(chain, servo->id, 3);
     for (const int *baud = chain->family->bauds; !found && *baud; baud++)
@@ -24,7 +25,7 @@ static bool locate(struct chain *chain, struct chain_servo *servo, int *likely, 
                 servo->label, chain->place.port);
 }
 
-static bool baud_code(const struct chain *chain, uint32_t *code, struct error *error)
+static bool baud_code(const struct servo_chain *chain, uint32_t *code, struct error *error)
 {
     for (*code = 0; chain->family->bauds[*code]; ++*code)
         if (chain->family->bauds[*code] == chain->place.baud)
@@ -34,7 +35,7 @@ static bool baud_code(const struct chain *chain, uint32_t *code, struct error *e
                 chain->place.driver->name, chain->place.baud);
 }
 
-static void list_changes(const struct chain *chain, const struct chain_servo *servo,
+static void list_changes(const struct servo_chain *chain, const struct chain_servo *servo,
                          struct notes *changes)
 {
     struct needs needs = servo_needs(chain, servo);
@@ -50,21 +51,21 @@ static void list_changes(const struct chain *chain, const struct chain_servo *se
                   chain->place.baud);
 }
 
-static bool set_lock(struct chain *chain, struct chain_servo *servo, bool locked,
+static bool set_lock(struct servo_chain *chain, struct chain_servo *servo, bool locked,
                      struct error *error)
 {
     struct need lock = {"EEPROM lock", chain->family->lock, locked, 0};
     return !lock.span.size || servo_meet(chain, servo, &lock, error);
 }
 
-static bool unlock(struct chain *chain, struct chain_servo *servo, struct error *error)
+static bool unlock(struct servo_chain *chain, struct chain_servo *servo, struct error *error)
 {
     struct need limp = {"torque", chain->family->torque, 0, 0};
     return servo_meet(chain, servo, &limp, error) && set_lock(chain, servo, false, error);
 }
 
 /* The servo changes over at once, so it is locked again at the new baud. */
-static bool finish(struct chain *chain, struct chain_servo *servo, struct error *error)
+static bool finish(struct servo_chain *chain, struct chain_servo *servo, struct error *error)
 {
     uint32_t code = 0;
     if (chain->serial.format.baud != chain->place.baud) {
@@ -76,7 +77,7 @@ static bool finish(struct chain *chain, struct chain_servo *servo, struct error 
     return set_lock(chain, servo, true, error);
 }
 
-static bool store(struct chain *chain, struct chain_servo *servo, struct error *error)
+static bool store(struct servo_chain *chain, struct chain_servo *servo, struct error *error)
 {
     if (!unlock(chain, servo, error))
         return false;
@@ -102,7 +103,7 @@ static bool is_limp(const struct chain_servo *servo, struct error *error)
                 servo->label);
 }
 
-static bool set_up_servo(struct chain *chain, struct chain_servo *servo, bool apply,
+static bool set_up_servo(struct servo_chain *chain, struct chain_servo *servo, bool apply,
                          struct notes *changes, struct error *error)
 {
     if (!servo->state.model_name)
@@ -118,7 +119,7 @@ static bool set_up_servo(struct chain *chain, struct chain_servo *servo, bool ap
 bool chain_setup(const struct bus_place *place, bool apply, struct notes *changes,
                  struct error *error)
 {
-    struct chain *chain = chain_connect(place, error);
+    struct servo_chain *chain = chain_connect(place, error);
     if (!chain)
         return false;
     int likely = place->baud;
@@ -131,7 +132,7 @@ bool chain_setup(const struct bus_place *place, bool apply, struct notes *change
 }
 
 /* Gives how many servos answer, at the first baud at which any does. */
-static int find_lone(struct chain *chain, int wanted, struct chain_servo *servo)
+static int find_lone(struct servo_chain *chain, int wanted, struct chain_servo *servo)
 {
     int found = 0;
     for (const int *baud = chain->family->bauds; !found && *baud; baud++) {
@@ -147,7 +148,7 @@ static int find_lone(struct chain *chain, int wanted, struct chain_servo *servo)
     return found;
 }
 
-static bool number_lone(struct chain *chain, int id, bool apply, struct notes *changes,
+static bool number_lone(struct servo_chain *chain, int id, bool apply, struct notes *changes,
                         struct error *error)
 {
     struct chain_servo servo = {.label = "the servo"};
@@ -174,7 +175,7 @@ static bool number_lone(struct chain *chain, int id, bool apply, struct notes *c
 bool chain_number(const struct bus_place *place, int id, bool apply, struct notes *changes,
                   struct error *error)
 {
-    struct chain *chain = chain_connect(place, error);
+    struct servo_chain *chain = chain_connect(place, error);
     if (!chain)
         return false;
     bool good = number_lone(chain, id, apply, changes, error);

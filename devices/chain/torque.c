@@ -13,7 +13,7 @@ static bool is_joint(const struct chain_servo *servo)
 }
 
 /* Everything that changes, from every joint. */
-static bool refresh(struct chain *chain, struct error *error)
+static bool refresh(struct servo_chain *chain, struct error *error)
 {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         chain->unsettled = true;
@@ -53,7 +53,7 @@ static bool is_fit(const struct chain_servo *servo, struct error *error)
     return true;
 }
 
-bool chain_prime(struct chain *chain, struct chain_servo *servo, struct error *error)
+bool chain_prime(struct servo_chain *chain, struct chain_servo *servo, struct error *error)
 {
     struct needs needs = servo_needs(chain, servo);
     for (const struct need *need = needs.list; need < needs.list + needs.count; need++) {
@@ -72,7 +72,7 @@ bool chain_prime(struct chain *chain, struct chain_servo *servo, struct error *e
     return !chain->family->vet_session || chain->family->vet_session(chain, servo, error);
 }
 
-static bool prepare(struct chain *chain, struct error *error)
+static bool prepare(struct servo_chain *chain, struct error *error)
 {
     struct chain_servo *servos = chain->servos;
     for (int i = 0; i < chain->count; i++) {
@@ -102,7 +102,8 @@ static int goal_for(const struct chain_servo *servo)
     return (int)clamp(first->state.position, greater(first->state.low, 1), first->state.high);
 }
 
-static bool switch_on(struct chain *chain, struct chain_servo *servo, int goal, struct error *error)
+static bool switch_on(struct servo_chain *chain, struct chain_servo *servo, int goal,
+                      struct error *error)
 {
     const struct family *family = chain->family;
     if (servo_holds(servo))
@@ -114,7 +115,7 @@ static bool switch_on(struct chain *chain, struct chain_servo *servo, int goal, 
 
 bool chain_engage(void *self, struct error *error)
 {
-    struct chain *chain = self;
+    struct servo_chain *chain = self;
     struct chain_servo *servos = chain->servos;
     if (!prepare(chain, error) || !refresh(chain, error))
         return false;
@@ -135,7 +136,7 @@ bool chain_engage(void *self, struct error *error)
 
 void chain_release(void *self, struct bus_tally *tally)
 {
-    struct chain *chain = self;
+    struct servo_chain *chain = self;
     unsigned mask = 0;
     for (int i = 0; i < chain->count; i++) {
         chain->servos[i].driven = chain->servos[i].restarted = false;

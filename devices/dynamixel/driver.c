@@ -68,7 +68,7 @@ static void interpret(struct chain_servo *servo)
     state->alarms = alarms_of(servo);
 }
 
-static void list_needs(const struct chain *chain, const struct chain_servo *servo,
+static void list_needs(const struct servo_chain *chain, const struct chain_servo *servo,
                        struct needs *needs)
 {
     const struct arm_settings *arm = &chain->place.devices->arm;
@@ -96,7 +96,7 @@ static void list_needs(const struct chain *chain, const struct chain_servo *serv
                   (uint32_t)ceil(arm->watchdog / DXL_WATCHDOG_UNIT), NEED_SESSION);
 }
 
-static bool try_offset(struct chain *chain, struct chain_servo *servo, int offset)
+static bool try_offset(struct servo_chain *chain, struct chain_servo *servo, int offset)
 {
     return abs(offset) <= OFFSET_MAX &&
            servo_set(chain, servo, (struct span){DXL_HOMING_OFFSET, 4}, (uint32_t)offset) &&
@@ -104,7 +104,7 @@ static bool try_offset(struct chain *chain, struct chain_servo *servo, int offse
 }
 
 /* Sources differ on which way an offset counts in a reversed servo, so both are tried. */
-static bool align(struct chain *chain, struct chain_servo *second)
+static bool align(struct servo_chain *chain, struct chain_servo *second)
 {
     int offset = (int32_t)servo_register(second, DXL_HOMING_OFFSET, 4);
     int gap = second->first->state.position - second->state.position;

@@ -70,7 +70,7 @@ static void stored_needs(const struct chain_servo *servo, struct needs *needs)
     needs_add(needs, "calibration maximum", STS_MAX_POSITION, 2, calibration->high, NEED_STORED);
 }
 
-static void list_needs(const struct chain *chain, const struct chain_servo *servo,
+static void list_needs(const struct servo_chain *chain, const struct chain_servo *servo,
                        struct needs *needs)
 {
     const struct arm_settings *arm = &chain->place.devices->arm;
@@ -97,7 +97,7 @@ static void list_needs(const struct chain *chain, const struct chain_servo *serv
     needs_add(needs, "torque limit", STS_TORQUE_LIMIT, 2, torque, NEED_SESSION);
 }
 
-static bool load_calibration(struct chain *chain, struct error *error)
+static bool load_calibration(struct servo_chain *chain, struct error *error)
 {
     const struct arm_settings *arm = &chain->place.devices->arm;
     if (arm->gain > UINT8_MAX)
@@ -122,7 +122,8 @@ static bool load_calibration(struct chain *chain, struct error *error)
 }
 
 /* A joint with stops shows a whole turn if it was never swept, or if its sweep crossed 0. */
-static bool vet(const struct chain *chain, const struct chain_servo *servo, struct error *error)
+static bool vet(const struct servo_chain *chain, const struct chain_servo *servo,
+                struct error *error)
 {
     const struct servo_state *state = &servo->state;
     const struct link *links = chain->place.rig->arm.links;
@@ -136,7 +137,7 @@ static bool vet(const struct chain *chain, const struct chain_servo *servo, stru
                 servo->label, state->low, state->high);
 }
 
-static bool vet_session(const struct chain *chain, const struct chain_servo *servo,
+static bool vet_session(const struct servo_chain *chain, const struct chain_servo *servo,
                         struct error *error)
 {
     double cap = servo->registers[STS_ACCELERATION_CAP] * ACCELERATION_UNIT * TICK;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "devices/dynamixel/protocol.h"
-#include "tools/emulator/servo_chain.h"
+#include "tools/emulator/servo_bus.h"
 
 enum { MIDDLE = 2048, FIRMWARE = 45, FACTORY_GAIN = 800, NO_SHADOW = 255, MISALIGNMENT = 40 };
 
@@ -15,7 +15,7 @@ static int rig_gain(const struct servo_bus *bus)
     return gain ? gain : FACTORY_GAIN;
 }
 
-static double middle(const struct unit *unit)
+static double middle(const struct servo_unit *unit)
 {
     int offset = (int32_t)unit_get(unit, DXL_HOMING_OFFSET, 4);
     return unit->zero + (abs(offset) <= 1024 ? offset : 0);
@@ -26,7 +26,7 @@ static uint32_t limit(double angle, int margin)
     return (uint32_t)clamp(MIDDLE + round(angle / TICK) + margin, 0, TICKS_PER_TURN - 1);
 }
 
-static void make(const struct servo_bus *bus, struct unit *unit, int id)
+static void make(const struct servo_bus *bus, struct servo_unit *unit, int id)
 {
     const struct settings *settings = bus->world->settings;
     const struct link *link = &settings->rig.arm.links[unit->joint % JOINTS];
@@ -48,7 +48,7 @@ static void make(const struct servo_bus *bus, struct unit *unit, int id)
     unit_put(unit, DXL_MAX_POSITION, 4, limit(gripper ? M_PI : link->upper, 2));
 }
 
-static void power_on(const struct servo_bus *bus, struct unit *unit, bool hold, double goal)
+static void power_on(const struct servo_bus *bus, struct servo_unit *unit, bool hold, double goal)
 {
     double effort =
         hold && unit->joint == GRIPPER ? bus->world->settings->devices.arm.gripper.effort : 1;
@@ -60,7 +60,7 @@ static void power_on(const struct servo_bus *bus, struct unit *unit, bool hold, 
              (uint32_t)lround(middle(unit) + (hold ? goal : unit->angle) / TICK));
 }
 
-static bool sense(struct unit *unit, double now)
+static bool sense(struct servo_unit *unit, double now)
 {
     uint8_t *registers = unit->registers;
     long position = lround(middle(unit) + unit->angle / TICK);
@@ -87,7 +87,7 @@ static bool sense(struct unit *unit, double now)
     return shuts_down;
 }
 
-static int check_write(const struct unit *unit, struct span span, const uint8_t *bytes)
+static int check_write(const struct servo_unit *unit, struct span span, const uint8_t *bytes)
 {
     bool read_only = span.address < DXL_ID || span_covers(span, DXL_HARDWARE_ERROR) ||
                      span.address + span.size > DXL_GOAL + 4;
@@ -104,7 +104,7 @@ static int check_write(const struct unit *unit, struct span span, const uint8_t 
     return within ? 0 : DXL_BEYOND_LIMIT;
 }
 
-static int write_registers(struct unit *unit, struct span span, const uint8_t *bytes)
+static int write_registers(struct servo_unit *unit, struct span span, const uint8_t *bytes)
 {
     uint8_t *registers = unit->registers;
     int error = check_write(unit, span, bytes);
@@ -123,7 +123,8 @@ static int write_registers(struct unit *unit, struct span span, const uint8_t *b
     return 0;
 }
 
-static double answer(const struct unit *unit, enum instruction instruction, struct packet *reply)
+static double answer(const struct servo_unit *unit, enum instruction instruction,
+                     struct packet *reply)
 {
     const uint8_t *registers = unit->registers;
     int level = instruction == INSTRUCTION_PING                                         ? 0
@@ -140,7 +141,7 @@ static double answer(const struct unit *unit, enum instruction instruction, stru
     return 10e-6 + 2e-6 * registers[DXL_RETURN_DELAY];
 }
 
-static struct sim_drive drive(const struct servo_bus *bus, const struct unit *unit)
+static struct sim_drive drive(const struct servo_bus *bus, const struct servo_unit *unit)
 {
     double speed = unit_get(unit, DXL_PROFILE_VELOCITY, 4);
     double accel = unit_get(unit, DXL_PROFILE_ACCELERATION, 4);
@@ -157,7 +158,7 @@ static struct sim_drive drive(const struct servo_bus *bus, const struct unit *un
                                   accel > 0 && !timed ? 214.577 * rpm / 60 * accel : INFINITY};
 }
 
-static bool shadows(const struct unit *unit, int id, struct span span)
+static bool shadows(const struct servo_unit *unit, int id, struct span span)
 {
     return unit->registers[DXL_SHADOW_ID] == id && span.address >= DXL_TORQUE;
 }
@@ -182,5 +183,5 @@ static void *start(struct emulator *emulator, struct world *world, struct error 
     return servo_bus_start(&model, emulator, world, error);
 }
 
-const struct emulation dynamixel_emulation = {"dynamixel", start, free, servo_bus_step,
-                                              servo_bus_provoke};
+const struct emulation dynamixel_emulation = {"dynamixel", DEVICE_ARM,     start,
+                                              free,        servo_bus_step, servo_bus_provoke};

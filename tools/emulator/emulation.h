@@ -28,6 +28,7 @@ void world_drive(struct world *world, int joint, const struct sim_drive *drive);
 
 struct emulation {
     const char *name; /* its driver's */
+    enum device device;
     /* Makes its wires, and gives its ports to emulator_set(). NULL on failure. */
     void *(*start)(struct emulator *emulator, struct world *world, struct error *error);
     void (*stop)(void *self);

@@ -82,7 +82,8 @@ static bool start_device(struct emulator *emulator, const struct driver *driver,
                          struct error *error)
 {
     const struct emulation *const *emulation = emulations;
-    while (*emulation && strcmp((*emulation)->name, driver->name) != 0)
+    while (*emulation && ((*emulation)->device != driver->device ||
+                          strcmp((*emulation)->name, driver->name) != 0))
         emulation++;
     if (!*emulation)
         return FAIL(error, STATUS_BAD_INPUT, "There is no emulation of %s.", driver->name);
@@ -138,7 +139,7 @@ struct emulator *emulator_open(const struct emulator_request *request, struct er
     emulator->written = *request->sources;
     emulator->written.profile = NULL;
     emulator->own_sets = emulator->written.set_count;
-    if (take_folder(emulator, request->directory, error) && control_open(emulator, error) &&
+    if (take_folder(emulator, request->directory, error) && remote_open(emulator, error) &&
         start_devices(emulator, request->seed, error) && write_rig_file(emulator, error))
         return emulator;
     emulator_close(emulator);
@@ -178,7 +179,7 @@ void emulator_run(struct emulator *emulator, int stop_fd)
             if (watches[i + 2].revents)
                 wire_take(emulator->wires[i], clock_now());
         if (watches[1].revents)
-            control_serve(emulator);
+            remote_serve(emulator);
         emulator->quit |= watches[0].revents != 0;
     }
 }

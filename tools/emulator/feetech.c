@@ -4,18 +4,18 @@
 #include <string.h>
 
 #include "devices/feetech/protocol.h"
-#include "tools/emulator/servo_chain.h"
+#include "tools/emulator/servo_bus.h"
 
 enum { LAST = TICKS_PER_TURN - 1, FULL = 1000, LEROBOT_GAIN = 16, FACTORY_GAIN = 32 };
 
 static const double reply_delay = 20e-6; /* s */
 
-static int signed_word(const struct unit *unit, int address, enum sts_sign bit)
+static int signed_word(const struct servo_unit *unit, int address, enum sts_sign bit)
 {
     return sts_signed(unit_get(unit, address, 2), bit);
 }
 
-static void put_signed(struct unit *unit, int address, enum sts_sign bit, int value)
+static void put_signed(struct servo_unit *unit, int address, enum sts_sign bit, int value)
 {
     uint32_t raw = 0;
     sts_unsigned(value, bit, &raw);
@@ -23,7 +23,7 @@ static void put_signed(struct unit *unit, int address, enum sts_sign bit, int va
 }
 
 /* What it reports at angle 0. */
-static double middle(const struct unit *unit)
+static double middle(const struct servo_unit *unit)
 {
     int turn = unit->zero - signed_word(unit, STS_OFFSET, STS_SIGN_OFFSET) < 0 ? TICKS_PER_TURN : 0;
     return fmod(unit->zero - signed_word(unit, STS_OFFSET, STS_SIGN_OFFSET) + turn, TICKS_PER_TURN);
@@ -36,7 +36,7 @@ static int rig_gain(const struct servo_bus *bus)
 }
 
 /* As LeRobot leaves it: held near the middle, then swept. A joint that turns far is not swept. */
-static void calibrate(const struct servo_bus *bus, struct unit *unit, int id)
+static void calibrate(const struct servo_bus *bus, struct servo_unit *unit, int id)
 {
     const struct settings *settings = bus->world->settings;
     const struct gripper_settings *gripper = &settings->devices.arm.gripper;
@@ -52,7 +52,7 @@ static void calibrate(const struct servo_bus *bus, struct unit *unit, int id)
     unit_put(unit, STS_MAX_POSITION, 2, swept ? centre + half : LAST);
 }
 
-static void make(const struct servo_bus *bus, struct unit *unit, int id)
+static void make(const struct servo_bus *bus, struct servo_unit *unit, int id)
 {
     static const uint8_t defaults[][2] = {
         {STS_FIRMWARE, 3},
@@ -84,7 +84,7 @@ static void make(const struct servo_bus *bus, struct unit *unit, int id)
 }
 
 /* A write to the cap takes effect only here. */
-static void take_acceleration(struct unit *unit)
+static void take_acceleration(struct servo_unit *unit)
 {
     const uint8_t *registers = unit->registers;
     int asked = registers[STS_ACCELERATION] ? registers[STS_ACCELERATION] : 50;
@@ -92,7 +92,7 @@ static void take_acceleration(struct unit *unit)
     unit->ramp = cap ? 100 * TICK * lesser(asked, cap) : INFINITY;
 }
 
-static void power_on(const struct servo_bus *bus, struct unit *unit, bool hold, double goal)
+static void power_on(const struct servo_bus *bus, struct servo_unit *unit, bool hold, double goal)
 {
     double effort = bus->world->settings->devices.arm.gripper.effort;
     unit_put(unit, STS_TORQUE_LIMIT, 2, unit_get(unit, STS_MAX_TORQUE, 2));
@@ -105,7 +105,7 @@ static void power_on(const struct servo_bus *bus, struct unit *unit, bool hold, 
     take_acceleration(unit);
 }
 
-static bool sense(struct unit *unit, double now)
+static bool sense(struct servo_unit *unit, double now)
 {
     uint8_t *registers = unit->registers;
     int position = (int)lround(middle(unit) + unit->angle / TICK);
@@ -130,7 +130,7 @@ static bool sense(struct unit *unit, double now)
     return unit->faults != before;
 }
 
-static int write_registers(struct unit *unit, struct span span, const uint8_t *bytes)
+static int write_registers(struct servo_unit *unit, struct span span, const uint8_t *bytes)
 {
     uint8_t *registers = unit->registers;
     for (int address = span.address; address < span.address + span.size; address++)
@@ -150,7 +150,8 @@ static int write_registers(struct unit *unit, struct span span, const uint8_t *b
     return 0;
 }
 
-static double answer(const struct unit *unit, enum instruction instruction, struct packet *reply)
+static double answer(const struct servo_unit *unit, enum instruction instruction,
+                     struct packet *reply)
 {
     reply->code = unit->registers[STS_STATUS];
     bool silent = instruction == INSTRUCTION_FAST_SYNC_READ ||
@@ -158,7 +159,7 @@ static double answer(const struct unit *unit, enum instruction instruction, stru
     return silent ? UNIT_SILENT : reply_delay;
 }
 
-static struct sim_drive drive(const struct servo_bus *bus, const struct unit *unit)
+static struct sim_drive drive(const struct servo_bus *bus, const struct servo_unit *unit)
 {
     const uint8_t *registers = unit->registers;
     double goal = clamp(signed_word(unit, STS_GOAL, STS_SIGN_POSITION),
@@ -197,7 +198,7 @@ static bool write_calibration(const struct servo_bus *bus, struct emulator *emul
 {
     const struct link *links = bus->world->settings->rig.arm.links;
     json_t *file = json_object();
-    for (const struct unit *unit = bus->units; unit < bus->units + bus->count; unit++)
+    for (const struct servo_unit *unit = bus->units; unit < bus->units + bus->count; unit++)
         if (!unit->second)
             json_object_set_new(file, unit->joint == GRIPPER ? "gripper" : links[unit->joint].name,
                                 json_pack("{s:i, s:i, s:i, s:i, s:i}", "id",
@@ -223,5 +224,5 @@ static void *start(struct emulator *emulator, struct world *world, struct error 
     return NULL;
 }
 
-const struct emulation feetech_emulation = {"feetech", start, free, servo_bus_step,
-                                            servo_bus_provoke};
+const struct emulation feetech_emulation = {"feetech", DEVICE_ARM,     start,
+                                            free,      servo_bus_step, servo_bus_provoke};

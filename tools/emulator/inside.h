@@ -41,5 +41,5 @@ void wire_deliver(struct wire *wire, double now);
 bool wire_provoke(struct wire *wire, const char *line);
 void wire_close(struct wire *wire);
 
-bool control_open(struct emulator *emulator, struct error *error);
-void control_serve(struct emulator *emulator);
+bool remote_open(struct emulator *emulator, struct error *error);
+void remote_serve(struct emulator *emulator);

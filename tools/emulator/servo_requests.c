@@ -1,7 +1,7 @@
 /* How emulated servos take requests and answer them. */
 #include <string.h>
 
-#include "tools/emulator/servo_chain.h"
+#include "tools/emulator/servo_bus.h"
 
 /* What goes back for one request. */
 struct replies {
@@ -10,7 +10,7 @@ struct replies {
     double delay; /* all their waits together, s */
 };
 
-static bool hears(const struct servo_bus *bus, const struct unit *unit)
+static bool hears(const struct servo_bus *bus, const struct servo_unit *unit)
 {
     const int *baud = bus->model->bauds;
     for (int code = unit->registers[bus->model->baud]; code > 0 && *baud; code--)
@@ -19,12 +19,12 @@ static bool hears(const struct servo_bus *bus, const struct unit *unit)
            bus->world->now >= unit->deaf_until;
 }
 
-static bool has_id(const struct servo_bus *bus, const struct unit *unit, int id)
+static bool has_id(const struct servo_bus *bus, const struct servo_unit *unit, int id)
 {
     return unit->registers[bus->model->id] == id;
 }
 
-static bool reply(const struct servo_bus *bus, const struct unit *unit,
+static bool reply(const struct servo_bus *bus, const struct servo_unit *unit,
                   const struct packet *request, struct span span, int error,
                   struct replies *replies)
 {
@@ -38,7 +38,7 @@ static bool reply(const struct servo_bus *bus, const struct unit *unit,
     return true;
 }
 
-static int write_unit(struct servo_bus *bus, struct unit *unit, struct span span,
+static int write_unit(struct servo_bus *bus, struct servo_unit *unit, struct span span,
                       const uint8_t *bytes)
 {
     int error = bus->model->write(unit, span, bytes);
@@ -51,7 +51,7 @@ static int write_unit(struct servo_bus *bus, struct unit *unit, struct span span
 static void write_to(struct servo_bus *bus, const struct packet *request, int id, struct span span,
                      const uint8_t *bytes, struct replies *replies)
 {
-    for (struct unit *unit = bus->units; unit < bus->units + bus->count; unit++) {
+    for (struct servo_unit *unit = bus->units; unit < bus->units + bus->count; unit++) {
         bool own = has_id(bus, unit, id);
         bool shadow = bus->model->shadows && bus->model->shadows(unit, id, span);
         if (!hears(bus, unit) || !(own || shadow || id == BROADCAST_ID))
@@ -66,7 +66,7 @@ static bool read_from(struct servo_bus *bus, const struct packet *request, int i
                       struct replies *replies)
 {
     bool answered = false;
-    for (struct unit *unit = bus->units; unit < bus->units + bus->count; unit++) {
+    for (struct servo_unit *unit = bus->units; unit < bus->units + bus->count; unit++) {
         bool called =
             has_id(bus, unit, id) || (id == BROADCAST_ID && request->code == INSTRUCTION_PING);
         if (!called || !hears(bus, unit))
@@ -136,7 +136,7 @@ static size_t encode_replies(const struct dialect *dialect, const struct replies
 static void respond(struct servo_bus *bus, const struct packet *request)
 {
     struct replies replies = {0};
-    for (struct unit *unit = bus->units; unit < bus->units + bus->count; unit++)
+    for (struct servo_unit *unit = bus->units; unit < bus->units + bus->count; unit++)
         if (hears(bus, unit))
             unit->heard = bus->world->now;
     serve(bus, request, &replies);
@@ -162,8 +162,8 @@ void servo_bus_receive(void *context, struct wire *wire, const uint8_t *bytes, s
         bus->framer.start = bus->framer.end;
     bus->last_byte = bus->world->now;
     for (size_t taken = 0; taken < count;) {
-        taken += framer_feed(&bus->framer, bytes + taken, count - taken);
-        for (struct packet request; framer_next(&bus->framer, bus->model->dialect, any, &request);)
+        taken += framer_add(&bus->framer, bytes + taken, count - taken);
+        for (struct packet request; packet_next(&bus->framer, bus->model->dialect, any, &request);)
             respond(bus, &request);
     }
 }

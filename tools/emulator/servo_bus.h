@@ -7,7 +7,7 @@
 enum { UNIT_REGISTERS = 256, UNIT_SILENT = -1 };
 
 /* One servo. */
-struct unit {
+struct servo_unit {
     int joint;   /* or GRIPPER */
     bool second; /* of a pair: only the first drives the simulated joint */
     uint8_t registers[UNIT_REGISTERS], stored[UNIT_REGISTERS];
@@ -34,18 +34,19 @@ struct unit_model {
     bool waits;   /* in a sync read, for the servo before it, for ever */
 
     /* Fills its registers as the servo arrives, or as it is once set up. */
-    void (*make)(const struct servo_bus *bus, struct unit *unit, int id);
+    void (*make)(const struct servo_bus *bus, struct servo_unit *unit, int id);
     /* Sets RAM as at power-on; with `hold`, as a host left it holding `goal` (rad). */
-    void (*power_on)(const struct servo_bus *bus, struct unit *unit, bool hold, double goal);
+    void (*power_on)(const struct servo_bus *bus, struct servo_unit *unit, bool hold, double goal);
     /* Updates the feedback registers and the protections. True if its drive changed. */
-    bool (*sense)(struct unit *unit, double now);
+    bool (*sense)(struct servo_unit *unit, double now);
     /* Gives the error for the reply, or 0. */
-    int (*write)(struct unit *unit, struct span span, const uint8_t *bytes);
+    int (*write)(struct servo_unit *unit, struct span span, const uint8_t *bytes);
     /* Fills in the reply's status and any data of a ping. Gives its delay, s, or UNIT_SILENT. */
-    double (*answer)(const struct unit *unit, enum instruction instruction, struct packet *reply);
-    struct sim_drive (*drive)(const struct servo_bus *bus, const struct unit *unit);
+    double (*answer)(const struct servo_unit *unit, enum instruction instruction,
+                     struct packet *reply);
+    struct sim_drive (*drive)(const struct servo_bus *bus, const struct servo_unit *unit);
     /* Optional: whether it also takes, and never answers, writes to this id. */
-    bool (*shadows)(const struct unit *unit, int id, struct span span);
+    bool (*shadows)(const struct servo_unit *unit, int id, struct span span);
     /* Optional. */
     size_t (*encode_shared)(const struct packet *replies, int count, uint8_t frame[FRAME_MAX]);
 };
@@ -57,7 +58,7 @@ struct servo_bus {
     struct framer framer;
     double last_byte; /* s */
     int count;
-    struct unit units[CHAIN_MAX];
+    struct servo_unit units[CHAIN_MAX];
     struct {
         double angle, time; /* rad, s */
         bool cup, holding;  /* one stands between the jaws; they are closed on it */
@@ -74,18 +75,18 @@ bool servo_bus_provoke(void *self, const char *line);
 uint8_t servo_bus_baud_code(const struct servo_bus *bus);
 
 /* Restarts it from what is stored. */
-void unit_restart(struct servo_bus *bus, struct unit *unit);
+void unit_restart(struct servo_bus *bus, struct servo_unit *unit);
 
 /* Has the simulated joint follow its registers. */
-void unit_act(struct servo_bus *bus, struct unit *unit);
+void unit_act(struct servo_bus *bus, struct servo_unit *unit);
 
 void servo_bus_receive(void *context, struct wire *wire, const uint8_t *bytes, size_t count);
 
-uint32_t unit_get(const struct unit *unit, int address, int size);
-void unit_put(struct unit *unit, int address, int size, uint32_t value);
+uint32_t unit_get(const struct servo_unit *unit, int address, int size);
+void unit_put(struct servo_unit *unit, int address, int size, uint32_t value);
 
 /* Whether a write of this span reaches the register. */
 bool span_covers(struct span span, int address);
 
 /* Whether its load has been above `threshold` for `time`, s. Call it at every step. */
-bool unit_overloaded(struct unit *unit, double threshold, double time, double now);
+bool unit_overloaded(struct servo_unit *unit, double threshold, double time, double now);

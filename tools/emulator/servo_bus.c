@@ -1,5 +1,5 @@
 /* The servos' bodies: their power, what they sense, and the jaws. */
-#include "tools/emulator/servo_chain.h"
+#include "tools/emulator/servo_bus.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,12 +10,12 @@ static const double boot_time = 0.15;      /* s */
 static const double cup_width_share = 0.5; /* of the jaws' travel */
 static const double jaw_stiffness = 5;     /* share of full effort, for each rad */
 
-uint32_t unit_get(const struct unit *unit, int address, int size)
+uint32_t unit_get(const struct servo_unit *unit, int address, int size)
 {
     return word_at(unit->registers + address, (size_t)size);
 }
 
-void unit_put(struct unit *unit, int address, int size, uint32_t value)
+void unit_put(struct servo_unit *unit, int address, int size, uint32_t value)
 {
     word_put(unit->registers + address, (size_t)size, value);
 }
@@ -25,7 +25,7 @@ bool span_covers(struct span span, int address)
     return address >= span.address && address < span.address + span.size;
 }
 
-bool unit_overloaded(struct unit *unit, double threshold, double time, double now)
+bool unit_overloaded(struct servo_unit *unit, double threshold, double time, double now)
 {
     if (fabs(unit->load) <= threshold || !unit->strained)
         unit->strained = now;
@@ -44,7 +44,7 @@ uint8_t servo_bus_baud_code(const struct servo_bus *bus)
     return usual;
 }
 
-void unit_act(struct servo_bus *bus, struct unit *unit)
+void unit_act(struct servo_bus *bus, struct servo_unit *unit)
 {
     if (unit->joint == GRIPPER || unit->second)
         return;
@@ -54,7 +54,7 @@ void unit_act(struct servo_bus *bus, struct unit *unit)
     world_drive(bus->world, unit->joint, &drive);
 }
 
-static void power_on(struct servo_bus *bus, struct unit *unit, bool hold, double goal)
+static void power_on(struct servo_bus *bus, struct servo_unit *unit, bool hold, double goal)
 {
     memcpy(unit->registers, unit->stored, sizeof unit->registers);
     unit->faults = 0;
@@ -65,7 +65,7 @@ static void power_on(struct servo_bus *bus, struct unit *unit, bool hold, double
     unit_act(bus, unit);
 }
 
-void unit_restart(struct servo_bus *bus, struct unit *unit)
+void unit_restart(struct servo_bus *bus, struct servo_unit *unit)
 {
     unit->deaf_until = greater(unit->deaf_until, bus->world->now + boot_time);
     power_on(bus, unit, false, 0);
@@ -77,7 +77,7 @@ static double cup_angle(const struct gripper_settings *gripper)
 }
 
 /* The jaws have no dynamics: they run at their speed cap until the cup stops them. */
-static void move_jaws(struct servo_bus *bus, struct unit *unit)
+static void move_jaws(struct servo_bus *bus, struct servo_unit *unit)
 {
     const struct gripper_settings *gripper = &bus->world->settings->devices.arm.gripper;
     struct sim_drive drive = bus->model->drive(bus, unit);
@@ -100,7 +100,7 @@ static void move_jaws(struct servo_bus *bus, struct unit *unit)
         stalled ? clamp(jaw_stiffness * (drive.goal - cup), -drive.effort, drive.effort) : 0;
 }
 
-static void feel(struct servo_bus *bus, struct unit *unit)
+static void feel(struct servo_bus *bus, struct servo_unit *unit)
 {
     const struct settings *settings = bus->world->settings;
     int j = unit->joint == GRIPPER ? JOINTS - 1 : unit->joint;
@@ -117,7 +117,7 @@ double servo_bus_step(void *self)
 {
     struct servo_bus *bus = self;
     double nominal = bus->world->settings->rig.servos[0].voltage;
-    for (struct unit *unit = bus->units; unit < bus->units + bus->count; unit++) {
+    for (struct servo_unit *unit = bus->units; unit < bus->units + bus->count; unit++) {
         feel(bus, unit);
         if (unit->joint == GRIPPER)
             move_jaws(bus, unit);
@@ -135,8 +135,8 @@ static void add_unit(struct servo_bus *bus, int id, int joint, bool second)
 {
     const struct world *world = bus->world;
     const struct arm_settings *arm = &world->settings->devices.arm;
-    struct unit *unit = &bus->units[bus->count++];
-    *unit = (struct unit){.joint = joint, .second = second, .angle = bus->jaws.angle};
+    struct servo_unit *unit = &bus->units[bus->count++];
+    *unit = (struct servo_unit){.joint = joint, .second = second, .angle = bus->jaws.angle};
     feel(bus, unit);
     bus->model->make(bus, unit, id);
     memcpy(unit->stored, unit->registers, sizeof unit->stored);
@@ -173,7 +173,7 @@ struct servo_bus *servo_bus_start(const struct unit_model *model, struct emulato
     return bus;
 }
 
-static bool provoke_register(struct servo_bus *bus, struct unit *unit, const char *line)
+static bool provoke_register(struct servo_bus *bus, struct servo_unit *unit, const char *line)
 {
     double n[3];
     bool peek = provocation_is(line, "peek", 2, n);
@@ -192,7 +192,7 @@ static bool provoke_register(struct servo_bus *bus, struct unit *unit, const cha
     return true;
 }
 
-static bool provoke_unit(struct servo_bus *bus, struct unit *unit, const char *line)
+static bool provoke_unit(struct servo_bus *bus, struct servo_unit *unit, const char *line)
 {
     double n = 0;
     if (provocation_is(line, "mute", 0, &n))
@@ -228,7 +228,7 @@ bool servo_bus_provoke(void *self, const char *line)
     const char *rest = strchr(line, ' ');
     bool all = strncmp(line, "all ", strlen("all ")) == 0, known = false;
     long id = strtol(line, NULL, 10);
-    for (struct unit *unit = bus->units; rest && unit < bus->units + bus->count; unit++)
+    for (struct servo_unit *unit = bus->units; rest && unit < bus->units + bus->count; unit++)
         if (all || unit->registers[bus->model->id] == id)
             known = provoke_unit(bus, unit, rest + 1);
     return known;

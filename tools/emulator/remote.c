@@ -23,7 +23,7 @@ static struct sockaddr_un address_in(int folder)
     return address;
 }
 
-bool control_open(struct emulator *emulator, struct error *error)
+bool remote_open(struct emulator *emulator, struct error *error)
 {
     struct sockaddr_un address = address_in(emulator->folder);
     struct stat stale;
@@ -64,7 +64,7 @@ static bool provoke(struct emulator *emulator, const char *line)
     return world_provoke(emulator, line);
 }
 
-void control_serve(struct emulator *emulator)
+void remote_serve(struct emulator *emulator)
 {
     struct world *world = &emulator->world;
     char line[LINE_SIZE] = "", reply[sizeof ok + sizeof world->answer.text];

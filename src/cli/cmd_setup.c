@@ -1,0 +1,165 @@
+/* spillrig setup: from a device's own settings to those that the rig needs. */
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/ask.h"
+#include "cli/cli.h"
+#include "cli/notes.h"
+#include "devices/budget.h"
+
+enum { KEY_YES = 256, KEY_DRY_RUN, KEY_SERVO };
+
+struct setup {
+    bool yes, dry_run;
+    const char *servo;
+    int id; /* of that servo */
+    int count;
+    struct bus_plan plans[RIG_BUSES_MAX];
+    bool differs[RIG_BUSES_MAX];
+};
+
+static const struct argp_option own_options[] = {
+    {"yes", KEY_YES, NULL, 0, "Make the changes without asking", 0},
+    {"dry-run", KEY_DRY_RUN, NULL, 0, "Only show the changes", 0},
+    {"servo", KEY_SERVO, "JOINT", 0,
+     "Give the one servo that is connected the id of this joint, or of \"gripper\"; JOINT:2 is the "
+     "second of a pair",
+     0},
+    {0},
+};
+
+static void take(void *own, int key, char *value, struct argp_state *state)
+{
+    (void)state;
+    struct setup *setup = own;
+    setup->yes |= key == KEY_YES;
+    setup->dry_run |= key == KEY_DRY_RUN;
+    if (key == KEY_SERVO)
+        setup->servo = value;
+}
+
+static const struct cli_syntax syntax = {
+    NULL,
+    "Brings each of the rig's devices from whatever settings it has to those that the rig needs. "
+    "It shows the changes first, stores them in the devices, and reads them back. Nothing moves.",
+    0,
+    0,
+    CLI_JSON | CLI_RIG | CLI_OVERRIDES,
+    own_options,
+    take};
+
+/* 0 if the rig has no such servo. */
+static int id_of(const struct settings *settings, const char *name)
+{
+    const struct arm_settings *arm = &settings->devices.arm;
+    for (int j = 0; j < JOINTS; j++) {
+        size_t length = strlen(settings->rig.arm.links[j].name);
+        if (strncasecmp(name, settings->rig.arm.links[j].name, length) != 0)
+            continue;
+        if (!name[length] || strcmp(name + length, ":2") == 0)
+            return name[length] ? arm->pair_ids[j] : arm->ids[j];
+    }
+    return strcasecmp(name, "gripper") == 0 ? arm->gripper.id : 0;
+}
+
+static bool choose_buses(struct setup *setup, const struct settings *settings, struct error *error)
+{
+    const struct link *links = settings->rig.arm.links;
+    setup->count = drivers_plan(&settings->rig, &settings->devices, setup->plans, error);
+    if (setup->count == 0)
+        return FAIL(error, STATUS_BAD_INPUT, "The rig \"%s\" has no devices.", settings->rig.name);
+    for (int i = 0; i < setup->count; i++)
+        if (!budget_check(&setup->plans[i], 0, error))
+            return false;
+    if (setup->count < 0 || !setup->servo)
+        return setup->count > 0;
+
+    setup->count = 1;
+    setup->id = id_of(settings, setup->servo);
+    if (!setup->plans[0].driver->number)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "A %s drive gets its address from its own switches or menu.",
+                    setup->plans[0].driver->name);
+    return setup->id ||
+           FAIL(error, STATUS_BAD_INPUT, "--servo %s: the rig has %s, %s, %s, %s, %s and gripper.",
+                setup->servo, links[0].name, links[1].name, links[2].name, links[3].name,
+                links[4].name);
+}
+
+static bool visit(const struct setup *setup, int bus, bool apply, struct notes *changes,
+                  struct error *error)
+{
+    const struct bus_plan *plan = &setup->plans[bus];
+    bool good = setup->servo ? plan->driver->number(&plan->place, setup->id, apply, changes, error)
+                             : plan->driver->setup(&plan->place, apply, changes, error);
+    if (!good)
+        error_prefix(error, "%s: ", device_name(plan->driver->device));
+    return good;
+}
+
+static bool list_changes(struct setup *setup, struct notes *changes, struct error *error)
+{
+    for (int i = 0; i < setup->count; i++) {
+        int before = changes->count;
+        if (!visit(setup, i, false, changes, error))
+            return false;
+        setup->differs[i] = changes->count > before;
+    }
+    return true;
+}
+
+static bool apply_changes(const struct setup *setup, struct error *error)
+{
+    if (!setup->yes && !ask_yes("Store these in the devices?"))
+        return FAIL(error, STATUS_BAD_INPUT, "Nothing was changed. Answer y, or add --yes.");
+    for (int i = 0; i < setup->count; i++) {
+        struct notes made = {0}, left = {0};
+        if (setup->differs[i] &&
+            !(visit(setup, i, true, &made, error) && visit(setup, i, false, &left, error)))
+            return false;
+        if (left.count)
+            return FAIL(
+                error, STATUS_RIG_FAULT,
+                "%s did not take these changes:\n%sSwitch it off and on, and run setup again.",
+                setup->plans[i].place.port, left.text);
+    }
+    return true;
+}
+
+static bool set_up(struct setup *setup, const struct settings *settings, bool json,
+                   struct error *error)
+{
+    struct notes changes = {0};
+    if (!choose_buses(setup, settings, error) || !list_changes(setup, &changes, error))
+        return false;
+    bool apply = changes.count > 0 && !setup->dry_run;
+    if (!json)
+        notes_print(&changes, "  ");
+    else if (apply && !setup->yes)
+        fputs(changes.text, stderr);
+    if (apply && !apply_changes(setup, error))
+        return false;
+    if (json)
+        cli_print_json(json_pack("{s:o, s:b}", "changes", notes_json(&changes), "applied", apply));
+    else
+        puts(apply           ? "Stored and read back."
+             : changes.count ? "Nothing was changed."
+                             : "Every device is set up already.");
+    return true;
+}
+
+static int run(int argc, char **argv)
+{
+    struct setup setup = {0};
+    struct cli_options options = cli_parse(&syntax, argc, argv, &setup);
+    struct settings settings;
+    struct error error;
+    if (!settings_load(&settings, &options.sources, &error))
+        return cli_fail(&options, &error);
+    bool good = set_up(&setup, &settings, options.json, &error);
+    settings_free(&settings);
+    return good ? STATUS_PASS : cli_fail(&options, &error);
+}
+
+const struct cli_command setup_command = {"setup", "Give devices the settings that the rig needs",
+                                          run};
