@@ -1,0 +1,10 @@
+#include "devices/feetech/protocol.h"
+#include "support/fuzz_dialect.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    fuzz_dialect(&feetech_dialect, data, size);
+    return 0;
+}

@@ -1,0 +1,75 @@
+#include "support/virtual_rig.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "plant/clock.h"
+#include "support/check.h"
+
+static void *serve(void *emulator)
+{
+    emulator_run(emulator, -1);
+    return NULL;
+}
+
+struct virtual_rig *virtual_rig_start(const char *name, unsigned flags, const char *const *set)
+{
+    struct settings_sources sources = {.rig = name};
+    for (; set && *set; set++)
+        sources.set[sources.set_count++] = *set;
+    if (flags & RIG_PARKED)
+        sources.set[sources.set_count++] = "sim.parked=true";
+    if (flags & RIG_NO_IMU)
+        sources.set[sources.set_count++] = "imu.driver=none";
+
+    struct virtual_rig *rig = allocated(calloc(1, sizeof *rig));
+    char folder[64], file[96];
+    snprintf(folder, sizeof folder, "rig-%.6f", clock_now());
+    snprintf(file, sizeof file, "%s/rig.yaml", folder);
+    rig->directory = scratch_path(folder);
+    rig->file = scratch_path(file);
+    struct error error;
+    rig->emulator = emulator_open(
+        &(struct emulator_request){&sources, rig->directory, flags & RIG_FACTORY, 1}, &error);
+    assert_succeeds(rig->emulator, error);
+    assert_succeeds(
+        settings_load(&rig->settings, &(struct settings_sources){.rig = rig->file}, &error), error);
+    assert_int_equal(pthread_create(&rig->thread, NULL, serve, rig->emulator), 0);
+    return rig;
+}
+
+void virtual_rig_stop(struct virtual_rig *rig)
+{
+    provoke(rig, "quit");
+    pthread_join(rig->thread, NULL);
+    emulator_close(rig->emulator);
+    settings_free(&rig->settings);
+    free(rig);
+}
+
+static struct notes answer_to(const struct virtual_rig *rig, const char *line)
+{
+    struct notes answer;
+    struct error error;
+    assert_succeeds(emulator_provoke(rig->directory, line, &answer, &error), error);
+    return answer;
+}
+
+double provoke(const struct virtual_rig *rig, const char *format, ...)
+{
+    char line[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    struct notes answer = answer_to(rig, line);
+    return strtod(answer.text, NULL);
+}
+
+void virtual_rig_truth(const struct virtual_rig *rig, double angle[JOINTS])
+{
+    struct notes answer = answer_to(rig, "truth");
+    char *next = answer.text;
+    for (int j = 0; j < JOINTS; j++)
+        angle[j] = strtod(next, &next);
+}

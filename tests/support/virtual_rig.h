@@ -1,0 +1,26 @@
+/* An emulator in a thread of the test, and the settings that it wrote. */
+#pragma once
+
+#include <pthread.h>
+
+#include "support/shell.h"
+#include "tools/emulator/emulator.h"
+
+struct virtual_rig {
+    struct emulator *emulator;
+    pthread_t thread;
+    const char *directory, *file; /* the latter for --rig */
+    struct settings settings;
+};
+
+enum { RIG_FACTORY = 1, RIG_PARKED = 2, RIG_NO_IMU = 4 };
+
+/* `set` is KEY=VALUE words that end with NULL, or NULL. */
+struct virtual_rig *virtual_rig_start(const char *name, unsigned flags, const char *const *set);
+void virtual_rig_stop(struct virtual_rig *rig);
+
+/* Gives the first number of the answer, if there is one. */
+PRINTF_LIKE double provoke(const struct virtual_rig *rig, const char *format, ...);
+
+/* The simulated joints' true angles, rad. */
+void virtual_rig_truth(const struct virtual_rig *rig, double angle[JOINTS]);
