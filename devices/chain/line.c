@@ -9,7 +9,7 @@ static const double straggler_patience = 0.002; /* once the replies have begun *
 
 /* The replies to one request. */
 struct inbox {
-    struct framer framer;
+    struct scanner scanner;
     struct expected expected;
     double deadline;
 };
@@ -26,15 +26,15 @@ void line_send(struct line *line, const struct packet *request)
 
 static bool next_reply(struct line *line, struct inbox *inbox, struct packet *reply)
 {
-    while (!packet_next(&inbox->framer, line->dialect, inbox->expected, reply)) {
+    while (!packet_next(&inbox->scanner, line->dialect, inbox->expected, reply)) {
         uint8_t bytes[FRAME_MAX];
         ssize_t count = serial_read(line->serial, bytes, sizeof bytes, inbox->deadline);
         line->gone |= count < 0;
         if (count <= 0)
             return false;
-        framer_add(&inbox->framer, bytes, (size_t)count);
+        scanner_add(&inbox->scanner, bytes, (size_t)count);
         /* A device that never stops talking must not keep us here. */
-        if (clock_now() > inbox->deadline && inbox->framer.skipped > sizeof inbox->framer.bytes)
+        if (clock_now() > inbox->deadline && inbox->scanner.skipped > sizeof inbox->scanner.bytes)
             return false;
     }
     return true;
@@ -55,7 +55,7 @@ static bool ask_once(struct line *line, const struct packet *request, size_t siz
     bool answered = false;
     while (!answered && next_reply(line, &inbox, reply))
         answered = reply->id == request->id && reply->count == size;
-    line->garbled = !answered && inbox.framer.skipped > 0;
+    line->garbled = !answered && inbox.scanner.skipped > 0;
     if (answered) {
         double latency = greater(clock_now() - due, 1e-6);
         line->latency = line->latency > 0 ? lesser(line->latency, latency) : latency;

@@ -33,16 +33,16 @@ struct packet packet_request(const struct dialect *dialect, enum instruction ins
     return packet;
 }
 
-bool packet_next(struct framer *framer, const struct dialect *dialect, struct expected expected,
+bool packet_next(struct scanner *scanner, const struct dialect *dialect, struct expected expected,
                  struct packet *packet)
 {
     /* A bad frame loses only its first byte: a good one may start anywhere inside it. */
-    for (; framer->start < framer->end; framer->start++, framer->skipped++) {
-        int length = dialect->match(framer->bytes + framer->start, framer->end - framer->start,
+    for (; scanner->start < scanner->end; scanner->start++, scanner->skipped++) {
+        int length = dialect->match(scanner->bytes + scanner->start, scanner->end - scanner->start,
                                     expected, packet);
         if (length == MATCH_NONE)
             continue;
-        framer->start += (size_t)length;
+        scanner->start += (size_t)length;
         return length != MATCH_PARTIAL;
     }
     return false;

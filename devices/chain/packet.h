@@ -1,7 +1,7 @@
 /* Feetech and Dynamixel servos exchange the same packets. Each family frames them its own way. */
 #pragma once
 
-#include "devices/stream/framer.h"
+#include "devices/stream/scanner.h"
 
 enum { PACKET_DATA_MAX = 244, FRAME_MAX = 344, BROADCAST_ID = 254, CHAIN_MAX = 11 };
 
@@ -57,7 +57,7 @@ void packet_append(struct packet *packet, size_t size, uint32_t value);
 struct packet packet_request(const struct dialect *dialect, enum instruction instruction, int id,
                              struct span span);
 
-/* The next packet among what a framer holds; its own rule is not used. False until more is added.
+/* The next packet among what a scanner holds; its own rule is not used. False until more is added.
  */
-bool packet_next(struct framer *framer, const struct dialect *dialect, struct expected expected,
+bool packet_next(struct scanner *scanner, const struct dialect *dialect, struct expected expected,
                  struct packet *packet);

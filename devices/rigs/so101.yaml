@@ -66,7 +66,12 @@ workspace: {table: 0}
 ready: [0, -30 deg, 40 deg, -10 deg, -87.211 deg]
 park: [0, -97 deg, 92 deg, 50 deg, -87.211 deg]
 
+arm: {driver: feetech, port: /dev/spillrig-arm, gain: 32}
+gripper: {id: 6}
+
 imu:
+  driver: witmotion
+  port: /dev/spillrig-imu
   fitted: true
   offset: [35 mm, 0, 0] # on the cup's far wall
   rate: 200 Hz

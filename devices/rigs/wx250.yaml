@@ -67,7 +67,18 @@ workspace: {table: 0}
 ready: [0, -20 deg, 50 deg, -30 deg, 0]
 park: [0, -105 deg, 88 deg, 45 deg, 0]
 
+arm:
+  driver: dynamixel
+  port: /dev/spillrig-arm
+  ids: [1, 2, 4, 6, 7]
+  pair_ids: [0, 3, 5, 0, 0]
+  gain: 800
+gripper: {id: 8, open: 70 deg, closed: -45 deg, effort: 30 %}
+
 imu:
+  driver: hipnuc
+  port: /dev/spillrig-imu
+  baud: 921600
   fitted: true
   offset: [35 mm, 0, 0] # on the cup's far wall
   rate: 500 Hz

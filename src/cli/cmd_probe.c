@@ -49,10 +49,9 @@ static const struct cli_syntax syntax = {
 /* The rig file must hold from any folder, but a stable link is better than what it points to. */
 static void add_port(struct probe *probe, const char *path)
 {
-    char *here = *path == '/' ? NULL : getcwd(NULL, 0);
-    snprintf(probe->surveys[probe->count++].port, PORT_SIZE, "%s%s%s", here ? here : "",
-             here ? "/" : "", path);
-    free(here);
+    char *whole = file_absolute(path);
+    snprintf(probe->surveys[probe->count++].port, PORT_SIZE, "%s", whole);
+    free(whole);
 }
 
 static bool choose_ports(struct probe *probe, struct error *error)

@@ -1,11 +1,11 @@
 /* The two servo protocols against their makers' example frames, and under abuse. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "devices/dynamixel/protocol.h"
 #include "devices/feetech/protocol.h"
 #include "math/random.h"
 #include "support/check.h"
+#include "support/hex.h"
 
 struct vector {
     bool reply;
@@ -61,10 +61,9 @@ static const struct dialect *const dialects[] = {&feetech_dialect, &dynamixel_di
 
 static size_t from_hex(const char *text, uint8_t *bytes)
 {
-    size_t count = 0;
-    for (char *end = NULL; *text; text = end)
-        bytes[count++] = (uint8_t)strtoul(text, &end, 16);
-    return count;
+    struct bytes parsed = hex(text);
+    memcpy(bytes, parsed.data, parsed.count);
+    return parsed.count;
 }
 
 static void assert_same(const struct packet *a, const struct packet *b)
@@ -76,10 +75,10 @@ static void assert_same(const struct packet *a, const struct packet *b)
 }
 
 static void assert_encodes(const struct dialect *dialect, const struct packet *packet,
-                           const char *hex)
+                           const char *text)
 {
     uint8_t frame[FRAME_MAX], expected[FRAME_MAX];
-    size_t length = from_hex(hex, expected);
+    size_t length = from_hex(text, expected);
     assert_int_equal(dialect->encode(packet, frame), length);
     assert_memory_equal(frame, expected, length);
 }
@@ -239,12 +238,12 @@ static size_t damage(const struct dialect *dialect, struct random *random, size_
 static int parse(const struct dialect *dialect, struct random *random, const uint8_t *bytes,
                  size_t count, size_t size, struct packet *last)
 {
-    struct framer framer = {0};
+    struct scanner scanner = {0};
     int found = 0;
     for (size_t fed = 0; fed < count;) {
-        fed += framer_add(&framer, bytes + fed, 1 + random_bits(random) % (count - fed));
+        fed += scanner_add(&scanner, bytes + fed, 1 + random_bits(random) % (count - fed));
         for (struct packet packet;
-             packet_next(&framer, dialect, (struct expected){true, size}, &packet); found++)
+             packet_next(&scanner, dialect, (struct expected){true, size}, &packet); found++)
             *last = packet;
     }
     return found;

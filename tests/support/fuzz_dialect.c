@@ -25,11 +25,11 @@ static void check_packet(const struct dialect *dialect, struct expected expected
 static uLong parse(const struct dialect *dialect, struct expected expected, const uint8_t *bytes,
                    size_t count, size_t piece)
 {
-    struct framer framer = {0};
+    struct scanner scanner = {0};
     uLong digest = 0;
     for (size_t fed = 0; fed < count;) {
-        fed += framer_add(&framer, bytes + fed, piece < count - fed ? piece : count - fed);
-        for (struct packet packet; packet_next(&framer, dialect, expected, &packet);) {
+        fed += scanner_add(&scanner, bytes + fed, piece < count - fed ? piece : count - fed);
+        for (struct packet packet; packet_next(&scanner, dialect, expected, &packet);) {
             check_packet(dialect, expected, &packet);
             digest = crc32(digest + packet.id, packet.data, (uInt)packet.count);
         }

@@ -26,6 +26,9 @@ struct world {
 /* Acts one servo delay after the host asked. Angles here and in `sensors` have no trim. */
 void world_drive(struct world *world, int joint, const struct sim_drive *drive);
 
+/* The same, `delay` s after the host asked: for a device whose own ramp is part of its lag. */
+void world_drive_after(struct world *world, int joint, const struct sim_drive *drive, double delay);
+
 struct emulation {
     const char *name; /* its driver's */
     enum device device;

@@ -55,7 +55,7 @@ struct servo_bus {
     const struct unit_model *model;
     struct world *world;
     struct wire *wire;
-    struct framer framer;
+    struct scanner scanner;
     double last_byte; /* s */
     int count;
     struct servo_unit units[CHAIN_MAX];

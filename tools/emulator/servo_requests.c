@@ -159,11 +159,11 @@ void servo_bus_receive(void *context, struct wire *wire, const uint8_t *bytes, s
     const double frame_timeout = 0.02; /* s of silence, after which a begun frame is forgotten */
     const struct expected any = {false, PACKET_DATA_MAX};
     if (bus->world->now > bus->last_byte + frame_timeout)
-        bus->framer.start = bus->framer.end;
+        bus->scanner.start = bus->scanner.end;
     bus->last_byte = bus->world->now;
     for (size_t taken = 0; taken < count;) {
-        taken += framer_add(&bus->framer, bytes + taken, count - taken);
-        for (struct packet request; packet_next(&bus->framer, bus->model->dialect, any, &request);)
+        taken += scanner_add(&bus->scanner, bytes + taken, count - taken);
+        for (struct packet request; packet_next(&bus->scanner, bus->model->dialect, any, &request);)
             respond(bus, &request);
     }
 }

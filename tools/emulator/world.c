@@ -65,8 +65,13 @@ void world_close(struct emulator *emulator)
 
 void world_drive(struct world *world, int joint, const struct sim_drive *drive)
 {
+    world_drive_after(world, joint, drive, sim_drawn_rig(world->plant)->servos[joint].delay);
+}
+
+void world_drive_after(struct world *world, int joint, const struct sim_drive *drive, double delay)
+{
     struct ring *delayed = &((struct emulator *)world)->delayed[joint];
-    double time = world->asked + sim_drawn_rig(world->plant)->servos[joint].delay;
+    double time = world->asked + delay;
     world->drives[joint] = *drive;
     if (!ring_slot(delayed))
         ring_drop(delayed);
