@@ -29,8 +29,11 @@ struct virtual_rig *virtual_rig_start(const char *name, unsigned flags, const ch
     rig->directory = scratch_path(folder);
     rig->file = scratch_path(file);
     struct error error;
-    rig->emulator = emulator_open(
-        &(struct emulator_request){&sources, rig->directory, flags & RIG_FACTORY, 1}, &error);
+    rig->emulator = emulator_open(&(struct emulator_request){.sources = &sources,
+                                                             .directory = rig->directory,
+                                                             .factory = flags & RIG_FACTORY,
+                                                             .seed = 1},
+                                  &error);
     assert_succeeds(rig->emulator, error);
     assert_succeeds(
         settings_load(&rig->settings, &(struct settings_sources){.rig = rig->file}, &error), error);

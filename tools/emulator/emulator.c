@@ -92,7 +92,7 @@ static bool start_device(struct emulator *emulator, const struct driver *driver,
     return emulator->devices[driver->device].self;
 }
 
-static bool start_devices(struct emulator *emulator, uint64_t seed, struct error *error)
+static bool start_devices(struct emulator *emulator, struct error *error)
 {
     const struct settings *settings = &emulator->settings;
     struct bus_plan plans[RIG_BUSES_MAX];
@@ -103,7 +103,7 @@ static bool start_devices(struct emulator *emulator, uint64_t seed, struct error
         return FAIL(error, STATUS_BAD_INPUT,
                     "The rig \"%s\" has no arm.driver to emulate. Use so101, wx250 or modbus-arm.",
                     settings->rig.name);
-    world_open(emulator, seed);
+    world_open(emulator);
     for (int i = 0; i < count; i++)
         if (!emulator->devices[plans[i].driver->device].self &&
             !start_device(emulator, plans[i].driver, error))
@@ -135,12 +135,13 @@ struct emulator *emulator_open(const struct emulator_request *request, struct er
         return NULL;
     }
     emulator->folder = emulator->control = -1;
+    emulator->request = *request;
     emulator->world.factory = request->factory;
     emulator->written = *request->sources;
     emulator->written.profile = NULL;
     emulator->own_sets = emulator->written.set_count;
     if (take_folder(emulator, request->directory, error) && remote_open(emulator, error) &&
-        start_devices(emulator, request->seed, error) && write_rig_file(emulator, error))
+        start_devices(emulator, error) && write_rig_file(emulator, error))
         return emulator;
     emulator_close(emulator);
     return NULL;

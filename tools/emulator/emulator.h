@@ -3,11 +3,22 @@
 
 #include "tools/emulator/emulation.h"
 
+/* Bytes whose last has just crossed a wire. */
+struct crossing {
+    const char *wire;
+    bool to_host;
+    const uint8_t *bytes;
+    size_t count;
+    double time; /* s */
+};
+
 struct emulator_request {
     const struct settings_sources *sources;
     const char *directory;
     bool factory;
     uint64_t seed;
+    void (*tap)(void *context, const struct crossing *crossing); /* optional */
+    void *context;
 };
 
 /* Makes the ports, and last of all DIRECTORY/rig.yaml. NULL on failure. */

@@ -11,6 +11,7 @@ enum { WIRES_MAX = RIG_BUSES_MAX + 2 };
 
 struct emulator {
     struct world world; /* first, so that a world leads to its emulator */
+    struct emulator_request request;
     struct settings settings;
     struct settings_sources written; /* what goes into the rig file */
     int own_sets;                    /* where the overrides begin that are ours to free */
@@ -28,7 +29,7 @@ struct emulator {
     bool quit;
 };
 
-void world_open(struct emulator *emulator, uint64_t seed);
+void world_open(struct emulator *emulator);
 void world_advance(struct emulator *emulator, double now);
 bool world_provoke(struct emulator *emulator, const char *line);
 void world_close(struct emulator *emulator);

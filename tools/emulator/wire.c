@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "math/random.h"
+#include "plant/clock.h"
 #include "tools/emulator/inside.h"
 #include "tools/emulator/provocation.h"
 
@@ -271,10 +272,19 @@ static void write_to_host(struct wire *wire, const struct chunk *chunk)
     (void)written;
 }
 
+static void tap(const struct wire *wire, const struct chunk *chunk, bool to_host, double now)
+{
+    const struct emulator_request *request = &wire->emulator->request;
+    if (request->tap)
+        request->tap(request->context,
+                     &(struct crossing){wire->name, to_host, chunk->bytes, chunk->count, now});
+}
+
 void wire_deliver(struct wire *wire, double now)
 {
     const struct chunk *chunk = NULL;
     while ((chunk = ring_peek(&wire->heard)) && chunk->due <= now) {
+        tap(wire, chunk, false, now);
         world_advance(wire->emulator, now);
         wire->emulator->world.asked = chunk->written;
         wire->receiving = chunk;
@@ -284,6 +294,7 @@ void wire_deliver(struct wire *wire, double now)
         ring_drop(&wire->heard);
     }
     while ((chunk = ring_peek(&wire->said)) && chunk->due <= now) {
+        tap(wire, chunk, true, clock_now());
         write_to_host(wire, chunk);
         wire->queued -= chunk->count;
         ring_drop(&wire->said);

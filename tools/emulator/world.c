@@ -37,7 +37,7 @@ static void take_drives(struct world *world)
     }
 }
 
-void world_open(struct emulator *emulator, uint64_t seed)
+void world_open(struct emulator *emulator)
 {
     const struct settings *settings = &emulator->settings;
     struct world *world = &emulator->world;
@@ -47,7 +47,7 @@ void world_open(struct emulator *emulator, uint64_t seed)
         sim_open(&(struct sim_start){.rig = &settings->rig,
                                      .cup = &settings->profile.cup,
                                      .settings = &settings->sim,
-                                     .seed = seed,
+                                     .seed = emulator->request.seed,
                                      .angle = world->parked ? NULL : settings->rig.ready});
     for (int j = 0; j < JOINTS; j++)
         ring_init(&emulator->delayed[j], sizeof(struct delayed_drive), DELAYED_MAX);
