@@ -56,7 +56,7 @@ enum need_kind {
 /* A value that a register must have. */
 struct need {
     const char *name;
-    struct span span;
+    struct reg_span span;
     uint32_t value;
     unsigned kind;
 };
@@ -73,13 +73,13 @@ struct family {
     const struct dialect *dialect;
     const int *bauds; /* by their codes; ends with 0 */
     size_t ping_size; /* data in the reply to a ping */
-    struct span id, baud, torque, goal;
-    struct span lock;  /* 0 while writes are stored; empty if there is none */
-    struct span cause; /* of a fault that is flagged; empty if the flag tells it */
+    struct reg_span id, baud, torque, goal;
+    struct reg_span lock;  /* 0 while writes are stored; empty if there is none */
+    struct reg_span cause; /* of a fault that is flagged; empty if the flag tells it */
     /* The lists end with an empty span. */
-    const struct span *table;   /* all that is of use */
-    struct span polled;         /* each cycle; it holds the position, and 3 more bytes may follow */
-    const struct span *details; /* one of them each cycle */
+    const struct reg_span *table; /* all that is of use */
+    struct reg_span polled; /* each cycle; it holds the position, and 3 more bytes may follow */
+    const struct reg_span *details; /* one of them each cycle */
 
     void (*interpret)(struct chain_servo *servo);
     /* In the order of writing. */
@@ -147,7 +147,8 @@ struct servo_chain *chain_connect(const struct bus_place *place, struct error *e
 bool chain_poll(struct servo_chain *chain);
 
 /* Writes values[i] to each servo i in the mask, in one frame that none answers. */
-void chain_scatter(struct servo_chain *chain, struct span span, unsigned mask, const int *values);
+void chain_scatter(struct servo_chain *chain, struct reg_span span, unsigned mask,
+                   const int *values);
 
 /* Writes the session's values to one servo. */
 bool chain_prime(struct servo_chain *chain, struct chain_servo *servo, struct error *error);

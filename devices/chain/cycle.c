@@ -18,7 +18,7 @@ enum { MISSES_TO_WITHHOLD = 2 };
 static const double top_speed = 15;       /* rad/s */
 static const double leeway = 10 * DEGREE; /* for when it was sampled */
 
-static int widest(const struct span *spans)
+static int widest(const struct reg_span *spans)
 {
     int size = 0;
     for (; spans->size; spans++)
@@ -40,7 +40,8 @@ double chain_budget(const struct bus_place *place)
     return serial_wire_time((struct serial_format){.baud = place->baud}, bytes);
 }
 
-void chain_scatter(struct servo_chain *chain, struct span span, unsigned mask, const int *values)
+void chain_scatter(struct servo_chain *chain, struct reg_span span, unsigned mask,
+                   const int *values)
 {
     struct packet request =
         packet_request(chain->line.dialect, INSTRUCTION_SYNC_WRITE, BROADCAST_ID, span);
@@ -86,8 +87,8 @@ static bool is_plausible(const struct chain_servo *servo, int before, double tim
            abs(position - before) * TICK < leeway + top_speed * (time - servo->sampled);
 }
 
-static bool take_position(struct servo_chain *chain, struct chain_servo *servo, struct span span,
-                          const struct packet *reply)
+static bool take_position(struct servo_chain *chain, struct chain_servo *servo,
+                          struct reg_span span, const struct packet *reply)
 {
     struct chain_servo before = *servo;
     servo_absorb(chain->family, servo, span, reply);
@@ -99,7 +100,7 @@ static bool take_position(struct servo_chain *chain, struct chain_servo *servo, 
     return sound;
 }
 
-static bool gather(struct servo_chain *chain, struct span span, bool positions)
+static bool gather(struct servo_chain *chain, struct reg_span span, bool positions)
 {
     uint8_t ids[CHAIN_MAX] = {0};
     bool shared = chain->clean;
@@ -130,13 +131,13 @@ static bool gather(struct servo_chain *chain, struct span span, bool positions)
 
 static bool gather_details(struct servo_chain *chain)
 {
-    const struct span *details = chain->family->details;
+    const struct reg_span *details = chain->family->details;
     for (int i = 0; i < chain->count; i++)
         if (chain->servos[i].state.unexplained)
             return gather(chain, chain->family->cause, false);
     if (chain->unsettled) {
         bool good = true;
-        for (const struct span *detail = details; detail->size; detail++)
+        for (const struct reg_span *detail = details; detail->size; detail++)
             good &= gather(chain, *detail, false);
         chain->unsettled = false;
         return good;
@@ -148,7 +149,7 @@ static bool gather_details(struct servo_chain *chain)
 
 bool chain_poll(struct servo_chain *chain)
 {
-    struct span polled = chain->family->polled;
+    struct reg_span polled = chain->family->polled;
     polled.size += chain->failures % (PADDING_MAX + 1);
     bool good = gather(chain, polled, true);
     good &= gather_details(chain);

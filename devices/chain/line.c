@@ -91,7 +91,7 @@ static unsigned file_replies(const struct packet *arrived, int arrived_count, co
     return filed;
 }
 
-unsigned line_gather(struct line *line, const uint8_t *ids, int count, struct span span,
+unsigned line_gather(struct line *line, const uint8_t *ids, int count, struct reg_span span,
                      bool shared, struct packet replies[CHAIN_MAX])
 {
     enum instruction instruction = shared ? INSTRUCTION_FAST_SYNC_READ : INSTRUCTION_SYNC_READ;

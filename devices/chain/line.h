@@ -23,7 +23,7 @@ bool line_ask(struct line *line, const struct packet *request, size_t size, int 
  * One attempt to read a span from many servos, which gives up within milliseconds. With `shared`
  * they answer in one frame. Gives the mask of the places in `ids` that answered.
  */
-unsigned line_gather(struct line *line, const uint8_t *ids, int count, struct span span,
+unsigned line_gather(struct line *line, const uint8_t *ids, int count, struct reg_span span,
                      bool shared, struct packet replies[CHAIN_MAX]);
 
 /* The bytes on the wire, both ways. */

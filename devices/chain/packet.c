@@ -24,7 +24,7 @@ void packet_append(struct packet *packet, size_t size, uint32_t value)
 }
 
 struct packet packet_request(const struct dialect *dialect, enum instruction instruction, int id,
-                             struct span span)
+                             struct reg_span span)
 {
     struct packet packet = {.id = (uint8_t)id, .code = (uint8_t)instruction};
     packet_append(&packet, dialect->word, span.address);

@@ -24,7 +24,7 @@ struct packet {
 };
 
 /* Consecutive registers. */
-struct span {
+struct reg_span {
     uint16_t address, size;
 };
 
@@ -55,7 +55,7 @@ void packet_append(struct packet *packet, size_t size, uint32_t value);
 
 /* A request that starts with the span's address and, unless it is a plain write, its size. */
 struct packet packet_request(const struct dialect *dialect, enum instruction instruction, int id,
-                             struct span span);
+                             struct reg_span span);
 
 /* The next packet among what a scanner holds; its own rule is not used. False until more is added.
  */

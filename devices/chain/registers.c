@@ -15,7 +15,7 @@ uint32_t servo_register(const struct chain_servo *servo, int address, int size)
     return word_at(servo->registers + address, (size_t)size);
 }
 
-void servo_absorb(const struct family *family, struct chain_servo *servo, struct span span,
+void servo_absorb(const struct family *family, struct chain_servo *servo, struct reg_span span,
                   const struct packet *reply)
 {
     memcpy(servo->registers + span.address, reply->data, span.size);
@@ -29,7 +29,7 @@ bool servo_ping(struct servo_chain *chain, int id, int attempts)
     return line_ask(&chain->line, &ping, chain->family->ping_size, attempts, &reply);
 }
 
-bool servo_fetch(struct servo_chain *chain, struct chain_servo *servo, struct span span)
+bool servo_fetch(struct servo_chain *chain, struct chain_servo *servo, struct reg_span span)
 {
     struct packet request = packet_request(chain->line.dialect, INSTRUCTION_READ, servo->id, span);
     struct packet reply;
@@ -41,20 +41,20 @@ bool servo_fetch(struct servo_chain *chain, struct chain_servo *servo, struct sp
 
 bool servo_fetch_table(struct servo_chain *chain, struct chain_servo *servo)
 {
-    for (const struct span *span = chain->family->table; span->size; span++)
+    for (const struct reg_span *span = chain->family->table; span->size; span++)
         if (!servo_fetch(chain, servo, *span))
             return false;
     return true;
 }
 
-void servo_tell(struct servo_chain *chain, int id, struct span span, uint32_t value)
+void servo_tell(struct servo_chain *chain, int id, struct reg_span span, uint32_t value)
 {
     struct packet request = packet_request(chain->line.dialect, INSTRUCTION_WRITE, id, span), reply;
     packet_append(&request, span.size, value);
     line_ask(&chain->line, &request, 0, 1, &reply);
 }
 
-bool servo_set(struct servo_chain *chain, struct chain_servo *servo, struct span span,
+bool servo_set(struct servo_chain *chain, struct chain_servo *servo, struct reg_span span,
                uint32_t value)
 {
     for (int attempt = 0; attempt < 3; attempt++) {
@@ -88,7 +88,7 @@ void needs_add(struct needs *needs, const char *name, int address, int size, uin
                unsigned kind)
 {
     assert(needs->count < NEEDS_MAX);
-    struct span span = {(uint16_t)address, (uint16_t)size};
+    struct reg_span span = {(uint16_t)address, (uint16_t)size};
     needs->list[needs->count++] = (struct need){name, span, value, kind};
 }
 

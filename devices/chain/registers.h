@@ -6,18 +6,18 @@
 uint32_t servo_register(const struct chain_servo *servo, int address, int size);
 
 /* Puts a reply's data in the mirror, and has the family interpret it. */
-void servo_absorb(const struct family *family, struct chain_servo *servo, struct span span,
+void servo_absorb(const struct family *family, struct chain_servo *servo, struct reg_span span,
                   const struct packet *reply);
 
 bool servo_ping(struct servo_chain *chain, int id, int attempts);
-bool servo_fetch(struct servo_chain *chain, struct chain_servo *servo, struct span span);
+bool servo_fetch(struct servo_chain *chain, struct chain_servo *servo, struct reg_span span);
 bool servo_fetch_table(struct servo_chain *chain, struct chain_servo *servo);
 
 /* Writes and expects nothing: whether a servo answers a write is itself a setting. */
-void servo_tell(struct servo_chain *chain, int id, struct span span, uint32_t value);
+void servo_tell(struct servo_chain *chain, int id, struct reg_span span, uint32_t value);
 
 /* Writes and reads back. */
-bool servo_set(struct servo_chain *chain, struct chain_servo *servo, struct span span,
+bool servo_set(struct servo_chain *chain, struct chain_servo *servo, struct reg_span span,
                uint32_t value);
 
 /* The same, with the reason if it fails. */

@@ -99,7 +99,7 @@ static void list_needs(const struct servo_chain *chain, const struct chain_servo
 static bool try_offset(struct servo_chain *chain, struct chain_servo *servo, int offset)
 {
     return abs(offset) <= OFFSET_MAX &&
-           servo_set(chain, servo, (struct span){DXL_HOMING_OFFSET, 4}, (uint32_t)offset) &&
+           servo_set(chain, servo, (struct reg_span){DXL_HOMING_OFFSET, 4}, (uint32_t)offset) &&
            servo_fetch(chain, servo, chain->family->polled) && !servo_fights(servo);
 }
 
@@ -113,7 +113,7 @@ static bool align(struct servo_chain *chain, struct chain_servo *second)
 }
 
 /* No span covers an address that some model leaves undefined. */
-static const struct span table[] = {
+static const struct reg_span table[] = {
     {DXL_MODEL, DXL_SHADOW_ID + 1},
     {DXL_HOMING_OFFSET, 4},
     {DXL_PWM_LIMIT, 2},
@@ -129,7 +129,7 @@ static const struct span table[] = {
 };
 
 /* A sync write gets no reply, so only polling shows a watchdog that has tripped. */
-static const struct span details[] = {
+static const struct reg_span details[] = {
     {DXL_TORQUE, 1},  {DXL_WATCHDOG, 1},       {DXL_GOAL, 4},
     {DXL_VOLTAGE, 3}, {DXL_HARDWARE_ERROR, 1}, {0},
 };

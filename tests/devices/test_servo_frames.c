@@ -124,14 +124,15 @@ static void requests_name_the_makers_registers(void **state)
 {
     (void)state;
     const struct dialect *sts = &feetech_dialect, *dxl = &dynamixel_dialect;
-    struct packet packet = packet_request(sts, INSTRUCTION_READ, 1, (struct span){STS_POSITION, 2});
+    struct packet packet =
+        packet_request(sts, INSTRUCTION_READ, 1, (struct reg_span){STS_POSITION, 2});
     assert_encodes(sts, &packet, "FF FF 01 04 02 38 02 BE");
-    packet = packet_request(sts, INSTRUCTION_READ, 1, (struct span){STS_MODEL, 2});
+    packet = packet_request(sts, INSTRUCTION_READ, 1, (struct reg_span){STS_MODEL, 2});
     assert_encodes(sts, &packet, "FF FF 01 04 02 03 02 F3");
-    packet = packet_request(sts, INSTRUCTION_WRITE, 1, (struct span){STS_TORQUE, 1});
+    packet = packet_request(sts, INSTRUCTION_WRITE, 1, (struct reg_span){STS_TORQUE, 1});
     packet_append(&packet, 1, 1);
     assert_encodes(sts, &packet, "FF FF 01 04 03 28 01 CE");
-    packet = packet_request(sts, INSTRUCTION_WRITE, 1, (struct span){STS_GOAL, 6});
+    packet = packet_request(sts, INSTRUCTION_WRITE, 1, (struct reg_span){STS_GOAL, 6});
     packet_append(&packet, STS_SPEED_CAP - STS_GOAL, 2048);
     packet_append(&packet, 2, 1000);
     assert_encodes(sts, &packet, "FF FF 01 09 03 2A 00 08 00 00 E8 03 D5");
@@ -139,12 +140,12 @@ static void requests_name_the_makers_registers(void **state)
     assert_int_equal(feedback[STS_VOLTAGE - STS_POSITION], 121);
     assert_int_equal(feedback[STS_TEMPERATURE - STS_POSITION], 30);
 
-    packet = packet_request(dxl, INSTRUCTION_READ, 1, (struct span){DXL_POSITION, 4});
+    packet = packet_request(dxl, INSTRUCTION_READ, 1, (struct reg_span){DXL_POSITION, 4});
     assert_encodes(dxl, &packet, "FF FF FD 00 01 07 00 02 84 00 04 00 1D 15");
-    packet = packet_request(dxl, INSTRUCTION_WRITE, 1, (struct span){DXL_GOAL, 4});
+    packet = packet_request(dxl, INSTRUCTION_WRITE, 1, (struct reg_span){DXL_GOAL, 4});
     packet_append(&packet, 4, 512);
     assert_encodes(dxl, &packet, "FF FF FD 00 01 09 00 03 74 00 00 02 00 00 CA 89");
-    packet = packet_request(dxl, INSTRUCTION_WRITE, 1, (struct span){DXL_WATCHDOG, 1});
+    packet = packet_request(dxl, INSTRUCTION_WRITE, 1, (struct reg_span){DXL_WATCHDOG, 1});
     packet_append(&packet, 1, (uint32_t)lround(0.1 / DXL_WATCHDOG_UNIT));
     assert_encodes(dxl, &packet, "FF FF FD 00 01 06 00 03 62 00 05 68 E4");
 }
@@ -186,7 +187,7 @@ static void report_07_an_offset_of_2048_cannot_be_encoded(void **state)
     uint32_t raw = 0;
     assert_true(sts_unsigned(-100, STS_SIGN_OFFSET, &raw));
     struct packet packet =
-        packet_request(&feetech_dialect, INSTRUCTION_WRITE, 1, (struct span){STS_OFFSET, 2});
+        packet_request(&feetech_dialect, INSTRUCTION_WRITE, 1, (struct reg_span){STS_OFFSET, 2});
     packet_append(&packet, 2, raw);
     assert_encodes(&feetech_dialect, &packet, "FF FF 01 05 03 1F 64 08 6B");
     for (int value = -2047; value <= 2047; value++) {

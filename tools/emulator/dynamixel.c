@@ -87,7 +87,7 @@ static bool sense(struct servo_unit *unit, double now)
     return shuts_down;
 }
 
-static int check_write(const struct servo_unit *unit, struct span span, const uint8_t *bytes)
+static int check_write(const struct servo_unit *unit, struct reg_span span, const uint8_t *bytes)
 {
     bool read_only = span.address < DXL_ID || span_covers(span, DXL_HARDWARE_ERROR) ||
                      span.address + span.size > DXL_GOAL + 4;
@@ -104,7 +104,7 @@ static int check_write(const struct servo_unit *unit, struct span span, const ui
     return within ? 0 : DXL_BEYOND_LIMIT;
 }
 
-static int write_registers(struct servo_unit *unit, struct span span, const uint8_t *bytes)
+static int write_registers(struct servo_unit *unit, struct reg_span span, const uint8_t *bytes)
 {
     uint8_t *registers = unit->registers;
     int error = check_write(unit, span, bytes);
@@ -158,7 +158,7 @@ static struct sim_drive drive(const struct servo_bus *bus, const struct servo_un
                                   accel > 0 && !timed ? 214.577 * rpm / 60 * accel : INFINITY};
 }
 
-static bool shadows(const struct servo_unit *unit, int id, struct span span)
+static bool shadows(const struct servo_unit *unit, int id, struct reg_span span)
 {
     return unit->registers[DXL_SHADOW_ID] == id && span.address >= DXL_TORQUE;
 }

@@ -130,7 +130,7 @@ static bool sense(struct servo_unit *unit, double now)
     return unit->faults != before;
 }
 
-static int write_registers(struct servo_unit *unit, struct span span, const uint8_t *bytes)
+static int write_registers(struct servo_unit *unit, struct reg_span span, const uint8_t *bytes)
 {
     uint8_t *registers = unit->registers;
     for (int address = span.address; address < span.address + span.size; address++)

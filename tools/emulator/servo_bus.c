@@ -20,7 +20,7 @@ void unit_put(struct servo_unit *unit, int address, int size, uint32_t value)
     word_put(unit->registers + address, (size_t)size, value);
 }
 
-bool span_covers(struct span span, int address)
+bool span_covers(struct reg_span span, int address)
 {
     return address >= span.address && address < span.address + span.size;
 }
@@ -116,12 +116,12 @@ static void feel(struct servo_bus *bus, struct servo_unit *unit)
 double servo_bus_step(void *self)
 {
     struct servo_bus *bus = self;
-    double nominal = bus->world->settings->rig.servos[0].voltage;
     for (struct servo_unit *unit = bus->units; unit < bus->units + bus->count; unit++) {
         feel(bus, unit);
         if (unit->joint == GRIPPER)
             move_jaws(bus, unit);
-        bool unpowered = unit->voltage < nominal / 2, changed = unpowered != unit->unpowered;
+        bool unpowered = !bus->world->sensors.joints[0].fresh,
+             changed = unpowered != unit->unpowered;
         unit->unpowered = unpowered;
         if (changed)
             unit_restart(bus, unit);
@@ -149,6 +149,11 @@ struct servo_bus *servo_bus_start(const struct unit_model *model, struct emulato
                                   struct world *world, struct error *error)
 {
     const struct arm_settings *arm = &world->settings->devices.arm;
+    if (world->settings->rig.exact) {
+        error_set(error, STATUS_BAD_INPUT,
+                  "A rig whose joints are exact has no servos to emulate.");
+        return NULL;
+    }
     struct servo_bus *bus = allocated(calloc(1, sizeof *bus));
     *bus = (struct servo_bus){.model = model, .world = world};
     bus->jaws.angle = world->parked ? arm->gripper.open : cup_angle(&arm->gripper);

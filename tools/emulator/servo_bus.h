@@ -40,13 +40,13 @@ struct unit_model {
     /* Updates the feedback registers and the protections. True if its drive changed. */
     bool (*sense)(struct servo_unit *unit, double now);
     /* Gives the error for the reply, or 0. */
-    int (*write)(struct servo_unit *unit, struct span span, const uint8_t *bytes);
+    int (*write)(struct servo_unit *unit, struct reg_span span, const uint8_t *bytes);
     /* Fills in the reply's status and any data of a ping. Gives its delay, s, or UNIT_SILENT. */
     double (*answer)(const struct servo_unit *unit, enum instruction instruction,
                      struct packet *reply);
     struct sim_drive (*drive)(const struct servo_bus *bus, const struct servo_unit *unit);
     /* Optional: whether it also takes, and never answers, writes to this id. */
-    bool (*shadows)(const struct servo_unit *unit, int id, struct span span);
+    bool (*shadows)(const struct servo_unit *unit, int id, struct reg_span span);
     /* Optional. */
     size_t (*encode_shared)(const struct packet *replies, int count, uint8_t frame[FRAME_MAX]);
 };
@@ -86,7 +86,7 @@ uint32_t unit_get(const struct servo_unit *unit, int address, int size);
 void unit_put(struct servo_unit *unit, int address, int size, uint32_t value);
 
 /* Whether a write of this span reaches the register. */
-bool span_covers(struct span span, int address);
+bool span_covers(struct reg_span span, int address);
 
 /* Whether its load has been above `threshold` for `time`, s. Call it at every step. */
 bool unit_overloaded(struct servo_unit *unit, double threshold, double time, double now);

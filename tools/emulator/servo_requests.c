@@ -25,7 +25,7 @@ static bool has_id(const struct servo_bus *bus, const struct servo_unit *unit, i
 }
 
 static bool reply(const struct servo_bus *bus, const struct servo_unit *unit,
-                  const struct packet *request, struct span span, int error,
+                  const struct packet *request, struct reg_span span, int error,
                   struct replies *replies)
 {
     struct packet packet = {true, unit->registers[bus->model->id], (uint8_t)error, span.size, {0}};
@@ -38,7 +38,7 @@ static bool reply(const struct servo_bus *bus, const struct servo_unit *unit,
     return true;
 }
 
-static int write_unit(struct servo_bus *bus, struct servo_unit *unit, struct span span,
+static int write_unit(struct servo_bus *bus, struct servo_unit *unit, struct reg_span span,
                       const uint8_t *bytes)
 {
     int error = bus->model->write(unit, span, bytes);
@@ -48,8 +48,8 @@ static int write_unit(struct servo_bus *bus, struct servo_unit *unit, struct spa
 }
 
 /* A broadcast or a sync write has no `replies`. */
-static void write_to(struct servo_bus *bus, const struct packet *request, int id, struct span span,
-                     const uint8_t *bytes, struct replies *replies)
+static void write_to(struct servo_bus *bus, const struct packet *request, int id,
+                     struct reg_span span, const uint8_t *bytes, struct replies *replies)
 {
     for (struct servo_unit *unit = bus->units; unit < bus->units + bus->count; unit++) {
         bool own = has_id(bus, unit, id);
@@ -57,13 +57,13 @@ static void write_to(struct servo_bus *bus, const struct packet *request, int id
         if (!hears(bus, unit) || !(own || shadow || id == BROADCAST_ID))
             continue;
         int error = write_unit(bus, unit, span, bytes);
-        if (own && replies && reply(bus, unit, request, (struct span){0}, error, replies))
+        if (own && replies && reply(bus, unit, request, (struct reg_span){0}, error, replies))
             replies->packets[replies->count - 1].id = (uint8_t)id;
     }
 }
 
-static bool read_from(struct servo_bus *bus, const struct packet *request, int id, struct span span,
-                      struct replies *replies)
+static bool read_from(struct servo_bus *bus, const struct packet *request, int id,
+                      struct reg_span span, struct replies *replies)
 {
     bool answered = false;
     for (struct servo_unit *unit = bus->units; unit < bus->units + bus->count; unit++) {
@@ -79,7 +79,8 @@ static bool read_from(struct servo_bus *bus, const struct packet *request, int i
 }
 
 /* False if the request names no span, or one outside the registers. */
-static bool span_of(const struct dialect *dialect, const struct packet *request, struct span *span)
+static bool span_of(const struct dialect *dialect, const struct packet *request,
+                    struct reg_span *span)
 {
     bool sized = request->code != INSTRUCTION_WRITE;
     if (request->count < dialect->word * (1 + sized))
@@ -87,7 +88,7 @@ static bool span_of(const struct dialect *dialect, const struct packet *request,
     uint32_t address = word_at(request->data, dialect->word);
     size_t size = sized ? word_at(request->data + dialect->word, dialect->word)
                         : request->count - dialect->word;
-    *span = (struct span){(uint16_t)address, (uint16_t)size};
+    *span = (struct reg_span){(uint16_t)address, (uint16_t)size};
     return size <= PACKET_DATA_MAX && address + size <= UNIT_REGISTERS;
 }
 
@@ -95,7 +96,7 @@ static void serve(struct servo_bus *bus, const struct packet *request, struct re
 {
     size_t word = bus->model->dialect->word;
     const uint8_t *list = request->data + 2 * word, *end = request->data + request->count;
-    struct span span = {0};
+    struct reg_span span = {0};
     bool plain = request->code == INSTRUCTION_PING || request->code == INSTRUCTION_REBOOT;
     if (!plain && !span_of(bus->model->dialect, request, &span))
         return;
