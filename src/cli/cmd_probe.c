@@ -7,7 +7,7 @@
 
 #include "cli/ask.h"
 #include "cli/cli.h"
-#include "cli/notes.h"
+#include "cli/device_notes.h"
 #include "config/files.h"
 #include "devices/survey.h"
 
@@ -108,8 +108,8 @@ static void print_survey(const struct port_survey *survey)
         printf("%s: %s (%s)\n", port, device_name(driver->device), driver->name);
     else
         printf("%s: nothing that we know answers\n", port);
-    notes_print(&survey->finding.seen, "  ");
-    notes_print(&survey->finding.hints, "  ! ");
+    device_notes_print(&survey->finding.seen, "  ");
+    device_notes_print(&survey->finding.hints, "  ! ");
 }
 
 static json_t *survey_json(const struct port_survey *survey)
@@ -117,8 +117,8 @@ static json_t *survey_json(const struct port_survey *survey)
     const struct driver *driver = survey->finding.driver;
     return json_pack("{s:s, s:s?, s:s?, s:o, s:o, s:s?}", "port", survey->port, "device",
                      driver ? device_name(driver->device) : NULL, "driver",
-                     driver ? driver->name : NULL, "seen", notes_json(&survey->finding.seen),
-                     "hints", notes_json(&survey->finding.hints), "error",
+                     driver ? driver->name : NULL, "seen", device_notes_json(&survey->finding.seen),
+                     "hints", device_notes_json(&survey->finding.hints), "error",
                      survey->error.status ? survey->error.text : NULL);
 }
 

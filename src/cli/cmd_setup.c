@@ -4,7 +4,7 @@
 
 #include "cli/ask.h"
 #include "cli/cli.h"
-#include "cli/notes.h"
+#include "cli/device_notes.h"
 #include "devices/budget.h"
 
 enum { KEY_YES = 256, KEY_DRY_RUN, KEY_SERVO };
@@ -134,13 +134,14 @@ static bool set_up(struct setup *setup, const struct settings *settings, bool js
         return false;
     bool apply = changes.count > 0 && !setup->dry_run;
     if (!json)
-        notes_print(&changes, "  ");
+        device_notes_print(&changes, "  ");
     else if (apply && !setup->yes)
         fputs(changes.text, stderr);
     if (apply && !apply_changes(setup, error))
         return false;
     if (json)
-        cli_print_json(json_pack("{s:o, s:b}", "changes", notes_json(&changes), "applied", apply));
+        cli_print_json(
+            json_pack("{s:o, s:b}", "changes", device_notes_json(&changes), "applied", apply));
     else
         puts(apply           ? "Stored and read back."
              : changes.count ? "Nothing was changed."

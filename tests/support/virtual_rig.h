@@ -20,7 +20,8 @@ struct virtual_rig *virtual_rig_start(const char *name, unsigned flags, const ch
 void virtual_rig_stop(struct virtual_rig *rig);
 
 /* Gives the first number of the answer, if there is one. */
-PRINTF_LIKE double provoke(const struct virtual_rig *rig, const char *format, ...);
+__attribute__((format(printf, 2, 3))) double provoke(const struct virtual_rig *rig,
+                                                     const char *format, ...);
 
 /* The simulated joints' true angles, rad. */
 void virtual_rig_truth(const struct virtual_rig *rig, double angle[JOINTS]);

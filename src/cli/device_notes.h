@@ -5,7 +5,7 @@
 
 #include "devices/driver.h"
 
-void notes_print(const struct notes *notes, const char *indent);
+void device_notes_print(const struct notes *notes, const char *indent);
 
 /* An array of the lines. */
-json_t *notes_json(const struct notes *notes);
+json_t *device_notes_json(const struct notes *notes);
