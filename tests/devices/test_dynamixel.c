@@ -34,7 +34,7 @@ static void a_pair_gets_one_goal_and_must_agree(void **state)
     assert_int_equal(bench_peek(b, 3, DXL_GOAL, 4), 2148);
 
     bench_start(state, "wx250", RIG_PARKED);
-    provoke(b->rig, "arm 5 shift 60");
+    provoke(b->rig, "arm 5 shift -60");
     assert_succeeds(bench_open(b), b->error);
     assert_false(bench_engage(b));
     assert_contains(b->error.text, "elbow (id 4) and elbow (id 5) share a shaft");

@@ -25,8 +25,7 @@ static void put_signed(struct servo_unit *unit, int address, enum sts_sign bit, 
 /* What it reports at angle 0. */
 static double middle(const struct servo_unit *unit)
 {
-    int turn = unit->zero - signed_word(unit, STS_OFFSET, STS_SIGN_OFFSET) < 0 ? TICKS_PER_TURN : 0;
-    return fmod(unit->zero - signed_word(unit, STS_OFFSET, STS_SIGN_OFFSET) + turn, TICKS_PER_TURN);
+    return unit->zero - signed_word(unit, STS_OFFSET, STS_SIGN_OFFSET);
 }
 
 static int rig_gain(const struct servo_bus *bus)
