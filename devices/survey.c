@@ -93,7 +93,8 @@ void survey_rig(const struct port_survey *surveys, int count, const char *base, 
     if (arm)
         notes_add(&own, "arm.driver: %s\narm.port: %s", arm->finding.driver->name, arm->port);
     if (imu)
-        notes_add(&own, "imu.driver: %s\nimu.port: %s", imu->finding.driver->name, imu->port);
+        notes_add(&own, "imu.driver: %s\nimu.port: %s\nsafety.trust_imu: false",
+                  imu->finding.driver->name, imu->port);
     else
         notes_add(&own, "imu.driver: none");
     add_keys(rig, &own);
