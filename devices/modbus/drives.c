@@ -76,6 +76,14 @@ static double budget(const struct bus_place *place)
     return __builtin_popcount(place->joints) * each + flag_time;
 }
 
+static const char *caution(const struct bus_place *place)
+{
+    const struct arm_settings *arm = &place->devices->arm;
+    if (!(place->joints & 1) || (arm->modbus.map.watchdog.count && arm->watchdog > 0))
+        return NULL;
+    return "the drives have no watchdog: cut off, each finishes its last short move and holds";
+}
+
 /* Stops any that is still on its way to a target. Torque stays on. */
 static void stop_strays(struct drives *self)
 {
@@ -274,6 +282,7 @@ const struct driver modbus_arm_driver = {
     .budget = budget,
     .open = open_drives,
     .close = close_drives,
+    .caution = caution,
     .arm = {.read = read_drives, .write = write_drives, .engage = engage, .release = release},
     .probe = modbus_arm_probe,
     .setup = modbus_setup,

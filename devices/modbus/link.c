@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/select.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "plant/clock.h"
 
@@ -72,8 +73,12 @@ static void set_timeout(struct modbus_link *link, double seconds)
 static void hang_up(struct modbus_link *link)
 {
     struct linger at_once = {.l_onoff = 1};
-    setsockopt(modbus_get_socket(link->context), SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
-    modbus_close(link->context);
+    int fd = modbus_get_socket(link->context);
+    if (fd < 0)
+        return;
+    setsockopt(fd, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
+    close(fd);
+    modbus_set_socket(link->context, -1);
 }
 
 static bool dial(struct modbus_link *link)

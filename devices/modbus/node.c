@@ -57,12 +57,11 @@ bool node_fail(const struct node *node, enum reply reply, int address, struct er
                     "this device's, and that \"spillrig setup\" has been run.",
                     node->label, link->port, address,
                     link->cause == EMBBADDATA ? "its echo differs" : modbus_strerror(link->cause));
-    return FAIL(
-        error, STATUS_RIG_FAULT,
-        "%s on %s %s. Check its power, its address and its A and B wires. If it is new, run "
-        "\"spillrig setup\".",
-        node->label, link->port,
-        link->cause == ETIMEDOUT ? "does not answer" : "answers, but not in valid frames");
+    return FAIL(error, STATUS_RIG_FAULT,
+                "%s on %s %s. Check its power, its address and its wiring. If it is new, run "
+                "\"spillrig setup\".",
+                node->label, link->port,
+                link->cause == ETIMEDOUT ? "does not answer" : "answers, but not in valid frames");
 }
 
 static bool run_write(struct node *node, const struct map_write *write, struct error *error)

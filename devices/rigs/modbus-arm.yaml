@@ -35,7 +35,21 @@ workspace: {table: 0}
 ready: [0, 0, 35 deg, -35 deg, 0]
 park: [0, -45 deg, 70 deg, -25 deg, 0]
 
+# One RS485 adapter for each drive. Switch them on with the arm in its park pose: they count from
+# there. docs/modbus.md has other layouts, and the format of a map.
+arm:
+  driver: modbus
+  port: /dev/spillrig-arm
+  baud: 115200
+  modbus:
+    map: leadshine
+    ports: [shared, /dev/spillrig-arm2, /dev/spillrig-arm3, /dev/spillrig-arm4, /dev/spillrig-arm5]
+    gear: 30
+
 imu:
+  driver: modbus
+  port: /dev/spillrig-imu
+  modbus: {map: witmotion}
   fitted: true
   offset: [35 mm, 0, 0] # on the cup's far wall
   rate: 100 Hz

@@ -6,7 +6,9 @@
 #include "math/rotation.h"
 #include "run/calibration.h"
 
-static const double ROCKING = 1;      /* Hz: well under the liquid's and a soft arm's resonance */
+/* The rockings, Hz. All are well under the liquid's and a soft arm's resonance. */
+static const double SLOW = 0.6, MIDDLING = 1, QUICK = 1.7;
+
 static const double LIMIT_USED = 0.6; /* share of each joint's limits, and of its room */
 static const double LONGEST = 120;    /* s */
 
@@ -16,18 +18,18 @@ static double room_of(const struct rig *rig, int joint)
     return LIMIT_USED * lesser(link->upper - rig->ready[joint], rig->ready[joint] - link->lower);
 }
 
-static struct step rock(const struct rig *rig, int joint, double amplitude)
+static struct step rock(const struct rig *rig, int joint, double amplitude, double frequency)
 {
     const struct joint_limits *limits = &rig->limits;
-    double w = 2 * M_PI * ROCKING;
+    double w = 2 * M_PI * frequency;
     double most =
         lesser(limits->speed[joint], lesser(limits->accel[joint], limits->jerk[joint] / w) / w) / w;
     return (struct step){.kind = STEP_SINE,
                          .channel = joint,
                          .amplitude =
                              lesser(lesser(amplitude, room_of(rig, joint)), LIMIT_USED * most),
-                         .frequency = ROCKING,
-                         .duration = 2.5};
+                         .frequency = frequency,
+                         .duration = 1.2 + 1 / frequency};
 }
 
 static struct step pan(const struct rig *rig, double angle)
@@ -43,21 +45,20 @@ static struct step pan(const struct rig *rig, double angle)
                          .duration = greater(2 * sqrt(size), fastest / LIMIT_USED)};
 }
 
-/* The gyro sees each joint's axis in turn; the pan then tells a leaning base from a bias. */
+/*
+ * The gyro sees each joint's axis in turn. Two frequencies tell the lever arm from the
+ * accelerometer's scale, and the pan tells a leaning base from its bias.
+ */
 void calibration_routine(struct settings *settings)
 {
     const struct rig *rig = &settings->rig;
     double turn = lesser(20 * DEGREE, room_of(rig, 0));
     const struct step steps[] = {
-        {.kind = STEP_DWELL, .duration = 0.3},
-        rock(rig, 4, 8 * DEGREE),
-        rock(rig, 3, 7 * DEGREE),
-        rock(rig, 2, 3 * DEGREE),
-        rock(rig, 1, 3 * DEGREE),
-        pan(rig, turn),
-        pan(rig, -2 * turn),
-        rock(rig, 4, 8 * DEGREE),
-        pan(rig, turn),
+        {.kind = STEP_DWELL, .duration = 0.3}, rock(rig, 4, 12 * DEGREE, SLOW),
+        rock(rig, 3, 12 * DEGREE, SLOW),       rock(rig, 2, 3 * DEGREE, MIDDLING),
+        rock(rig, 1, 3 * DEGREE, MIDDLING),    pan(rig, turn),
+        rock(rig, 4, 4 * DEGREE, QUICK),       pan(rig, -2 * turn),
+        rock(rig, 3, 3 * DEGREE, QUICK),       pan(rig, turn),
     };
     struct profile *profile = &settings->profile;
     free(profile->steps);
