@@ -196,14 +196,20 @@ static void set_scale(struct fitting *f, int first, int count, double scale)
     }
 }
 
-/* Weighs each sensor by what the fit so far leaves of it. */
-static bool solve(struct fitting *f)
+/* Each sensor counts by what the fit so far leaves of it. */
+static void weigh(struct fitting *f)
 {
     struct misfit misfit = misfit_of(f);
     f->gyro_noise = greater(misfit.gyro / sqrt(3), 1e-4);
     f->accel_noise = greater(misfit.accel / sqrt(3), 1e-3);
+}
+
+static bool solve(struct fitting *f)
+{
     struct fit_problem problem = {UNKNOWNS, 6 * f->count, residuals, f, f->scale, 0};
-    return fit_solve(&problem, f->x, f->spread);
+    bool settled = fit_solve(&problem, f->x, f->spread);
+    weigh(f);
+    return settled;
 }
 
 static double widest(const double *spread, int count)
@@ -221,6 +227,7 @@ static double widest(const double *spread, int count)
  */
 static bool solve_in_stages(struct fitting *f)
 {
+    weigh(f);
     set_scale(f, TURN, 3, 1);
     set_scale(f, GYRO_BIAS, 3, 0.1);
     if (!solve(f))

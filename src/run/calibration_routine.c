@@ -10,7 +10,8 @@
 static const double SLOW = 0.6, MIDDLING = 1, QUICK = 1.7;
 
 static const double LIMIT_USED = 0.6; /* share of each joint's limits, and of its room */
-static const double LONGEST = 120;    /* s */
+static const double PAN_TIME = 3;  /* s; any quicker, and the play in its gear shakes the liquid */
+static const double LONGEST = 120; /* s */
 
 static double room_of(const struct rig *rig, int joint)
 {
@@ -42,7 +43,7 @@ static struct step pan(const struct rig *rig, double angle)
     return (struct step){.kind = STEP_JOINTS,
                          .relative = true,
                          .angles = {angle},
-                         .duration = greater(2 * sqrt(size), fastest / LIMIT_USED)};
+                         .duration = greater(PAN_TIME, fastest / LIMIT_USED)};
 }
 
 /*
@@ -54,11 +55,15 @@ void calibration_routine(struct settings *settings)
     const struct rig *rig = &settings->rig;
     double turn = lesser(20 * DEGREE, room_of(rig, 0));
     const struct step steps[] = {
-        {.kind = STEP_DWELL, .duration = 0.3}, rock(rig, 4, 12 * DEGREE, SLOW),
-        rock(rig, 3, 12 * DEGREE, SLOW),       rock(rig, 2, 3 * DEGREE, MIDDLING),
-        rock(rig, 1, 3 * DEGREE, MIDDLING),    pan(rig, turn),
-        rock(rig, 4, 4 * DEGREE, QUICK),       pan(rig, -2 * turn),
-        rock(rig, 3, 3 * DEGREE, QUICK),       pan(rig, turn),
+        {.kind = STEP_DWELL, .duration = 0.3},
+        rock(rig, 4, 12 * DEGREE, SLOW),
+        rock(rig, 3, 12 * DEGREE, SLOW),
+        rock(rig, 2, 3 * DEGREE, MIDDLING),
+        rock(rig, 1, 3 * DEGREE, MIDDLING),
+        rock(rig, 4, 4 * DEGREE, QUICK),
+        rock(rig, 3, 3 * DEGREE, QUICK),
+        pan(rig, turn),
+        pan(rig, -turn),
     };
     struct profile *profile = &settings->profile;
     free(profile->steps);

@@ -1,0 +1,132 @@
+/* spillrig calibrate: the IMU's mounting and the joints' trims, from a gentle routine. */
+#include <stdlib.h>
+
+#include "cli/calibration_report.h"
+#include "cli/routine.h"
+#include "config/files.h"
+#include "trial/catalogue.h"
+
+enum { KEY_UPRIGHT = 256 };
+
+struct request {
+    struct routine routine;
+    bool upright;
+};
+
+static void take(void *own, int key, char *value, struct argp_state *state)
+{
+    struct request *request = own;
+    request->upright |= key == KEY_UPRIGHT;
+    routine_take(&request->routine, key, value, state);
+}
+
+static const struct cli_syntax syntax = {
+    .help =
+        "Rocks each joint gently about the ready pose, for about 20 s, with the IMU on an empty "
+        "cup in the grip. From that it finds the IMU's rotation, lever arm, biases and delay, "
+        "and the joint trims that show, and writes them to calibration.yaml. The IMU may be "
+        "mounted any way round.",
+    .common = ROUTINE_COMMON,
+    .options = (const struct argp_option[]){ROUTINE_PLANT_OPTION,
+                                            ROUTINE_FROM_OPTION,
+                                            ROUTINE_OUT_OPTION,
+                                            {"upright", KEY_UPRIGHT, NULL, 0,
+                                             "Move nothing: take the cup to be upright now, and "
+                                             "set the last joint's zero from that",
+                                             0},
+                                            {0}},
+    .take = take,
+};
+
+static const char *const found_keys[] = {
+    "arm.trim",       "imu.rotation", "imu.offset",       "imu.gyro_bias",
+    "imu.accel_bias", "imu.delay",    "safety.trust_imu", NULL};
+
+/* Gives the trial's outcome. */
+static json_t *run_routine(struct routine *routine, const struct cli_options *options,
+                           struct error *error)
+{
+    struct settings settings;
+    if (!routine_settings(routine, options, &settings, error))
+        return NULL;
+    json_t *outcome = NULL;
+    if (settings.rig.imu.fitted) {
+        calibration_routine(&settings);
+        if (!routine->offline && !options->json)
+            fprintf(stderr, "Rocking each joint about the ready pose. Ctrl-C stops it.\n");
+        outcome = routine_run(routine, options, &settings, NULL, error);
+    } else {
+        error_set(error, STATUS_BAD_INPUT,
+                  "The rig has no IMU, so only \"spillrig calibrate --upright\" can be used.");
+    }
+    settings_free(&settings);
+    return outcome;
+}
+
+static json_t *find_trial(const struct routine *routine, const struct cli_options *options,
+                          struct error *error)
+{
+    char *path = trial_find(options->trials, routine->from, error);
+    json_t *summary = path ? trial_summary(path, error) : NULL;
+    free(path);
+    return summary;
+}
+
+static void add_record(void *data, const struct record *record)
+{
+    calibration_add(data, &record->sensors);
+}
+
+static bool save(const struct routine *routine, const struct cli_options *options,
+                 struct settings *settings, const struct calibration *found, const json_t *trial,
+                 struct error *error)
+{
+    settings->rig.imu = found->imu;
+    settings->control.guards.trust_imu = true;
+    for (int j = 0; j < JOINTS; j++)
+        settings->devices.arm.trim[j] += found->trim[j];
+    char *comment = file_format("From \"spillrig calibrate\" on the %s rig %s.",
+                                outcome_plant(trial), settings->rig.name);
+    char *path = routine_save(routine, settings, found_keys, "calibration.yaml", comment, error);
+    if (path && options->json)
+        cli_print_json(calibration_json(found, trial, path));
+    else if (path)
+        calibration_print(stdout, found, &settings->rig, trial, path);
+    free(comment);
+    free(path);
+    return path != NULL;
+}
+
+static bool calibrate(struct routine *routine, const struct cli_options *options,
+                      struct error *error)
+{
+    json_t *trial =
+        routine->from ? find_trial(routine, options, error) : run_routine(routine, options, error);
+    if (!trial)
+        return false;
+    struct settings settings;
+    struct calibration_data data = {0};
+    struct calibration found;
+    const char *log = json_string_value(json_object_get(trial, "log"));
+    bool done = routine_read(options, log, &settings, add_record, &data, error);
+    if (done) {
+        done = calibration_fit(&data, &settings.rig, &settings.profile.cup, &found, error) &&
+               save(routine, options, &settings, &found, trial, error);
+        settings_free(&settings);
+    }
+    calibration_free(&data);
+    json_decref(trial);
+    return done;
+}
+
+static int run(int argc, char **argv)
+{
+    struct request request = {0};
+    struct cli_options options = cli_parse(&syntax, argc, argv, &request);
+    struct error error;
+    bool done = calibrate(&request.routine, &options, &error);
+    return done ? STATUS_PASS : cli_fail(&options, &error);
+}
+
+const struct cli_command calibrate_command = {"calibrate",
+                                              "Find the IMU's mounting and the joints' trims", run};

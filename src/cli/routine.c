@@ -1,0 +1,97 @@
+#include "cli/routine.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "config/files.h"
+#include "run/prepare.h"
+#include "run/simulate.h"
+#include "trial/catalogue.h"
+
+void routine_take(void *own, int key, char *value, struct argp_state *state)
+{
+    struct routine *routine = own;
+    if (key == ROUTINE_KEY_FROM)
+        routine->from = value;
+    if (key == ROUTINE_KEY_OUT)
+        routine->out = value;
+    if (key != ROUTINE_KEY_PLANT)
+        return;
+    routine->offline = strcmp(value, "sim") == 0;
+    if (!routine->offline && strcmp(value, "daemon") != 0)
+        argp_error(state, "--plant is daemon or sim");
+}
+
+bool routine_settings(const struct routine *routine, const struct cli_options *options,
+                      struct settings *settings, struct error *error)
+{
+    if (!routine->offline)
+        return FAIL(error, STATUS_BAD_INPUT, "This runs only offline so far: give --plant sim.");
+    return settings_load(settings, &options->sources, error);
+}
+
+static json_t *run_offline(const struct routine *routine, const struct cli_options *options,
+                           const struct settings *settings, const struct plan *plan,
+                           struct error *error)
+{
+    struct plan *own = plan ? NULL : prepare_plan(settings, NULL, error);
+    struct simulation simulation = {.settings = settings,
+                                    .plan = plan ? plan : own,
+                                    .seed = options->seed,
+                                    .run = routine->runs,
+                                    .directory = options->trials};
+    struct outcome outcome;
+    bool ran = simulation.plan && simulate(&simulation, &outcome, error);
+    free(own);
+    return ran ? outcome_json(&outcome) : NULL;
+}
+
+static const char *member(const json_t *outcome, const char *key)
+{
+    const char *text = json_string_value(json_object_get(outcome, key));
+    return text ? text : "";
+}
+
+json_t *routine_run(struct routine *routine, const struct cli_options *options,
+                    const struct settings *settings, const struct plan *plan, struct error *error)
+{
+    json_t *outcome = run_offline(routine, options, settings, plan, error);
+    routine->runs++;
+    if (!outcome || strcmp(member(outcome, "verdict"), verdict_name(VERDICT_ABORTED)) != 0)
+        return outcome;
+    error_set(error, STATUS_RIG_FAULT, "The trial %s was aborted: %s", member(outcome, "log"),
+              member(outcome, "reason"));
+    json_decref(outcome);
+    return NULL;
+}
+
+bool routine_read(const struct cli_options *options, const char *trial, struct settings *settings,
+                  routine_reader *take, void *context, struct error *error)
+{
+    struct arm_reader reader;
+    char *path = trial_find(options->trials, trial, error);
+    bool opened = path && arm_reader_open(&reader, path, error);
+    free(path);
+    if (!opened)
+        return false;
+    if (settings && !settings_from_text(settings, log_settings(reader.log), NULL, error)) {
+        arm_reader_close(&reader, &(struct error){0});
+        return false;
+    }
+    for (struct record record; arm_reader_next(&reader, &record);)
+        take(context, &record);
+    bool whole = arm_reader_close(&reader, error);
+    if (!whole && settings)
+        settings_free(settings);
+    return whole;
+}
+
+char *routine_save(const struct routine *routine, const struct settings *settings,
+                   const char *const *keys, const char *name, const char *comment,
+                   struct error *error)
+{
+    char *text = settings_excerpt(settings, keys);
+    char *path = file_save(routine->out ? routine->out : name, comment, text, error);
+    free(text);
+    return path;
+}
