@@ -77,6 +77,11 @@ bool key_has_members(const struct key *key)
     return key->type == KEY_RECORD || key->type == KEY_TAGGED;
 }
 
+bool key_stands_for_record(const struct key *key)
+{
+    return key->required || (key->type == KEY_FLAG && strcmp(key->name, "on") == 0);
+}
+
 bool key_is_bounded(const struct key *key)
 {
     return key->least != 0 || key->most != 0;

@@ -20,6 +20,10 @@ const struct key *key_variant(const struct key *key, const void *item);
 const char *key_choice(const struct key *key, size_t index);
 
 bool key_has_members(const struct key *key);
+
+/* Whether a value for this first row of a record may be given in place of the record. */
+bool key_stands_for_record(const struct key *key);
+
 bool key_is_bounded(const struct key *key);
 
 /* Calls `visit` on each row within one item of a record or tagged row, until it gives false. */

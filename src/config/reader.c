@@ -200,7 +200,7 @@ static bool read_record(struct reader *reader, const struct key *key, void *item
         return read_by_name(reader, key, item, node);
     if (node->kind != NODE_MAP) {
         const struct key *first = &key->keys[key->named];
-        if (!first->required)
+        if (!key_stands_for_record(first))
             return REFUSE(reader, node, "takes keys of its own, such as {%s: ...}.", first->name);
         size_t length = enter(reader, first->name);
         return leave(reader, length, read_key(reader, first, item, node));

@@ -32,6 +32,7 @@ static const struct {
                    1,
                    {{"s", 1, 1}, {"ms", 1e3, 1}, {"us", 1e6, 1}, {"min", 1, 60}, {"h", 1, 3600}}},
     [UNIT_FREQUENCY] = {"a frequency", 0, {{"Hz", 1, 1}, {"kHz", 1, 1e3}, {"1/s", 1, 1}}},
+    [UNIT_PER_SECOND] = {"a gain per second", 0, {{"1/s", 1, 1}, {"/s", 1, 1}, {"Hz", 1, 1}}},
     [UNIT_ANGLE] = {"an angle", 1, {{"rad", 1, 1}, {"deg", 180, M_PI}, {"turn", 0.5, M_PI}}},
     [UNIT_ANGULAR_SPEED] = {"an angular speed",
                             0,
@@ -44,6 +45,7 @@ static const struct {
     [UNIT_INERTIA] = {"a moment of inertia", 0, {{"kg m^2", 1, 1}, {"g cm^2", 1e7, 1}}},
     [UNIT_FORCE] = {"a force", 0, {{"N", 1, 1}}},
     [UNIT_TORQUE] = {"a torque", 0, {{"N m", 1, 1}, {"N mm", 1e3, 1}, {"kg cm", 100, 9.80665}}},
+    [UNIT_IMPULSE] = {"an angular impulse", 0, {{"N m s", 1, 1}}},
     [UNIT_STIFFNESS] = {"a stiffness", 0, {{"N m/rad", 1, 1}, {"N m/deg", M_PI, 180}}},
     [UNIT_DAMPING] = {"a damping", 0, {{"N m s/rad", 1, 1}}},
     [UNIT_DENSITY] = {"a density",
@@ -154,12 +156,16 @@ static const struct symbol *handy_symbol(double value, enum unit unit)
     return modest || unit == UNIT_ANGLE ? handy : units[unit].symbols;
 }
 
-struct quantity_text unit_exact(double value, enum unit unit)
+struct quantity_text unit_exact(double value, enum unit unit, bool in_list)
 {
     struct quantity_text out;
     const struct symbol *si = units[unit].symbols;
-    if (!print_in(&out, value, handy_symbol(value, unit), 10) && !print_in(&out, value, si, 15))
-        print_in(&out, value, si, 17);
+    if ((!in_list || unit == UNIT_ANGLE) && print_in(&out, value, handy_symbol(value, unit), 10))
+        return out;
+    for (const struct symbol *symbol = si; symbol->text; symbol++)
+        if (print_in(&out, value, symbol, symbol == si ? 15 : 10))
+            return out;
+    print_in(&out, value, si, 17);
     return out;
 }
 
@@ -168,6 +174,11 @@ struct quantity_text unit_rounded(double value, enum unit unit)
     struct quantity_text out;
     print_in(&out, value, handy_symbol(value, unit), fabs(value) < 1e4 ? 4 : 10);
     return out;
+}
+
+const char *unit_noun(enum unit unit)
+{
+    return units[unit].noun;
 }
 
 const char *unit_symbol(enum unit unit)

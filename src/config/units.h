@@ -13,7 +13,8 @@ enum unit {
     UNIT_ACCEL,
     UNIT_TIME,
     UNIT_FREQUENCY, /* Hz or 1/s */
-    UNIT_ANGLE,     /* must name its unit, unless it is 0 */
+    UNIT_PER_SECOND,
+    UNIT_ANGLE, /* must name its unit, unless it is 0 */
     UNIT_ANGULAR_SPEED,
     UNIT_ANGULAR_ACCEL,
     UNIT_ANGULAR_JERK,
@@ -21,6 +22,7 @@ enum unit {
     UNIT_INERTIA,
     UNIT_FORCE,
     UNIT_TORQUE,
+    UNIT_IMPULSE,   /* angular, N m s */
     UNIT_STIFFNESS, /* N m/rad */
     UNIT_DAMPING,   /* N m s/rad */
     UNIT_DENSITY,
@@ -40,11 +42,14 @@ struct quantity_text {
 /* Gives a finite value in SI. A message reads on from the value's name: "is 3 kg, but ...". */
 bool unit_parse(const char *text, enum unit unit, double *value, struct error *error);
 
-/* Text that unit_parse() reads back to the same bits, in the handiest unit that does so. */
-struct quantity_text unit_exact(double value, enum unit unit);
+/* Text that unit_parse() reads back to the same bits, in a handy unit. A list keeps to one. */
+struct quantity_text unit_exact(double value, enum unit unit, bool in_list);
 
 /* Four figures in the handiest unit, for a message. */
 struct quantity_text unit_rounded(double value, enum unit unit);
+
+/* Such as "a length". */
+const char *unit_noun(enum unit unit);
 
 /* The SI unit's symbol, or "". */
 const char *unit_symbol(enum unit unit);

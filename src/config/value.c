@@ -160,7 +160,10 @@ static void write_number(FILE *out, const struct key *key, const void *item)
     else if (key->type == KEY_INTEGER)
         fprintf(out, "%lld", whole);
     else
-        fputs(unit_exact(value, key->unit).text, out);
+        fputs(
+            unit_exact(value, key->unit, key->at.shape != SHAPE_ONE && key->at.shape != SHAPE_EACH)
+                .text,
+            out);
 }
 
 void value_write(FILE *out, const struct key *key, const void *item)
