@@ -67,18 +67,26 @@ static size_t shipped_name(const char *path, const char *folder)
     return ending - path - strlen(folder);
 }
 
-static void refuse_file(const struct key *key, const char *name, const char *path,
+bool lookup_name(const struct key *key, size_t index, char *name, size_t size)
+{
+    for (const struct embedded_file *row = key->stock; row && row->path; row++)
+        if (index-- == 0)
+            return snprintf(name, size, "%s", row->path) > 0;
+    for (const struct embedded_file *file = embedded_files; file->path; file++) {
+        int length = (int)shipped_name(file->path, key->folder);
+        if (length && !strchr(file->path + strlen(key->folder), '/') && index-- == 0)
+            return snprintf(name, size, "%.*s", length, file->path + strlen(key->folder)) > 0;
+    }
+    return false;
+}
+
+static void refuse_file(const struct key *key, const char *typed, const char *path,
                         struct error *error)
 {
-    const char *slash = strrchr(name, '/');
-    struct suggestion suggestion = {.typed = slash ? slash + 1 : name};
-    for (const struct embedded_file *row = key->stock; row && row->path; row++)
-        suggestion_offer(&suggestion, row->path, strlen(row->path));
-    for (const struct embedded_file *file = embedded_files; file->path; file++) {
-        size_t length = shipped_name(file->path, key->folder);
-        if (length && !strchr(file->path + strlen(key->folder), '/'))
-            suggestion_offer(&suggestion, file->path + strlen(key->folder), length);
-    }
+    struct suggestion suggestion = {.typed = basename(typed)};
+    char name[64];
+    for (size_t i = 0; lookup_name(key, i, name, sizeof name); i++)
+        suggestion_offer(&suggestion, name, strlen(name));
     error_set(error, STATUS_BAD_INPUT, "There is no file %.200s%s%s", path,
               *suggestion.listed ? ", and nothing built in has that name. " : ".",
               suggestion_text(&suggestion));

@@ -13,5 +13,8 @@ void lookup_refuse_key(const struct key *keys, const char *name, const char *sho
 /* The YAML that the row's stock has under this name, or NULL. */
 const char *lookup_stock(const struct key *key, const char *name);
 
+/* The nth of the names by which the row's record may be given. False past the last. */
+bool lookup_name(const struct key *key, size_t index, char *name, size_t size);
+
 /* The path of a shipped file in the row's folder, or of a file beside `from`. NULL on failure. */
 char *lookup_file(const struct key *key, const char *name, const char *from, struct error *error);

@@ -1,0 +1,22 @@
+/* Any bytes are refused as URDF, or give an arm whose poses are finite. */
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "config/urdf.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct chain chain = {0};
+    struct error error;
+    if (!urdf_parse(&chain, (const char *)data, size, "fuzz.urdf", size % 2 ? "e" : "", &error))
+        return 0;
+    struct rig rig = {0};
+    struct arm_frames frames;
+    chain_build(&chain, &rig);
+    arm_place(&rig.arm, (double[JOINTS]){0}, &frames);
+    if (!isfinite(vec3_length(pose_multiply(frames.links[JOINTS - 1], rig.tool).position)))
+        abort();
+    return 0;
+}
