@@ -27,7 +27,7 @@ bool span_covers(struct reg_span span, int address)
 
 bool unit_overloaded(struct servo_unit *unit, double threshold, double time, double now)
 {
-    if (fabs(unit->load) <= threshold || !unit->strained)
+    if (fabs(unit->load) <= threshold)
         unit->strained = now;
     return now - unit->strained > time;
 }
@@ -58,7 +58,7 @@ static void power_on(struct servo_bus *bus, struct servo_unit *unit, bool hold, 
 {
     memcpy(unit->registers, unit->stored, sizeof unit->registers);
     unit->faults = 0;
-    unit->strained = 0;
+    unit->strained = bus->world->now;
     unit->heard = bus->world->now;
     bus->model->power_on(bus, unit, hold, goal);
     bus->model->sense(unit, bus->world->now);
