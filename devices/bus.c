@@ -144,7 +144,8 @@ static void exchange(struct bus *bus, const struct bus_order *order)
 {
     bool open = reopen(bus);
     bool still_wanted = order->torque == TORQUE_ENGAGE || order->torque == TORQUE_DRIVE;
-    if (order->engagements != bus->state.engagements && still_wanted)
+    if (order->engagements != bus->state.engagements && still_wanted &&
+        !atomic_load(&bus->stopping))
         engage(bus);
     if (open) {
         struct bus_tally tally = {0};

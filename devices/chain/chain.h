@@ -74,8 +74,9 @@ struct family {
     const int *bauds; /* by their codes; ends with 0 */
     size_t ping_size; /* data in the reply to a ping */
     struct reg_span id, baud, torque, goal;
-    struct reg_span lock;  /* 0 while writes are stored; empty if there is none */
-    struct reg_span cause; /* of a fault that is flagged; empty if the flag tells it */
+    struct reg_span lock;     /* 0 while writes are stored; empty if there is none */
+    struct reg_span cause;    /* of a fault that is flagged; empty if the flag tells it */
+    struct reg_span watchdog; /* empty if there is none */
     /* The lists end with an empty span. */
     const struct reg_span *table; /* all that is of use */
     struct reg_span polled; /* each cycle; it holds the position, and 3 more bytes may follow */
@@ -149,6 +150,9 @@ bool chain_poll(struct servo_chain *chain);
 /* Writes values[i] to each servo i in the mask, in one frame that none answers. */
 void chain_scatter(struct servo_chain *chain, struct reg_span span, unsigned mask,
                    const int *values);
+
+/* Clears the watchdogs that we armed, which would trip under the next program to drive the arm. */
+void chain_disarm(struct servo_chain *chain);
 
 /* Writes the session's values to one servo. */
 bool chain_prime(struct servo_chain *chain, struct chain_servo *servo, struct error *error);

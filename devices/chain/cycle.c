@@ -133,7 +133,7 @@ static bool gather_details(struct servo_chain *chain)
 {
     const struct reg_span *details = chain->family->details;
     for (int i = 0; i < chain->count; i++)
-        if (chain->servos[i].state.unexplained)
+        if (chain->servos[i].state.unexplained && !chain->servos[i].misses)
             return gather(chain, chain->family->cause, false);
     if (chain->unsettled) {
         bool good = true;

@@ -63,6 +63,7 @@ struct servo_chain *chain_connect(const struct bus_place *place, struct error *e
 void chain_close(void *self)
 {
     struct servo_chain *chain = self;
+    chain_disarm(chain);
     serial_close(&chain->serial);
     free(chain);
 }

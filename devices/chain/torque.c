@@ -134,10 +134,20 @@ bool chain_engage(void *self, struct error *error)
     return true;
 }
 
+void chain_disarm(struct servo_chain *chain)
+{
+    unsigned mask = 0;
+    for (int i = 0; i < chain->count; i++)
+        mask |= (unsigned)chain->servos[i].driven << i;
+    if (chain->family->watchdog.size)
+        chain_scatter(chain, chain->family->watchdog, mask, (int[CHAIN_MAX]){0});
+}
+
 void chain_release(void *self, struct bus_tally *tally)
 {
     struct servo_chain *chain = self;
     unsigned mask = 0;
+    chain_disarm(chain);
     for (int i = 0; i < chain->count; i++) {
         chain->servos[i].driven = chain->servos[i].restarted = false;
         mask |= (unsigned)is_joint(&chain->servos[i]) << i;

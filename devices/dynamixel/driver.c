@@ -144,6 +144,7 @@ static const struct family family = {
     .torque = {DXL_TORQUE, 1},
     .goal = {DXL_GOAL, 4},
     .cause = {DXL_HARDWARE_ERROR, 1},
+    .watchdog = {DXL_WATCHDOG, 1},
     .table = table,
     .polled = {DXL_PWM, DXL_POSITION + 4 - DXL_PWM},
     .details = details,

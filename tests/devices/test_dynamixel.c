@@ -51,6 +51,9 @@ static void the_watchdog_trips_in_silence_and_enabling_clears_it(void **state)
     assert_int_equal(b->reading.joints[2].alarms, 0);
     assert_int_equal(bench_peek(b, 4, DXL_GOAL, 4), goal);
     assert_int_equal(bench_peek(b, 4, DXL_WATCHDOG, 1), 25);
+    bench_close(b);
+    for (double until = clock_now() + 10; bench_peek(b, 4, DXL_WATCHDOG, 1) != 0;)
+        assert_below(clock_now(), until);
 }
 
 static void a_dead_servo_does_not_silence_those_after_it(void **state)
