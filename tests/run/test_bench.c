@@ -105,17 +105,19 @@ static void fixed_steps_converge_at_their_orders(void **state)
         const char *name;
         double step, order;
     } methods[] = {{"euler", 1e-4, 1}, {"rk4", 2e-3, 4}};
-    run(*state, "theta1", "double --set duration=2");
-    double truth = last_row(*state)[0];
+    struct table *truth = *state, *table = truth + 1;
+    run(truth, "theta1", "double --set duration=2");
     for (size_t i = 0; i < COUNT_OF(methods); i++) {
-        double errors[2];
+        double errors[2] = {0};
         for (int halved = 0; halved < 2; halved++) {
             char arguments[100];
             snprintf(arguments, sizeof arguments,
                      "double --set duration=2 --set integrator=%s --set step=%g", methods[i].name,
                      methods[i].step / (1 + halved));
-            run(*state, "theta1", arguments);
-            errors[halved] = last_row(*state)[0] - truth;
+            run(table, "theta1", arguments);
+            for (size_t row = 0; row < truth->count; row++)
+                errors[halved] =
+                    greater(errors[halved], fabs(table->rows[row][0] - truth->rows[row][0]));
         }
         assert_near(log2(errors[0] / errors[1]), methods[i].order, 0.1);
     }
