@@ -30,7 +30,7 @@ add_link_options(LINKER:--as-needed)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  libserialport libmodbus ncursesw yaml-0.1 jansson zlib expat lapacke blas cminpack)
+  libserialport libmodbus ncursesw yaml-0.1 jansson zlib expat lapacke blas cminpack libsystemd)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 # Sets `variable` to the project's files that match the patterns, in any folder below them.

@@ -3,8 +3,24 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { KEY_JSON = 1000, KEY_RIG, KEY_SET, KEY_WITH, KEY_SOCKET, KEY_TRIALS, KEY_SEED };
+#include "daemon/client.h"
+#include "trial/junit.h"
+#include "trial/outcome.h"
+
+enum {
+    KEY_JSON = 1000,
+    KEY_RIG,
+    KEY_SET,
+    KEY_WITH,
+    KEY_SOCKET,
+    KEY_TRIALS,
+    KEY_SEED,
+    KEY_JUNIT,
+    KEY_SPILL,
+    KEY_FAULTS
+};
 enum { OPTIONS_MAX = 48 };
 
 static const struct {
@@ -22,6 +38,11 @@ static const struct {
       "Folder of trial logs (or $SPILLRIG_TRIALS; default ./trials)", 0}},
     {CLI_SEED,
      {"seed", KEY_SEED, "N", 0, "Draws the simulated plant and its noise (default 1)", 0}},
+    {CLI_JUNIT, {"junit", KEY_JUNIT, "F.xml", 0, "Also write a JUnit report, for CI", 0}},
+    {CLI_PERMISSIONS,
+     {"allow-spill", KEY_SPILL, NULL, 0, "Run on a real rig even if it spills in rehearsal", 0}},
+    {CLI_PERMISSIONS,
+     {"allow-faults", KEY_FAULTS, NULL, 0, "Let the profile inject faults into a real rig", 0}},
 };
 
 struct parse {
@@ -41,6 +62,19 @@ long long cli_integer(struct argp_state *state, const char *option, const char *
     return number;
 }
 
+size_t cli_choice(struct argp_state *state, const char *option, const char *value,
+                  const char *const *names, size_t count)
+{
+    char all[256] = "";
+    for (size_t i = 0; i < count; i++) {
+        if (strcasecmp(value, names[i]) == 0)
+            return i;
+        snprintf(all + strlen(all), sizeof all - strlen(all), "%s%s", i ? ", " : "", names[i]);
+    }
+    argp_error(state, "%s takes one of: %s", option, all);
+    return 0;
+}
+
 static void add_override(struct argp_state *state, const char **list, int *count, const char *value)
 {
     if (*count == OVERRIDES_MAX)
@@ -57,46 +91,46 @@ static void check_arguments(const struct parse *parse, struct argp_state *state)
         argp_error(state, "too many arguments");
 }
 
+static void take_common(struct cli_options *options, int key, const char *value,
+                        struct argp_state *state)
+{
+    struct settings_sources *sources = &options->sources;
+    const char **texts[] = {[KEY_RIG - KEY_JSON] = &sources->rig,
+                            [KEY_SOCKET - KEY_JSON] = &options->socket,
+                            [KEY_TRIALS - KEY_JSON] = &options->trials,
+                            [KEY_JUNIT - KEY_JSON] = &options->junit};
+    if (key == KEY_JSON)
+        options->json = true;
+    else if (key == KEY_SPILL)
+        options->permissions.spill = true;
+    else if (key == KEY_FAULTS)
+        options->permissions.faults = true;
+    else if (key == KEY_SET)
+        add_override(state, sources->set, &sources->set_count, value);
+    else if (key == KEY_WITH)
+        add_override(state, sources->with, &sources->with_count, value);
+    else if (key == KEY_SEED)
+        options->seed = cli_integer(state, "--seed", value, 0, LLONG_MAX);
+    else
+        *texts[key - KEY_JSON] = value;
+}
+
 static error_t take(int key, char *value, struct argp_state *state)
 {
     struct parse *parse = state->input;
-    struct cli_options *options = &parse->options;
-    struct settings_sources *sources = &options->sources;
-    switch (key) {
-    case KEY_JSON:
-        options->json = true;
-        return 0;
-    case KEY_RIG:
-        sources->rig = value;
-        return 0;
-    case KEY_SET:
-        add_override(state, sources->set, &sources->set_count, value);
-        return 0;
-    case KEY_WITH:
-        add_override(state, sources->with, &sources->with_count, value);
-        return 0;
-    case KEY_SOCKET:
-        options->socket = value;
-        return 0;
-    case KEY_TRIALS:
-        options->trials = value;
-        return 0;
-    case KEY_SEED:
-        options->seed = cli_integer(state, "--seed", value, 0, LLONG_MAX);
-        return 0;
-    case ARGP_KEY_ARGS:
-        options->arguments = state->argv + state->next;
-        options->argument_count = state->argc - state->next;
-        return 0;
-    case ARGP_KEY_END:
+    if (key == ARGP_KEY_ARGS) {
+        parse->options.arguments = state->argv + state->next;
+        parse->options.argument_count = state->argc - state->next;
+    } else if (key == ARGP_KEY_END) {
         check_arguments(parse, state);
-        return 0;
-    default:
-        if (key <= 0 || key >= KEY_JSON)
-            return ARGP_ERR_UNKNOWN;
+    } else if (key >= KEY_JSON && key <= KEY_FAULTS) {
+        take_common(&parse->options, key, value, state);
+    } else if (key > 0 && key < KEY_JSON) {
         parse->syntax->take(parse->own, key, value, state);
-        return 0;
+    } else {
+        return ARGP_ERR_UNKNOWN;
     }
+    return 0;
 }
 
 struct cli_options cli_parse(const struct cli_syntax *syntax, int argc, char **argv, void *own)
@@ -131,4 +165,26 @@ void cli_print_json(json_t *object)
     json_dumpf(object, stdout, JSON_REAL_PRECISION(12));
     putchar('\n');
     json_decref(object);
+}
+
+int cli_run_trial(const struct cli_options *options, const void *own,
+                  json_t *(*trial)(const struct cli_options *, const void *own, struct error *))
+{
+    struct error error, unwritten;
+    struct junit *junit = options->junit ? junit_open(options->junit, &error) : NULL;
+    json_t *outcome = junit || !options->junit ? trial(options, own, &error) : NULL;
+    if (outcome)
+        junit_add(junit, NULL, outcome);
+    bool written = junit_close(junit, &unwritten);
+    if (!outcome)
+        return cli_fail(options, &error);
+    enum status status = client_verdict(outcome);
+    if (options->json)
+        cli_print_json(json_incref(outcome));
+    else
+        outcome_print(stdout, outcome);
+    json_decref(outcome);
+    if (!written)
+        fprintf(stderr, "%s\n", unwritten.text);
+    return (int)(written ? status : unwritten.status);
 }

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "config/settings.h"
+#include "run/rehearse.h"
 
 /* src/cli/cmd_NAME.c defines `const struct cli_command NAME_command`. */
 struct cli_command {
@@ -15,12 +16,14 @@ struct cli_command {
 
 /* The groups of common options that a command may take. */
 enum {
-    CLI_JSON = 1,      /* --json */
-    CLI_RIG = 2,       /* --rig */
-    CLI_OVERRIDES = 4, /* --set, --with */
-    CLI_SOCKET = 8,    /* --socket */
-    CLI_TRIALS = 16,   /* --trials DIR */
-    CLI_SEED = 32,     /* --seed */
+    CLI_JSON = 1,          /* --json */
+    CLI_RIG = 2,           /* --rig */
+    CLI_OVERRIDES = 4,     /* --set, --with */
+    CLI_SOCKET = 8,        /* --socket */
+    CLI_TRIALS = 16,       /* --trials DIR */
+    CLI_SEED = 32,         /* --seed */
+    CLI_JUNIT = 64,        /* --junit F.xml */
+    CLI_PERMISSIONS = 128, /* --allow-spill, --allow-faults */
 };
 
 struct cli_options {
@@ -29,6 +32,8 @@ struct cli_options {
     const char *socket;              /* or NULL */
     const char *trials;              /* --trials, else $SPILLRIG_TRIALS, else "trials" */
     uint64_t seed;
+    const char *junit; /* or NULL */
+    struct permissions permissions;
     char **arguments; /* what is left when the options are taken out */
     int argument_count;
 };
@@ -55,3 +60,14 @@ int cli_fail(const struct cli_options *options, const struct error *error);
 
 /* Prints one object on one line of stdout, and releases it. */
 void cli_print_json(json_t *object);
+
+/* The index of an option's value among `names`, or a usage error. */
+size_t cli_choice(struct argp_state *state, const char *option, const char *value,
+                  const char *const *names, size_t count);
+
+/*
+ * Runs one trial, prints its outcome, writes the report that --junit asks for, and gives the exit
+ * status. `trial` gives what outcome_json() does, or NULL if it was refused.
+ */
+int cli_run_trial(const struct cli_options *options, const void *own,
+                  json_t *(*trial)(const struct cli_options *, const void *own, struct error *));

@@ -24,7 +24,7 @@ static const struct cli_syntax syntax = {
             "opens a port. PROFILE is a file, or the name of an example such as sweep.",
     .least = 1,
     .most = 1,
-    .common = CLI_JSON | CLI_RIG | CLI_OVERRIDES | CLI_TRIALS | CLI_SEED,
+    .common = CLI_JSON | CLI_RIG | CLI_OVERRIDES | CLI_TRIALS | CLI_SEED | CLI_JUNIT,
     .options =
         (const struct argp_option[]){{"out", KEY_OUT, "F.ulg", 0,
                                       "The log's file, in place of a new one in the trials folder",
@@ -33,36 +33,31 @@ static const struct cli_syntax syntax = {
     .take = take,
 };
 
+static json_t *trial(const struct cli_options *options, const void *own, struct error *error)
+{
+    const char *out = ((const struct sim_options *)own)->out;
+    struct settings settings;
+    if (!settings_load(&settings, &options->sources, error))
+        return NULL;
+    struct outcome outcome;
+    struct plan *plan = prepare_plan(&settings, NULL, error);
+    struct simulation simulation = {.settings = &settings,
+                                    .plan = plan,
+                                    .seed = options->seed,
+                                    .path = out,
+                                    .directory = out ? NULL : options->trials};
+    bool ran = plan && simulate(&simulation, &outcome, error);
+    free(plan);
+    settings_free(&settings);
+    return ran ? outcome_json(&outcome) : NULL;
+}
+
 static int run(int argc, char **argv)
 {
     struct sim_options own = {0};
     struct cli_options options = cli_parse(&syntax, argc, argv, &own);
     options.sources.profile = options.arguments[0];
-    struct settings settings;
-    struct error error;
-    if (!settings_load(&settings, &options.sources, &error))
-        return cli_fail(&options, &error);
-
-    struct outcome outcome;
-    struct plan *plan = prepare_plan(&settings, NULL, &error);
-    struct simulation simulation = {.settings = &settings,
-                                    .plan = plan,
-                                    .seed = options.seed,
-                                    .path = own.out,
-                                    .directory = own.out ? NULL : options.trials};
-    bool ran = plan && simulate(&simulation, &outcome, &error);
-    free(plan);
-    settings_free(&settings);
-    if (!ran)
-        return cli_fail(&options, &error);
-    json_t *result = outcome_json(&outcome);
-    if (options.json) {
-        cli_print_json(result);
-    } else {
-        outcome_print(stdout, result);
-        json_decref(result);
-    }
-    return (int)outcome_status(&outcome);
+    return cli_run_trial(&options, &own, trial);
 }
 
 const struct cli_command sim_command = {"sim", "Run one trial on the simulated plant", run};

@@ -1,0 +1,62 @@
+/* spillrig status */
+#include <string.h>
+
+#include "cli/remote.h"
+#include "daemon/client.h"
+#include "trial/text.h"
+
+static const struct cli_syntax syntax = {
+    .help =
+        "Tells the rig's state, its pose in a form to paste into a profile, and the loop's timing.",
+    .common = CLI_JSON | CLI_SOCKET,
+};
+
+static double number(const json_t *object, const char *key)
+{
+    return json_value(json_object_get(object, key));
+}
+
+static void print_pose(const json_t *status)
+{
+    const json_t *position = json_object_get(status, "position");
+    printf("  start: [%.4f, %.4f, %.4f]\n  joints: [", json_value(json_array_get(position, 0)),
+           json_value(json_array_get(position, 1)), json_value(json_array_get(position, 2)));
+    for (size_t j = 0; j < JOINTS; j++)
+        printf("%.1f deg%s",
+               number(json_array_get(json_object_get(status, "joints"), j), "angle_deg"),
+               j + 1 < JOINTS ? ", " : "]\n");
+}
+
+static void print_status(const json_t *status)
+{
+    remote_print_state(status);
+    if (*json_text(status, "job"))
+        printf("  busy with \"%s\"\n", json_text(status, "job"));
+    print_pose(status);
+    bool simulated = strcmp(json_text(status, "plant"), "sim") == 0;
+    bool from_joints = !simulated && !json_is_true(json_object_get(status, "imu"));
+    printf("  tilt %.2f deg%s, wave %.2f mm%s, spill risk %.2f\n", number(status, "tilt_deg"),
+           from_joints ? " (from the joints)" : "", number(status, "wave_mm"),
+           simulated ? "" : " (estimate)", number(status, "spill_risk"));
+    const json_t *loop = json_object_get(status, "loop");
+    printf("  loop at %g Hz%s: late by %.1f us (median), %.1f us (p99); %.0f overruns\n",
+           number(loop, "rate_hz"),
+           json_is_true(json_object_get(loop, "realtime")) ? ", real-time" : "",
+           number(loop, "late_p50_us"), number(loop, "late_p99_us"), number(loop, "overruns"));
+}
+
+static int run(int argc, char **argv)
+{
+    struct cli_options options = cli_parse(&syntax, argc, argv, NULL);
+    if (options.json)
+        return remote_send(&options, json_pack("{s:s}", "command", "status"));
+    struct error error;
+    json_t *status = client_ask(options.socket, "status", &error);
+    if (!status)
+        return cli_fail(&options, &error);
+    print_status(status);
+    json_decref(status);
+    return STATUS_PASS;
+}
+
+const struct cli_command status_command = {"status", "Tell the rig's state, pose and timing", run};

@@ -1,0 +1,41 @@
+#include "cli/remote.h"
+
+#include "daemon/client.h"
+#include "trial/outcome.h"
+#include "trial/text.h"
+
+void remote_print_state(const json_t *status)
+{
+    printf("%s, %s, on %s (%s)\n", json_text(status, "state"),
+           json_is_true(json_object_get(status, "loaded")) ? "with a cup" : "with no cup",
+           json_text(status, "rig"), outcome_plant(status));
+    if (*json_text(status, "fault"))
+        puts(json_text(status, "fault"));
+}
+
+int remote_send(const struct cli_options *options, json_t *request)
+{
+    struct error error;
+    json_t *status = client_call(options->socket, request, &error);
+    if (!status)
+        return cli_fail(options, &error);
+    if (options->json)
+        cli_print_json(json_incref(status));
+    else
+        remote_print_state(status);
+    json_decref(status);
+    return STATUS_PASS;
+}
+
+int remote_command(const char *command, const char *help, int argc, char **argv)
+{
+    struct cli_syntax syntax = {.help = help, .common = CLI_JSON | CLI_SOCKET};
+    struct cli_options options = cli_parse(&syntax, argc, argv, NULL);
+    return remote_send(&options, json_pack("{s:s}", "command", command));
+}
+
+void remote_take_flag(void *own, int key, char *value, struct argp_state *state)
+{
+    (void)key, (void)value, (void)state;
+    *(bool *)own = true;
+}

@@ -1,0 +1,119 @@
+#include "daemon/address.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define NO_GROUP ((gid_t)-1)
+
+static bool set_path(struct sockaddr_un *address, const char *start, const char *rest,
+                     struct error *error)
+{
+    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
+    size_t room = sizeof address->sun_path;
+    if ((size_t)snprintf(address->sun_path, room, "%s%s", start, rest) < room)
+        return true;
+    return FAIL(error, STATUS_BAD_INPUT,
+                "the socket's path %s%s is longer than the %zu bytes that Linux allows. Give a "
+                "shorter one with --socket.",
+                start, rest, room - 1);
+}
+
+bool address_find(struct sockaddr_un *address, const char *given, struct error *error)
+{
+    const char *path = given && *given ? given : getenv("SPILLRIG_SOCKET");
+    if (path && *path)
+        return set_path(address, path, "", error);
+    const char *runtime = getenv("XDG_RUNTIME_DIR");
+    if (runtime && *runtime)
+        return set_path(address, runtime, "/spillrig.sock", error);
+
+    char folder[64];
+    struct stat status;
+    snprintf(folder, sizeof folder, "/tmp/spillrig-%u", getuid());
+    mkdir(folder, 0700);
+    if (lstat(folder, &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != getuid() ||
+        (status.st_mode & 077))
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "%s is not a folder that only you can reach. Remove it, or name another socket "
+                    "with --socket.",
+                    folder);
+    return set_path(address, folder, "/spillrig.sock", error);
+}
+
+static bool refuse_path(const char *path, struct error *error)
+{
+    return FAIL(error, STATUS_BAD_INPUT,
+                "cannot make %s: %s. Name a place where you may write with --socket.", path,
+                strerror(errno));
+}
+
+/* The kernel drops the lock when its holder dies, which tells a stale socket from a live one. */
+static bool take_lock(struct listener *listener, struct error *error)
+{
+    const char *socket_path = listener->address.sun_path;
+    char path[sizeof listener->address.sun_path + 8];
+    snprintf(path, sizeof path, "%s.lock", socket_path);
+    listener->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+    if (listener->lock < 0)
+        return refuse_path(path, error);
+    if (flock(listener->lock, LOCK_EX | LOCK_NB) != 0)
+        return FAIL(error, STATUS_RIG_FAULT,
+                    "another spillrigd is already running on %s. Use it, end it, or name another "
+                    "socket with --socket.",
+                    socket_path);
+    struct stat status;
+    if (lstat(socket_path, &status) == 0 && !S_ISSOCK(status.st_mode))
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "%s exists and is not a socket. Name another path with --socket.", socket_path);
+    unlink(socket_path);
+    return true;
+}
+
+bool listener_open(struct listener *listener, const char *given, const char *group,
+                   struct error *error)
+{
+    *listener = (struct listener){.fd = -1, .lock = -1, .group = NO_GROUP};
+    const struct group *entry = group ? getgrnam(group) : NULL;
+    if (group && !entry)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "--group: there is no group \"%s\". \"getent group\" lists them.", group);
+    if (entry)
+        listener->group = entry->gr_gid;
+    return address_find(&listener->address, given, error) && take_lock(listener, error);
+}
+
+bool listener_start(struct listener *listener, struct error *error)
+{
+    const char *path = listener->address.sun_path;
+    listener->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    /* The file takes the socket's mode, so it is never open to others, even for an instant. */
+    if (listener->fd < 0 || fchmod(listener->fd, 0600) != 0 ||
+        bind(listener->fd, (const struct sockaddr *)&listener->address, sizeof listener->address) !=
+            0 ||
+        listen(listener->fd, SOMAXCONN) != 0)
+        return refuse_path(path, error);
+    if (listener->group != NO_GROUP &&
+        (chown(path, (uid_t)-1, listener->group) != 0 || chmod(path, 0660) != 0))
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "cannot give %s to that group: %s. Name a group that you belong to.", path,
+                    strerror(errno));
+    return true;
+}
+
+void listener_close(struct listener *listener)
+{
+    if (listener->fd >= 0) {
+        unlink(listener->address.sun_path);
+        close(listener->fd);
+    }
+    if (listener->lock >= 0)
+        close(listener->lock);
+}

@@ -1,0 +1,184 @@
+#include "daemon/daemon.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "config/files.h"
+#include "devices/hardware.h"
+#include "plant/clock.h"
+
+#define STOPPED_JOB_WAIT 3.0 /* for a job that was stopped to brake, settle and end, s */
+#define GOALS_TRAIL 0.3      /* for the goals, which trail the reference, to come to rest, s */
+
+static struct plant *open_sim(struct daemon *daemon, enum plant_choice choice)
+{
+    const struct settings *settings = &daemon->settings;
+    snprintf(daemon->notes, sizeof daemon->notes, "%s, so nothing real moves.\n",
+             choice == CHOOSE_SIM ? "The simulated plant was asked for"
+                                  : "None of the rig's devices is plugged in");
+    return sim_open(
+        &(struct sim_start){.rig = &settings->rig,
+                            .cup = &settings->profile.cup,
+                            .settings = &settings->sim,
+                            .seed = daemon->seed,
+                            .angle = settings->sim.parked ? NULL : settings->rig.ready});
+}
+
+static struct plant *open_plant(struct daemon *daemon, enum plant_choice choice,
+                                struct error *error)
+{
+    const struct settings *settings = &daemon->settings;
+    if (choice == CHOOSE_SIM ||
+        (choice == CHOOSE_AUTO && hardware_absent(&settings->rig, &settings->devices)))
+        return open_sim(daemon, choice);
+    struct notes notes = {0};
+    struct plant *plant = hardware_open(&settings->rig, &settings->devices, &notes, error);
+    snprintf(daemon->notes, sizeof daemon->notes, "%s", notes.text);
+    return plant;
+}
+
+static void take_over_if_holding(struct daemon *daemon)
+{
+    struct snapshot now;
+    loop_view(&daemon->loop, &now);
+    for (int j = 0; j < JOINTS; j++)
+        if (!now.record.sensors.joints[j].torque_on)
+            return;
+    loop_command(&daemon->loop, (struct command){.kind = COMMAND_ENABLE});
+    daemon_await_rest(daemon, &now);
+}
+
+static void release(struct daemon *daemon)
+{
+    if (daemon->stream)
+        stream_close(daemon->stream);
+    settings_free(&daemon->settings);
+    json_decref(daemon->recent);
+    free(daemon->trials);
+    free(daemon);
+}
+
+static bool open_parts(struct daemon *daemon, const struct daemon_request *request,
+                       struct error *error)
+{
+    if (request->stream)
+        daemon->stream = stream_open(request->stream, error);
+    if (request->stream && !daemon->stream)
+        return false;
+    daemon->plant = open_plant(daemon, request->plant, error);
+    return daemon->plant != NULL;
+}
+
+struct daemon *daemon_open(const struct daemon_request *request, struct error *error)
+{
+    struct daemon *daemon = allocated(calloc(1, sizeof *daemon));
+    struct settings *settings = &daemon->settings;
+    if (!settings_load(settings, request->sources, error)) {
+        free(daemon);
+        return NULL;
+    }
+    daemon->seed = request->seed;
+    daemon->trials = file_absolute(request->trials);
+    daemon->cup = settings->profile.cup;
+    daemon->gains = settings->control.tracking.gains;
+    daemon->recent = json_array();
+    pthread_mutex_init(&daemon->lock, NULL);
+    if (!open_parts(daemon, request, error)) {
+        release(daemon);
+        return NULL;
+    }
+    struct control_setup setup;
+    control_setup_init(&setup, &settings->rig, &daemon->cup, &settings->control);
+    loop_start(&daemon->loop, &setup, daemon->plant,
+               daemon->stream ? stream_ring(daemon->stream) : NULL);
+    take_over_if_holding(daemon);
+    return daemon;
+}
+
+void daemon_wind_down(struct daemon *daemon)
+{
+    pthread_mutex_lock(&daemon->lock);
+    daemon->closing = true;
+    pthread_mutex_unlock(&daemon->lock);
+    struct snapshot now;
+    loop_view(&daemon->loop, &now);
+    bool was_moving = rig_state_moves(now.record.control.state);
+    daemon_stop(daemon, false);
+    daemon_await_rest(daemon, &now);
+    if (was_moving)
+        clock_sleep_until(clock_now() + GOALS_TRAIL);
+}
+
+void daemon_close(struct daemon *daemon)
+{
+    loop_end(&daemon->loop);
+    daemon->plant->ops->close(daemon->plant);
+    release(daemon);
+}
+
+bool daemon_begin_job(struct daemon *daemon, const char *name, const void *owner,
+                      struct error *error)
+{
+    double patience = clock_now() + STOPPED_JOB_WAIT;
+    pthread_mutex_lock(&daemon->lock);
+    while (daemon->job && atomic_load(&daemon->cancel) && clock_now() < patience) {
+        pthread_mutex_unlock(&daemon->lock);
+        clock_sleep_until(clock_now() + 0.01);
+        pthread_mutex_lock(&daemon->lock);
+    }
+    bool is_free = !daemon->job && !daemon->closing;
+    if (is_free) {
+        daemon->job = name;
+        daemon->job_owner = owner;
+        atomic_store(&daemon->cancel, false);
+    } else if (daemon->job) {
+        error_set(error, STATUS_RIG_FAULT,
+                  "the rig is busy with \"%s\". Wait for that to end, or run \"spillrig stop\".",
+                  daemon->job);
+    } else {
+        error_set(error, STATUS_RIG_FAULT, "the daemon is shutting down. Start it again.");
+    }
+    pthread_mutex_unlock(&daemon->lock);
+    return is_free;
+}
+
+void daemon_end_job(struct daemon *daemon)
+{
+    pthread_mutex_lock(&daemon->lock);
+    daemon->job = NULL;
+    daemon->job_owner = NULL;
+    pthread_mutex_unlock(&daemon->lock);
+}
+
+void daemon_stop(struct daemon *daemon, bool at_once)
+{
+    /* In this order, a job is either refused at its start or stopped after it. */
+    atomic_store(&daemon->cancel, true);
+    atomic_store(at_once ? &daemon->loop.halt : &daemon->loop.stop, true);
+}
+
+void daemon_lose_client(struct daemon *daemon, const void *owner)
+{
+    pthread_mutex_lock(&daemon->lock);
+    if (daemon->job_owner == owner)
+        daemon_stop(daemon, false);
+    pthread_mutex_unlock(&daemon->lock);
+}
+
+void daemon_await_rest(struct daemon *daemon, struct snapshot *snapshot)
+{
+    const struct telemetry *control = &snapshot->record.control;
+    do
+        loop_next_view(&daemon->loop, snapshot);
+    while (rig_state_moves(control->state) || control->state == STATE_ENABLING);
+}
+
+void daemon_settings(struct daemon *daemon, struct settings *settings)
+{
+    settings_copy(settings, &daemon->settings);
+    pthread_mutex_lock(&daemon->lock);
+    settings->profile.cup = daemon->cup;
+    settings->control.tracking.gains = daemon->gains;
+    pthread_mutex_unlock(&daemon->lock);
+    rig_hold(&settings->rig, &settings->profile.cup, true);
+}

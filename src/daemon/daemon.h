@@ -1,0 +1,66 @@
+/* The running rig, as the threads that serve its clients share it. */
+#pragma once
+
+#include <jansson.h>
+
+#include "config/settings.h"
+#include "daemon/loop.h"
+#include "daemon/stream.h"
+
+enum plant_choice { CHOOSE_AUTO, CHOOSE_HARDWARE, CHOOSE_SIM };
+enum { RECENT_TRIALS = 6 };
+
+struct daemon_request {
+    const struct settings_sources *sources;
+    enum plant_choice plant;
+    uint64_t seed;
+    const char *trials; /* folder */
+    const char *stream; /* ADDRESS:PORT, or NULL */
+};
+
+struct daemon {
+    struct loop loop;
+    struct plant *plant;
+    struct stream *stream;
+    struct settings settings; /* as started; never changed */
+    uint64_t seed;
+    char *trials;
+    char notes[4096]; /* on the plant, for the user */
+
+    /* One job moves the arm at a time. */
+    atomic_bool cancel;
+    pthread_mutex_t lock; /* over all below */
+    const char *job;      /* its command, or NULL */
+    const void *job_owner;
+    bool closing;
+    char profile[NAME_SIZE]; /* of the present or last trial */
+    struct cup cup;          /* the last that a trial named */
+    struct pid_gains gains;  /* as last set by a client */
+    json_t *recent;          /* outcomes, newest last */
+    long trial_count;
+};
+
+/* Opens the plant and starts the loop. Takes over an arm that is found holding. NULL on failure. */
+struct daemon *daemon_open(const struct daemon_request *request, struct error *error);
+
+/* Refuses every new job, and brakes. */
+void daemon_wind_down(struct daemon *daemon);
+
+/* Leaves torque as it is. */
+void daemon_close(struct daemon *daemon);
+
+bool daemon_begin_job(struct daemon *daemon, const char *name, const void *owner,
+                      struct error *error);
+void daemon_end_job(struct daemon *daemon);
+
+/* Cancels the job and brakes; or, if `at_once`, halts. Never waits. */
+void daemon_stop(struct daemon *daemon, bool at_once);
+
+/* Stops the job if it is that client's. */
+void daemon_lose_client(struct daemon *daemon, const void *owner);
+
+/* Waits while the arm moves or is being enabled, and gives the snapshot that it ends with. */
+void daemon_await_rest(struct daemon *daemon, struct snapshot *snapshot);
+
+/* A copy of the settings that hold between trials: with the present cup and gains. Free it. */
+void daemon_settings(struct daemon *daemon, struct settings *settings);

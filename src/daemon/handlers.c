@@ -1,0 +1,273 @@
+#include "daemon/handlers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "plant/clock.h"
+#include "trial/text.h"
+
+#define NEAR_PARK (10 * DEGREE)
+#define JAWS_PATIENCE 8.0 /* s */
+#define LEVELLING 1.5     /* for feedback to straighten a cup just gripped, s */
+
+void describe_fault(struct daemon *daemon, const struct snapshot *now, struct error *error)
+{
+    const struct fault *fault = &now->record.control.fault;
+    char text[sizeof error->text];
+    fault_describe(fault, &daemon->settings.rig, now->fault_origin, text, sizeof text);
+    struct error reason = {0};
+    if (fault->cause == FAULT_ENABLE && daemon->plant->ops->explain)
+        daemon->plant->ops->explain(daemon->plant, &reason);
+    error_set(error, STATUS_RIG_FAULT, "%s%s%s", reason.text, *reason.text ? " " : "", text);
+}
+
+bool require_holding(struct daemon *daemon, const struct snapshot *now, struct error *error)
+{
+    const struct telemetry *control = &now->record.control;
+    if (control->state == STATE_HOLDING)
+        return true;
+    if (control->fault.cause != FAULT_NONE) {
+        describe_fault(daemon, now, error);
+        return false;
+    }
+    if (control->state == STATE_DISABLED)
+        return FAIL(error, STATUS_RIG_FAULT,
+                    "the arm is disabled. Run \"spillrig ready\" to lift it from its rest, or "
+                    "\"spillrig enable\" to hold it where it is.");
+    return FAIL(error, STATUS_RIG_FAULT,
+                "the arm is %s. Wait until it holds, or run \"spillrig stop\".",
+                rig_state_name(control->state));
+}
+
+bool enable_arm(struct daemon *daemon, struct error *error)
+{
+    struct snapshot now;
+    loop_command(&daemon->loop, (struct command){.kind = COMMAND_ENABLE});
+    daemon_await_rest(daemon, &now);
+    return require_holding(daemon, &now, error);
+}
+
+static json_t *handle_enable(struct daemon *daemon, const struct request *request,
+                             struct error *error)
+{
+    return enable_arm(daemon, error) ? handle_status(daemon, request, error) : NULL;
+}
+
+static bool would_fall(const struct rig *rig, const struct sensors *sensors)
+{
+    bool holds = false, parked = true;
+    for (int j = 0; j < JOINTS; j++) {
+        holds |= sensors->joints[j].torque_on;
+        parked &= fabs(sensors->joints[j].angle - rig->park[j]) <= NEAR_PARK;
+    }
+    return holds && !parked;
+}
+
+static json_t *handle_disable(struct daemon *daemon, const struct request *request,
+                              struct error *error)
+{
+    struct snapshot now;
+    loop_view(&daemon->loop, &now);
+    if (!request->confirm && would_fall(&daemon->settings.rig, &now.record.sensors)) {
+        error_set(error, STATUS_BAD_INPUT,
+                  "the arm is not parked, and would fall. Run \"spillrig park\" first; or support "
+                  "it and confirm with \"spillrig disable --yes\".");
+        return NULL;
+    }
+    if (!loop_command(&daemon->loop, (struct command){.kind = COMMAND_DISABLE}) &&
+        !require_holding(daemon, &now, error))
+        return NULL;
+    loop_next_view(&daemon->loop, &now);
+    return handle_status(daemon, request, error);
+}
+
+static json_t *handle_stop(struct daemon *daemon, const struct request *request,
+                           struct error *error)
+{
+    struct snapshot now;
+    daemon_stop(daemon, request->now);
+    do
+        loop_next_view(&daemon->loop, &now);
+    while (now.record.control.state == STATE_STOPPING ||
+           now.record.control.state == STATE_FAULT_STOPPING);
+    return handle_status(daemon, request, error);
+}
+
+static json_t *handle_reset(struct daemon *daemon, const struct request *request,
+                            struct error *error)
+{
+    struct snapshot now;
+    loop_view(&daemon->loop, &now);
+    if (now.record.control.fault.cause == FAULT_NONE)
+        return handle_status(daemon, request, error);
+    daemon_await_rest(daemon, &now);
+    while (now.record.phase != PHASE_IDLE) /* the trial's log keeps its fault to the end */
+        loop_next_view(&daemon->loop, &now);
+    loop_command(&daemon->loop, (struct command){.kind = COMMAND_RESET});
+    daemon_await_rest(daemon, &now);
+    if (now.record.control.fault.cause == FAULT_NONE)
+        return handle_status(daemon, request, error);
+    describe_fault(daemon, &now, error);
+    return NULL;
+}
+
+static bool move_jaws(struct daemon *daemon, enum command_kind kind, struct snapshot *now,
+                      struct error *error)
+{
+    bool accepted = loop_command(&daemon->loop, (struct command){.kind = kind});
+    loop_view(&daemon->loop, now);
+    if (!accepted && !require_holding(daemon, now, error))
+        return false;
+    for (double until = clock_now() + JAWS_PATIENCE; now->busy_jaws && clock_now() < until;)
+        loop_next_view(&daemon->loop, now);
+    return !now->busy_jaws ||
+           FAIL(error, STATUS_RIG_FAULT,
+                "the jaws did not finish moving. Check the gripper's servo and its cable.");
+}
+
+static json_t *handle_grip(struct daemon *daemon, const struct request *request,
+                           struct error *error)
+{
+    struct snapshot now;
+    loop_view(&daemon->loop, &now);
+    bool was_loaded = now.record.control.loaded;
+    if (!move_jaws(daemon, COMMAND_GRIP, &now, error))
+        return NULL;
+    if (!now.record.control.loaded) {
+        error_set(error, STATUS_RIG_FAULT,
+                  "the jaws closed on nothing. Run \"spillrig release\", hold the cup between "
+                  "them, and grip again.");
+        return NULL;
+    }
+    if (!was_loaded)
+        clock_sleep_until(clock_now() + LEVELLING);
+    return handle_status(daemon, request, error);
+}
+
+static json_t *handle_release(struct daemon *daemon, const struct request *request,
+                              struct error *error)
+{
+    struct snapshot now;
+    return move_jaws(daemon, COMMAND_RELEASE, &now, error) ? handle_status(daemon, request, error)
+                                                           : NULL;
+}
+
+static json_t *handle_jog(struct daemon *daemon, const struct request *request, struct error *error)
+{
+    struct command jog = {.kind = COMMAND_JOG, .jog = request->by};
+    if (loop_order(&daemon->loop, (struct order){.command = &jog, .cancel = &daemon->cancel}))
+        return handle_status(daemon, request, error);
+    struct snapshot now;
+    loop_view(&daemon->loop, &now);
+    if (now.record.control.state == STATE_JOGGING || require_holding(daemon, &now, error))
+        error_set(error, STATUS_BAD_INPUT,
+                  "the cup cannot go there: it is out of reach, outside the workspace, or too far "
+                  "ahead. Jog another way, or by less.");
+    return NULL;
+}
+
+/* The daemon's own settings with the gains that clients have set. The caller frees the text. */
+static char *text_for_clients(struct daemon *daemon)
+{
+    struct settings settings;
+    daemon_settings(daemon, &settings);
+    settings.profile.cup =
+        daemon->settings.profile.cup; /* no profile inherits the last one's cup */
+    char *text = settings_text(&settings);
+    settings_free(&settings);
+    return text;
+}
+
+bool settings_for_request(struct daemon *daemon, const struct request *request,
+                          struct settings *settings, struct error *error)
+{
+    char *own = request->settings ? NULL : text_for_clients(daemon);
+    bool loaded =
+        settings_from_text(settings, own ? own : request->settings, &request->sources, error);
+    free(own);
+    return loaded;
+}
+
+static json_t *handle_settings(struct daemon *daemon, const struct request *request,
+                               struct error *error)
+{
+    (void)request, (void)error;
+    char *text = text_for_clients(daemon);
+    json_t *reply = json_pack("{s:o}", "settings", json_printable(text));
+    free(text);
+    return reply;
+}
+
+static json_t *handle_gains(struct daemon *daemon, const struct request *request,
+                            struct error *error)
+{
+    for (int i = 0; i < request->sources.set_count; i++)
+        if (strncmp(request->sources.set[i], "pid.", 4) != 0) {
+            error_set(error, STATUS_BAD_INPUT,
+                      "gains: \"%s\" is no gain. Give such as \"pid.kp=0.2\".",
+                      request->sources.set[i]);
+            return NULL;
+        }
+    struct settings settings;
+    if (!settings_for_request(daemon, request, &settings, error))
+        return NULL;
+    struct pid_gains gains = settings.control.tracking.gains;
+    settings_free(&settings);
+    pthread_mutex_lock(&daemon->lock);
+    daemon->gains = gains;
+    pthread_mutex_unlock(&daemon->lock);
+    loop_command(&daemon->loop, (struct command){.kind = COMMAND_GAINS, .gains = gains});
+    printf("gains: kp %g, ki %g /s, kd %g s\n", gains.kp, gains.ki, gains.kd);
+    return handle_status(daemon, request, error);
+}
+
+static json_t *handle_trials(struct daemon *daemon, const struct request *request,
+                             struct error *error)
+{
+    (void)request, (void)error;
+    pthread_mutex_lock(&daemon->lock);
+    json_t *reply = json_pack("{s:o}", "trials", json_deep_copy(daemon->recent));
+    pthread_mutex_unlock(&daemon->lock);
+    return reply;
+}
+
+static const struct {
+    handler *handle;
+    bool is_job;
+} handlers[REQUEST_KINDS] = {
+    [REQUEST_STATUS] = {handle_status, false},  [REQUEST_SETTINGS] = {handle_settings, false},
+    [REQUEST_TRIALS] = {handle_trials, false},  [REQUEST_RUN] = {handle_run, true},
+    [REQUEST_STOP] = {handle_stop, false},      [REQUEST_ENABLE] = {handle_enable, true},
+    [REQUEST_DISABLE] = {handle_disable, true}, [REQUEST_RESET] = {handle_reset, false},
+    [REQUEST_READY] = {handle_ready, true},     [REQUEST_PARK] = {handle_park, true},
+    [REQUEST_GRIP] = {handle_grip, true},       [REQUEST_RELEASE] = {handle_release, true},
+    [REQUEST_JOG] = {handle_jog, true},         [REQUEST_GAINS] = {handle_gains, false},
+};
+
+static json_t *handle(struct daemon *daemon, const void *client, const struct request *request,
+                      struct error *error)
+{
+    bool is_job = handlers[request->kind].is_job;
+    if (is_job && !daemon_begin_job(daemon, request_name(request->kind), client, error))
+        return NULL;
+    json_t *reply = handlers[request->kind].handle(daemon, request, error);
+    if (is_job)
+        daemon_end_job(daemon);
+    return reply;
+}
+
+json_t *refusal(const struct error *error)
+{
+    return json_pack("{s:o, s:i}", "error", json_printable(error->text), "exit", error->status);
+}
+
+json_t *answer(struct daemon *daemon, const void *client, const char *line, size_t length)
+{
+    struct request request;
+    struct error error;
+    json_t *reply = request_parse(&request, line, length, &error)
+                        ? handle(daemon, client, &request, &error)
+                        : NULL;
+    request_free(&request);
+    return reply ? reply : refusal(&error);
+}

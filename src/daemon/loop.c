@@ -1,0 +1,203 @@
+#include "daemon/loop.h"
+
+#include <string.h>
+
+#include "plant/clock.h"
+#include "sim/sim.h"
+#include "trial/signals.h"
+
+#define LOG_BACKLOG 3.0  /* a disk this far behind ends the trial, s */
+#define LOG_ROOM 6.0     /* which leaves room for braking and settling, s */
+#define SIM_CATCH_UP 0.2 /* simulated time can wait this long for a late tick, s */
+#define WAVE_MEMORY 0.25 /* s */
+#define LOOK_AGAIN 0.002 /* s */
+
+enum { STACK_SIZE = 1 << 20 };
+
+static bool configure(struct runner *runner, const struct control_setup *setup)
+{
+    if (rig_state_moves(runner->control.telemetry.state) || runner->phase != PHASE_IDLE)
+        return false;
+    const struct cup *old = &runner->control.setup.cup, *cup = &setup->cup;
+    bool same_cup = old->radius == cup->radius && old->fill == cup->fill &&
+                    old->height == cup->height && old->density == cup->density &&
+                    old->viscosity == cup->viscosity;
+    if (runner->plant->kind == PLANT_SIM && !same_cup)
+        sim_refill(runner->plant, cup, &setup->liquid);
+    control_configure(&runner->control, setup);
+    return true;
+}
+
+static bool begin_trial(struct loop *loop, const struct order *order)
+{
+    *order->start = loop->runner.control;
+    if (!runner_begin(&loop->runner, order->trial))
+        return false;
+    loop->has_run_trial = true;
+    loop->snapshot.peak_wave = 0;
+    lateness_clear(&loop->lateness);
+    atomic_store(&loop->trial_over, false);
+    atomic_store(&loop->log_failed, false);
+    return true;
+}
+
+static bool carry_out(struct loop *loop, const struct order *order)
+{
+    return !(order->cancel && atomic_load(order->cancel)) &&
+           (!order->setup || configure(&loop->runner, order->setup)) &&
+           (!order->command || runner_command(&loop->runner, order->command)) &&
+           (!order->trial || begin_trial(loop, order));
+}
+
+static bool log_is_failing(struct loop *loop)
+{
+    size_t backlog =
+        atomic_load(&loop->trial_records.written) - atomic_load(&loop->trial_records.taken);
+    return atomic_load(&loop->log_failed) || (double)backlog > LOG_BACKLOG * loop->rate;
+}
+
+/* These need no lock and no turn in a queue, so nothing can hold them up. */
+static void heed_flags(struct loop *loop)
+{
+    struct runner *runner = &loop->runner;
+    if (atomic_exchange(&loop->halt, false))
+        runner_command(runner, &(struct command){.kind = COMMAND_HALT});
+    if (atomic_exchange(&loop->stop, false))
+        runner_command(runner, &(struct command){.kind = COMMAND_STOP});
+    if (runner->phase != PHASE_IDLE && runner->control.telemetry.fault.cause == FAULT_NONE &&
+        log_is_failing(loop))
+        runner_command(runner, &(struct command){.kind = COMMAND_FAULT, .cause = FAULT_LOG});
+}
+
+static void pass_on(struct ring *ring, const struct record *record)
+{
+    void *slot = ring_slot(ring);
+    if (!slot)
+        return;
+    memcpy(slot, record,
+           offsetof(struct record, sensors.imu) +
+               record->sensors.imu_count * sizeof(struct imu_sample));
+    ring_commit(ring);
+}
+
+static void publish(struct loop *loop)
+{
+    struct snapshot *snapshot = &loop->snapshot;
+    const struct record *record = &snapshot->record;
+    double wave = record_wave(record);
+    snapshot->ticks++;
+    snapshot->busy_jaws = loop->runner.control.jaws != JAWS_LEAVE;
+    snapshot->recent_wave =
+        greater(wave, snapshot->recent_wave * (1 - 1 / (WAVE_MEMORY * loop->rate)));
+    for (int device = 0; device < DEVICES; device++)
+        snapshot->bad_frames[device] += record->sensors.buses[device].bad_frames;
+    if (record->phase >= PHASE_MOTION)
+        snapshot->peak_wave = greater(snapshot->peak_wave, wave);
+    if (record->phase != PHASE_IDLE && record->control.fault.cause == FAULT_NONE)
+        snapshot->fault_origin = record->now - record->time;
+    latest_put(&loop->view, snapshot);
+    if (record->phase != PHASE_IDLE)
+        pass_on(&loop->trial_records, record);
+    if (record->last)
+        atomic_store(&loop->trial_over, true);
+    if (loop->stream)
+        pass_on(loop->stream, record);
+}
+
+static void tick(struct loop *loop, struct pacer *pacer)
+{
+    struct runner *runner = &loop->runner;
+    bool in_trial = runner->phase != PHASE_IDLE;
+    double late = pacer_wait(pacer, in_trial || rig_state_moves(runner->control.telemetry.state));
+    double woke = pacer_deadline(pacer) + late;
+    bool simulated = runner->plant->kind == PLANT_SIM;
+    if (!simulated || late > SIM_CATCH_UP)
+        pacer_skip(pacer, late);
+
+    struct order *order = atomic_exchange(&loop->order, NULL);
+    if (order)
+        order->accepted = carry_out(loop, order);
+    heed_flags(loop);
+    struct record *record = &loop->snapshot.record;
+    runner_cycle(runner, simulated ? (double)pacer->tick * pacer->period : woke, record);
+    record->late = (float)late;
+    record->busy = (float)(clock_now() - woke);
+
+    if (loop->snapshot.ticks == 0)
+        loop->snapshot.fault_origin = record->now;
+    loop->snapshot.overruns += record->late + record->busy > pacer->period;
+    if (in_trial || !loop->has_run_trial)
+        lateness_add(&loop->lateness, late);
+    publish(loop);
+    if (order)
+        sem_post(&loop->order_done);
+}
+
+static void *control_thread(void *context)
+{
+    struct loop *loop = context;
+    struct pacer pacer;
+    loop->privileges = pacer_claim_privileges();
+    pacer_init(&pacer, loop->rate);
+    while (!atomic_load(&loop->quit))
+        tick(loop, &pacer);
+    return NULL;
+}
+
+void loop_start(struct loop *loop, const struct control_setup *setup, struct plant *plant,
+                struct ring *stream)
+{
+    memset(loop, 0, sizeof *loop);
+    loop->rate = setup->rig.rate;
+    loop->stream = stream;
+    runner_init(&loop->runner, setup, plant, false); /* the first reading tells if the jaws hold */
+    sem_init(&loop->order_done, 0, 0);
+    pthread_mutex_init(&loop->order_lock, NULL);
+    pthread_mutex_init(&loop->view_lock, NULL);
+    latest_init(&loop->view, sizeof loop->snapshot);
+    ring_init(&loop->trial_records, sizeof(struct record), (size_t)(LOG_ROOM * loop->rate));
+
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    pthread_create(&loop->thread, &attributes, control_thread, loop);
+    pthread_attr_destroy(&attributes);
+    loop_order(loop, (struct order){0});
+}
+
+void loop_end(struct loop *loop)
+{
+    atomic_store(&loop->quit, true);
+    pthread_join(loop->thread, NULL);
+    latest_free(&loop->view);
+    ring_free(&loop->trial_records);
+}
+
+bool loop_order(struct loop *loop, struct order order)
+{
+    pthread_mutex_lock(&loop->order_lock);
+    atomic_store(&loop->order, &order);
+    while (sem_wait(&loop->order_done) != 0)
+        continue;
+    pthread_mutex_unlock(&loop->order_lock);
+    return order.accepted;
+}
+
+bool loop_command(struct loop *loop, struct command command)
+{
+    return loop_order(loop, (struct order){.command = &command});
+}
+
+void loop_view(struct loop *loop, struct snapshot *snapshot)
+{
+    pthread_mutex_lock(&loop->view_lock);
+    *snapshot = *(const struct snapshot *)latest_get(&loop->view);
+    pthread_mutex_unlock(&loop->view_lock);
+}
+
+void loop_next_view(struct loop *loop, struct snapshot *snapshot)
+{
+    loop_view(loop, snapshot);
+    for (long until = snapshot->ticks + 2; snapshot->ticks < until; loop_view(loop, snapshot))
+        clock_sleep_until(clock_now() + LOOK_AGAIN);
+}

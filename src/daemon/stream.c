@@ -1,0 +1,93 @@
+#include "daemon/stream.h"
+
+#include <arpa/inet.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "plant/clock.h"
+#include "trial/signals.h"
+
+enum { BACKLOG = 256, DATAGRAM_MAX = 16384 };
+
+#define DRAIN_PERIOD 0.02 /* s */
+
+struct stream {
+    struct ring records;
+    struct sockaddr_in to;
+    int fd;
+    atomic_bool quit;
+    pthread_t thread;
+};
+
+static void send_record(const struct stream *stream, const struct record *record)
+{
+    char datagram[DATAGRAM_MAX];
+    json_t *values = signals_json(record);
+    json_object_set_new(values, "timestamp", json_real(record->now));
+    size_t size =
+        json_dumpb(values, datagram, sizeof datagram, JSON_COMPACT | JSON_REAL_PRECISION(11));
+    json_decref(values);
+    if (size <= sizeof datagram)
+        sendto(stream->fd, datagram, size, MSG_DONTWAIT, (const struct sockaddr *)&stream->to,
+               sizeof stream->to);
+}
+
+static void *drain(void *context)
+{
+    struct stream *stream = context;
+    while (!atomic_load(&stream->quit)) {
+        for (const struct record *record; (record = ring_peek(&stream->records));
+             ring_drop(&stream->records))
+            send_record(stream, record);
+        clock_sleep_until(clock_now() + DRAIN_PERIOD);
+    }
+    return NULL;
+}
+
+static bool parse_address(const char *text, struct sockaddr_in *address)
+{
+    char host[INET_ADDRSTRLEN + 1] = "127.0.0.1";
+    const char *colon = strchr(text, ':');
+    if (colon)
+        snprintf(host, sizeof host, "%.*s", (int)(colon - text), text);
+    char *end = NULL;
+    long port = strtol(colon ? colon + 1 : text, &end, 10);
+    *address = (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons((uint16_t)port)};
+    return !*end && port > 0 && port <= UINT16_MAX &&
+           inet_pton(AF_INET, host, &address->sin_addr) == 1;
+}
+
+struct stream *stream_open(const char *to, struct error *error)
+{
+    struct sockaddr_in address;
+    if (!parse_address(to, &address)) {
+        error_set(
+            error, STATUS_BAD_INPUT,
+            "--stream: \"%s\" is neither a port nor an address and port such as " STREAM_DEFAULT
+            ".",
+            to);
+        return NULL;
+    }
+    struct stream *stream = allocated(calloc(1, sizeof *stream));
+    stream->to = address;
+    stream->fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    ring_init(&stream->records, sizeof(struct record), BACKLOG);
+    pthread_create(&stream->thread, NULL, drain, stream);
+    return stream;
+}
+
+struct ring *stream_ring(struct stream *stream)
+{
+    return &stream->records;
+}
+
+void stream_close(struct stream *stream)
+{
+    atomic_store(&stream->quit, true);
+    pthread_join(stream->thread, NULL);
+    close(stream->fd);
+    ring_free(&stream->records);
+    free(stream);
+}

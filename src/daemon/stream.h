@@ -1,0 +1,17 @@
+/* Every signal of every tick as one JSON datagram, for PlotJuggler's UDP server. */
+#pragma once
+
+#include "math/error.h"
+#include "plant/ring.h"
+
+#define STREAM_DEFAULT "127.0.0.1:9870"
+
+struct stream;
+
+/* `to` is ADDRESS:PORT with a numeric IPv4 address, or a port on loopback. NULL on failure. */
+struct stream *stream_open(const char *to, struct error *error);
+
+/* Takes a `struct record` for each datagram. */
+struct ring *stream_ring(struct stream *stream);
+
+void stream_close(struct stream *stream);

@@ -1,0 +1,158 @@
+/* A trial, from a client's request to its verdict: planned, rehearsed and logged off the tick. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "daemon/fixed_keys.h"
+#include "daemon/step_lines.h"
+#include "daemon/travel.h"
+#include "plant/clock.h"
+#include "run/prepare.h"
+#include "run/recorder.h"
+#include "trial/text.h"
+
+#define DRAIN_PERIOD 0.02  /* s */
+#define SAFE_TO_BEGIN 0.25 /* share of the freeboard: plans and rehearsals assume still liquid */
+
+struct trial {
+    struct daemon *daemon;
+    const struct request *request;
+    struct settings settings;
+    struct plan *approach, *plan;
+    struct control_setup setup;
+    struct control start;
+};
+
+static bool plan_trial(struct trial *trial, struct error *error)
+{
+    struct daemon *daemon = trial->daemon;
+    struct snapshot now;
+    loop_view(&daemon->loop, &now);
+    if (!keeps_fixed_keys(&daemon->settings, &trial->settings, daemon->plant->kind, error) ||
+        !require_holding(daemon, &now, error))
+        return false;
+    trial->plan = prepare_plan(&trial->settings, &daemon->cancel, error);
+    if (trial->plan) {
+        double start[JOINTS];
+        plan_start(trial->plan, start);
+        trial->approach = plan_travel(daemon, &trial->settings, &now, start, error);
+    }
+    if (atomic_load(&daemon->cancel))
+        return refuse_start(daemon, error);
+    struct rehearsal rehearsal = {&trial->settings, trial->approach, trial->plan,
+                                  now.record.control.loaded, trial->request->permissions};
+    return trial->approach && (daemon->plant->kind == PLANT_SIM || rehearse(&rehearsal, error));
+}
+
+static bool begin(struct trial *trial)
+{
+    struct daemon *daemon = trial->daemon;
+    const struct request *request = trial->request;
+    const struct settings *settings = &trial->settings;
+    const struct cup *cup = &settings->profile.cup;
+    double calm = SAFE_TO_BEGIN * cup_freeboard(cup);
+    struct runner_trial course = {
+        .approach = trial->approach,
+        .plan = trial->plan,
+        .faults = &settings->faults,
+        .seed = (uint64_t)request->seed,
+        .may_spill = request->permissions.spill ||
+                     (daemon->plant->kind == PLANT_SIM && settings->faults.count == 0),
+        .calm = request->calm > 0 ? lesser(request->calm, calm) : calm};
+    control_setup_init(&trial->setup, &settings->rig, cup, &settings->control);
+    if (!loop_order(&daemon->loop, (struct order){.setup = &trial->setup,
+                                                  .trial = &course,
+                                                  .start = &trial->start,
+                                                  .cancel = &daemon->cancel}))
+        return false;
+    pthread_mutex_lock(&daemon->lock);
+    daemon->cup = *cup;
+    memcpy(daemon->profile, settings->profile.name, NAME_SIZE);
+    pthread_mutex_unlock(&daemon->lock);
+    return true;
+}
+
+static void log_until_over(struct loop *loop, struct recorder *recorder)
+{
+    for (bool over = false; !over;) {
+        clock_sleep_until(clock_now() + DRAIN_PERIOD);
+        over = atomic_load(&loop->trial_over);
+        for (const struct record *record; (record = ring_peek(&loop->trial_records));
+             ring_drop(&loop->trial_records))
+            if (!recorder_add(recorder, record))
+                atomic_store(&loop->log_failed, true);
+    }
+}
+
+/* A trial's gains and guards end with it. Its cup stays in the jaws. */
+static void restore_settings(struct trial *trial)
+{
+    struct settings own;
+    daemon_settings(trial->daemon, &own);
+    control_setup_init(&trial->setup, &own.rig, &own.profile.cup, &own.control);
+    loop_order(&trial->daemon->loop, (struct order){.setup = &trial->setup});
+    settings_free(&own);
+}
+
+static void remember(struct daemon *daemon, const json_t *outcome)
+{
+    pthread_mutex_lock(&daemon->lock);
+    daemon->trial_count++;
+    json_array_append_new(daemon->recent, json_deep_copy(outcome));
+    if (json_array_size(daemon->recent) > RECENT_TRIALS)
+        json_array_remove(daemon->recent, 0);
+    pthread_mutex_unlock(&daemon->lock);
+    printf("trial on %s: %s, %s\n", outcome_plant(outcome), json_text(outcome, "verdict"),
+           json_text(outcome, "log"));
+}
+
+static json_t *run_and_log(struct trial *trial, struct error *error)
+{
+    struct daemon *daemon = trial->daemon;
+    bool simulated = daemon->plant->kind == PLANT_SIM;
+    struct recorder_request request = {.settings = &trial->settings,
+                                       .plant = daemon->plant->kind,
+                                       .seed = simulated ? daemon->seed
+                                                         : (uint64_t)trial->request->seed,
+                                       .directory = daemon->trials};
+    struct recorder *recorder = recorder_open(&request, error);
+    if (!recorder)
+        return NULL;
+    bool began = begin(trial);
+    if (began) {
+        recorder_start(recorder, &trial->start);
+        log_until_over(&daemon->loop, recorder);
+    }
+    struct outcome outcome;
+    recorder_finish(recorder, &outcome);
+    restore_settings(trial);
+    if (!began) {
+        remove(outcome.log); /* it holds no tick */
+        refuse_start(daemon, error);
+        return NULL;
+    }
+    json_t *reply = outcome_json(&outcome);
+    remember(daemon, reply);
+    return reply;
+}
+
+json_t *handle_run(struct daemon *daemon, const struct request *request, struct error *error)
+{
+    struct trial *trial = allocated(calloc(1, sizeof *trial));
+    trial->daemon = daemon;
+    trial->request = request;
+    json_t *reply = NULL;
+    if (settings_for_request(daemon, request, &trial->settings, error)) {
+        struct profile *profile = &trial->settings.profile;
+        if (request->file) {
+            snprintf(profile->file, sizeof profile->file, "%s", request->file);
+            step_lines_restore(profile, request->lines);
+        }
+        if (plan_trial(trial, error))
+            reply = run_and_log(trial, error);
+        settings_free(&trial->settings);
+    }
+    free(trial->approach);
+    free(trial->plan);
+    free(trial);
+    return reply;
+}
