@@ -51,7 +51,7 @@ static void take_over_if_holding(struct daemon *daemon)
 static void release(struct daemon *daemon)
 {
     if (daemon->stream)
-        stream_close(daemon->stream);
+        broadcast_close(daemon->stream);
     settings_free(&daemon->settings);
     json_decref(daemon->recent);
     free(daemon->trials);
@@ -62,7 +62,7 @@ static bool open_parts(struct daemon *daemon, const struct daemon_request *reque
                        struct error *error)
 {
     if (request->stream)
-        daemon->stream = stream_open(request->stream, error);
+        daemon->stream = broadcast_open(request->stream, error);
     if (request->stream && !daemon->stream)
         return false;
     daemon->plant = open_plant(daemon, request->plant, error);
@@ -90,7 +90,7 @@ struct daemon *daemon_open(const struct daemon_request *request, struct error *e
     struct control_setup setup;
     control_setup_init(&setup, &settings->rig, &daemon->cup, &settings->control);
     loop_start(&daemon->loop, &setup, daemon->plant,
-               daemon->stream ? stream_ring(daemon->stream) : NULL);
+               daemon->stream ? broadcast_ring(daemon->stream) : NULL);
     take_over_if_holding(daemon);
     return daemon;
 }

@@ -4,8 +4,8 @@
 #include <jansson.h>
 
 #include "config/settings.h"
+#include "daemon/broadcast.h"
 #include "daemon/loop.h"
-#include "daemon/stream.h"
 
 enum plant_choice { CHOOSE_AUTO, CHOOSE_HARDWARE, CHOOSE_SIM };
 enum { RECENT_TRIALS = 6 };
@@ -21,7 +21,7 @@ struct daemon_request {
 struct daemon {
     struct loop loop;
     struct plant *plant;
-    struct stream *stream;
+    struct broadcast *stream;
     struct settings settings; /* as started; never changed */
     uint64_t seed;
     char *trials;

@@ -29,7 +29,7 @@ static void take(void *own, int key, char *value, struct argp_state *state)
     if (key == KEY_GROUP)
         options->group = value;
     else if (key == KEY_STREAM)
-        options->stream = value ? value : STREAM_DEFAULT;
+        options->stream = value ? value : BROADCAST_DEFAULT;
     else
         options->plant = cli_choice(state, "--plant", value, plants, COUNT_OF(plants));
 }
@@ -44,7 +44,8 @@ static const struct cli_syntax syntax = {
              "auto, the default, simulates only if none of the rig's serial ports exists", 0},
             {"group", KEY_GROUP, "GROUP", 0, "Admit this group to the socket too", 0},
             {"stream", KEY_STREAM, "[ADDRESS:]PORT", OPTION_ARG_OPTIONAL,
-             "Send every signal as JSON over UDP, for PlotJuggler (default " STREAM_DEFAULT ")", 0},
+             "Send every signal as JSON over UDP, for PlotJuggler (default " BROADCAST_DEFAULT ")",
+             0},
             {0}},
     .take = take,
 };
@@ -82,7 +83,7 @@ static void announce(struct daemon *daemon, const char *socket)
 }
 
 static bool run(const struct cli_options *options, const struct daemon_options *own,
-                struct listener *listener, struct error *error)
+                struct doorway *doorway, struct error *error)
 {
     int ending = ending_signals();
     struct daemon_request request = {&options->sources, own->plant, options->seed, options->trials,
@@ -90,13 +91,13 @@ static bool run(const struct cli_options *options, const struct daemon_options *
     struct daemon *daemon = daemon_open(&request, error);
     if (!daemon)
         return false;
-    bool listening = listener_start(listener, error);
+    bool listening = doorway_start(doorway, error);
     if (listening)
-        announce(daemon, listener->address.sun_path);
-    if (listening && !serve(daemon, listener->fd, ending)) {
+        announce(daemon, doorway->address.sun_path);
+    if (listening && !serve(daemon, doorway->fd, ending)) {
         fputs("A log could not be finished: its disk does not answer. The arm is holding.\n",
               stderr);
-        listener_close(listener);
+        doorway_close(doorway);
         _exit(STATUS_RIG_FAULT);
     }
     daemon_close(daemon);
@@ -109,10 +110,10 @@ int main(int argc, char **argv)
     struct daemon_options own = {0};
     struct cli_options options = cli_parse(&syntax, argc, argv, &own);
     setvbuf(stdout, NULL, _IOLBF, 0);
-    struct listener listener;
+    struct doorway doorway;
     struct error error;
-    bool ran = listener_open(&listener, options.socket, own.group, &error) &&
-               run(&options, &own, &listener, &error);
-    listener_close(&listener);
+    bool ran = doorway_open(&doorway, options.socket, own.group, &error) &&
+               run(&options, &own, &doorway, &error);
+    doorway_close(&doorway);
     return ran ? STATUS_PASS : cli_fail(&options, &error);
 }

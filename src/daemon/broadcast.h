@@ -4,14 +4,14 @@
 #include "math/error.h"
 #include "plant/ring.h"
 
-#define STREAM_DEFAULT "127.0.0.1:9870"
+#define BROADCAST_DEFAULT "127.0.0.1:9870"
 
-struct stream;
+struct broadcast;
 
 /* `to` is ADDRESS:PORT with a numeric IPv4 address, or a port on loopback. NULL on failure. */
-struct stream *stream_open(const char *to, struct error *error);
+struct broadcast *broadcast_open(const char *to, struct error *error);
 
 /* Takes a `struct record` for each datagram. */
-struct ring *stream_ring(struct stream *stream);
+struct ring *broadcast_ring(struct broadcast *broadcast);
 
-void stream_close(struct stream *stream);
+void broadcast_close(struct broadcast *broadcast);

@@ -1,4 +1,4 @@
-#include "daemon/stream.h"
+#include "daemon/broadcast.h"
 
 #include <arpa/inet.h>
 #include <pthread.h>
@@ -13,7 +13,7 @@ enum { BACKLOG = 256, DATAGRAM_MAX = 16384 };
 
 #define DRAIN_PERIOD 0.02 /* s */
 
-struct stream {
+struct broadcast {
     struct ring records;
     struct sockaddr_in to;
     int fd;
@@ -21,7 +21,7 @@ struct stream {
     pthread_t thread;
 };
 
-static void send_record(const struct stream *stream, const struct record *record)
+static void send_record(const struct broadcast *broadcast, const struct record *record)
 {
     char datagram[DATAGRAM_MAX];
     json_t *values = signals_json(record);
@@ -30,17 +30,17 @@ static void send_record(const struct stream *stream, const struct record *record
         json_dumpb(values, datagram, sizeof datagram, JSON_COMPACT | JSON_REAL_PRECISION(11));
     json_decref(values);
     if (size <= sizeof datagram)
-        sendto(stream->fd, datagram, size, MSG_DONTWAIT, (const struct sockaddr *)&stream->to,
-               sizeof stream->to);
+        sendto(broadcast->fd, datagram, size, MSG_DONTWAIT, (const struct sockaddr *)&broadcast->to,
+               sizeof broadcast->to);
 }
 
 static void *drain(void *context)
 {
-    struct stream *stream = context;
-    while (!atomic_load(&stream->quit)) {
-        for (const struct record *record; (record = ring_peek(&stream->records));
-             ring_drop(&stream->records))
-            send_record(stream, record);
+    struct broadcast *broadcast = context;
+    while (!atomic_load(&broadcast->quit)) {
+        for (const struct record *record; (record = ring_peek(&broadcast->records));
+             ring_drop(&broadcast->records))
+            send_record(broadcast, record);
         clock_sleep_until(clock_now() + DRAIN_PERIOD);
     }
     return NULL;
@@ -59,35 +59,35 @@ static bool parse_address(const char *text, struct sockaddr_in *address)
            inet_pton(AF_INET, host, &address->sin_addr) == 1;
 }
 
-struct stream *stream_open(const char *to, struct error *error)
+struct broadcast *broadcast_open(const char *to, struct error *error)
 {
     struct sockaddr_in address;
     if (!parse_address(to, &address)) {
         error_set(
             error, STATUS_BAD_INPUT,
-            "--stream: \"%s\" is neither a port nor an address and port such as " STREAM_DEFAULT
+            "--stream: \"%s\" is neither a port nor an address and port such as " BROADCAST_DEFAULT
             ".",
             to);
         return NULL;
     }
-    struct stream *stream = allocated(calloc(1, sizeof *stream));
-    stream->to = address;
-    stream->fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    ring_init(&stream->records, sizeof(struct record), BACKLOG);
-    pthread_create(&stream->thread, NULL, drain, stream);
-    return stream;
+    struct broadcast *broadcast = allocated(calloc(1, sizeof *broadcast));
+    broadcast->to = address;
+    broadcast->fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    ring_init(&broadcast->records, sizeof(struct record), BACKLOG);
+    pthread_create(&broadcast->thread, NULL, drain, broadcast);
+    return broadcast;
 }
 
-struct ring *stream_ring(struct stream *stream)
+struct ring *broadcast_ring(struct broadcast *broadcast)
 {
-    return &stream->records;
+    return &broadcast->records;
 }
 
-void stream_close(struct stream *stream)
+void broadcast_close(struct broadcast *broadcast)
 {
-    atomic_store(&stream->quit, true);
-    pthread_join(stream->thread, NULL);
-    close(stream->fd);
-    ring_free(&stream->records);
-    free(stream);
+    atomic_store(&broadcast->quit, true);
+    pthread_join(broadcast->thread, NULL);
+    close(broadcast->fd);
+    ring_free(&broadcast->records);
+    free(broadcast);
 }
