@@ -16,36 +16,36 @@
 
 enum { STOP_AGAIN_MS = 200 };
 
-bool client_open(struct wire *wire, const char *socket_path, struct error *error)
+bool client_open(struct channel *channel, const char *socket_path, struct error *error)
 {
     struct sockaddr_un address;
-    *wire = (struct wire){.fd = -1};
+    *channel = (struct channel){.fd = -1};
     if (!address_find(&address, socket_path, error))
         return false;
-    wire->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (wire->fd >= 0 && connect(wire->fd, (struct sockaddr *)&address, sizeof address) == 0)
+    channel->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (channel->fd >= 0 && connect(channel->fd, (struct sockaddr *)&address, sizeof address) == 0)
         return true;
     const char *remedy =
         errno == EACCES ? "Only its owner, or the group given to spillrigd --group, may use it."
                         : "Start one with \"spillrigd\", or work offline with \"spillrig sim\".";
     error_set(error, STATUS_RIG_FAULT, "no daemon answers on %s: %s. %s", address.sun_path,
               strerror(errno), remedy);
-    client_close(wire);
+    client_close(channel);
     return false;
 }
 
-void client_close(struct wire *wire)
+void client_close(struct channel *channel)
 {
-    if (wire->fd >= 0)
-        close(wire->fd);
-    wire->fd = -1;
-    wire_free(wire);
+    if (channel->fd >= 0)
+        close(channel->fd);
+    channel->fd = -1;
+    channel_free(channel);
 }
 
-json_t *client_reply(struct wire *wire, struct error *error)
+json_t *client_reply(struct channel *channel, struct error *error)
 {
     size_t length = 0;
-    const char *line = wire_read(wire, &length, error);
+    const char *line = channel_read(channel, &length, error);
     json_t *reply = line ? json_loadb(line, length, 0, NULL) : NULL;
     if (!reply) {
         error_set(error, STATUS_RIG_FAULT,
@@ -64,11 +64,11 @@ json_t *client_reply(struct wire *wire, struct error *error)
 
 static void send_stop(const char *socket)
 {
-    struct wire wire;
+    struct channel channel;
     struct error error;
-    if (client_open(&wire, socket, &error))
-        wire_send(&wire, json_pack("{s:s}", "command", "stop"));
-    client_close(&wire);
+    if (client_open(&channel, socket, &error))
+        channel_send(&channel, json_pack("{s:s}", "command", "stop"));
+    client_close(&channel);
 }
 
 /* The stop is repeated, since the first may overtake the request that it is meant to end. */
@@ -86,8 +86,8 @@ static void await_reply(int fd, int signals, const char *socket)
 
 json_t *client_call(const char *socket, json_t *request, struct error *error)
 {
-    struct wire wire;
-    if (!client_open(&wire, socket, error)) {
+    struct channel channel;
+    if (!client_open(&channel, socket, error)) {
         json_decref(request);
         return NULL;
     }
@@ -103,12 +103,12 @@ json_t *client_call(const char *socket, json_t *request, struct error *error)
     }
     pthread_sigmask(SIG_BLOCK, &ending, &before);
     int signals = signalfd(-1, &ending, SFD_CLOEXEC | SFD_NONBLOCK);
-    if (wire_send(&wire, request))
-        await_reply(wire.fd, signals, socket);
+    if (channel_send(&channel, request))
+        await_reply(channel.fd, signals, socket);
     close(signals);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    json_t *reply = client_reply(&wire, error);
-    client_close(&wire);
+    json_t *reply = client_reply(&channel, error);
+    client_close(&channel);
     return reply;
 }
 

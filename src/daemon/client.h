@@ -1,14 +1,14 @@
 /* The daemon as its clients see it. `socket` is the value of --socket, or NULL for the default. */
 #pragma once
 
-#include "daemon/wire.h"
+#include "daemon/channel.h"
 #include "run/rehearse.h"
 
-bool client_open(struct wire *wire, const char *socket, struct error *error);
-void client_close(struct wire *wire);
+bool client_open(struct channel *channel, const char *socket, struct error *error);
+void client_close(struct channel *channel);
 
 /* The next reply, which the caller releases. NULL if it is a refusal, or the daemon has gone. */
-json_t *client_reply(struct wire *wire, struct error *error);
+json_t *client_reply(struct channel *channel, struct error *error);
 
 /*
  * Sends a request, which it releases, on a connection of its own and waits for the reply. Ctrl-C or

@@ -6,8 +6,8 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
+#include "daemon/channel.h"
 #include "daemon/handlers.h"
-#include "daemon/wire.h"
 #include "plant/clock.h"
 
 enum {
@@ -24,7 +24,7 @@ enum {
 
 struct client {
     struct daemon *daemon;
-    struct wire wire; /* its thread's, but the server closes the descriptor */
+    struct channel channel; /* its thread's, but the server closes the descriptor */
     pthread_t thread;
     long arrival;
     bool seated, leaving;
@@ -43,16 +43,17 @@ static void *converse(void *context)
     struct error error = {0};
     size_t length = 0;
     double paced = 0;
-    for (const char *line; (line = wire_read(&client->wire, &length, &error));) {
-        if (length > 0 && !wire_send(&client->wire, answer(client->daemon, client, line, length)))
+    for (const char *line; (line = channel_read(&client->channel, &length, &error));) {
+        if (length > 0 &&
+            !channel_send(&client->channel, answer(client->daemon, client, line, length)))
             break;
         paced = greater(paced, clock_now() - BURST * REQUEST_GAP) + REQUEST_GAP;
         clock_sleep_until(paced);
     }
     if (error.status == STATUS_BAD_INPUT)
-        wire_send(&client->wire, refusal(&error));
-    int fd = client->wire.fd;
-    free(client->wire.bytes);
+        channel_send(&client->channel, refusal(&error));
+    int fd = client->channel.fd;
+    free(client->channel.bytes);
     atomic_store(&client->done, true);
     shutdown(fd, SHUT_RDWR); /* wakes the server */
     return NULL;
@@ -60,7 +61,7 @@ static void *converse(void *context)
 
 static void unseat(struct client *client)
 {
-    close(client->wire.fd);
+    close(client->channel.fd);
     client->seated = false;
 }
 
@@ -80,7 +81,7 @@ static void make_way(struct server *server)
             oldest = client;
     }
     if (staying > CLIENTS_MAX && oldest)
-        shutdown(oldest->wire.fd, SHUT_RDWR);
+        shutdown(oldest->channel.fd, SHUT_RDWR);
 }
 
 static struct client *free_seat(struct server *server)
@@ -99,7 +100,7 @@ static void admit(struct server *server, struct client *client, int listener)
     struct timeval patience = {SEND_PATIENCE_S, 0};
     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
     *client = (struct client){
-        .daemon = server->daemon, .wire.fd = fd, .arrival = server->arrivals++, .seated = true};
+        .daemon = server->daemon, .channel.fd = fd, .arrival = server->arrivals++, .seated = true};
     if (pthread_create(&client->thread, NULL, converse, client) != 0)
         unseat(client);
     make_way(server);
@@ -141,7 +142,7 @@ static bool attend(struct server *server, int listener, int ending)
                                       [SEATS + 1] = {ending, POLLIN, 0}};
     for (int i = 0; i < SEATS; i++) /* a hang-up is reported unasked */
         waits[i].fd = server->clients[i].seated && !server->clients[i].leaving
-                          ? server->clients[i].wire.fd
+                          ? server->clients[i].channel.fd
                           : -1;
     poll(waits, COUNT_OF(waits), any_leaving ? 2 : WATCHDOG_MS);
     for (int i = 0; i < SEATS; i++)
@@ -164,7 +165,7 @@ bool serve(struct daemon *daemon, int listener, int ending)
     for (struct client *client = server->clients; client < server->clients + SEATS; client++) {
         client->leaving = true;
         if (client->seated)
-            shutdown(client->wire.fd, SHUT_RD); /* a stopped trial still gets its verdict */
+            shutdown(client->channel.fd, SHUT_RD); /* a stopped trial still gets its verdict */
     }
     for (double until = clock_now() + PARTING_PATIENCE_S; see_off(server);
          clock_sleep_until(clock_now() + 0.005))

@@ -1,0 +1,71 @@
+#include "daemon/channel.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+
+static void make_room(struct channel *channel)
+{
+    if (channel->start > 0)
+        memmove(channel->bytes, channel->bytes + channel->start, channel->end - channel->start);
+    channel->end -= channel->start;
+    channel->start = 0;
+    if (channel->end < channel->size)
+        return;
+    channel->size = channel->size ? 2 * channel->size : 4096;
+    channel->bytes = allocated(realloc(channel->bytes, channel->size));
+}
+
+const char *channel_read(struct channel *channel, size_t *length, struct error *error)
+{
+    for (size_t searched = 0;;) {
+        size_t held = channel->end - channel->start;
+        const char *stop = held > searched ? memchr(channel->bytes + channel->start + searched,
+                                                    '\n', held - searched)
+                                           : NULL;
+        if (stop) {
+            const char *line = channel->bytes + channel->start;
+            *length = (size_t)(stop - line);
+            channel->start += *length + 1;
+            return line;
+        }
+        if (held >= CHANNEL_LINE_MAX) {
+            error_set(error, STATUS_BAD_INPUT, "the line is longer than the limit of %d MB",
+                      CHANNEL_LINE_MAX >> 20);
+            return NULL;
+        }
+        searched = held;
+        make_room(channel);
+        ssize_t count =
+            recv(channel->fd, channel->bytes + channel->end, channel->size - channel->end, 0);
+        if (count == 0 || (count < 0 && errno != EINTR)) {
+            error_set(error, STATUS_RIG_FAULT, "%s",
+                      count ? strerror(errno) : "the connection was closed");
+            return NULL;
+        }
+        channel->end += count > 0 ? (size_t)count : 0;
+    }
+}
+
+bool channel_send(struct channel *channel, json_t *object)
+{
+    char *line = allocated(json_dumps(object, JSON_COMPACT | JSON_REAL_PRECISION(12)));
+    json_decref(object);
+    size_t length = strlen(line) + 1, sent = 0;
+    line[length - 1] = '\n';
+    while (sent < length) {
+        ssize_t count = send(channel->fd, line + sent, length - sent, MSG_NOSIGNAL);
+        if (count < 0 && errno != EINTR)
+            break;
+        sent += count > 0 ? (size_t)count : 0;
+    }
+    free(line);
+    return sent == length;
+}
+
+void channel_free(struct channel *channel)
+{
+    free(channel->bytes);
+    *channel = (struct channel){.fd = channel->fd};
+}
