@@ -21,44 +21,58 @@ struct cup_motion steering_bob(const struct steering *steering)
     return pendulum_bob(&steering->pendulum, pivot_accel(steering));
 }
 
+/* The fifth derivative of the bob's position at the start, middle and end of a step. */
+struct effort {
+    struct vec3 at[3];
+};
+
 /*
- * The fifth derivative of the bob's position that the feedback asks for. For a small swing, the
- * bob's sideways acceleration is gravity times the axis. These gains then bring it to the aim at
- * the horizon with the least square of that derivative, which sets the jerk of the wrist.
+ * For a small swing, the bob's sideways acceleration is gravity times the axis. These gains then
+ * give the polynomial in time that brings it to the aim at the horizon with the least square of
+ * effort, which sets the jerk of the wrist. Each step follows the beginning of a fresh one.
  */
-static struct vec3 feedback(const struct steering *steering, const struct cup_motion *bob,
-                            const struct aim *aim)
+static struct effort feedback(const struct steering *steering, const struct aim *aim, double dt)
 {
-    static const double gains[AIM_ORDERS] = {15120, 8400, 2100, 300, 25};
-    const double g = steering->pendulum.gravity;
+    static const double gains[AIM_ORDERS][AIM_ORDERS] = {
+        {15120, 8400, 2100, 300, 25},
+        {-302400, -161280, -37800, -4800, -300},
+        {1360800, 705600, 158760, 18900, 1050},
+        {-2116800, -1075200, -235200, -26880, -1400},
+        {1058400, 529200, 113400, 12600, 630}};
+    const struct cup_motion bob = steering_bob(steering);
+    const double g = steering->pendulum.gravity, per_horizon = 1 / aim->horizon;
     const struct vec3 state[AIM_ORDERS] = {
-        bob->position,
-        bob->velocity,
-        {g * bob->axis.x, g * bob->axis.y, steering->lift[0]},
-        {g * bob->axis_rate.x, g * bob->axis_rate.y, steering->lift[1]},
-        {g * bob->axis_accel.x, g * bob->axis_accel.y, steering->lift[2]}};
-    double per_horizon = 1 / aim->horizon;
-    struct vec3 sum = {0};
-    for (int i = 0; i < AIM_ORDERS; i++)
-        sum =
-            vec3_scale(vec3_add_scaled(sum, vec3_sub(aim->d[i], state[i]), gains[i]), per_horizon);
-    return sum;
+        bob.position,
+        bob.velocity,
+        {g * bob.axis.x, g * bob.axis.y, steering->lift[0]},
+        {g * bob.axis_rate.x, g * bob.axis_rate.y, steering->lift[1]},
+        {g * bob.axis_accel.x, g * bob.axis_accel.y, steering->lift[2]}};
+    struct effort effort = {0};
+    for (int when = 0; when < 3; when++) {
+        const double u = when * dt / 2 * per_horizon;
+        for (int i = 0; i < AIM_ORDERS; i++) {
+            double gain = 0;
+            for (int power = AIM_ORDERS - 1; power >= 0; power--)
+                gain = gain * u + gains[power][i];
+            effort.at[when] = vec3_scale(
+                vec3_add_scaled(effort.at[when], vec3_sub(aim->d[i], state[i]), gain), per_horizon);
+        }
+    }
+    return effort;
 }
 
 /* The rate of change of each part of the state. */
-static struct steering rates(const struct steering *steering, const struct aim *aim)
+static struct steering rates(const struct steering *steering, struct vec3 effort)
 {
     const struct pendulum *p = &steering->pendulum;
     struct vec3 accel = pivot_accel(steering);
-    struct cup_motion bob = pendulum_bob(p, accel);
-    struct vec3 wanted = feedback(steering, &bob, aim);
     return (struct steering){
         .pendulum = {.pivot = p->velocity,
                      .velocity = accel,
                      .axis = p->axis_rate,
-                     .axis_rate = bob.axis_accel},
-        .push = vec3_add_scaled(vec3_scale(p->axis_rate, p->gravity), wanted, p->rod / p->gravity),
-        .lift = {steering->lift[1], steering->lift[2], wanted.z}};
+                     .axis_rate = pendulum_swing(p, accel)},
+        .push = vec3_add_scaled(vec3_scale(p->axis_rate, p->gravity), effort, p->rod / p->gravity),
+        .lift = {steering->lift[1], steering->lift[2], effort.z}};
 }
 
 static void add_rates(struct steering *steering, const struct steering *rate, double dt)
@@ -75,16 +89,24 @@ static void add_rates(struct steering *steering, const struct steering *rate, do
 }
 
 /* Classical Runge-Kutta, written for this state because it runs in the tick. */
-void steering_advance(struct steering *steering, const struct aim aims[3], double dt)
+void steering_step(struct steering *steering, const struct aim *aim, const struct aim *next_aim,
+                   double dt)
 {
     static const double weight[] = {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6}, next[] = {0.5, 0.5, 1, 0};
     const struct steering start = *steering;
+    const struct effort effort = feedback(steering, aim, dt);
+    const struct vec3 of_aim = vec3_scale(vec3_sub(next_aim->d[4], aim->d[4]), 1 / dt);
     struct steering probe = start;
     for (int stage = 0; stage < 4; stage++) {
-        struct steering rate = rates(&probe, &aims[(stage + 1) / 2]);
+        struct steering rate = rates(&probe, vec3_add(effort.at[(stage + 1) / 2], of_aim));
         add_rates(steering, &rate, weight[stage] * dt);
         probe = start;
         add_rates(&probe, &rate, next[stage] * dt);
     }
     pendulum_tidy(&steering->pendulum);
+}
+
+void steering_advance(struct steering *steering, const struct aim aims[3], double dt)
+{
+    steering_step(steering, &aims[0], &aims[2], dt);
 }

@@ -18,7 +18,7 @@ struct aim {
     double horizon;
 };
 
-enum { STEERING_LEAST_STEPS = 4 };
+enum { STEERING_LEAST_STEPS = 6 };
 
 /* Plain data. Feedback sets the rates of `push` and `lift`, so the cup's motion is smooth. */
 struct steering {
@@ -30,7 +30,10 @@ struct steering {
 /* At rest, with the bob here. */
 struct steering steering_at_rest(double rod, struct vec3 bob);
 
-/* One step of up to 20 ms, with the aims at its start, middle and end. */
+/* One step of up to 20 ms, with the aims at its start and end. */
+void steering_step(struct steering *steering, const struct aim *aim, const struct aim *next_aim,
+                   double dt);
+
 void steering_advance(struct steering *steering, const struct aim aims[3], double dt);
 
 struct cup_motion steering_bob(const struct steering *steering);

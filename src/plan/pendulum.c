@@ -4,27 +4,22 @@
 #include "plan/search.h"
 #include "plan/strategy.h"
 
-enum { LEAST_STEPS = 64 };
+enum { LEAST_STEPS = 64, TIMINGS = 3 };
 
-/* On a curve the pendulum chases a point that moves along it. */
-static struct timing timing_of(const struct path *path, int variant, double duration)
-{
-    if (variant == 0)
-        return (struct timing){.law = TIMING_NONIC, .duration = duration};
-    double share = timing_ramp_share(path), time = share * duration;
-    return timing_boxed(duration, 0.25 * share, (double[]){0.12 * time, 0.1 * time, 0.05 * time},
-                        3);
-}
-
+/*
+ * On a line, the smoothest way is to tell the pendulum only where and when to end. On a curve, or
+ * where that would be too fast at its peak, it chases an aim that cruises along the path.
+ */
 static bool draw(const struct task *task, int variant, double duration, struct piece *piece)
 {
     struct swing *swing = &piece->swing;
     memset(swing, 0, sizeof *swing); /* its padding goes into the log */
     swing->shape = task->path->shape;
-    swing->timing = timing_of(task->path, variant, duration);
+    swing->timing = timing_smooth(task->path, variant, duration);
     swing->rod = task->pendulum_ratio * task->cup->height;
     swing->depth = task->model->depth[0];
     swing->steps = (int)greater(ceil(duration / SWING_LONGEST_STEP), LEAST_STEPS);
+    swing->chases = variant > 0 || swing->shape.kind != PATH_LINE;
     memcpy(swing->to, task->to, sizeof swing->to);
 
     struct swinging swinging;
@@ -40,7 +35,7 @@ static bool draw(const struct task *task, int variant, double duration, struct p
 
 static bool plan(const struct task *task, struct piece *piece)
 {
-    const struct family family = {task->path->shape.kind == PATH_LINE ? 1 : 2, draw, 5};
+    const struct family family = {TIMINGS, draw, 5};
     return search_family(task, &family, piece);
 }
 

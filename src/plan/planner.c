@@ -58,22 +58,23 @@ double planner_speed(const struct planner *planner)
     return profile && profile->speed > 0 ? profile->speed : 1;
 }
 
-static bool has_room(struct planner *planner, double duration)
+bool planner_has_room(struct planner *planner, double duration)
 {
     if (planner->draft.duration + duration > PLAN_LONGEST)
-        return FAIL(planner->error, STATUS_BAD_INPUT,
-                    "takes the profile past the limit of %.0f hours. Split it into several trials.",
-                    PLAN_LONGEST / 3600);
+        return FAIL(
+            planner->error, STATUS_BAD_INPUT,
+            "the profile would run past the limit of %.0f hours. Split it into several trials.",
+            PLAN_LONGEST / 3600);
     if (planner->draft.data.size > PLAN_LARGEST)
         return FAIL(planner->error, STATUS_BAD_INPUT,
-                    "takes the plan past the limit of %d MB. Split it, or use `repeat`.",
+                    "the plan would grow past the limit of %d MB. Split it, or use `repeat`.",
                     PLAN_LARGEST >> 20);
     return true;
 }
 
 bool planner_hold(struct planner *planner, double duration)
 {
-    if (!has_room(planner, duration))
+    if (!planner_has_room(planner, duration))
         return false;
     if (duration > 0 && planner->task.cup)
         waves_wait(&planner->task, planner_pose(planner).rotation.z, duration);
@@ -125,7 +126,7 @@ static struct memo **memo_of(struct planner *planner)
 bool planner_add(struct planner *planner, const struct vec3 *controls)
 {
     struct piece *piece = &planner->piece;
-    if (!has_room(planner, track_duration(&piece->track)))
+    if (!planner_has_room(planner, track_duration(&piece->track)))
         return false;
     struct segment segment = draft_store(&planner->draft, piece, controls);
     struct memo **memo = memo_of(planner);
@@ -185,7 +186,7 @@ bool planner_move(struct planner *planner, const struct motion *motion)
     task.path = motion->path;
     task.limits = motion->limits;
     task.duration = motion->duration / planner_speed(planner);
-    if (!has_room(planner, task.duration))
+    if (!planner_has_room(planner, task.duration))
         return false;
     if (planner_reuse(planner, &task))
         return true;

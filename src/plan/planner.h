@@ -47,6 +47,7 @@ struct pose planner_pose(const struct planner *planner);
 double planner_speed(const struct planner *planner);
 
 /* Each of these is false with the error set. */
+bool planner_has_room(struct planner *planner, double duration);
 bool planner_hold(struct planner *planner, double duration);
 bool planner_move(struct planner *planner, const struct motion *motion);
 

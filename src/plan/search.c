@@ -5,6 +5,7 @@
 
 #define LEAST_DURATION 0.05 /* s */
 #define LEAST_GROWTH 0.015  /* from one try to the next */
+#define MOST_GROWTH 0.3     /* as a logarithm; far too fast a motion follows no power law */
 #define PATIENCE 30         /* tries of one variant, after which the search hurries */
 
 struct search {
@@ -58,7 +59,7 @@ static double growth_needed(const struct usage *usage, int steepness)
     for (int limit = 0; limit < LIMITS; limit++)
         if (usage->of[limit] > 1)
             growth = greater(growth, log(usage->of[limit]) / power[limit]);
-    return exp(lesser(growth, 1.5));
+    return exp(lesser(growth, MOST_GROWTH));
 }
 
 static double least_duration(const struct task *task)

@@ -76,6 +76,16 @@ static double list_steps(const struct step *steps, size_t count, int depth,
     return total;
 }
 
+/* As far as the profile gives it, s. */
+static double given_time(const struct step *steps, size_t count)
+{
+    double total = 0;
+    for (const struct step *step = steps; step < steps + count; step++)
+        total +=
+            step->duration + step->hold + step->times * given_time(step->body, step->body_count);
+    return total;
+}
+
 static void name_the_step(const struct planner *planner)
 {
     const struct step_summary *step = &planner->draft.steps[planner->step];
@@ -97,6 +107,10 @@ static bool plan_all(struct planner *planner)
                     "%s: its repeats come to %.0f steps, above the limit of %d. Split it into "
                     "several trials.",
                     profile->file, total, PLAN_MOST_STEPS);
+    if (!planner_has_room(planner, given_time(profile->steps, profile->step_count))) {
+        error_prefix(planner->error, "%s: its durations: ", profile->file);
+        return false;
+    }
     planner->strategy = strategy_named(profile->strategy);
     if (!planner->strategy)
         return FAIL(planner->error, STATUS_BAD_INPUT, "%s: there is no strategy \"%s\".",

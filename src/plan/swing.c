@@ -7,7 +7,7 @@
 static struct aim aim_at(const struct swing *swing, const struct vec3 *controls, double time)
 {
     struct aim aim = {.d = {swing->shape.to}, .horizon = swing->timing.duration - time};
-    if (swing->shape.kind != PATH_LINE && aim.horizon > 0) {
+    if (swing->chases) {
         double progress[PATH_ORDERS];
         timing_at(&swing->timing, time, progress);
         struct path_point point = path_travelled(&swing->shape, controls, progress);
@@ -40,10 +40,9 @@ bool swing_advance(struct swinging *swinging, const struct swing *swing,
     }
     double dt = swing->timing.duration / swing->steps;
     knot->time = ++swinging->step * dt;
-    const struct aim aims[] = {swinging->aim, aim_at(swing, controls, knot->time - dt / 2),
-                               aim_at(swing, controls, knot->time)};
-    swinging->aim = aims[2];
-    steering_advance(&swinging->steering, aims, dt);
+    const struct aim next_aim = aim_at(swing, controls, knot->time);
+    steering_step(&swinging->steering, &swinging->aim, &next_aim, dt);
+    swinging->aim = next_aim;
     struct cup_motion bob = steering_bob(&swinging->steering);
     struct arm_frames frames;
     return arm_follow(arm, &bob, swing->depth, dt, &knot->joints, &frames) != REACH_TOO_FAR;

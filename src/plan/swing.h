@@ -17,11 +17,12 @@
 /* All that a plan stores of a step. Plain data. */
 struct swing {
     struct path_shape shape;
-    struct timing timing; /* along a curve; on a line the pendulum is only told where to end */
-    double rod;           /* m */
-    double depth;         /* of the bob below the surface, m */
-    double to[JOINTS];    /* rad */
+    struct timing timing;
+    double rod;        /* m */
+    double depth;      /* of the bob below the surface, m */
+    double to[JOINTS]; /* rad */
     int steps;
+    int chases; /* whether its aim moves along the path by the timing, or is fixed at the end */
 };
 
 /* Plain data. */

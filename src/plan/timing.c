@@ -128,3 +128,21 @@ double timing_ramp_share(const struct path *path)
     const double ramped = 0.6; /* m */
     return path->shape.kind == PATH_LINE ? 1 : lesser(1, ramped / path->length);
 }
+
+struct timing timing_smooth(const struct path *path, int variant, double duration)
+{
+    /* Short ramps suit a move that speed limits, and long rounding one that the wrist limits. */
+    static const double ramps[] = {0.25, 0.15, 0.35, 0.5};
+    static const double roundings[][3] = {{0.12, 0.1, 0.05},
+                                          {0.1, 0.05, 0.03},
+                                          {0.18, 0.1, 0.05},
+                                          {0.15, 0.03, 0.02}}; /* of the time */
+    _Static_assert(SMOOTH_TIMINGS == 1 + COUNT_OF(ramps) * COUNT_OF(roundings), "one of each pair");
+    if (variant-- == 0)
+        return (struct timing){.law = TIMING_NONIC, .duration = duration};
+    double share = timing_ramp_share(path), widths[COUNT_OF(roundings[0])];
+    for (size_t i = 0; i < COUNT_OF(widths); i++)
+        widths[i] = roundings[variant % COUNT_OF(roundings)][i] * share * duration;
+    return timing_boxed(duration, ramps[variant / COUNT_OF(roundings)] * share, widths,
+                        COUNT_OF(widths));
+}

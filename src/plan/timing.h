@@ -34,3 +34,9 @@ struct timing timing_boxed(double duration, double ramp, const double *rounding,
 
 /* Scales the ramps of a long path, which should cruise for most of its length. At most 1. */
 double timing_ramp_share(const struct path *path);
+
+enum { SMOOTH_TIMINGS = 17 };
+
+/* Those with the four continuous derivatives that a tilting cup needs. The first is the smoothest.
+ */
+struct timing timing_smooth(const struct path *path, int variant, double duration);
