@@ -88,7 +88,7 @@ static bool finish(void *record, struct key_origins *origins)
     if (profile->step_count && !KEY_GIVEN(origins, profile->start))
         return KEY_FAIL(origins, profile->steps, "need a start, such as start: [0.3, 0, 0.14].");
     profile->start_line = KEY_PLACE(origins, profile->start).line;
-    return steps_finish(profile->steps, profile->step_count, &settings->rig.arm, origins);
+    return steps_finish(profile->steps, profile->step_count, &settings->chain, origins);
 }
 
 const struct key_section profile_section = {"Profile", keys, finish};

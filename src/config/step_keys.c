@@ -216,7 +216,7 @@ static const struct key inner_steps[] = {PLAIN_STEP_ROWS, REPEAT_ROW(inner_repea
 static const struct key repeat_keys[] = {REPEAT_ROWS(inner_steps), {0}};
 const struct key step_keys[] = {PLAIN_STEP_ROWS, REPEAT_ROW(repeat_keys), {0}};
 
-static bool find_channel(struct step *step, const struct arm *arm, struct key_origins *origins)
+static bool find_channel(struct step *step, const struct chain *chain, struct key_origins *origins)
 {
     const char *typed = step->text.joint;
     if (!*typed)
@@ -227,9 +227,9 @@ static bool find_channel(struct step *step, const struct arm *arm, struct key_or
     struct suggestion suggestion = {.typed = typed};
     for (int j = 0; j < JOINTS; j++) {
         step->channel = j;
-        if (strcmp(typed, axes[j]) == 0 || strcasecmp(typed, arm->links[j].name) == 0)
+        if (strcmp(typed, axes[j]) == 0 || strcasecmp(typed, chain->joints[j].name) == 0)
             return true;
-        suggestion_offer(&suggestion, arm->links[j].name, strlen(arm->links[j].name));
+        suggestion_offer(&suggestion, chain->joints[j].name, strlen(chain->joints[j].name));
     }
     return KEY_FAIL(origins, step->text.joint,
                     "is \"%s\", which is no joint's name or number from 1 to %d. %s", typed, JOINTS,
@@ -251,31 +251,32 @@ static bool read_amplitude(const char (*text)[AMPLITUDE_SIZE], int channel, doub
                     unit_rounded(*amplitude, unit).text, unit_rounded(most, unit).text);
 }
 
-static bool finish_excitation(struct step *step, const struct arm *arm, struct key_origins *origins)
+static bool finish_excitation(struct step *step, const struct chain *chain,
+                              struct key_origins *origins)
 {
     const struct step_text *text = &step->text;
-    return find_channel(step, arm, origins) &&
+    return find_channel(step, chain, origins) &&
            read_amplitude(&text->amplitude, step->channel, &step->amplitude, origins) &&
            read_amplitude(&text->end_amplitude, step->channel, &step->end_amplitude, origins) &&
            (step->amplitude != 0 ||
             KEY_FAIL(origins, *step, "needs an \"amplitude\", such as 2 deg or 5 mm."));
 }
 
-static bool finish_step(struct step *step, const struct arm *arm, struct key_origins *origins)
+static bool finish_step(struct step *step, const struct chain *chain, struct key_origins *origins)
 {
     step->line = KEY_PLACE(origins, *step).line;
     if (step->kind == STEP_STEP || step->kind == STEP_SINE || step->kind == STEP_CHIRP)
-        return finish_excitation(step, arm, origins);
+        return finish_excitation(step, chain, origins);
     if (step->kind == STEP_TABLE && step->point_count == 0)
         return KEY_FAIL(origins, *step, "needs a \"file\", with the columns x, y and z.");
-    return steps_finish(step->body, step->body_count, arm, origins);
+    return steps_finish(step->body, step->body_count, chain, origins);
 }
 
-bool steps_finish(struct step *steps, size_t count, const struct arm *arm,
+bool steps_finish(struct step *steps, size_t count, const struct chain *chain,
                   struct key_origins *origins)
 {
     for (size_t i = 0; i < count; i++)
-        if (!finish_step(&steps[i], arm, origins))
+        if (!finish_step(&steps[i], chain, origins))
             return false;
     return true;
 }

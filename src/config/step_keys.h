@@ -1,6 +1,7 @@
 /* The keys of a profile's steps. */
 #pragma once
 
+#include "config/chain.h"
 #include "config/keys.h"
 #include "plan/profile.h"
 
@@ -12,5 +13,5 @@ enum { STEPS_MAX = 20000 };
 extern const struct key step_keys[];
 
 /* Checks what spans a step's keys, and works out what follows from them. */
-bool steps_finish(struct step *steps, size_t count, const struct arm *arm,
+bool steps_finish(struct step *steps, size_t count, const struct chain *chain,
                   struct key_origins *origins);

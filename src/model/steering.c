@@ -21,15 +21,31 @@ struct cup_motion steering_bob(const struct steering *steering)
     return pendulum_bob(&steering->pendulum, pivot_accel(steering));
 }
 
+/* The bob accelerates by tension x axis less gravity, so the swing tells its higher derivatives. */
+static void bob_derivatives(const struct steering *steering, struct vec3 d[AIM_ORDERS])
+{
+    const struct cup_motion bob = steering_bob(steering);
+    const double *lift = steering->lift, per_up = 1 / bob.axis.z;
+    double tension = (steering->pendulum.gravity + lift[0]) * per_up;
+    double first = (lift[1] - tension * bob.axis_rate.z) * per_up;
+    double second = (lift[2] - 2 * first * bob.axis_rate.z - tension * bob.axis_accel.z) * per_up;
+    d[0] = bob.position;
+    d[1] = bob.velocity;
+    d[2] = bob.accel;
+    d[3] = vec3_add_scaled(vec3_scale(bob.axis_rate, tension), bob.axis, first);
+    d[4] = vec3_add_scaled(
+        vec3_add_scaled(vec3_scale(bob.axis_accel, tension), bob.axis_rate, 2 * first), bob.axis,
+        second);
+}
+
 /* The fifth derivative of the bob's position at the start, middle and end of a step. */
 struct effort {
     struct vec3 at[3];
 };
 
 /*
- * For a small swing, the bob's sideways acceleration is gravity times the axis. These gains then
- * give the polynomial in time that brings it to the aim at the horizon with the least square of
- * effort, which sets the jerk of the wrist. Each step follows the beginning of a fresh one.
+ * These gains give the polynomial in time that brings the bob to the aim at the horizon with the
+ * least square of effort, which sets the jerk of the wrist. Each step begins a fresh one.
  */
 static struct effort feedback(const struct steering *steering, const struct aim *aim, double dt)
 {
@@ -39,14 +55,9 @@ static struct effort feedback(const struct steering *steering, const struct aim 
         {1360800, 705600, 158760, 18900, 1050},
         {-2116800, -1075200, -235200, -26880, -1400},
         {1058400, 529200, 113400, 12600, 630}};
-    const struct cup_motion bob = steering_bob(steering);
-    const double g = steering->pendulum.gravity, per_horizon = 1 / aim->horizon;
-    const struct vec3 state[AIM_ORDERS] = {
-        bob.position,
-        bob.velocity,
-        {g * bob.axis.x, g * bob.axis.y, steering->lift[0]},
-        {g * bob.axis_rate.x, g * bob.axis_rate.y, steering->lift[1]},
-        {g * bob.axis_accel.x, g * bob.axis_accel.y, steering->lift[2]}};
+    const double per_horizon = 1 / aim->horizon;
+    struct vec3 state[AIM_ORDERS];
+    bob_derivatives(steering, state);
     struct effort effort = {0};
     for (int when = 0; when < 3; when++) {
         const double u = when * dt / 2 * per_horizon;
@@ -61,7 +72,8 @@ static struct effort feedback(const struct steering *steering, const struct aim 
     return effort;
 }
 
-/* The rate of change of each part of the state. */
+/* The rate of each part of the state. The push is that for a small swing; feedback does the rest.
+ */
 static struct steering rates(const struct steering *steering, struct vec3 effort)
 {
     const struct pendulum *p = &steering->pendulum;

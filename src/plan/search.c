@@ -4,9 +4,9 @@
 #include "plan/plan.h"
 
 #define LEAST_DURATION 0.05 /* s */
-#define LEAST_GROWTH 0.015  /* from one try to the next */
+#define LEAST_GROWTH 0.005  /* from one try to the next */
 #define MOST_GROWTH 0.3     /* as a logarithm; far too fast a motion follows no power law */
-#define PATIENCE 30         /* tries of one variant, after which the search hurries */
+#define PATIENCE 80         /* tries of one variant, after which the search hurries */
 
 struct search {
     const struct task *task;
@@ -53,7 +53,7 @@ static double growth_needed(const struct usage *usage, int steepness)
                                   [LIMIT_JERK] = steepness,
                                   [LIMIT_TORQUE] = steepness - 1,
                                   [LIMIT_WAVE] = steepness + 1,
-                                  [LIMIT_RESIDUAL] = 12,
+                                  [LIMIT_RESIDUAL] = 16,
                                   [LIMIT_HEAVE] = steepness - 1};
     double growth = 0;
     for (int limit = 0; limit < LIMITS; limit++)

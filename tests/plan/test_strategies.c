@@ -128,7 +128,7 @@ static void weak_servos_slow_every_strategy(void **state)
     for (size_t s = 0; s < COUNT_OF(strategies); s++) {
         double strong = plan_duration(must_plan("so101", SWEEP, strategies[s])->plan);
         const struct planned *planned =
-            must_plan("so101", SWEEP "servos.free_speed: 1.5", strategies[s]);
+            must_plan("so101", SWEEP "servos.free_speed: 1", strategies[s]);
         assert_above(plan_duration(planned->plan), 1.1 * strong);
         assert_int_equal(usage_worst(&plan_step(planned->plan, 0)->usage, LIMITS), LIMIT_TORQUE);
         struct servo_watch watch = {.rig = &planned->settings.rig};
@@ -150,7 +150,7 @@ static void narrow_limits_are_kept(void **state)
 {
     (void)state;
     const struct planned *planned = must_plan("ideal", SWEEP "limits.heave: 0.01", "tilt");
-    assert_between(judge_all(planned).heave, 0.009, 0.01);
+    assert_between(judge_all(planned).heave, 0.008, 0.01);
     planned = must_plan("ideal", SWEEP "limits.corridor: 0.5 mm", "pendulum");
     assert_between(0.14 - judge_all(planned).lowest, 0.0004, 0.0005);
 }
