@@ -114,7 +114,7 @@ static void improve(struct brake_shape *shape, double emphasis[BRAKE_ORDERS][BRA
     for (int order = 0; order < BRAKE_ORDERS; order++)
         for (int k = 0; k < BRAKE_SPANS; k++)
             emphasis[order][k] *=
-                greater(square(demand->use[order][k] / (demand->worst + 1e-9)), 0.4);
+                greater(square(demand->use[order][k] / (demand->worst + 1e-9)), 0.6);
     shape->duration =
         clamp(shape->duration * cbrt(clamp(demand->worst, 0.3, 2)), SHORTEST, LONGEST);
 }
@@ -125,6 +125,19 @@ static double first_guess(const struct rig *rig, const struct cup_motion *bob)
     double speed = vec3_length(vec3_add_scaled(bob->velocity, bob->accel, 0.2));
     double accel = share_of(rig) * rig->limits.accel[JOINTS - 1];
     return clamp(cbrt(64 * speed / (GRAVITY * accel)), SHORTEST, LONGEST);
+}
+
+/* A long stop on a stiff arm may lean on the liquid a little, if that has room to spare. */
+static struct vec3 side_force(const struct carrier *carrier, const struct cup_motion *bob,
+                              const struct brake_shape *shape)
+{
+    double freeboard = cup_freeboard(carrier->cup);
+    double rise =
+        carrier->rig->exact ? clamp(0.4 * freeboard - carrier->wave, 0, 0.15 * freeboard) : 0;
+    double force = lesser(rise / carrier->cup->radius, 0.1) * GRAVITY;
+    double need = clamp((shape->duration / shape->period - 1.6) / 0.4, 0, 1);
+    struct vec3 way = vec3_across(vec3_add_scaled(bob->velocity, bob->accel, 0.2), VEC3_UP);
+    return vec3_scale(way, -force * need / greater(vec3_length(way), 0.5));
 }
 
 static bool find_path(struct brake_path *best, const struct carrier *carrier,
@@ -145,6 +158,7 @@ static bool find_path(struct brake_path *best, const struct carrier *carrier,
             emphasis[order][k] = 1;
     for (int i = 0; i < TRIES; i++) {
         struct brake_path path;
+        shape.side = side_force(carrier, &bob, &shape);
         weigh(&shape, &carrier->rig->limits, emphasis);
         brake_path_init(&path, &bob, &shape);
         struct demand demand = try_out(&path, carrier, from, trespass);

@@ -46,14 +46,15 @@ static void plan_lift(struct brake_node *nodes, int spans, double span)
 }
 
 /* Sets the sideways force that the liquid is left with. Fading over one period raises no wave. */
-static void plan_side_force(struct brake_node *nodes, double spans)
+static void plan_side_force(struct brake_node *nodes, struct vec3 side, double spans)
 {
     struct vec3 first =
         vec3_add_scaled(nodes[0].accel, nodes[0].lean, -(GRAVITY + nodes[0].accel.z));
     for (int k = 0; k <= BRAKE_SPANS; k++) {
         double left = greater(1 - k / spans, 0);
-        nodes[k].accel.x = first.x * left;
-        nodes[k].accel.y = first.y * left;
+        double given = lesser(lesser(k, BRAKE_SPANS - k) / spans, 1);
+        nodes[k].accel.x = first.x * left + side.x * given;
+        nodes[k].accel.y = first.y * left + side.y * given;
     }
 }
 
@@ -155,7 +156,7 @@ void brake_path_init(struct brake_path *path, const struct cup_motion *from,
     path->duration = shape->duration;
     nodes[0] = first_node(from);
     plan_lift(nodes, shape->lift_spans, span);
-    plan_side_force(nodes, lesser(shape->period / span, BRAKE_SPANS));
+    plan_side_force(nodes, shape->side, lesser(shape->period / span, BRAKE_SPANS));
     plan_lean(nodes, shape, span);
     for (int k = 0; k < BRAKE_SPANS; k++) {
         struct brake_node node = nodes[k];

@@ -21,9 +21,10 @@ struct brake_path {
 };
 
 struct brake_shape {
-    double duration; /* s */
-    double period;   /* of the main wave, s */
-    int lift_spans;  /* in which upward or downward speed is lost; at least 3 */
+    double duration;  /* s */
+    double period;    /* of the main wave, s */
+    struct vec3 side; /* sideways force that the liquid may be given, to stop sooner, m/s^2 */
+    int lift_spans;   /* in which upward or downward speed is lost; at least 3 */
     /* The lean's derivatives have the least sum of squares under these weights. */
     double weight[BRAKE_ORDERS][BRAKE_SPANS];
 };

@@ -9,6 +9,7 @@ struct carrier {
     const struct cup *cup;
     const struct liquid_model *liquid;
     bool loaded;
+    double wave; /* a bound on the one that is in the cup already, m */
 };
 
 /* Where the main wave feels force, below the still surface, m. */

@@ -32,7 +32,7 @@ static void check_place(struct critic *critic, const struct control_setup *setup
 {
     bool loaded = critic->rehearsal->loaded;
     const struct cup nothing = {0};
-    const struct carrier carrier = {&setup->rig, loaded ? &setup->cup : &nothing, NULL, loaded};
+    const struct carrier carrier = {&setup->rig, .cup = loaded ? &setup->cup : &nothing};
     struct arm_frames planned, real;
     arm_place(&setup->rig.arm, record->control.want.angle, &planned);
     arm_place(&setup->rig.arm, record->truth.angle, &real);
