@@ -5,6 +5,7 @@
 #define ENGAGE_TIMEOUT 3.0            /* s */
 #define HELD_GOAL_REACH (20 * DEGREE) /* no servo hangs further below its goal */
 #define LEVELLING_TIME 2.0            /* for feedback to straighten a cup just gripped, s */
+#define CROOKED (0.2 * DEGREE)
 #define LINGER 0.3    /* for the goals, which trail the reference, to come to rest too, s */
 #define CATCH_UP 0.02 /* of a late tick, beyond which the reference slips, s */
 
@@ -182,6 +183,7 @@ static enum jaws follow_jaws(struct control *control, enum grip grip)
     bool closed = grip == GRIP_HOLDING || grip == GRIP_EMPTY;
     bool done = control->jaws == JAWS_OPEN ? grip == GRIP_OPEN : closed;
     bool loaded = control->telemetry.loaded;
+    bool gripped = control->jaws == JAWS_CLOSE && grip == GRIP_HOLDING;
     if (control->jaws != JAWS_LEAVE && control->jaws_sent && done) {
         control->jaws = JAWS_LEAVE;
         loaded = false;
@@ -192,6 +194,9 @@ static enum jaws follow_jaws(struct control *control, enum grip grip)
         load(control, loaded);
         control->guards.levelling = LEVELLING_TIME;
     }
+    /* A jog to nowhere stands the reference upright; feedback then sees to the cup itself. */
+    if (gripped && vec3_angle(control->tracking.report.reference_axis, VEC3_UP) > CROOKED)
+        jog(control, (struct vec3){0});
     return control->jaws;
 }
 
