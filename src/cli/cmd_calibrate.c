@@ -4,6 +4,7 @@
 #include "cli/calibration_report.h"
 #include "cli/routine.h"
 #include "config/files.h"
+#include "daemon/client.h"
 #include "trial/catalogue.h"
 
 enum { KEY_UPRIGHT = 256 };
@@ -93,8 +94,9 @@ static bool save(const struct routine *routine, const struct cli_options *option
     else if (path)
         calibration_print(stdout, found, &settings->rig, trial, path);
     free(comment);
+    bool saved = path != NULL;
     free(path);
-    return path != NULL;
+    return saved;
 }
 
 static bool calibrate(struct routine *routine, const struct cli_options *options,
@@ -119,12 +121,61 @@ static bool calibrate(struct routine *routine, const struct cli_options *options
     return done;
 }
 
+static bool read_angles(const char *socket, double angle[JOINTS], struct error *error)
+{
+    json_t *status = client_ask(socket, "status", error);
+    bool known = status != NULL;
+    for (int j = 0; j < JOINTS && known; j++) {
+        const json_t *joint = json_array_get(json_object_get(status, "joints"), j);
+        const json_t *degrees = json_object_get(joint, "angle_deg");
+        angle[j] = json_number_value(degrees) * DEGREE;
+        known = json_is_number(degrees) ||
+                FAIL(error, STATUS_RIG_FAULT, "Joint %d gives no angle. See \"spillrig status\".",
+                     j + 1);
+    }
+    json_decref(status);
+    return known;
+}
+
+static bool set_upright(struct routine *routine, const struct cli_options *options,
+                        struct error *error)
+{
+    static const char *const keys[] = {"arm.trim", NULL};
+    struct settings settings;
+    if (routine->offline || routine->from)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "--upright reads the daemon's arm as it is now, so it goes with neither "
+                    "--plant sim nor --from.");
+    if (!routine_settings(routine, options, &settings, error))
+        return false;
+    double angle[JOINTS], change = 0, lean = 0, *trim = &settings.devices.arm.trim[JOINTS - 1];
+    char *path = NULL;
+    if (read_angles(options->socket, angle, error) &&
+        calibration_upright(&settings.rig, angle, &change, &lean, error)) {
+        *trim = remainder(*trim + change, 2 * M_PI);
+        path = routine_save(routine, &settings, keys, "upright.yaml",
+                            "From \"spillrig calibrate --upright\".", error);
+    }
+    if (path && options->json)
+        cli_print_json(json_pack("{sssfsf}", "file", path, "trim_change_deg", change / DEGREE,
+                                 "lean_deg", lean / DEGREE));
+    else if (path)
+        printf(
+            "The trim of %s changes by %+.1f deg. By the other joints, the cup then leans %.1f deg "
+            "towards or away from the arm.\nWrote %s. Start spillrigd again with \"--with %s\".\n",
+            settings.rig.arm.links[JOINTS - 1].name, change / DEGREE, lean / DEGREE, path, path);
+    settings_free(&settings);
+    bool saved = path != NULL;
+    free(path);
+    return saved;
+}
+
 static int run(int argc, char **argv)
 {
     struct request request = {0};
     struct cli_options options = cli_parse(&syntax, argc, argv, &request);
     struct error error;
-    bool done = calibrate(&request.routine, &options, &error);
+    bool done = (request.upright ? set_upright : calibrate)(&request.routine, &options, &error);
     return done ? STATUS_PASS : cli_fail(&options, &error);
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "config/files.h"
+#include "daemon/client.h"
 #include "run/prepare.h"
 #include "run/simulate.h"
 #include "trial/catalogue.h"
@@ -25,9 +26,12 @@ void routine_take(void *own, int key, char *value, struct argp_state *state)
 bool routine_settings(const struct routine *routine, const struct cli_options *options,
                       struct settings *settings, struct error *error)
 {
-    if (!routine->offline)
-        return FAIL(error, STATUS_BAD_INPUT, "This runs only offline so far: give --plant sim.");
-    return settings_load(settings, &options->sources, error);
+    if (routine->offline)
+        return settings_load(settings, &options->sources, error);
+    if (options->sources.rig)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "--rig goes with --plant sim. Without that, the rig is the daemon's.");
+    return client_settings(options->socket, &options->sources, settings, error);
 }
 
 static json_t *run_offline(const struct routine *routine, const struct cli_options *options,
@@ -55,7 +59,10 @@ static const char *member(const json_t *outcome, const char *key)
 json_t *routine_run(struct routine *routine, const struct cli_options *options,
                     const struct settings *settings, const struct plan *plan, struct error *error)
 {
-    json_t *outcome = run_offline(routine, options, settings, plan, error);
+    struct client_trial trial = {
+        .settings = settings, .seed = options->seed, .calm = routine->calm};
+    json_t *outcome = routine->offline ? run_offline(routine, options, settings, plan, error)
+                                       : client_run(options->socket, &trial, error);
     routine->runs++;
     if (!outcome || strcmp(member(outcome, "verdict"), verdict_name(VERDICT_ABORTED)) != 0)
         return outcome;

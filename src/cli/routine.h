@@ -23,6 +23,7 @@ enum { ROUTINE_KEY_PLANT = 900, ROUTINE_KEY_FROM, ROUTINE_KEY_OUT };
 struct routine {
     bool offline;
     const char *from, *out; /* or NULL */
+    double calm;            /* the daemon first waits for the wave to fall below this, m; or 0 */
     uint64_t runs;          /* so far; each simulated one has the same arm and fresh noise */
 };
 

@@ -2,10 +2,10 @@
 #include "run/calibration.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "math/fit.h"
 #include "math/rotation.h"
+#include "run/calibration_checks.h"
 
 /* The unknowns, each as a change from the rig. */
 enum {
@@ -23,10 +23,9 @@ enum {
 
 enum { POINTS_LEAST = 100 };
 
-static const double WINDOW = 0.04;       /* s */
-static const double SPACING = 0.04;      /* of the points that are fitted, s */
-static const double OVERLAP = 3.5;       /* neighbouring points that share their noise */
-static const double LONGEST_DELAY = 0.1; /* s */
+static const double WINDOW = 0.04;  /* s */
+static const double SPACING = 0.04; /* of the points that are fitted, s */
+static const double OVERLAP = 3.5;  /* neighbouring points that share their noise */
 
 /* A trim or lever arm is left alone unless the data fix it this well. */
 static const double TRIM_SPREAD_MAX = 0.3 * DEGREE, OFFSET_SPREAD_MAX = 0.005;
@@ -34,7 +33,7 @@ static const double TRIM_SPREAD_MAX = 0.3 * DEGREE, OFFSET_SPREAD_MAX = 0.005;
 struct point {
     double time;
     struct joint_state joints;
-    struct vec3 gyro, accel; /* as read, `delay` later */
+    struct smoothed imu; /* gyro, then accelerometer, as read `delay` later */
 };
 
 struct fitting {
@@ -73,18 +72,22 @@ static bool make_point(const struct calibration_data *data, double time, struct 
            smooth_at(&data->imu, time + LONGEST_DELAY, WINDOW, &at);
 }
 
-static void take_readings(struct fitting *f, double delay)
+/* Slow, so it is done between fits, which move on from there by the readings' derivatives. */
+static void take_readings(struct fitting *f)
 {
-    if (delay == f->delay)
+    double delay = clamp(f->x[DELAY], -LONGEST_DELAY, LONGEST_DELAY);
+    if (fabs(delay - f->delay) < 0.005)
         return;
     f->delay = delay;
-    for (struct point *point = f->points; point < f->points + f->count; point++) {
-        struct smoothed at = {0};
-        smooth_at(&f->data->imu, point->time + clamp(delay, -LONGEST_DELAY, LONGEST_DELAY), WINDOW,
-                  &at);
-        point->gyro = vector_at(at.value);
-        point->accel = vector_at(at.value + 3);
-    }
+    for (struct point *point = f->points; point < f->points + f->count; point++)
+        smooth_at(&f->data->imu, point->time + delay, WINDOW, &point->imu);
+}
+
+static struct vec3 reading_at(const struct point *point, int first, double later)
+{
+    struct vec3 rate = vec3_add_scaled(vector_at(point->imu.rate + first),
+                                       vector_at(point->imu.accel + first), later / 2);
+    return vec3_add_scaled(vector_at(point->imu.value + first), rate, later);
 }
 
 /* What was read less what `x` predicts. */
@@ -109,8 +112,8 @@ static struct imu_sample miss_at(const struct fitting *f, const double *x, struc
         vec3_add(vec3_add_scaled(felt, change, x[ACCEL_SCALE]), vector_at(x + ACCEL_BIAS));
     struct vec3 gyro =
         vec3_add_scaled(vector_at(x + GYRO_BIAS), mat3_unapply(axes, cup.spin), 1 + x[GYRO_SCALE]);
-    return (struct imu_sample){.gyro = vec3_sub(point->gyro, gyro),
-                               .accel = vec3_sub(point->accel, accel)};
+    return (struct imu_sample){.gyro = vec3_sub(reading_at(point, 0, x[DELAY] - f->delay), gyro),
+                               .accel = vec3_sub(reading_at(point, 3, x[DELAY] - f->delay), accel)};
 }
 
 /* Beyond a few times the noise a miss counts for less and less: a knock should not bend the fit. */
@@ -127,7 +130,6 @@ static double *put_miss(double *out, struct vec3 miss, double noise)
 static void residuals(void *context, const double *x, double *out)
 {
     struct fitting *f = context;
-    take_readings(f, x[DELAY]);
     struct mat3 mounting = rotation_of(f, x);
     for (size_t i = 0; i < f->count; i++) {
         struct imu_sample miss = miss_at(f, x, mounting, &f->points[i]);
@@ -135,16 +137,9 @@ static void residuals(void *context, const double *x, double *out)
     }
 }
 
-struct misfit {
-    double gyro, accel;      /* RMS of each miss's length */
-    double turning;          /* RMS of the rate that the gyro read */
-    double by_joint[JOINTS]; /* the gyro's miss, as a share of that joint's speed while it moves */
-    double speed[JOINTS];    /* RMS */
-};
-
 static struct misfit misfit_of(struct fitting *f)
 {
-    take_readings(f, f->x[DELAY]);
+    take_readings(f);
     struct mat3 mounting = rotation_of(f, f->x);
     struct misfit sum = {0};
     double weight[JOINTS] = {0}, n = (double)f->count;
@@ -152,7 +147,8 @@ static struct misfit misfit_of(struct fitting *f)
         struct imu_sample miss = miss_at(f, f->x, mounting, point);
         sum.gyro += vec3_dot(miss.gyro, miss.gyro);
         sum.accel += vec3_dot(miss.accel, miss.accel);
-        sum.turning += square(vec3_length(vec3_sub(point->gyro, vector_at(f->x + GYRO_BIAS))));
+        sum.turning +=
+            square(vec3_length(vec3_sub(reading_at(point, 0, 0), vector_at(f->x + GYRO_BIAS))));
         for (int j = 0; j < JOINTS; j++) {
             double moving = square(point->joints.speed[j]);
             sum.by_joint[j] += moving * vec3_dot(miss.gyro, miss.gyro);
@@ -206,7 +202,7 @@ static void weigh(struct fitting *f)
 
 static bool solve(struct fitting *f)
 {
-    struct fit_problem problem = {UNKNOWNS, 6 * f->count, residuals, f, f->scale, 0};
+    struct fit_problem problem = {UNKNOWNS, 6 * f->count, residuals, f, f->scale, 1e-4};
     bool settled = fit_solve(&problem, f->x, f->spread);
     weigh(f);
     return settled;
@@ -281,51 +277,6 @@ static struct calibration result_of(const struct fitting *f, const struct rig *r
     return result;
 }
 
-#define POOR(error, ...) FAIL(error, STATUS_FAIL, "The calibration is refused: " __VA_ARGS__)
-
-static bool check_motion(const struct rig *rig, const struct misfit *misfit, struct error *error)
-{
-    for (int j = 0; j < JOINTS; j++)
-        if (misfit->speed[j] < 0.02 && (j == 0 || j >= JOINTS - 2))
-            return POOR(error, "%s hardly moved. It needs a trial in which every joint does.",
-                        rig->arm.links[j].name);
-    return misfit->turning > 0.03 ||
-           POOR(error, "the IMU felt no turning while the arm moved. Fix it to the cup, and grip "
-                       "the cup.");
-}
-
-static bool check_fit(const struct calibration *found, const struct rig *rig,
-                      const struct misfit *misfit, bool settled, struct error *error)
-{
-    int worst = 0;
-    for (int j = 0; j < JOINTS; j++)
-        if (misfit->speed[j] > 0.02 && misfit->by_joint[j] > misfit->by_joint[worst])
-            worst = j;
-    if (misfit->gyro > 0.15 * misfit->turning)
-        return POOR(error,
-                    "the joints leave %.0f %% of the gyro's reading unexplained, most while %s "
-                    "moves. Check that the cup and the IMU are not loose, and each joint's "
-                    "direction and gearing.",
-                    100 * misfit->gyro / misfit->turning, rig->arm.links[worst].name);
-    if (fabs(found->gyro_scale - 1) > 0.1)
-        return POOR(error,
-                    "the gyro reads %.2f times what the joints turn. Check its unit, and "
-                    "the joints' gearing.",
-                    found->gyro_scale);
-    if (misfit->accel > 0.3 || fabs(found->accel_scale - 1) > 0.25 ||
-        vec3_length(found->imu.accel_bias) > 0.2 * GRAVITY)
-        return POOR(error, "the accelerometer does not agree with the gyro and the joints. Check "
-                           "its unit, each joint's direction, the links' lengths, and that the "
-                           "base is clamped.");
-    if (found->base_tilt > 5 * DEGREE)
-        return POOR(error, "the base seems to lean by %.1f deg. Level it.",
-                    found->base_tilt / DEGREE);
-    if (!settled || found->rotation_spread > 0.5 * DEGREE || found->imu.delay >= LONGEST_DELAY)
-        return POOR(error, "the readings are too noisy, or too late, to fix the IMU's rotation. "
-                           "Check the buses for lost frames, and run \"spillrig setup\".");
-    return true;
-}
-
 static bool fit(struct fitting *f, const struct rig *rig, struct calibration *result,
                 struct error *error)
 {
@@ -335,13 +286,13 @@ static bool fit(struct fitting *f, const struct rig *rig, struct calibration *re
                     "joint.",
                     POINTS_LEAST * SPACING);
     struct misfit misfit = misfit_of(f);
-    if (!check_motion(rig, &misfit, error))
+    if (!calibration_check_motion(rig, &misfit, error))
         return false;
     choose_start(f);
     bool settled = solve_in_stages(f);
     misfit = misfit_of(f);
     *result = result_of(f, rig, &misfit);
-    return check_fit(result, rig, &misfit, settled, error);
+    return calibration_check_fit(result, rig, &misfit, settled, error);
 }
 
 bool calibration_fit(const struct calibration_data *data, const struct rig *rig,
