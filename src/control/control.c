@@ -265,6 +265,15 @@ static struct breach observe(struct control *control, const struct sensors *in, 
     return breach;
 }
 
+/* A blocked joint's goal goes to where it is, so that it neither strains nor leaps once freed. */
+static void give_way(struct control *control, const struct sensors *in, unsigned blocked)
+{
+    for (int j = 0; j < JOINTS; j++)
+        if (blocked & (1U << j))
+            control->reference.joints.angle[j] =
+                in->guard_angle[j] - control->tracking.report.sag[j];
+}
+
 /* Acts on what was found, and says what the servos are to be told. */
 static enum torque supervise(struct control *control, const struct sensors *in,
                              const struct breach *breach)
@@ -274,9 +283,7 @@ static enum torque supervise(struct control *control, const struct sensors *in,
         control->torque_on = control->torque_on && in->joints[j].torque_on;
     if (breach->remedy != REMEDY_NONE) {
         latch(control, breach->remedy == REMEDY_BRAKE ? EVENT_FAULT : EVENT_LOST, breach->fault);
-        for (int j = 0; j < JOINTS; j++)
-            if (breach->blocked & (1U << j))
-                control->reference.joints.angle[j] = in->guard_angle[j];
+        give_way(control, in, breach->blocked);
         if (breach->remedy == REMEDY_ABANDON)
             control->linger = 0;
     }

@@ -1,7 +1,9 @@
 #include "control/reference.h"
 
-#define OFFSET_MOST (6 * DEGREE)
-#define FADE_TIME 0.8 /* several periods of the liquid, so that it does not notice, s */
+#define PLAN_OFFSET_MOST (6 * DEGREE)
+#define JOG_OFFSET_MOST (20 * DEGREE)
+#define FADE_SPEED (7.5 * DEGREE) /* mean, rad/s */
+#define FADE_TIME 0.8 /* at least: several periods of the liquid, so that it does not notice, s */
 
 void reference_halt(struct reference *reference)
 {
@@ -17,11 +19,12 @@ static bool set_out(struct reference *reference, enum reference_source source,
     double farthest = 0;
     for (int j = 0; j < JOINTS; j++)
         farthest = greater(farthest, fabs(reference->joints.angle[j] - start[j]));
-    if (farthest > OFFSET_MOST)
+    if (farthest > (source == SOURCE_JOG ? JOG_OFFSET_MOST : PLAN_OFFSET_MOST))
         return false;
     for (int j = 0; j < JOINTS; j++)
         reference->offset[j] = reference->joints.angle[j] - start[j];
-    reference->fading = farthest > 1e-7 ? FADE_TIME : 0;
+    reference->fade_time = greater(FADE_TIME, farthest / FADE_SPEED);
+    reference->fading = farthest > 1e-7 ? reference->fade_time : 0;
     reference->source = source;
     reference->ended = false;
     return true;
@@ -33,10 +36,10 @@ static bool fade(struct reference *reference, double dt)
     reference->fading = greater(reference->fading - dt, 0);
     if (reference->fading == 0)
         return false;
-    double u = reference->fading / FADE_TIME;
+    double u = reference->fading / reference->fade_time;
     double left = u * u * u * (10 + u * (6 * u - 15));
-    double rate = -30 * square(u * (1 - u)) / FADE_TIME;
-    double accel = 60 * u * (1 - u) * (1 - 2 * u) / square(FADE_TIME);
+    double rate = -30 * square(u * (1 - u)) / reference->fade_time;
+    double accel = 60 * u * (1 - u) * (1 - 2 * u) / square(reference->fade_time);
     for (int j = 0; j < JOINTS; j++) {
         reference->joints.angle[j] += left * reference->offset[j];
         reference->joints.speed[j] += rate * reference->offset[j];

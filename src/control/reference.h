@@ -13,8 +13,8 @@ struct reference {
     struct joint_state joints;
     bool ended; /* the plan or jog has */
     /* An arm that was taken over is a little off where a plan or jog starts. That is faded out. */
-    double offset[JOINTS]; /* rad */
-    double fading;         /* time left, s */
+    double offset[JOINTS];    /* rad */
+    double fade_time, fading; /* in all, and what is left of it, s */
     struct plan_cursor cursor;
     struct jog jog;
     struct brake brake;
