@@ -8,6 +8,7 @@
 #include "devices/bus.h"
 
 static const double stale_sample = 0.25; /* s */
+static const double near_park = 10 * DEGREE;
 
 struct hardware {
     struct plant plant;
@@ -156,6 +157,23 @@ static bool open_buses(struct hardware *hardware, struct notes *notes, struct er
     return true;
 }
 
+/* A bracket cannot tell. An arm found holding away from its rest is taken to carry the cup. */
+static enum jaws guess_bracket(struct hardware *hardware)
+{
+    bool holding = true, away = false;
+    for (struct bus *bus = hardware->buses; bus < hardware->buses + hardware->bus_count; bus++) {
+        const struct bus_report *report = latest_get(&bus->report);
+        for (int j = 0; j < JOINTS; j++) {
+            if (!(bus->plan.place.joints & 1U << j))
+                continue;
+            double angle = report->reading.joints[j].angle + hardware->devices.arm.trim[j];
+            holding &= report->reading.joints[j].torque_on;
+            away |= fabs(angle - hardware->rig.park[j]) > near_park;
+        }
+    }
+    return holding && away ? JAWS_CLOSE : JAWS_LEAVE;
+}
+
 struct plant *hardware_open(const struct rig *rig, const struct device_settings *devices,
                             struct notes *notes, struct error *error)
 {
@@ -171,6 +189,7 @@ struct plant *hardware_open(const struct rig *rig, const struct device_settings 
         hardware_close(&hardware->plant);
         return NULL;
     }
+    hardware->order.jaws = guess_bracket(hardware);
     if (!rig->imu.fitted)
         notes_add(notes, "imu: none; tilt comes from the joints alone");
     return &hardware->plant;

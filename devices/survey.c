@@ -79,9 +79,12 @@ static void add_key(struct notes *rig, const char *key, int key_length, const ch
 
 static void add_keys(struct notes *rig, const struct notes *keys)
 {
-    const char *line = keys->text, *colon = NULL, *end = NULL;
-    for (; (colon = strstr(line, ": ")) && (end = strchr(colon, '\n')); line = end + 1)
-        add_key(rig, line, (int)(colon - line), colon + 2, (size_t)(end - colon - 2));
+    for (const char *line = keys->text; *line;) {
+        size_t key = strcspn(line, ":\n"), length = strcspn(line, "\n");
+        if (key + 2 <= length)
+            add_key(rig, line, (int)key, line + key + 2, length - key - 2);
+        line += length + (line[length] != '\0');
+    }
 }
 
 void survey_rig(const struct port_survey *surveys, int count, const char *base, struct notes *rig)
@@ -99,6 +102,6 @@ void survey_rig(const struct port_survey *surveys, int count, const char *base, 
         notes_add(&own, "imu.driver: none");
     add_keys(rig, &own);
     for (const struct port_survey *survey = surveys; survey < surveys + count; survey++)
-        if (survey == imu || (arm && survey->finding.driver == arm->finding.driver))
+        if ((imu && survey == imu) || (arm && survey->finding.driver == arm->finding.driver))
             add_keys(rig, &survey->finding.keys);
 }
