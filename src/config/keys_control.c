@@ -34,8 +34,12 @@ static const struct key keys[] = {
     {"control.feedforward", KEY_FLAG, TRACKING(feedforward), .preset = "true",
      .help = "Send the goals that make soft servos follow the plan"},
     {"control.crossing", KEY_NUMBER, TRACKING(crossing), .unit = UNIT_TIME, .most = 1,
-     .preset = "80 ms",
+     .preset = "110 ms",
      .help = "Time in which a motor is sent across its gear's play; 0 for never"},
+    {"control.give", KEY_NUMBER, TRACKING(give), .unit = UNIT_SHARE, .most = 0.95, .word = "auto",
+     .word_value = NAN, .preset = "auto",
+     .help = "Share of its stiffness that an upright joint with play gives up, so as not to "
+             "rattle; auto is 0.8 for 1 deg of play, and 0 without feed-forward"},
     {"imu.tolerance", KEY_NUMBER, TRACKING(imu_tolerance), .unit = UNIT_ANGLE, .most = 5 * DEGREE,
      .preset = "1.2 deg",
      .help =

@@ -2,9 +2,9 @@
 
 #include "model/dynamics.h"
 
-/* A load under this share of the friction is too light to say which teeth touch. */
-#define LIGHT_LOAD 0.1
-#define BENDING_TIME 0.02 /* with no play, what smooths the bending of the teeth, s */
+#define BENDING_TIME 0.015 /* s */
+/* A load that bends a servo by less than this share of its play hardly says which teeth touch. */
+#define LIGHT_LOAD 0.05
 
 const struct reference_point *feedforward_past(const struct feedforward *feedforward, int ticks)
 {
@@ -15,19 +15,31 @@ const struct reference_point *feedforward_past(const struct feedforward *feedfor
 static void set_timing(struct feedforward *feedforward, const struct rig *rig, double crossing)
 {
     double play = 0;
-    feedforward->delay = 0;
     for (int j = 0; j < JOINTS; j++) {
         play += rig->servos[j].backlash;
         feedforward->delay += rig->servos[j].delay / JOINTS;
     }
-    double span = play > 0 ? crossing : lesser(crossing, BENDING_TIME);
-    double preview = feedforward->enabled ? round(span / 2 * rig->rate) : 0;
     feedforward->period = 1 / rig->rate;
-    feedforward->preview = (int)lesser(preview, FEEDFORWARD_HISTORY / 2.0 - 1);
+    if (feedforward->enabled) {
+        double early = play > 0 ? lesser(crossing / 4 * rig->rate, FEEDFORWARD_HISTORY / 2.0) : 0;
+        feedforward->bending = (int)round(BENDING_TIME * rig->rate);
+        feedforward->preview = (int)greater(round(early), feedforward->bending);
+        if (crossing > 0)
+            feedforward->stage_share = 1 / (1 + crossing * rig->rate / (2 * CROSSING_STAGES));
+    }
     /* A goal that is held for a tick is half a tick late on average. */
     double lag = rig->exact ? 1 : feedforward->preview + feedforward->delay * rig->rate + 0.5;
     feedforward->lag = lesser(lag, FEEDFORWARD_HISTORY - 2);
-    feedforward->length = (int)greater(feedforward->lag + 2, 2 * feedforward->preview + 1);
+    feedforward->length =
+        2 + (int)greater(feedforward->lag, feedforward->preview + feedforward->bending);
+}
+
+/* Where the motor should lie within its play, rad. It stays at its side until the load reverses. */
+static double side_for(const struct servo *servo, double load, double side)
+{
+    double half = servo->backlash / 2;
+    double pushed = clamp(load / (2 * LIGHT_LOAD * servo->stiffness), -half, half);
+    return pushed * side < 0 || fabs(pushed) > fabs(side) ? pushed : side;
 }
 
 void feedforward_start(struct feedforward *feedforward, const struct rig *rig, bool enabled,
@@ -42,8 +54,15 @@ void feedforward_start(struct feedforward *feedforward, const struct rig *rig, b
     *feedforward = (struct feedforward){.enabled = enabled && !rig->exact};
     set_timing(feedforward, rig, crossing);
     feedforward_push(feedforward, rig, &rest, &frames);
+    const struct reference_point point = *feedforward_past(feedforward, 0);
     for (int i = 0; i < feedforward->length; i++)
-        feedforward->history[i] = feedforward->history[feedforward->newest];
+        feedforward->history[i] = point;
+    for (int j = 0; j < JOINTS && feedforward->enabled; j++) {
+        struct gear_crossing *gear = &feedforward->crossings[j];
+        gear->side = side_for(&rig->servos[j], point.load[j], 0);
+        for (int k = 0; k < CROSSING_STAGES; k++)
+            gear->stage[k] = gear->side;
+    }
 }
 
 void feedforward_push(struct feedforward *feedforward, const struct rig *rig,
@@ -55,46 +74,52 @@ void feedforward_push(struct feedforward *feedforward, const struct rig *rig,
     point->joints = *joints;
     point->position = frames->cup.position;
     point->axis = frames->cup.rotation.z;
-    if (!feedforward->enabled)
-        return;
-
-    arm_torques(&rig->arm, frames, joints, point->load);
-    for (int j = 0; j < JOINTS; j++) {
-        const struct servo *servo = &rig->servos[j];
-        bool light = fabs(point->load[j]) <= LIGHT_LOAD * servo->friction;
-        if (!light)
-            feedforward->side[j] = copysign(servo->backlash / 2, point->load[j]);
-        point->lead[j] = feedforward->side[j] + point->load[j] / servo->gear_stiffness;
-    }
+    if (feedforward->enabled)
+        arm_torques(&rig->arm, frames, joints, point->load);
 }
 
-/* Each change of lead speeds the motor up for `preview` ticks and slows it for as many. */
-static double cross_accel(const struct feedforward *feedforward, int j)
+/* Of a motor, beyond its shaft's. */
+struct motor_motion {
+    double speed, accel;
+};
+
+static struct motor_motion cross(struct gear_crossing *crossing, double share, double rate)
 {
-    int ticks = feedforward->preview;
-    if (ticks == 0)
-        return 0;
-    double bend = feedforward_past(feedforward, 0)->lead[j] -
-                  2 * feedforward_past(feedforward, ticks)->lead[j] +
-                  feedforward_past(feedforward, 2 * ticks)->lead[j];
-    return bend / square(ticks * feedforward->period);
+    double side = crossing->side;
+    double *place = &crossing->stage[CROSSING_STAGES - 1];
+    if (crossing->speed == 0 && fabs(side - *place) < 1e-9)
+        return (struct motor_motion){0};
+    double before = *place, speed_before = crossing->speed;
+    for (int k = 0; k < CROSSING_STAGES; k++)
+        side = crossing->stage[k] += share * (side - crossing->stage[k]);
+    /* A crossing must end, or its decay would reach the slow subnormal numbers. */
+    crossing->speed = dead_zone((*place - before) * rate, 1e-9);
+    return (struct motor_motion){(crossing->speed + speed_before) / 2,
+                                 (crossing->speed - speed_before) * rate};
 }
 
 void feedforward_offsets(struct feedforward *feedforward, const struct rig *rig,
                          double offset[JOINTS])
 {
-    const struct reference_point *point = feedforward_past(feedforward, feedforward->preview);
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < JOINTS; j++)
         offset[j] = 0;
-        if (!feedforward->enabled)
-            continue;
+    if (!feedforward->enabled)
+        return;
+    int preview = feedforward->preview, bending = feedforward->bending;
+    const struct reference_point *point = feedforward_past(feedforward, preview);
+    const double *coming = feedforward_past(feedforward, 0)->load;
+    const double *later = feedforward_past(feedforward, preview - bending)->load;
+    const double *earlier = feedforward_past(feedforward, preview + bending)->load;
+    double per_span = rig->rate / greater(bending, 1);
+    for (int j = 0; j < JOINTS; j++) {
         const struct servo *servo = &rig->servos[j];
-        double cross = cross_accel(feedforward, j);
-        double accel = point->joints.accel[j] + cross;
-        double speed =
-            point->joints.speed[j] + feedforward->cross_speed[j] + cross * feedforward->period / 2;
-        feedforward->cross_speed[j] += cross * feedforward->period;
-
+        struct gear_crossing *gear = &feedforward->crossings[j];
+        gear->side = side_for(servo, coming[j], gear->side);
+        struct motor_motion motor = cross(gear, feedforward->stage_share, rig->rate);
+        double bend = per_span / servo->gear_stiffness;
+        double speed = point->joints.speed[j] + motor.speed + bend * (later[j] - earlier[j]) / 2;
+        double accel = point->joints.accel[j] + motor.accel +
+                       bend * per_span * (later[j] - 2 * point->load[j] + earlier[j]);
         double torque = servo_effort(servo, point->load[j], speed, accel) + servo->damping * speed;
         offset[j] = torque / servo->stiffness +
                     (servo->delay - feedforward->delay) * point->joints.speed[j];

@@ -7,26 +7,32 @@
 
 enum { FEEDFORWARD_HISTORY = 96 }; /* ticks */
 
+enum { CROSSING_STAGES = 4 };
+
 /* One tick's reference, with what follows from it. */
 struct reference_point {
     struct joint_state joints;
     double load[JOINTS]; /* torque on each shaft, N m */
-    double lead[JOINTS]; /* of the motor over the shaft, by play and bent teeth, rad */
     struct vec3 position, axis;
 };
 
-/*
- * A motor must cross its gear's play before the load reverses. So the reference is held back by
- * `preview` ticks, and the crossing takes twice that, centred on the reversal.
- */
+/* A motor's way across its gear's play: brisk at first, and slow where the teeth meet. */
+struct gear_crossing {
+    double side;                   /* where it is bound, rad */
+    double stage[CROSSING_STAGES]; /* lags in a row; the last is its place in the play, rad */
+    double speed;                  /* rad/s */
+};
+
+/* A motor must set off before its load reverses, so the reference is held back by `preview`. */
 struct feedforward {
     bool enabled;
-    double period;              /* s */
-    int preview;                /* ticks */
-    double delay;               /* the servos' mean, s */
-    double lag;                 /* of the arm behind the newest reference, ticks */
-    double cross_speed[JOINTS]; /* of each motor through its play, rad/s */
-    double side[JOINTS];        /* where each motor should lie within its play, rad */
+    double period;      /* s */
+    int preview;        /* ticks */
+    int bending;        /* ticks each way over which the teeth's bending is smoothed */
+    double stage_share; /* of what is left, that a stage of a crossing makes up in a tick */
+    double delay;       /* the servos' mean, s */
+    double lag;         /* of the arm behind the newest reference, ticks */
+    struct gear_crossing crossings[JOINTS];
     int length, newest;
     struct reference_point history[FEEDFORWARD_HISTORY];
 };

@@ -2,7 +2,10 @@
 
 #include <string.h>
 
-#define SAG_MOST 0.35 /* rad */
+#define SAG_MOST 0.35             /* rad */
+#define HALF_GIVE (0.25 * DEGREE) /* play at which a joint gives up half its stiffness */
+#define GIVE_REACH 0.1            /* of error, beyond which the joint has its full stiffness, rad */
+#define UPRIGHT 0.98              /* cosine of the lean of a joint's axis */
 
 /* Starts the feed-forward afresh at rest; the sag takes up the change, so the goals stay. */
 static void rest_at(struct tracking *tracking, const struct tracking_model *model,
@@ -67,6 +70,7 @@ void tracking_estimate(struct tracking *tracking, const struct tracking_model *m
                                     now,
                                     model->settings->imu_tolerance};
     estimator_update(&tracking->estimator, &input, &tracking->estimate);
+    tracking->sound = trust.joints & tracking->estimator.joints.live;
     tracking->driven = false;
 }
 
@@ -76,6 +80,7 @@ struct joint_state tracking_take_over(struct tracking *tracking, const struct tr
     struct joint_state hold = {0};
     tracking->report = (struct tracking_report){0};
     tracking->controller_state = (struct controller_state){0};
+    memset(tracking->give, 0, sizeof tracking->give);
     tracking->learned.active = false;
     memset(tracking->aim, 0, sizeof tracking->aim);
     for (int j = 0; j < JOINTS; j++) {
@@ -138,20 +143,41 @@ static void aim_cup(struct tracking *tracking, const struct arm_frames *frames, 
     }
 }
 
-/* An error that friction can hold is left, or the joint would hunt about its reference. */
-static void correct_sag(struct tracking *tracking, const struct tracking_model *model,
-                        unsigned joints)
+/*
+ * Gravity keeps most gears closed, but not that of an upright joint. There the servo's own loop,
+ * which reads the shaft, throws its motor across the play at every error and never settles. Letting
+ * the goal follow the shaft softens that loop, and the feed-forward does the driving.
+ */
+static double give_of(const struct tracking_model *model, const struct arm_frames *frames, int j)
+{
+    const struct tracking_settings *settings = model->settings;
+    double play = model->rig->servos[j].backlash;
+    if (play == 0 || fabs(frames->links[j].rotation.z.z) < UPRIGHT)
+        return 0;
+    if (!isnan(settings->give))
+        return settings->give;
+    return settings->feedforward ? lesser(play / (play + HALF_GIVE), 0.85) : 0;
+}
+
+/* An error that friction or play can hold is left, or the joint would hunt about its reference. */
+static void place_cup(struct tracking *tracking, const struct tracking_model *model,
+                      const struct arm_frames *frames, unsigned trusted)
 {
     struct tracking_report *report = &tracking->report;
     double gain = model->settings->sag_gain * tracking->feedforward.period;
     for (int j = 0; j < WRIST; j++) {
-        if (!(joints >> j & 1))
-            continue;
         const struct servo *servo = &model->rig->servos[j];
         double error = report->reference_angle[j] - tracking->estimate.joints.angle[j];
+        double give = give_of(model, frames, j);
+        /* This is part of the servo's loop, so it goes on through a fault of something else. */
+        if (tracking->sound >> j & 1)
+            tracking->give[j] = -give * clamp(error, -GIVE_REACH, GIVE_REACH);
+        if (!(trusted >> j & 1))
+            continue;
+        double left = servo->resolution + (give > 0 ? servo->backlash : 0);
         double most = greater(SAG_MOST, fabs(report->sag[j]));
         report->sag[j] =
-            clamp(report->sag[j] + gain * dead_zone(error, servo->resolution), -most, most);
+            clamp(report->sag[j] + gain * square(1 - give) * dead_zone(error, left), -most, most);
     }
 }
 
@@ -173,11 +199,11 @@ struct joint_state tracking_goals(struct tracking *tracking, const struct tracki
     unsigned joints = trust.joints & tracking->estimator.joints.live;
     aim_cup(tracking, &frames, joints == ALL_JOINTS);
     if (!rig->exact)
-        correct_sag(tracking, model, joints);
+        place_cup(tracking, model, &frames, joints);
 
     struct joint_state goals = feedforward_past(feedforward, feedforward->preview)->joints;
     for (int j = 0; j < JOINTS; j++) {
-        double aim = j < WRIST ? 0 : tracking->aim[j - WRIST];
+        double aim = j < WRIST ? tracking->give[j] : tracking->aim[j - WRIST];
         const struct link *link = &rig->arm.links[j];
         /* An arm that was found outside its range is not jerked into it. */
         double low = lesser(link->lower, goals.angle[j]),

@@ -12,6 +12,7 @@ struct tracking_settings {
     double sag_gain; /* of the integral on the joints that place the cup, 1/s */
     bool feedforward;
     double crossing;      /* time in which a motor is sent across its gear's play, s; 0 for never */
+    double give;          /* share of its error that a free joint is let off; NaN for what suits */
     double imu_tolerance; /* a lesser tilt between IMU and joints at first is the IMU's, rad */
     double uncertainty;   /* share by which the real servos may differ; NaN for sim.mismatch */
     struct correction learned;
@@ -23,7 +24,8 @@ struct tracking_settings {
         .gains = {.kp = 0.1, .ki = 3, .kd = 0, .filter = 0.02, .limit = 15 * DEGREE},              \
         .sag_gain = 2,                                                                             \
         .feedforward = true,                                                                       \
-        .crossing = 0.08,                                                                          \
+        .crossing = 0.11,                                                                          \
+        .give = NAN,                                                                               \
         .imu_tolerance = 1.2 * DEGREE,                                                             \
         .uncertainty = NAN})
 
@@ -46,6 +48,8 @@ struct tracking {
     struct pid_gains gains;
     struct controller_state controller_state;
     double aim[WRIST_JOINTS]; /* the controller's output, rad */
+    double give[WRIST];       /* added to the goals of free joints, rad */
+    unsigned sound;           /* mask of joints whose readings the estimate took */
     bool driven;              /* the reference is moving */
     struct correction_player learned;
     struct feedforward feedforward;

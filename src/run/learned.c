@@ -16,6 +16,7 @@ static const char *const rig_keys[] = {"rate",
                                        "grasp",
                                        "control.feedforward",
                                        "control.crossing",
+                                       "control.give",
                                        NULL};
 
 static uint32_t checksum(const struct settings *settings, const char *const *keys)
