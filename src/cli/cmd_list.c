@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "cli/trials.h"
+#include "trial/catalogue.h"
 #include "trial/outcome.h"
 #include "trial/selection.h"
 #include "trial/text.h"
@@ -55,12 +56,10 @@ static const struct {
                {"spill_risk", "risk"},
                {"rms_tilt_error_deg", "error/deg"}};
 
-static void print_local_time(const char *utc)
+static void print_local_time(time_t time)
 {
-    struct tm parts = {0};
     char text[32] = "";
-    if (strptime(utc, "%FT%T", &parts))
-        strftime(text, sizeof text, "%F %R", localtime_r(&(time_t){timegm(&parts)}, &parts));
+    strftime(text, sizeof text, "%F %R", localtime_r(&time, &(struct tm){0}));
     printf("%-18s", text);
 }
 
@@ -87,7 +86,7 @@ static bool print_trial(const json_t *trial, const int *widths)
         text_print(stdout, word);
         printf("%*s", widths[i] - (int)strlen(word) + 2, "");
         if (i == 0)
-            print_local_time(json_text(trial, "started"));
+            print_local_time(trial_started(trial));
     }
     printf("%-9s", outcome_plant(trial));
     bool marked = false;

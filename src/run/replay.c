@@ -50,14 +50,9 @@ static bool change_settings(struct player *player, const struct settings_sources
 static bool begin(struct player *player, const struct settings_sources *changes,
                   struct error *error)
 {
-    size_t size = 0;
-    const void *state = arm_reader_next(&player->reader, &player->record)
-                            ? log_attached(player->reader.log, ATTACHED_CONTROL, &size)
-                            : NULL;
-    if (!state || size != sizeof player->control)
+    if (!arm_reader_next(&player->reader, &player->record) ||
+        !arm_reader_start(&player->reader, &player->control))
         return FAIL(error, STATUS_BAD_INPUT, "%s has no first tick to replay from", player->path);
-    memcpy(&player->control, state, size);
-    player->control.plan = NULL;
     for (size_t i = 0; i < signal_count; i++)
         player->columns[i] = changes && signal_is_controllers(&signals[i])
                                  ? topic_find(player->reader.signals, signals[i].field.name)

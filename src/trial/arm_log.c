@@ -1,5 +1,8 @@
 #include "trial/arm_log.h"
 
+#include <stdlib.h>
+#include <zlib.h>
+
 #include "trial/text.h"
 #include "trial/topics.h"
 
@@ -58,7 +61,11 @@ struct log_writer *arm_log_create(struct log_request request, const struct rig *
 
 void arm_log_start(struct log_writer *writer, const struct control *start)
 {
-    log_attach(writer, ATTACHED_CONTROL, start, sizeof *start);
+    uLongf size = compressBound(sizeof *start);
+    unsigned char *packed = allocated(malloc(size));
+    if (compress2(packed, &size, (const void *)start, sizeof *start, Z_BEST_SPEED) == Z_OK)
+        log_attach(writer, ATTACHED_CONTROL, packed, size);
+    free(packed);
 }
 
 /* A log that is cut short still has the figures up to its last checkpoint. */
@@ -77,7 +84,7 @@ void arm_log_add(struct log_writer *writer, const struct record *record, const s
     double time = round((record->now - judge->first) * 1e6) / 1e6;
     for (int i = 0; i < record->command_count; i++) {
         const struct command *command = &record->commands[i];
-        if (command->plan)
+        if (command->kind == COMMAND_RUN)
             log_attach(writer, ATTACHED_PLAN, command->plan, plan_size(command->plan));
         log_write(writer, TOPIC_COMMAND, time, command);
     }

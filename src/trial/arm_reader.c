@@ -1,6 +1,7 @@
 #include "trial/arm_reader.h"
 
 #include <stdlib.h>
+#include <zlib.h>
 
 #include "trial/text.h"
 #include "trial/topics.h"
@@ -64,6 +65,18 @@ bool arm_reader_next(struct arm_reader *reader, struct record *record)
             take_command(reader, message.fields, &record->commands[record->command_count++]);
     }
     return false;
+}
+
+bool arm_reader_start(const struct arm_reader *reader, struct control *start)
+{
+    size_t packed_size = 0;
+    const void *packed = log_attached(reader->log, ATTACHED_CONTROL, &packed_size);
+    uLongf size = sizeof *start;
+    bool whole = reader->same_build && packed &&
+                 uncompress((void *)start, &size, packed, packed_size) == Z_OK &&
+                 size == sizeof *start;
+    start->plan = NULL;
+    return whole;
 }
 
 double arm_reader_signal(const struct arm_reader *reader, int index)

@@ -23,6 +23,9 @@ bool arm_reader_open(struct arm_reader *reader, const char *path, struct error *
  */
 bool arm_reader_next(struct arm_reader *reader, struct record *record);
 
+/* Once the first record is read: the state before it. False unless this build wrote the log. */
+bool arm_reader_start(const struct arm_reader *reader, struct control *start);
+
 /* One of that record's signals, such as "q1_ref_deg", by topic_find(reader->signals, name). */
 double arm_reader_signal(const struct arm_reader *reader, int index);
 

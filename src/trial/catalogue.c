@@ -23,6 +23,12 @@ json_t *trial_summary(const char *path, struct error *error)
     return NULL;
 }
 
+time_t trial_started(const json_t *summary)
+{
+    struct tm parts = {0};
+    return strptime(json_text(summary, "started"), "%FT%T", &parts) ? timegm(&parts) : 0;
+}
+
 /* The path of each log in the folder. JSON only holds them: they need not be UTF-8. */
 static json_t *logs_in(const char *directory, struct error *error)
 {
@@ -47,6 +53,14 @@ static json_t *logs_in(const char *directory, struct error *error)
     return paths;
 }
 
+static json_t *by_age(json_t *trials)
+{
+    struct error unused;
+    trials_sort(trials, "id", &unused);
+    trials_sort(trials, "started", &unused);
+    return trials;
+}
+
 json_t *catalogue_read(const char *directory, json_t *problems, struct error *error)
 {
     json_t *paths = logs_in(directory, error);
@@ -63,14 +77,58 @@ json_t *catalogue_read(const char *directory, json_t *problems, struct error *er
             json_array_append_new(problems, json_printable(problem.text));
     }
     json_decref(paths);
-    trials_sort(trials, "id", error);
-    trials_sort(trials, "started", error);
-    return trials;
+    return by_age(trials);
+}
+
+struct dated {
+    const char *path;
+    time_t changed;
+};
+
+static int by_latest_change(const void *left, const void *right)
+{
+    time_t a = ((const struct dated *)left)->changed;
+    time_t b = ((const struct dated *)right)->changed;
+    return (a < b) - (a > b);
+}
+
+/* Whether a trial in a file last changed then must have begun before this one. */
+static bool is_older(time_t changed, const json_t *trial)
+{
+    const time_t coarsest_clock = 3; /* of any file system, s */
+    return trial && changed + coarsest_clock < trial_started(trial);
+}
+
+/* At least the newest `count` trials, oldest first.
+ * Only logs that were written lately need be read. */
+static json_t *newest_of(const json_t *paths, size_t count)
+{
+    size_t total = json_array_size(paths);
+    struct dated *files = allocated(calloc(total + 1, sizeof *files));
+    for (size_t i = 0; i < total; i++) {
+        struct stat status = {0};
+        stat(json_item_text(paths, i), &status);
+        files[i] = (struct dated){json_item_text(paths, i), status.st_mtime};
+    }
+    qsort(files, total, sizeof *files, by_latest_change);
+    json_t *trials = json_array();
+    const json_t *oldest = NULL; /* of the first `count` that were read */
+    for (size_t i = 0; i < total; i++) {
+        if (json_array_size(trials) >= count && is_older(files[i].changed, oldest))
+            break;
+        json_t *trial = log_peek_summary(files[i].path, &(struct error){0});
+        if (json_array_append_new(trials, trial) == 0 && json_array_size(trials) <= count &&
+            (!oldest || trial_started(trial) < trial_started(oldest)))
+            oldest = trial;
+    }
+    free(files);
+    return by_age(trials);
 }
 
 static char *find_recent(const char *directory, const char *name, size_t back, struct error *error)
 {
-    json_t *trials = catalogue_read(directory, NULL, error);
+    json_t *paths = logs_in(directory, error), *trials = paths ? newest_of(paths, back + 1) : NULL;
+    json_decref(paths);
     size_t count = json_array_size(trials);
     char *path = NULL;
     if (back < count)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jansson.h>
+#include <time.h>
 
 #include "math/error.h"
 
@@ -14,8 +15,10 @@ char *trial_find(const char *directory, const char *name, struct error *error);
 /* The summary of a log with its notes, read from its end alone if it can be. NULL on failure. */
 json_t *trial_summary(const char *path, struct error *error);
 
+time_t trial_started(const json_t *summary);
+
 /*
- * Those of every log in the folder, oldest first. A message for each file that cannot be read is
- * added to `problems`, unless that is NULL. A folder that does not exist has no trials.
+ * The summary of every log in the folder, oldest first. A message for each file that cannot be read
+ * is added to `problems`, unless that is NULL. A folder that does not exist has no trials.
  */
 json_t *catalogue_read(const char *directory, json_t *problems, struct error *error);

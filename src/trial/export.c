@@ -54,12 +54,10 @@ static char *put_row(const struct sheet *sheet, char *out, const unsigned char *
     for (size_t i = 0; i < sheet->count; i++) {
         const struct field *column = &sheet->columns[i];
         double value = field_load(column->type, fields + column->offset);
-        if (isfinite(value) && column->type == FIELD_FLOAT)
-            out = decimal_write(out, value, 7, sheet->point);
-        else if (isfinite(value) && column->type == FIELD_DOUBLE && (i > 0 || !sheet->timed))
-            out = put_exact(out, value, sheet->point);
+        if (isfinite(value) && sheet->timed && (i == 0 || column->type == FIELD_FLOAT))
+            out = decimal_write(out, value, i == 0 ? 15 : 7, sheet->point);
         else if (isfinite(value))
-            out = decimal_write(out, value, 15, sheet->point);
+            out = put_exact(out, value, sheet->point);
         *out++ = sheet->separator;
     }
     out[-1] = '\n';

@@ -89,12 +89,12 @@ void judge_add(struct judge *judge, const struct record *record)
 
 struct figures judge_figures(const struct judge *judge)
 {
-    /* Each tick in motion stands for one period of it. */
-    double moved = judge->last_motion - judge->first_motion + 1 / judge->rig->rate;
+    /* The motion began a period before its first moving tick, and ends a period after its last. */
+    double moved = judge->last_motion - judge->first_motion + 2 / judge->rig->rate;
     double wave = judge->counted ? judge->wave.value : judge->approach_wave;
     return (struct figures){
-        .duration = isnan(moved) ? 0 : round(moved * 1e6) / 1e6,
-        .logged = round((judge->latest - judge->first) * 1e6) / 1e6,
+        .duration = isnan(moved) ? 0 : moved,
+        .logged = judge->latest - judge->first,
         .peak_wave = wave,
         .residual_wave = judge->residual_wave,
         .spill_risk = wave / cup_freeboard(judge->cup),

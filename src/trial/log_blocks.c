@@ -82,13 +82,21 @@ static size_t size_by_framing(struct log_blocks *blocks)
     return 0;
 }
 
-/* The same where a length may be wrong. Two of a checkpoint's three known parts give it away. */
+/*
+ * The same where a length may be wrong: up to the block's own checkpoint, even with a bit flipped
+ * in it, or else to the first that is whole.
+ */
 static size_t size_by_search(struct log_blocks *blocks)
 {
+    uint64_t opening = 0;
+    memcpy(&opening, CHECKPOINT_OPENING, CHECKPOINT_OPENING_SIZE);
     for (size_t at = 0; have(blocks, at + MARK); at++) {
         struct checkpoint mark = mark_at(blocks, at);
-        bool opens = memcmp(&mark, CHECKPOINT_OPENING, CHECKPOINT_OPENING_SIZE) == 0;
-        if (opens + (mark.from == blocks->offset) + (mark.at == blocks->offset + at) >= 2)
+        uint64_t found = 0;
+        memcpy(&found, &mark, CHECKPOINT_OPENING_SIZE);
+        int wrong = __builtin_popcountll(found ^ opening) +
+                    __builtin_popcountll(mark.at ^ (blocks->offset + at));
+        if (wrong == 0 || (wrong == 1 && mark.from == blocks->offset))
             return at + MARK;
     }
     return 0;

@@ -191,7 +191,7 @@ bool log_sound(const struct log_reader *reader, struct error *error)
     else
         snprintf(what, sizeof what, "bytes %llu to %llu are corrupt", from, to);
     if (damage->count > 1)
-        snprintf(others, sizeof others, " So do %d later blocks.", damage->count - 1);
+        snprintf(others, sizeof others, " In all, %d blocks do.", damage->count);
     return FAIL(error, STATUS_BAD_INPUT,
                 "%s is damaged: %s, and the block from %.2f s to %.2f s fails its CRC.%s It was "
                 "%s; restore the file from a copy.",

@@ -20,13 +20,14 @@ const struct figure figure_table[FIGURES] = {
     FIGURE("max_tilt_error_deg", max_tilt_error, 1 / DEGREE),
     FIGURE("end_error_mm", end_error, 1e3),
     FIGURE("least_axial_force_g", least_axial_force, 1),
-    FIGURE("peak_wave_est_mm", peak_wave_est, 1e3),
+    FIGURE("estimated_peak_wave_mm", peak_wave_est, 1e3),
     FIGURE("logged_s", logged, 1),
 };
 
 double figure_value(const struct figure *figure, const struct figures *figures)
 {
-    return figure->scale * field_load(FIELD_DOUBLE, (const char *)figures + figure->offset);
+    double value = field_load(FIELD_DOUBLE, (const char *)figures + figure->offset);
+    return round(value * figure->scale * 1e6) / 1e6;
 }
 
 const char *verdict_name(enum verdict verdict)

@@ -33,7 +33,7 @@ struct figure {
 enum { FIGURES = sizeof(struct figures) / sizeof(double) };
 extern const struct figure figure_table[FIGURES];
 
-/* In the unit of its name. */
+/* In the unit of its name, to a millionth: below that there is only rounding. */
 double figure_value(const struct figure *figure, const struct figures *figures);
 
 struct outcome {

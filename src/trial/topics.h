@@ -12,7 +12,7 @@ extern const struct topic imu_topic;     /* of a struct imu_sample */
 extern const struct topic command_topic; /* of a struct command */
 
 /* The names of attachments. Both are memory as it lies, which only the same build can use. */
-#define ATTACHED_CONTROL "control" /* the struct control before the first tick */
+#define ATTACHED_CONTROL "control" /* the struct control before the first tick, deflated */
 #define ATTACHED_PLAN "plan"       /* of the next command to run one */
 
 /* Changes whenever the controller's source does. The build makes it. */

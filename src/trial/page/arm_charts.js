@@ -68,9 +68,17 @@ function pidCharts(trials) {
     return [terms(4), terms(5), error(4), error(5)];
 }
 
+// Below a hundredth of a degree or a millimetre, a chart would only magnify rounding.
+function coarse(charts) {
+    return charts.map(spec => ({...spec, y: {...spec.y, least: 0.01}}));
+}
+
 kinds.arm = {
-    sections: trials => [{charts: cupCharts(trials)}, {title: 'Joints', charts: jointCharts(trials)},
-                         {title: 'Feedback', charts: pidCharts(trials)}],
+    sections: trials => [
+        {charts: coarse(cupCharts(trials))},
+        {title: 'Joints', charts: coarse(jointCharts(trials))},
+        {title: 'Feedback', charts: coarse(pidCharts(trials))},
+    ],
     scene: trials => trials.every(trial => trial.scene && trial.rows) ? new ArmScene(trials) : null,
 
     // The page opens on the instant at which some cup is tilted most.

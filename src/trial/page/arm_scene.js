@@ -111,15 +111,16 @@ class ArmScene {
         const points = [[0, 0, 0], ...this.trails.flat().flatMap(({cup, joints}) => [cup, ...joints])];
         const room = Math.max(...this.trials.map(trial => trial.scene.cup.height_m));
         const floor = this.floorOf(points);
-        const flat = [...points, ...floor.flat()].map(camera(this.azimuth, this.elevation, [0, 0, 0], [0, 0], 1));
+        const shadows = points.map(([x, y]) => [x, y, floor[0][0][2]]);
+        const flat = [...points, ...shadows].map(camera(this.azimuth, this.elevation, [0, 0, 0], [0, 0], 1));
         const [x, y] = [0, 1].map(i => [Math.min, Math.max].map(end => end(...flat.map(point => point[i]))));
-        y[0] -= room / 2;
-        const scale = 0.92 * Math.min(STAGE.arms / (x[1] - x[0]), STAGE.height / (y[1] - y[0]));
+        [x[0], x[1], y[0]] = [x[0] - room / 2, x[1] + room / 2, y[0] - room / 3];
+        const scale = 0.9 * Math.min(STAGE.arms / (x[1] - x[0]), STAGE.height / (y[1] - y[0]));
         const place = [STAGE.arms / 2 - scale * (x[0] + x[1]) / 2, STAGE.height / 2 - scale * (y[0] + y[1]) / 2];
         this.project = camera(this.azimuth, this.elevation, [0, 0, 0], place, scale);
         this.thickness = clamp(0.016 * scale, 4, 12);
         const line = (list, attributes) => outline(list.map(this.project), attributes, 'polyline');
-        this.still = svg('g', {}, floor.map(ends => line(ends, {stroke: GRID})),
+        this.still = svg('svg', {width: STAGE.arms, height: STAGE.height}, floor.map(ends => line(ends, {stroke: GRID})),
             this.trails.map((trail, i) => line(trail.map(({cup}) => cup),
                                                {stroke: this.trials[i].colour, opacity: 0.5})),
             label(8, STAGE.height - 6, 'start', 'Drag to turn. Squares are 50 mm.', {'font-size': 11}));

@@ -27,6 +27,7 @@ class View extends EventTarget {
 }
 
 // spec: {title, x: {label, log}, y: {label, log, least}, levels, height, path, equal, lines}.
+// `least` is the smallest span that the y axis shows.
 // A line is {name, x, y, colour, dash, dots}. On a `path`, x is a signal too, and each line has
 // `along`, its times.
 class Chart {
@@ -99,9 +100,11 @@ class Chart {
         const dots = this.spec.lines.map((line, i) => {
             if (!line.along)
                 return null;
-            const within = at >= line.along[0] && at <= line.along[line.along.length - 1];
+            const nearest = clamp(at, line.along[0], line.along[line.along.length - 1]);
+            const within = Math.abs(at - nearest) < 1e-6;
             const value = within ? valueAt(line.along, line.y, at) : NaN;
-            this.readouts[i].textContent = this.spec.path ? '' : numberText(value);
+            const lost = Math.abs(value) < (this.spec.y.least ?? 0) / 10;
+            this.readouts[i].textContent = this.spec.path ? '' : numberText(lost ? 0 : value);
             const cx = x.place(valueAt(line.along, line.x, at)), cy = y.place(value);
             return !line.hidden && Number.isFinite(cx + cy) &&
                    svg('circle', {cx, cy, r: line.dash ? 2 : 3.5, fill: line.colour, stroke: '#fff'});

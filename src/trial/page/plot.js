@@ -66,14 +66,14 @@ function extent(lines, axis, range, log, extra = []) {
         return log ? [1, 10] : [0, 1];
     if (high - low > 1e-9 * Math.abs(high) + 1e-300)
         return [low, high];
-    return log ? [low / 2, high * 2] : [low - 1, high + 1];
+    return log ? [low / 2, high * 2] : [low && low - 1, high + 1];
 }
 
 function padded([low, high], log, least = 0) {
     if (log)
         return [low / 1.2, high * 1.2];
     const room = Math.max(0.06 * (high - low), (least - (high - low)) / 2);
-    return [low === 0 ? 0 : low - room, high + room];
+    return low === 0 ? [0, Math.max(high * 1.06, least)] : [low - room, high + room];
 }
 
 // Points that share a pixel column become that column's lowest and highest, so peaks stay.

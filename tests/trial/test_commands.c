@@ -1,0 +1,348 @@
+/* The commands that read trials, as users run them, on trials that were really simulated. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/check.h"
+#include "support/shell.h"
+#include "trial/junit.h"
+#include "trial/text.h"
+
+#define HOSTILE "</script><img src=x>&'\\\"\\e[2J"
+#define FIXTURE "tests/trial/format-1.ulg"
+
+static json_t *level, *tilt; /* the outcomes of two trials on the ideal arm, in this order */
+
+static json_t *simulated(const char *options)
+{
+    return shell_json("spillrig sim $SCRATCH/hop.yaml --json %s", options);
+}
+
+static int make_trials(void **state)
+{
+    (void)state;
+    scratch_file("hop.yaml", "name: hop\nrate: 200\nlimits: {spill_risk: none}\nstrategy: tilt\n"
+                             "start: [0.3, 0, 0.14]\n"
+                             "steps: [move: {to: [0.3, 0.1, 0.14], duration: 1 s}]\n");
+    level = simulated("--rig ideal --set strategy=level");
+    tilt = simulated("--rig ideal");
+    simulated("--rig so101 --seed 7 --set 'faults=[dropout: {target: imu, at: 0.4}]' "
+              "--out $SCRATCH/soft.ulg");
+    return 0;
+}
+
+static const json_t *at(const json_t *json, const char *path)
+{
+    char copy[128], *rest = copy;
+    snprintf(copy, sizeof copy, "%s", path);
+    for (const char *step; (step = strsep(&rest, "/"));)
+        json = json_is_array(json) ? json_array_get(json, strtol(step, NULL, 10))
+                                   : json_object_get(json, step);
+    assert_non_null(json);
+    return json;
+}
+
+static double number_at(const json_t *json, const char *path)
+{
+    return json_value(at(json, path));
+}
+
+static void assert_refused(const char *command, const char *message)
+{
+    struct ran ran = shell("spillrig %s", command);
+    assert_contains(ran.err, message);
+    assert_int_equal(ran.status, STATUS_BAD_INPUT);
+}
+
+static void show_gives_what_the_trial_gave(void **state)
+{
+    (void)state;
+    json_t *shown = shell_json("spillrig show last --json"), *value = NULL;
+    const char *key = NULL;
+    json_object_foreach(tilt, key, value)
+    {
+        assert_true(!json_object_get(shown, key) || json_equal(value, at(shown, key)));
+    }
+    assert_near(number_in(shown, "duration_s"), 1, 1e-9);
+    assert_contains(shell("spillrig show %.19s", text_in(shown, "id")).out, "SIMULATED");
+    assert_string_equal(text_in(shell_json("spillrig show last~1 --json"), "strategy"), "level");
+    assert_refused("show last~2", "has 2 trials");
+    assert_refused("show hop", "2 trials have \"hop\"");
+    assert_refused("show nothing", "no trial of that id");
+    assert_refused("show CMakeLists.txt", "not a spillrig trial's log");
+}
+
+static void last_goes_by_when_a_trial_began(void **state)
+{
+    (void)state;
+    json_t *shown =
+        shell_json("mkdir $SCRATCH/copies && cp %s $SCRATCH/copies/a.ulg && "
+                   "cp %s $SCRATCH/copies/b.ulg && touch -d tomorrow $SCRATCH/copies/b.ulg "
+                   "&& spillrig show last --json --trials $SCRATCH/copies",
+                   text_in(tilt, "log"), text_in(level, "log"));
+    assert_string_equal(text_in(shown, "id"), "a");
+}
+
+static void replay_is_exact_and_shows_what_a_change_does(void **state)
+{
+    (void)state;
+    const char *replay = "spillrig replay $SCRATCH/soft.ulg --json";
+    json_t *same = shell_json("%s", replay);
+    assert_true(json_is_true(at(same, "identical")) && json_is_true(at(same, "complete")));
+    assert_string_equal(text_in(at(same, "fault"), "cause"), "imu_silent");
+    assert_true(json_is_true(at(shell_json("%s --set name=other", replay), "identical")));
+    json_t *changed = shell_json("%s --set pid.kp=0.77", replay);
+    assert_true(json_is_false(at(changed, "identical")));
+    assert_above(fabs(number_at(changed, "signals/pid4_p_deg/largest")), 1e-3);
+    assert_refused("replay last --set rate=100", "cannot change rate");
+}
+
+static void a_seed_gives_the_same_bytes(void **state)
+{
+    (void)state;
+    simulated("--rig so101 --seed 7 --set 'faults=[dropout: {target: imu, at: 0.4}]' "
+              "--out $SCRATCH/again.ulg");
+    /* Only the time of day differs, twice, with the CRC of each of those two blocks. */
+    struct ran ran = shell("cmp -l $SCRATCH/soft.ulg $SCRATCH/again.ulg | wc -l");
+    assert_between((double)strtol(ran.out, NULL, 10), 2, 2 * (14 + 4));
+}
+
+static void the_first_format_still_opens(void **state)
+{
+    (void)state;
+    json_t *shown = shell_json("spillrig show " FIXTURE " --json");
+    assert_string_equal(text_in(shown, "verdict"), "pass");
+    assert_near(number_in(shown, "duration_s"), 1, 1e-9);
+    assert_contains(shell("spillrig export " FIXTURE " --signals y_mm | tail -1").out, "2,100");
+    assert_near(number_at(shell_json("spillrig compare " FIXTURE " last --json"),
+                          "signals/distance_mm/max_difference/1"),
+                0, 4);
+    assert_int_equal(shell("spillrig report " FIXTURE " --out $SCRATCH/old.html").status, 0);
+    assert_refused("replay " FIXTURE, "another build");
+}
+
+static void every_command_tells_of_damage(void **state)
+{
+    (void)state;
+    shell("cp $SCRATCH/soft.ulg $SCRATCH/bad.ulg; b=$(od -An -tu1 -j100000 -N1 $SCRATCH/bad.ulg); "
+          "printf \"\\\\$(printf %%o $((b ^ 4)))\" | dd of=$SCRATCH/bad.ulg bs=1 seek=100000 "
+          "conv=notrunc");
+    const char *const commands[] = {"show $SCRATCH/bad.ulg", "export $SCRATCH/bad.ulg",
+                                    "replay $SCRATCH/bad.ulg", "compare last $SCRATCH/bad.ulg",
+                                    "report $SCRATCH/bad.ulg --out $SCRATCH/bad.html"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        assert_refused(commands[i], "bit 2 of byte 100000 is flipped");
+}
+
+static void a_full_disk_aborts_the_trial(void **state)
+{
+    (void)state;
+    json_t *outcome = shell_json("ulimit -f 100; spillrig sim $SCRATCH/hop.yaml --rig ideal --json "
+                                 "--out $SCRATCH/full.ulg");
+    assert_string_equal(text_in(outcome, "verdict"), "aborted");
+    assert_string_equal(text_in(outcome, "fault"), "log");
+    json_t *shown = shell_json("spillrig show $SCRATCH/full.ulg --json");
+    assert_true(json_is_null(at(shown, "damage")));
+    assert_contains(text_in(shown, "reason"), "The log is incomplete");
+    assert_true(
+        json_is_true(at(shell_json("spillrig replay $SCRATCH/full.ulg --json"), "identical")));
+}
+
+static void export_suits_spreadsheets_and_spares_logs(void **state)
+{
+    (void)state;
+    assert_string_equal(
+        shell("spillrig export last --signals x_mm,q1_load --every 101 | head -3").out,
+        "t,x_mm,q1_load\n0,300,\n0.505,300,\n");
+    assert_contains(shell("spillrig export last --signals z_mm --decimal-comma").out,
+                    "\n0,005;140\n");
+    assert_refused("export last --signals wave", "no column \"wave\"");
+    assert_refused("export last --csv $SCRATCH/soft.ulg", "nothing overwrites one");
+    assert_refused("export last --csv /dev/full", "No space left");
+}
+
+static void notes_lie_beside_the_log(void **state)
+{
+    (void)state;
+    scratch_file("seen.csv", "\xef\xbb\xbfTime;Wave_mm\r\n2,0;0,5\r\n2,5;3,25\r\n\r\n3,0;1\r\n");
+    struct ran ran = shell("cp %s $SCRATCH/before && "
+                           "spillrig note last --tag new --tag x --lost 2g --spilled --offset 2 "
+                           "--wave $SCRATCH/seen.csv \"$(printf \"" HOSTILE "\")\" && "
+                           "spillrig note last --untag x more words && cmp %s $SCRATCH/before",
+                           text_in(tilt, "log"), text_in(tilt, "log"));
+    assert_int_equal(ran.status, 0);
+    json_t *shown = shell_json("spillrig show last --json");
+    assert_int_equal(json_array_size(at(shown, "tags")), 1);
+    assert_string_equal(json_item_text(at(shown, "notes"), 1), "more words");
+    assert_true(number_at(shown, "observed/peak_wave_mm") == 3.25 &&
+                number_at(shown, "observed/lost_g") == 2);
+    const char *printed = shell("spillrig list; spillrig compare; spillrig show").out;
+    assert_contains(printed, "(seen to spill) #new");
+    assert_contains(printed, "3.250");
+    assert_null(strchr(printed, '\033'));
+    assert_contains(shell("for i in 1 2 3 4; do spillrig note $SCRATCH/soft.ulg $i >/dev/null & "
+                          "done; wait; spillrig note $SCRATCH/soft.ulg | grep -c note:")
+                        .out,
+                    "4");
+}
+
+static const char *listed(const char *options)
+{
+    static char strategies[64];
+    const json_t *trials = at(shell_json("spillrig list --json %s", options), "trials");
+    snprintf(strategies, sizeof strategies, "%s,%s",
+             json_text(json_array_get(trials, 0), "strategy"),
+             json_text(json_array_get(trials, 1), "strategy"));
+    return strategies;
+}
+
+static void list_filters_and_sorts(void **state)
+{
+    (void)state;
+    shell("spillrig note last~1 --tag old; echo junk >$SPILLRIG_TRIALS/junk.ulg");
+    assert_string_equal(listed(""), "level,tilt");
+    assert_string_equal(listed("--sort peak_wave_mm"), "tilt,level");
+    assert_string_equal(listed("--sort -max_tilt_deg --limit 1"), "tilt,");
+    assert_string_equal(listed("--limit 1"), "tilt,");
+    assert_string_equal(listed("--tag old"), "level,");
+    assert_string_equal(listed("--where 'max_tilt_deg>1' --verdict pass"), "tilt,");
+    assert_string_equal(listed("--where 'cup.radius=30 mm' --where strategy!=tilt"), "level,");
+    assert_contains(shell("spillrig list; rm $SPILLRIG_TRIALS/junk.ulg").err, "junk.ulg is not");
+    assert_refused("list --sort wave", "no trial has \"wave\"");
+    assert_refused("list --where 'cup.radius<0.04'", "in that unit");
+}
+
+static void compare_gives_differences_and_regressions(void **state)
+{
+    (void)state;
+    json_t *comparison = shell_json("spillrig compare --json");
+    assert_near(number_at(comparison, "figures/peak_wave_mm/difference/1"),
+                number_in(tilt, "peak_wave_mm") - number_in(level, "peak_wave_mm"), 1e-9);
+    assert_near(number_at(comparison, "signals/tilt_deg/max_difference/1"),
+                number_in(tilt, "max_tilt_deg"), 1e-4);
+    assert_int_equal(json_object_size(at(comparison, "settings")), 1);
+    assert_string_equal(json_string_value(at(comparison, "settings/strategy/1")), "tilt");
+    assert_int_equal(shell("spillrig compare last~1 last --tolerance peak_wave=0mm").status, 0);
+    assert_int_equal(shell("spillrig compare last last~1 --tolerance peak_wave_mm=9").status, 0);
+    assert_int_equal(shell("spillrig compare last last~1 --tolerance 10%%").status, 1);
+    assert_int_equal(shell("spillrig compare last last~1 --tolerance q5_deg=1").status, 1);
+    assert_contains(shell("spillrig compare last $SCRATCH/soft.ulg --tolerance duration_s=9").out,
+                    "B: 0 % passed");
+    assert_refused("compare --tolerance peak_wave=1", "peak_wave_mm=0.5");
+    assert_refused("compare last", "takes 2 to");
+}
+
+static void signals_align_on_first_motion_across_rates(void **state)
+{
+    (void)state;
+    simulated("--rig ideal --set rate=730 --out $SCRATCH/late.ulg "
+              "--set 'steps=[dwell: 0.7, move: {to: [0.3, 0.1, 0.14], duration: 1 s}]'");
+    json_t *comparison = shell_json("spillrig compare last $SCRATCH/late.ulg --json");
+    assert_below(number_at(comparison, "signals/distance_mm/max_difference/1"), 0.5);
+}
+
+static void groups_have_intervals(void **state)
+{
+    (void)state;
+    shell("for s in 1 2 3; do for k in 0.1 0.2; do spillrig sim $SCRATCH/hop.yaml --seed $s "
+          "--set pid.kp=$k --trials $SCRATCH/groups; done; done");
+    json_t *comparison = shell_json("spillrig compare $SCRATCH/groups --by pid.kp --json");
+    const json_t *trials =
+        at(shell_json("spillrig list $SCRATCH/groups --where pid.kp=0.2 --json"), "trials");
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < 3; i++) {
+        double wave = number_in(json_array_get(trials, i), "peak_wave_mm");
+        sum += wave;
+        squares += wave * wave;
+    }
+    double deviation = sqrt((squares - sum * sum / 3) / 2);
+    assert_above(deviation, 0);
+    assert_near(number_at(comparison, "figures/peak_wave_mm/interval/1/1"),
+                sum / 3 + 4.302653 * deviation / sqrt(3), 1e-4);
+    assert_int_equal(json_object_size(at(comparison, "settings")), 1);
+    assert_contains(shell("spillrig compare --by tag").out, "B  tag = new: 1 of 1 passed");
+}
+
+static void junit_counts_and_escapes(void **state)
+{
+    (void)state;
+    struct error error;
+    struct junit *junit = junit_open(scratch_path("junit.xml"), &error);
+    junit_add(junit, NULL, tilt);
+    junit_add(junit, "<a & \"b\">\033", shell_json("spillrig show $SCRATCH/soft.ulg --json"));
+    assert_succeeds(junit_close(junit, &error), error);
+    const char *text = shell("cat $SCRATCH/junit.xml").out;
+    assert_contains(text, "tests=\"2\" failures=\"0\" errors=\"1\"");
+    assert_contains(text, "name=\"tilt on ideal (SIMULATED), seed 1\"");
+    assert_contains(text, "name=\"&#60;a &#38; &#34;b&#34;&#62;?\"");
+}
+
+static void an_independent_reader_finds_the_same_values(void **state)
+{
+    (void)state;
+    if (shell("command -v node && test -d tests/node_modules/@foxglove/ulog").status != 0)
+        skip();
+    json_t *found = shell_json("L=$SCRATCH/soft.ulg; spillrig export $L >$L.a && "
+                               "spillrig export $L --topic tick >$L.b && "
+                               "node tests/trial/read_ulog.js $L $L.a $L.b");
+    json_t *shown = shell_json("spillrig show $SCRATCH/soft.ulg --json");
+    const char *const figures[] = {"peak_wave_mm", "max_tilt_deg", "logged_s"};
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        assert_near(number_in(found, figures[i]), number_in(shown, figures[i]), 1e-5);
+    assert_near(number_in(found, "rows"), 200 * number_in(shown, "logged_s") + 1, 1e-6);
+    assert_true(number_in(found, "end") == 1 && number_at(found, "about/seed") == 7);
+    assert_contains(text_in(found, "settings"), "cup.radius: 30 mm");
+}
+
+static void the_report_works_in_a_browser(void **state)
+{
+    (void)state;
+    if (shell("command -v chromium").status != 0)
+        skip();
+    json_t *seen = shell_json(
+        "P=$SCRATCH/page.html; spillrig report last~1 last --points 100 --out $P >/dev/null && "
+        "{ echo '<script>'; cat tests/trial/use_report.js; echo '</script>'; } >>$P && "
+        "chromium --headless --no-sandbox --disable-gpu --disable-background-networking "
+        "--user-data-dir=$SCRATCH/browser --enable-logging=stderr --window-size=1300,1600 "
+        "--virtual-time-budget=5000 --screenshot=$P.png file://$P 2>&1 | "
+        "sed -n 's/.*SEEN \\(.*\\) END.*/\\1/p;t;/CONSOLE/p'");
+    const char *const titles[] = {"Wave against the rim",
+                                  "Tilt and its reference",
+                                  "Tilt error",
+                                  "Path in plan",
+                                  "Joint 5",
+                                  "PID terms",
+                                  "Settings that differ"};
+    for (size_t i = 0; i < COUNT_OF(titles); i++)
+        assert_contains(text_in(seen, "titles"), titles[i]);
+    assert_contains(text_in(seen, "text"), "SIMULATED");
+    assert_contains(text_in(seen, "text"), "</script><img src=x>&'");
+    assert_true(number_in(seen, "injected") == 0 && json_is_true(at(seen, "animated")));
+    assert_near(number_in(seen, "distance_mm"), 100, 0.1);
+    assert_between(number_in(seen, "zoom"), 0.2, 0.25);
+    assert_true(json_is_true(at(seen, "zoom_is_shared")) && json_is_true(at(seen, "zoom_resets")));
+    assert_contains(text_in(seen, "svg"), "B measured");
+    assert_near(number_in(seen, "peak_wave_mm"), number_in(level, "peak_wave_mm"), 1e-5);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(show_gives_what_the_trial_gave),
+        cmocka_unit_test(last_goes_by_when_a_trial_began),
+        cmocka_unit_test(replay_is_exact_and_shows_what_a_change_does),
+        cmocka_unit_test(a_seed_gives_the_same_bytes),
+        cmocka_unit_test(the_first_format_still_opens),
+        cmocka_unit_test(every_command_tells_of_damage),
+        cmocka_unit_test(a_full_disk_aborts_the_trial),
+        cmocka_unit_test(export_suits_spreadsheets_and_spares_logs),
+        cmocka_unit_test(notes_lie_beside_the_log),
+        cmocka_unit_test(list_filters_and_sorts),
+        cmocka_unit_test(compare_gives_differences_and_regressions),
+        cmocka_unit_test(signals_align_on_first_motion_across_rates),
+        cmocka_unit_test(groups_have_intervals),
+        cmocka_unit_test(junit_counts_and_escapes),
+        cmocka_unit_test(an_independent_reader_finds_the_same_values),
+        cmocka_unit_test(the_report_works_in_a_browser),
+    };
+    return cmocka_run_group_tests(tests, make_trials, NULL);
+}
