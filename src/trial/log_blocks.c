@@ -129,7 +129,7 @@ static bool mend(struct log_blocks *blocks, size_t size)
     struct damage found = {1, blocks->offset, blocks->offset + size - 1, -1, blocks->time, 0};
     int64_t bit = flipped_bit(syndrome_of(blocks, size), size);
     if (bit >= 0) {
-        block_bytes(blocks)[bit / 8] ^= 1 << bit % 8;
+        block_bytes(blocks)[bit / 8] ^= (unsigned char)(1U << (unsigned)(bit % 8));
         found.from = found.to = blocks->offset + (uint64_t)bit / 8;
         found.bit = (int)(bit % 8);
     }
