@@ -112,8 +112,9 @@ static struct pair slope_of(const struct pair height[SHAPES], const struct liqui
 }
 
 /* A midpoint kick from the drive, then the exact free motion: second order, and never unstable. */
-double liquid_step(struct liquid *liquid, const struct liquid_model *model,
-                   const struct liquid_stepper *stepper, const struct liquid_drive *drive)
+struct liquid_wall liquid_advance(struct liquid *liquid, const struct liquid_model *model,
+                                  const struct liquid_stepper *stepper,
+                                  const struct liquid_drive *drive)
 {
     struct pair push[SHAPES];
     for (int n = 0; n < SLOSH_MODES; n++)
@@ -135,8 +136,15 @@ double liquid_step(struct liquid *liquid, const struct liquid_model *model,
         liquid->flow[n] = add_scaled(scaled(end.flow[n], stepper->keep[n]), end.height[n],
                                      stepper->height_to_flow[n]);
     }
-    return liquid_crest(middle.height[SHAPE_RING].x, slope_of(middle.height, model, drive),
-                        middle.height[SHAPE_SADDLE]);
+    return (struct liquid_wall){middle.height[SHAPE_RING].x, slope_of(middle.height, model, drive),
+                                middle.height[SHAPE_SADDLE]};
+}
+
+double liquid_step(struct liquid *liquid, const struct liquid_model *model,
+                   const struct liquid_stepper *stepper, const struct liquid_drive *drive)
+{
+    struct liquid_wall wall = liquid_advance(liquid, model, stepper, drive);
+    return liquid_crest(wall.ring, wall.slope, wall.saddle);
 }
 
 struct pair liquid_slope(const struct liquid *liquid, const struct liquid_model *model,

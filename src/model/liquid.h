@@ -71,6 +71,12 @@ struct liquid {
     struct vec3 axis, across;   /* the liquid's z and x axes, in the base frame */
 };
 
+/* The height at the wall is ring + Re(conj(slope) e^(i phi)) + Re(conj(saddle) e^(2 i phi)), m. */
+struct liquid_wall {
+    double ring;
+    struct pair slope, saddle;
+};
+
 void liquid_model_init(struct liquid_model *model, const struct cup *cup);
 
 /* rad/s */
@@ -92,6 +98,11 @@ struct liquid_drive liquid_feel(struct liquid *liquid, const struct cup_motion *
  */
 double liquid_step(struct liquid *liquid, const struct liquid_model *model,
                    const struct liquid_stepper *stepper, const struct liquid_drive *drive);
+
+/* The same step, giving the whole of the wall and not only its crest. */
+struct liquid_wall liquid_advance(struct liquid *liquid, const struct liquid_model *model,
+                                  const struct liquid_stepper *stepper,
+                                  const struct liquid_drive *drive);
 
 /* The height of the surface's slope at the wall, along the liquid's x and y axes, m. */
 struct pair liquid_slope(const struct liquid *liquid, const struct liquid_model *model,

@@ -3,10 +3,7 @@
 #include <string.h>
 
 static const struct strategy *const strategies[] = {
-    &pendulum_strategy,
-    &level_strategy,
-    &shaped_strategy,
-    &tilt_strategy,
+    &pendulum_strategy, &level_strategy, &shaped_strategy, &tilt_strategy, &optimal_strategy,
 };
 
 const struct strategy *strategy_at(size_t index)

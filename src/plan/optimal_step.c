@@ -1,0 +1,169 @@
+/*
+ * Of tens of thousands of limits about a hundred bind, and only those that a step breaks are ever
+ * written down. Those that bound in one round start the next.
+ */
+#include "plan/optimal_step.h"
+
+#include <cblas.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "math/error.h"
+
+/* Costs are shares of the duration. */
+#define EXCESS_PRICE 30.0
+#define ROUGHNESS 0.005 /* for a joint at its limit of acceleration, or of jerk, all the way */
+#define STRETCH_SIZE 1.5
+#define STEP_TIME                                                                                  \
+    0.1 /* s; a change of speed or acceleration counts as the angle it makes in this */
+
+#define FAR_FROM_BINDING 0.02 /* excess */
+
+static const double differences[ORDERS][SPAN_POINTS] = {{1}, {-1, 1}, {1, -2, 1}, {-1, 3, -3, 1}};
+
+static double difference_at(const struct curve *curve, int order, int first, int joint)
+{
+    double sum = 0;
+    for (int k = 0; k <= order; k++)
+        sum += differences[order][k] * curve->points[first + k][joint];
+    return sum;
+}
+
+/* A small cost on a squared difference, which keeps joints from shaking where that gains nothing.
+ */
+static double roughness_of(const struct problem *problem, int order, int joint)
+{
+    const struct joint_limits *most = &problem->task->rig->limits;
+    return order < 2 ? 0 : ROUGHNESS / square(order == 2 ? most->accel[joint] : most->jerk[joint]);
+}
+
+/* Adds one squared difference of the points to the cost: as roughness, and as the step's size. */
+static void add_difference(struct program *program, int order, int first, double size, double mean)
+{
+    const struct curve *curve = &program->problem->curve;
+    for (int a = 0; a <= order; a++) {
+        int row = curve_unknown_of(curve, first + a);
+        for (int j = 0; j < JOINTS && row >= 0; j++) {
+            double roughness = mean * roughness_of(program->problem, order, j);
+            program->gradient[row + j] +=
+                roughness * differences[order][a] * difference_at(curve, order, first, j);
+            for (int b = 0; b <= a; b++) {
+                int column = curve_unknown_of(curve, first + b);
+                if (column >= 0)
+                    program->hessian[(row + j) * program->size + column + j] +=
+                        (mean * size + roughness) * differences[order][a] * differences[order][b];
+            }
+        }
+    }
+}
+
+static bool set_cost(struct program *program, double caution)
+{
+    const struct curve *curve = &program->problem->curve;
+    int n = program->size, extra = n - EXTRA_UNKNOWNS;
+    memset(program->hessian, 0, n * n * sizeof(double));
+    memset(program->gradient, 0, n * sizeof(double));
+    for (int order = 0; order < ORDERS; order++) {
+        double size = order < 3 ? caution * pow(STEP_TIME, 2 * order) : 0;
+        /* Turns a sum of squared differences into the mean square of a derivative. */
+        double mean = pow(curve->spans / curve->duration, 2 * order) / curve->spans;
+        for (int first = 0; first + order < curve->spans + FIXED_POINTS; first++)
+            add_difference(program, order, first, size, mean);
+    }
+    double worth =
+        lesser(level_unit(program->limits), 1); /* of the goal: a low wave matters less */
+    program->gradient[extra + UNKNOWN_GOAL] = worth;
+    program->hessian[(extra + UNKNOWN_GOAL) * (n + 1)] =
+        stretches(program->problem) ? STRETCH_SIZE * (1 + caution) : worth;
+    program->gradient[extra + UNKNOWN_EXCESS] = EXCESS_PRICE;
+    program->hessian[(extra + UNKNOWN_EXCESS) * (n + 1)] = EXCESS_PRICE;
+    return qp_begin(program->qp, program->hessian, program->gradient);
+}
+
+/* Writes the cuts from `first` on as rows, for as long as there is room. */
+static void add_rows(struct program *program, int first)
+{
+    for (int i = first; i < program->cuts.count; i++) {
+        double *row = qp_next_row(program->qp);
+        if (!row)
+            return;
+        double excess =
+            optimal_cut_excess(program->limits, program->problem, &program->cuts.at[i], row);
+        qp_add_row(program->qp, -excess, i);
+    }
+}
+
+static void keep_binding_cuts(struct program *program)
+{
+    struct cut kept[MOST_SPANS * JOINTS];
+    int count = 0;
+    for (int i = 0; i < qp_binding_count(program->qp); i++) {
+        int tag = qp_binding_tag(program->qp, i);
+        if (tag < 0)
+            continue;
+        program->multipliers[count] = qp_multiplier(program->qp, i);
+        kept[count++] = program->cuts.at[tag];
+    }
+    memcpy(program->cuts.at, kept, count * sizeof *kept);
+    program->cuts.count = count;
+}
+
+bool optimal_find_step(struct program *program, double caution, double tolerance)
+{
+    if (!set_cost(program, caution))
+        return false;
+    qp_next_row(program->qp)[program->size - EXTRA_UNKNOWNS + UNKNOWN_EXCESS] = -1;
+    qp_add_row(program->qp, 0, -1);
+    add_rows(program, 0);
+    qp_guess_binding(program->qp);
+    for (int pass = 0; pass < 40; pass++) {
+        if (!qp_solve(program->qp, tolerance / 2, program->step))
+            return false;
+        int known = program->cuts.count;
+        optimal_find_cuts(program->limits, program->problem, program->step, tolerance,
+                          &program->cuts);
+        if (program->cuts.count == known)
+            break;
+        qp_forget(program->qp, FAR_FROM_BINDING);
+        add_rows(program, known);
+    }
+    keep_binding_cuts(program);
+    return true;
+}
+
+double optimal_step_size(const struct program *program)
+{
+    double product[MOST_SPANS * JOINTS];
+    int n = program->size - 1; /* without the excess */
+    cblas_dsymv(CblasRowMajor, CblasLower, n, 1, program->hessian, program->size, program->step, 1,
+                0, product, 1);
+    return cblas_ddot(n, product, 1, program->step, 1);
+}
+
+double optimal_excess_cost(const struct program *program)
+{
+    double sum = 0, row[MOST_SPANS * JOINTS] = {0};
+    for (int i = 0; i < program->cuts.count; i++)
+        sum += program->multipliers[i] *
+               optimal_cut_excess(program->limits, program->problem, &program->cuts.at[i], row);
+    return sum;
+}
+
+void optimal_program_init(struct program *program, const struct problem *problem,
+                          const struct limits *limits)
+{
+    int size = curve_unknowns(&problem->curve) + EXTRA_UNKNOWNS, cuts = 40 * size;
+    *program = (struct program){.problem = problem,
+                                .limits = limits,
+                                .size = size,
+                                .qp = qp_create(size, 6 * size),
+                                .cuts = {allocated(malloc(cuts * sizeof(struct cut))), 0, cuts},
+                                .hessian = allocated(malloc(size * size * sizeof(double)))};
+}
+
+void optimal_program_free(struct program *program)
+{
+    qp_destroy(program->qp);
+    free(program->cuts.at);
+    free(program->hessian);
+}

@@ -1,0 +1,103 @@
+/*
+ * The `optimal` strategy on seeded random moves, and on profiles of more and more moves.
+ *
+ *     bench-optimal_random [CASES [RIG]]
+ *
+ * Exits 1 if a plan breaks a limit or is longer than a closed form's, or if over 1 % fall back.
+ */
+#include <time.h>
+
+#include "plan/check.h"
+#include "tools/benchmarks/random_moves.h"
+
+struct tally {
+    int held, longer, fell_back;
+    double log_gain;      /* summed over the cases */
+    double time, slowest; /* s */
+};
+
+static double processor_time(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void run_case(struct settings *settings, int number, struct tally *tally)
+{
+    draw_random_move(settings, number);
+    double began = processor_time();
+    struct plan *plan = plan_by(settings, "optimal");
+    double took = processor_time() - began;
+    tally->time += took;
+    tally->slowest = greater(tally->slowest, took);
+    if (!plan) {
+        printf("case %d: no plan\n", number);
+        return;
+    }
+    const struct step_summary *step = plan_step(plan, 0);
+    double closed_form = lesser(duration_by(settings, "tilt"), duration_by(settings, "shaped"));
+    tally->held += usage_holds(&step->usage, LIMITS);
+    tally->longer += plan_duration(plan) > closed_form;
+    tally->log_gain +=
+        log(lesser(closed_form, duration_by(settings, "level")) / plan_duration(plan));
+    if (step->note[0]) {
+        printf("case %d: %s\n", number, step->note);
+        tally->fell_back++;
+    }
+    free(plan);
+}
+
+static bool run_cases(struct settings *settings, int cases)
+{
+    struct tally tally = {0};
+    for (int number = 0; number < cases; number++)
+        run_case(settings, number, &tally);
+    printf("%d random moves on %s\n", cases, settings->rig.name);
+    printf("  hold every limit               %d\n", tally.held);
+    printf("  longer than tilt or shaped     %d\n", tally.longer);
+    printf("  fell back                      %d\n", tally.fell_back);
+    printf("  best closed form over optimal  %.2f times, geometric mean\n",
+           exp(tally.log_gain / cases));
+    printf("  planning, processor time       %.0f ms mean, %.0f ms slowest\n",
+           1e3 * tally.time / cases, 1e3 * tally.slowest);
+    return tally.held == cases && tally.longer == 0 && 100 * tally.fell_back <= cases;
+}
+
+/* Each move goes to a new place, from the wave that the last one left. */
+static bool run_profiles(struct settings settings)
+{
+    enum { MOST_MOVES = 64 };
+    struct step steps[MOST_MOVES];
+    struct random random = random_seeded(0, 1);
+    for (int i = 0; i < MOST_MOVES; i++) {
+        double side = (i % 2 ? -1 : 1) * random_between(&random, 0.08, 0.16);
+        steps[i] = (struct step){.kind = STEP_MOVE,
+                                 .to = {0.32, side, random_between(&random, 0.12, 0.2)}};
+    }
+    settings.profile.steps = steps;
+    printf("moves  motion, s  planning, s  each, ms\n");
+    for (size_t moves = 1; moves <= MOST_MOVES; moves *= 4) {
+        settings.profile.step_count = moves;
+        double began = processor_time();
+        double duration = duration_by(&settings, "optimal"), took = processor_time() - began;
+        printf("%5zu  %9.2f  %11.3f  %8.1f\n", moves, duration, took, 1e3 * took / (double)moves);
+        if (isinf(duration))
+            return false;
+    }
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    int cases = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 500;
+    struct settings settings;
+    struct error error = {.text = "usage: bench-optimal_random [CASES [RIG]]"};
+    if (cases < 1 || !load_sweep(&settings, argc > 2 ? argv[2] : "ideal", &error)) {
+        fprintf(stderr, "%s\n", error.text);
+        return STATUS_BAD_INPUT;
+    }
+    bool passed = run_profiles(settings) && run_cases(&settings, cases);
+    settings_free(&settings);
+    return passed ? STATUS_PASS : STATUS_FAIL;
+}
