@@ -5,6 +5,8 @@
 
 static const double TURN = 2 * M_PI;          /* rad */
 static const double JUMP_MARGIN = 2 * DEGREE; /* of the joint */
+static const double LONGEST_SAG = 5 * DEGREE; /* a goal further off is a stale one */
+static const double CATCH_UP = 2;             /* 1/s */
 
 const struct map_test *axis_test(const struct drive_map *map, enum axis_flag flag)
 {
@@ -114,14 +116,23 @@ static enum reply send_target(struct axis *axis, double goal, double speed)
     axis->node.values.position = (int32_t)clamp(round(counts), INT32_MIN, INT32_MAX);
     axis->node.values.speed = (uint32_t)clamp(round(word), 1, map->top_speed); /* 0 may mean stop */
     axis->target = goal;
+    axis->speed = axis->node.values.speed * map->speed_unit / fabs(axis->gear);
+    axis->sent_at = clock_now();
     return node_write(&axis->node, &map->target);
 }
 
 enum reply axis_move(struct axis *axis, double goal)
 {
     goal = clamp(goal, lesser(axis->lower, axis->angle), greater(axis->upper, axis->angle));
-    double age = lesser(clock_now() - axis->time, 3 * axis->period);
-    return send_target(axis, goal, fabs(goal - axis->angle) / (age + 1.5 * axis->period));
+    /*
+     * The speed comes from where its own ramp has got to, as a load holds the shaft off that. The
+     * measured distance adds a little, to make up for a target that was dropped.
+     */
+    double reach = axis->speed * (clock_now() - axis->sent_at);
+    axis->ramp = isnan(axis->target) ? axis->angle
+                                     : clamp(axis->target, axis->ramp - reach, axis->ramp + reach);
+    double speed = fabs(goal - axis->ramp) / (1.5 * axis->period);
+    return send_target(axis, goal, speed + CATCH_UP * fabs(goal - axis->angle));
 }
 
 /* A drive under torque keeps its own goal, where the map can read it. */
@@ -136,9 +147,10 @@ static enum reply hold(struct node *node)
     if (axis->flags[AXIS_ENABLED] && map_has(&map->commanded)) {
         reply = node_read(node, &map->commanded, &counts);
         double own = angle_of(axis, counts, map->target_counts);
-        if (fabs(own - goal) < JUMP_MARGIN)
+        if (fabs(own - goal) < LONGEST_SAG)
             goal = own;
     }
+    axis->ramp = goal;
     return reply == REPLY_GOOD ? send_target(axis, goal, 0) : reply;
 }
 

@@ -8,12 +8,14 @@ enum axis_flag { AXIS_ENABLED, AXIS_FAULT, AXIS_RESTARTED, AXIS_FLAGS };
 struct axis {
     struct node node; /* first, so that its `hold` can find the axis */
     const struct drive_map *map;
-    double gear, zero;   /* as in struct modbus_arm */
-    double lower, upper; /* of the joint, in the drive's own angle, rad */
-    double top_speed;    /* of the joint, rad/s */
-    double period;       /* between targets, s */
-    double angle, time;  /* the last good reading; its time is 0 before the first */
-    double target;       /* the drive's own, as far as is known, rad; else NaN */
+    double gear, zero;     /* as in struct modbus_arm */
+    double lower, upper;   /* of the joint, in the drive's own angle, rad */
+    double top_speed;      /* of the joint, rad/s */
+    double period;         /* between targets, s */
+    double angle, time;    /* the last good reading; its time is 0 before the first */
+    double target;         /* the drive's own, as far as is known, rad; else NaN */
+    double speed, sent_at; /* of that target, rad/s and s */
+    double ramp;           /* how far the drive had got, by reckoning, when it was sent, rad */
     bool flags[AXIS_FLAGS];
     bool has_reported; /* a reading to the bus, since it was opened */
     bool lost_zero;    /* it has restarted, so its counts no longer tell where the joint is */

@@ -35,6 +35,7 @@ start_rig() {
     spillrigd --rig "$scratch/rig/rig.yaml" --plant hardware --set "$1" >>"$scratch/log" 2>&1 &
     started=($! "${started[@]}")
     await spillrig enable
+    spillrig grip >/dev/null
 }
 
 member() {
