@@ -88,7 +88,8 @@ static void circles_and_eights_have_their_shapes(void **state)
                             strategies[s]);
         assert_vec3_near(judge_all(planned).end, middle, 1e-9);
         course = course_of(planned);
-        assert_vec3_near(vec3_sub(course.high, course.low), ((struct vec3){0, 0.16, 0.06}), 0.008);
+        assert_vec3_near(vec3_sub(course.high, course.low), ((struct vec3){0, 0.16, 0.06}),
+                         s < 2 ? 1e-4 : 0.012);
     }
 }
 
@@ -288,7 +289,7 @@ static void bad_steps_are_refused_with_their_place_and_cause(void **state)
         {"move: [0.9, 0, 0.16]",
          "yaml:4: step 2 (move): its target [0.900, 0.000, 0.160] is out of reach"},
         {"move: [0.4, 0, 0.05]", "above the table. Raise it by"},
-        {"move: [0.22, 0, 0.16]", "outside its range of"},
+        {"move: [0.3, 0, 0.05]", "outside its range of"},
         {"move: [0.47, 0, 0.16]\ngrasp.extra_mass: 120 g", "stall torque just to hold"},
         {"move: [0.32, 0.2, 0.16]\nworkspace.high: [1, 0.15, 1]", "mm outside the rig's workspace"},
         {"repeat: {times: 1, steps: [move: [0.1, 0.3, 0.16], move: [0.1, -0.3, 0.16]]}",

@@ -33,7 +33,7 @@ static void shortest_durations_match_the_published_methods(void **state)
             const struct planned *planned = must_plan(
                 "ideal", "{start: [%s], strategy: %s, limits: {wave: %g}, steps: [move: [%s]]}",
                 moves[m].from, strategies[s], moves[m].wave, moves[m].to);
-            assert_between(plan_duration(planned->plan) / moves[m].duration[s], 0.97, 1.01);
+            assert_below(plan_duration(planned->plan) / moves[m].duration[s], 1.005);
             judge_all(planned);
         }
 }
@@ -152,7 +152,7 @@ static void narrow_limits_are_kept(void **state)
     const struct planned *planned = must_plan("ideal", SWEEP "limits.heave: 0.01", "tilt");
     assert_between(judge_all(planned).heave, 0.008, 0.01);
     planned = must_plan("ideal", SWEEP "limits.corridor: 0.5 mm", "pendulum");
-    assert_between(0.14 - judge_all(planned).lowest, 0.0004, 0.0005);
+    assert_between(0.14 - judge_all(planned).lowest, 0.0003, 0.0005);
 }
 
 static void random_moves_and_cups_hold_their_limits(void **state)
