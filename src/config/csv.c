@@ -174,7 +174,7 @@ static bool read_number(struct table *table, const struct csv_column *column, co
     if (end != text && !end[strspn(end, " ")] && !cell[length] &&
         (isfinite(*value) || (isnan(*value) && column->gaps)))
         return true;
-    return REFUSE(table, "%.*s is \"%.40s\", but must be a finite number.",
+    return REFUSE(table, "%.*s is \"%.40s\", but must be a finite number in SI units.",
                   name_length(column->name), column->name, cell);
 }
 
@@ -220,13 +220,21 @@ static void end_row(int ending, void *context)
         table->row[i] = NAN;
 }
 
+/* A spreadsheet's #N/A or ##### in the first column is a bad cell, not a comment. */
+static bool is_comment(const char *line)
+{
+    size_t length = strspn(line, "#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0!?");
+    bool bad_cell = length > 2 && strchr(",;\t|", line[length]);
+    return line[0] == '#' && !bad_cell;
+}
+
 static bool read_rows(struct table *table)
 {
     struct csv_parser parser;
     begin_parser(&parser, table->separator);
     end_row(0, table);
     for (size_t length; !table->failed && (length = read_line(table));) {
-        if (table->line[0] != '#' || table->cell)
+        if (!is_comment(table->line) || table->cell)
             csv_parse(&parser, table->line, length, take_cell, end_row, table);
         if (csv_get_buffer_size(&parser) > 2 * (size_t)LINE_BYTES_MAX)
             (void)REFUSE(table, "A quote that opens above this line is never closed.");

@@ -108,6 +108,10 @@ static const char *syntax_remedy(const struct builder *builder)
         line = strchr(line, '\n') + 1;
     if (line[strspn(line, " ")] == '\t')
         return "Indent with spaces: YAML does not allow tabs there.";
+    if (*line == '`')
+        return "Remove the Markdown fence.";
+    if (strstr(builder->text, "\u00a0"))
+        return "The file has no-break spaces, as from a web page. Retype them as plain ones.";
     return "Check the indentation, the brackets and the space after each colon.";
 }
 

@@ -91,11 +91,21 @@ static void print_row(struct listing *listing, const struct key *key, const char
         fprintf(out, " | %s | %s |\n", preset, help);
 }
 
+/* To a reader, that is: steps within steps have tables of their own, only to limit their depth. */
+static bool same_rows(const struct key *a, const struct key *b)
+{
+    for (; a->name && b->name; a++, b++)
+        if (strcmp(a->name, b->name) != 0 || a->unit != b->unit || !a->help || !b->help ||
+            strcmp(a->help, b->help) != 0)
+            return a == b;
+    return !a->name && !b->name;
+}
+
 /* The name under which these members were first listed, or NULL if that is now. */
 static const char *first_listing(struct listing *listing, const struct key *keys, const char *name)
 {
     for (size_t i = 0; i < listing->table_count; i++)
-        if (listing->tables[i].keys == keys)
+        if (same_rows(listing->tables[i].keys, keys))
             return listing->tables[i].name;
     if (listing->table_count == TABLES_MAX)
         abort();

@@ -70,12 +70,15 @@ static bool respell(const char *text, char plain[2 * QUANTITY_SIZE])
 {
     size_t used = 0;
     while (*text && used < 2 * QUANTITY_SIZE - 8) {
-        size_t i = isdigit((unsigned char)*text) ? COUNT_OF(spellings) : 0;
+        size_t i = 0;
+        int letter = tolower((unsigned char)*text);
         while (i < COUNT_OF(spellings) &&
-               strncasecmp(text, spellings[i][0], strlen(spellings[i][0])) != 0)
+               (letter != (unsigned char)spellings[i][0][0] ||
+                strncasecmp(text, spellings[i][0], strlen(spellings[i][0])) != 0))
             i++;
         if (i == COUNT_OF(spellings)) {
-            plain[used++] = (char)tolower((unsigned char)*text++);
+            plain[used++] = (char)letter;
+            text++;
             continue;
         }
         used = stpcpy(plain + used, spellings[i][1]) - plain;

@@ -46,6 +46,7 @@ static void what_is_wrong_or_ambiguous_is_refused(void **state)
         {"t,x,X\n0,1,2\n", "Two columns are named x"},
         {"t,x\n", "no rows"},
         {"t,x\n0,1\n1,abc\n", "bad.csv:3: x is \"abc\", but must be a finite number"},
+        {"t,x\n0,1\n#DIV/0!,2\n", "bad.csv:3: t is \"#DIV/0!\""},
         {"t,x\n0,nan\n", "finite"},
         {"t,x,w\n0,1,inf\n", "finite"},
         {"t,x\n0,1\n1", "bad.csv:3: x has no value"},

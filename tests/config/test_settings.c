@@ -221,6 +221,7 @@ static void bad_files_get_place_cause_and_remedy(void **state)
         {"name: caf\xe9 noir", "Save the file as UTF-8"},
         {"name: \"\\e[2J\"", "printable"},
         {"rate: 50\n---\nrate: 60", "second document"},
+        {"# nothing\n", "bad.yaml: The file is empty"},
         {"just words", "must be lines of"},
         {"a: &a [*a]", "names no anchor"},
         {"base: bad.yaml", "its own base"},
