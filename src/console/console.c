@@ -1,0 +1,117 @@
+#include "console/console.h"
+
+#include <curses.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "config/files.h"
+#include "console/paint.h"
+
+static void become_daemon(const struct console_request *request, const char *program)
+{
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    setsid();
+    int nowhere = open("/dev/null", O_RDWR);
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        dup2(nowhere, fd);
+    execl(program, "spillrigd", "--plant", "sim", "--rig", request->rig ? request->rig : "so101",
+          "--trials", request->trials, "--socket", request->socket ? request->socket : "", NULL);
+    _exit(STATUS_RIG_FAULT);
+}
+
+void console_start_daemon(struct console *console)
+{
+    char self[PATH_MAX];
+    if (console->own_daemon || !realpath("/proc/self/exe", self))
+        return;
+    char *program = file_beside(self, "spillrigd");
+    pid_t child = fork();
+    if (child == 0)
+        become_daemon(console->request, program);
+    console->own_daemon = child > 0 ? child : 0;
+    free(program);
+}
+
+static void notice_own_daemon_ending(struct console *console)
+{
+    if (!console->own_daemon || waitpid(console->own_daemon, NULL, WNOHANG) == 0)
+        return;
+    console->own_daemon = 0;
+    feed_note(&console->feed, true,
+              "The simulated daemon ended. \"spillrigd --plant sim\" shows why.");
+}
+
+/* endwin() is not safe in a handler, but the program is lost anyway, and the terminal need not be.
+ */
+static void restore_and_crash(int number)
+{
+    paint_end(); /* NOLINT(bugprone-signal-handler,cert-msc54-cpp,cert-sig30-c) */
+    raise(number);
+}
+
+static int catch_signals(void)
+{
+    static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGABRT};
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    sigset_t ending;
+    sigemptyset(&ending);
+    for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++) {
+        sigaction(
+            crashes[i],
+            &(struct sigaction){.sa_handler = restore_and_crash, .sa_flags = (int)SA_RESETHAND},
+            NULL);
+        sigaddset(&ending, endings[i]);
+    }
+    sigprocmask(SIG_BLOCK, &ending, NULL);
+    return signalfd(-1, &ending, SFD_CLOEXEC);
+}
+
+static void attend(struct console *console, int ending)
+{
+    enum { KEYS = FEED_WAITS, ENDING };
+    double patience = feed_ask(&console->feed);
+    struct pollfd waits[ENDING + 1] = {
+        [KEYS] = {STDIN_FILENO, POLLIN, 0}, [ENDING] = {ending, POLLIN, 0}};
+    feed_waits(&console->feed, waits);
+    int ready = poll(waits, ENDING + 1, (int)ceil(1000 * patience));
+    feed_receive(&console->feed, waits);
+    console->quit = waits[ENDING].revents || (waits[KEYS].revents & ~POLLIN);
+    for (int key; !console->quit && (key = getch()) != ERR;)
+        if (key != KEY_RESIZE)
+            console_press(console, key);
+    notice_own_daemon_ending(console);
+    if (ready != 0 || !console->feed.status || feed_is_stale(&console->feed))
+        console_draw(console);
+}
+
+bool console_run(const struct console_request *request, struct error *error)
+{
+    if (!paint_begin())
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "the console needs a terminal, with TERM naming its kind. In a script, use "
+                    "\"spillrig status --json\".");
+    int ending = catch_signals();
+    struct console *console = allocated(calloc(1, sizeof *console));
+    console->request = request;
+    console->profiles = json_array();
+    feed_init(&console->feed, request->socket);
+    while (!console->quit)
+        attend(console, ending);
+    paint_end();
+    feed_close(&console->feed);
+    if (console->own_daemon) {
+        kill(console->own_daemon, SIGTERM);
+        waitpid(console->own_daemon, NULL, 0);
+    }
+    json_decref(console->profiles);
+    free(console);
+    close(ending);
+    return true;
+}

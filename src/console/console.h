@@ -1,0 +1,57 @@
+/* The terminal console: watches the daemon, and drives it by keys. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "console/feed.h"
+
+struct console_request {
+    const char *socket; /* or NULL */
+    const char *rig;    /* for a simulated daemon of its own, or NULL */
+    const char *trials; /* the same */
+};
+
+/* Returns when the user quits, with the terminal as it was. */
+bool console_run(const struct console_request *request, struct error *error);
+
+/* The rest is shared among the console's own files. */
+
+enum view { VIEW_MAIN, VIEW_HELP, VIEW_PROFILES, VIEW_GAINS, VIEW_TRIALS, VIEW_CONFIRM };
+enum { GAINS = 3 };
+
+struct console {
+    const struct console_request *request;
+    struct feed feed;
+    enum view view;
+    json_t *profiles;  /* names and paths to pick from */
+    int profile, gain; /* the rows picked */
+    const struct binding *unconfirmed;
+    pid_t own_daemon; /* or 0 */
+    bool quit;
+};
+
+struct binding {
+    int key;
+    const char *label, *help; /* NULL for another key of the row above */
+    void (*act)(struct console *console, const struct binding *binding);
+    const char *command;  /* for the daemon */
+    const char *question; /* asked first, or NULL */
+    enum view view;
+    signed char jog[3];
+};
+
+/* Ends with a row of no key. */
+extern const struct binding bindings[];
+
+struct gain {
+    const char *name, *unit;
+    double step;
+};
+
+extern const struct gain gains[GAINS];
+
+void console_press(struct console *console, int key);
+void console_draw(const struct console *console);
+
+/* Starts a simulated daemon that ends with the console. */
+void console_start_daemon(struct console *console);

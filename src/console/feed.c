@@ -1,0 +1,180 @@
+#include "console/feed.h"
+
+#include <stdarg.h>
+#include <string.h>
+#include <time.h>
+
+#include "daemon/client.h"
+#include "plant/clock.h"
+#include "trial/text.h"
+
+#define RETRY_PERIOD 0.25 /* s */
+#define STALE_AFTER 1.0   /* s */
+
+double reply_number(const json_t *object, const char *key)
+{
+    return json_value(json_object_get(object, key));
+}
+
+double reply_item(const json_t *object, const char *key, size_t index)
+{
+    return json_value(json_array_get(json_object_get(object, key), index));
+}
+
+void feed_init(struct feed *feed, const char *socket)
+{
+    *feed = (struct feed){.socket = socket, .watch.fd = -1};
+    for (int i = 0; i < PENDING_MAX; i++)
+        feed->pending[i].channel.fd = -1;
+    for (int trace = 0; trace < TRACES; trace++)
+        for (int i = 0; i < HISTORY; i++)
+            feed->traces[trace][i] = NAN;
+}
+
+void feed_close(struct feed *feed)
+{
+    client_close(&feed->watch);
+    for (int i = 0; i < PENDING_MAX; i++)
+        client_close(&feed->pending[i].channel);
+    json_decref(feed->status);
+    json_decref(feed->trials);
+}
+
+void feed_note(struct feed *feed, bool alarming, const char *format, ...)
+{
+    struct event event = {.alarming = alarming};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(event.text, sizeof event.text, format, arguments);
+    va_end(arguments);
+    text_make_printable(event.text);
+    struct tm local;
+    strftime(event.clock, sizeof event.clock, "%H:%M:%S",
+             localtime_r(&(time_t){time(NULL)}, &local));
+    if (strcmp(event.text, feed->events[0].text) != 0)
+        memmove(feed->events + 1, feed->events, (EVENTS - 1) * sizeof event);
+    feed->events[0] = event;
+}
+
+double feed_ask(struct feed *feed)
+{
+    double now = clock_now();
+    double left = feed->asked_at + (feed->watch.fd < 0 ? RETRY_PERIOD : FEED_PERIOD) - now;
+    if (feed->asked || left > 0)
+        return feed->asked ? RETRY_PERIOD : left;
+    feed->asked_at = now;
+    if (feed->watch.fd >= 0 || client_open(&feed->watch, feed->socket, &feed->absence)) {
+        channel_send(&feed->watch, json_pack("{s:s}", "command", "status"));
+        feed->asked = true; /* a failure shows when the reply is read */
+    }
+    return RETRY_PERIOD;
+}
+
+bool feed_is_stale(const struct feed *feed)
+{
+    return feed->asked && clock_now() - feed->asked_at > STALE_AFTER;
+}
+
+void feed_send(struct feed *feed, json_t *request)
+{
+    /* With every place taken, the last is given up, so that a stop always goes out. */
+    struct pending *pending = feed->pending;
+    while (pending->channel.fd >= 0 && pending < feed->pending + PENDING_MAX - 1)
+        pending++;
+    client_close(&pending->channel);
+    snprintf(pending->command, sizeof pending->command, "%s", json_text(request, "command"));
+    struct error error;
+    if (client_open(&pending->channel, feed->socket, &error))
+        channel_send(&pending->channel, json_incref(request));
+    else
+        feed_note(feed, true, "%s", error.text);
+    json_decref(request);
+}
+
+void feed_waits(const struct feed *feed, struct pollfd waits[FEED_WAITS])
+{
+    for (int i = 0; i < PENDING_MAX; i++)
+        waits[i] = (struct pollfd){feed->pending[i].channel.fd, POLLIN, 0};
+    waits[PENDING_MAX] = (struct pollfd){feed->watch.fd, POLLIN, 0};
+}
+
+static void extend_traces(struct feed *feed, const json_t *status)
+{
+    const double values[TRACES] = {
+        [TRACE_WAVE] = reply_number(status, "wave_mm"),
+        [TRACE_TILT] = reply_number(status, "tilt_deg"),
+        [TRACE_REFERENCE] = hypot(reply_item(status, "reference_lean_deg", 0),
+                                  reply_item(status, "reference_lean_deg", 1)),
+        [TRACE_ERROR] = reply_number(status, "tilt_error_deg"),
+    };
+    for (int trace = 0; trace < TRACES; trace++) {
+        memmove(feed->traces[trace], feed->traces[trace] + 1, (HISTORY - 1) * sizeof(double));
+        feed->traces[trace][HISTORY - 1] = values[trace];
+    }
+}
+
+static bool changed(const json_t *before, const json_t *after, const char *key)
+{
+    return !json_equal(json_object_get(before, key), json_object_get(after, key));
+}
+
+static void note_changes(struct feed *feed, const json_t *before, const json_t *status)
+{
+    const json_t *gains = json_object_get(status, "gains");
+    if (!before)
+        feed_note(feed, false, "connected");
+    else if (changed(before, status, "state"))
+        feed_note(feed, false, "%s", json_text(status, "state"));
+    if (before && changed(before, status, "loaded"))
+        feed_note(feed, false, "cup %s",
+                  json_is_true(json_object_get(status, "loaded")) ? "gripped" : "released");
+    if (before && changed(before, status, "gains"))
+        feed_note(feed, false, "kp %g, ki %g, kd %g", reply_number(gains, "kp"),
+                  reply_number(gains, "ki"), reply_number(gains, "kd"));
+    if (*json_text(status, "fault") && changed(before, status, "fault_name"))
+        feed_note(feed, true, "%s", json_text(status, "fault"));
+    if (changed(before, status, "trials"))
+        feed_send(feed, json_pack("{s:s}", "command", "trials"));
+}
+
+static void receive_status(struct feed *feed)
+{
+    json_t *status = client_reply(&feed->watch, &feed->absence);
+    feed->asked = false;
+    if (status) {
+        extend_traces(feed, status);
+        note_changes(feed, feed->status, status);
+    } else {
+        feed_note(feed, true, "lost the daemon");
+        client_close(&feed->watch);
+    }
+    json_decref(feed->status);
+    feed->status = status;
+}
+
+static void receive_answer(struct feed *feed, struct pending *pending)
+{
+    struct error error;
+    json_t *reply = client_reply(&pending->channel, &error);
+    client_close(&pending->channel);
+    if (!reply) {
+        feed_note(feed, true, "%s: %s", pending->command, error.text);
+    } else if (strcmp(pending->command, "trials") == 0) {
+        json_decref(feed->trials);
+        feed->trials = json_incref(json_object_get(reply, "trials"));
+    } else if (strcmp(pending->command, "run") == 0) {
+        feed_note(feed, *json_text(reply, "reason"), "%s: %s, risk %.2f. %s",
+                  json_text(reply, "profile"), json_text(reply, "verdict"),
+                  reply_number(reply, "spill_risk"), json_text(reply, "reason"));
+    }
+    json_decref(reply);
+}
+
+void feed_receive(struct feed *feed, const struct pollfd waits[FEED_WAITS])
+{
+    for (int i = 0; i < PENDING_MAX; i++)
+        if (waits[i].revents)
+            receive_answer(feed, &feed->pending[i]);
+    if (waits[PENDING_MAX].revents)
+        receive_status(feed);
+}

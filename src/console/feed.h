@@ -1,0 +1,58 @@
+/* What the console knows of the rig. It is kept up to date here, apart from any drawing. */
+#pragma once
+
+#include <poll.h>
+
+#include "daemon/channel.h"
+
+enum { HISTORY = 200, EVENTS = 32, PENDING_MAX = 8, FEED_WAITS = PENDING_MAX + 1 };
+enum trace { TRACE_WAVE, TRACE_TILT, TRACE_REFERENCE, TRACE_ERROR, TRACES };
+
+#define FEED_PERIOD 0.05 /* s */
+
+struct event {
+    char clock[12];
+    char text[768];
+    bool alarming;
+};
+
+struct feed {
+    const char *socket;
+    struct channel watch; /* asks for the status over and over */
+    bool asked;
+    double asked_at; /* s */
+    struct pending {
+        struct channel channel;
+        char command[16];
+    } pending[PENDING_MAX];
+
+    json_t *status;                 /* NULL while no daemon answers */
+    json_t *trials;                 /* the last outcomes, or NULL */
+    struct error absence;           /* why no daemon answers */
+    double traces[TRACES][HISTORY]; /* oldest first; mm or deg; NaN for none */
+    struct event events[EVENTS];    /* newest first */
+};
+
+void feed_init(struct feed *feed, const char *socket);
+
+/* Closing a connection stops whatever it started. */
+void feed_close(struct feed *feed);
+
+/* Asks for the status if that is due, connecting anew if need be. Gives the time until next due. */
+double feed_ask(struct feed *feed);
+
+/* Sends a request, which it releases. The answer comes as an event. Never waits. */
+void feed_send(struct feed *feed, json_t *request);
+
+void feed_waits(const struct feed *feed, struct pollfd waits[FEED_WAITS]);
+void feed_receive(struct feed *feed, const struct pollfd waits[FEED_WAITS]);
+
+__attribute__((format(printf, 3, 4))) void feed_note(struct feed *feed, bool alarming,
+                                                     const char *format, ...);
+
+/* Whether the daemon is connected but has not answered for a while. */
+bool feed_is_stale(const struct feed *feed);
+
+/* A number of a reply, or an item of one of its lists; NaN if there is none. */
+double reply_number(const json_t *object, const char *key);
+double reply_item(const json_t *object, const char *key, size_t index);

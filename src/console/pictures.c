@@ -1,0 +1,142 @@
+/* The panels that are drawn in dots. */
+#include <stdio.h>
+
+#include "console/canvas.h"
+#include "console/meters.h"
+#include "math/scalar.h"
+
+/* The least of 1, 2, 5, 10, 20 and so on that holds the value. */
+static double round_scale(double value)
+{
+    double decade = pow(10, floor(log10(greater(value, 1))));
+    return decade * (value <= decade ? 1 : value <= 2 * decade ? 2 : value <= 5 * decade ? 5 : 10);
+}
+
+static double trace_peak(const struct feed *feed, enum trace trace)
+{
+    double peak = 0;
+    for (int i = 0; i < HISTORY; i++)
+        peak = greater(feed->traces[trace][i], peak);
+    return peak;
+}
+
+static double tilt_scale(const struct feed *feed)
+{
+    return round_scale(greater(trace_peak(feed, TRACE_TILT), trace_peak(feed, TRACE_REFERENCE)));
+}
+
+/* Seen from above and behind the base: forward is up, and the arm's left is left. */
+void meter_level(const struct feed *feed, struct area area)
+{
+    char title[32];
+    double scale = greater(tilt_scale(feed), 5);
+    snprintf(title, sizeof title, "Level %g deg", scale);
+    struct canvas canvas;
+    canvas_init(&canvas, paint_box(area, title));
+    double x = canvas.width / 2, y = canvas.height / 2, radius = lesser(x, y) - 0.6;
+    canvas_circle(&canvas, x, y, radius, INK_FAINT);
+    for (int i = -(int)radius / 3; i <= (int)radius / 3; i++) {
+        canvas_dot(&canvas, x + 3 * i, y, INK_FAINT);
+        canvas_dot(&canvas, x, y + 3 * i, INK_FAINT);
+    }
+    double per_degree = radius / scale;
+    canvas_circle(&canvas, x - per_degree * reply_item(feed->status, "reference_lean_deg", 1),
+                  y + per_degree * reply_item(feed->status, "reference_lean_deg", 0), 4,
+                  INK_ACCENT);
+    for (int ring = 0; ring <= 2; ring++)
+        canvas_circle(&canvas, x - per_degree * reply_item(feed->status, "lean_deg", 1),
+                      y + per_degree * reply_item(feed->status, "lean_deg", 0), 0.8 * ring,
+                      INK_GOOD);
+    canvas_show(&canvas);
+}
+
+struct cup_view {
+    struct canvas canvas;
+    double scale;  /* dots a mm */
+    double lean;   /* to the right, rad */
+    double middle; /* the height in the cup that it is turned about, mm */
+};
+
+/* Between two points of the cup: across from its axis and up from its floor, mm. */
+static void cup_line(struct cup_view *view, double x0, double y0, double x1, double y1,
+                     enum ink ink)
+{
+    double c = view->scale * cos(view->lean), s = view->scale * sin(view->lean);
+    double x = view->canvas.width / 2, y = view->canvas.height / 2;
+    y0 -= view->middle;
+    y1 -= view->middle;
+    canvas_line(&view->canvas, x + c * x0 + s * y0, y + c * y0 - s * x0, x + c * x1 + s * y1,
+                y + c * y1 - s * x1, ink);
+}
+
+/* Seen from behind the base, so that a sideways sweep shows. */
+void meter_cup(const struct feed *feed, struct area area)
+{
+    struct area inside = paint_box(area, "Cup");
+    if (!json_is_true(json_object_get(feed->status, "loaded"))) {
+        paint_text(inside, inside.rows / 2, 1, INK_FAINT, "none held");
+        return;
+    }
+    const json_t *cup = json_object_get(feed->status, "cup");
+    double radius = reply_number(cup, "radius_mm"), height = reply_number(cup, "height_mm"),
+           fill = reply_number(cup, "fill_mm");
+    struct cup_view view = {.lean = -DEGREE * reply_item(feed->status, "lean_deg", 1),
+                            .middle = height / 2};
+    canvas_init(&view.canvas, inside);
+    view.scale = lesser(view.canvas.width, view.canvas.height) / hypot(2 * radius, height);
+    double rise = -reply_item(feed->status, "slope_mm", 1);
+    int stripes = (int)greater(radius * view.scale, 1);
+    for (int i = -stripes + 1; i < stripes; i++) {
+        double share = (double)i / stripes;
+        cup_line(&view, share * radius, 0, share * radius, fill + rise * sin(share * M_PI / 2),
+                 INK_WATER);
+    }
+    enum ink wall = reply_number(feed->status, "spill_risk") >= 1 ? INK_BAD : INK_PLAIN;
+    cup_line(&view, -radius, 0, -radius, height, wall);
+    cup_line(&view, radius, 0, radius, height, wall);
+    cup_line(&view, -radius, 0, radius, 0, wall);
+    canvas_show(&view.canvas);
+}
+
+struct strip {
+    enum trace trace;
+    enum ink ink;
+    const char *label;
+};
+
+static void strip_chart(const struct feed *feed, struct area area, const char *title, double scale,
+                        const struct strip *strips, int count)
+{
+    struct area inside = paint_box(area, title);
+    struct area axis = area_take_left(&inside, 4);
+    paint_text(axis, 0, -2, INK_FAINT, "%g", scale);
+    paint_text(axis, axis.rows - 1, -2, INK_FAINT, "0");
+    struct canvas canvas;
+    canvas_init(&canvas, inside);
+    double across = (canvas.width - 1) / (HISTORY - 1), up = (canvas.height - 1) / scale;
+    int legend = 17;
+    for (const struct strip *strip = strips; strip < strips + count; strip++) {
+        const double *values = feed->traces[strip->trace];
+        for (int i = 1; i < HISTORY; i++)
+            canvas_line(&canvas, (i - 1) * across, values[i - 1] * up + 0.5, i * across,
+                        values[i] * up + 0.5, strip->ink);
+        if (strip->label)
+            legend = paint_text((struct area){area.top, area.left, area.rows > 1, area.columns - 1},
+                                0, legend, strip->ink, " %s ", strip->label);
+    }
+    canvas_show(&canvas);
+}
+
+void meter_wave_chart(const struct feed *feed, struct area area)
+{
+    static const struct strip wave = {TRACE_WAVE, INK_WATER, NULL};
+    strip_chart(feed, area, "Wave mm, 10 s", round_scale(trace_peak(feed, TRACE_WAVE)), &wave, 1);
+}
+
+void meter_tilt_chart(const struct feed *feed, struct area area)
+{
+    static const struct strip strips[] = {{TRACE_REFERENCE, INK_ACCENT, "ref"},
+                                          {TRACE_ERROR, INK_WARNING, "error"},
+                                          {TRACE_TILT, INK_GOOD, "cup"}};
+    strip_chart(feed, area, "Tilt deg, 10 s", tilt_scale(feed), strips, COUNT_OF(strips));
+}

@@ -1,0 +1,151 @@
+/* Lays the panels out for the window's size, and draws the dialogues over them. */
+#include <curses.h>
+
+#include "console/console.h"
+#include "console/meters.h"
+#include "math/scalar.h"
+#include "trial/text.h"
+
+enum {
+    LEAST_ROWS = 20,
+    LEAST_COLUMNS = 76,
+    TOP_ROWS = 10,
+    JOINT_ROWS = 7,
+    TRIAL_ROWS = 11,
+    CHART_ROWS = 8
+};
+
+static struct area centred(struct area screen, int rows, int columns, const char *title)
+{
+    rows = (int)lesser(rows + 2, screen.rows);
+    columns = (int)lesser(columns + 2, screen.columns);
+    return paint_box((struct area){screen.top + (screen.rows - rows) / 2,
+                                   (screen.columns - columns) / 2, rows, columns},
+                     title);
+}
+
+static void draw_panels(const struct feed *feed, struct area body)
+{
+    if (body.rows < LEAST_ROWS || body.columns < LEAST_COLUMNS) {
+        meter_readings(feed, area_take_top(&body, TOP_ROWS));
+        meter_events(feed, body);
+        return;
+    }
+    struct area top = area_take_top(&body, TOP_ROWS);
+    meter_level(feed, area_take_left(&top, 20));
+    meter_cup(feed, area_take_left(&top, 18));
+    meter_readings(feed, top);
+    int trial_rows = body.rows >= CHART_ROWS + JOINT_ROWS + TRIAL_ROWS ? TRIAL_ROWS : 0;
+    struct area charts = area_take_top(&body, body.rows - JOINT_ROWS - trial_rows);
+    meter_wave_chart(feed, area_take_left(&charts, charts.columns / 2));
+    meter_tilt_chart(feed, charts);
+    struct area lower = area_take_top(&body, JOINT_ROWS);
+    meter_joints(feed, area_take_left(&lower, 40));
+    meter_events(feed, lower);
+    meter_trials(feed, body);
+}
+
+static void draw_help(struct area screen)
+{
+    int rows = 0;
+    for (const struct binding *binding = bindings; binding->key; binding++)
+        rows += binding->help != NULL;
+    struct area area = centred(screen, rows + 2, 58, "Help");
+    int row = 0;
+    for (const struct binding *binding = bindings; binding->key; binding++) {
+        if (!binding->help)
+            continue;
+        paint_text(area, row, 1, INK_STRONG, "%s", binding->label);
+        paint_text(area, row++, 9, INK_PLAIN, "%s", binding->help);
+    }
+    paint_text(area, row + 1, 1, INK_FAINT,
+               "In the level, the dot is the cup and the ring its aim.");
+}
+
+static void draw_profiles(const struct console *console, struct area screen)
+{
+    int count = (int)json_array_size(console->profiles);
+    struct area area = centred(screen, count, 44, "Run a profile: Enter runs, Esc cancels");
+    int first = (int)greater(console->profile - area.rows + 1, 0);
+    for (int i = first; i < count; i++)
+        paint_text(area, i - first, 0, i == console->profile ? INK_BANNER : INK_PLAIN, "%s %-*s",
+                   i == console->profile ? ">" : " ", area.columns,
+                   json_item_text(console->profiles, (size_t)i));
+}
+
+/* In a corner, so that the charts show what a change does. */
+static void draw_gains(const struct console *console, struct area screen)
+{
+    area_take_top(&screen, screen.rows - JOINT_ROWS);
+    struct area area = paint_box(area_take_left(&screen, 40), "PID gains");
+    const json_t *now = json_object_get(console->feed.status, "gains");
+    for (int i = 0; i < GAINS; i++)
+        paint_text(area, i, 0, i == console->gain ? INK_BANNER : INK_PLAIN, "%s %s %7.3f %-3s ",
+                   i == console->gain ? ">" : " ", gains[i].name, reply_number(now, gains[i].name),
+                   gains[i].unit);
+    paint_text(area, GAINS + 1, 1, INK_FAINT, "arrows change, s saves, Esc closes");
+}
+
+static void draw_offer(const struct console *console, struct area screen)
+{
+    struct area area = centred(screen, 8, 62, "spillrig");
+    int row = paint_paragraph(area, 0, 1, INK_PLAIN,
+                              "No daemon is running. This console connects as soon as one is.");
+    row = paint_paragraph(area, row + 1, 1, INK_STRONG,
+                          "Press s to start a SIMULATED rig here, or q to quit.");
+    if (console->feed.events[0].alarming)
+        paint_paragraph(area, row + 1, 1, INK_BAD, console->feed.events[0].text);
+}
+
+static void draw_view(const struct console *console, struct area body)
+{
+    switch (console->view) {
+    case VIEW_HELP:
+        draw_help(body);
+        break;
+    case VIEW_PROFILES:
+        draw_profiles(console, body);
+        break;
+    case VIEW_GAINS:
+        draw_gains(console, body);
+        break;
+    case VIEW_TRIALS:
+        area_take_top(&body, body.rows - TRIAL_ROWS);
+        meter_trials(&console->feed, body);
+        break;
+    case VIEW_CONFIRM:
+        paint_paragraph(centred(body, 2, 62, "y confirms, any other key cancels"), 0, 1,
+                        INK_WARNING, console->unconfirmed->question);
+        break;
+    case VIEW_MAIN:
+        break;
+    }
+}
+
+static void draw_hints(struct area area)
+{
+    static const char *const hints[][2] = {{"space", "stop"}, {"r", "run"},    {"arrows", "jog"},
+                                           {"k", "gains"},    {"t", "trials"}, {"x", "reset"},
+                                           {"?", "help"},     {"q", "quit"}};
+    int column = 1;
+    for (size_t i = 0; i < COUNT_OF(hints); i++) {
+        column = paint_text(area, 0, column, INK_STRONG, "%s ", hints[i][0]);
+        column = paint_text(area, 0, column, INK_FAINT, "%s  ", hints[i][1]);
+    }
+}
+
+void console_draw(const struct console *console)
+{
+    struct area screen = {0, 0, LINES, COLS};
+    erase();
+    if (console->feed.status) {
+        meter_banner(&console->feed, area_take_top(&screen, 1));
+        struct area body = area_take_top(&screen, screen.rows - 1);
+        draw_panels(&console->feed, body);
+        draw_view(console, body);
+        draw_hints(screen);
+    } else {
+        draw_offer(console, screen);
+    }
+    refresh();
+}
