@@ -85,7 +85,7 @@ void meter_cup(const struct feed *feed, struct area area)
     canvas_init(&view.canvas, inside);
     view.scale = lesser(view.canvas.width, view.canvas.height) / hypot(2 * radius, height);
     double rise = -reply_item(feed->status, "slope_mm", 1);
-    int stripes = (int)greater(radius * view.scale, 1);
+    int stripes = (int)greater(2 * radius * view.scale, 1);
     for (int i = -stripes + 1; i < stripes; i++) {
         double share = (double)i / stripes;
         cup_line(&view, share * radius, 0, share * radius, fill + rise * sin(share * M_PI / 2),
