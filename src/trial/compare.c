@@ -76,7 +76,9 @@ static json_t *figure_json(const struct columns *columns, const char *name, bool
     struct tally base = tally_of(columns->members[0], name);
     for (size_t i = 0; i < columns->count; i++) {
         struct tally tally = tally_of(columns->members[i], name);
-        push(figure, "value", json_finite(tally.mean));
+        json_t *own =
+            grouped ? NULL : json_object_get(json_array_get(columns->members[i], 0), name);
+        push(figure, "value", json_is_number(own) ? json_incref(own) : json_finite(tally.mean));
         push(figure, "difference", json_finite(tally.mean - base.mean));
         if (!grouped)
             continue;

@@ -18,11 +18,6 @@ static const json_t *item(const json_t *object, const char *key, size_t column)
     return json_array_get(json_object_get(object, key), column);
 }
 
-static struct number_text shown(const json_t *number)
-{
-    return number_text(json_value(number));
-}
-
 static void print_label(FILE *out, const char *before, const char *name)
 {
     struct field_label label = field_label(name);
@@ -68,7 +63,8 @@ static void print_observed(FILE *out, const json_t *trials, const char *name)
     fprintf(out, "%-*s", LABEL_WIDTH, "  observed");
     for (size_t i = 0; i < json_array_size(trials); i++)
         fprintf(out, "%*s", i > 1 ? 31 : 10,
-                shown(json_object_get(json_object_get(json_array_get(trials, i), "observed"), name))
+                json_number_text(
+                    json_object_get(json_object_get(json_array_get(trials, i), "observed"), name))
                     .text);
     fputc('\n', out);
 }
@@ -96,7 +92,7 @@ static void print_figures(FILE *out, const json_t *comparison)
     {
         print_label(out, "", name);
         for (size_t i = 0; i < json_array_size(trials); i++) {
-            fprintf(out, "%10s", shown(item(figure, "value", i)).text);
+            fprintf(out, "%10s", json_number_text(item(figure, "value", i)).text);
             if (i > 0)
                 print_difference(out, figure, i);
         }
@@ -118,16 +114,16 @@ static void print_signals(FILE *out, const json_t *comparison)
         fputc('\n', out);
         print_label(out, "", name);
         for (size_t i = 1; i < count; i++)
-            fprintf(out, "%10s%10s", shown(item(signal, "rms_difference", i)).text,
-                    shown(item(signal, "max_difference", i)).text);
+            fprintf(out, "%10s%10s", json_number_text(item(signal, "rms_difference", i)).text,
+                    json_number_text(item(signal, "max_difference", i)).text);
     }
     fputc('\n', out);
 }
 
 static void print_interval(FILE *out, const json_t *interval)
 {
-    fprintf(out, "%10s to %-9s", shown(json_array_get(interval, 0)).text,
-            shown(json_array_get(interval, 1)).text);
+    fprintf(out, "%10s to %-9s", json_number_text(json_array_get(interval, 0)).text,
+            json_number_text(json_array_get(interval, 1)).text);
 }
 
 static void print_groups(FILE *out, const json_t *comparison)
@@ -155,12 +151,13 @@ static void print_groups(FILE *out, const json_t *comparison)
 
 static void print_group_figure(FILE *out, const json_t *figure, size_t column)
 {
-    fprintf(out, "  %c%10s%10s", letter(column), shown(item(figure, "value", column)).text,
-            shown(item(figure, "deviation", column)).text);
+    fprintf(out, "  %c%10s%10s", letter(column),
+            json_number_text(item(figure, "value", column)).text,
+            json_number_text(item(figure, "deviation", column)).text);
     print_interval(out, item(figure, "interval", column));
     const json_t *change = item(figure, "difference_interval", column);
     if (column > 0) {
-        fprintf(out, "%10s", shown(item(figure, "difference", column)).text);
+        fprintf(out, "%10s", json_number_text(item(figure, "difference", column)).text);
         print_interval(out, change);
         fputs(json_value(json_array_get(change, 0)) > 0   ? " higher"
               : json_value(json_array_get(change, 1)) < 0 ? " lower"

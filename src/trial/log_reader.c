@@ -6,18 +6,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "trial/attachments.h"
 #include "trial/log_blocks.h"
 #include "trial/log_topic.h"
 #include "trial/text.h"
 #include "trial/ulog.h"
 
-enum { ATTACHMENTS_MAX = 32, DATA_PREFIX = sizeof(uint16_t) + sizeof(uint64_t) };
-
-struct attachment {
-    char name[32];
-    char *bytes;
-    size_t size, capacity;
-};
+enum { DATA_PREFIX = sizeof(uint16_t) + sizeof(uint64_t) };
 
 struct log_reader {
     const char *path;
@@ -28,51 +23,17 @@ struct log_reader {
     const struct log_topic *numbered[LOG_TOPICS_MAX];
     const struct topic *signals, *figures;
     unsigned char *last_figures;
-    struct attachment attachments[ATTACHMENTS_MAX];
+    struct attachments attachments;
     json_t *about;
     char own_path[];
 };
 
-/* That of this name, or else a free one, or else NULL. */
-static const struct attachment *attachment_for(const struct log_reader *reader, const char *name)
-{
-    for (const struct attachment *a = reader->attachments;
-         a < reader->attachments + ATTACHMENTS_MAX; a++)
-        if (!a->bytes || strcmp(a->name, name) == 0)
-            return a;
-    return NULL;
-}
-
 const void *log_attached(const struct log_reader *reader, const char *name, size_t *size)
 {
-    const struct attachment *attachment = attachment_for(reader, name);
+    const struct attachment *attachment = attachments_find(&reader->attachments, name);
     if (size)
         *size = attachment ? attachment->size : 0;
     return attachment ? attachment->bytes : NULL;
-}
-
-/* The body is the key's length, the key, "TYPE[N] NAME", and the value. */
-static void take_piece(struct log_reader *reader, const unsigned char *body, size_t size,
-                       bool continued)
-{
-    const unsigned char *gap = size > 0 && body[0] < size ? memchr(body + 1, ' ', body[0]) : NULL;
-    if (!gap)
-        return;
-    const unsigned char *value = body + 1 + body[0];
-    char name[sizeof reader->attachments->name];
-    snprintf(name, sizeof name, "%.*s", (int)(value - gap - 1), gap + 1);
-    struct attachment *attachment = (struct attachment *)attachment_for(reader, name);
-    if (!attachment)
-        return;
-    size_t kept = continued ? attachment->size : 0, added = (size_t)(body + size - value);
-    attachment->size = kept + added;
-    if (attachment->size >= attachment->capacity) {
-        attachment->capacity = 2 * attachment->size + 1;
-        attachment->bytes = allocated(realloc(attachment->bytes, attachment->capacity));
-    }
-    memcpy(attachment->name, name, strlen(name) + 1);
-    memcpy(attachment->bytes + kept, value, added);
-    attachment->bytes[attachment->size] = '\0';
 }
 
 static void take_subscription(struct log_reader *reader, const unsigned char *body, size_t size)
@@ -90,9 +51,9 @@ static void take_definition(struct log_reader *reader, char type, const unsigned
                             size_t size)
 {
     if (type == 'I')
-        take_piece(reader, body, size, false);
+        attachments_take(&reader->attachments, body, size, false);
     else if (type == 'M' && size > 0)
-        take_piece(reader, body + 1, size - 1, body[0]);
+        attachments_take(&reader->attachments, body + 1, size - 1, body[0]);
     else if (type == 'A')
         take_subscription(reader, body, size);
     else if (type == 'F' && reader->topic_count < LOG_TOPICS_MAX)
@@ -261,8 +222,7 @@ void log_close(struct log_reader *reader)
         return;
     for (size_t i = 0; i < reader->topic_count; i++)
         log_topic_free(&reader->topics[i]);
-    for (size_t i = 0; i < ATTACHMENTS_MAX; i++)
-        free(reader->attachments[i].bytes);
+    attachments_free(&reader->attachments);
     close(reader->blocks.descriptor);
     log_blocks_free(&reader->blocks);
     json_decref(reader->about);

@@ -76,7 +76,7 @@ void notes_print(FILE *out, const json_t *summary)
         struct field_label label = field_label(key);
         const char *flag = json_is_true(value) ? "yes" : "no";
         fprintf(out, "  observed: %s %s%s%s\n", label.words,
-                json_is_boolean(value) ? flag : number_text(json_value(value)).text,
+                json_is_boolean(value) ? flag : json_number_text(value).text,
                 *label.unit ? " " : "", label.unit);
     }
     const json_t *tags = json_object_get(summary, "tags");

@@ -133,7 +133,7 @@ void outcome_print(FILE *out, const json_t *outcome)
         if (!outcome_is_figure(key, value))
             continue;
         struct field_label label = field_label(key);
-        fprintf(out, "\n  %-20s %9s", label.words, number_text(json_value(value)).text);
+        fprintf(out, "\n  %-20s %9s", label.words, json_number_text(value).text);
         print_part(out, " ", label.unit);
         if (*outcome_caveat(outcome, key))
             fprintf(out, " (%s)", outcome_caveat(outcome, key));

@@ -80,8 +80,9 @@ static json_t *figures_json(const json_t *summary)
         struct field_label label = field_label(name);
         if (outcome_is_figure(name, value))
             json_object_set_new(figures, name,
-                                json_pack("{s:s, s:s, s:O, s:s}", "words", label.words, "unit",
-                                          label.unit, "value", value, "caveat",
+                                json_pack("{s:s, s:s, s:O, s:b, s:s}", "words", label.words, "unit",
+                                          label.unit, "value", value, "whole",
+                                          json_is_integer(value), "caveat",
                                           outcome_caveat(summary, name)));
     }
     return figures;

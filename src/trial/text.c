@@ -67,3 +67,11 @@ struct number_text number_text(double value)
                  value);
     return number;
 }
+
+struct number_text json_number_text(const json_t *number)
+{
+    struct number_text text = number_text(json_value(number));
+    if (json_is_integer(number))
+        snprintf(text.text, sizeof text.text, "%lld", json_integer_value(number));
+    return text;
+}

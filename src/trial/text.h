@@ -27,3 +27,6 @@ struct number_text {
 };
 
 struct number_text number_text(double value);
+
+/* The same, but a count is written whole. */
+struct number_text json_number_text(const json_t *number);

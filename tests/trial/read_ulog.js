@@ -12,7 +12,8 @@ function assertSame(messages, csv, tolerance) {
     assert.strictEqual(rows.length, messages.length);
     rows.forEach((row, i) => names.forEach((name, column) => {
         const found = messages[i][name === 't' ? 't_s' : name], cell = row[column];
-        assert(cell === '' ? Number.isNaN(found) : Math.abs(found - cell) <= tolerance * Math.abs(found),
+        assert(cell === '' ? Number.isNaN(found) :
+                             Math.abs(found - cell) <= tolerance * Math.abs(found),
                `${name} of row ${i} is ${found} in the log and "${cell}" in ${csv}`);
     }));
 }

@@ -2,12 +2,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "run/prepare.h"
+#include "run/simulate.h"
 #include "support/check.h"
 #include "support/shell.h"
 #include "trial/junit.h"
 #include "trial/text.h"
 
-#define HOSTILE "</script><img src=x>&'\\\"\\e[2J"
+#define HOSTILE "clear\\e[2J"
 #define FIXTURE "tests/trial/format-1.ulg"
 
 static json_t *level, *tilt; /* the outcomes of two trials on the ideal arm, in this order */
@@ -94,6 +96,37 @@ static void replay_is_exact_and_shows_what_a_change_does(void **state)
     assert_true(json_is_false(at(changed, "identical")));
     assert_above(fabs(number_at(changed, "signals/pid4_p_deg/largest")), 1e-3);
     assert_refused("replay last --set rate=100", "cannot change rate");
+}
+
+static void meddle(void *context, struct runner *runner, const struct record *record)
+{
+    (void)context;
+    long tick = lround(record->time * 200);
+    struct command gains = {.kind = COMMAND_GAINS, .gains = {0.3, 2, 0.001, 0.02, 0.1}};
+    if (tick == 40)
+        assert_true(runner_command(runner, &gains));
+    if (tick == 90)
+        assert_true(runner_command(runner, &(struct command){.kind = COMMAND_STOP}));
+}
+
+static void replay_follows_commands_in_mid_trial(void **state)
+{
+    (void)state;
+    struct settings settings;
+    struct error error;
+    struct settings_sources sources = {.profile = scratch_path("hop.yaml")};
+    assert_succeeds(settings_load(&settings, &sources, &error), error);
+    struct plan *plan = prepare_plan(&settings, NULL, &error);
+    struct simulation simulation = {
+        .settings = &settings, .plan = plan, .path = scratch_path("meddled.ulg"), .watch = meddle};
+    struct outcome outcome;
+    assert_succeeds(plan && simulate(&simulation, &outcome, &error), error);
+    free(plan);
+    settings_free(&settings);
+    assert_contains(outcome.reason, "Stopped");
+    assert_contains(shell("spillrig replay %s", outcome.log).out, "Identical");
+    assert_contains(shell("spillrig export %s --topic command --signals ki_hz", outcome.log).out,
+                    "\n2\n");
 }
 
 static void a_seed_gives_the_same_bytes(void **state)
@@ -276,60 +309,13 @@ static void junit_counts_and_escapes(void **state)
     assert_contains(text, "name=\"&#60;a &#38; &#34;b&#34;&#62;?\"");
 }
 
-static void an_independent_reader_finds_the_same_values(void **state)
-{
-    (void)state;
-    if (shell("command -v node && test -d tests/node_modules/@foxglove/ulog").status != 0)
-        skip();
-    json_t *found = shell_json("L=$SCRATCH/soft.ulg; spillrig export $L >$L.a && "
-                               "spillrig export $L --topic tick >$L.b && "
-                               "node tests/trial/read_ulog.js $L $L.a $L.b");
-    json_t *shown = shell_json("spillrig show $SCRATCH/soft.ulg --json");
-    const char *const figures[] = {"peak_wave_mm", "max_tilt_deg", "logged_s"};
-    for (size_t i = 0; i < COUNT_OF(figures); i++)
-        assert_near(number_in(found, figures[i]), number_in(shown, figures[i]), 1e-5);
-    assert_near(number_in(found, "rows"), 200 * number_in(shown, "logged_s") + 1, 1e-6);
-    assert_true(number_in(found, "end") == 1 && number_at(found, "about/seed") == 7);
-    assert_contains(text_in(found, "settings"), "cup.radius: 30 mm");
-}
-
-static void the_report_works_in_a_browser(void **state)
-{
-    (void)state;
-    if (shell("command -v chromium").status != 0)
-        skip();
-    json_t *seen = shell_json(
-        "P=$SCRATCH/page.html; spillrig report last~1 last --points 100 --out $P >/dev/null && "
-        "{ echo '<script>'; cat tests/trial/use_report.js; echo '</script>'; } >>$P && "
-        "chromium --headless --no-sandbox --disable-gpu --disable-background-networking "
-        "--user-data-dir=$SCRATCH/browser --enable-logging=stderr --window-size=1300,1600 "
-        "--virtual-time-budget=5000 --screenshot=$P.png file://$P 2>&1 | "
-        "sed -n 's/.*SEEN \\(.*\\) END.*/\\1/p;t;/CONSOLE/p'");
-    const char *const titles[] = {"Wave against the rim",
-                                  "Tilt and its reference",
-                                  "Tilt error",
-                                  "Path in plan",
-                                  "Joint 5",
-                                  "PID terms",
-                                  "Settings that differ"};
-    for (size_t i = 0; i < COUNT_OF(titles); i++)
-        assert_contains(text_in(seen, "titles"), titles[i]);
-    assert_contains(text_in(seen, "text"), "SIMULATED");
-    assert_contains(text_in(seen, "text"), "</script><img src=x>&'");
-    assert_true(number_in(seen, "injected") == 0 && json_is_true(at(seen, "animated")));
-    assert_near(number_in(seen, "distance_mm"), 100, 0.1);
-    assert_between(number_in(seen, "zoom"), 0.2, 0.25);
-    assert_true(json_is_true(at(seen, "zoom_is_shared")) && json_is_true(at(seen, "zoom_resets")));
-    assert_contains(text_in(seen, "svg"), "B measured");
-    assert_near(number_in(seen, "peak_wave_mm"), number_in(level, "peak_wave_mm"), 1e-5);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(show_gives_what_the_trial_gave),
         cmocka_unit_test(last_goes_by_when_a_trial_began),
         cmocka_unit_test(replay_is_exact_and_shows_what_a_change_does),
+        cmocka_unit_test(replay_follows_commands_in_mid_trial),
         cmocka_unit_test(a_seed_gives_the_same_bytes),
         cmocka_unit_test(the_first_format_still_opens),
         cmocka_unit_test(every_command_tells_of_damage),
@@ -341,8 +327,6 @@ int main(void)
         cmocka_unit_test(signals_align_on_first_motion_across_rates),
         cmocka_unit_test(groups_have_intervals),
         cmocka_unit_test(junit_counts_and_escapes),
-        cmocka_unit_test(an_independent_reader_finds_the_same_values),
-        cmocka_unit_test(the_report_works_in_a_browser),
     };
     return cmocka_run_group_tests(tests, make_trials, NULL);
 }

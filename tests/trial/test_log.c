@@ -114,7 +114,7 @@ static void flip(int file, off_t byte, int bit)
 {
     unsigned char value = 0;
     assert_int_equal(pread(file, &value, 1, byte), 1);
-    value ^= 1 << bit;
+    value ^= (unsigned char)(1U << (unsigned)bit);
     assert_int_equal(pwrite(file, &value, 1, byte), 1);
 }
 

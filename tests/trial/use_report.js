@@ -3,7 +3,8 @@
 
 const cardTitled = title => [...document.querySelectorAll('.card')]
     .find(element => element.querySelector('h3').textContent.startsWith(title));
-const textsIn = (element, selector) => [...element.querySelectorAll(selector)].map(one => one.textContent);
+const textsIn =
+    (element, selector) => [...element.querySelectorAll(selector)].map(one => one.textContent);
 
 function pointAt(plotElement, type, share) {
     const box = plotElement.getBoundingClientRect();
@@ -21,16 +22,20 @@ async function saved(title) {
 }
 
 async function use() {
-    const scrubber = document.querySelector('.player input'), stage = document.querySelector('.stage');
+    const scrubber = document.querySelector('.player input'),
+          stage = document.querySelector('.stage');
     const wave = cardTitled('Wave').querySelector('.plot'), distance = cardTitled('Distance');
-    const span = () => scrubber.max - scrubber.min, axis = () => textsIn(distance, 'svg text').join();
+    const span = () => scrubber.max - scrubber.min,
+          axis = () => textsIn(distance, 'svg text').join();
     const seen = {titles: textsIn(document, 'h3').join('|'), text: document.body.innerText};
     const before = {stage: stage.innerHTML, span: span(), axis: axis()};
     scrubber.value = scrubber.max;
     scrubber.dispatchEvent(new Event('input'));
     seen.animated = stage.innerHTML !== before.stage && !stage.innerHTML.includes('NaN');
-    seen.distance_mm = Math.max(...textsIn(distance, '.legend b').map(Number).filter(Number.isFinite));
-    ['pointerdown', 'pointermove', 'pointerup'].forEach((type, i) => pointAt(wave, type, i ? 0.5 : 0.3));
+    seen.distance_mm =
+        Math.max(...textsIn(distance, '.legend b').map(Number).filter(Number.isFinite));
+    ['pointerdown', 'pointermove', 'pointerup'].forEach((type, i) =>
+                                                            pointAt(wave, type, i ? 0.5 : 0.3));
     seen.zoom = span() / before.span;
     seen.zoom_is_shared = axis() !== before.axis;
     wave.dispatchEvent(new MouseEvent('dblclick'));

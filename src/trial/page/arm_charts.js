@@ -12,8 +12,13 @@ function waveChart(trials) {
         return line.dash ? [] : {...line, name: `${line.name} (estimate)`};
     });
     for (const {measured, letter, colour} of trials.filter(trial => trial.measured.t_s))
-        spec.lines.push({name: `${letter} measured`, x: measured.t_s, y: measured.wave_mm, dots: true,
-                         colour: trials.length > 1 ? colour : COLOURS[1]});
+        spec.lines.push({
+            name: `${letter} measured`,
+            x: measured.t_s,
+            y: measured.wave_mm,
+            dots: true,
+            colour: trials.length > 1 ? colour : COLOURS[1]
+        });
     const rims = trials.filter(trial => trial.scene)
         .map(({scene: {cup}}) => Math.round(1e6 * (cup.height_m - cup.fill_m)) / 1e3);
     spec.levels = [...new Set(rims)].map(value => ({value, label: `rim, ${value} mm`}));
@@ -21,7 +26,9 @@ function waveChart(trials) {
 }
 
 function withReference(signal, reference, more = {}) {
-    return [{signal, x: more.x}, {signal: reference, x: more.xReference, name: 'reference', faint: true}];
+    return [
+        {signal, x: more.x}, {signal: reference, x: more.xReference, name: 'reference', faint: true}
+    ];
 }
 
 function pathChart(trials, title, across, up) {
@@ -33,7 +40,8 @@ function pathChart(trials, title, across, up) {
 
 function cupCharts(trials) {
     const byJoints = trials.filter(trial => trial.summary.tilt_from === 'joints');
-    const source = byJoints.length ? ` (${byJoints.map(one => one.letter).join(', ')}: from the joints)` : '';
+    const source =
+        byJoints.length ? ` (${byJoints.map(one => one.letter).join(', ')}: from the joints)` : '';
     const spread = axis => {
         const [low, high] = extent(linesOf(trials, [{signal: `${axis}_ref_mm`}]), 'y');
         return high - low;
@@ -41,7 +49,8 @@ function cupCharts(trials) {
     const [long, short] = spread('y') > spread('x') ? ['y', 'x'] : ['x', 'y'];
     return [
         waveChart(trials),
-        timeChart(trials, `Tilt and its reference${source}`, 'deg', withReference('tilt_deg', 'tilt_ref_deg')),
+        timeChart(trials, `Tilt and its reference${source}`, 'deg',
+                  withReference('tilt_deg', 'tilt_ref_deg')),
         timeChart(trials, `Tilt error${source}`, 'deg', [{signal: 'tilt_error_deg'}]),
         timeChart(trials, 'Distance from the start', 'mm', [{signal: 'distance_mm'}]),
         pathChart(trials, 'Path in plan', long, short),
@@ -55,8 +64,9 @@ function jointTitle(trials, joint) {
 }
 
 function jointCharts(trials) {
-    const charts = [1, 2, 3, 4, 5].map(joint => timeChart(
-        trials, jointTitle(trials, joint), 'deg', withReference(`q${joint}_deg`, `q${joint}_ref_deg`)));
+    const chart = joint => timeChart(trials, jointTitle(trials, joint), 'deg',
+                                     withReference(`q${joint}_deg`, `q${joint}_ref_deg`));
+    const charts = [1, 2, 3, 4, 5].map(chart);
     return [...charts, timeChart(trials, 'Position error', 'mm', [{signal: 'position_error_mm'}])];
 }
 

@@ -2,7 +2,8 @@
 
 const sum = (a, b, factor = 1) => a.map((value, i) => value + factor * b[i]);
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-const cross = (a, b) => [0, 1, 2].map(i => a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3]);
+const cross =
+    (a, b) => [0, 1, 2].map(i => a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3]);
 const unit = a => a.map(value => value / Math.hypot(...a));
 const RADIAN = 180 / Math.PI;
 
@@ -17,7 +18,8 @@ function jointPlaces(trial, time) {
     return trial.scene.links.map((link, i) => {
         const angle = trial.at(`q${i + 1}_deg`, time) / RADIAN || 0;
         const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
-        pose = composed(composed(pose, link.origin), [[cos, sin, 0], [-sin, cos, 0], [0, 0, 1], [0, 0, 0]]);
+        pose = composed(composed(pose, link.origin),
+                        [[cos, sin, 0], [-sin, cos, 0], [0, 0, 1], [0, 0, 0]]);
         return pose[3];
     });
 }
@@ -63,7 +65,8 @@ function drawCup(cup, project, colour) {
     const first = unit(cross([0, 1, 0], cup.axis)), second = cross(cup.axis, first);
     const freeboard = cup.height_m - cup.fill_m;
     const ring = height => Array.from({length: 36}, (_, i) => {
-        const out = sum(sum([0, 0, 0], first, Math.cos(i * Math.PI / 18)), second, Math.sin(i * Math.PI / 18));
+        const out = sum(sum([0, 0, 0], first, Math.cos(i * Math.PI / 18)), second,
+                        Math.sin(i * Math.PI / 18));
         return project(sum(sum(cup.centre, out, cup.radius_m), cup.axis, height(out)));
     });
     const floor = ring(() => -cup.fill_m), rim = ring(() => freeboard);
@@ -108,22 +111,30 @@ class ArmScene {
 
     // Fits all that the arms ever reach into the view, and draws what does not move.
     aim() {
-        const points = [[0, 0, 0], ...this.trails.flat().flatMap(({cup, joints}) => [cup, ...joints])];
+        const points =
+            [[0, 0, 0], ...this.trails.flat().flatMap(({cup, joints}) => [cup, ...joints])];
         const room = Math.max(...this.trials.map(trial => trial.scene.cup.height_m));
         const floor = this.floorOf(points);
         const shadows = points.map(([x, y]) => [x, y, floor[0][0][2]]);
-        const flat = [...points, ...shadows].map(camera(this.azimuth, this.elevation, [0, 0, 0], [0, 0], 1));
-        const [x, y] = [0, 1].map(i => [Math.min, Math.max].map(end => end(...flat.map(point => point[i]))));
+        const flat =
+            [...points, ...shadows].map(camera(this.azimuth, this.elevation, [0, 0, 0], [0, 0], 1));
+        const [x, y] =
+            [0, 1].map(i => [Math.min, Math.max].map(end => end(...flat.map(point => point[i]))));
         [x[0], x[1], y[0]] = [x[0] - room / 2, x[1] + room / 2, y[0] - room / 3];
         const scale = 0.9 * Math.min(STAGE.arms / (x[1] - x[0]), STAGE.height / (y[1] - y[0]));
-        const place = [STAGE.arms / 2 - scale * (x[0] + x[1]) / 2, STAGE.height / 2 - scale * (y[0] + y[1]) / 2];
+        const place = [
+            STAGE.arms / 2 - scale * (x[0] + x[1]) / 2, STAGE.height / 2 - scale * (y[0] + y[1]) / 2
+        ];
         this.project = camera(this.azimuth, this.elevation, [0, 0, 0], place, scale);
         this.thickness = clamp(0.016 * scale, 4, 12);
         const line = (list, attributes) => outline(list.map(this.project), attributes, 'polyline');
-        this.still = svg('svg', {width: STAGE.arms, height: STAGE.height}, floor.map(ends => line(ends, {stroke: GRID})),
-            this.trails.map((trail, i) => line(trail.map(({cup}) => cup),
-                                               {stroke: this.trials[i].colour, opacity: 0.5})),
-            label(8, STAGE.height - 6, 'start', 'Drag to turn. Squares are 50 mm.', {'font-size': 11}));
+        this.still =
+            svg('svg', {width: STAGE.arms, height: STAGE.height},
+                floor.map(ends => line(ends, {stroke: GRID})),
+                this.trails.map((trail, i) => line(trail.map(({cup}) => cup),
+                                                   {stroke: this.trials[i].colour, opacity: 0.5})),
+                label(8, STAGE.height - 6, 'start', 'Drag to turn. Squares are 50 mm.',
+                      {'font-size': 11}));
     }
 
     floorOf(points) {
@@ -145,23 +156,26 @@ class ArmScene {
         const grip = sum(cup.centre, cup.axis, -cup.fill_m / 2);
         const jaws = sum(grip, unit(sum(joints[4], grip, -1)), cup.radius_m);
         const shadow = [cup.centre, [cup.centre[0], cup.centre[1], base[2]]].map(this.project);
+        const hub = {r: this.thickness / 2, fill: '#fff', stroke: trial.colour, 'stroke-width': 2};
         return svg('g', {opacity: this.trials.length > 1 ? 0.88 : 1},
-            outline(shadow, {stroke: trial.colour, 'stroke-dasharray': '2 4'}, 'polyline'),
-            outline([base, ...joints, jaws].map(this.project),
-                    {stroke: trial.colour, 'stroke-width': this.thickness}, 'polyline'),
-            joints.map(this.project).map(([cx, cy]) => svg('circle',
-                {cx, cy, r: 0.55 * this.thickness, fill: '#fff', stroke: trial.colour, 'stroke-width': 2})),
-            drawCup(cup, this.project, trial.colour));
+                   outline(shadow, {stroke: trial.colour, 'stroke-dasharray': '2 4'}, 'polyline'),
+                   outline([base, ...joints, jaws].map(this.project),
+                           {stroke: trial.colour, 'stroke-width': this.thickness}, 'polyline'),
+                   joints.map(this.project).map(([cx, cy]) => svg('circle', {cx, cy, ...hub})),
+                   drawCup(cup, this.project, trial.colour));
     }
 
     drawCloseUp(trial, index, time) {
         const count = this.trials.length, columns = count > 6 ? 3 : count > 2 ? 2 : 1;
-        const width = (STAGE.width - STAGE.arms) / columns, height = STAGE.height / Math.ceil(count / columns);
-        const x = STAGE.arms + width * (index % columns + 0.5), top = height * Math.floor(index / columns);
+        const width = (STAGE.width - STAGE.arms) / columns,
+              height = STAGE.height / Math.ceil(count / columns);
+        const x = STAGE.arms + width * (index % columns + 0.5),
+              top = height * Math.floor(index / columns);
         const cup = cupAt(trial, time);
         const middle = sum(cup.centre, cup.axis, cup.height_m / 2 - cup.fill_m);
         const size = 0.92 * Math.min(width, height - 36), y = top + (height - 36) / 2;
-        const project = camera(this.azimuth, 0.2, middle, [x, y], size / Math.hypot(cup.height_m, 2 * cup.radius_m));
+        const project = camera(this.azimuth, 0.2, middle, [x, y],
+                               size / Math.hypot(cup.height_m, 2 * cup.radius_m));
         const wave = trial.at('wave_mm', time), over = wave >= 1e3 * (cup.height_m - cup.fill_m);
         const estimate = trial.summary.wave_from === 'simulation' ? '' : 'est. ';
         return [drawCup(cup, project, trial.colour),

@@ -40,8 +40,9 @@ class Chart {
         this.height = spec.height || 220;
         this.frame = html('div', {class: 'plot', style: `height:${this.height}px`});
         this.readouts = spec.lines.map(() => html('b'));
-        const legend = html('div', {class: 'legend'}, spec.lines.map((line, i) => this.key(line, i)),
-                            (spec.levels || []).slice(0, 1).map(level => this.levelKey(level)));
+        const legend =
+            html('div', {class: 'legend'}, spec.lines.map((line, i) => this.key(line, i)),
+                 (spec.levels || []).slice(0, 1).map(level => this.levelKey(level)));
         this.element = card(spec.title, () => plotForPrint(spec, view.range, view.caption), legend,
                             this.frame);
         view.addEventListener('range', () => this.draw());
@@ -107,10 +108,10 @@ class Chart {
             this.readouts[i].textContent = this.spec.path ? '' : numberText(lost ? 0 : value);
             const cx = x.place(valueAt(line.along, line.x, at)), cy = y.place(value);
             return !line.hidden && Number.isFinite(cx + cy) &&
-                   svg('circle', {cx, cy, r: line.dash ? 2 : 3.5, fill: line.colour, stroke: '#fff'});
+                svg('circle', {cx, cy, r: line.dash ? 2 : 3.5, fill: line.colour, stroke: '#fff'});
         });
         const rule = !this.spec.path &&
-                     svg('path', {d: `M${x.place(at)} ${y.from}V${y.to}`, stroke: INK, opacity: 0.45});
+            svg('path', {d: `M${x.place(at)} ${y.from}V${y.to}`, stroke: INK, opacity: 0.45});
         this.overlay.replaceChildren(...[rule, ...dots].filter(Boolean));
     }
 
@@ -124,7 +125,8 @@ class Chart {
         this.frame.onpointermove = event => this.move(place(event), drag);
         this.frame.onpointercancel = () => drag = null;
         this.frame.onpointerup = event => {
-            const ends = drag && !drag.pan ? [drag.from, place(event)].sort((a, b) => a - b) : [0, 0];
+            const ends =
+                drag && !drag.pan ? [drag.from, place(event)].sort((a, b) => a - b) : [0, 0];
             if (ends[1] - ends[0] > 4)
                 this.view.zoom(ends.map(end => drag.x.value(end)));
             drag = null;

@@ -21,7 +21,8 @@ function html(tag, attributes = {}, ...children) {
 }
 
 function svg(tag, attributes = {}, ...children) {
-    return filled(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+    return filled(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes,
+                  children);
 }
 
 function pageData() {
@@ -79,5 +80,6 @@ function saveSvg(picture, title) {
 function card(title, picture, ...children) {
     const save = picture && html('button', {class: 'save', title: 'Save as SVG',
                                             onclick: () => saveSvg(picture(), title)}, 'SVG');
-    return html('section', {class: 'card'}, html('header', {}, html('h3', {}, title), save), children);
+    return html('section', {class: 'card'}, html('header', {}, html('h3', {}, title), save),
+                children);
 }

@@ -104,9 +104,14 @@ function pathOf(line, range, x, y) {
 }
 
 function stroke(line) {
-    return {fill: 'none', stroke: line.colour, 'stroke-width': line.dots ? 4 : line.dash ? 1.2 : 1.7,
-            'stroke-dasharray': line.dash === true ? '5 4' : line.dash || undefined,
-            'stroke-linejoin': 'round', 'stroke-linecap': line.dots ? 'round' : undefined};
+    return {
+        fill: 'none',
+        stroke: line.colour,
+        'stroke-width': line.dots ? 4 : line.dash ? 1.2 : 1.7,
+        'stroke-dasharray': line.dash === true ? '5 4' : line.dash || undefined,
+        'stroke-linejoin': 'round',
+        'stroke-linecap': line.dots ? 'round' : undefined
+    };
 }
 
 function label(x, y, anchor, text, more = {}) {
@@ -127,10 +132,11 @@ function axes(spec, x, y) {
 }
 
 function levelsOf(spec, x, y) {
-    return (spec.levels || []).map(({value, label: text}) => [
-        svg('path', {d: `M${x.from} ${y.place(value)}H${x.to}`, stroke: ALARM, 'stroke-width': 1.2}),
-        label(x.to - 4, y.place(value) + 13, 'end', text, {fill: ALARM}),
-    ]);
+    return (spec.levels || []).filter(level => !level.hidden).map(level => {
+        const down = y.place(level.value);
+        return [svg('path', {d: `M${x.from} ${down}H${x.to}`, stroke: ALARM, 'stroke-width': 1.2}),
+                label(x.to - 4, down + 13, 'end', level.label, {fill: ALARM})];
+    });
 }
 
 // Widens the tighter of two ranges until a unit is as long along both.
@@ -153,9 +159,10 @@ function plot(spec, range, width, height) {
         ranges = evened(ranges, [box.width, box.height]);
     const x = new Scale(ranges[0], box.x, box.x + box.width, spec.x.log);
     const y = new Scale(ranges[1], box.y + box.height, box.y, spec.y.log);
-    const inside = svg('svg', {...box, viewBox: `${box.x} ${box.y} ${box.width} ${box.height}`},
-                       levelsOf(spec, x, y),
-                       lines.map(line => svg('path', {d: pathOf(line, range, x, y), ...stroke(line)})));
+    const inside =
+        svg('svg', {...box, viewBox: `${box.x} ${box.y} ${box.width} ${box.height}`},
+            levelsOf(spec, x, y),
+            lines.map(line => svg('path', {d: pathOf(line, range, x, y), ...stroke(line)})));
     const picture = svg('svg', {width, height, viewBox: `0 0 ${width} ${height}`,
                                 'font-family': FONT, 'font-size': 11}, axes(spec, x, y), inside);
     return {picture, inside, x, y};

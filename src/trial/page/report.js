@@ -28,13 +28,14 @@ function trialCard(trial) {
     const verdict = ['pass', 'fail'].includes(summary.verdict) ? summary.verdict : 'aborted';
     const lines = [summary.reason, trial.damaged && 'Its log is damaged: see “spillrig show”.'];
     return html('section', {class: 'card trial', style: `border-top-color:${trial.colour}`},
-        html('header', {}, badge(trial), html('h3', {}, what),
-             html('span', {class: 'pill plant'}, trial.plant),
-             html('span', {class: `pill ${verdict}`}, verdict.toUpperCase())),
-        html('p', {class: 'muted'}, summary.id, summary.tags.map(tag => html('span', {class: 'tag'}, `#${tag}`))),
-        lines.filter(Boolean).map(text => html('p', {class: 'reason'}, text)),
-        [observations(summary.observed), ...summary.notes].filter(Boolean)
-            .map(text => html('p', {class: 'note'}, String(text))));
+                html('header', {}, badge(trial), html('h3', {}, what),
+                     html('span', {class: 'pill plant'}, trial.plant),
+                     html('span', {class: `pill ${verdict}`}, verdict.toUpperCase())),
+                html('p', {class: 'muted'}, summary.id,
+                     summary.tags.map(tag => html('span', {class: 'tag'}, `#${tag}`))),
+                lines.filter(Boolean).map(text => html('p', {class: 'reason'}, text)),
+                [observations(summary.observed), ...summary.notes].filter(Boolean).map(
+                    text => html('p', {class: 'note'}, String(text))));
 }
 
 function change(name, value, base) {
@@ -52,7 +53,7 @@ function figureRows(trials, name) {
         const figure = trial.figures[name] ?? {};
         return html('td', {}, figure.caveat && html('small', {}, figure.caveat),
                     change(name, figure.value, trials[0].figures[name]?.value),
-                    numberText(figure.value));
+                    figure.whole ? String(figure.value) : numberText(figure.value));
     };
     const observed = trials.map(trial => trial.summary.observed[name]);
     return [html('tr', {}, html('th', {}, withUnit(words, unit)), trials.map(cell)),
@@ -90,9 +91,10 @@ class Player {
         this.scrubber = html('input', {type: 'range', step: 'any', 'aria-label': 'Time',
                                        oninput: () => view.point(this.scrubber.valueAsNumber)});
         this.clock = html('output');
-        this.element = html('nav', {class: 'player'}, this.button, this.speed, this.scrubber, this.clock,
-            html('button', {onclick: () => view.zoom(view.home)}, 'Reset zoom'),
-            html('span', {class: 'muted hint'}, ZOOM_HINT));
+        this.element =
+            html('nav', {class: 'player'}, this.button, this.speed, this.scrubber, this.clock,
+                 html('button', {onclick: () => view.zoom(view.home)}, 'Reset zoom'),
+                 html('span', {class: 'muted hint'}, ZOOM_HINT));
         view.addEventListener('cursor', () => this.show());
         view.addEventListener('range', () => this.show());
     }
@@ -122,19 +124,23 @@ class Player {
 }
 
 function chartSection({title, charts}, view) {
-    const drawn = charts.filter(spec => spec.lines.length).map(spec => new Chart(spec, view).element);
-    return drawn.length ? [title && html('h2', {}, title), html('div', {class: 'grid'}, drawn)] : [];
+    const drawn =
+        charts.filter(spec => spec.lines.length).map(spec => new Chart(spec, view).element);
+    return drawn.length ? [title && html('h2', {}, title), html('div', {class: 'grid'}, drawn)] :
+                          [];
 }
 
 function signalPicker(trials, view) {
-    const names = new Set(trials.flatMap(trial => trial.columns.slice(1).map(column => column.name)));
+    const names =
+        new Set(trials.flatMap(trial => trial.columns.slice(1).map(column => column.name)));
     const grid = html('div', {class: 'grid'});
     const onchange = ({target}) => {
         grid.append(new Chart(signalChart(trials, target.value), view).element);
         target.selectedIndex = 0;
     };
-    const picker = html('select', {onchange, 'aria-label': 'Add a chart'},
-                        html('option', {}, 'Add a chart…'), [...names].map(name => html('option', {}, name)));
+    const picker =
+        html('select', {onchange, 'aria-label': 'Add a chart'}, html('option', {}, 'Add a chart…'),
+             [...names].map(name => html('option', {}, name)));
     return [html('h2', {}, 'Any signal ', picker), grid];
 }
 
@@ -170,7 +176,8 @@ pages.report = (settings, ...data) => {
         new Player(view).element,
         kind.sections(trials).map(section => chartSection(section, view)),
         signalPicker(trials, view),
-        html('footer', {}, thinningNote(trials), `Logged by spillrig ${trials[0].summary.version}.`),
+        html('footer', {}, thinningNote(trials),
+             `Logged by spillrig ${trials[0].summary.version}.`),
     ]);
     if (scene)
         view.addEventListener('cursor', () => scene.draw(view.cursor));
