@@ -7,6 +7,16 @@
 
 #include "config/files.h"
 #include "config/suggest.h"
+#include "math/scalar.h"
+
+/* Keys that users bring from elsewhere, and what to do instead. */
+static const char *const misplaced[][2] = {
+    {"rig", "Choose the rig with --rig, or start a rig file from another with \"base\"."},
+    {"seed", "Choose it with --seed."},
+    {"model", "If this is a pendulum experiment, run it with \"spillrig model\"."},
+    {"strategy", "If this is an arm's profile, run it with \"spillrig sim\"."},
+    {"<<", "YAML's merge key is not read. Use an alias for the whole value, or \"base\"."},
+};
 
 const struct key *lookup_key(const struct key *keys, const char *name, bool *is_group)
 {
@@ -47,6 +57,9 @@ void lookup_refuse_key(const struct key *keys, const char *name, const char *sho
         remedy = "Put a space after the colon.";
     else if (strspn(suggestion.typed, "0123456789"))
         remedy = "If this is the end of a number, write it with a decimal point.";
+    for (size_t i = 0; i < COUNT_OF(misplaced); i++)
+        if (strcmp(shown, misplaced[i][0]) == 0)
+            remedy = misplaced[i][1];
     error_set(error, STATUS_BAD_INPUT, "%.120s is not a key. %s", shown, remedy);
 }
 

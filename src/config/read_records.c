@@ -20,6 +20,16 @@ struct pass {
     const struct key *open; /* the named array that takes any name which is not a key */
 };
 
+/* A path's `then` loads a file into the lists beside it, which must still fit in one text. */
+static bool count_loaded(struct reader *reader, struct pass pass, const struct node *node)
+{
+    for (const struct key *key = pass.key->keys; key->name; key++)
+        reader->rows += key->at.shape == SHAPE_LIST ? key_count(key, pass.item) : 0;
+    return (++reader->files <= FILES_MAX && reader->rows <= LOADED_ROWS_MAX) ||
+           REFUSE(reader, node, "passes the limit of %d files or %d rows in all.", FILES_MAX,
+                  LOADED_ROWS_MAX);
+}
+
 static bool read_members(struct reader *reader, struct pass pass, const struct node *map)
 {
     bool read = true;
@@ -30,7 +40,9 @@ static bool read_members(struct reader *reader, struct pass pass, const struct n
         const struct key *member = lookup_key(pass.key->keys, name, &is_group);
         if (member && !(member->named && node->kind == NODE_MAP)) {
             read =
-                pass.early != (member->then != NULL) || read_key(reader, member, pass.item, node);
+                pass.early != (member->then != NULL) ||
+                (read_key(reader, member, pass.item, node) &&
+                 (member->type != KEY_PATH || !member->then || count_loaded(reader, pass, node)));
         } else if (member || is_group) {
             struct pass inner = pass;
             inner.open = member;
@@ -78,12 +90,14 @@ static bool read_tagged(struct reader *reader, const struct key *key, void *item
                       "must be one key, such as \"%s:\", with its settings in "
                       "braces or indented further below it.",
                       key->keys->name);
-    node = node->first;
     bool is_group = false;
-    const struct key *variant = lookup_key(key->keys, node->name, &is_group);
-    bool same =
-        key_place(&reader->origins, item, key->at.size).file && variant == key_variant(key, item);
-    if (variant && !same) {
+    const struct key *variant = lookup_key(key->keys, node->first->name, &is_group);
+    const struct key *present =
+        key_place(&reader->origins, item, key->at.size).file ? key_variant(key, item) : NULL;
+    if (!variant && present && present->type == KEY_RECORD) /* as in steps.1.duration */
+        return read_key(reader, present, item, node);
+    node = node->first;
+    if (variant && variant != present) {
         if (!reset_item(reader, key, item))
             return false;
         *(unsigned *)item = (unsigned)(variant - key->keys);

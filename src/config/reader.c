@@ -7,8 +7,6 @@
 #include "config/lookup.h"
 #include "config/reading.h"
 
-enum { FILE_DEPTH_MAX = 8, FILES_MAX = 256 };
-
 /* Reads a parsed document, or passes on its failure, and frees it. */
 static bool read_document(struct reader *reader, const struct key *key, void *item,
                           struct node *document)

@@ -12,7 +12,7 @@ struct reader {
     char name[KEY_NAME_SIZE]; /* of the key being read */
     const char *file;         /* being read, or NULL */
     int depth, files;         /* of files that name others */
-    size_t bytes;
+    size_t bytes, rows;
 };
 
 /* In all of these, `root` is a row of type KEY_RECORD with no AT(), which describes `record`. */

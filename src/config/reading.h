@@ -4,6 +4,8 @@
 #include "config/document.h"
 #include "config/reader.h"
 
+enum { FILE_DEPTH_MAX = 8, FILES_MAX = 1000, LOADED_ROWS_MAX = 150000 };
+
 /* False, with a message that reads on from the name of the key being read. */
 #define REFUSE(reader, node, ...)                                                                  \
     (error_set((reader)->origins.error, STATUS_BAD_INPUT, __VA_ARGS__),                            \

@@ -125,8 +125,7 @@ bool unit_parse(const char *text, enum unit unit, double *value, struct error *e
     char *typed = plain;
     double number = respell(text, plain) ? strtod(plain, &typed) : 0;
     if (typed == plain)
-        return FAIL(error, STATUS_BAD_INPUT, "is \"%.60s\", but takes %s, as a finite number.",
-                    text, units[unit].noun);
+        return FAIL(error, STATUS_BAD_INPUT, "is \"%.60s\", but must be a finite number.", text);
     typed += strspn(typed, " \t");
     const struct symbol *symbol = units[unit].symbols;
     while (*typed && symbol->text && (*typed == '.' || !same_symbol(typed, symbol->text)))
@@ -165,8 +164,10 @@ struct quantity_text unit_exact(double value, enum unit unit, bool in_list)
     const struct symbol *si = units[unit].symbols;
     if ((!in_list || unit == UNIT_ANGLE) && print_in(&out, value, handy_symbol(value, unit), 10))
         return out;
-    for (const struct symbol *symbol = si; symbol->text; symbol++)
-        if (print_in(&out, value, symbol, symbol == si ? 15 : 10))
+    if (print_in(&out, value, si, 15))
+        return out;
+    for (const struct symbol *symbol = si + 1; symbol->text; symbol++)
+        if (print_in(&out, value, symbol, 10))
             return out;
     print_in(&out, value, si, 17);
     return out;

@@ -89,18 +89,18 @@ static void later_sources_win(void **state)
 {
     (void)state;
     struct settings s;
-    load(&s,
-         (struct settings_sources){
-             .rig =
-                 scratch_file("mine.yaml", "name: bench\nbase: so101\nrate: 100\ncup.fill: 40 mm\n"
-                                           "servos: {stiffness: [1, 2, 3, 4, 5]}\n"),
-             .profile = scratch_file("carry.yaml", CLEAN),
-             .with = {scratch_file("more.yaml", "cup: {radius: 20 mm}\nrate: 50\nliquid: oil\n")},
-             .with_count = 1,
-             .set = {"rate=80 Hz", "servos.stiffness.2=9", "steps.1.move.duration=2s",
-                     "limits.wave=4mm", "limits.spill_risk=none", "cup.liquid.density=0.9 g/ml",
-                     "sim.backlash=0.3deg"},
-             .set_count = 7});
+    load(
+        &s,
+        (struct settings_sources){
+            .rig =
+                scratch_file("mine.yaml", "name: bench\nbase: so101\nrate: 100\ncup.fill: 40 mm\n"
+                                          "servos: {stiffness: [1, 2, 3, 4, 5]}\n"),
+            .profile = scratch_file("carry.yaml", CLEAN),
+            .with = {scratch_file("more.yaml", "cup: {radius: 20 mm}\nrate: 50\nliquid: oil\n")},
+            .with_count = 1,
+            .set = {"rate=80 Hz", "servos.stiffness.2=9", "steps.1.duration=2s", "limits.wave=4mm",
+                    "limits.spill_risk=none", "cup.liquid.density=0.9 g/ml", "sim.backlash=0.3deg"},
+            .set_count = 7});
     assert_string_equal(s.rig.name, "bench");
     assert_string_equal(s.profile.name, "carry");
     assert_near(s.rig.rate, 80, 0);
@@ -249,6 +249,9 @@ static void input_past_the_limits_is_refused(void **state)
         {"echo 'k0: &0 [1, 1, 1]'; for i in $(seq 20); do p=$((i - 1)); "
          "echo \"k$i: &$i [*$p, *$p, *$p]\"; done",
          "With aliases written out"},
+        {"(echo x,y,z; yes 0,0,0 | head -40000) > $SCRATCH/p.csv; echo steps:; "
+         "yes -- '- table: {file: p.csv}' | head -5000",
+         "steps.4.table.file passes the limit"},
         {"echo 'a: &a 1'; echo b:; yes -- '- *a' | head -1001", "more than 1000 aliases"},
         {"echo steps:; yes -- '- dwell: 0' | head -100001", "items, above the limit of"},
     };
