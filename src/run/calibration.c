@@ -21,10 +21,10 @@ enum {
     UNKNOWNS
 };
 
-enum { POINTS_LEAST = 100 };
+enum { POINTS_LEAST = 80 };
 
-static const double WINDOW = 0.04;  /* s */
-static const double SPACING = 0.04; /* of the points that are fitted, s */
+static const double WINDOW = 0.06;  /* s */
+static const double SPACING = 0.06; /* of the points that are fitted, s */
 static const double OVERLAP = 3.5;  /* neighbouring points that share their noise */
 
 /* A trim or lever arm is left alone unless the data fix it this well. */
@@ -142,25 +142,19 @@ static struct misfit misfit_of(struct fitting *f)
     take_readings(f);
     struct mat3 mounting = rotation_of(f, f->x);
     struct misfit sum = {0};
-    double weight[JOINTS] = {0}, n = (double)f->count;
+    double n = (double)f->count;
     for (const struct point *point = f->points; point < f->points + f->count; point++) {
         struct imu_sample miss = miss_at(f, f->x, mounting, point);
         sum.gyro += vec3_dot(miss.gyro, miss.gyro);
         sum.accel += vec3_dot(miss.accel, miss.accel);
         sum.turning +=
             square(vec3_length(vec3_sub(reading_at(point, 0, 0), vector_at(f->x + GYRO_BIAS))));
-        for (int j = 0; j < JOINTS; j++) {
-            double moving = square(point->joints.speed[j]);
-            sum.by_joint[j] += moving * vec3_dot(miss.gyro, miss.gyro);
-            sum.speed[j] += moving;
-            weight[j] += square(moving);
-        }
+        for (int j = 0; j < JOINTS; j++)
+            sum.speed[j] += square(point->joints.speed[j]);
     }
-    struct misfit rms = {sqrt(sum.gyro / n), sqrt(sum.accel / n), sqrt(sum.turning / n), {0}, {0}};
-    for (int j = 0; j < JOINTS; j++) {
-        rms.by_joint[j] = sqrt(sum.by_joint[j] / (weight[j] + 1e-12));
+    struct misfit rms = {sqrt(sum.gyro / n), sqrt(sum.accel / n), sqrt(sum.turning / n), {0}};
+    for (int j = 0; j < JOINTS; j++)
         rms.speed[j] = sqrt(sum.speed[j] / n);
-    }
     return rms;
 }
 

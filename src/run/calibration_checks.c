@@ -17,16 +17,11 @@ bool calibration_check_motion(const struct rig *rig, const struct misfit *misfit
 bool calibration_check_fit(const struct calibration *found, const struct rig *rig,
                            const struct misfit *misfit, bool settled, struct error *error)
 {
-    int worst = 0;
-    for (int j = 0; j < JOINTS; j++)
-        if (misfit->speed[j] > 0.02 && misfit->by_joint[j] > misfit->by_joint[worst])
-            worst = j;
-    if (misfit->gyro > 0.15 * misfit->turning)
+    if (misfit->gyro > 0.1 * misfit->turning)
         return POOR(error,
-                    "the joints leave %.0f %% of the gyro's reading unexplained, most while %s "
-                    "moves. Check that the cup and the IMU are not loose, and each joint's "
-                    "direction and gearing.",
-                    100 * misfit->gyro / misfit->turning, rig->arm.links[worst].name);
+                    "the joints leave %.0f %% of the gyro's reading unexplained. Check that the "
+                    "cup and the IMU are not loose, and each joint's direction and gearing.",
+                    100 * misfit->gyro / misfit->turning);
     /* A reversed last joint fits perfectly, as a wrist that is half a turn round. */
     for (int j = 0; j < JOINTS; j++)
         if (fabs(found->trim[j]) > TRIM_MAX)

@@ -8,10 +8,9 @@
 #define POOR(error, ...) FAIL(error, STATUS_FAIL, "The calibration is refused: " __VA_ARGS__)
 
 struct misfit {
-    double gyro, accel;      /* RMS of each miss's length */
-    double turning;          /* RMS of the rate that the gyro read */
-    double by_joint[JOINTS]; /* the gyro's miss, as a share of that joint's speed while it moves */
-    double speed[JOINTS];    /* RMS */
+    double gyro, accel;   /* RMS of each miss's length */
+    double turning;       /* RMS of the rate that the gyro read */
+    double speed[JOINTS]; /* RMS of each joint's */
 };
 
 /* Before the fit: did the joints and the IMU move? */

@@ -6,12 +6,19 @@
 #include "math/rotation.h"
 #include "run/calibration.h"
 
-/* The rockings, Hz. All are well under the liquid's and a soft arm's resonance. */
-static const double SLOW = 0.6, MIDDLING = 1, QUICK = 1.7;
+enum { LEGS = 10 };
 
+/* From the ready pose, deg. With the middle three joints parallel, the cup tilts 13 deg at most. */
+static const double tour[LEGS + 1][JOINTS] = {
+    {0, 0, 0, 0, 0},    {3, -3, 1, 4, 12},    {6, -1, -3, 2, -12}, {9, 2, -1, -4, 12},
+    {12, -1, 3, 9, 3},  {15, 1, -2, -10, -3}, {12, -2, 2, 3, 12},  {9, 1, -1, -2, -12},
+    {6, -3, -2, -6, 3}, {3, -1, 2, 9, -6},    {0, 0, 0, 0, 0},
+};
+
+static const double LEG_TIME = 1.4;   /* s */
+static const double ROCKING = 1.7;    /* Hz: well under the liquid's and a soft arm's resonance */
 static const double LIMIT_USED = 0.6; /* share of each joint's limits, and of its room */
-static const double PAN_TIME = 3;  /* s; any quicker, and the play in its gear shakes the liquid */
-static const double LONGEST = 120; /* s */
+static const double LONGEST = 120;    /* s */
 
 static double room_of(const struct rig *rig, int joint)
 {
@@ -19,52 +26,49 @@ static double room_of(const struct rig *rig, int joint)
     return LIMIT_USED * lesser(link->upper - rig->ready[joint], rig->ready[joint] - link->lower);
 }
 
-static struct step rock(const struct rig *rig, int joint, double amplitude, double frequency)
+static struct step rock(const struct rig *rig, int joint, double amplitude)
 {
     const struct joint_limits *limits = &rig->limits;
-    double w = 2 * M_PI * frequency;
+    double w = 2 * M_PI * ROCKING;
     double most =
         lesser(limits->speed[joint], lesser(limits->accel[joint], limits->jerk[joint] / w) / w) / w;
     return (struct step){.kind = STEP_SINE,
                          .channel = joint,
                          .amplitude =
                              lesser(lesser(amplitude, room_of(rig, joint)), LIMIT_USED * most),
-                         .frequency = frequency,
-                         .duration = 1.2 + 1 / frequency};
+                         .frequency = ROCKING,
+                         .duration = 1.8};
 }
 
-static struct step pan(const struct rig *rig, double angle)
+/* From one pose of the tour to the next. */
+static struct step travel(const struct rig *rig, const double from[JOINTS], const double to[JOINTS])
 {
     const struct joint_limits *limits = &rig->limits;
-    double size = fabs(angle);
-    double fastest =
-        greater(2.5 * size / limits->speed[0],
-                greater(sqrt(10 * size / limits->accel[0]), cbrt(100 * size / limits->jerk[0])));
-    return (struct step){.kind = STEP_JOINTS,
-                         .relative = true,
-                         .angles = {angle},
-                         .duration = greater(PAN_TIME, fastest / LIMIT_USED)};
+    struct step step = {.kind = STEP_JOINTS, .relative = true, .duration = LEG_TIME};
+    for (int j = 0; j < JOINTS; j++) {
+        double room = room_of(rig, j);
+        step.angles[j] = clamp(to[j] * DEGREE, -room, room) - clamp(from[j] * DEGREE, -room, room);
+        double size = fabs(step.angles[j]);
+        double fastest =
+            greater(2.5 * size / limits->speed[j], greater(sqrt(10 * size / limits->accel[j]),
+                                                           cbrt(100 * size / limits->jerk[j])));
+        step.duration = greater(step.duration, fastest / LIMIT_USED);
+    }
+    return step;
 }
 
 /*
- * The gyro sees each joint's axis in turn. Two frequencies tell the lever arm from the
+ * The tour shows the gyro each joint's axis. All joints move in every leg, as one that stood still
+ * would hide a fraction of an encoder step. The quick rockings tell the lever arm from the
  * accelerometer's scale, and the pan tells a leaning base from its bias.
  */
 void calibration_routine(struct settings *settings)
 {
     const struct rig *rig = &settings->rig;
-    double turn = lesser(20 * DEGREE, room_of(rig, 0));
-    const struct step steps[] = {
-        {.kind = STEP_DWELL, .duration = 0.3},
-        rock(rig, 4, 12 * DEGREE, SLOW),
-        rock(rig, 3, 12 * DEGREE, SLOW),
-        rock(rig, 2, 3 * DEGREE, MIDDLING),
-        rock(rig, 1, 3 * DEGREE, MIDDLING),
-        rock(rig, 4, 4 * DEGREE, QUICK),
-        rock(rig, 3, 3 * DEGREE, QUICK),
-        pan(rig, turn),
-        pan(rig, -turn),
-    };
+    struct step steps[LEGS + 3] = {
+        {.kind = STEP_DWELL, .duration = 0.3}, rock(rig, 4, 4 * DEGREE), rock(rig, 3, 3 * DEGREE)};
+    for (int leg = 0; leg < LEGS; leg++)
+        steps[3 + leg] = travel(rig, tour[leg], tour[leg + 1]);
     struct profile *profile = &settings->profile;
     free(profile->steps);
     profile->steps = memcpy(allocated(malloc(sizeof steps)), steps, sizeof steps);
