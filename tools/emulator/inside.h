@@ -25,6 +25,7 @@ struct emulator {
     int wire_count;
     struct ring delayed[JOINTS]; /* drives that are yet to act */
     struct disturbance disturbance;
+    double peak_wave; /* since it was last told, m */
     double next_step; /* s */
     bool quit;
 };

@@ -17,6 +17,9 @@ static void step(struct emulator *emulator, double time)
     struct world *world = &emulator->world;
     world->now = greater(time, world->now);
     world->plant->ops->read(world->plant, world->now, &world->sensors);
+    struct truth truth;
+    world->plant->ops->truth(world->plant, &truth);
+    emulator->peak_wave = greater(emulator->peak_wave, truth.wave);
     emulator->next_step = world->now + longest_step;
     for (int d = 0; d < DEVICES; d++) {
         const struct emulation *emulation = emulator->devices[d].emulation;
@@ -120,12 +123,20 @@ static void tell_truth(struct world *world)
               angle[3], angle[4], vec3_angle(truth.axis, VEC3_UP));
 }
 
+static void tell_wave(struct emulator *emulator)
+{
+    notes_add(&emulator->world.answer, "%.3f", 1e3 * emulator->peak_wave);
+    emulator->peak_wave = 0;
+}
+
 bool world_provoke(struct emulator *emulator, const char *line)
 {
     struct disturbance *disturbance = &emulator->disturbance;
     double n[3];
     if (provocation_is(line, "truth", 0, n))
         tell_truth(&emulator->world);
+    else if (provocation_is(line, "wave", 0, n))
+        tell_wave(emulator);
     else if (provocation_is(line, "quit", 0, n))
         emulator->quit = true;
     else if (provocation_is(line, "calm", 0, n))
