@@ -208,10 +208,11 @@ static bool finish(void *record, struct key_origins *origins)
     struct experiment *e = record;
     e->angles = e->model == MODEL_SIMPLE ? 1 : 2;
     e->pendulum = (struct plane_pendulum){.link_count = e->link_count, .gravity = e->gravity};
+    if (e->ratio > 0)
+        e->links[0].body.length = e->ratio * e->cup_height;
     for (int i = 0; i < e->link_count; i++) {
         struct plane_link *link = &e->pendulum.links[i];
         *link = e->links[i].body;
-        link->length = e->ratio > 0 ? e->ratio * e->cup_height : link->length;
         link->centre = isnan(link->centre) ? link->length : link->centre;
     }
     return check_model(e, origins) && check_effort(e, origins) && settle_inputs(e, origins);
