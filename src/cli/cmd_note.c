@@ -106,8 +106,9 @@ static bool take_sample(void *context, const double *row, struct error *error)
 
 static bool attach_wave(struct own *own, const char *log, struct error *error)
 {
-    static const struct csv_column columns[] = {{.name = "t|time|t_s|time_s"},
-                                                {.name = "wave_mm", .gaps = true}};
+    static const struct csv_column columns[] = {
+        {.name = "t|time|t_s|time_s|time (s)"},
+        {.name = "wave_mm|wave mm|wave (mm)", .gaps = true}};
     struct csv_request request = {own->wave, columns, COUNT_OF(columns), WAVE_ROWS_MAX};
     struct measured measured = {json_array(), json_array(), own->offset, -INFINITY, -INFINITY};
     json_t *wave = json_pack("{s:o, s:o}", "t_s", measured.times, "wave_mm", measured.waves);

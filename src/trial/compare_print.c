@@ -46,7 +46,7 @@ static void print_difference(FILE *out, const json_t *figure, size_t column)
     if (difference != 0)
         snprintf(text, sizeof text, "%s%s", difference > 0 ? "+" : "",
                  number_text(difference).text);
-    if (difference != 0 && fabs(share) < 1e4)
+    if (difference != 0 && fabs(share) < 1e3)
         snprintf(text + strlen(text), sizeof text / 2, " (%+.0f %%)", share);
     fprintf(out, "  %19s", text);
 }

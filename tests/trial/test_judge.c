@@ -29,7 +29,7 @@ static bool load(struct settings *settings, const struct story *story, struct er
     char text[512];
     snprintf(text, sizeof text,
              "rate: 100\ncup.height: %g\nstart: [0.3, 0, 0.14]\nsteps: [dwell: 1]\nexpect: {%s}\n",
-             story->height ? story->height : 0.08, story->expect ? story->expect : "");
+             story->height != 0 ? story->height : 0.08, story->expect ? story->expect : "");
     struct settings_sources sources = {.rig = "ideal",
                                        .profile = scratch_file("judged.yaml", text)};
     return settings_load(settings, &sources, error);
@@ -40,7 +40,7 @@ static void tell(const struct story *story, int tick, struct record *record)
     int step = tick - STEPS_BEGIN;
     bool moving = step >= 0 && tick < MOTION_ENDS - 1, faulted = story->fault && step >= 50;
     double wave = step < 0      ? story->approach_wave
-                  : step == 100 ? (story->peak ? story->peak : 0.008)
+                  : step == 100 ? (story->peak != 0 ? story->peak : 0.008)
                   : tick == 350 ? 0.003
                   : tick == 420 ? 0.004
                                 : 0.001;

@@ -83,7 +83,7 @@ const STAGE = {width: 760, height: 400, arms: 500};
 
 class ArmScene {
     constructor(trials) {
-        Object.assign(this, {trials, azimuth: 0.45, elevation: 0.38, time: 0});
+        Object.assign(this, {trials, azimuth: 0.9, elevation: 0.38, time: 0});
         this.trails = trials.map(trial => this.trailOf(trial));
         this.picture = svg('svg', {viewBox: `0 0 ${STAGE.width} ${STAGE.height}`, class: 'stage',
                                    'font-family': FONT, 'font-size': 12});

@@ -39,6 +39,8 @@ class Chart {
         });
         this.height = spec.height || 220;
         this.frame = html('div', {class: 'plot', style: `height:${this.height}px`});
+        // A layer of its own, so that moving the cursor does not paint long lines again.
+        this.overlay = svg('svg', {class: 'overlay'});
         this.readouts = spec.lines.map(() => html('b'));
         const legend =
             html('div', {class: 'legend'}, spec.lines.map((line, i) => this.key(line, i)),
@@ -87,9 +89,7 @@ class Chart {
         if (this.stale || this.frame.clientWidth < 100)
             return;
         this.drawn = plot(this.spec, this.view.range, this.frame.clientWidth, this.height);
-        this.overlay = svg('g');
-        this.drawn.inside.append(this.overlay);
-        this.frame.replaceChildren(this.drawn.picture);
+        this.frame.replaceChildren(this.drawn.picture, this.overlay);
         this.drawCursor();
     }
 
@@ -98,6 +98,7 @@ class Chart {
         if (!this.drawn || !this.inSight || Number.isNaN(at))
             return;
         const {x, y} = this.drawn;
+        const shown = place => place > x.from - 1 && place < x.to + 1;
         const dots = this.spec.lines.map((line, i) => {
             if (!line.along)
                 return null;
@@ -107,10 +108,10 @@ class Chart {
             const lost = Math.abs(value) < (this.spec.y.least ?? 0) / 10;
             this.readouts[i].textContent = this.spec.path ? '' : numberText(lost ? 0 : value);
             const cx = x.place(valueAt(line.along, line.x, at)), cy = y.place(value);
-            return !line.hidden && Number.isFinite(cx + cy) &&
+            return !line.hidden && shown(cx) && Number.isFinite(cy) &&
                 svg('circle', {cx, cy, r: line.dash ? 2 : 3.5, fill: line.colour, stroke: '#fff'});
         });
-        const rule = !this.spec.path &&
+        const rule = !this.spec.path && shown(x.place(at)) &&
             svg('path', {d: `M${x.place(at)} ${y.from}V${y.to}`, stroke: INK, opacity: 0.45});
         this.overlay.replaceChildren(...[rule, ...dots].filter(Boolean));
     }

@@ -161,11 +161,11 @@ function plot(spec, range, width, height) {
     const y = new Scale(ranges[1], box.y + box.height, box.y, spec.y.log);
     const inside =
         svg('svg', {...box, viewBox: `${box.x} ${box.y} ${box.width} ${box.height}`},
-            levelsOf(spec, x, y),
-            lines.map(line => svg('path', {d: pathOf(line, range, x, y), ...stroke(line)})));
+            lines.map(line => svg('path', {d: pathOf(line, range, x, y), ...stroke(line)})),
+            levelsOf(spec, x, y));
     const picture = svg('svg', {width, height, viewBox: `0 0 ${width} ${height}`,
                                 'font-family': FONT, 'font-size': 11}, axes(spec, x, y), inside);
-    return {picture, inside, x, y};
+    return {picture, x, y};
 }
 
 // The same with its title and legend, for a paper.

@@ -24,14 +24,14 @@ function observations({spilled, lost_g: lost}) {
 
 function trialCard(trial) {
     const {summary} = trial;
-    const what = [summary.profile, summary.strategy, summary.rig].filter(Boolean).join(' · ');
+    const what = [summary.profile, summary.strategy].filter(Boolean).join(' · ');
     const verdict = ['pass', 'fail'].includes(summary.verdict) ? summary.verdict : 'aborted';
     const lines = [summary.reason, trial.damaged && 'Its log is damaged: see “spillrig show”.'];
     return html('section', {class: 'card trial', style: `border-top-color:${trial.colour}`},
                 html('header', {}, badge(trial), html('h3', {}, what),
                      html('span', {class: 'pill plant'}, trial.plant),
                      html('span', {class: `pill ${verdict}`}, verdict.toUpperCase())),
-                html('p', {class: 'muted'}, summary.id,
+                html('p', {class: 'muted'}, summary.rig && `${summary.rig} · `, summary.id,
                      summary.tags.map(tag => html('span', {class: 'tag'}, `#${tag}`))),
                 lines.filter(Boolean).map(text => html('p', {class: 'reason'}, text)),
                 [observations(summary.observed), ...summary.notes].filter(Boolean).map(
@@ -40,7 +40,7 @@ function trialCard(trial) {
 
 function change(name, value, base) {
     const share = 100 * (value - base) / Math.abs(base);
-    if (!Number.isFinite(share) || Math.abs(share) < 0.5 || Math.abs(share) > 1e4)
+    if (!Number.isFinite(share) || Math.abs(share) < 0.5 || Math.abs(share) >= 1e3)
         return null;
     const judged = /wave|risk|error|duration/.test(name);
     return html('small', {class: !judged ? '' : share < 0 ? 'better' : 'worse'},
