@@ -4,8 +4,8 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "trial/arm_log.h"
 #include "trial/text.h"
+#include "trial/topics.h"
 #include "version.h"
 
 const char *ending_name(enum ending ending)
