@@ -78,13 +78,20 @@ struct map_baud {
     int baud, code;
 };
 
+/* A holding register that is read, and written if it differs. */
+struct map_setting {
+    int address, value;
+    int from; /* the only value that is changed, or MAP_NONE for any */
+    char what[MAP_TEXT_SIZE];
+};
+
 /* What `spillrig setup` does. */
 struct map_setup {
     struct map_words wake; /* bytes that switch Modbus on, at the first of the bauds */
     struct map_baud bauds[MAP_ROWS_MAX];
     int baud_count;
     int baud_register;
-    struct map_test settings[MAP_ROWS_MAX]; /* each is written where it does not hold */
+    struct map_setting settings[MAP_ROWS_MAX];
     int setting_count;
     struct map_steps before, after;
     char note[MAP_TEXT_SIZE];

@@ -60,19 +60,19 @@ static bool wake(struct job *job, struct error *error)
 static bool check_settings(struct job *job, unsigned *wrong, struct error *error)
 {
     for (int i = 0; i < job->setup->setting_count; i++) {
-        const struct map_test *setting = &job->setup->settings[i];
-        double value = 0;
+        const struct map_setting *setting = &job->setup->settings[i];
+        struct map_request request = {false, setting->address, 1};
+        uint16_t value = 0;
         enum reply reply = REPLY_LOST;
         for (int try = 0; try < NODE_TRIES && reply == REPLY_LOST; try++)
-            reply = node_read(&job->node, &setting->field, &value);
-        int address = map_request_for(&setting->field, 1).address;
+            reply = link_read(job->node.link, job->node.values.unit, request, &value);
         if (reply != REPLY_GOOD)
-            return node_fail(&job->node, reply, address, error);
-        if (value == setting->is)
+            return node_fail(&job->node, reply, setting->address, error);
+        if (value == setting->value || (setting->from != MAP_NONE && value != setting->from))
             continue;
         *wrong |= 1U << i;
-        notes_add(job->changes, "%s register 0x%04X: %.0f -> %d (%s)", job->node.label, address,
-                  value, setting->is, setting->what);
+        notes_add(job->changes, "%s register 0x%04X: %d -> %d (%s)", job->node.label,
+                  setting->address, value, setting->value, setting->what);
     }
     return true;
 }
@@ -95,13 +95,13 @@ static bool write_settings(struct job *job, unsigned wrong, struct error *error)
     if (!node_run(node, &job->setup->before, error))
         return false;
     for (int i = 0; i < job->setup->setting_count; i++) {
-        const struct map_test *setting = &job->setup->settings[i];
-        int address = map_request_for(&setting->field, 1).address + setting->field.offset;
+        const struct map_setting *setting = &job->setup->settings[i];
         enum reply reply = wrong & 1U << i ? REPLY_LOST : REPLY_GOOD;
         for (int try = 0; try < NODE_TRIES && reply == REPLY_LOST; try++)
-            reply = link_write_one(node->link, node->values.unit, address, (uint16_t)setting->is);
+            reply = link_write_one(node->link, node->values.unit, setting->address,
+                                   (uint16_t)setting->value);
         if (reply != REPLY_GOOD)
-            return node_fail(node, reply, address, error);
+            return node_fail(node, reply, setting->address, error);
     }
     return true;
 }

@@ -31,7 +31,7 @@ static const char *why_unseen(int joint)
         return "it turns the whole arm, which no sensor on it can feel";
     if (joint == JOINTS - 1)
         return "it looks like the IMU's mounting; use --upright";
-    return "too like the next joint's";
+    return "it looks like the next joint's";
 }
 
 void calibration_print(FILE *out, const struct calibration *found, const struct rig *rig,

@@ -4,6 +4,7 @@
 #include "cli/calibration_report.h"
 #include "cli/routine.h"
 #include "config/files.h"
+#include "config/units.h"
 #include "daemon/client.h"
 #include "trial/catalogue.h"
 
@@ -78,14 +79,47 @@ static void add_record(void *data, const struct record *record)
     calibration_add(data, &record->sensors);
 }
 
+/* To a thousandth of `symbol`, so that the file shows it in that unit. */
+static void round_off(double *value, enum unit unit, const char *symbol, double size)
+{
+    char text[QUANTITY_SIZE];
+    snprintf(text, sizeof text, "%.3f %s", *value / size, symbol);
+    unit_parse(text, unit, value, &(struct error){0});
+}
+
+static void round_vector(struct vec3 *vector, enum unit unit, const char *symbol, double size)
+{
+    round_off(&vector->x, unit, symbol, size);
+    round_off(&vector->y, unit, symbol, size);
+    round_off(&vector->z, unit, symbol, size);
+}
+
+static void add_trim(struct settings *settings, int joint, double change)
+{
+    double *trim = &settings->devices.arm.trim[joint];
+    *trim = remainder(*trim + change, 2 * M_PI);
+    round_off(trim, UNIT_ANGLE, "deg", DEGREE);
+}
+
+static void adopt(struct settings *settings, const struct calibration *found)
+{
+    struct imu_mount *imu = &settings->rig.imu;
+    *imu = found->imu;
+    round_vector(&imu->rotation, UNIT_ANGLE, "deg", DEGREE);
+    round_vector(&imu->offset, UNIT_LENGTH, "mm", 1e-3);
+    round_vector(&imu->gyro_bias, UNIT_ANGULAR_SPEED, "deg/s", DEGREE);
+    round_vector(&imu->accel_bias, UNIT_ACCEL, "m/s^2", 1);
+    round_off(&imu->delay, UNIT_TIME, "ms", 1e-3);
+    settings->control.guards.trust_imu = true;
+    for (int j = 0; j < JOINTS; j++)
+        add_trim(settings, j, found->trim[j]);
+}
+
 static bool save(const struct routine *routine, const struct cli_options *options,
                  struct settings *settings, const struct calibration *found, const json_t *trial,
                  struct error *error)
 {
-    settings->rig.imu = found->imu;
-    settings->control.guards.trust_imu = true;
-    for (int j = 0; j < JOINTS; j++)
-        settings->devices.arm.trim[j] += found->trim[j];
+    adopt(settings, found);
     char *comment = file_format("From \"spillrig calibrate\" on the %s rig %s.",
                                 outcome_plant(trial), settings->rig.name);
     char *path = routine_save(routine, settings, found_keys, "calibration.yaml", comment, error);
@@ -148,11 +182,11 @@ static bool set_upright(struct routine *routine, const struct cli_options *optio
                     "--plant sim nor --from.");
     if (!routine_settings(routine, options, &settings, error))
         return false;
-    double angle[JOINTS], change = 0, lean = 0, *trim = &settings.devices.arm.trim[JOINTS - 1];
+    double angle[JOINTS], change = 0, lean = 0;
     char *path = NULL;
     if (read_angles(options->socket, angle, error) &&
         calibration_upright(&settings.rig, angle, &change, &lean, error)) {
-        *trim = remainder(*trim + change, 2 * M_PI);
+        add_trim(&settings, JOINTS - 1, change);
         path = routine_save(routine, &settings, keys, "upright.yaml",
                             "From \"spillrig calibrate --upright\".", error);
     }

@@ -90,6 +90,14 @@ static const struct key baud_keys[] = {
      .help = "What baud_register takes for it"},
     {0}};
 
+static const struct key setting_keys[] = {
+    {"holding", KEY_INTEGER, AT(struct map_setting, address), WORD_OR_NONE, .help = "The register"},
+    {"is", KEY_INTEGER, AT(struct map_setting, value), WORD_OR_NONE, .help = "What it must hold"},
+    {"from", KEY_INTEGER, AT(struct map_setting, from), WORD_OR_NONE,
+     .help = "Change it only if it holds this"},
+    {"what", KEY_TEXT, AT(struct map_setting, what), .help = "Shown with the change"},
+    {0}};
+
 static const struct key setup_keys[] = {
     {"wake", KEY_TEXT, ARRAY(struct map_setup, wake.items, wake.count),
      .help = "Bytes that switch Modbus on; also unit and sum"},
@@ -97,7 +105,7 @@ static const struct key setup_keys[] = {
      .help = "At which to look for the device"},
     {"baud_register", KEY_INTEGER, AT(struct map_setup, baud_register), WORD_OR_NONE,
      .help = "Sets the baud"},
-    {"settings", KEY_RECORD, ARRAY(struct map_setup, settings, setting_count), .keys = test_keys,
+    {"settings", KEY_RECORD, ARRAY(struct map_setup, settings, setting_count), .keys = setting_keys,
      .help = "Registers that are read, and written where they differ"},
     STEPS_KEY("before", struct map_setup, before, "Steps before any change, such as an unlock"),
     STEPS_KEY("after", struct map_setup, after, "Steps after, such as a save"),

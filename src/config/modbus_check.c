@@ -79,13 +79,9 @@ static bool check_steps(const struct map_steps *steps, bool may_hold, struct key
 static bool check_device(const struct map_device *device, struct key_origins *origins)
 {
     const struct map_setup *setup = &device->setup;
-    for (int i = 0; i < setup->setting_count; i++) {
-        const struct map_test *setting = &setup->settings[i];
-        if (!check_test(setting, true, origins))
-            return false;
-        if (setting->is == MAP_NONE || setting->mask != 0xFFFF || setting->field.type != MAP_UINT16)
-            return KEY_FAIL(origins, setting->is, "must give one whole register's value.");
-    }
+    for (int i = 0; i < setup->setting_count; i++)
+        if (setup->settings[i].address == MAP_NONE || setup->settings[i].value == MAP_NONE)
+            return KEY_FAIL(origins, setup->settings[i], "needs both \"holding\" and \"is\".");
     for (int i = 0; i < setup->baud_count && setup->baud_register != MAP_NONE; i++)
         if (setup->bauds[i].code == MAP_NONE)
             return KEY_FAIL(origins, setup->bauds[i].baud, "needs the code that sets it.");

@@ -103,7 +103,23 @@ static void a_new_hipnuc_is_set_up_whenever_it_takes_its_baud(void **state)
 static void a_new_modbus_imu_is_found_and_set_up(void **state)
 {
     (void)state;
-    first_day("modbus-arm", NULL, "unit 80 at 9600 baud", "baud: 9600 -> 115200");
+    first_day("modbus-arm", NULL, "unit 80 at 9600 baud", "0x0063: 0 -> 1");
+}
+
+/* Reports 13 and 14: libserialport cannot open a pseudo-terminal, and hides why an open fails. */
+static void reports_13_and_14_a_virtual_port_opens_and_a_refusal_has_its_cause(void **state)
+{
+    (void)state;
+    struct scripted_port port;
+    struct serial serial;
+    struct error error;
+    scripted_port_open(&port, NULL);
+    assert_succeeds(serial_open(&serial, port.path, (struct serial_format){.baud = 256000}, &error),
+                    error);
+    serial_close(&serial);
+    scripted_port_close(&port);
+    assert_false(serial_open(&serial, scratch_file("no-tty", ""), serial.format, &error));
+    assert_contains(error.text, "Inappropriate ioctl");
 }
 
 static void report_3_silence_and_foreign_frames_are_told_apart(void **state)
@@ -244,6 +260,7 @@ int main(void)
         cmocka_unit_test(reports_2_and_5_old_bytes_are_dropped_and_bursts_at_1_khz_lose_nothing),
         cmocka_unit_test(report_3_silence_and_foreign_frames_are_told_apart),
         cmocka_unit_test(report_4_a_new_witmotion_is_found_and_its_content_and_rate_are_set),
+        cmocka_unit_test(reports_13_and_14_a_virtual_port_opens_and_a_refusal_has_its_cause),
         cmocka_unit_test(a_new_hipnuc_is_set_up_whenever_it_takes_its_baud),
         cmocka_unit_test(a_new_modbus_imu_is_found_and_set_up),
         cmocka_unit_test(probes_name_the_drives_and_pass_over_other_devices),

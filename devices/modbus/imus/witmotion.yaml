@@ -19,6 +19,8 @@ setup:
     - {baud: 4800, code: 1}
   settings:
     - {holding: 0x001F, is: 3, what: a 42 Hz filter}
+    # Newer firmware keeps a time here instead, and no way to switch that off is known.
+    - {holding: 0x0063, is: 1, from: 0, what: no zeroing of a slow gyro}
   before:
     - write: {register: 0x0069, words: [0xB588]} # unlock
     - wait: 0.05 s
