@@ -7,6 +7,7 @@
 
 #define LONGEST_SWING 400.0 /* rad of the first mode; a longer step needs too many samples */
 #define NEGLIGIBLE 0.01     /* of the wave limits: a wave that is not worth lowering */
+#define EXTENT_SHARE 0.2    /* of a curved path's size: the most that it is strayed from */
 #define FIRST_GUESS 0.76    /* of the seed's duration */
 
 /* More spans gain little, and the time to plan grows with their cube. */
@@ -17,6 +18,11 @@
 
 /* With a given duration the heave limit may be passed, but the liquid's model must hold; g. */
 #define UTMOST_HEAVE (0.95 - LIQUID_LEAST_FORCE)
+
+static double longest_duration(const struct task *task)
+{
+    return LONGEST_SWING / liquid_frequency(task->model, 0);
+}
 
 /* Makes the seed a straight line in joint space, at the pace of the joints' speed limits. */
 static void draw_joint_line(const struct task *task, struct track *track)
@@ -37,7 +43,7 @@ static bool find_seed(const struct task *task, struct curve *seed)
     struct task calm = *task;
     struct piece piece = {0};
     calm.duration = 0;
-    calm.longest = LONGEST_SWING / liquid_frequency(task->model, 0);
+    calm.longest = longest_duration(task);
     for (int pitch = 0; pitch < PITCHES; pitch++)
         calm.liquid[pitch] = liquid_at_rest();
     bool found = tilt_strategy.plan(&calm, &piece) || shaped_strategy.plan(&calm, &piece);
@@ -68,11 +74,8 @@ static double goal_of(const struct task *task, const struct piece *piece)
 static bool try_instead(const struct strategy *strategy, const struct task *task, bool planned,
                         struct piece *piece)
 {
-    struct task bounded = *task;
     struct piece other = {0};
-    if (planned) /* its search overshoots a little before it closes in */
-        bounded.longest = 1.2 * track_duration(&piece->track);
-    bool held = strategy->plan(&bounded, &other);
+    bool held = strategy->plan(task, &other);
     bool better = held && (!planned || goal_of(task, &other) < goal_of(task, piece));
     /* With no plan at all, the usage must tell why. */
     if (better || (!planned && piece->track.count == 0)) {
@@ -84,6 +87,36 @@ static bool try_instead(const struct strategy *strategy, const struct task *task
     return better;
 }
 
+/* A loop that is small beside the corridor would shrink to nothing, so it gets a narrower one. */
+static double corridor_for(const struct task *task)
+{
+    const struct path *path = task->path;
+    if (path->shape.kind == PATH_LINE)
+        return task->limits.corridor;
+    double extent = 0;
+    for (size_t i = 0; i < path->outline_count; i++)
+        extent = greater(extent, vec3_length(vec3_sub(path->outline[i], path->shape.from)));
+    return lesser(task->limits.corridor, EXTENT_SHARE * extent);
+}
+
+/* If the first search fails, a second has more time to start from, or more heave. */
+static bool optimise(const struct task *task, struct curve seed, struct piece *piece)
+{
+    struct task aimed = *task;
+    aimed.limits.corridor = corridor_for(task);
+    aimed.limits.residual = lesser(task->limits.residual, task->limits.wave);
+    aimed.limits.heave = lesser(task->limits.heave, UTMOST_HEAVE);
+    if (!optimal_search(&aimed, &seed, piece)) {
+        if (task->duration > 0)
+            aimed.limits.heave = UTMOST_HEAVE;
+        else
+            seed.duration = lesser(3 * seed.duration, longest_duration(task));
+        if (!optimal_search(&aimed, &seed, piece))
+            return false;
+    }
+    return check_piece(task, piece);
+}
+
 static bool plan(const struct task *task, struct piece *piece)
 {
     if (task->duration > 0 && tilt_strategy.plan(task, piece) && goal_of(task, piece) < NEGLIGIBLE)
@@ -91,14 +124,14 @@ static bool plan(const struct task *task, struct piece *piece)
     struct curve seed;
     piece_clear(piece);
     bool seeded = find_seed(task, &seed);
-    bool solved =
-        seeded && optimal_search(task, &seed, lesser(task->limits.heave, UTMOST_HEAVE), piece);
-    if (seeded && !solved && task->duration > 0 && task->limits.heave < UTMOST_HEAVE)
-        solved = optimal_search(task, &seed, UTMOST_HEAVE, piece);
+    bool solved = seeded && optimise(task, seed, piece);
 
+    struct task bounded = *task;
+    if (solved) /* their searches overshoot a little before they close in */
+        bounded.longest = 1.2 * track_duration(&piece->track);
     const struct strategy *closed_forms[] = {&tilt_strategy, &shaped_strategy}, *used = NULL;
     for (size_t i = 0; i < COUNT_OF(closed_forms); i++)
-        if (try_instead(closed_forms[i], task, solved || used, piece))
+        if (try_instead(closed_forms[i], &bounded, solved || used, piece))
             used = closed_forms[i];
     if (used)
         snprintf(piece->note, sizeof piece->note, "fell back on %s: %s", used->name,

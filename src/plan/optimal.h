@@ -64,7 +64,7 @@ void curve_to_track(const struct curve *curve, struct track *track);
 /* The problem, made linear about a curve */
 
 /* What is known at each sample. The joints' derivatives are inputs, and the rest follows. */
-enum signal {
+enum {
     SIGNAL_ANGLE = 0,
     SIGNAL_SPEED = SIGNAL_ANGLE + JOINTS,
     SIGNAL_ACCEL = SIGNAL_SPEED + JOINTS,

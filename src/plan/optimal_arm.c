@@ -14,7 +14,6 @@ static void set_pair(double *signals, struct pair pair)
     signals[1] = pair.y;
 }
 
-/* Leaves out dry friction, which jumps; the bounds allow for the whole of it. */
 static void set_torques(const struct rig *rig, const struct arm_frames *frames,
                         const struct joint_state *joints, double signals[SIGNALS])
 {
@@ -22,7 +21,8 @@ static void set_torques(const struct rig *rig, const struct arm_frames *frames,
     arm_torques(&rig->arm, frames, joints, load);
     for (int j = 0; j < JOINTS; j++) {
         const struct servo *servo = &rig->servos[j];
-        double torque = servo_effort(servo, load[j], 0, joints->accel[j]) / servo->stall_torque;
+        double torque =
+            servo_effort(servo, load[j], joints->speed[j], joints->accel[j]) / servo->stall_torque;
         double speed = joints->speed[j] / servo->free_speed;
         set_pair(&signals[SIGNAL_TORQUE + 2 * j], (struct pair){torque + speed, torque - speed});
     }

@@ -26,7 +26,7 @@ void optimal_limits_init(struct limits *limits, const struct problem *problem)
 {
     const struct task *task = problem->task;
     int rings = (int)ceil(RESIDUAL_WINDOW * liquid_frequency(task->model, 0) / RING_STEP) + 1;
-    *limits = (struct limits){.heave = task->limits.heave, .level = 1, .rings = rings};
+    *limits = (struct limits){.level = 1, .rings = rings};
     for (int limit = 0; limit < LIMITS; limit++)
         limits->share[limit] = usual_share(limit);
     for (int pitch = 0; pitch < PITCHES; pitch++) {
@@ -57,7 +57,7 @@ static void bound_size(struct limits *limits, enum limit limit, int signal, doub
 {
     double used = limits->share[limit] * size;
     limits->bounds[limits->bound_count++] =
-        (struct bound){limit, signal, middle - used, middle + used, excess_weights[limit] / size};
+        (struct band){limit, signal, middle - used, middle + used, excess_weights[limit] / size};
 }
 
 /* Holds a signal inside a range, or no further outside it than the curve's ends are. */
@@ -71,8 +71,8 @@ static void bound_range(struct limits *limits, const struct problem *problem, en
     double first = problem->samples[0].value[signal];
     double last = problem->samples[problem->count - 1].value[signal];
     limits->bounds[limits->bound_count++] =
-        (struct bound){limit, signal, lesser(low + margin, lesser(first, last)),
-                       greater(high - margin, greater(first, last)), excess_weights[limit] / size};
+        (struct band){limit, signal, lesser(low + margin, lesser(first, last)),
+                      greater(high - margin, greater(first, last)), excess_weights[limit] / size};
 }
 
 static void bound_joint(struct limits *limits, const struct problem *problem, int j)
@@ -87,9 +87,8 @@ static void bound_joint(struct limits *limits, const struct problem *problem, in
     bound_size(limits, LIMIT_JERK, SIGNAL_JERK + j, 0, rig->limits.jerk[j]);
     if (rig->exact)
         return;
-    double spare = TORQUE_SHARE - rig->servos[j].friction / rig->servos[j].stall_torque;
     for (int side = 0; side < 2; side++)
-        bound_size(limits, LIMIT_TORQUE, SIGNAL_TORQUE + 2 * j + side, 0, greater(spare, 1e-3));
+        bound_size(limits, LIMIT_TORQUE, SIGNAL_TORQUE + 2 * j + side, 0, TORQUE_SHARE);
 }
 
 void optimal_limits_update(struct limits *limits, const struct problem *problem)
@@ -98,7 +97,7 @@ void optimal_limits_update(struct limits *limits, const struct problem *problem)
     limits->bound_count = 0;
     for (int j = 0; j < JOINTS; j++)
         bound_joint(limits, problem, j);
-    bound_size(limits, LIMIT_HEAVE, SIGNAL_AXIAL, GRAVITY, limits->heave * GRAVITY);
+    bound_size(limits, LIMIT_HEAVE, SIGNAL_AXIAL, GRAVITY, problem->task->limits.heave * GRAVITY);
     bound_range(limits, problem, LIMIT_TABLE, SIGNAL_LOWEST, space->table + space->clearance,
                 INFINITY);
     bound_range(limits, problem, LIMIT_WORKSPACE, SIGNAL_POSITION, space->low.x, space->high.x);
@@ -125,7 +124,7 @@ void optimal_limits_tighten(struct limits *limits, const struct problem *problem
 static double bound_excess(const struct limits *limits, const struct problem *problem,
                            const struct cut *cut, double *row, double *by_stretch)
 {
-    const struct bound *bound = &limits->bounds[cut->index];
+    const struct band *bound = &limits->bounds[cut->index];
     const struct sample *sample = &problem->samples[cut->sample];
     double edge = cut->side > 0 ? bound->high : bound->low, scale = cut->side * bound->scale;
     optimal_add_slope(problem, cut->sample, bound->signal, scale, row);

@@ -33,7 +33,8 @@ struct cuts {
     int count, capacity;
 };
 
-struct bound {
+/* The values that a signal may take. */
+struct band {
     enum limit limit;
     int signal;
     double low, high;
@@ -44,9 +45,8 @@ enum { WALL_POINTS = 48 };
 
 struct limits {
     double share[LIMITS]; /* of each limit that is used: less than 1, to allow for the sampling */
-    double heave;         /* g */
     double level;         /* the wave limits are multiplied by this */
-    struct bound bounds[SIGNALS];
+    struct band bounds[SIGNALS];
     int bound_count;
     int rings;                                 /* samples after the end */
     struct liquid_stepper *ringing[PITCHES];   /* from the end to each of them */

@@ -47,24 +47,26 @@ static struct path_point point_at(const struct path *path, double progress)
     return path_at(&path->shape, path->controls, clamp(progress, 0, 1));
 }
 
-/* For a curve that keeps close to the path: each sample takes the nearest point not far ahead. */
+static double stride_at(const struct problem *problem, int sample)
+{
+    return vec3_length(vec3_sub(position_in(problem->samples[sample].value),
+                                position_in(problem->samples[sample - 1].value)));
+}
+
+/* For a curve that keeps close to the path: each sample is as far along one as along the other. */
 static void follow_path(struct problem *problem)
 {
-    enum { TRIES = 16 };
-    double progress = 0, stride = FASTEST_PROGRESS / problem->count / TRIES;
-    for (int i = 0; i < problem->count; i++) {
-        struct sample *sample = &problem->samples[i];
-        double nearest = INFINITY;
-        for (int k = 0; k <= TRIES; k++) {
-            double ahead = lesser(progress + k * stride, 1);
-            double distance = vec3_length(
-                vec3_sub(point_at(problem->task->path, ahead).d[0], position_in(sample->value)));
-            if (distance < nearest) {
-                nearest = distance;
-                sample->progress = ahead;
-            }
+    const struct path *path = problem->task->path;
+    double whole = 0, ahead = 0, progress = 0, step = 0.25 / problem->count;
+    for (int i = 1; i < problem->count; i++)
+        whole += stride_at(problem, i);
+    for (int i = 1; i < problem->count; i++) {
+        ahead += stride_at(problem, i) * path->length / whole;
+        while (ahead > 0 && progress < 1) {
+            ahead -= step * vec3_length(point_at(path, progress + step / 2).d[1]);
+            progress += step;
         }
-        progress = sample->progress;
+        problem->samples[i].progress = progress;
     }
 }
 

@@ -72,7 +72,7 @@ static void scan_span(struct scan *scan, int span)
         if (scan->step)
             predict_signals(scan, i, predicted);
         for (int b = 0; b < limits->bound_count; b++) {
-            const struct bound *bound = &limits->bounds[b];
+            const struct band *bound = &limits->bounds[b];
             double value = signals[bound->signal];
             double over = value - bound->high +
                           scan->stretch * stretch_slope(sample, bound->signal, bound->high);

@@ -19,6 +19,7 @@ enum { EXPLORING_ROUNDS = 40, SETTLING_ROUNDS = 12, MOST_STALLS = 4 };
 
 #define LEAST_GAIN 2e-3  /* of the duration, in one round */
 #define BOLD_EXCESS 0.08 /* that a step may leave while exploring */
+#define LONGEST_STEP 0.4 /* rad */
 #define LEAST_CAUTION 0.1
 #define MOST_CAUTION 300.0
 
@@ -72,21 +73,19 @@ static bool take_step(struct search *search, double tolerance)
     optimal_problem_linearise(&search->problem);
     if (!optimal_find_step(&search->program, search->caution, tolerance))
         return false;
+    double longest = LONGEST_STEP;
     for (int i = 0; i < count; i++)
-        curve->points[FIXED_POINTS + i / JOINTS][i % JOINTS] += step[i];
-    double goal = clamp(step[count + UNKNOWN_GOAL], -0.9, 1);
+        longest = greater(longest, fabs(step[i]));
+    double share = LONGEST_STEP / longest;
+    for (int i = 0; i < count; i++)
+        curve->points[FIXED_POINTS + i / JOINTS][i % JOINTS] += share * step[i];
+    double goal = clamp(share * step[count + UNKNOWN_GOAL], -0.9, 1);
     if (stretches(&search->problem))
         curve->duration *= 1 + goal;
     else
         search->limits.level += goal * level_unit(&search->limits);
     evaluate(search);
     return isfinite(curve->duration + step[0]);
-}
-
-/* The excess that even the linear model could not avoid in the last step. */
-static double unavoidable_excess(const struct search *search)
-{
-    return search->program.step[curve_unknowns(&search->problem.curve) + UNKNOWN_EXCESS];
 }
 
 /* Steps grow until the model's error spoils half their gain, or breaks some limit by too much. */
@@ -105,7 +104,7 @@ static bool explore(struct search *search)
     for (int round = 0; round < EXPLORING_ROUNDS && stalls < MOST_STALLS; round++) {
         if (!take_step(search, 10 * EXCESS_ALLOWED))
             return false;
-        double excess = unavoidable_excess(search);
+        double excess = optimal_unavoidable_excess(&search->program);
         stalls = excess > 2 * EXCESS_ALLOWED && excess > 0.9 * least_excess ? stalls + 1 : 0;
         least_excess = excess > EXCESS_ALLOWED ? lesser(least_excess, excess) : INFINITY;
         /* A gain that is small only because of caution is no reason to stop. */
@@ -139,13 +138,11 @@ static bool settle(struct search *search, struct piece *piece)
     return false;
 }
 
-bool optimal_search(const struct task *task, const struct curve *seed, double heave,
-                    struct piece *piece)
+bool optimal_search(const struct task *task, const struct curve *seed, struct piece *piece)
 {
     struct search search = {.caution = 1};
     optimal_problem_init(&search.problem, task, seed, COARSE_SWING);
     optimal_limits_init(&search.limits, &search.problem);
-    search.limits.heave = heave;
     search.limits.level = stretches(&search.problem) ? 1 : 0;
     optimal_program_init(&search.program, &search.problem, &search.limits);
     evaluate(&search);

@@ -140,12 +140,18 @@ double optimal_step_size(const struct program *program)
     return cblas_ddot(n, product, 1, program->step, 1);
 }
 
+double optimal_unavoidable_excess(const struct program *program)
+{
+    return program->step[program->size - EXTRA_UNKNOWNS + UNKNOWN_EXCESS];
+}
+
 double optimal_excess_cost(const struct program *program)
 {
     double sum = 0, row[MOST_SPANS * JOINTS] = {0};
     for (int i = 0; i < program->cuts.count; i++)
         sum += program->multipliers[i] *
-               optimal_cut_excess(program->limits, program->problem, &program->cuts.at[i], row);
+               (optimal_cut_excess(program->limits, program->problem, &program->cuts.at[i], row) -
+                optimal_unavoidable_excess(program));
     return sum;
 }
 

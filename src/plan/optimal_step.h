@@ -29,5 +29,8 @@ bool optimal_find_step(struct program *program, double caution, double tolerance
 /* The step's squared size in the program's own measure, which is also the gain it expects. */
 double optimal_step_size(const struct program *program);
 
+/* The excess that the step has even by the linear model, where the limits cannot all hold. */
+double optimal_unavoidable_excess(const struct program *program);
+
 /* About what it will cost in the goal to undo the curve's excess at the cuts that bound. */
 double optimal_excess_cost(const struct program *program);
