@@ -136,9 +136,9 @@ static void correct_attitude(struct estimator *estimator, const struct body_moti
 /* Compares IMU and joints at the same instant, and gives the angle between them. */
 static double fuse(struct estimator *estimator, const struct body_motion *hand, bool aid)
 {
-    /* With the joints in doubt, the IMU alone says where the axis is. */
+    /* The first mean needs no smoothing, and with the joints in doubt the IMU alone counts. */
     double elapsed = estimator->attitude.elapsed;
-    double share = aid ? elapsed / (SLIP_TIME + elapsed) : 1;
+    double share = aid && !estimator->attitude.averaged ? elapsed / (SLIP_TIME + elapsed) : 1;
     correct_attitude(estimator, hand, aid);
     struct vec3 axis = mat3_apply(estimator->attitude.rotation, estimator->axis);
     struct vec3 seen = mat3_unapply(hand->pose.rotation, axis);

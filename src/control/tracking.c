@@ -5,7 +5,6 @@
 #define SAG_MOST 0.35             /* rad */
 #define HALF_GIVE (0.25 * DEGREE) /* play at which a joint gives up half its stiffness */
 #define GIVE_REACH 0.1            /* of error, beyond which the joint has its full stiffness, rad */
-#define UPRIGHT 0.98              /* cosine of the lean of a joint's axis */
 
 /* Starts the feed-forward afresh at rest; the sag takes up the change, so the goals stay. */
 static void rest_at(struct tracking *tracking, const struct tracking_model *model,
@@ -74,6 +73,23 @@ void tracking_estimate(struct tracking *tracking, const struct tracking_model *m
     tracking->driven = false;
 }
 
+/* A cup that was levelled after a slip stays level: the wrist's reference is the cup's, not its
+ * own. */
+static void keep_levelling(struct tracking *tracking, const struct arm *arm, double angle[JOINTS])
+{
+    const struct estimate *estimate = &tracking->estimate;
+    if (estimate->cup.axis.z <= estimate->joint_axis.z)
+        return;
+    struct arm_frames frames;
+    double turn[WRIST_JOINTS];
+    arm_place(arm, angle, &frames);
+    tracking_wrist_error(&frames, vec3_sub(estimate->cup.axis, estimate->joint_axis), turn);
+    for (int j = 0; j < WRIST_JOINTS; j++) {
+        angle[WRIST + j] += turn[j];
+        tracking->report.sag[WRIST + j] -= turn[j];
+    }
+}
+
 struct joint_state tracking_take_over(struct tracking *tracking, const struct tracking_model *model,
                                       const struct sensors *in)
 {
@@ -89,6 +105,7 @@ struct joint_state tracking_take_over(struct tracking *tracking, const struct tr
         hold.angle[j] = model->rig->exact ? goal : reading->angle;
         tracking->report.sag[j] = goal - hold.angle[j];
     }
+    keep_levelling(tracking, &model->rig->arm, hold.angle);
     rest_at(tracking, model, hold.angle);
     return hold;
 }
@@ -152,7 +169,7 @@ static double give_of(const struct tracking_model *model, const struct arm_frame
 {
     const struct tracking_settings *settings = model->settings;
     double play = model->rig->servos[j].backlash;
-    if (play == 0 || fabs(frames->links[j].rotation.z.z) < UPRIGHT)
+    if (play == 0 || !tracking_is_upright(frames, j))
         return 0;
     if (!isnan(settings->give))
         return settings->give;

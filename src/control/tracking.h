@@ -103,3 +103,9 @@ void tracking_set_gains(struct tracking *tracking, const struct pid_gains *gains
 /* The turns of the wrist joints that best move the cup's axis by the small vector `miss`. */
 void tracking_wrist_error(const struct arm_frames *frames, struct vec3 miss,
                           double error[WRIST_JOINTS]);
+
+/* Whether a joint's axis is so near the vertical that gravity leaves its gear open. */
+static inline bool tracking_is_upright(const struct arm_frames *frames, int joint)
+{
+    return fabs(frames->links[joint].rotation.z.z) > 0.98;
+}
