@@ -167,14 +167,19 @@ static bool make_singles(json_t *trials, struct columns *columns, json_t *compar
     return true;
 }
 
-/* Of groups, it is the settings of each one's first trial. */
+/* A group stands for its first trial's settings, and says which of them its others do not share. */
 static bool add_settings(const struct columns *columns, json_t *comparison, struct error *error)
 {
-    json_t *firsts = json_array();
-    for (size_t i = 0; i < columns->count; i++)
+    json_t *firsts = json_array(), *groups = json_object_get(comparison, "groups");
+    bool sound = true;
+    for (size_t i = 0; sound && i < columns->count; i++) {
         json_array_append(firsts, json_array_get(columns->members[i], 0));
-    json_t *differing = trials_differing_settings(firsts, error);
-    if (json_object_get(comparison, "groups"))
+        sound =
+            !groups || json_object_set_new(json_array_get(groups, i), "varies",
+                                           trials_varying_keys(columns->members[i], error)) == 0;
+    }
+    json_t *differing = sound ? trials_differing_settings(firsts, error) : NULL;
+    if (groups)
         json_object_del(differing, "seed");
     json_decref(firsts);
     return json_object_set_new(comparison, "settings", differing) == 0;

@@ -126,6 +126,18 @@ static void print_interval(FILE *out, const json_t *interval)
             json_number_text(json_array_get(interval, 1)).text);
 }
 
+static void print_varying(FILE *out, const json_t *keys)
+{
+    enum { KEYS_SHOWN = 5 };
+    size_t count = json_array_size(keys);
+    for (size_t i = 0; i < count && i < KEYS_SHOWN; i++)
+        fprintf(out, "%s%s", i == 0 ? "\n   These are not repeats. They differ in " : ", ",
+                json_item_text(keys, i));
+    if (count > KEYS_SHOWN)
+        fprintf(out, " and %zu more", count - KEYS_SHOWN);
+    fputc('\n', out);
+}
+
 static void print_groups(FILE *out, const json_t *comparison)
 {
     const json_t *groups = json_object_get(comparison, "groups");
@@ -145,7 +157,7 @@ static void print_groups(FILE *out, const json_t *comparison)
             fprintf(out, ", %lld %s%s", json_integer_value(count), plant,
                     strcmp(plant, "SIMULATED") == 0 ? "" : " (waves are estimates)");
         }
-        fputc('\n', out);
+        print_varying(out, json_object_get(group, "varies"));
     }
 }
 

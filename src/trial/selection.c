@@ -250,3 +250,21 @@ json_t *trials_differing_settings(json_t *trials, struct error *error)
     json_decref(keys);
     return differing;
 }
+
+json_t *trials_varying_keys(const json_t *trials, struct error *error)
+{
+    json_t *varying = json_object(), *first = json_copy(json_array_get(trials, 0));
+    bool sound = true;
+    for (size_t i = 1; sound && i < json_array_size(trials); i++) {
+        json_t *pair = json_pack("[O, o]", first, json_copy(json_array_get(trials, i)));
+        sound = json_object_update_new(varying, trials_differing_settings(pair, error)) == 0;
+        json_decref(pair);
+    }
+    json_object_del(varying, "seed");
+    json_t *keys = sound ? json_array() : NULL;
+    for (void *at = json_object_iter(varying); at; at = json_object_iter_next(varying, at))
+        json_array_append_new(keys, json_string(json_object_iter_key(at)));
+    json_decref(varying);
+    json_decref(first);
+    return keys;
+}

@@ -19,3 +19,6 @@ bool trials_sort(json_t *trials, const char *key, struct error *error);
 
 /* {"key": [one value for each trial]} for each setting that is not the same in all of them. */
 json_t *trials_differing_settings(json_t *trials, struct error *error);
+
+/* The keys of those settings but the seed, in memory that does not grow with the trials. */
+json_t *trials_varying_keys(const json_t *trials, struct error *error);

@@ -292,6 +292,8 @@ static void groups_have_intervals(void **state)
     assert_near(number_at(comparison, "figures/peak_wave_mm/interval/1/1"),
                 sum / 3 + 4.302653 * deviation / sqrt(3), 1e-4);
     assert_int_equal(json_object_size(at(comparison, "settings")), 1);
+    assert_int_equal(json_array_size(at(comparison, "groups/0/varies")), 0);
+    assert_contains(shell("spillrig compare $SCRATCH/groups --by seed").out, "differ in pid.kp\n");
     assert_contains(shell("spillrig compare --by tag").out, "B  tag = new: 1 of 1 passed");
 }
 
