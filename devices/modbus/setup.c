@@ -1,4 +1,6 @@
 /* Taking Modbus devices from their factory settings to the rig's, as their map says. */
+#include <string.h>
+
 #include "devices/modbus/driver.h"
 #include "devices/modbus/node.h"
 #include "plant/clock.h"
@@ -172,7 +174,7 @@ bool modbus_setup(const struct bus_place *place, bool apply, struct notes *chang
             job.node = node_at(&link, place, j);
             done = set_up(&job, error);
         }
-    if (changes->count > before && device->setup.note[0])
+    if (changes->count > before && !strstr(changes->text, device->setup.note))
         notes_add(changes, "%s", device->setup.note);
     link_close(&link);
     return done;

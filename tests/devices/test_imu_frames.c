@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "control/attitude.h"
 #include "devices/hipnuc/driver.h"
 #include "devices/hipnuc/protocol.h"
 #include "devices/stream/sample_clock.h"
@@ -306,6 +307,23 @@ static void a_sample_after_a_silence_is_not_taken_for_old(void **state)
     assert_near(samples[1].time, 10.5, 1e-9);
 }
 
+/* With the tilted unit's captured frames, over and over: 1.1 g, and a gyro of exactly zero. */
+static void report_15_constant_input_does_not_make_the_attitude_diverge(void **state)
+{
+    (void)state;
+    struct imu_sample sample =
+        wit_sample("55 51 0C 00 93 02 6D 08 B7 07 7A", "55 52 00 00 00 00 00 00 B7 07 65");
+    struct attitude attitude = {0};
+    attitude_start(&attitude, MAT3_IDENTITY, &sample, true);
+    for (int i = 1; i <= 100000; i++) {
+        sample.time = 0.005 * i;
+        attitude_advance(&attitude, &sample, STILLNESS_UNKNOWN);
+        attitude_correct_alone(&attitude);
+    }
+    /* The unit's own fusion gave 16.897 deg of roll. */
+    assert_near(vec3_angle(attitude.rotation.z, VEC3_UP) / DEGREE, 16.897, 0.2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -318,6 +336,7 @@ int main(void)
         cmocka_unit_test(hipnuc_clock_wraps_and_restarts),
         cmocka_unit_test(any_split_garbage_and_corruption),
         cmocka_unit_test(report_6_times_are_even_though_usb_delivers_in_bursts),
+        cmocka_unit_test(report_15_constant_input_does_not_make_the_attitude_diverge),
         cmocka_unit_test(a_sample_after_a_silence_is_not_taken_for_old),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
