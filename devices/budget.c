@@ -49,6 +49,6 @@ bool budget_check(const struct bus_plan *plan, double measured, struct error *er
                     lower);
     return FAIL(error, STATUS_RIG_FAULT,
                 "%s cannot carry %srate %g Hz: each cycle needs %.1f ms at %d baud. %sraise "
-                "%s.baud and run \"spillrig setup\".",
+                "%s.baud, if the device has a higher one, and run \"spillrig setup\".",
                 plan->place.port, key, rate_of(plan), 1e3 * cycle, plan->place.baud, lower, device);
 }

@@ -35,8 +35,12 @@ static unsigned read_arm(struct bus *bus, struct bus_tally *tally)
     bus->plan.driver->arm.read(bus->device, &bus->state.reading, tally);
     bus->state.round_trip = (float)(clock_now() - start);
     unsigned answered = 0;
-    for (int j = 0; j < JOINTS; j++)
+    double heard = 0;
+    for (int j = 0; j < JOINTS; j++) {
         answered |= (unsigned)joints[j].fresh << j;
+        heard = greater(heard, joints[j].time);
+    }
+    bus->engaged &= answered || start - heard < LONGEST_SILENCE;
     return answered;
 }
 

@@ -12,6 +12,12 @@
 
 enum { DEVICE_BUSES_MAX = JOINTS, DRIVER_SAMPLES_MAX = 32 };
 
+/*
+ * A silent joint may be only mute, and must brake with the rest. After this long it gets no more
+ * goals until it is engaged again, or it would leap to them when its cable came back.
+ */
+#define LONGEST_SILENCE 1.0 /* s */
+
 /* One port, and the part of the rig that is on it. */
 struct bus_place {
     const struct driver *driver;

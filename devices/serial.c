@@ -31,6 +31,10 @@ static bool refuse(const char *path, int cause, struct error *error)
         {EBUSY, "is busy. Stop the program that has it, such as another spillrigd, LeRobot or "
                 "ModemManager."},
     };
+    if (strstr(path, "tcp:/"))
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "%s is no serial port. Only the modbus driver speaks TCP, and probe does not.",
+                    path);
     for (size_t i = 0; i < COUNT_OF(reasons); i++)
         if (reasons[i].cause == cause)
             return FAIL(error, STATUS_RIG_FAULT, "%s %s", path, reasons[i].text);

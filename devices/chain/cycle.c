@@ -11,9 +11,6 @@
  */
 enum { PADDING_MAX = 3 };
 
-/* A servo that is silent this long may be restarting, and a goal would switch it on. */
-enum { MISSES_TO_WITHHOLD = 2 };
-
 /* A reading further from the last than this allows is wrong, whatever its checksum says. */
 static const double top_speed = 15;       /* rad/s */
 static const double leeway = 10 * DEGREE; /* for when it was sampled */
@@ -62,7 +59,7 @@ void chain_write(void *self, const struct joint_state *goals, struct bus_tally *
     for (int i = 0; i < chain->count; i++) {
         const struct chain_servo *servo = &chain->servos[i];
         const struct chain_servo *first = servo->first ? servo->first : servo;
-        if (servo->joint == GRIPPER || !servo->driven || first->misses >= MISSES_TO_WITHHOLD)
+        if (servo->joint == GRIPPER || !servo->driven)
             continue;
         ticks[i] = servo_ticks(first, goals->angle[servo->joint]);
         mask |= 1U << i;
@@ -147,6 +144,20 @@ static bool gather_details(struct servo_chain *chain)
     return !details->size || gather(chain, details[chain->next_detail++], false);
 }
 
+/* Stops driving a servo that went limp, restarted or stays silent. */
+static void review(struct servo_chain *chain, struct chain_servo *servo)
+{
+    if (!servo->driven)
+        return;
+    const struct servo_state *state = &servo->state;
+    bool lost = servo->misses && chain->line.quiet_at - servo->sampled > LONGEST_SILENCE;
+    servo->restarted = state->alarms & ALARM_RESTARTED;
+    servo->driven = state->torque_on && !servo->restarted && !lost;
+    /* Our last goal switched it on as it woke, and it is setting off from wherever it fell. */
+    if (servo->restarted && state->torque_on)
+        servo_set(chain, servo, chain->family->goal, (uint32_t)state->position);
+}
+
 bool chain_poll(struct servo_chain *chain)
 {
     struct reg_span polled = chain->family->polled;
@@ -154,10 +165,8 @@ bool chain_poll(struct servo_chain *chain)
     bool good = gather(chain, polled, true);
     good &= gather_details(chain);
     chain->failures += !good;
-    for (struct chain_servo *servo = chain->servos; servo < chain->servos + chain->count; servo++) {
-        servo->restarted |= (servo->state.alarms & ALARM_RESTARTED) != 0;
-        servo->driven &= servo->state.torque_on && !servo->restarted;
-    }
+    for (int i = 0; i < chain->count; i++)
+        review(chain, &chain->servos[i]);
     return good;
 }
 

@@ -86,10 +86,10 @@ static bool store(struct servo_chain *chain, struct chain_servo *servo, struct e
     for (const struct need *need = needs.list; need < needs.list + needs.count; need++)
         if (need->kind & NEED_STORED && !servo_meet(chain, servo, need, error))
             return false;
+    if (!servo_fetch(chain, servo, chain->family->polled))
+        return FAIL(error, STATUS_RIG_FAULT, "%s stopped answering.", servo->label);
     if (servo_fights(servo) && chain->family->align && !chain->family->align(chain, servo))
-        return FAIL(error, STATUS_RIG_FAULT,
-                    "%s cannot be aligned with its pair. Check that one of the two is reversed, "
-                    "and refit its horn.",
+        return FAIL(error, STATUS_RIG_FAULT, "%s cannot be aligned with its pair. Refit its horn.",
                     servo->label);
     return finish(chain, servo, error);
 }

@@ -76,8 +76,11 @@ static void list_needs(const struct servo_chain *chain, const struct chain_servo
          watches = servo->registers[DXL_FIRMWARE] >= WATCHDOG_FIRMWARE;
     needs_add(needs, "return delay", DXL_RETURN_DELAY, 1, 0, NEED_STORED);
     needs_add(needs, "operating mode", DXL_OPERATING_MODE, 1, DXL_POSITION_MODE, NEED_STORED);
-    needs_add(needs, "drive mode (4 is a timed profile)", DXL_DRIVE_MODE, 1,
-              servo->registers[DXL_DRIVE_MODE] & DXL_REVERSE, NEED_STORED);
+    /* The two of a pair face each other. */
+    bool reverse = gripper ? servo->registers[DXL_DRIVE_MODE] & DXL_REVERSE
+                           : arm->reversed[servo->joint] != (servo->first != NULL);
+    needs_add(needs, "drive mode (1 is reversed, 4 a timed profile)", DXL_DRIVE_MODE, 1, reverse,
+              NEED_STORED);
 
     needs_add(needs, "reply level", DXL_REPLY_LEVEL, 1, 2, NEED_SESSION);
     if (watches) /* one that has tripped refuses goals until it is cleared */

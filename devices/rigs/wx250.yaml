@@ -72,6 +72,7 @@ arm:
   port: /dev/spillrig-arm
   ids: [1, 2, 4, 6, 7]
   pair_ids: [0, 3, 5, 0, 0]
+  reversed: [false, false, false, true, false]
   gain: 800
 gripper: {id: 8, open: 70 deg, closed: -45 deg, effort: 30 %}
 

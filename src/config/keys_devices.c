@@ -40,6 +40,9 @@ static const struct key keys[] = {
      .help = "Each joint's servo id or Modbus address"},
     {"arm.pair_ids", KEY_INTEGER, PER_JOINT(arm.pair_ids), .most = 252,
      .help = "The id of a second servo on the same shaft, or 0"},
+    {"arm.reversed", KEY_FLAG, PER_JOINT(arm.reversed),
+     .help =
+         "Whether setup makes a Dynamixel count the other way; the second of a pair is opposite"},
     {"arm.trim", KEY_NUMBER, PER_JOINT(arm.trim), ONE_TURN,
      .help = "Added to each servo's angle to give the joint's; calibrate finds it"},
     {"arm.calibration", KEY_PATH, DEVICE(arm.calibration),

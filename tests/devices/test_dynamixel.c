@@ -13,6 +13,8 @@ static void setup_takes_servos_from_the_factory_to_the_rig(void **state)
     struct bench *b = bench_start(state, "wx250", RIG_FACTORY);
     assert_contains(bench_probe(b).seen.text, "57600 baud");
     assert_near(provoke(b->rig, "arm 3 stores"), 0, 0);
+    provoke(b->rig, "arm 5 poke %d 1 0", DXL_DRIVE_MODE); /* two replacements, not yet reversed */
+    provoke(b->rig, "arm 6 poke %d 1 0", DXL_DRIVE_MODE);
     struct notes changes = bench_set_up(b);
     assert_contains(changes.text, "waist (id 1): baud 57600 -> 1000000");
     assert_contains(changes.text, "gripper (id 8): return delay 250 -> 0");
@@ -20,6 +22,8 @@ static void setup_takes_servos_from_the_factory_to_the_rig(void **state)
     provoke(b->rig, "arm all restart");
     clock_sleep_until(clock_now() + 0.2);
     bench_hold(b);
+    for (int j = 0; j < JOINTS; j++)
+        assert_near(b->goals.angle[j], b->rig->settings.rig.park[j], 2 * TICK);
 }
 
 static void a_pair_gets_one_goal_and_must_agree(void **state)

@@ -39,19 +39,36 @@ static void a_holding_arm_keeps_its_own_goals(void **state)
     assert_int_equal(b->reading.grip, GRIP_HOLDING);
 }
 
-static void a_restarted_servo_stays_limp_until_enabled_again(void **state)
+static void a_restarted_servo_stays_where_it_woke(void **state)
 {
     struct bench *b = bench_start(state, "so101", 0);
     bench_hold(b);
+    double before[JOINTS];
+    virtual_rig_truth(b->rig, before);
     provoke(b->rig, "arm 1 restart");
+    b->goals.angle[0] += 0.5;
     for (double until = clock_now() + 10; !(b->reading.joints[0].alarms & ALARM_RESTARTED);) {
         bench_drive(b, 0.01);
         assert_below(clock_now(), until);
     }
-    bench_drive(b, 0.02);
-    assert_int_equal(bench_peek(b, 1, STS_TORQUE, 1), 0);
+    bench_drive(b, 0.2);
+    bench_assert_still(b, before, 3 * DEGREE);
     assert_succeeds(bench_engage(b), b->error);
     assert_int_equal(b->reading.joints[0].alarms, 0);
+}
+
+static void a_servo_that_was_long_silent_does_not_leap_when_it_returns(void **state)
+{
+    struct bench *b = bench_start(state, "so101", 0);
+    bench_hold(b);
+    int goal = bench_peek(b, 1, STS_GOAL, 2);
+    provoke(b->rig, "arm 1 mute");
+    b->goals.angle[0] += 0.5;
+    bench_drive(b, LONGEST_SILENCE + 0.05);
+    bench_poll(b);
+    provoke(b->rig, "arm 1 unmute");
+    bench_drive(b, 0.03);
+    assert_int_equal(bench_peek(b, 1, STS_GOAL, 2), goal);
 }
 
 static void a_late_reply_is_not_taken_for_the_next(void **state)
@@ -257,7 +274,8 @@ int main(void)
         BENCH_TEST(enabling_a_limp_arm_moves_and_stores_nothing),
         BENCH_TEST(a_servo_that_powers_up_with_torque_does_not_keep_its_goal_of_0),
         BENCH_TEST(a_holding_arm_keeps_its_own_goals),
-        BENCH_TEST(a_restarted_servo_stays_limp_until_enabled_again),
+        BENCH_TEST(a_restarted_servo_stays_where_it_woke),
+        BENCH_TEST(a_servo_that_was_long_silent_does_not_leap_when_it_returns),
         BENCH_TEST(a_late_reply_is_not_taken_for_the_next),
         BENCH_TEST(report_01_no_goal_is_sent_while_disabled_or_beyond_the_limits),
         BENCH_TEST(report_02_one_corrupt_reply_is_counted_and_ridden_through),

@@ -21,6 +21,12 @@ static double middle(const struct servo_unit *unit)
     return unit->zero + (abs(offset) <= 1024 ? offset : 0);
 }
 
+/* Of its joint for each that it counts, rad. */
+static double tick_of(const struct servo_unit *unit)
+{
+    return unit->mirrored == (unit->registers[DXL_DRIVE_MODE] & DXL_REVERSE) ? TICK : -TICK;
+}
+
 static uint32_t limit(double angle, int margin)
 {
     return (uint32_t)clamp(MIDDLE + round(angle / TICK) + margin, 0, TICKS_PER_TURN - 1);
@@ -33,13 +39,14 @@ static void make(const struct servo_bus *bus, struct servo_unit *unit, int id)
     bool factory = bus->world->factory, gripper = unit->joint == GRIPPER;
     uint8_t *registers = unit->registers;
     unit->zero = MIDDLE + (factory && unit->second ? MISALIGNMENT : 0);
+    unit->mirrored = !gripper && settings->devices.arm.reversed[unit->joint] != unit->second;
     unit_put(unit, DXL_MODEL, 2, unit->joint >= JOINTS - 1 ? 1060 : 1020);
     registers[DXL_FIRMWARE] = FIRMWARE;
     registers[DXL_ID] = (uint8_t)id;
     registers[DXL_BAUD] = factory ? 1 : servo_bus_baud_code(bus);
     registers[DXL_RETURN_DELAY] = factory ? 250 : 0;
     registers[DXL_DRIVE_MODE] =
-        (unit->second ? DXL_REVERSE : 0) | (factory ? DXL_TIMED_PROFILE : 0);
+        (unit->mirrored ? DXL_REVERSE : 0) | (factory ? DXL_TIMED_PROFILE : 0);
     registers[DXL_OPERATING_MODE] = DXL_POSITION_MODE;
     registers[DXL_SHADOW_ID] =
         unit->second ? (uint8_t)settings->devices.arm.ids[unit->joint] : NO_SHADOW;
@@ -57,13 +64,13 @@ static void power_on(const struct servo_bus *bus, struct servo_unit *unit, bool 
     unit_put(unit, DXL_P, 2, hold ? rig_gain(bus) : FACTORY_GAIN);
     unit_put(unit, DXL_GOAL_PWM, 2, (uint32_t)lround(effort * unit_get(unit, DXL_PWM_LIMIT, 2)));
     unit_put(unit, DXL_GOAL, 4,
-             (uint32_t)lround(middle(unit) + (hold ? goal : unit->angle) / TICK));
+             (uint32_t)lround(middle(unit) + (hold ? goal : unit->angle) / tick_of(unit)));
 }
 
 static bool sense(struct servo_unit *unit, double now)
 {
     uint8_t *registers = unit->registers;
-    long position = lround(middle(unit) + unit->angle / TICK);
+    long position = lround(middle(unit) + unit->angle / tick_of(unit));
     if (registers[DXL_TORQUE])
         position &= TICKS_PER_TURN - 1;
     unit_put(unit, DXL_POSITION, 4, (uint32_t)position);
@@ -145,7 +152,7 @@ static struct sim_drive drive(const struct servo_bus *bus, const struct servo_un
 {
     double speed = unit_get(unit, DXL_PROFILE_VELOCITY, 4);
     double accel = unit_get(unit, DXL_PROFILE_ACCELERATION, 4);
-    double goal = (unit_get(unit, DXL_GOAL, 4) - middle(unit)) * TICK;
+    double goal = (unit_get(unit, DXL_GOAL, 4) - middle(unit)) * tick_of(unit);
     bool timed = unit->registers[DXL_DRIVE_MODE] & DXL_TIMED_PROFILE;
     double speed_cap = timed ? fabs(goal - unit->angle) / (1e-3 * speed) : 0.229 * rpm * speed;
     return (struct sim_drive){.torque_on = unit->registers[DXL_TORQUE] &&

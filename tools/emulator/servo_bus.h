@@ -20,6 +20,7 @@ struct servo_unit {
     double strained;   /* since when it has been overloaded, s */
     double deaf_until; /* s */
     unsigned faults;   /* in the family's own bits */
+    bool mirrored;     /* it is mounted so as to count against its joint */
     bool unpowered;
     double supply; /* provoked, in place of the rig's, V; or 0 */
 };
