@@ -9,7 +9,8 @@
 #include "plant/clock.h"
 #include "run/prepare.h"
 
-#define CSV_RATE 1000.0 /* Hz */
+#define CSV_RATE 1000.0         /* Hz */
+#define LONGEST_PREDICTED 300.0 /* s; a prediction simulates the plan twenty times */
 
 enum { KEY_CSV = 256, KEY_ALL };
 
@@ -59,17 +60,34 @@ static void write_rows(FILE *out, const struct plan *plan, const struct rig *rig
     }
 }
 
+static bool is_standard_output(const char *path)
+{
+    return path && strcmp(path, "-") == 0;
+}
+
 static bool write_csv(const char *path, const struct plan *plan, const struct rig *rig,
                       struct error *error)
 {
-    FILE *out = fopen(path, "we");
+    FILE *out = is_standard_output(path) ? stdout : fopen(path, "we");
     if (out) {
         write_rows(out, plan, rig);
         bool written = !ferror(out);
-        if (fclose(out) == 0 && written)
+        if ((out == stdout ? fflush(out) : fclose(out)) == 0 && written)
             return true;
     }
     return FAIL(error, STATUS_BAD_INPUT, "Cannot write %s: %s.", path, strerror(errno));
+}
+
+static bool predict(struct plan_report *report, const struct plan *plan, struct error *error)
+{
+    if (report->settings->rig.exact)
+        return true;
+    struct plan *excerpt = prepare_excerpt(report->settings, plan, error);
+    report->predicted = excerpt && plan_duration(excerpt) <= LONGEST_PREDICTED;
+    bool done = excerpt && (!report->predicted || predict_wave(report->settings, excerpt, NULL,
+                                                               &report->prediction, error));
+    free(excerpt);
+    return done;
 }
 
 /* The caller frees the plan. */
@@ -81,10 +99,8 @@ static struct plan *make_report(struct plan_report *report, const struct setting
     *report = (struct plan_report){.settings = settings,
                                    .strategy = settings->profile.strategy,
                                    .error = error,
-                                   .planning_time = clock_now() - began,
-                                   .predicted = !settings->rig.exact};
-    if (plan &&
-        (!report->predicted || predict_wave(settings, plan, NULL, &report->prediction, error)))
+                                   .planning_time = clock_now() - began};
+    if (plan && predict(report, plan, error))
         report->plan = plan;
     return plan;
 }
@@ -98,7 +114,7 @@ static int plan_one(const struct settings *settings, const struct cli_options *o
     bool done = report.plan && (!csv || write_csv(csv, plan, &settings->rig, &error));
     if (done && options->json)
         cli_print_json(plan_report_json(&report));
-    else if (done)
+    else if (done && !is_standard_output(csv))
         plan_report_print(stdout, &report);
     free(plan);
     return done ? STATUS_PASS : cli_fail(options, &error);
@@ -133,6 +149,10 @@ static int run(int argc, char **argv)
     options.sources.profile = options.arguments[0];
     struct settings settings;
     struct error error;
+    if (options.json && is_standard_output(own.csv)) {
+        error_set(&error, STATUS_BAD_INPUT, "--json takes standard output, so give --csv a file");
+        return cli_fail(&options, &error);
+    }
     if (!settings_load(&settings, &options.sources, &error))
         return cli_fail(&options, &error);
     int status = own.all ? plan_all(&settings, &options) : plan_one(&settings, &options, own.csv);

@@ -153,6 +153,8 @@ static void print_expectations(FILE *out, const struct plan_report *report)
         fprintf(out, "On this arm  expect %.1f to %.1f mm, typically %.1f (simulated)\n",
                 1000 * report->prediction.low, 1000 * report->prediction.high,
                 1000 * report->prediction.median);
+    else if (!report->settings->rig.exact)
+        fputs("On this arm  too long to predict here; \"spillrig sweep\" can simulate it\n", out);
     if (summary.simulated_risk > profile->limits.spill_risk)
         fprintf(out,
                 "Spill risk   up to %.2f in 20 simulated trials. Slowing the steps that have no "
@@ -192,6 +194,8 @@ void plan_report_print_row(FILE *out, const struct plan_report *report, bool fir
     if (report->predicted)
         fprintf(out, "  %5.1f to %4.1f", 1000 * report->prediction.low,
                 1000 * report->prediction.high);
+    else if (!rig->exact)
+        fprintf(out, "%15s", "-");
     struct usage usage = whole_usage(report->plan);
     double slowdown = 1;
     for (size_t i = 0; plan_step(report->plan, i); i++)

@@ -7,6 +7,7 @@
 #define APPROACH_RESIDUAL 0.1 /* of the profile's limit */
 #define SOFT_SLOWDOWN 1.5     /* for an approach on a soft arm, which is not simulated first */
 #define EMPTY_SLOWDOWN 3.0    /* for an empty arm, which may have a hand near it */
+#define APPROACH_RISK 0.2     /* the most that its own wave adds, whatever the profile allows */
 #define MOST_RISK 0.5         /* that an approach may come to, unless it starts with more */
 
 /* A way from the present pose to `to`. */
@@ -18,7 +19,6 @@ static struct plan *plan_route(const struct plan_request *request, const double 
 {
     struct planner planner;
     planner_begin(&planner, request, from, 1, error);
-    planner.task.limits.residual *= APPROACH_RESIDUAL;
     planner.draft.steps[0].kind = STEP_JOINTS;
     return planner_end(&planner, way(&planner, to, variant));
 }
@@ -28,9 +28,12 @@ static bool approach(struct planner *planner, const double to[JOINTS], unsigned 
 {
     const struct profile *profile = planner->request->profile;
     const double freeboard = cup_freeboard(&profile->cup);
+    struct plan_limits *limits = &planner->task.limits;
+    limits->wave = lesser(limits->wave, APPROACH_RISK * freeboard);
+    limits->residual = APPROACH_RESIDUAL * lesser(limits->residual, limits->wave);
     double shown =
         waves_of_tilt(&planner->task, vec3_angle(planner_pose(planner).rotation.z, VEC3_UP));
-    double allowed = greater(MOST_RISK * freeboard, 1.02 * shown + profile->limits.wave);
+    double allowed = greater(MOST_RISK * freeboard, 1.02 * shown + limits->wave);
     bool arrived = variant == 1
                        ? go_straight(planner, &shaped_strategy, profile->start, 0)
                        : variant == 0 || go_by_joints(planner, planner->task.rig->ready, 0);

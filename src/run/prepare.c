@@ -1,6 +1,7 @@
 #include "run/prepare.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "run/learned.h"
 #include "run/predict.h"
@@ -11,7 +12,7 @@
 #define MOST_SLOWDOWN 8.0
 #define REPEAT_ENOUGH 20.0 /* s; by then the waves of earlier runs have built up all they will */
 
-enum { SEEDS = 20 };
+enum { SEEDS = 20, FEW_STEPS = 6 };
 
 /* What is known of one step. */
 struct pace {
@@ -100,7 +101,8 @@ static enum round try_seeds(struct slowing *slowing, const struct plan_request *
         }
         if (!simulate(&simulation, &outcome, error))
             return ROUND_FAILED;
-        if (slow_risky_steps(slowing))
+        /* With many steps nearly every seed finds one to slow, so they are slowed together. */
+        if ((slowing->count <= FEW_STEPS || i == SEEDS - 1) && slow_risky_steps(slowing))
             return ROUND_SLOWED;
     }
     return ROUND_PASSED;
@@ -147,6 +149,22 @@ static struct plan *slowed(const struct settings *settings, struct plan_request 
     free(slowing->paces);
     free(slowing->slowdown);
     free(slowing);
+    return plan;
+}
+
+struct plan *prepare_excerpt(const struct settings *settings, const struct plan *whole,
+                             struct error *error)
+{
+    const size_t count = steps_counted(settings->profile.steps, settings->profile.step_count);
+    if (!is_cut_short(whole))
+        return memcpy(allocated(malloc(plan_size(whole))), whole, plan_size(whole));
+    double *slowdown = allocated(calloc(count, sizeof *slowdown));
+    for (size_t i = 0; i < count; i++)
+        slowdown[i] = plan_step(whole, i)->slowdown;
+    struct plan *plan = plan_profile(
+        &(struct plan_request){&settings->rig, &settings->profile, NULL, slowdown, REPEAT_ENOUGH},
+        error);
+    free(slowdown);
     return plan;
 }
 

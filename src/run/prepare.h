@@ -6,3 +6,7 @@
 /* NULL on failure. `cancel` may be NULL. */
 struct plan *prepare_plan(const struct settings *settings, const atomic_bool *cancel,
                           struct error *error);
+
+/* The same plan with its long repeats cut short: enough to simulate for its highest wave. */
+struct plan *prepare_excerpt(const struct settings *settings, const struct plan *whole,
+                             struct error *error);
