@@ -286,8 +286,8 @@ static void report_6_times_are_even_though_usb_delivers_in_bursts(void **state)
     for (int burst = 1, n = 0; burst < 4000; burst++) {
         struct imu_sample samples[8];
         int count = 0, first = n;
-        for (; n * true_period <= 0.016 * burst; n++)
-            samples[count++].time = n * period;
+        while (n * true_period <= 0.016 * burst)
+            samples[count++].time = n++ * period;
         sample_clock_stamp(&clock, samples, count, 100 + 0.016 * burst);
         for (int i = 0; i < count; last = samples[i++].time)
             if (burst > 20) {

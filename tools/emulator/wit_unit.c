@@ -57,7 +57,7 @@ void wit_unit_write(struct wit_unit *unit, unsigned address, uint16_t value, dou
     if (address == WIT_KEY && value == WIT_UNLOCK)
         unit->unlocked_until = now + UNLOCK_TIME;
     if (now > unit->unlocked_until || address >= WIT_UNIT_REGISTERS ||
-        (address == WIT_BAUD && !wit_code_meaning(WIT_BAUD, value)))
+        (address == WIT_BAUD && wit_code_meaning(WIT_BAUD, value) == 0))
         return;
     if (address != WIT_SAVE)
         unit->registers[address] = value;
