@@ -3,8 +3,14 @@
 #include "model/dynamics.h"
 
 #define BENDING_TIME 0.015 /* s */
-/* A load that bends a servo by less than this share of its play hardly says which teeth touch. */
-#define LIGHT_LOAD 0.05
+/* As shares of the crossing time: */
+#define PREVIEW 0.55    /* by which the reference is held back */
+#define LOAD_LAG 0.2    /* smooths the load, so that a flicker in it starts no crossing */
+#define STAGE_LAG 0.115 /* of each stage */
+/* A load below this share of the friction does not move the shaft. */
+#define IDLE_LOAD 0.1
+/* A load sends the motor all the way once it bends the servo by this share of its play. */
+#define FULL_LOAD 0.12
 
 const struct reference_point *feedforward_past(const struct feedforward *feedforward, int ticks)
 {
@@ -21,11 +27,11 @@ static void set_timing(struct feedforward *feedforward, const struct rig *rig, d
     }
     feedforward->period = 1 / rig->rate;
     if (feedforward->enabled) {
-        double early = play > 0 ? lesser(crossing / 4 * rig->rate, FEEDFORWARD_HISTORY / 2.0) : 0;
+        double early = play > 0 ? lesser(PREVIEW * crossing * rig->rate, 64) : 0;
         feedforward->bending = (int)round(BENDING_TIME * rig->rate);
         feedforward->preview = (int)greater(round(early), feedforward->bending);
-        if (crossing > 0)
-            feedforward->stage_share = 1 / (1 + crossing * rig->rate / (2 * CROSSING_STAGES));
+        feedforward->load_share = crossing > 0 ? 1 / (1 + LOAD_LAG * crossing * rig->rate) : 0;
+        feedforward->stage_share = crossing > 0 ? 1 / (1 + STAGE_LAG * crossing * rig->rate) : 0;
     }
     /* A goal that is held for a tick is half a tick late on average. */
     double lag = rig->exact ? 1 : feedforward->preview + feedforward->delay * rig->rate + 0.5;
@@ -38,7 +44,8 @@ static void set_timing(struct feedforward *feedforward, const struct rig *rig, d
 static double side_for(const struct servo *servo, double load, double side)
 {
     double half = servo->backlash / 2;
-    double pushed = clamp(load / (2 * LIGHT_LOAD * servo->stiffness), -half, half);
+    double felt = dead_zone(load, IDLE_LOAD * servo->friction);
+    double pushed = clamp(felt / (2 * FULL_LOAD * servo->stiffness), -half, half);
     return pushed * side < 0 || fabs(pushed) > fabs(side) ? pushed : side;
 }
 
@@ -59,7 +66,8 @@ void feedforward_start(struct feedforward *feedforward, const struct rig *rig, b
         feedforward->history[i] = point;
     for (int j = 0; j < JOINTS && feedforward->enabled; j++) {
         struct gear_crossing *gear = &feedforward->crossings[j];
-        gear->side = side_for(&rig->servos[j], point.load[j], 0);
+        gear->load = point.load[j];
+        gear->side = side_for(&rig->servos[j], gear->load, 0);
         for (int k = 0; k < CROSSING_STAGES; k++)
             gear->stage[k] = gear->side;
     }
@@ -114,7 +122,8 @@ void feedforward_offsets(struct feedforward *feedforward, const struct rig *rig,
     for (int j = 0; j < JOINTS; j++) {
         const struct servo *servo = &rig->servos[j];
         struct gear_crossing *gear = &feedforward->crossings[j];
-        gear->side = side_for(servo, coming[j], gear->side);
+        gear->load += feedforward->load_share * dead_zone(coming[j] - gear->load, 1e-12);
+        gear->side = side_for(servo, gear->load, gear->side);
         struct motor_motion motor = cross(gear, feedforward->stage_share, rig->rate);
         double bend = per_span / servo->gear_stiffness;
         double speed = point->joints.speed[j] + motor.speed + bend * (later[j] - earlier[j]) / 2;

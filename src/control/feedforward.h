@@ -18,6 +18,7 @@ struct reference_point {
 
 /* A motor's way across its gear's play: brisk at first, and slow where the teeth meet. */
 struct gear_crossing {
+    double load;                   /* smoothed, N m */
     double side;                   /* where it is bound, rad */
     double stage[CROSSING_STAGES]; /* lags in a row; the last is its place in the play, rad */
     double speed;                  /* rad/s */
@@ -26,12 +27,13 @@ struct gear_crossing {
 /* A motor must set off before its load reverses, so the reference is held back by `preview`. */
 struct feedforward {
     bool enabled;
-    double period;      /* s */
-    int preview;        /* ticks */
-    int bending;        /* ticks each way over which the teeth's bending is smoothed */
-    double stage_share; /* of what is left, that a stage of a crossing makes up in a tick */
-    double delay;       /* the servos' mean, s */
-    double lag;         /* of the arm behind the newest reference, ticks */
+    double period; /* s */
+    int preview;   /* ticks */
+    int bending;   /* ticks each way over which the teeth's bending is smoothed */
+    /* Of what is left, the shares that the load and a stage of a crossing make up in a tick: */
+    double load_share, stage_share;
+    double delay; /* the servos' mean, s */
+    double lag;   /* of the arm behind the newest reference, ticks */
     struct gear_crossing crossings[JOINTS];
     int length, newest;
     struct reference_point history[FEEDFORWARD_HISTORY];

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#define SAG_MOST 0.35             /* rad */
-#define HALF_GIVE (0.25 * DEGREE) /* play at which a joint gives up half its stiffness */
-#define GIVE_REACH 0.1            /* of error, beyond which the joint has its full stiffness, rad */
+#define SAG_MOST 0.35            /* rad */
+#define HALF_GIVE (0.2 * DEGREE) /* play at which a joint gives up half its stiffness */
+#define GIVE_REACH 0.1           /* of error, beyond which the joint has its full stiffness, rad */
 
 /* Starts the feed-forward afresh at rest; the sag takes up the change, so the goals stay. */
 static void rest_at(struct tracking *tracking, const struct tracking_model *model,

@@ -22,9 +22,9 @@ struct tracking_settings {
     ((struct tracking_settings){                                                                   \
         .controller = "pid",                                                                       \
         .gains = {.kp = 0.1, .ki = 3, .kd = 0, .filter = 0.02, .limit = 15 * DEGREE},              \
-        .sag_gain = 2,                                                                             \
+        .sag_gain = 1,                                                                             \
         .feedforward = true,                                                                       \
-        .crossing = 0.11,                                                                          \
+        .crossing = 0.1,                                                                           \
         .give = NAN,                                                                               \
         .imu_tolerance = 1.2 * DEGREE,                                                             \
         .uncertainty = NAN})

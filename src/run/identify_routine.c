@@ -7,7 +7,7 @@
 #include "run/simulate.h"
 
 #define GENTLE_RISK 0.5 /* the most in any of a few simulated arms */
-#define FIRST_SPEED 0.9
+#define FIRST_SPEED 0.8
 #define SHRINK 0.85
 
 enum { ATTEMPTS = 6, SHRINKS = 12, ARMS = 4 };
