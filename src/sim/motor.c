@@ -49,12 +49,12 @@ double motor_duty(const struct motor *motor, const struct servo *servo)
     return motor->push / full_push(servo);
 }
 
-void motor_ramp(struct motor *motor, double goal)
+void motor_ramp(struct motor *motor, double goal, double period)
 {
     double left = goal - motor->target;
-    double change = motor->drive.accel_cap * motor->dt;
-    double can_stop = lesser(sqrt(2 * motor->drive.accel_cap * fabs(left)), fabs(left) / motor->dt);
+    double change = motor->drive.accel_cap * period;
+    double can_stop = lesser(sqrt(2 * motor->drive.accel_cap * fabs(left)), fabs(left) / period);
     double wanted = copysign(lesser(can_stop, motor->drive.speed_cap), left);
     motor->target_speed = clamp(wanted, motor->target_speed - change, motor->target_speed + change);
-    motor->target += motor->dt * motor->target_speed;
+    motor->target += period * motor->target_speed;
 }

@@ -45,26 +45,34 @@ static inline double motor_quantise(const struct motor *motor, const struct serv
 /* The signed share of the supply that the motor gets. */
 double motor_duty(const struct motor *motor, const struct servo *servo);
 
-/* One step of the target's ramp, where the drive caps its acceleration. */
-void motor_ramp(struct motor *motor, double goal);
+/* One period of the target's ramp, where the drive caps its acceleration. */
+void motor_ramp(struct motor *motor, double goal, double period);
 
-/* Advances the motor one step towards `goal`, and gives the mean torque on the shaft, N m. */
-static inline double motor_step(struct motor *motor, const struct servo *servo, double goal,
-                                double shaft, double shaft_speed)
+/*
+ * One pass of the servo's firmware, whose drive holds for `period`. The servo's stated damping
+ * already includes the lag of that hold, so the shaft is read half a period ahead.
+ */
+static inline void motor_control(struct motor *motor, const struct servo *servo, double goal,
+                                 double shaft, double shaft_speed, double period)
 {
-    double dt = motor->dt;
     if (motor->drive.accel_cap < INFINITY) {
-        motor_ramp(motor, goal);
+        motor_ramp(motor, goal, period);
     } else {
-        double reach = motor->drive.speed_cap * dt;
+        double reach = motor->drive.speed_cap * period;
         motor->target = clamp(goal, motor->target - reach, motor->target + reach);
     }
-    double error = motor->target - motor_quantise(motor, servo, shaft + dt / 2 * shaft_speed);
+    double error = motor->target - motor_quantise(motor, servo, shaft + period / 2 * shaft_speed);
     double asked = fabs(error) > 1.5 * servo->resolution ? motor->gain * error : 0; /* dead band */
-    double drive = clamp(asked, -motor->most_drive, motor->most_drive);
-    motor->push = drive;
+    motor->push = clamp(asked, -motor->most_drive, motor->most_drive);
+}
+
+/* Advances the motor one step, and gives the mean torque on the shaft, N m. */
+static inline double motor_step(struct motor *motor, const struct servo *servo, double shaft,
+                                double shaft_speed)
+{
+    double dt = motor->dt;
     motor->torque =
-        clamp(drive - motor->damping * motor->speed, -motor->most_torque, motor->most_torque);
+        clamp(motor->push - motor->damping * motor->speed, -motor->most_torque, motor->most_torque);
 
     double twist = motor->angle - shaft + (GEAR_LOSS_TIME + dt / 2) * (motor->speed - shaft_speed);
     double teeth = servo->gear_stiffness * dead_zone(twist, servo->backlash / 2);

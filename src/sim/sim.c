@@ -15,8 +15,7 @@
 #include "sim/servo_health.h"
 #include "sim/soft_arm.h"
 
-enum { STEPS_PER_SLICE = 4 }; /* at most */
-
+#define SERVO_LOOP 0.00125  /* the longest period of a servo's own firmware; an estimate, s */
 #define LONGEST_SLICE 0.005 /* s */
 #define RESTART_DROP 0.5    /* share of the supply whose loss restarts a servo */
 #define READING_AGE 0.5     /* of a joint's reading, as a share of the delay of its goal */
@@ -26,7 +25,7 @@ struct sim {
     struct rig rig; /* as drawn */
     double epoch;   /* the caller's time at the first read, s */
     double step, slice;
-    int steps_per_slice;
+    int steps_per_slice, steps_per_loop;
     long steps;        /* since the start */
     double motion_lag; /* a slice gives the cup's motion of this long before its end, s */
     double motion_time, read_time;
@@ -75,7 +74,9 @@ static void step_soft(struct sim *sim)
     int in_slice = (int)(sim->steps % sim->steps_per_slice);
     if (in_slice == 0)
         soft_arm_begin_slice(&sim->soft, sim->slice);
-    soft_arm_step(&sim->soft, sim_time(sim));
+    if (sim->steps % sim->steps_per_loop == 0)
+        soft_arm_control(&sim->soft, sim_time(sim), sim->steps_per_loop * sim->step);
+    soft_arm_step(&sim->soft);
     sim->steps++;
     if (in_slice + 1 < sim->steps_per_slice)
         return;
@@ -212,15 +213,17 @@ static double whole_part_of(double length, double longest)
     return length / ceil(length / longest - 1e-9);
 }
 
+/* A shorter step shortens the slices with it, and leaves the servos' firmware at its own rate. */
 static void choose_steps(struct sim *sim, double longest_step)
 {
     const struct rig *rig = &sim->rig;
-    double longest = lesser(LONGEST_SLICE, longest_step * (rig->exact ? 1 : STEPS_PER_SLICE));
-    if (rig->imu.fitted)
-        longest = lesser(longest, 1 / rig->imu.rate);
-    sim->slice = whole_part_of(1 / rig->rate, longest);
-    sim->step = whole_part_of(sim->slice, longest_step);
-    sim->steps_per_slice = (int)lround(sim->slice / sim->step);
+    double slice = whole_part_of(
+        1 / rig->rate, lesser(LONGEST_SLICE, rig->imu.fitted ? 1 / rig->imu.rate : INFINITY));
+    double loop = whole_part_of(slice, SERVO_LOOP);
+    sim->step = whole_part_of(loop, longest_step);
+    sim->steps_per_loop = (int)lround(loop / sim->step);
+    sim->steps_per_slice = rig->exact ? 1 : (int)lround(slice / loop);
+    sim->slice = sim->steps_per_slice * sim->step;
     sim->motion_lag = rig->exact ? sim->slice : sim->slice / 2;
 }
 

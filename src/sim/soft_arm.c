@@ -72,30 +72,37 @@ void soft_arm_begin_slice(struct soft_arm *arm, double length)
     joint_solver_init(&arm->inertia, &mass);
 }
 
-/* The joint's mean goal over the step from `time`, so that a delay need not be whole steps. */
-static double goal_during(struct soft_arm *arm, int j, double time)
+/* The joint's mean goal over the period from `time`, so that a delay need not be whole periods. */
+static double goal_during(struct soft_arm *arm, int j, double time, double period)
 {
     double *goal = &arm->motors[j].drive.goal;
     double mean = *goal;
     for (; arm->taken[j] != arm->sent_count; arm->taken[j]++) {
         unsigned slot = arm->taken[j] % GOALS_IN_FLIGHT;
-        double acting = time + arm->dt - arm->sent[slot].time - arm->rig->servos[j].delay;
+        double acting = time + period - arm->sent[slot].time - arm->rig->servos[j].delay;
         if (acting <= 0)
             break;
-        mean += (arm->sent[slot].angle[j] - *goal) * lesser(acting / arm->dt, 1);
+        mean += (arm->sent[slot].angle[j] - *goal) * lesser(acting / period, 1);
         *goal = arm->sent[slot].angle[j];
     }
     return mean;
 }
 
-void soft_arm_step(struct soft_arm *arm, double time)
+void soft_arm_control(struct soft_arm *arm, double time, double period)
+{
+    for (int j = 0; j < JOINTS; j++)
+        motor_control(&arm->motors[j], &arm->rig->servos[j], goal_during(arm, j, time, period),
+                      arm->shaft.angle[j], arm->shaft.speed[j], period);
+}
+
+void soft_arm_step(struct soft_arm *arm)
 {
     struct joint_state *shaft = &arm->shaft;
     double accel[JOINTS];
     for (int j = 0; j < JOINTS; j++)
-        accel[j] = motor_step(&arm->motors[j], &arm->rig->servos[j], goal_during(arm, j, time),
-                              shaft->angle[j], shaft->speed[j]) -
-                   arm->load[j];
+        accel[j] =
+            motor_step(&arm->motors[j], &arm->rig->servos[j], shaft->angle[j], shaft->speed[j]) -
+            arm->load[j];
     joint_solve(&arm->inertia, accel, accel);
     for (int j = 0; j < JOINTS; j++) {
         shaft->angle[j] += arm->dt * (shaft->speed[j] + arm->dt / 2 * accel[j]);

@@ -34,7 +34,8 @@ void soft_arm_retune(struct soft_arm *arm);
 void soft_arm_send(struct soft_arm *arm, double time, const double angle[JOINTS]);
 
 void soft_arm_begin_slice(struct soft_arm *arm, double length);
-void soft_arm_step(struct soft_arm *arm, double time);
+void soft_arm_control(struct soft_arm *arm, double time, double period);
+void soft_arm_step(struct soft_arm *arm);
 
 /* The cup's motion at the middle of the slice. */
 struct body_motion soft_arm_end_slice(struct soft_arm *arm, double length);
