@@ -25,7 +25,7 @@ void campaign_progress(long done, long due, double elapsed)
 {
     if (isatty(STDERR_FILENO))
         print_progress(done, due, elapsed, "\033[K\r");
-    else if (fmod(elapsed - 1, QUIET_PERIOD) < SWEEP_PROGRESS_PERIOD && elapsed > 1)
+    else if (elapsed > 1 && fmod(elapsed - 1, QUIET_PERIOD) < SWEEP_PROGRESS_PERIOD)
         print_progress(done, due, elapsed, "\n");
 }
 

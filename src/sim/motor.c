@@ -38,9 +38,9 @@ void motor_tune(struct motor *motor, const struct servo *servo, double supply, d
     double loss =
         servo->gear_stiffness * GEAR_LOSS_TIME + BEARING_SHARE * servo->friction / BEARING_SLIP;
     motor->shaft_inertia = dt * (dt * servo->gear_stiffness / 4 + loss / 2);
+    double lent = motor->heavy_shaft ? 0 : motor->shaft_inertia;
     motor->inertia =
-        greater(servo->rotor_inertia - motor->shaft_inertia, 2 * motor->shaft_inertia) +
-        dt / 2 * motor->damping;
+        greater(servo->rotor_inertia - lent, 2 * motor->shaft_inertia) + dt / 2 * motor->damping;
     motor->per_inertia = motor->stuck ? 0 : 1 / motor->inertia;
 }
 

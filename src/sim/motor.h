@@ -18,6 +18,7 @@ struct motor {
     double push;                 /* the motor's torque if it stood still, N m */
     double torque;               /* made by the motor, N m */
     bool stuck;
+    bool heavy_shaft; /* borrows inertia only in a pose that leaves it light */
     /* Worked out by motor_tune(), for one length of step: */
     double dt;            /* s */
     double per_step;      /* encoder steps per rad; 0 for an exact encoder */

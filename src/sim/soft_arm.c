@@ -19,6 +19,9 @@ void soft_arm_init(struct soft_arm *arm, const struct rig *rig, const double ang
     for (int j = 0; j < JOINTS; j++)
         motor_init(&arm->motors[j], &rig->servos[j], angle[j], arm->load[j],
                    random_between(&random, -1, 1));
+    /* The first joint swings the whole arm, and flies free across its play, where a loan would
+     * show. */
+    arm->motors[0].heavy_shaft = true;
     soft_arm_retune(arm);
 }
 
@@ -67,7 +70,9 @@ void soft_arm_begin_slice(struct soft_arm *arm, double length)
         struct vec3 lever = vec3_sub(arm->frames.cup.position, link->position);
         arm->load[j] -= arm->disturbance.torque[j] +
                         vec3_dot(link->rotation.z, vec3_cross(lever, arm->disturbance.push));
-        mass.at[j][j] += arm->motors[j].shaft_inertia;
+        const struct motor *motor = &arm->motors[j];
+        mass.at[j][j] +=
+            greater(motor->shaft_inertia - (motor->heavy_shaft ? mass.at[j][j] / 4 : 0), 0);
     }
     joint_solver_init(&arm->inertia, &mass);
 }

@@ -1,0 +1,181 @@
+/* The daemon's threads together, in this process, among clients and a disk that misbehave. */
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "daemon/address.h"
+#include "daemon/client.h"
+#include "daemon/server.h"
+#include "plant/clock.h"
+#include "support/check.h"
+#include "support/live_daemon.h"
+#include "trial/text.h"
+
+static struct {
+    struct daemon *daemon;
+    struct doorway doorway;
+    int ending;
+    pthread_t thread;
+    atomic_bool disk_stalls;
+} rig;
+
+/* Stands in for the C library's, in this program only. */
+int fdatasync(int fildes)
+{
+    while (atomic_load(&rig.disk_stalls))
+        clock_sleep_until(clock_now() + 0.01);
+    return fildes >= 0 ? 0 : -1;
+}
+
+static void *serve_rig(void *context)
+{
+    return serve(rig.daemon, rig.doorway.fd, rig.ending) ? context : NULL;
+}
+
+static int open_rig(void **state)
+{
+    (void)state;
+    (void)state;
+    struct error error;
+    struct settings_sources sources = {.rig = "ideal", .set = {"rate=100"}, .set_count = 1};
+    rig.daemon = daemon_open(
+        &(struct daemon_request){&sources, CHOOSE_SIM, 1, scratch_path("trials"), NULL}, &error);
+    assert_succeeds(rig.daemon && doorway_open(&rig.doorway, NULL, NULL, &error) &&
+                        doorway_start(&rig.doorway, &error),
+                    error);
+    rig.ending = eventfd(0, 0);
+    return pthread_create(&rig.thread, NULL, serve_rig, &rig);
+}
+
+static int close_rig(void **state)
+{
+    (void)state;
+    (void)state;
+    void *served = NULL;
+    eventfd_write(rig.ending, 1);
+    pthread_join(rig.thread, &served);
+    assert_non_null(served);
+    daemon_close(rig.daemon);
+    doorway_close(&rig.doorway);
+    return close(rig.ending);
+}
+
+static struct channel sending(const char *bytes, size_t size)
+{
+    struct channel channel;
+    struct error error;
+    assert_succeeds(client_open(&channel, NULL, &error), error);
+    send(channel.fd, bytes, size, MSG_NOSIGNAL | MSG_DONTWAIT);
+    return channel;
+}
+
+static void await_status(const char *key, const char *value)
+{
+    struct error error;
+    for (double until = clock_now() + 40;; clock_sleep_until(clock_now() + 0.02)) {
+        json_t *status = client_ask(NULL, "status", &error);
+        bool reached = strcmp(json_text(status, key), value) == 0;
+        json_decref(status);
+        if (reached)
+            return;
+        assert_below(clock_now(), until);
+    }
+}
+
+static struct channel begin_long_trial(void)
+{
+    struct channel channel = sending("", 0);
+    channel_send(&channel, json_pack("{s:s, s:s}", "command", "run", "profile",
+                                     scratch_file("long.yaml", LONG_TRIAL)));
+    await_status("phase", "motion");
+    return channel;
+}
+
+static void assert_aborted(struct channel *trial, const char *reason)
+{
+    struct error error;
+    json_t *outcome = client_reply(trial, &error);
+    assert_succeeds(outcome != NULL, error);
+    assert_string_equal(json_text(outcome, "verdict"), "aborted");
+    assert_contains(json_text(outcome, "reason"), reason);
+    assert_true(json_is_true(json_object_get(
+        shell_json("spillrig replay %s --json", json_text(outcome, "log")), "identical")));
+    json_decref(outcome);
+    client_close(trial);
+}
+
+static void a_malformed_request_gets_its_cause_and_the_connection_lives_on(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"hello\n", "one JSON object a line"},
+        {"[]\n", "needs a \"command\""},
+        {"{\"command\": \"fly\"}\r\n", "status, settings"},
+        {"{\"command\": \"run\"}\n", "give a \"profile\""},
+        {"{\"command\": \"jog\", \"by\": [1, 2]}\n", "jog:"},
+        {"{\"command\": \"jog\", \"by\": [1e300, 0, 0]}\n", "cannot go there"},
+        {"{\"command\": \"park\", \"fast\": 1}\n", "fast"},
+        {"{\"command\": \"gains\", \"set\": [\"rate=20\"]}\n", "no gain"},
+        {"{\"command\": \"gains\", \"set\": [\"pid.kp=-1\"]}\n", "pid.kp"},
+        {"{\"command\": \"run\", \"profile\": \"across\", \"set\": [3]}\n", "list of at most"},
+    };
+    struct channel channel = sending("", 0);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct error error;
+        send(channel.fd, cases[i][0], strlen(cases[i][0]), 0);
+        assert_null(client_reply(&channel, &error));
+        assert_contains(error.text, cases[i][1]);
+        assert_int_equal(error.status, STATUS_BAD_INPUT);
+    }
+    client_close(&channel);
+}
+
+static void stop_gets_through_a_crowd_of_stalled_and_flooding_clients(void **state)
+{
+    (void)state;
+    enum { CROWD = 100, FLOOD = 2000 };
+    static const char request[] = "{\"command\": \"status\"}\n";
+    static char flood[FLOOD][sizeof request - 1];
+    for (int i = 0; i < FLOOD; i++)
+        memcpy(flood[i], request, sizeof *flood);
+    struct channel trial = begin_long_trial(), crowd[CROWD];
+    for (int i = 0; i < CROWD; i++)
+        crowd[i] = i % 25 == 24 ? sending(*flood, sizeof flood) : sending(request, 5);
+
+    struct error error;
+    assert_null(
+        client_call(NULL, json_pack("{s:s, s:s}", "command", "run", "profile", "across"), &error));
+    assert_contains(error.text, "busy");
+    json_t *gains = client_call(
+        NULL, json_pack("{s:s, s:[s]}", "command", "gains", "set", "pid.kp=0.05"), &error);
+    assert_near(number_in(json_object_get(gains, "gains"), "kp"), 0.05, 0);
+    json_decref(gains);
+    json_t *status = client_ask(NULL, "stop", &error);
+    assert_string_equal(json_text(status, "state"), "holding");
+    json_decref(status);
+    assert_aborted(&trial, "topped");
+    for (int i = 0; i < CROWD; i++)
+        client_close(&crowd[i]);
+}
+
+static void a_stalled_disk_stops_the_arm_while_the_tick_goes_on(void **state)
+{
+    (void)state;
+    struct channel trial = begin_long_trial();
+    atomic_store(&rig.disk_stalls, true);
+    await_status("fault_name", "log");
+    await_status("state", "fault");
+    atomic_store(&rig.disk_stalls, false);
+    assert_aborted(&trial, "log");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_malformed_request_gets_its_cause_and_the_connection_lives_on),
+        cmocka_unit_test(stop_gets_through_a_crowd_of_stalled_and_flooding_clients),
+        cmocka_unit_test(a_stalled_disk_stops_the_arm_while_the_tick_goes_on),
+    };
+    return cmocka_run_group_tests(tests, open_rig, close_rig);
+}
