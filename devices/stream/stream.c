@@ -76,6 +76,8 @@ bool stream_has_rate(const struct stream_family *family, struct serial *serial, 
         *survey = stream_survey(family, serial);
         if (fabs(survey->rate - rate) <= RATE_TOLERANCE * rate)
             return true;
+        if (i > 0 && survey->rate < rate / 3) /* more than a busy computer explains */
+            break;
     }
     return false;
 }

@@ -40,7 +40,7 @@ struct stream_survey {
 
 struct stream_survey stream_survey(const struct stream_family *family, struct serial *serial);
 
-/* Surveys until the samples come at `rate`, a few times at most. Gives the last survey. */
+/* Whether samples come at `rate`, in one of a few surveys. `survey` gets the last. */
 bool stream_has_rate(const struct stream_family *family, struct serial *serial, double rate,
                      struct stream_survey *survey);
 

@@ -35,7 +35,6 @@ start_rig() {
     spillrigd --rig "$scratch/rig/rig.yaml" --plant hardware --set "$1" >>"$scratch/log" 2>&1 &
     started=($! "${started[@]}")
     await spillrig enable
-    spillrig grip >/dev/null
 }
 
 member() {

@@ -268,6 +268,8 @@ static void new_drives_are_refused_until_they_are_set_up(void **state)
     for (int i = 0; i < 2; i++) {
         struct line line;
         start(&line, i ? mks : leadshine, false, RIG_FACTORY);
+        line.rig->settings.devices.arm.modbus.line.timeout =
+            0.06; /* it is waited out at each baud */
         assert_null(modbus_arm_driver.open(&line.place, &line.error));
         assert_contains(line.error.text, "spillrig setup");
         struct notes shown = {0}, done = {0}, left = {0};
