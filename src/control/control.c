@@ -229,7 +229,7 @@ static void engage(struct control *control, const struct sensors *in)
         double outside = reading->angle - clamp(reading->angle, link->lower, link->upper);
         engaged = engaged && ready;
         if ((reading->alarms & ALARM_REFUSED) || (overdue && !ready))
-            fault = (struct fault){FAULT_ENABLE, j, now, 0};
+            fault = (struct fault){FAULT_ENABLE, -1, now, 0};
         else if (ready && fabs(outside) > control->setup.settings.guards.range)
             fault = (struct fault){FAULT_RANGE, j, now, reading->angle};
     }

@@ -18,8 +18,8 @@ static const struct wording wordings[FAULT_CAUSES] = {
     [FAULT_NONE] = {"none", "", 0, "", "", ""},
     [FAULT_LOG] = {"log", "The trial's log could not be written", 0, "", holding,
                    "Free some space on its disk, or use a faster one"},
-    [FAULT_ENABLE] = {"enable", "did not take torque", 0, "", "nothing has moved",
-                      "Check its power, cable and calibration"},
+    [FAULT_ENABLE] = {"enable", "The arm did not take torque", 0, "", "nothing has moved",
+                      "Check its power, cables and calibration"},
     [FAULT_FOLLOWING] = {"following", "was", DEGREE, " deg from where it should be", holding,
                          "Look for an obstacle, too heavy a load or a loose horn"},
     [FAULT_RANGE] = {"range", "was outside its range, at", DEGREE, " deg,", holding,
@@ -63,6 +63,9 @@ static const struct wording wordings[FAULT_CAUSES] = {
                         "Run \"spillrig latency\" to see what rate this machine can hold"},
     [FAULT_GRIP] = {"grip", "The jaws lost the cup", 0, "", holding,
                     "Run \"spillrig release\" and clear up"},
+    [FAULT_ARM_SILENT] = {"arm_silent", "Every servo stopped answering", 0, "",
+                          "any that has power holds its last goal",
+                          "Check their supply and the first one's cable"},
 };
 
 const char *fault_name(size_t cause)

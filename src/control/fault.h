@@ -31,6 +31,7 @@ enum fault_cause {
     FAULT_IMU_UNPLUGGED,
     FAULT_DEADLINE,
     FAULT_GRIP,
+    FAULT_ARM_SILENT,
     FAULT_CAUSES
 };
 

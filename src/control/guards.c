@@ -78,21 +78,27 @@ static double unanswered(struct last_change *still, double angle, double referen
     return fabs(reference - still->reference);
 }
 
+/* How far a shaft may move although its motor is blocked, rad. */
+static double give_of(const struct servo *servo)
+{
+    return 1.5 * servo->resolution + servo->backlash + servo->stall_torque / servo->gear_stiffness;
+}
+
 /* Whether a current reading is where it should be. */
 static bool joint_follows(const struct check *check, struct joint_watch *watch, int j)
 {
     const struct guard_view *view = check->view;
     double angle = view->in->joints[j].angle, want = view->tracking->report.reference_angle[j];
     double allowed = slack(check, watch, j);
-    double jitter = view->rig->exact ? 0 : 1.5 * view->rig->servos[j].resolution;
-    double real = unanswered(&watch->real, view->in->guard_angle[j], want, jitter);
-    double read = unanswered(&watch->read, angle, want, jitter);
-    if (real > check->limits->stuck + allowed) {
+    double give = view->rig->exact ? 0 : give_of(&view->rig->servos[j]);
+    double real = unanswered(&watch->real, view->in->guard_angle[j], want, give);
+    double read = unanswered(&watch->read, angle, want, 0);
+    if (real > check->limits->stuck + allowed + give) {
         check->breach->blocked |= 1U << j;
         found(check, REMEDY_HALT, FAULT_JAM, j, real);
     }
     bool frozen = read > check->limits->stuck + allowed;
-    if (frozen)
+    if (frozen && angle != view->in->guard_angle[j])
         found(check, REMEDY_BRAKE, FAULT_JOINT_FROZEN, j, read);
     bool astray = exceeds(angle - want, check->limits->following + allowed);
     if (persists(check, &watch->astray, astray, PATIENCE))
@@ -100,15 +106,21 @@ static bool joint_follows(const struct check *check, struct joint_watch *watch, 
     return !frozen && watch->astray == 0;
 }
 
-static bool joint_answers(const struct check *check, struct joint_watch *watch, int j)
+static bool joint_answers(const struct check *check, struct guards *guards, int j)
 {
+    struct joint_watch *watch = &guards->joints[j];
     const struct joint_reading *reading = &check->view->in->joints[j];
     double timeout = check->limits->silence + 3 * check->period;
     bool current = reading->fresh && check->view->now - reading->time <= timeout;
     watch->silent = current ? 0 : watch->silent + check->dt;
-    if (watch->silent > timeout)
-        found(check, REMEDY_BRAKE, FAULT_JOINT_SILENT, j, watch->silent);
-    return current;
+    if (watch->silent <= timeout)
+        return current;
+    bool alone = false;
+    for (int k = 0; k < JOINTS; k++)
+        alone = alone || guards->joints[k].silent < timeout / 2;
+    found(check, REMEDY_BRAKE, alone ? FAULT_JOINT_SILENT : FAULT_ARM_SILENT, alone ? j : -1,
+          watch->silent);
+    return false;
 }
 
 /* These two read the angle from before any injected fault. */
@@ -165,7 +177,7 @@ static void check_joints(const struct check *check, struct guards *guards)
         check_health(check, watch, j);
         check_range_and_speed(check, watch, j);
         bool doubted =
-            joint_answers(check, watch, j) ? !joint_follows(check, watch, j) : watch->astray > 0;
+            joint_answers(check, guards, j) ? !joint_follows(check, watch, j) : watch->astray > 0;
         if (doubted)
             check->breach->trust.joints &= ~(1U << j);
     }
