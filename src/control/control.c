@@ -19,8 +19,7 @@ static struct tracking_model model_of(const struct control *control)
 static struct carrier carrier_of(const struct control *control)
 {
     const struct control_setup *setup = &control->setup;
-    return (struct carrier){&setup->rig, &setup->cup, &setup->liquid, control->telemetry.loaded,
-                            control->tracking.estimate.envelope};
+    return (struct carrier){&setup->rig, &setup->cup, &setup->liquid, .loaded = control->telemetry.loaded};
 }
 
 void control_setup_init(struct control_setup *setup, const struct rig *rig, const struct cup *cup,

@@ -1,6 +1,20 @@
 #include "plan/carrier.h"
 
+#include "math/rotation.h"
 #include "plan/check.h"
+
+void carrier_take_wave(struct carrier *carrier, const struct liquid *liquid, double ahead)
+{
+    double frequency = liquid_frequency(carrier->liquid, 0);
+    double c = cos(frequency * ahead), s = sin(frequency * ahead);
+    struct vec3 x = mat3_apply(rotation_between(liquid->axis, VEC3_UP), liquid->across);
+    struct mat3 axes = {x, vec3_cross(VEC3_UP, x), VEC3_UP};
+    struct vec3 height = mat3_apply(axes, (struct vec3){liquid->height[0].x, liquid->height[0].y, 0});
+    struct vec3 rising = mat3_apply(axes, (struct vec3){liquid->flow[0].x, liquid->flow[0].y, 0});
+    rising = vec3_scale(rising, frequency / GRAVITY);
+    carrier->wave = (struct pair){c * height.x + s * rising.x, c * height.y + s * rising.y};
+    carrier->wave_ahead = (struct pair){c * rising.x - s * height.x, c * rising.y - s * height.y};
+}
 
 struct cup_motion carrier_bob(const struct carrier *carrier, const struct joint_state *joints,
                               struct arm_frames *frames)
@@ -14,10 +28,8 @@ double carrier_outside(const struct carrier *carrier, const struct arm_frames *f
 {
     const struct workspace *space = &carrier->rig->workspace;
     struct vec3 at = frames->cup.position;
-    struct vec3 nearest = {clamp(at.x, space->low.x, space->high.x),
-                           clamp(at.y, space->low.y, space->high.y),
-                           clamp(at.z, space->low.z, space->high.z)};
-    return vec3_length(vec3_sub(at, nearest));
+    struct vec3 below = vec3_sub(space->low, at), above = vec3_sub(at, space->high);
+    return greater(greater(greater(below.x, above.x), greater(below.y, above.y)), greater(below.z, above.z));
 }
 
 double carrier_headroom(const struct carrier *carrier, const struct arm_frames *frames)

@@ -9,8 +9,12 @@ struct carrier {
     const struct cup *cup;
     const struct liquid_model *liquid;
     bool loaded;
-    double wave; /* a bound on the one that is in the cup already, m */
+    /* The main wave along the base frame's x and y, now and a quarter of its period on, m. */
+    struct pair wave, wave_ahead;
 };
+
+/* Takes the main wave from a liquid, as it will be `ahead` seconds on if it is left alone. */
+void carrier_take_wave(struct carrier *carrier, const struct liquid *liquid, double ahead);
 
 /* Where the main wave feels force, below the still surface, m. */
 static inline double carrier_depth(const struct carrier *carrier)
@@ -22,7 +26,7 @@ static inline double carrier_depth(const struct carrier *carrier)
 struct cup_motion carrier_bob(const struct carrier *carrier, const struct joint_state *joints,
                               struct arm_frames *frames);
 
-/* How far the cup is outside the workspace's box, m; 0 inside it. */
+/* How far the cup is outside the workspace's box, m; negative inside it. */
 double carrier_outside(const struct carrier *carrier, const struct arm_frames *frames);
 
 /* How high the arm and cup are above the table, m. */

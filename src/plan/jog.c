@@ -7,7 +7,7 @@
 #define LEAST_TIME 0.9    /* s */
 #define TOP_SPEED 0.12    /* mean, m/s */
 #define LIMIT_SHARE 0.5   /* of the joints' limits */
-#define LEAST_HORIZON 0.1 /* s */
+#define LEAST_HORIZON 0.12/* s */
 #define STEP 0.02         /* the longest that steering takes, s */
 #define RANGE_MARGIN 0.01 /* rad */
 enum { TRIES = 3 };
@@ -26,10 +26,8 @@ bool jog_begin(struct jog *jog, const struct carrier *carrier, const struct join
 static enum reach step(struct jog *jog, const struct carrier *carrier, double dt,
                        struct arm_frames *frames)
 {
-    struct aim aims[3];
-    for (int i = 0; i < 3; i++)
-        aims[i] = (struct aim){{jog->aim}, greater(jog->left - i * dt / 2, LEAST_HORIZON)};
-    steering_advance(&jog->steering, aims, dt);
+    const struct aim aim = {{jog->aim}, greater(jog->left, LEAST_HORIZON)};
+    steering_step(&jog->steering, &aim, &aim, dt);
     jog->left -= dt;
     struct cup_motion bob = steering_bob(&jog->steering);
     return arm_follow(&carrier->rig->arm, &bob, carrier_depth(carrier), dt, &jog->joints, frames);
@@ -58,7 +56,7 @@ static double try_out(struct jog jog, const struct carrier *carrier)
     const struct joint_state start = jog.joints;
     struct arm_frames frames;
     arm_place(&carrier->rig->arm, start.angle, &frames);
-    double allowed = carrier_trespass(carrier, &frames) + 1e-4, use = 0;
+    double allowed = greater(carrier_trespass(carrier, &frames), 0) + 1e-4, use = 0;
     while (jog.left > 0) {
         struct joint_state before = jog.joints;
         if (step(&jog, carrier, STEP, &frames) != REACH_OK ||

@@ -39,7 +39,7 @@ static void check_place(struct critic *critic, const struct control_setup *setup
     double outside = loaded ? carrier_outside(&carrier, &planned) : 0;
     double headroom = carrier_headroom(&carrier, &real);
     if (!critic->started) {
-        critic->outside = outside + BOX_TOLERANCE;
+        critic->outside = greater(outside, 0) + BOX_TOLERANCE;
         critic->headroom = lesser(headroom - BOX_TOLERANCE, 0);
     }
     if (outside > critic->outside)
