@@ -6,7 +6,6 @@
 #define HELD_GOAL_REACH (20 * DEGREE) /* no servo hangs further below its goal */
 #define LEVELLING_TIME 2.0            /* for feedback to straighten a cup just gripped, s */
 #define CROOKED (0.2 * DEGREE)
-#define LINGER 0.3    /* for the goals, which trail the reference, to come to rest too, s */
 #define CATCH_UP 0.02 /* of a late tick, beyond which the reference slips, s */
 
 static struct tracking_model model_of(const struct control *control)
@@ -19,7 +18,28 @@ static struct tracking_model model_of(const struct control *control)
 static struct carrier carrier_of(const struct control *control)
 {
     const struct control_setup *setup = &control->setup;
-    return (struct carrier){&setup->rig, &setup->cup, &setup->liquid, .loaded = control->telemetry.loaded};
+    return (struct carrier){&setup->rig, &setup->cup, &setup->liquid,
+                            .loaded = control->telemetry.loaded};
+}
+
+/* Whether a fault may have come with readings that misled the observer. */
+static bool casts_doubt(enum fault_cause cause)
+{
+    return cause == FAULT_FOLLOWING || cause == FAULT_TILT || cause == FAULT_DISAGREEMENT ||
+           cause == FAULT_JOINT_FROZEN || cause == FAULT_IMU_FROZEN;
+}
+
+/* The brake is told of the wave as it will be when the arm gets to the present reference. */
+static void brake(struct control *control)
+{
+    const struct observer *observer = &control->tracking.estimator.observer;
+    const struct rig *rig = &control->setup.rig;
+    struct carrier carrier = carrier_of(control);
+    double ahead = control->now - observer->time + control->tracking.feedforward.lag / rig->rate +
+                   rig->imu.delay;
+    if (!casts_doubt(control->telemetry.fault.cause))
+        carrier_take_wave(&carrier, &observer->liquid, ahead);
+    reference_brake(&control->reference, &carrier);
 }
 
 void control_setup_init(struct control_setup *setup, const struct rig *rig, const struct cup *cup,
@@ -78,15 +98,14 @@ static bool happen(struct control *control, enum rig_event event)
         control->plan = NULL;
     if (before == STATE_FAULT)
         control->telemetry.fault = (struct fault){.joint = -1};
-    control->linger = state == STATE_FAULT && rig_state_drives(before) ? LINGER : 0;
+    if (state != STATE_FAULT)
+        control->driving = rig_state_drives(state);
     if (state == STATE_ENABLING) {
         control->engage_time = NAN;
         control->torque_off = false;
     }
-    if (is_braking(state) && control->reference.source != SOURCE_BRAKE) {
-        struct carrier carrier = carrier_of(control);
-        reference_brake(&control->reference, &carrier);
-    }
+    if (is_braking(state) && control->reference.source != SOURCE_BRAKE)
+        brake(control);
     if (!rig_state_moves(state))
         reference_halt(&control->reference);
     return true;
@@ -138,7 +157,7 @@ static bool disable(struct control *control)
     if (!happen(control, EVENT_DISABLE))
         return false;
     control->torque_off = true;
-    control->linger = 0;
+    control->driving = false;
     return true;
 }
 
@@ -253,10 +272,16 @@ static struct breach observe(struct control *control, const struct sensors *in, 
                               .dt = dt,
                               .loaded = seen->loaded && control->jaws == JAWS_LEAVE,
                               .moving = rig_state_moves(seen->state)};
-    bool guarded = rig_state_drives(seen->state) && !view.limits->off;
+    bool guarded = control->driving && !view.limits->off;
     struct breach breach = {.trust = {view.limits->trust_imu, ALL_JOINTS}};
     if (guarded)
         breach = guards_check_readings(&control->guards, &view);
+    /* After a fault, a reading that was doubted stays so until the reset. */
+    if (seen->fault.cause != FAULT_NONE) {
+        breach.trust.imu = breach.trust.imu && control->trust.imu;
+        breach.trust.joints &= control->trust.joints;
+    }
+    control->trust = breach.trust;
     struct tracking_model model = model_of(control);
     tracking_estimate(&control->tracking, &model, in, breach.trust, control->now);
     if (guarded)
@@ -284,13 +309,13 @@ static enum torque supervise(struct control *control, const struct sensors *in,
         latch(control, breach->remedy == REMEDY_BRAKE ? EVENT_FAULT : EVENT_LOST, breach->fault);
         give_way(control, in, breach->blocked);
         if (breach->remedy == REMEDY_ABANDON)
-            control->linger = 0;
+            control->driving = false;
     }
     if (control->telemetry.state == STATE_ENABLING)
         engage(control, in);
     if (control->telemetry.state == STATE_ENABLING)
         return TORQUE_ENGAGE;
-    if (rig_state_drives(control->telemetry.state) || control->linger > 0)
+    if (control->driving)
         return TORQUE_DRIVE;
     return control->torque_off ? TORQUE_OFF : TORQUE_LEAVE;
 }
@@ -339,7 +364,6 @@ struct goals control_tick(struct control *control, const struct sensors *in, dou
 {
     double dt = isnan(control->now) ? 0 : now - control->now;
     control->now = now;
-    control->linger = greater(control->linger - dt, 0);
 
     struct goals goals = {.jaws = follow_jaws(control, in->grip)};
     struct breach breach = observe(control, in, dt);

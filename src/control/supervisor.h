@@ -11,7 +11,7 @@ enum rig_state {
     STATE_JOGGING,
     STATE_STOPPING,
     STATE_FAULT_STOPPING, /* a fault is latched, and the arm is still braking */
-    STATE_FAULT,          /* each servo is left holding its last goal */
+    STATE_FAULT,          /* the arm holds, as far as it can */
 };
 
 enum { RIG_STATES = STATE_FAULT + 1 };
@@ -48,7 +48,7 @@ static inline bool rig_state_moves(enum rig_state state)
     return state >= STATE_RUNNING && state <= STATE_FAULT_STOPPING;
 }
 
-/* Whether the servos are sent goals. */
+/* Whether the servos are sure to be sent goals. */
 static inline bool rig_state_drives(enum rig_state state)
 {
     return state == STATE_HOLDING || rig_state_moves(state);

@@ -2,30 +2,30 @@
 
 #include "plan/brake_fit.h"
 #include "plan/brake_limits.h"
-#include <stdlib.h>
-#include <stdio.h>
-#define K(n,d) ({static double v=NAN; if(isnan(v)) v=getenv(n)?atof(getenv(n)):d; v;})
-#pragma GCC diagnostic ignored "-Wpedantic"
 
-#define SHORTEST K("TS",0.35)           /* s */
 #define LONGEST 4.0             /* s */
-#define LONGER K("LG",1.15)
+#define LONGER 1.15             /* the next try, if a curve is flawed */
+#define CALM 0.12               /* the spill risk of a curve that is not */
 #define MOST_TILT (60 * DEGREE) /* beyond which there is no liquid left to care for */
 #define HANGING (10 * DEGREE)   /* an empty hand this near the felt gravity is on a dry run */
 #define OVERTIME 1.0            /* for the joints to catch up with the curve's end, s */
-#define DURATIONS K("ND",3)
-#define STEPS (int)K("NS",6)
+enum { DURATIONS = 3, STEPS = 6 };
 
-/* The time in which a lean at the wrist's limit takes away the cup's speed, s. */
+/*
+ * A lean at the wrist's limit takes away a speed that grows with the cube of the time. That speed
+ * includes what the cup will still gain as it leans back. The factors are from trials.
+ */
 static double first_guess(const struct rig *rig, const struct joint_state *from,
                           const struct cup_motion *bob)
 {
     struct vec3 lean = vec3_scale(vec3_across(bob->axis, VEC3_UP), GRAVITY);
-    double speed = vec3_length(vec3_add_scaled(vec3_add_scaled(bob->velocity, lean, 0.2), bob->axis_rate, GRAVITY * K("R",0.02)));
-    double time = cbrt(K("C",50) * speed / (GRAVITY * rig->limits.accel[JOINTS - 1]));
+    double speed = vec3_length(
+        vec3_add_scaled(vec3_add_scaled(bob->velocity, lean, 0.2), bob->axis_rate, GRAVITY * 0.02));
+    double time = cbrt((rig->exact ? 50 : 80) * speed / (GRAVITY * rig->limits.accel[JOINTS - 1]));
     for (int j = 0; j < JOINTS; j++)
-        time = greater(time, 1.5 * fabs(from->speed[j]) / rig->limits.accel[j] + 2 * fabs(from->accel[j]) / rig->limits.jerk[j]);
-    return clamp(time, SHORTEST, LONGEST);
+        time = greater(time, 1.5 * fabs(from->speed[j]) / rig->limits.accel[j] +
+                                 2 * fabs(from->accel[j]) / rig->limits.jerk[j]);
+    return clamp(time, rig->exact ? 0.35 : 0.45, LONGEST);
 }
 
 static bool find_curve(struct brake_curve *best, const struct carrier *carrier,
@@ -36,12 +36,11 @@ static bool find_curve(struct brake_curve *best, const struct carrier *carrier,
     if (!(bob.axis.z > cos(MOST_TILT)) ||
         (!carrier->loaded && vec3_angle(bob.axis, specific_force(bob.accel)) > HANGING))
         return false;
-    double allowed = K("AL",0.12) * cup_freeboard(carrier->cup), least = INFINITY;
+    double allowed = CALM * cup_freeboard(carrier->cup), least = INFINITY;
     struct brake_curve curve;
     brake_curve_init(&curve, from, first_guess(carrier->rig, from, &bob));
     for (int i = 0; i < DURATIONS; i++) {
         struct brake_flaws flaws = brake_fit(&curve, carrier, from, STEPS);
-        if (getenv("VV")) printf("   T %.3f cost %.1f wave %.2f use %.3f tres %.4f\n", curve.duration, flaws.cost, flaws.wave*1e3, flaws.use, flaws.trespass);
         if (flaws.cost < least) {
             least = flaws.cost;
             *best = curve;

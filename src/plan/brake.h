@@ -7,7 +7,7 @@
 /* Plain data. */
 struct brake {
     bool on_curve; /* else each joint just stops */
-    double time; /* along the curve, s */
+    double time;   /* along the curve, s */
     struct brake_curve curve;
     struct joint_state target; /* on the curve */
     struct joint_state joints; /* the same, held to the joints' limits */

@@ -5,10 +5,6 @@
 #include "plan/brake_fit.h"
 
 #include <string.h>
-#include <stdlib.h>
-#include <stdio.h>
-#define K(n,d) ({static double v=NAN; if(isnan(v)) v=getenv(n)?atof(getenv(n)):d; v;})
-#pragma GCC diagnostic ignored "-Wpedantic"
 
 #include "math/banded.h"
 
@@ -16,24 +12,30 @@ enum { UNKNOWNS = (BRAKE_POINTS - 1 - BRAKE_GIVEN) * BRAKE_VALUES, JERK = 3, ORD
 
 _Static_assert(UNKNOWNS <= (int)BANDED_SIZE && 3 * BRAKE_VALUES < BANDED_WIDTH, "it must fit");
 
-#define LIMIT_SHARE K("SH",0.96)
+#define LIMIT_SHARE 0.96 /* of the joints' limits */
 #define LONGEST_STEP 0.6 /* of any point, rad */
 #define NEAR_LIMIT 0.6
-#define HEAVE 0.25       /* in g */
+#define HEAVE 0.25         /* in g */
 #define RANGE_MARGIN 0.005 /* rad */
 #define BOUND_MARGIN 0.002 /* m */
 
 /* Each of these costs as much as a wave of a tenth of the cup's radius does at one node. */
-#define SIDE_FORCE K("SF",0.2)      /* in g; the other modes feel it */
-#define BROKEN_LAW 0.002    /* of the radius, in the wave's equation */
-#define LEFT_OVER K("LO",0.06) /* of the radius, in the wave at the end */
-#define END_TILT 2e-4       /* rad */
-#define LIFT K("LI",0.7)            /* in g */
-#define PAST_HEAVE 0.03     /* in g */
-#define PAST_LIMIT K("PL",0.03) /* share */
-#define PAST_RANGE 0.002    /* rad */
-#define PAST_BOUND 0.0003   /* m */
-#define effort(o) (o==1?K("E1",4):o==2?K("E2",2):K("E3",2))
+#define BROKEN_LAW 0.002  /* of the radius, in the wave's equation */
+#define LEFT_OVER 0.06    /* of the radius, in the wave at the end */
+#define END_TILT 2e-4     /* rad */
+#define LIFT 0.7          /* in g */
+#define PAST_HEAVE 0.03   /* in g */
+#define PAST_LIMIT 0.03   /* share */
+#define PAST_RANGE 0.002  /* rad */
+#define PAST_BOUND 0.0003 /* m */
+
+/* The same, for the sideways force in g, and for each derivative as a share of its limit. */
+struct manner {
+    double side_force, effort[ORDERS];
+};
+
+/* Only an exact arm can trade on the wave's timing. A soft one is kept slosh-free and smooth. */
+static const struct manner exact_manner = {0.2, {0, 4, 2, 2}}, soft_manner = {0.03, {0, 4, 2, 0.7}};
 
 /* The angle and its derivatives at a node, in spans, from the points that begin there. */
 static const double stencils[ORDERS][ORDERS] = {
@@ -49,6 +51,7 @@ struct node {
 
 struct fit {
     const struct carrier *carrier;
+    const struct manner *manner;
     struct brake_curve *curve;
     double span;
     double phase; /* of the main wave over one span, rad */
@@ -142,8 +145,11 @@ static void add_liquid(struct fit *fit, int k)
                 add_slope(&law, k + i, BRAKE_WAVE + c, recur[i]);
         }
         if (c != AXIAL)
-            points[2][BRAKE_WAVE + c] = -pull * fit->give * force[c] - recur[1] * points[1][BRAKE_WAVE + c] - points[0][BRAKE_WAVE + c];
-        banded_add(&fit->system, &row, 1 / (GRAVITY * (c == AXIAL ? LIFT : SIDE_FORCE)));
+            points[2][BRAKE_WAVE + c] = -pull * fit->give * force[c] -
+                                        recur[1] * points[1][BRAKE_WAVE + c] -
+                                        points[0][BRAKE_WAVE + c];
+        banded_add(&fit->system, &row,
+                   1 / (GRAVITY * (c == AXIAL ? LIFT : fit->manner->side_force)));
         row.residual = dead_zone(row.residual, HEAVE * GRAVITY);
         if (c != AXIAL)
             banded_add(&fit->system, &law, 1 / (BROKEN_LAW * radius));
@@ -198,18 +204,20 @@ static void add_joint(struct fit *fit, int k, int j)
 {
     const struct rig *rig = fit->carrier->rig;
     double span = fit->span;
-    const double limits[ORDERS] = {0, rig->limits.speed[j] * span, rig->limits.accel[j] * square(span),
+    const double limits[ORDERS] = {0, rig->limits.speed[j] * span,
+                                   rig->limits.accel[j] * square(span),
                                    rig->limits.jerk[j] * span * square(span)};
     struct banded_row row;
     for (int order = 1; order < ORDERS; order++) {
         joint_row(fit, order == JERK ? k - 1 : k, j, order, &row);
-        banded_add(&fit->system, &row, 1 / (effort(order) * limits[order]));
+        banded_add(&fit->system, &row, 1 / (fit->manner->effort[order] * limits[order]));
         double use = fabs(row.residual) / limits[order];
         fit->flaws.use = greater(fit->flaws.use, use);
         row.residual = dead_zone(row.residual, LIMIT_SHARE * limits[order]);
         /* Near a limit the row costs nothing, but it keeps the step from swinging far across. */
         if (use > NEAR_LIMIT)
-            banded_add(&fit->system, &row, 1 / ((row.residual != 0 ? PAST_LIMIT : 0.4) * limits[order]));
+            banded_add(&fit->system, &row,
+                       1 / ((row.residual != 0 ? PAST_LIMIT : 0.4) * limits[order]));
     }
     const struct link *link = &rig->arm.links[j];
     double start = fit->nodes[0].joints.angle[j], angle = fit->nodes[k].joints.angle[j];
@@ -230,7 +238,8 @@ static void add_bounds(struct fit *fit, int k)
     double past = node->trespass - greater(fit->nodes[0].trespass, -BOUND_MARGIN);
     if (!(past > 0))
         return;
-    fit->flaws.trespass = greater(fit->flaws.trespass, node->trespass - greater(fit->nodes[0].trespass, 0));
+    fit->flaws.trespass =
+        greater(fit->flaws.trespass, node->trespass - greater(fit->nodes[0].trespass, 0));
     double slope[JOINTS];
     for (int j = 0; j < JOINTS; j++) {
         struct joint_state joints = node->joints;
@@ -272,12 +281,12 @@ static void assess(struct fit *fit)
     fit->flaws.cost = fit->system.cost;
 }
 
-/* Over long spans the wave's phase is lost, so what is there already is left out. */
+/* The wave that is there already is left out where its phase is lost, or cannot be met. */
 static void attach_wave(const struct fit *fit, struct brake_curve *curve, double true_phase)
 {
     const struct carrier *carrier = fit->carrier;
     const struct cup_motion *bob = &fit->nodes[0].bob;
-    double force[3], known = true_phase > fit->phase ? 0 : 1;
+    double force[3], known = carrier->rig->exact && true_phase == fit->phase;
     as_felt(specific_force(bob->accel), bob->axis, force);
     const double height[] = {carrier->wave.x, carrier->wave.y};
     const double rising[] = {carrier->wave_ahead.x, carrier->wave_ahead.y};
@@ -305,8 +314,9 @@ struct brake_flaws brake_fit(struct brake_curve *curve, const struct carrier *ca
     const struct liquid_model *liquid = carrier->liquid;
     double phase = liquid_frequency(liquid, 0) * brake_span(curve);
     struct brake_curve trial = *curve;
-    struct fit fit = {carrier, &trial, brake_span(curve), lesser(phase, 2),
-                      .give = liquid->gain[0] / (liquid->stiffness[0] * GRAVITY)};
+    struct fit fit = {carrier,          carrier->rig->exact ? &exact_manner : &soft_manner,
+                      &trial,           brake_span(curve),
+                      lesser(phase, 2), .give = liquid->gain[0] / (liquid->stiffness[0] * GRAVITY)};
     place_node(&fit.nodes[0], carrier, from);
     attach_wave(&fit, &trial, phase);
 
@@ -314,7 +324,6 @@ struct brake_flaws brake_fit(struct brake_curve *curve, const struct carrier *ca
     double last = INFINITY;
     for (int i = 0;; i++) {
         assess(&fit);
-        if (getenv("VVV")) printf("        %.1f\n", fit.flaws.cost);
         if (fit.flaws.cost < best.cost) {
             best = fit.flaws;
             *curve = trial;

@@ -27,28 +27,38 @@ static double levelling(double speed, double accel, double cap, double jerk, dou
     return copysign(jerk * (sqrt(dt * dt / 4 + 2 * fabs(room) / jerk) - dt / 2), room);
 }
 
-/* The most upward acceleration that keeps the speed limit and can stop within `room`. */
-static double ceiling(const struct joint_limits *limits, int j, struct joint joint, double room,
-                      double dt)
+/* How much further a joint goes if it turns round as hard as it can, rad. */
+static double run_out(struct joint joint, double accel, double jerk)
 {
-    double accel = STOP_SHARE * limits->accel[j], jerk = limits->jerk[j];
-    double lost = accel * (greater(joint.accel + accel, 0) / jerk / 2 + 2 * dt); /* to turn round */
-    double safe = sqrt(square(lost) + 2 * accel * greater(room, 0)) - lost;
-    double most = levelling(joint.speed, joint.accel, limits->speed[j], jerk, dt);
-    /* The safe speed falls as the room is used up, so a joint that rides it is braking. */
-    double closing = accel * greater(joint.speed, 0) / (safe + lost);
-    return lesser(most, levelling(joint.speed, joint.accel + closing, safe, jerk, dt) - closing);
+    double rising = square(joint.accel) + 2 * jerk * joint.speed;
+    if (rising < 0 || (joint.speed <= 0 && joint.accel <= 0))
+        return 0;
+    double time = (joint.accel + lesser(sqrt(rising), accel)) / jerk;
+    joint = stepped((struct joint){0, joint.speed, joint.accel}, joint.accel - jerk * time, time);
+    return joint.angle + square(greater(joint.speed, 0)) / (2 * accel);
+}
+
+/* No more upward acceleration than keeps the speed limit, and leaves room to stop. */
+static double capped(const struct joint_limits *limits, int j, struct joint joint, double end,
+                     double wanted, double dt)
+{
+    double jerk = limits->jerk[j], hardest = joint.accel - jerk * dt;
+    wanted = lesser(wanted, levelling(joint.speed, joint.accel, limits->speed[j], jerk, dt));
+    struct joint next = stepped(joint, wanted, dt);
+    double needs = run_out(next, STOP_SHARE * limits->accel[j], STOP_SHARE * jerk);
+    return needs > 0 && next.angle + needs > end ? hardest : wanted;
 }
 
 static double limited(const struct rig *rig, int j, struct joint joint, double wanted, double dt)
 {
     const struct joint_limits *limits = &rig->limits;
     const struct link *link = &rig->arm.links[j];
+    double least = greater(joint.accel - limits->jerk[j] * dt, -limits->accel[j]);
+    double most = lesser(joint.accel + limits->jerk[j] * dt, limits->accel[j]);
     struct joint mirrored = {-joint.angle, -joint.speed, -joint.accel};
-    wanted = clamp(wanted, -ceiling(limits, j, mirrored, joint.angle - link->lower, dt),
-                   ceiling(limits, j, joint, link->upper - joint.angle, dt));
-    wanted = clamp(wanted, -limits->accel[j], limits->accel[j]);
-    return clamp(wanted, joint.accel - limits->jerk[j] * dt, joint.accel + limits->jerk[j] * dt);
+    wanted = capped(limits, j, joint, link->upper, clamp(wanted, least, most), dt);
+    wanted = -capped(limits, j, mirrored, -link->lower, -wanted, dt);
+    return clamp(wanted, least, most);
 }
 
 static void store(const struct rig *rig, int j, struct joint joint, struct joint_state *joints)

@@ -9,7 +9,8 @@ void carrier_take_wave(struct carrier *carrier, const struct liquid *liquid, dou
     double c = cos(frequency * ahead), s = sin(frequency * ahead);
     struct vec3 x = mat3_apply(rotation_between(liquid->axis, VEC3_UP), liquid->across);
     struct mat3 axes = {x, vec3_cross(VEC3_UP, x), VEC3_UP};
-    struct vec3 height = mat3_apply(axes, (struct vec3){liquid->height[0].x, liquid->height[0].y, 0});
+    struct vec3 height =
+        mat3_apply(axes, (struct vec3){liquid->height[0].x, liquid->height[0].y, 0});
     struct vec3 rising = mat3_apply(axes, (struct vec3){liquid->flow[0].x, liquid->flow[0].y, 0});
     rising = vec3_scale(rising, frequency / GRAVITY);
     carrier->wave = (struct pair){c * height.x + s * rising.x, c * height.y + s * rising.y};
@@ -29,7 +30,8 @@ double carrier_outside(const struct carrier *carrier, const struct arm_frames *f
     const struct workspace *space = &carrier->rig->workspace;
     struct vec3 at = frames->cup.position;
     struct vec3 below = vec3_sub(space->low, at), above = vec3_sub(at, space->high);
-    return greater(greater(greater(below.x, above.x), greater(below.y, above.y)), greater(below.z, above.z));
+    return greater(greater(greater(below.x, above.x), greater(below.y, above.y)),
+                   greater(below.z, above.z));
 }
 
 double carrier_headroom(const struct carrier *carrier, const struct arm_frames *frames)

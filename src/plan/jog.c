@@ -3,13 +3,13 @@
 #include "model/inverse.h"
 #include "plan/track.h"
 
-#define LEAD_MOST 0.101   /* of the aim over the cup, so that a held key leaves little to go, m */
-#define LEAST_TIME 0.9    /* s */
-#define TOP_SPEED 0.12    /* mean, m/s */
-#define LIMIT_SHARE 0.5   /* of the joints' limits */
-#define LEAST_HORIZON 0.12/* s */
-#define STEP 0.02         /* the longest that steering takes, s */
-#define RANGE_MARGIN 0.01 /* rad */
+#define LEAD_MOST 0.101    /* of the aim over the cup, so that a held key leaves little to go, m */
+#define LEAST_TIME 0.9     /* s */
+#define TOP_SPEED 0.12     /* mean, m/s */
+#define LIMIT_SHARE 0.5    /* of the joints' limits */
+#define LEAST_HORIZON 0.12 /* s */
+#define STEP 0.02          /* the longest that steering takes, s */
+#define RANGE_MARGIN 0.01  /* rad */
 enum { TRIES = 3 };
 
 bool jog_begin(struct jog *jog, const struct carrier *carrier, const struct joint_state *from)

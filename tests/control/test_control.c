@@ -192,7 +192,8 @@ static void each_guard_latches_its_cause_and_only_reset_clears_it(void **unused)
         bench->spoil = cases[i].brakes && i % 2 ? heat : NULL; /* a second cause is not kept */
         pass(bench, 2);
         assert_fault(bench, cases[i].cause);
-        assert_int_equal(bench->goals.torque, TORQUE_LEAVE);
+        assert_state(bench, STATE_FAULT);
+        assert_int_equal(bench->goals.torque, cases[i].brakes ? TORQUE_DRIVE : TORQUE_LEAVE);
         assert_true(!cases[i].brakes || bench->wave < 0.008);
         assert_false(order(bench, COMMAND_RUN) || order(bench, COMMAND_ENABLE));
 
