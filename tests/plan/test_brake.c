@@ -114,9 +114,6 @@ static struct ride worst_stop(const char *rig, const char *const *sets, int ever
         if (i % every)
             continue;
         struct ride ride = stopped(bench.ride);
-        if (getenv("V"))
-                   ride.wave * 1e3, ride.use, ride.trespass,
-                   vec3_angle(ride.cup.axis, VEC3_UP) / DEGREE);
         assert_false(ride.outside);
         assert_below(vec3_angle(ride.cup.axis, VEC3_UP), 0.2 * DEGREE);
         worst.time = greater(worst.time, ride.time);
@@ -124,10 +121,9 @@ static struct ride worst_stop(const char *rig, const char *const *sets, int ever
         worst.use = greater(worst.use, ride.use);
         worst.trespass = greater(worst.trespass, ride.trespass);
     }
-           worst.wave * 1e3, worst.use, worst.trespass);
-           bench_close(&bench);
-           assert_below(worst.use, 1.005);
-           return worst;
+    bench_close(&bench);
+    assert_below(worst.use, 1.005);
+    return worst;
 }
 
 static void the_tilt_sweep_stops_quickly_and_calmly_from_any_instant(void **unused)
