@@ -289,11 +289,13 @@ static void report_6_times_are_even_though_usb_delivers_in_bursts(void **state)
         while (n * true_period <= 0.016 * burst)
             samples[count++].time = n++ * period;
         sample_clock_stamp(&clock, samples, count, 100 + 0.016 * burst);
-        for (int i = 0; i < count; last = samples[i++].time)
+        for (int i = 0; i < count; i++) {
             if (burst > 20) {
                 assert_near(samples[i].time - last, period, 1e-3);
                 assert_near(samples[i].time, 100 + (first + i) * true_period, 2.5e-3);
             }
+            last = samples[i].time;
+        }
     }
 }
 
