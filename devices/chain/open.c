@@ -8,6 +8,7 @@
 
 /* How far a servo's own limits may cut into a joint's range before its zero is in doubt. */
 static const double most_shortfall = 20 * DEGREE;
+static const double least_room = 45 * DEGREE; /* each way from the ready pose */
 
 static void add_servo(struct servo_chain *chain, const char *name, int id, int joint,
                       const struct chain_servo *first)
@@ -120,13 +121,21 @@ static bool has_the_range(const struct servo_chain *chain, const struct chain_se
 {
     if (servo->joint == GRIPPER || servo->first)
         return true;
-    const struct link *link = &chain->place.rig->arm.links[servo->joint];
-    double low = servo_angle(servo, servo->state.low), high = servo_angle(servo, servo->state.high);
+    const struct rig *rig = chain->place.rig;
+    const struct link *link = &rig->arm.links[servo->joint];
+    double trim = chain->place.devices->arm.trim[servo->joint], ready = rig->ready[servo->joint];
+    double low = servo_angle(servo, servo->state.low) + trim;
+    double high = servo_angle(servo, servo->state.high) + trim;
     if (low < link->lower + most_shortfall && high > link->upper - most_shortfall)
+        return true;
+    /* A joint that was never swept has its zero anywhere, and so its encoder's end too. */
+    bool whole_turn = servo->state.high - servo->state.low == TICKS_PER_TURN - 1;
+    if (whole_turn && low < ready - least_room && high > ready + least_room)
         return true;
     return FAIL(error, STATUS_RIG_FAULT,
                 "%s limits itself to %.0f..%.0f deg, but the rig gives it %.0f..%.0f deg. "
-                "Calibrate it over its whole travel, or narrow the joint in the rig file.",
+                "Calibrate it from the middle of its travel and over all of it, or correct "
+                "arm.trim or the joint's range in the rig file.",
                 servo->label, low / DEGREE, high / DEGREE, link->lower / DEGREE,
                 link->upper / DEGREE);
 }

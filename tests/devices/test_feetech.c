@@ -240,6 +240,11 @@ static void report_14_servos_must_hold_the_calibration_of_the_rig(void **state)
     clock_sleep_until(clock_now() + 0.2);
     assert_false(bench_open(b));
     assert_contains(b->error.text, "but the rig gives it 0..201 deg");
+    b->rig->settings.devices.arm.trim[1] = 100 * DEGREE;
+    b->rig->settings.devices.arm.trim[4] = 40 * DEGREE;
+    assert_succeeds(bench_open(b), b->error);
+    b->rig->settings.devices.arm.trim[4] = 90 * DEGREE; /* upright is then at its encoder's end */
+    assert_false(bench_open(b));
 }
 
 static void report_15_one_dead_servo_is_named_and_the_rest_are_read(void **state)

@@ -130,6 +130,10 @@ static void print(struct bench *bench, const struct settings *settings, double s
     qsort(latency, (size_t)last + 1, sizeof *latency, ascending);
     double wire = serial_wire_time((struct serial_format){.baud = settings->devices.arm.link.baud},
                                    line_scatter_bytes(&feetech_dialect, JOINTS, 2));
+    double bound = 1 / settings->rig.rate + wire;
+    int within = 0;
+    while (within <= last && latency[within] < bound)
+        within++;
     printf("Emulated SO-101 and IMU at %.0f Hz for %.0f s\n", settings->rig.rate, seconds);
     printf("  cycles                        %d\n", bench->ticks.count + bench->overruns);
     printf("  missed: tick too late         %d\n", bench->overruns);
@@ -138,7 +142,8 @@ static void print(struct bench *bench, const struct settings *settings, double s
     printf("  IMU samples used              %d\n", bench->used[bench->ticks.count - 1]);
     printf("  IMU byte to goals, ms         median %.2f, p99 %.2f, worst %.2f\n",
            1e3 * latency[last / 2], 1e3 * latency[last * 99 / 100], 1e3 * latency[last]);
-    printf("  period + goals' wire time, ms %.2f\n", 1e3 * (1 / settings->rig.rate + wire));
+    printf("  period + goals' wire time, ms %.2f, met by %.1f %% of samples\n", 1e3 * bound,
+           100.0 * within / (last + 1));
     printf("  CPU, %% of a core              tick and buses %.1f, emulator %.1f\n",
            100 * (bench->cpu - bench->emulator_cpu) / seconds, 100 * bench->emulator_cpu / seconds);
 }
