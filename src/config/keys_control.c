@@ -39,7 +39,7 @@ static const struct key keys[] = {
     {"control.give", KEY_NUMBER, TRACKING(give), .unit = UNIT_SHARE, .most = 0.95, .word = "auto",
      .word_value = NAN, .preset = "auto",
      .help = "Share of its stiffness that an upright joint with play gives up, so as not to "
-             "rattle; auto is 0.83 for 1 deg of play, and 0 without feed-forward"},
+             "rattle; auto is 0.83 for 1 deg of play, and 0.5 without feed-forward"},
     {"imu.tolerance", KEY_NUMBER, TRACKING(imu_tolerance), .unit = UNIT_ANGLE, .most = 5 * DEGREE,
      .preset = "1.2 deg",
      .help =

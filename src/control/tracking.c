@@ -4,7 +4,8 @@
 
 #define SAG_MOST 0.35            /* rad */
 #define HALF_GIVE (0.2 * DEGREE) /* play at which a joint gives up half its stiffness */
-#define GIVE_REACH 0.1           /* of error, beyond which the joint has its full stiffness, rad */
+#define GIVE_DELAY 0.025 /* of the goals, from which the give fades, to none at twice this, s */
+#define GIVE_REACH 0.1   /* of error, beyond which the joint has its full stiffness, rad */
 
 /* Starts the feed-forward afresh at rest; the sag takes up the change, so the goals stay. */
 static void rest_at(struct tracking *tracking, const struct tracking_model *model,
@@ -173,7 +174,10 @@ static double give_of(const struct tracking_model *model, const struct arm_frame
         return 0;
     if (!isnan(settings->give))
         return settings->give;
-    return settings->feedforward ? lesser(play / (play + HALF_GIVE), 0.85) : 0;
+    /* Without feed-forward only the error drives the joint, so it needs more of its stiffness. */
+    double give = lesser(play / (play + HALF_GIVE), settings->feedforward ? 0.85 : 0.5);
+    double late = model->rig->servos[j].delay + 0.5 / model->rig->rate;
+    return give * clamp(2 - late / GIVE_DELAY, 0, 1);
 }
 
 /* An error that friction or play can hold is left, or the joint would hunt about its reference. */

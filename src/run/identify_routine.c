@@ -10,7 +10,7 @@
 #define FIRST_SPEED 0.8
 #define SHRINK 0.85
 
-enum { ATTEMPTS = 6, SHRINKS = 12, ARMS = 4 };
+enum { ATTEMPTS = 6, SHRINKS = 12, ARMS = 8 };
 
 /*
  * Turns of the first three joints from the ready pose, deg, which give the places that the cup
@@ -18,8 +18,8 @@ enum { ATTEMPTS = 6, SHRINKS = 12, ARMS = 4 };
  * show damping, inertia, friction and delay; and those of the first joint cross its play.
  */
 static const double fit_tour[][WRIST] = {
-    {25, 70, -75}, {-25, 70, -75}, {-25, -25, 30}, {25, -25, 30},  {25, 15, -45}, {0, 50, -5},
-    {-25, -30, 0}, {25, -30, 0},   {20, 75, -90},  {-20, 75, -90}, {-20, 15, 25}, {0, 0, 0}};
+    {25, 55, -55}, {-25, 55, -55}, {-25, -25, 30}, {25, -25, 30},  {25, 15, -45}, {0, 50, -5},
+    {-25, -30, 0}, {25, -30, 0},   {20, 60, -75},  {-20, 60, -75}, {-20, 15, 25}, {0, 0, 0}};
 static const double check_tour[][WRIST] = {{-25, 35, -15}, {20, 5, -20}, {-10, 45, -50}, {0, 0, 0}};
 
 /* Adds a move to that place, or to one as near it as can be planned. */
