@@ -8,16 +8,17 @@
 #include "plan/plan.h"
 
 #define STEP(member) AT(struct step, member)
-#define SPAN_OF_TIME .unit = UNIT_TIME, .least = 0.01, .most = PLAN_LONGEST
+#define SHORTEST_STEP 0.01 /* s */
+#define SPAN_OF_TIME .unit = UNIT_TIME, .least = SHORTEST_STEP, .most = PLAN_LONGEST
 #define ANY_FREQUENCY .unit = UNIT_FREQUENCY, .least = 0.01, .most = 50
 
 enum { WAYPOINTS_MAX = 1000, TABLE_ROWS_MAX = 50000 };
 
+// clang-format off
 #define DURATION_ROW                                                                               \
-    {                                                                                              \
-        "duration", KEY_NUMBER, STEP(duration), SPAN_OF_TIME,                                      \
-            .help = "Time to take; by default the shortest that the limits allow"                  \
-    }
+    {"duration", KEY_NUMBER, STEP(duration), SPAN_OF_TIME,                                         \
+     .help = "Time to take; by default the shortest that the limits allow"}
+// clang-format on
 
 static const struct key move_keys[] = {
     {"to", KEY_NUMBER, VECTOR(struct step, to), ANY_PLACE, .required = true,
@@ -46,17 +47,14 @@ static const struct key via_keys[] = {
 
 static const char *const planes[] = {[PLANE_XY] = "xy", [PLANE_XZ] = "xz", [PLANE_YZ] = "yz", NULL};
 
+// clang-format off
 #define LOOP_ROWS                                                                                  \
-    {"plane",           KEY_CHOICE,     STEP(plane),                                               \
-     .choices = planes, .preset = "xy", .help = "The plane that it lies in"},                      \
-        {"turns",                                                                                  \
-         KEY_NUMBER,                                                                               \
-         STEP(turns),                                                                              \
-         .least = -1000,                                                                           \
-         .most = 1000,                                                                             \
-         .preset = "1",                                                                            \
-         .help = "How many times round; negative for the other way"},                              \
-        DURATION_ROW
+    {"plane", KEY_CHOICE, STEP(plane), .choices = planes, .preset = "xy",                          \
+     .help = "The plane that it lies in"},                                                         \
+    {"turns", KEY_NUMBER, STEP(turns), .least = -1000, .most = 1000, .preset = "1",                \
+     .help = "How many times round; negative for the other way"},                                  \
+    DURATION_ROW
+// clang-format on
 
 static const struct key circle_keys[] = {
     {"centre", KEY_NUMBER, VECTOR(struct step, centre), ANY_PLACE, .required = true,
@@ -74,26 +72,39 @@ static const struct key eight_keys[] = {
     {0},
 };
 
+/* A column of times gives the step's duration, which the key beside it may then replace. */
 static bool load_table(void *record, struct error *error)
 {
-    static const struct csv_column columns[] = {
-        {.name = "x|x_m"}, {.name = "y|y_m"}, {.name = "z|z_m"}};
+    static const struct csv_column columns[] = {{.name = "x|x_m"},
+                                                {.name = "y|y_m"},
+                                                {.name = "z|z_m"},
+                                                {"t|time|t_s|time_s", .optional = true}};
     struct step *step = record;
-    size_t rows = 0;
-    double *cells =
-        csv_load(&(struct csv_request){step->text.file, columns, COUNT_OF(columns), TABLE_ROWS_MAX},
-                 &rows, error);
-    if (!cells)
+    const struct csv_request request = {step->text.file, columns, COUNT_OF(columns),
+                                        TABLE_ROWS_MAX};
+    size_t count = 0;
+    double(*rows)[COUNT_OF(columns)] = (void *)csv_load(&request, &count, error);
+    if (!rows)
         return false;
-    free(step->points);
-    step->points = (struct vec3 *)cells;
-    step->point_count = rows;
-    return true;
+    step->points = allocated(reallocarray(step->points, count, sizeof *step->points));
+    step->point_count = count;
+    for (size_t i = 0; i < count; i++)
+        step->points[i] = (struct vec3){rows[i][0], rows[i][1], rows[i][2]};
+    double span = rows[count - 1][3] - rows[0][3];
+    free(rows);
+    if (isnan(span))
+        return true;
+    step->duration = span;
+    return (span >= SHORTEST_STEP && span <= PLAN_LONGEST) ||
+           FAIL(error, STATUS_BAD_INPUT,
+                "%s: its times span %g s, but a step lasts from %g to %g s. Give them in seconds, "
+                "or remove the column.",
+                step->text.file, span, SHORTEST_STEP, PLAN_LONGEST);
 }
 
 static const struct key table_keys[] = {
     {"file", KEY_PATH, STEP(text.file), .input_only = true, .then = load_table,
-     .help = "A CSV file with the columns x, y and z, in m"},
+     .help = "A CSV file with the columns x, y and z, in m; a column t sets the duration"},
     {"points", KEY_RECORD, LIST(struct step, points, point_count, TABLE_ROWS_MAX),
      .keys = point_keys, .help = "The rows themselves, as a trial's log keeps them"},
     DURATION_ROW,
@@ -129,25 +140,21 @@ static const struct key joints_keys[] = {
 static const char *const axes[] = {"1", "2", "3", "4", "5", "x", "y", "z", NULL};
 
 /* The unit of an amplitude depends on the axis, so it is read as text and stored in SI. */
+// clang-format off
 #define EXCITATION_ROWS                                                                            \
     {"joint", KEY_TEXT, STEP(text.joint), .input_only = true,                                      \
      .help = "The joint to drive, by its name or its number from 1"},                              \
-        {"axis",        KEY_CHOICE,                                                                \
-         STEP(channel), .choices = axes,                                                           \
-         .preset = "1", .help = "Instead of `joint`, the axis along which to drive the cup"},      \
-        {"amplitude", KEY_TEXT, STEP(text.amplitude), .input_only = true,                          \
-         .help = "How far it goes from the present pose: an angle for a joint, else a length"},    \
-    {                                                                                              \
-        "amplitude_si", KEY_NUMBER, STEP(amplitude),                                               \
-            .least = -M_PI, .most = M_PI,                                                          \
-            .help = "The same in rad or m, as a trial's log keeps it"                              \
-    }
+    {"axis", KEY_CHOICE, STEP(channel), .choices = axes, .preset = "1",                            \
+     .help = "Instead of `joint`, the axis along which to drive the cup"},                         \
+    {"amplitude", KEY_TEXT, STEP(text.amplitude), .input_only = true,                              \
+     .help = "How far it goes from the present pose: an angle for a joint, else a length"},        \
+    {"amplitude_si", KEY_NUMBER, STEP(amplitude), .least = -M_PI, .most = M_PI,                    \
+     .help = "The same in rad or m, as a trial's log keeps it"}
 
 #define LENGTH_ROW                                                                                 \
-    {                                                                                              \
-        "duration", KEY_NUMBER, STEP(duration), SPAN_OF_TIME,                                      \
-            .required = true, .help = "How long it lasts, with its fades in and out"               \
-    }
+    {"duration", KEY_NUMBER, STEP(duration), SPAN_OF_TIME, .required = true,                       \
+     .help = "How long it lasts, with its fades in and out"}
+// clang-format on
 
 static const struct key out_and_back_keys[] = {
     EXCITATION_ROWS,

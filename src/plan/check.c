@@ -8,70 +8,6 @@
 #define END_SLACK 0.02 /* further out than an end that is already outside, as use */
 #define ROUGHNESS 4    /* times the fine step */
 
-/* The most that a sample may use. Smooth peaks between samples are well within the margins. */
-static const struct {
-    const char *name;
-    double most;
-} limits[LIMITS] = {
-    [LIMIT_RANGE] = {"range", 1 + 1e-9},
-    [LIMIT_TABLE] = {"table", 1 + 1e-9},
-    [LIMIT_WORKSPACE] = {"workspace", 1 + 1e-9},
-    [LIMIT_CORRIDOR] = {"corridor", 0.999},
-    [LIMIT_SPEED] = {"speed", 0.999},
-    [LIMIT_ACCEL] = {"acceleration", 0.999},
-    [LIMIT_JERK] = {"jerk", 0.999},
-    [LIMIT_TORQUE] = {"torque", 1},
-    [LIMIT_WAVE] = {"wave", 0.997},
-    [LIMIT_RESIDUAL] = {"residual", 0.995},
-    [LIMIT_HEAVE] = {"heave", 0.998},
-};
-
-const char *limit_name(enum limit limit)
-{
-    return limits[limit].name;
-}
-
-struct usage usage_none(void)
-{
-    struct usage usage = {0};
-    for (int limit = 0; limit < LIMITS; limit++)
-        usage.joint[limit] = -1;
-    return usage;
-}
-
-/* NaN counts as past any limit. */
-static inline void note_use(struct usage *usage, enum limit limit, int joint, double use)
-{
-    if (!(use <= usage->of[limit])) {
-        usage->of[limit] = isnan(use) ? INFINITY : use;
-        usage->joint[limit] = joint;
-    }
-}
-
-void usage_join(struct usage *usage, const struct usage *other)
-{
-    for (int limit = 0; limit < LIMITS; limit++)
-        note_use(usage, limit, other->joint[limit], other->of[limit]);
-    usage->wave = greater(usage->wave, other->wave);
-    usage->residual = greater(usage->residual, other->residual);
-    usage->tilt = greater(usage->tilt, other->tilt);
-}
-
-bool usage_holds(const struct usage *usage, enum limit end)
-{
-    enum limit worst = usage_worst(usage, end);
-    return usage->of[worst] <= limits[worst].most;
-}
-
-enum limit usage_worst(const struct usage *usage, enum limit end)
-{
-    enum limit worst = 0;
-    for (enum limit limit = 1; limit < end; limit++)
-        if (usage->of[limit] / limits[limit].most > usage->of[worst] / limits[worst].most)
-            worst = limit;
-    return worst;
-}
-
 double lowest_point(const struct rig *rig, const struct cup *cup, const struct arm_frames *frames)
 {
     double lowest = pose_apply(frames->links[JOINTS - 1], rig->tool.position).z;
@@ -137,8 +73,8 @@ static struct placing allowance_of(const struct task *task, const struct track *
 static void note_rates(const struct rig *rig, const struct joint_state *joints, struct usage *usage)
 {
     for (int j = 0; j < JOINTS; j++) {
-        note_use(usage, LIMIT_SPEED, j, fabs(joints->speed[j]) / rig->limits.speed[j]);
-        note_use(usage, LIMIT_ACCEL, j, fabs(joints->accel[j]) / rig->limits.accel[j]);
+        usage_note(usage, LIMIT_SPEED, j, fabs(joints->speed[j]) / rig->limits.speed[j]);
+        usage_note(usage, LIMIT_ACCEL, j, fabs(joints->accel[j]) / rig->limits.accel[j]);
     }
 }
 
@@ -152,7 +88,7 @@ static void note_torques(const struct rig *rig, const struct arm_frames *frames,
         double effort = servo_effort(servo, load[j], joints->speed[j], joints->accel[j]);
         double use =
             fabs(effort) / servo->stall_torque + fabs(joints->speed[j]) / servo->free_speed;
-        note_use(usage, LIMIT_TORQUE, j, use / TORQUE_SHARE);
+        usage_note(usage, LIMIT_TORQUE, j, use / TORQUE_SHARE);
     }
 }
 
@@ -163,9 +99,9 @@ static void note_arm(const struct task *task, const struct placing *allowance,
 {
     struct placing placing = placing_of(task, joints->angle, frames);
     for (int j = 0; j < JOINTS; j++)
-        note_use(usage, LIMIT_RANGE, j, placing.range[j] - allowance->range[j]);
-    note_use(usage, LIMIT_TABLE, -1, placing.table - allowance->table);
-    note_use(usage, LIMIT_WORKSPACE, -1, placing.workspace - allowance->workspace);
+        usage_note(usage, LIMIT_RANGE, j, placing.range[j] - allowance->range[j]);
+    usage_note(usage, LIMIT_TABLE, -1, placing.table - allowance->table);
+    usage_note(usage, LIMIT_WORKSPACE, -1, placing.workspace - allowance->workspace);
     note_rates(task->rig, joints, usage);
     if (!task->rig->exact)
         note_torques(task->rig, frames, joints, usage);
@@ -188,9 +124,9 @@ bool check_knots(const struct task *task, struct piece *piece)
         span_between(&span, &track->knots[k - 1], &track->knots[k]);
         note_rates(task->rig, &track->knots[k].joints, &piece->usage);
         for (int j = 0; j < JOINTS; j++)
-            note_use(&piece->usage, LIMIT_JERK, j,
-                     quintic_peak_third(&span.joints[j], span.to - span.from) /
-                         task->rig->limits.jerk[j]);
+            usage_note(&piece->usage, LIMIT_JERK, j,
+                       quintic_peak_third(&span.joints[j], span.to - span.from) /
+                           task->rig->limits.jerk[j]);
     }
     return usage_holds(&piece->usage, LIMIT_WAVE);
 }
@@ -251,9 +187,9 @@ static void note_liquid(struct walk *walk, struct piece *piece, double step)
     struct vec3 axis = axis_at(task, &piece->track.knots[piece->track.count - 1]);
     waves_end(&walk->waves, axis);
     usage->residual = waves_left(task, piece->liquid, axis, step);
-    note_use(usage, LIMIT_WAVE, -1, greater(usage->wave, usage->residual) / task->limits.wave);
-    note_use(usage, LIMIT_RESIDUAL, -1, usage->residual / task->limits.residual);
-    note_use(usage, LIMIT_HEAVE, -1, walk->waves.heave / task->limits.heave);
+    usage_note(usage, LIMIT_WAVE, -1, greater(usage->wave, usage->residual) / task->limits.wave);
+    usage_note(usage, LIMIT_RESIDUAL, -1, usage->residual / task->limits.residual);
+    usage_note(usage, LIMIT_HEAVE, -1, walk->waves.heave / task->limits.heave);
 }
 
 /* Goes on from check_knots(). */
@@ -277,7 +213,7 @@ static bool check_samples(const struct task *task, struct piece *piece, double s
     visit_all(&walk, &piece->track, lround(samples), duration / samples);
     piece->usage.tilt = acos(greater(walk.least_up, -1));
     if (task->path)
-        note_use(&piece->usage, LIMIT_CORRIDOR, -1, walk.off_path / task->limits.corridor);
+        usage_note(&piece->usage, LIMIT_CORRIDOR, -1, walk.off_path / task->limits.corridor);
     if (task->cup)
         note_liquid(&walk, piece, step);
     return usage_holds(&piece->usage, task->duration > 0 ? LIMIT_WAVE : LIMITS);

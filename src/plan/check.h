@@ -27,19 +27,6 @@ bool check_knots(const struct task *task, struct piece *piece);
 /* Adds to `usage` what standing still at these angles uses of the arm's limits. */
 void check_pose(const struct task *task, const double angle[JOINTS], struct usage *usage);
 
-/* Whether each limit before `end` holds, with a margin for what falls between samples. */
-bool usage_holds(const struct usage *usage, enum limit end);
-
-/* The most used of the limits before `end`, which is LIMIT_WAVE or LIMITS. */
-enum limit usage_worst(const struct usage *usage, enum limit end);
-
-const char *limit_name(enum limit limit);
-
-struct usage usage_none(void);
-
-/* Keeps the greater of each figure. */
-void usage_join(struct usage *usage, const struct usage *other);
-
 /* The height of the lowest of the cup's bottom rim, the tool, and joints 3 to 5, m.
  * `cup` is NULL for empty jaws. */
 double lowest_point(const struct rig *rig, const struct cup *cup, const struct arm_frames *frames);

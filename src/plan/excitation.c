@@ -139,6 +139,7 @@ bool plan_oscillation(struct planner *planner, const struct step *step)
                     "needs a duration, of at most %d cycles. For more, use `repeat`.", MOST_CYCLES);
     struct task task = planner->task;
     task.duration = o.duration;
+    memcpy(task.to, task.from, sizeof task.to);
     if (planner_reuse(planner, &task))
         return true;
     struct piece *piece = &planner->piece;

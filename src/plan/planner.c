@@ -82,7 +82,20 @@ bool planner_hold(struct planner *planner, double duration)
     return true;
 }
 
-/* No motion can end with less than the liquid's own wave allows, so that must fade first. */
+/* The wave in the next second, beyond what tilt shows; or a bound on it, if that is under `enough`.
+ */
+static double wave_carried(const struct task *task, struct vec3 axis, double enough)
+{
+    double bound = 0;
+    for (int p = 0; p < PITCHES; p++)
+        bound = greater(bound, liquid_envelope(&task->liquid[p], task->model));
+    if (bound < enough)
+        return bound;
+    return waves_left(task, task->liquid, axis, 2 * waves_fine_step(task)) -
+           waves_of_tilt(task, vec3_angle(axis, VEC3_UP));
+}
+
+/* A step cannot be sure to leave less wave than it found, so that must first fade to the limit. */
 static bool wait_for_calm(struct planner *planner)
 {
     const struct task *task = &planner->task;
@@ -90,21 +103,15 @@ static bool wait_for_calm(struct planner *planner)
     const double limit = lesser(task->limits.residual, task->limits.wave);
     const double decay =
         task->model->damping * liquid_frequency(task->model, 0) * pitch_factor(&task->limits, 0);
-    for (double allowed = limit;; allowed = (1 + WAIT_UNTIL) / 2 * limit) {
-        if (liquid_envelope(&task->liquid[0], task->model) +
-                liquid_envelope(&task->liquid[1], task->model) +
-                liquid_envelope(&task->liquid[2], task->model) <
-            allowed)
-            break;
-        double left = waves_left(task, task->liquid, axis, 2 * waves_fine_step(task)) -
-                      waves_of_tilt(task, vec3_angle(axis, VEC3_UP));
-        if (!(left > allowed))
-            break;
+    double allowed = limit, left = wave_carried(task, axis, allowed);
+    while (left > allowed) {
         /* The higher modes fade sooner than the first, so go part of the way and look again. */
         double wait = ceil(10 * 0.7 * log(left / (WAIT_UNTIL * limit)) / decay) / 10;
         if (!planner_hold(planner, wait))
             return false;
         planner->waited += wait;
+        allowed = (1 + WAIT_UNTIL) / 2 * limit;
+        left = wave_carried(task, axis, allowed);
     }
     return true;
 }
@@ -146,7 +153,8 @@ bool planner_reuse(struct planner *planner, const struct task *task)
     if (!memo || planner->draft.duration + memo->segment.duration > PLAN_LONGEST)
         return false;
     for (int j = 0; j < JOINTS; j++)
-        if (fabs(memo->piece.track.knots[0].joints.angle[j] - task->from[j]) > SAME_POSE)
+        if (fabs(memo->piece.track.knots[0].joints.angle[j] - task->from[j]) > SAME_POSE ||
+            fabs(memo->segment.end[j] - task->to[j]) > SAME_POSE)
             return false;
     if (!check_piece(task, &memo->piece))
         return false;

@@ -6,8 +6,8 @@
 #define LEAST_DURATION 0.05 /* s */
 #define LEAST_GROWTH 0.005  /* from one try to the next */
 #define MOST_GROWTH 0.3     /* as a logarithm; far too fast a motion follows no power law */
-#define STRAIN_WEIGHT 0.1
-#define PATIENCE 80 /* tries of one variant, after which the search hurries */
+#define BROKEN 1e9          /* above any use of the wave limits */
+#define PATIENCE 80         /* tries of one variant, after which the search hurries */
 
 struct search {
     const struct task *task;
@@ -135,30 +135,27 @@ static bool shortest(const struct search *search)
 }
 
 /* Those that break a limit of the arm rank after all that do not. */
-static double badness(const struct rig *rig, const struct usage *usage, bool held)
+static double badness(const struct usage *usage, bool held)
 {
     if (!held)
-        return 1e9 * lesser(usage->of[usage_worst(usage, LIMIT_WAVE)], 1e9);
-    /* A soft arm makes waves of its own, the more the harder it is driven. */
-    double strain =
-        rig->exact ? 0 : usage->of[LIMIT_ACCEL] + usage->of[LIMIT_JERK] + usage->of[LIMIT_TORQUE];
-    return greater(usage->of[LIMIT_WAVE], usage->of[LIMIT_RESIDUAL]) + STRAIN_WEIGHT * strain;
+        return BROKEN * lesser(usage->of[usage_worst(usage, LIMIT_WAVE)], 1e9);
+    return greater(usage->of[LIMIT_WAVE], usage->of[LIMIT_RESIDUAL]);
 }
 
 static bool calmest(const struct search *search)
 {
-    const double duration = search->task->duration, nearly = 1.02e9;
+    const double duration = search->task->duration, nearly_held = 1.02 * BROKEN;
     const int variants = search->family->variants;
     double rank[VARIANTS_MAX] = {0};
     for (int v = 0; variants > 1 && v < variants && !task_cancelled(search->task); v++) {
         bool held = holds_roughly(search, v, duration);
-        rank[v] = badness(search->task->rig, &search->piece->usage, held);
+        rank[v] = badness(&search->piece->usage, held);
     }
     for (int attempt = 0; attempt < variants && !task_cancelled(search->task); attempt++) {
         int best = 0;
         for (int v = 1; v < variants; v++)
             best = rank[v] < rank[best] ? v : best;
-        if (attempt > 0 && rank[best] > nearly)
+        if (attempt > 0 && rank[best] > nearly_held)
             break;
         if (holds(search, best, duration))
             return true;

@@ -9,6 +9,7 @@
 #include "plan/profile.h"
 #include "plan/swing.h"
 #include "plan/track.h"
+#include "plan/usage.h"
 
 #define UPRIGHT_ENOUGH 1e-7 /* rad */
 
@@ -38,31 +39,6 @@ static inline bool task_cancelled(const struct task *task)
 {
     return task->cancel && atomic_load(task->cancel);
 }
-
-/* Those from LIMIT_WAVE on are the liquid's, which a step with a given duration may pass. */
-enum limit {
-    LIMIT_RANGE,
-    LIMIT_TABLE,
-    LIMIT_WORKSPACE,
-    LIMIT_CORRIDOR,
-    LIMIT_SPEED,
-    LIMIT_ACCEL,
-    LIMIT_JERK,
-    LIMIT_TORQUE,
-    LIMIT_WAVE,
-    LIMIT_RESIDUAL,
-    LIMIT_HEAVE,
-    LIMITS
-};
-
-/* How much of each limit a motion uses. Plain data. */
-struct usage {
-    double of[LIMITS]; /* 1 at the limit; 0 where it does not apply */
-    int joint[LIMITS]; /* which joint uses most, for the limits of joints; else -1 */
-    double wave;       /* the highest during the motion, over all pitches, m */
-    double residual;   /* the same in the second after it, m */
-    double tilt;       /* the greatest, rad */
-};
 
 enum { NOTE_SIZE = 120 };
 

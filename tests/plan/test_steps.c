@@ -112,8 +112,8 @@ static void write_circle(const char *name, const char *heading, const char *sepa
 static void a_table_is_followed_even_when_rounded_and_noisy(void **state)
 {
     (void)state;
-    write_circle("clean.csv", "t,x,y,z\n", ",", 0);
-    write_circle("noisy.csv", "\xef\xbb\xbfMy path\r\n\r\nT;X;Y;Z\r\n", ";", 0.0005);
+    write_circle("clean.csv", "n,x,y,z\n", ",", 0);
+    write_circle("noisy.csv", "\xef\xbb\xbfMy path\r\n\r\nN;X;Y;Z\r\n", ";", 0.0005);
     for (size_t s = 0; s < COUNT_OF(strategies); s++) {
         double durations[2];
         for (int noisy = 0; noisy < 2; noisy++) {
@@ -128,6 +128,17 @@ static void a_table_is_followed_even_when_rounded_and_noisy(void **state)
         }
         assert_below(durations[1], 1.3 * durations[0]);
     }
+}
+
+static void a_column_of_times_gives_a_table_its_duration(void **state)
+{
+    (void)state;
+    static const char profile[] = MIDDLE "steps: [table: {file: timed.csv%s}]";
+    scratch_file("timed.csv", "t,x,y,z\n1,0.32,0,0.16\n3,0.33,0.05,0.16\n5,0.32,0.1,0.16\n");
+    assert_near(plan_duration(must_plan("ideal", profile, "")->plan), 4, 1e-12);
+    assert_near(plan_duration(must_plan("ideal", profile, ", duration: 2")->plan), 2, 1e-12);
+    scratch_file("timed.csv", "t,x,y,z\n1,0.32,0,0.16\n0,0.33,0.05,0.16\n");
+    assert_contains(try_plan("ideal", profile, "")->error.text, "its times span -1 s");
 }
 
 struct swings {
@@ -257,7 +268,7 @@ static void speed_stretches_every_motion(void **state)
 static void every_step_reads_back_from_the_resolved_settings(void **state)
 {
     (void)state;
-    write_circle("clean.csv", "t,x,y,z\n", ",", 0);
+    write_circle("clean.csv", "n,x,y,z\n", ",", 0);
     const struct planned *planned = must_plan(
         "ideal", MIDDLE
         "steps:\n"
@@ -331,6 +342,7 @@ int main(void)
         cmocka_unit_test(via_passes_its_points_without_stopping),
         cmocka_unit_test(circles_and_eights_have_their_shapes),
         cmocka_unit_test(a_table_is_followed_even_when_rounded_and_noisy),
+        cmocka_unit_test(a_column_of_times_gives_a_table_its_duration),
         cmocka_unit_test(excitations_have_their_amplitudes_and_frequencies),
         cmocka_unit_test(too_strong_an_excitation_is_refused_with_one_that_is_not),
         cmocka_unit_test(a_path_after_a_tilt_first_stands_the_cup_upright),
