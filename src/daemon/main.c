@@ -31,7 +31,8 @@ static void take(void *own, int key, char *value, struct argp_state *state)
     else if (key == KEY_STREAM)
         options->stream = value ? value : BROADCAST_DEFAULT;
     else
-        options->plant = cli_choice(state, "--plant", value, plants, COUNT_OF(plants));
+        options->plant =
+            (enum plant_choice)cli_choice(state, "--plant", value, plants, COUNT_OF(plants));
 }
 
 static const struct cli_syntax syntax = {

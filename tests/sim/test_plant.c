@@ -137,7 +137,7 @@ static void the_gyro_sees_a_slip_that_the_joints_do_not(void **state)
     (void)state;
     struct bench *bench = holding(
         must_load("so101", NULL, "sim.gyro_bias=0 deg/s", "sim.imu_mounting=0 deg", NULL), 1);
-    bench->plant->ops->disturb(bench->plant, &(struct disturbance){.slip = {3 * DEGREE}});
+    bench->plant->ops->disturb(bench->plant, &(struct disturbance){.slip = {3 * DEGREE, 0, 0}});
     double turned = 0;
     for (int i = 0; i < 200; i++) {
         tick(bench);
