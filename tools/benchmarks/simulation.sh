@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Speed and accuracy of simulated trials, through `spillrig sweep` and `spillrig sim`.
-#   simulation.sh [PEERS [PYTHON]]   also runs PEERS/mujoco_speed.py, which prints MuJoCo's speed
+#   simulation.sh [PEERS]   also runs PEERS/mujoco_speed.py with $PYTHON; it prints MuJoCo's speed
 # shellcheck source=tools/benchmarks/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -13,7 +13,7 @@ echo "so101, 1000 seeds, planning included: $simulated s simulated in $one s"
 echo "  times real time on one core   $speed"
 echo "  two cores against one         $(calculate "$one / $two")"
 if (($# > 0)); then
-    peer=$("${2:-python3}" -B "$1/mujoco_speed.py")
+    peer=$("${PYTHON:-python3}" -B "$1/mujoco_speed.py")
     echo "  MuJoCo, the bare arm          $peer, so $(calculate "$speed / $peer") times its speed"
 fi
 
