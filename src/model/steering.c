@@ -117,8 +117,3 @@ void steering_step(struct steering *steering, const struct aim *aim, const struc
     }
     pendulum_tidy(&steering->pendulum);
 }
-
-void steering_advance(struct steering *steering, const struct aim aims[3], double dt)
-{
-    steering_step(steering, &aims[0], &aims[2], dt);
-}

@@ -34,6 +34,4 @@ struct steering steering_at_rest(double rod, struct vec3 bob);
 void steering_step(struct steering *steering, const struct aim *aim, const struct aim *next_aim,
                    double dt);
 
-void steering_advance(struct steering *steering, const struct aim aims[3], double dt);
-
 struct cup_motion steering_bob(const struct steering *steering);

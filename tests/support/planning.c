@@ -114,7 +114,9 @@ struct judgement judge_plan(const struct settings *settings, const struct plan *
     struct plan_cursor cursor;
     plan_cursor_begin(&cursor, plan);
     while (cursor.time < plan_duration(plan) + 1) {
-        bool playing = plan_cursor_advance(&cursor, plan, &settings->rig, DT);
+        /* The differences tell of the instant before this step. */
+        bool playing = cursor.time < plan_duration(plan);
+        plan_cursor_advance(&cursor, plan, &settings->rig, DT);
         judge_rates(&judge, cursor.joints.angle);
         double wave = judge_liquid(&judge, cursor.joints.angle);
         judge.verdict.residual = playing ? 0 : fmax(judge.verdict.residual, wave);
