@@ -19,17 +19,15 @@ static void add_to_joint(struct joint_state *joints, int j, struct slopes offset
     joints->accel[j] += scale * offset.second;
 }
 
-struct joint_state correction_at(const struct correction *correction, double time)
+void correction_add(const struct correction *correction, double time, struct joint_state *joints)
 {
-    struct joint_state offset = {0};
     double spacing = correction_spacing(correction);
     int last = (int)clamp(time / spacing, -1, CORRECTION_POINTS + 3);
     for (int i = last < 3 ? 0 : last - 3; i <= last && i < (int)correction->count; i++) {
         struct slopes shape = correction_shape(time - i * spacing, spacing);
         for (int j = 0; j < JOINTS; j++)
-            add_to_joint(&offset, j, shape, correction->points[i].angle[j]);
+            add_to_joint(joints, j, shape, correction->points[i].angle[j]);
     }
-    return offset;
 }
 
 bool correction_fits(const struct correction *correction, double plan_duration)
@@ -47,8 +45,8 @@ void correction_play(struct correction_player *player, const struct correction *
                      double plan_time, double plan_duration, double dt, struct joint_state *joints)
 {
     if (correction_fits(correction, plan_duration)) {
-        *player = (struct correction_player){.active = plan_time + dt < plan_duration,
-                                             .last = correction_at(correction, plan_time)};
+        *player = (struct correction_player){.active = plan_time + dt < plan_duration};
+        correction_add(correction, plan_time, &player->last);
         for (int j = 0; j < JOINTS; j++)
             add_to_joint(joints, j, joint_slopes(&player->last, j), 1);
         return;

@@ -33,7 +33,7 @@ static inline double correction_spacing(const struct correction *correction)
 /* The offset that one point of 1 rad makes, `time` after it begins to act. */
 struct slopes correction_shape(double time, double spacing);
 
-struct joint_state correction_at(const struct correction *correction, double time);
+void correction_add(const struct correction *correction, double time, struct joint_state *joints);
 
 /* Whether it was learned for a plan of this duration. */
 bool correction_fits(const struct correction *correction, double plan_duration);

@@ -10,7 +10,7 @@ void estimator_configure(struct estimator *estimator, const struct rig *rig, con
                          const struct liquid_model *liquid, bool loaded)
 {
     joint_filter_configure(&estimator->joints, rig);
-    observer_configure(&estimator->observer, liquid, rig->rate);
+    observer_configure(&estimator->observer, liquid, rig->rate, 1);
     struct pose imu = rig_imu_pose(rig, cup);
     bool turned = vec3_length(vec3_sub(imu.rotation.x, estimator->imu.rotation.x)) > 0 ||
                   vec3_length(vec3_sub(imu.rotation.z, estimator->imu.rotation.z)) > 0;

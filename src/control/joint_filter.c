@@ -78,8 +78,9 @@ struct joint_state joint_filter_at(const struct joint_filter *filter, double tim
     struct joint_state state = filter->state;
     for (int j = 0; j < JOINTS; j++) {
         double dt = time - filter->time[j];
-        state.angle[j] += dt * (state.speed[j] + dt / 2 * state.accel[j]);
-        state.speed[j] += dt * state.accel[j];
+        double sure = lesser(dt, filter->period); /* an acceleration says little of later ticks */
+        state.angle[j] += dt * state.speed[j] + sure * sure / 2 * state.accel[j];
+        state.speed[j] += sure * state.accel[j];
     }
     return state;
 }

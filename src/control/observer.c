@@ -3,10 +3,11 @@
 #define LONGEST_STEP 0.005 /* s */
 #define LONGEST_GAP 0.25   /* of missed time that is made up, s */
 
-void observer_configure(struct observer *observer, const struct liquid_model *model, double rate)
+void observer_configure(struct observer *observer, const struct liquid_model *model, double rate,
+                        double pitch)
 {
     double steps = ceil(1 / (rate * LONGEST_STEP) - 1e-9);
-    liquid_stepper_init(&observer->stepper, model, 1 / (rate * steps), 1);
+    liquid_stepper_init(&observer->stepper, model, 1 / (rate * steps), pitch);
 }
 
 void observer_reset(struct observer *observer)

@@ -14,8 +14,9 @@ struct observer {
     double wave;               /* what that gave last, m */
 };
 
-/* Takes another cup or rate. A wave that is there stays, which is the safe side. */
-void observer_configure(struct observer *observer, const struct liquid_model *model, double rate);
+/* Takes another cup or rate; a wave that is there stays. `pitch` scales every frequency. */
+void observer_configure(struct observer *observer, const struct liquid_model *model, double rate,
+                        double pitch);
 
 /* Forgets the wave, as for a fresh cup. */
 void observer_reset(struct observer *observer);

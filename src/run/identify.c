@@ -1,7 +1,8 @@
 #include "run/identify.h"
 
-#include <stdio.h>
 #include <stdlib.h>
+
+#include "config/units.h"
 
 #define POOR_FIT 0.35       /* most of a joint's deviation that its model may miss */
 #define LEAST_DEVIATION 3.0 /* encoder steps; a joint with less was not put to the test */
@@ -21,26 +22,30 @@ const char *const identify_keys[] = {"servos.stiffness",
                                      "sim.centre",
                                      NULL};
 
-static double rms_miss(const struct servo_log *log, size_t first, int j,
-                       const struct servo_model *model)
+/* Over the ticks from `first` on in which the joint turned. */
+static struct joint_check check_joint(const struct servo_log *log, size_t first, int j,
+                                      const struct servo_model *stated,
+                                      const struct servo_model *found)
 {
-    double *miss = allocated(malloc(log->count * sizeof *miss)), sum = 0;
-    servo_replay(log, j, model, miss);
-    for (size_t i = first; i < log->count; i++)
-        sum += square(miss[i]);
-    free(miss);
-    return sqrt(sum / (double)(log->count - first));
-}
-
-static double deviation_of(const struct servo_log *log, size_t first, int j)
-{
-    double sum = 0, squares = 0, count = (double)(log->count - first);
+    double *before = allocated(calloc(2 * log->count, sizeof *before)),
+           *after = before + log->count;
+    servo_replay(log, j, stated, before);
+    servo_replay(log, j, found, after);
+    struct joint_check squares = {0};
+    double sum = 0, count = 1e-9;
     for (size_t i = first; i < log->count; i++) {
+        if (after[i] == 0)
+            continue;
         double deviation = log->ticks[i].goal[j] - log->ticks[i].angle[j];
         sum += deviation;
-        squares += square(deviation);
+        count++;
+        squares.deviation += square(deviation);
+        squares.before += square(before[i]);
+        squares.after += square(after[i]);
     }
-    return sqrt(greater(squares / count - square(sum / count), 0));
+    free(before);
+    return (struct joint_check){sqrt(greater(squares.deviation / count - square(sum / count), 0)),
+                                sqrt(squares.before / count), sqrt(squares.after / count)};
 }
 
 static bool judge(const struct rig *rig, const struct identification *found, struct error *error)
@@ -56,7 +61,7 @@ static bool judge(const struct rig *rig, const struct identification *found, str
                 "the model of %s misses by %.2f deg RMS, of %.2f deg to explain. Check that "
                 "nothing touches the arm, and that the rig's link masses and cup are right.",
                 name, check->after / DEGREE, check->deviation / DEGREE);
-        if (!(found->fit.spread[j].lag <= WORST_SPREAD))
+        if (!(found->fit.spread[j].lag <= WORST_SPREAD) || check->deviation == 0)
             return FAIL(error, STATUS_FAIL,
                         "The fit is poor, so nothing was written: %s moved too little to show its "
                         "servo. Run \"spillrig identify\" without --from, or use a livelier trial.",
@@ -89,20 +94,17 @@ bool identify(const struct settings *settings, struct servo_log *fitted, struct 
         found->backlash_seen[j] = found->fit.spread[j].backlash < SEEN_BACKLASH;
         if (!found->backlash_seen[j])
             model->servo.backlash = rig->servos[j].backlash;
-        found->checks[j] = (struct joint_check){deviation_of(unseen, first, j),
-                                                rms_miss(unseen, first, j, &before),
-                                                rms_miss(unseen, first, j, model)};
+        found->checks[j] = check_joint(unseen, first, j, &before, model);
         found->uncertainty = greater(found->uncertainty, 3 * found->fit.spread[j].lag);
     }
     return judge(rig, found, error);
 }
 
 /* To four figures, which keeps the file readable. */
-static double rounded(double value)
+static double rounded(double value, enum unit unit)
 {
-    char text[32];
-    snprintf(text, sizeof text, "%.4g", value);
-    return strtod(text, NULL);
+    unit_parse(unit_rounded(value, unit).text, unit, &value, &(struct error){0});
+    return value;
 }
 
 static void keep(double *centre, double stated)
@@ -130,19 +132,20 @@ void identify_apply(struct settings *settings, const struct identification *foun
     for (int j = 0; j < JOINTS; j++) {
         const struct servo *fitted = &found->fit.models[j].servo;
         struct servo *servo = &rig->servos[j];
-        servo->stiffness = rounded(fitted->stiffness);
-        servo->damping = rounded(fitted->damping);
-        servo->rotor_inertia = rounded(fitted->rotor_inertia);
-        servo->friction = rounded(fitted->friction);
-        servo->delay = round(clamp(fitted->delay, 0, 0.1) * 1e5) / 1e5;
-        servo->backlash = rounded(lesser(fitted->backlash / DEGREE, 10)) * DEGREE;
+        servo->stiffness = rounded(fitted->stiffness, UNIT_STIFFNESS);
+        servo->damping = rounded(fitted->damping, UNIT_DAMPING);
+        servo->rotor_inertia = rounded(fitted->rotor_inertia, UNIT_INERTIA);
+        servo->friction = rounded(fitted->friction, UNIT_TORQUE);
+        servo->delay = rounded(clamp(fitted->delay, 0, 0.1), UNIT_TIME);
+        servo->backlash = rounded(lesser(fitted->backlash, 10 * DEGREE), UNIT_ANGLE);
         settings->backlash[j] = servo->backlash;
         if (!simulated)
             settings->sim.centre[j] = *servo;
     }
-    rig->grasp.extra_mass = rounded(rig->grasp.extra_mass + found->fit.models[0].more_payload);
+    rig->grasp.extra_mass =
+        rounded(rig->grasp.extra_mass + found->fit.models[0].more_payload, UNIT_MASS);
     rig_hold(rig, &settings->profile.cup, true);
-    settings->control.tracking.uncertainty = rounded(found->uncertainty);
+    settings->control.tracking.uncertainty = round(found->uncertainty * 1e3) / 1e3;
     if (!simulated) {
         settings->sim.mismatch = settings->control.tracking.uncertainty;
         settings->sim.centre_extra_mass = NAN;
