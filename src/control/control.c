@@ -26,7 +26,8 @@ static struct carrier carrier_of(const struct control *control)
 static bool casts_doubt(enum fault_cause cause)
 {
     return cause == FAULT_FOLLOWING || cause == FAULT_TILT || cause == FAULT_DISAGREEMENT ||
-           cause == FAULT_JOINT_FROZEN || cause == FAULT_IMU_FROZEN;
+           cause == FAULT_JOINT_FROZEN || cause == FAULT_IMU_FROZEN || cause == FAULT_SPILL ||
+           cause == FAULT_SHOCK || cause == FAULT_JOINT_LEAP;
 }
 
 /* The brake is told of the wave as it will be when the arm gets to the present reference. */
@@ -259,6 +260,19 @@ static void engage(struct control *control, const struct sensors *in)
         take_over(control, in);
 }
 
+static void estimate(struct control *control, const struct sensors *in, const struct breach *breach)
+{
+    struct sensors sifted;
+    if (breach->ignored) {
+        sifted = *in;
+        for (int j = 0; j < JOINTS; j++)
+            sifted.joints[j].fresh = in->joints[j].fresh && !(breach->ignored & (1U << j));
+        in = &sifted;
+    }
+    struct tracking_model model = model_of(control);
+    tracking_estimate(&control->tracking, &model, in, breach->trust, control->now);
+}
+
 /* Estimates the cup from the readings that the guards pass. They rest while no goals are sent. */
 static struct breach observe(struct control *control, const struct sensors *in, double dt)
 {
@@ -282,8 +296,7 @@ static struct breach observe(struct control *control, const struct sensors *in, 
         breach.trust.joints &= control->trust.joints;
     }
     control->trust = breach.trust;
-    struct tracking_model model = model_of(control);
-    tracking_estimate(&control->tracking, &model, in, breach.trust, control->now);
+    estimate(control, in, &breach);
     if (guarded)
         guards_check_estimate(&control->guards, &view, &breach);
     return breach;

@@ -66,6 +66,10 @@ static const struct wording wordings[FAULT_CAUSES] = {
     [FAULT_ARM_SILENT] = {"arm_silent", "Every servo stopped answering", 0, "",
                           "any that has power holds its last goal",
                           "Check their supply and the first one's cable"},
+    [FAULT_JOINT_LEAP] = {"joint_leap", "seemed to leap", DEGREE, " deg", holding,
+                          "Check its encoder and horn, or whether it was knocked"},
+    [FAULT_SHOCK] = {"shock", "The cup felt a jolt of", GRAVITY, " g", holding,
+                     "Look for what it hit, or check the IMU"},
 };
 
 const char *fault_name(size_t cause)

@@ -32,6 +32,8 @@ enum fault_cause {
     FAULT_DEADLINE,
     FAULT_GRIP,
     FAULT_ARM_SILENT,
+    FAULT_JOINT_LEAP,
+    FAULT_SHOCK,
     FAULT_CAUSES
 };
 

@@ -13,6 +13,7 @@ struct guard_settings {
     double tilt;         /* of the cup from its reference, rad */
     double spill_risk;   /* estimated */
     double disagreement; /* between IMU and joints, rad */
+    double shock;        /* sudden change in the force on the IMU, m/s^2 */
     double silence;      /* without a current reading, beyond three periods, s */
     double bad_frames;   /* the share that a bus may go on losing */
     double missed;       /* ticks lost while moving, s */
@@ -29,15 +30,18 @@ struct last_change {
 
 /* Each counter is the time for which its guard has been unhappy, less what has leaked away, s. */
 struct joint_watch {
-    double silent, astray, outside, unhealthy, limp;
+    double silent, astray, leaping, outside, unhealthy, limp;
     double pace; /* the reference's recent top speed, rad/s */
-    struct last_change read, real;
+    struct last_change read, real, believed;
+    double read_time;             /* of the last current reading, s */
+    bool doubted;                 /* that reading */
     double mark_angle, mark_time; /* where the present measurement of speed began */
     int fast;                     /* measurements in a row that were too fast */
 };
 
 struct imu_watch {
-    double silent;
+    double silent, shaken;
+    struct vec3 force, mean_force; /* m/s^2 */
     struct imu_sample last;
     int repeats;   /* of that sample */
     double travel; /* of the joints' reference since it first came, rad */
@@ -77,6 +81,7 @@ struct breach {
     struct fault fault; /* the first one seen */
     enum remedy remedy; /* for the worst one seen */
     unsigned blocked;   /* mask of joints */
+    unsigned ignored;   /* mask of joints whose new reading is not to be used at all */
     struct trust trust; /* readings lose it at the first doubt, before any fault */
 };
 
