@@ -1,27 +1,6 @@
 #include "model/liquid.h"
 
-/* Keeps the static part finite in free fall, far outside the model's range, m/s^2. */
-#define FORCE_FLOOR (0.1 * GRAVITY)
-
-static inline struct pair add_scaled(struct pair a, struct pair b, double factor)
-{
-    return (struct pair){a.x + factor * b.x, a.y + factor * b.y};
-}
-
-static inline struct pair scaled(struct pair a, double factor)
-{
-    return (struct pair){factor * a.x, factor * a.y};
-}
-
-static inline struct pair times(struct pair a, struct pair b)
-{
-    return (struct pair){a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};
-}
-
-static inline double dot(struct pair a, struct pair b)
-{
-    return a.x * b.x + a.y * b.y;
-}
+#include "model/liquid_equations.h"
 
 double liquid_frequency(const struct liquid_model *model, int shape)
 {
@@ -32,18 +11,23 @@ void liquid_stepper_init(struct liquid_stepper *stepper, const struct liquid_mod
                          double dt, double pitch)
 {
     stepper->dt = dt;
-    for (int n = 0; n < SHAPES; n++) {
-        double w = pitch * liquid_frequency(model, n);
-        double fade = exp(-model->damping * w * dt);
-        stepper->keep[n] = fade * cos(w * dt);
-        stepper->flow_to_height[n] = fade * sin(w * dt) * w / GRAVITY;
-        stepper->height_to_flow[n] = -fade * sin(w * dt) * GRAVITY / w;
-    }
+    for (int n = 0; n < SHAPES; n++)
+        free_motion(pitch * liquid_frequency(model, n), model->damping, dt, &stepper->keep[n],
+                    &stepper->flow_to_height[n], &stepper->height_to_flow[n]);
 }
 
 struct liquid liquid_at_rest(void)
 {
     return (struct liquid){.axis = VEC3_UP, .across = {1, 0, 0}};
+}
+
+void liquid_settle(struct liquid *liquid, const struct liquid_model *model,
+                   const struct liquid_drive *drive)
+{
+    *liquid = (struct liquid){.axis = liquid->axis, .across = liquid->across};
+    for (int n = 0; n < SLOSH_MODES; n++)
+        liquid->height[n] =
+            scaled(drive->side, -model->share[n] / greater(drive->axial, FORCE_FLOOR));
 }
 
 struct liquid_drive liquid_feel(struct liquid *liquid, const struct cup_motion *cup)
@@ -64,78 +48,20 @@ struct liquid_drive liquid_feel(struct liquid *liquid, const struct cup_motion *
                                  {vec3_dot(cup->axis_accel, x), vec3_dot(cup->axis_accel, y)}};
 }
 
-/* Adds to `sum` what `tilt` trades between the shapes of `state`. */
-static inline void add_trade(struct pair sum[restrict SHAPES], const struct liquid_coupling *table,
-                             struct pair tilt, const struct pair state[restrict SHAPES])
-{
-    struct pair by_ring = scaled(tilt, state[SHAPE_RING].x);
-    struct pair by_saddle = times((struct pair){tilt.x, -tilt.y}, state[SHAPE_SADDLE]);
-    struct pair to_ring = {0}, to_saddle = {0};
-    for (int n = 0; n < SLOSH_MODES; n++) {
-        to_ring = add_scaled(to_ring, state[n], table->to_ring[n]);
-        to_saddle = add_scaled(to_saddle, state[n], table->to_saddle[n]);
-        sum[n] = add_scaled(add_scaled(sum[n], by_ring, table->from_ring[n]), by_saddle,
-                            table->from_saddle[n]);
-    }
-    sum[SHAPE_RING].x += dot(tilt, to_ring);
-    sum[SHAPE_SADDLE] = add_scaled(sum[SHAPE_SADDLE], times(tilt, to_saddle), 1);
-}
-
-struct surface {
-    struct pair height[SHAPES], flow[SHAPES];
-};
-
-/* `start` after `dt` of everything but free motion, at the rates that `at` gives. */
-static inline void kick(struct surface *restrict out, const struct surface *start,
-                        const struct surface *at, const struct pair push[SHAPES],
-                        const struct liquid_model *model, const struct liquid_drive *drive,
-                        double dt)
-{
-    for (int n = 0; n < SHAPES; n++) {
-        out->height[n] = start->height[n];
-        out->flow[n] = add_scaled(start->flow[n],
-                                  add_scaled(push[n], at->height[n], GRAVITY - drive->axial), dt);
-    }
-    add_trade(out->height, &model->carry_height, scaled(drive->tilt_rate, dt), at->height);
-    add_trade(out->flow, &model->carry_flow, scaled(drive->tilt_rate, dt), at->flow);
-    add_trade(out->flow, &model->lever, scaled(drive->tilt_accel, dt), at->height);
-}
-
-static struct pair slope_of(const struct pair height[SHAPES], const struct liquid_model *model,
-                            const struct liquid_drive *drive)
-{
-    struct pair slope =
-        scaled(drive->side, -model->static_rest / greater(drive->axial, FORCE_FLOOR));
-    for (int n = 0; n < SLOSH_MODES; n++)
-        slope = add_scaled(slope, height[n], 1);
-    return slope;
-}
-
-/* A midpoint kick from the drive, then the exact free motion: second order, and never unstable. */
 struct liquid_wall liquid_advance(struct liquid *liquid, const struct liquid_model *model,
                                   const struct liquid_stepper *stepper,
                                   const struct liquid_drive *drive)
 {
-    struct pair push[SHAPES];
-    for (int n = 0; n < SLOSH_MODES; n++)
-        push[n] =
-            scaled(add_scaled(drive->side, drive->tilt_accel, -model->depth[n]), -model->share[n]);
-    push[SHAPE_RING] = (struct pair){model->stir_ring * dot(drive->tilt_rate, drive->tilt_rate), 0};
-    push[SHAPE_SADDLE] = scaled(times(drive->tilt_rate, drive->tilt_rate), model->stir_saddle);
-
-    struct surface start, middle, end;
-    for (int n = 0; n < SHAPES; n++) {
-        start.height[n] = liquid->height[n];
-        start.flow[n] = liquid->flow[n];
-    }
-    kick(&middle, &start, &start, push, model, drive, stepper->dt / 2);
-    kick(&end, &start, &middle, push, model, drive, stepper->dt);
-    for (int n = 0; n < SHAPES; n++) {
-        liquid->height[n] = add_scaled(scaled(end.height[n], stepper->keep[n]), end.flow[n],
-                                       stepper->flow_to_height[n]);
-        liquid->flow[n] = add_scaled(scaled(end.flow[n], stepper->keep[n]), end.height[n],
-                                     stepper->height_to_flow[n]);
-    }
+    const struct equations equations = {.set = STANDARD_SET,
+                                        .model = model,
+                                        .stir = model->stir,
+                                        .trades = model->trades,
+                                        .dt = stepper->dt,
+                                        .keep = stepper->keep,
+                                        .flow_to_height = stepper->flow_to_height,
+                                        .height_to_flow = stepper->height_to_flow};
+    struct surface middle;
+    evolve(&equations, drive, liquid->height, liquid->flow, &middle);
     return (struct liquid_wall){middle.height[SHAPE_RING].x, slope_of(middle.height, model, drive),
                                 middle.height[SHAPE_SADDLE]};
 }

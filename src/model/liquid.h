@@ -29,30 +29,34 @@ struct liquid_drive {
     struct pair tilt_accel; /* 1/s^2 */
 };
 
+enum liquid_term { CARRY_HEIGHT, CARRY_FLOW, LEVER, LIQUID_TERMS };
+
 /*
- * How a tilt vector T trades one quantity between sloshing mode n (b), ring (r) and saddle (s).
- * With pairs as complex numbers:
- *     r' = sum to_ring[n] Re(conj(T) b[n])        s' = sum to_saddle[n] T b[n]
- *     b[n]' = from_ring[n] T r + from_saddle[n] conj(T) s
+ * What a tilt vector T passes from one shape s to another of the next order. With pairs as complex
+ * numbers it is this factor times T s going up, and conj(T) s going down; the ring takes the real
+ * part.
  */
-struct liquid_coupling {
-    double to_ring[SLOSH_MODES], to_saddle[SLOSH_MODES];
-    double from_ring[SLOSH_MODES], from_saddle[SLOSH_MODES];
+struct liquid_trade {
+    double by[LIQUID_TERMS];
 };
 
 /*
  * The constant tables of one cup. With e a shape's height, p its flow potential and T the tilt
- * rate: e' = k p + carry_height(T, e) p' = -axial e + lever(T', e) + carry_flow(T, p) + push The
- * push is -(gain / k) (side - depth T') on a sloshing mode, stir_ring |T|^2 on the ring and
- * stir_saddle T^2 on the saddle. Both e and p also decay at damping x frequency.
+ * rate:
+ *
+ *     e' = k p + CARRY_HEIGHT(T, e)
+ *     p' = -axial e + LEVER(T', e) + CARRY_FLOW(T, p) + push
+ *
+ * The push is -share (side - depth T') on a sloshing mode, stir |T|^2 on the ring and stir T^2 on
+ * the saddle. Both e and p also decay at damping x frequency.
  */
 struct liquid_model {
-    double stiffness[SHAPES];      /* k: squared frequency per unit of felt gravity, 1/m */
-    double gain[SLOSH_MODES];      /* wave acceleration per unit of sideways specific force */
-    double share[SLOSH_MODES];     /* gain / k: its height when the surface slopes by 1, m */
-    double depth[SLOSH_MODES];     /* where the mode feels that force, m below the still surface */
-    double stir_ring, stir_saddle; /* m^2 */
-    struct liquid_coupling carry_height, carry_flow, lever;
+    double stiffness[SHAPES];  /* k: squared frequency per unit of felt gravity, 1/m */
+    double gain[SLOSH_MODES];  /* wave acceleration per unit of sideways specific force */
+    double share[SLOSH_MODES]; /* gain / k: its height when the surface slopes by 1, m */
+    double depth[SLOSH_MODES]; /* where the mode feels that force, m below the still surface */
+    double stir[SHAPES];       /* m^2 */
+    struct liquid_trade trades[SHAPES * SHAPES]; /* to x SHAPES + from */
     double static_rest; /* the modes left out add -static_rest side / axial at the wall, m */
     double damping;     /* ratio */
 };
@@ -88,6 +92,10 @@ void liquid_stepper_init(struct liquid_stepper *stepper, const struct liquid_mod
 
 /* Still liquid in an upright cup. */
 struct liquid liquid_at_rest(void);
+
+/* Makes the surface flat, at right angles to the drive's force, as a steady force leaves it. */
+void liquid_settle(struct liquid *liquid, const struct liquid_model *model,
+                   const struct liquid_drive *drive);
 
 /* Carries the liquid's axes on to the cup's present axis, and gives the motion in those axes. */
 struct liquid_drive liquid_feel(struct liquid *liquid, const struct cup_motion *cup);

@@ -1,6 +1,8 @@
 /* Projects the liquid's equations on its shapes, once per cup. */
+#include <stdlib.h>
+
 #include "math/quadrature.h"
-#include "model/liquid.h"
+#include "model/liquid_shapes.h"
 
 enum {
     NODES = 48,      /* of the quadrature along the radius */
@@ -35,16 +37,35 @@ static double bessel_turning_point(int order, int n)
     return x;
 }
 
-/* Scaled to 1 at the wall. */
-static struct shape shape_of(const struct cup *cup, const struct radii *radii, int order,
-                             double root)
+static struct shape_kind nth_kind(int order, int n)
 {
-    struct shape shape = {.order = order};
-    double scale = 1 / jn(order, root);
+    double root = bessel_turning_point(order, n);
+    return (struct shape_kind){order, root, jn(order, root)};
+}
+
+struct shape_kind shape_kind_of(struct shape_set set, int shape)
+{
+    int order = set.orders - 1;
+    while (order > 1 && shape < first_of_order(set, order))
+        order--;
+    order = order == 1 && shape >= SLOSH_MODES ? 0 : order;
+    return nth_kind(order, shape - first_of_order(set, order));
+}
+
+void shape_along_radius(struct shape_kind kind, double r, double *value, double *slope)
+{
+    double x = kind.root * r, at = jn(kind.order, x);
+    *value = at / kind.at_wall;
+    *slope = kind.root * (kind.order * at / x - jn(kind.order + 1, x)) / kind.at_wall;
+}
+
+static struct shape shape_of(const struct cup *cup, const struct radii *radii,
+                             struct shape_kind kind)
+{
+    struct shape shape = {.order = kind.order};
     for (int i = 0; i < NODES; i++) {
-        double x = root * radii->at[i] / cup->radius;
-        shape.value[i] = scale * jn(order, x);
-        shape.slope[i] = scale * root / cup->radius * bessel_slope(order, x);
+        shape_along_radius(kind, radii->at[i] / cup->radius, &shape.value[i], &shape.slope[i]);
+        shape.slope[i] /= cup->radius;
     }
     return shape;
 }
@@ -65,9 +86,9 @@ static struct shape tilt_flow(const struct cup *cup, const struct radii *radii)
 {
     struct shape flow = {.order = 1};
     for (int n = 0; n < FLOW_MODES; n++) {
-        double root = bessel_turning_point(1, n);
-        double weight = -mode_share(cup, root) * mode_depth(cup, root);
-        struct shape mode = shape_of(cup, radii, 1, root);
+        struct shape_kind kind = nth_kind(1, n);
+        double weight = -mode_share(cup, kind.root) * mode_depth(cup, kind.root);
+        struct shape mode = shape_of(cup, radii, kind);
         for (int i = 0; i < NODES; i++) {
             flow.value[i] += weight * mode.value[i];
             flow.slope[i] += weight * mode.slope[i];
@@ -84,35 +105,32 @@ static double radial_norm(const struct radii *radii, const struct shape *shape)
     return sum;
 }
 
-struct trade {
-    double carry_height, carry_flow, lever;
-};
-
 /* What a unit tilt along x passes from one shape to another whose order differs by one. */
-static struct trade trade(const struct radii *radii, const struct shape *flow,
-                          const struct shape *from, const struct shape *to)
+static struct liquid_trade trade(const struct radii *radii, const struct shape *flow,
+                                 const struct shape *from, const struct shape *to)
 {
-    /* Around the cup, each product of cosines averages to this share of the mean of `to` squared.
-     */
+    /* Around the cup, each product of cosines is this share of the mean of `to` squared. */
     double around = from->order == 0 ? 1 : 0.5;
     double rising = to->order - from->order;
-    struct trade sum = {0};
+    struct liquid_trade sum = {0};
     for (int i = 0; i < NODES; i++) {
         double r = radii->at[i];
         double weight = around * radii->area[i];
         double both = from->value[i] * to->value[i];
         double swirl = rising * flow->value[i] * both / square(r);
-        sum.carry_height +=
+        sum.by[CARRY_HEIGHT] +=
             weight * (flow->slope[i] * to->slope[i] * from->value[i] + to->order * swirl);
-        sum.carry_flow -=
+        sum.by[CARRY_FLOW] -=
             weight * (flow->slope[i] * from->slope[i] * to->value[i] - from->order * swirl);
-        sum.lever += weight * r * both;
+        sum.by[LEVER] += weight * r * both;
     }
     double norm = radial_norm(radii, to);
-    return (struct trade){sum.carry_height / norm, sum.carry_flow / norm, sum.lever / norm};
+    for (int term = 0; term < LIQUID_TERMS; term++)
+        sum.by[term] /= norm;
+    return sum;
 }
 
-/* The push on the ring or the saddle from the square of a unit tilt rate. */
+/* The push on a shape of order 0 or 2 from the square of a unit tilt rate. */
 static double stir(const struct radii *radii, const struct shape *flow, const struct shape *shape)
 {
     double sign = shape->order == 0 ? 1 : -1;
@@ -125,31 +143,28 @@ static double stir(const struct radii *radii, const struct shape *flow, const st
     return sum / radial_norm(radii, shape);
 }
 
-static void couple(struct liquid_model *model, const struct radii *radii, const struct shape *flow,
-                   const struct shape shapes[SHAPES])
+void liquid_project(struct shape_set set, const struct cup *cup, double *stiffness, double *stirs,
+                    struct liquid_trade *trades)
 {
-    struct liquid_coupling *height = &model->carry_height, *carried = &model->carry_flow;
-    struct liquid_coupling *lever = &model->lever;
-    const struct shape *ring = &shapes[SHAPE_RING], *saddle = &shapes[SHAPE_SADDLE];
-    for (int n = 0; n < SLOSH_MODES; n++) {
-        const struct {
-            const struct shape *from, *to;
-            double *height, *carried, *lever;
-        } routes[] = {
-            {&shapes[n], ring, height->to_ring, carried->to_ring, lever->to_ring},
-            {&shapes[n], saddle, height->to_saddle, carried->to_saddle, lever->to_saddle},
-            {ring, &shapes[n], height->from_ring, carried->from_ring, lever->from_ring},
-            {saddle, &shapes[n], height->from_saddle, carried->from_saddle, lever->from_saddle},
-        };
-        for (size_t i = 0; i < COUNT_OF(routes); i++) {
-            struct trade passed = trade(radii, flow, routes[i].from, routes[i].to);
-            routes[i].height[n] = passed.carry_height;
-            routes[i].carried[n] = passed.carry_flow;
-            routes[i].lever[n] = passed.lever;
-        }
+    struct radii radii;
+    gauss_legendre(NODES, radii.at, radii.area);
+    for (int i = 0; i < NODES; i++) {
+        radii.at[i] *= cup->radius;
+        radii.area[i] *= radii.at[i];
     }
-    model->stir_ring = stir(radii, flow, ring);
-    model->stir_saddle = stir(radii, flow, saddle);
+    const int count = shape_count(set);
+    struct shape flow = tilt_flow(cup, &radii), shapes[FINE_SHAPES];
+    for (int n = 0; n < count; n++) {
+        struct shape_kind kind = shape_kind_of(set, n);
+        shapes[n] = shape_of(cup, &radii, kind);
+        stiffness[n] = kind.root / cup->radius * tanh(kind.root * cup->fill / cup->radius);
+        stirs[n] = kind.order % 2 ? 0 : stir(&radii, &flow, &shapes[n]);
+    }
+    for (int to = 0; to < count; to++)
+        for (int from = 0; from < count; from++)
+            trades[to * count + from] = abs(shapes[to].order - shapes[from].order) == 1
+                                            ? trade(&radii, &flow, &shapes[from], &shapes[to])
+                                            : (struct liquid_trade){0};
 }
 
 /* Mikishev and Dorozhkin's fit for a smooth cylinder. */
@@ -163,26 +178,13 @@ static double damping_ratio(const struct cup *cup)
 
 void liquid_model_init(struct liquid_model *model, const struct cup *cup)
 {
-    struct radii radii;
-    gauss_legendre(NODES, radii.at, radii.area);
-    for (int i = 0; i < NODES; i++) {
-        radii.at[i] *= cup->radius;
-        radii.area[i] *= radii.at[i];
-    }
     *model = (struct liquid_model){.static_rest = cup->radius, .damping = damping_ratio(cup)};
-    struct shape shapes[SHAPES];
-    for (int n = 0; n < SHAPES; n++) {
-        int order = n == SHAPE_RING ? 0 : n == SHAPE_SADDLE ? 2 : 1;
-        double root = bessel_turning_point(order, order == 1 ? n : 0);
-        shapes[n] = shape_of(cup, &radii, order, root);
-        model->stiffness[n] = root / cup->radius * tanh(root * cup->fill / cup->radius);
-        if (order != 1)
-            continue;
-        model->gain[n] = model->stiffness[n] * mode_share(cup, root);
+    liquid_project(STANDARD_SET, cup, model->stiffness, model->stir, model->trades);
+    for (int n = 0; n < SLOSH_MODES; n++) {
+        double root = bessel_turning_point(1, n);
         model->share[n] = mode_share(cup, root);
+        model->gain[n] = model->stiffness[n] * model->share[n];
         model->depth[n] = mode_depth(cup, root);
-        model->static_rest -= mode_share(cup, root);
+        model->static_rest -= model->share[n];
     }
-    struct shape flow = tilt_flow(cup, &radii);
-    couple(model, &radii, &flow, shapes);
 }

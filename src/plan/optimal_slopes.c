@@ -63,14 +63,14 @@ static inline lanes dot(struct pairs a, struct pairs b)
     return a.x * b.x + a.y * b.y;
 }
 
-static struct trades trades_of(const struct liquid_coupling *table, double dt)
+static struct trades trades_of(const struct liquid_model *model, enum liquid_term term, double dt)
 {
     struct trades trades;
     for (int n = 0; n < SLOSH_MODES; n++) {
-        trades.to_ring[n] = all(dt * table->to_ring[n]);
-        trades.to_saddle[n] = all(dt * table->to_saddle[n]);
-        trades.from_ring[n] = all(dt * table->from_ring[n]);
-        trades.from_saddle[n] = all(dt * table->from_saddle[n]);
+        trades.to_ring[n] = all(dt * model->trades[SHAPE_RING * SHAPES + n].by[term]);
+        trades.to_saddle[n] = all(dt * model->trades[SHAPE_SADDLE * SHAPES + n].by[term]);
+        trades.from_ring[n] = all(dt * model->trades[n * SHAPES + SHAPE_RING].by[term]);
+        trades.from_saddle[n] = all(dt * model->trades[n * SHAPES + SHAPE_SADDLE].by[term]);
     }
     return trades;
 }
@@ -78,11 +78,11 @@ static struct trades trades_of(const struct liquid_coupling *table, double dt)
 static struct tables tables_of(const struct liquid_model *model, struct liquid_stepper stepper)
 {
     double dt = stepper.dt;
-    struct tables tables = {.carry_height = trades_of(&model->carry_height, dt),
-                            .carry_flow = trades_of(&model->carry_flow, dt),
-                            .lever = trades_of(&model->lever, dt),
-                            .stir_ring = all(dt * model->stir_ring),
-                            .stir_saddle = all(dt * model->stir_saddle),
+    struct tables tables = {.carry_height = trades_of(model, CARRY_HEIGHT, dt),
+                            .carry_flow = trades_of(model, CARRY_FLOW, dt),
+                            .lever = trades_of(model, LEVER, dt),
+                            .stir_ring = all(dt * model->stir[SHAPE_RING]),
+                            .stir_saddle = all(dt * model->stir[SHAPE_SADDLE]),
                             .dt = all(dt),
                             .static_rest = all(model->static_rest)};
     for (int n = 0; n < SLOSH_MODES; n++) {
