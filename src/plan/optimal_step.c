@@ -13,6 +13,8 @@
 /* Costs are shares of the duration. */
 #define EXCESS_PRICE 30.0
 #define ROUGHNESS 0.005 /* for a joint at its limit of acceleration, or of jerk, all the way */
+#define RATTLING 0.03
+#define LEAST_RATTLE 0.05 /* rad/s^2 */
 #define STRETCH_SIZE 1.5
 #define STEP_TIME                                                                                  \
     0.1 /* s; a change of speed or acceleration counts as the angle it makes in this */
@@ -29,12 +31,35 @@ static double difference_at(const struct curve *curve, int order, int first, int
     return sum;
 }
 
-/* A small cost on a squared difference, which keeps joints from shaking where that gains nothing.
- */
-static double roughness_of(const struct problem *problem, int order, int joint)
+/* Gravity keeps other gears closed, but one on an upright axis rattles as its torque reverses. */
+static bool rattles(const struct task *task, int joint)
 {
-    const struct joint_limits *most = &problem->task->rig->limits;
-    return order < 2 ? 0 : ROUGHNESS / square(order == 2 ? most->accel[joint] : most->jerk[joint]);
+    struct arm_frames frames;
+    arm_place(&task->rig->arm, task->from, &frames);
+    return !task->rig->exact && task->rig->servos[joint].backlash > 0 &&
+           fabs(frames.links[joint].rotation.z.z) > 0.98;
+}
+
+/*
+ * A small cost on acceleration and jerk keeps joints from shaking where that gains nothing. For one
+ * that rattles it is against what the seed needed, so that it stays still if it can.
+ */
+static void weigh_roughness(struct program *program, int joint)
+{
+    const struct curve *seed = &program->problem->curve;
+    const struct joint_limits *most = &program->problem->task->rig->limits;
+    double accel = most->accel[joint], jerk = most->jerk[joint], weight = ROUGHNESS;
+    if (rattles(program->problem->task, joint)) {
+        double needed = LEAST_RATTLE;
+        for (int first = 0; first <= seed->spans; first++)
+            needed = greater(needed, fabs(difference_at(seed, 2, first, joint)) *
+                                         square(seed->spans / seed->duration));
+        accel = lesser(accel, needed);
+        jerk = lesser(jerk, accel / STEP_TIME);
+        weight = RATTLING;
+    }
+    program->roughness[2][joint] = weight / square(accel);
+    program->roughness[3][joint] = weight / square(jerk);
 }
 
 /* Adds one squared difference of the points to the cost: as roughness, and as the step's size. */
@@ -44,7 +69,7 @@ static void add_difference(struct program *program, int order, int first, double
     for (int a = 0; a <= order; a++) {
         int row = curve_unknown_of(curve, first + a);
         for (int j = 0; j < JOINTS && row >= 0; j++) {
-            double roughness = mean * roughness_of(program->problem, order, j);
+            double roughness = mean * program->roughness[order][j];
             program->gradient[row + j] +=
                 roughness * differences[order][a] * difference_at(curve, order, first, j);
             for (int b = 0; b <= a; b++) {
@@ -165,6 +190,8 @@ void optimal_program_init(struct program *program, const struct problem *problem
                                 .qp = qp_create(size, 6 * size),
                                 .cuts = {allocated(malloc(cuts * sizeof(struct cut))), 0, cuts},
                                 .hessian = allocated(malloc(size * size * sizeof(double)))};
+    for (int j = 0; j < JOINTS; j++)
+        weigh_roughness(program, j);
 }
 
 void optimal_program_free(struct program *program)

@@ -66,10 +66,28 @@ static void rides_the_torque_curve_and_clears_the_table(void **state)
     const struct planned *planned = must_plan(
         "so101", OPTIMAL "start: [0.35, -0.1, 0.067]\nsteps: [{move: [0.35, 0.1, 0.067]}]");
     assert_between(optimised(planned).usage.of[LIMIT_TABLE], 0.99, 1);
-    planned = must_plan("so101", OPTIMAL SWEEP);
+    planned = must_plan("so101", OPTIMAL "servos: {stall_torque: 1.6 N m}\n" SWEEP);
     judge_all(planned);
-    assert_between(optimised(planned).usage.of[LIMIT_TORQUE], 0.98, 1);
-    assert_below(optimised(planned).duration, 1.1);
+    assert_between(optimised(planned).usage.of[LIMIT_TORQUE], 0.99, 1);
+    assert_below(optimised(planned).duration, 1.3);
+}
+
+static void note_pan(void *hardest, double time, const struct joint_state *joints,
+                     struct vec3 place)
+{
+    (void)time;
+    (void)place;
+    *(double *)hardest = greater(*(double *)hardest, fabs(joints->accel[0]));
+}
+
+static void leaves_a_gear_that_rattles_alone(void **state)
+{
+    (void)state;
+    double hardest = 0;
+    trace_plan(
+        must_plan("so101", OPTIMAL "start: [0.28, 0, 0.14]\nsteps: [{move: [0.44, 0, 0.14]}]"),
+        note_pan, &hardest);
+    assert_below(hardest, 0.15);
 }
 
 static void lowers_the_wave_in_a_given_duration(void **state)
@@ -211,6 +229,7 @@ int main(void)
         cmocka_unit_test(makes_the_standard_moves_between_goal_and_floor),
         cmocka_unit_test(beats_the_closed_forms_on_random_moves),
         cmocka_unit_test(rides_the_torque_curve_and_clears_the_table),
+        cmocka_unit_test(leaves_a_gear_that_rattles_alone),
         cmocka_unit_test(lowers_the_wave_in_a_given_duration),
         cmocka_unit_test(starts_from_the_wave_that_was_left),
         cmocka_unit_test(goes_to_the_tip_of_a_hairpin),
