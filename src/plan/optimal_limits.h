@@ -1,4 +1,7 @@
-/* The limits of a task, as linear functions of a step from the problem's curve. */
+/*
+ * The limits of a task, as linear functions of a step from the problem's curve. How far a limit is
+ * passed is its excess, in one measure for them all.
+ */
 #pragma once
 
 #include "plan/optimal.h"
@@ -45,7 +48,7 @@ enum { WALL_POINTS = 48 };
 
 struct limits {
     double share[LIMITS]; /* of each limit that is used: less than 1, to allow for the sampling */
-    double level;         /* the wave limits are multiplied by this */
+    double level;         /* multiplies the wave limits: 1, or with a given duration the goal */
     struct band bounds[SIGNALS];
     int bound_count;
     int rings;                                 /* samples after the end */
@@ -71,8 +74,7 @@ double optimal_find_excess(const struct limits *limits, const struct problem *pr
 double optimal_cut_excess(const struct limits *limits, const struct problem *problem,
                           const struct cut *cut, double *row);
 
-/* Aims lower at each limit before `end` that the fine check finds broken more than the samples do.
- */
+/* Aims lower at each limit before `end` that is more broken in the check than at the samples. */
 void optimal_limits_tighten(struct limits *limits, const struct problem *problem,
                             const struct usage *checked, enum limit end);
 

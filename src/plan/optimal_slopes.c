@@ -8,7 +8,7 @@
 #include "math/error.h"
 #include "plan/optimal.h"
 
-typedef float lanes __attribute__((vector_size(LANES * sizeof(float)), aligned(sizeof(float))));
+typedef float lanes __attribute__((vector_size(LANES * sizeof(float))));
 
 struct pairs {
     lanes x, y;
@@ -51,6 +51,16 @@ static inline void add(struct pairs *sum, struct pairs a, lanes factor)
 {
     sum->x += factor * a.x;
     sum->y += factor * a.y;
+}
+
+static inline struct pairs scaled(struct pairs a, lanes factor)
+{
+    return (struct pairs){factor * a.x, factor * a.y};
+}
+
+static inline struct pairs halfway(struct pairs a, struct pairs b)
+{
+    return (struct pairs){(a.x + b.x) * 0.5F, (a.y + b.y) * 0.5F};
 }
 
 static inline struct pairs times(struct pairs a, struct pairs b)
@@ -100,7 +110,7 @@ static struct tables tables_of(const struct liquid_model *model, struct liquid_s
 static inline void add_trade(struct pairs sum[restrict SHAPES], const struct trades *table,
                              struct pairs tilt, const struct pairs state[restrict SHAPES])
 {
-    struct pairs by_ring = {tilt.x * state[SHAPE_RING].x, tilt.y * state[SHAPE_RING].x};
+    struct pairs by_ring = scaled(tilt, state[SHAPE_RING].x);
     struct pairs by_saddle = times((struct pairs){tilt.x, -tilt.y}, state[SHAPE_SADDLE]);
     struct pairs to_ring = {0}, to_saddle = {0};
     for (int n = 0; n < SLOSH_MODES; n++) {
@@ -162,31 +172,24 @@ static void advance(struct surfaces *slopes, const struct tables *tables, const 
     if (change) {
         slope = add_push(&end, tables, now, change);
         for (int n = 0; n < SHAPES; n++) {
-            middle.height[n].x = (slopes->height[n].x + end.height[n].x) * 0.5F;
-            middle.height[n].y = (slopes->height[n].y + end.height[n].y) * 0.5F;
-            middle.flow[n].x = (slopes->flow[n].x + end.flow[n].x) * 0.5F;
-            middle.flow[n].y = (slopes->flow[n].y + end.flow[n].y) * 0.5F;
+            middle.height[n] = halfway(slopes->height[n], end.height[n]);
+            middle.flow[n] = halfway(slopes->flow[n], end.flow[n]);
         }
     }
     add_products(&end, tables, &now->drive, change ? &middle : slopes);
+    for (int n = 0; n < SLOSH_MODES; n++)
+        add(&slope, halfway(slopes->height[n], end.height[n]), all(1));
+    struct pairs ring = halfway(slopes->height[SHAPE_RING], end.height[SHAPE_RING]);
+    struct pairs saddle = halfway(slopes->height[SHAPE_SADDLE], end.height[SHAPE_SADDLE]);
+    const lanes parts[WALL_PARTS] = {ring.x, slope.x, slope.y, saddle.x, saddle.y};
+    for (int part = 0; part < WALL_PARTS; part++)
+        memcpy(walls + part * width, &parts[part], sizeof(lanes));
     for (int n = 0; n < SHAPES; n++) {
-        struct pairs height = {(slopes->height[n].x + end.height[n].x) * 0.5F,
-                               (slopes->height[n].y + end.height[n].y) * 0.5F};
-        if (n < SLOSH_MODES)
-            add(&slope, height, all(1));
-        else
-            *(lanes *)(walls + (n == SHAPE_RING ? 0 : 3) * width) = height.x;
-        if (n == SHAPE_SADDLE)
-            *(lanes *)(walls + 4 * width) = height.y;
-        slopes->height[n] =
-            (struct pairs){end.height[n].x * tables->keep[n], end.height[n].y * tables->keep[n]};
-        slopes->flow[n] =
-            (struct pairs){end.flow[n].x * tables->keep[n], end.flow[n].y * tables->keep[n]};
+        slopes->height[n] = scaled(end.height[n], tables->keep[n]);
+        slopes->flow[n] = scaled(end.flow[n], tables->keep[n]);
         add(&slopes->height[n], end.flow[n], tables->flow_to_height[n]);
         add(&slopes->flow[n], end.height[n], tables->height_to_flow[n]);
     }
-    *(lanes *)(walls + width) = slope.x;
-    *(lanes *)(walls + 2 * width) = slope.y;
 }
 
 static struct instant instant_of(const struct sample *sample, const struct liquid *liquid)
@@ -206,6 +209,7 @@ static struct instant instant_of(const struct sample *sample, const struct liqui
 static void find_drive_slopes(const struct problem *problem, int sample, int first, int vectors,
                               struct drives *slopes)
 {
+    /* In the order of struct drives. */
     static const int signals[] = {SIGNAL_SIDE,          SIGNAL_SIDE + 1,   SIGNAL_TILT_RATE,
                                   SIGNAL_TILT_RATE + 1, SIGNAL_TILT_ACCEL, SIGNAL_TILT_ACCEL + 1,
                                   SIGNAL_AXIAL};

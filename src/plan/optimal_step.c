@@ -11,15 +11,18 @@
 #include "math/error.h"
 
 /* Costs are shares of the duration. */
-#define EXCESS_PRICE 30.0
-#define ROUGHNESS 0.005 /* for a joint at its limit of acceleration, or of jerk, all the way */
-#define RATTLING 0.03
-#define LEAST_RATTLE 0.05 /* rad/s^2 */
-#define STRETCH_SIZE 1.5
-#define STEP_TIME                                                                                  \
-    0.1 /* s; a change of speed or acceleration counts as the angle it makes in this */
+#define EXCESS_PRICE 1000.0 /* more than any limit is worth, even to the wave of a hurried move */
+#define ROUGHNESS 0.005     /* for a joint at its limit of acceleration, or of jerk, all the way */
+#define RATTLING 0.03       /* the same for a joint that rattles, at the seed's acceleration */
+#define STRETCH_SIZE 1.5    /* for the square of the stretch */
 
+/* In a step's size, a change of speed or acceleration counts as the angle it makes in this, s. */
+#define STEP_TIME 0.1
+
+#define LEAST_RATTLE 0.05     /* rad/s^2 */
 #define FAR_FROM_BINDING 0.02 /* excess */
+
+enum { MOST_SCANS = 40 }; /* for one step, which usually needs about six */
 
 static const double differences[ORDERS][SPAN_POINTS] = {{1}, {-1, 1}, {1, -2, 1}, {-1, 3, -3, 1}};
 
@@ -95,8 +98,8 @@ static bool set_cost(struct program *program, double caution)
         for (int first = 0; first + order < curve->spans + FIXED_POINTS; first++)
             add_difference(program, order, first, size, mean);
     }
-    double worth =
-        lesser(level_unit(program->limits), 1); /* of the goal: a low wave matters less */
+    /* A wave that is already well under its limit is worth less to lower. */
+    double worth = lesser(level_unit(program->limits), 1);
     program->gradient[extra + UNKNOWN_GOAL] = worth;
     program->hessian[(extra + UNKNOWN_GOAL) * (n + 1)] =
         stretches(program->problem) ? STRETCH_SIZE * (1 + caution) : worth;
@@ -137,11 +140,12 @@ bool optimal_find_step(struct program *program, double caution, double tolerance
 {
     if (!set_cost(program, caution))
         return false;
+    /* The excess may not be negative. */
     qp_next_row(program->qp)[program->size - EXTRA_UNKNOWNS + UNKNOWN_EXCESS] = -1;
     qp_add_row(program->qp, 0, -1);
     add_rows(program, 0);
     qp_guess_binding(program->qp);
-    for (int pass = 0; pass < 40; pass++) {
+    for (int pass = 0; pass < MOST_SCANS; pass++) {
         if (!qp_solve(program->qp, tolerance / 2, program->step))
             return false;
         int known = program->cuts.count;

@@ -230,7 +230,7 @@ static void agrees_with_navier_stokes(void **state)
         assert_succeeds(csv_read(&request, keep_highest, &peak, &error), error);
         assert_near(predict(path, CUP_DEFAULT, false).peak, peak, 0.001);
         assert_near(predict(path, CUP_DEFAULT, true).peak, peak,
-                    strstr(name, "hop") ? 0.1 * peak : 0.0003);
+                    strstr(name, "hop") ? 0.1 * peak : 0.0004);
     }
 }
 

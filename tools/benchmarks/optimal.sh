@@ -53,9 +53,9 @@ while read -r name start end wave goal; do
     took=$(processor_time plan optimal --csv plan.csv)
     row+=("$(member duration_s <out)" "$goal" "$took")
     if [ -n "$peers" ]; then row+=("$(judged_use "$wave")"); fi
-    if [ -n "$peers" ] && [ "${FLOOR:-yes}" != no ]; then
-        # Its own figure leaves out Python's start; the lesser of the two is fair under any load.
-        took=$(processor_time "${PYTHON:-python3}" "$peers/floor.py" "$name")
+    # Ipopt may give up. Its own figure leaves out Python's start, so the lesser of the two counts.
+    if [ -n "$peers" ] && [ "${FLOOR:-yes}" != no ] &&
+        took=$(processor_time "${PYTHON:-python3}" "$peers/floor.py" "$name"); then
         row+=("$(awk -v took="$took" '{ print $2, $(NF - 1) < took ? $(NF - 1) : took }' out)")
     fi
     echo "${row[*]}"
@@ -64,11 +64,13 @@ done <<<"$moves" | awk '
     {
         printf "%-9s  %6.3f  %6.3f  %6.3f  %7.3f  %5.3f  %12.0f", $1, $2, $3, $4, $5, $6, 1000 * $7
         if (NF >= 8) printf "  %10.3f", $8
-        if (NF == 10) { printf "  %6.3f  %8.1f", $9, $10; gain += log($10 / $7) }
+        if (NF == 10) { printf "  %6.3f  %8.1f", $9, $10; gain += log($10 / $7); solved++ }
         missed += $5 > $6 || $8 > 1
         print ""
     }
     END {
-        if (gain) printf "Planning is %.0f times faster than Ipopt, as a geometric mean.\n", exp(gain / NR)
+        if (solved)
+            printf "Planning is %.0f times faster than Ipopt: the geometric mean of the %d that it solved.\n",
+                exp(gain / solved), solved
         exit missed > 0 || NR != 6
     }'
