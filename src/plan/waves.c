@@ -98,10 +98,7 @@ void waves_settle(struct task *task, struct vec3 axis)
 {
     struct liquid liquid = liquid_at_rest();
     struct liquid_drive drive = feel(&liquid, &(struct cup_motion){.axis = axis}, &(double){0});
-    for (int n = 0; n < SLOSH_MODES; n++) {
-        double response = -task->model->gain[n] / (task->model->stiffness[n] * drive.axial);
-        liquid.height[n] = (struct pair){response * drive.side.x, response * drive.side.y};
-    }
+    liquid_settle(&liquid, task->model, &drive);
     for (int p = 0; p < PITCHES; p++)
         task->liquid[p] = liquid;
 }
