@@ -8,9 +8,10 @@
 #include "run/sweep/journal.h"
 #include "trial/text.h"
 
-#define COOL_MARGIN 12.0 /* below the guard's temperature, before a trial begins, deg C */
-#define COOLING_LOOK 2.0 /* s */
-#define QUIET_PERIOD 10  /* between lines of progress that go to a file, s */
+#define COOL_MARGIN 12.0      /* below the guard's temperature, before a trial begins, deg C */
+#define COOLING_PATIENCE 90.0 /* for it to lose one more degree, s */
+#define COOLING_LOOK 2.0      /* s */
+#define QUIET_PERIOD 10       /* between lines of progress that go to a file, s */
 
 static void print_progress(long done, long due, double elapsed, const char *end)
 {
@@ -35,36 +36,44 @@ void campaign_progress_end(void)
         fputs("\033[K", stderr);
 }
 
-static bool wait_until_cool(const char *socket, double limit, struct error *error)
+/* Gives -INFINITY if there is no reason to wait, and NaN if the daemon does not answer. */
+static double hottest_servo(const char *socket, struct error *error)
 {
-    for (bool told = false;; told = true) {
-        json_t *status = client_ask(socket, "status", error);
-        if (!status)
-            return false;
-        double hottest = -INFINITY;
-        for (size_t j = 0; j < JOINTS; j++)
-            hottest =
-                greater(json_value(json_object_get(
-                            json_array_get(json_object_get(status, "joints"), j), "temperature_c")),
-                        hottest);
-        bool faulted = *json_text(status, "fault");
-        json_decref(status);
-        if (hottest <= limit || faulted)
-            return true;
-        if (!told)
-            fprintf(stderr, "Waiting for a servo at %.0f C to cool to %.0f C.\n", hottest, limit);
-        clock_sleep_until(clock_now() + COOLING_LOOK);
-    }
+    json_t *status = client_ask(socket, "status", error);
+    const json_t *joints = *json_text(status, "fault") ? NULL : json_object_get(status, "joints");
+    double hottest = status ? -INFINITY : NAN;
+    for (size_t j = 0; j < json_array_size(joints); j++)
+        hottest = greater(json_value(json_object_get(json_array_get(joints, j), "temperature_c")),
+                          hottest);
+    json_decref(status);
+    return hottest;
 }
 
-static json_t *run_one(const struct sweep *sweep, long trial, const struct cli_options *options,
-                       struct error *error)
+/* A servo that holds a load may never get there, so the wait also ends when it stops cooling. */
+static bool wait_until_cool(const char *socket, double limit, struct error *error)
+{
+    double heat = hottest_servo(socket, error), mark = heat, marked = clock_now();
+    if (heat > limit)
+        fprintf(stderr, "Waiting for a servo at %.0f C to cool to %.0f C.\n", heat, limit);
+    while (heat > limit && clock_now() - marked < COOLING_PATIENCE) {
+        clock_sleep_until(clock_now() + COOLING_LOOK);
+        heat = hottest_servo(socket, error);
+        if (heat <= mark - 1) {
+            mark = heat;
+            marked = clock_now();
+        }
+    }
+    return !isnan(heat);
+}
+
+static json_t *run_one(const struct sweep *sweep, long trial, long stops,
+                       const struct cli_options *options, struct error *error)
 {
     struct settings settings;
     if (!sweep_settings(sweep, trial, &settings, error))
         return NULL;
     struct client_trial request = {&settings, options->permissions, grid_seed(&sweep->grid, trial),
-                                   settings.profile.limits.residual};
+                                   settings.profile.limits.residual, stops};
     bool cool =
         wait_until_cool(options->socket, settings.control.guards.temperature - COOL_MARGIN, error);
     json_t *outcome = cool ? client_run(options->socket, &request, error) : NULL;
@@ -94,7 +103,9 @@ static bool may_go_on(struct sweep *sweep, long trial, const json_t *outcome, bo
 
 bool campaign_run(struct sweep *sweep, const struct cli_options *options, struct error *error)
 {
-    long due = 0, done = 0;
+    long due = 0, done = 0, stops = client_stops(options->socket, error);
+    if (!stops)
+        return false;
     for (long trial = 0; trial < grid_trials(&sweep->grid); trial++)
         due += sweep_is_due(sweep, trial);
     double began = clock_now();
@@ -102,7 +113,7 @@ bool campaign_run(struct sweep *sweep, const struct cli_options *options, struct
         if (!sweep_is_due(sweep, trial))
             continue;
         print_progress(done++, due, clock_now() - began, "\n");
-        json_t *outcome = run_one(sweep, trial, options, error);
+        json_t *outcome = run_one(sweep, trial, stops, options, error);
         bool goes_on = outcome && may_go_on(sweep, trial, outcome, done < due, error);
         json_decref(outcome);
         if (!goes_on)

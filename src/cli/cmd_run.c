@@ -44,7 +44,7 @@ static json_t *trial(const struct cli_options *options, const void *speed, struc
     if (client_settings(options->socket, &sources, &settings, error)) {
         outcome = client_run(
             options->socket,
-            &(struct client_trial){&settings, options->permissions, options->seed, 0}, error);
+            &(struct client_trial){&settings, options->permissions, options->seed, 0, 0}, error);
         settings_free(&settings);
     }
     free(set_speed);

@@ -78,8 +78,9 @@ static void await_reply(int fd, int signals, const char *socket)
     for (bool stopping = false; !waits[0].revents;) {
         poll(waits, COUNT_OF(waits), stopping ? STOP_AGAIN_MS : -1);
         struct signalfd_siginfo signal;
-        stopping |= read(signals, &signal, sizeof signal) > 0;
-        if (stopping)
+        bool signalled = read(signals, &signal, sizeof signal) > 0;
+        stopping |= signalled;
+        if (signalled || (stopping && !waits[0].revents))
             send_stop(socket);
     }
 }
@@ -126,22 +127,30 @@ bool client_settings(const char *socket, const struct settings_sources *extra,
     return loaded;
 }
 
-json_t *client_run_request(const struct client_trial *trial)
+long client_stops(const char *socket, struct error *error)
+{
+    json_t *status = client_ask(socket, "status", error);
+    long stops = (long)json_integer_value(json_object_get(status, "stops"));
+    json_decref(status);
+    return stops;
+}
+
+static json_t *run_request(const struct client_trial *trial)
 {
     const struct profile *profile = &trial->settings->profile;
     char *text = settings_text(trial->settings);
     json_t *request = json_pack(
-        "{s:s, s:o, s:o, s:o, s:b, s:b, s:I, s:f}", "command", "run", "settings",
+        "{s:s, s:o, s:o, s:o, s:b, s:b, s:I, s:f, s:I}", "command", "run", "settings",
         json_printable(text), "file", json_printable(profile->file), "lines", step_lines(profile),
         "allow_spill", trial->permissions.spill, "allow_faults", trial->permissions.faults, "seed",
-        (json_int_t)trial->seed, "calm_mm", 1000 * trial->calm);
+        (json_int_t)trial->seed, "calm_mm", 1000 * trial->calm, "stops", (json_int_t)trial->stops);
     free(text);
     return request;
 }
 
 json_t *client_run(const char *socket, const struct client_trial *trial, struct error *error)
 {
-    return client_call(socket, client_run_request(trial), error);
+    return client_call(socket, run_request(trial), error);
 }
 
 enum status client_verdict(const json_t *outcome)

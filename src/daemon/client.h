@@ -28,10 +28,11 @@ struct client_trial {
     struct permissions permissions;
     uint64_t seed; /* of injected faults */
     double calm;   /* at the start, wait up to 40 s for the wave to fall below this, m; or 0 */
+    long stops;    /* for one of a series: from client_stops() before the first; else 0 */
 };
 
-/* The request that runs it. */
-json_t *client_run_request(const struct client_trial *trial);
+/* The daemon's count of stops, by which any stop ends a whole series of trials. 0 on failure. */
+long client_stops(const char *socket, struct error *error);
 
 /* Runs a trial and gives its outcome, as from outcome_json(): "log" is the file. NULL if refused.
  */

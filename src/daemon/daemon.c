@@ -77,6 +77,7 @@ struct daemon *daemon_open(const struct daemon_request *request, struct error *e
         free(daemon);
         return NULL;
     }
+    daemon->stops = 1;
     daemon->seed = request->seed;
     daemon->trials = file_absolute(request->trials);
     daemon->cup = settings->profile.cup;
@@ -116,9 +117,24 @@ void daemon_close(struct daemon *daemon)
     release(daemon);
 }
 
-bool daemon_begin_job(struct daemon *daemon, const char *name, const void *owner,
+/* With the lock held. `cancel` is cleared before the count is read, so no stop slips between. */
+static bool may_begin(struct daemon *daemon, long stops, struct error *error)
+{
+    if (daemon->job)
+        return FAIL(error, STATUS_RIG_FAULT,
+                    "the rig is busy with \"%s\". Wait for that to end, or run \"spillrig stop\".",
+                    daemon->job);
+    if (daemon->closing)
+        return FAIL(error, STATUS_RIG_FAULT, "the daemon is shutting down. Start it again.");
+    atomic_store(&daemon->cancel, false);
+    return atomic_load(&daemon->stops) == stops ||
+           FAIL(error, STATUS_RIG_FAULT, "the rig was told to stop, so nothing more has moved.");
+}
+
+bool daemon_begin_job(struct daemon *daemon, const char *name, const void *owner, long stops,
                       struct error *error)
 {
+    stops = stops ? stops : atomic_load(&daemon->stops);
     double patience = clock_now() + STOPPED_JOB_WAIT;
     pthread_mutex_lock(&daemon->lock);
     while (daemon->job && atomic_load(&daemon->cancel) && clock_now() < patience) {
@@ -126,20 +142,13 @@ bool daemon_begin_job(struct daemon *daemon, const char *name, const void *owner
         clock_sleep_until(clock_now() + 0.01);
         pthread_mutex_lock(&daemon->lock);
     }
-    bool is_free = !daemon->job && !daemon->closing;
-    if (is_free) {
+    bool begins = may_begin(daemon, stops, error);
+    if (begins) {
         daemon->job = name;
         daemon->job_owner = owner;
-        atomic_store(&daemon->cancel, false);
-    } else if (daemon->job) {
-        error_set(error, STATUS_RIG_FAULT,
-                  "the rig is busy with \"%s\". Wait for that to end, or run \"spillrig stop\".",
-                  daemon->job);
-    } else {
-        error_set(error, STATUS_RIG_FAULT, "the daemon is shutting down. Start it again.");
     }
     pthread_mutex_unlock(&daemon->lock);
-    return is_free;
+    return begins;
 }
 
 void daemon_end_job(struct daemon *daemon)

@@ -29,6 +29,7 @@ struct daemon {
 
     /* One job moves the arm at a time. */
     atomic_bool cancel;
+    atomic_long stops;    /* counts clients' stops, from 1 */
     pthread_mutex_t lock; /* over all below */
     const char *job;      /* its command, or NULL */
     const void *job_owner;
@@ -49,7 +50,8 @@ void daemon_wind_down(struct daemon *daemon);
 /* Leaves torque as it is. */
 void daemon_close(struct daemon *daemon);
 
-bool daemon_begin_job(struct daemon *daemon, const char *name, const void *owner,
+/* Refused if a client has asked for a stop since `stops` was counted; 0 stands for now. */
+bool daemon_begin_job(struct daemon *daemon, const char *name, const void *owner, long stops,
                       struct error *error);
 void daemon_end_job(struct daemon *daemon);
 

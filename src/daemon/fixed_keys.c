@@ -13,6 +13,22 @@ static const char *const of_the_simulation[] = {
     "sim.gyro_bias",    "sim.accel_noise",   "sim.accel_bias",
     "sim.imu_mounting", "sim.step",          NULL};
 
+/* What guards a real rig, and what a rehearsal must take on trust. */
+static const char *const of_a_real_rig[] = {"safety",
+                                            "workspace",
+                                            "grasp.offset",
+                                            "grasp.rotation",
+                                            "grasp.level",
+                                            "imu.offset",
+                                            "imu.rotation",
+                                            "imu.gyro_bias",
+                                            "imu.accel_bias",
+                                            "servos.stall_torque",
+                                            "servos.free_speed",
+                                            "servos.resolution",
+                                            "servos.voltage",
+                                            NULL};
+
 static bool agree(const struct settings *running, const struct settings *trial,
                   const char *const *keys, struct error *error)
 {
@@ -34,8 +50,29 @@ static bool agree(const struct settings *running, const struct settings *trial,
 }
 
 bool keeps_fixed_keys(const struct settings *running, const struct settings *trial,
-                      enum plant_kind plant, struct error *error)
+                      enum plant_kind plant, struct permissions permissions, struct error *error)
 {
-    return agree(running, trial, of_any_plant, error) &&
-           (plant != PLANT_SIM || agree(running, trial, of_the_simulation, error));
+    if (!agree(running, trial, of_any_plant, error))
+        return false;
+    if (plant == PLANT_SIM)
+        return agree(running, trial, of_the_simulation, error);
+    /* Calibration must be free to leave an IMU of unknown mounting out of the loop. */
+    struct settings *asked = allocated(malloc(sizeof *asked));
+    *asked = *trial;
+    asked->control.guards.trust_imu |= running->control.guards.trust_imu;
+    bool kept = permissions.spill || agree(running, asked, of_a_real_rig, error);
+    free(asked);
+    return kept ||
+           FAIL(error, STATUS_BAD_INPUT,
+                "%s To change it on a real rig for one trial, add --allow-spill.", error->text);
+}
+
+void stand_in_for_running_plant(struct sim_settings *sim, const struct settings *running,
+                                const struct rig *trial)
+{
+    /* A daemon on hardware has no drawn plant to keep, so its own rig is its best knowledge. */
+    *sim = running->sim;
+    memcpy(sim->centre, running->rig.servos, sizeof sim->centre);
+    sim->centre_extra_mass =
+        running->rig.grasp.extra_mass + running->rig.grasp.cup_mass - trial->grasp.cup_mass;
 }

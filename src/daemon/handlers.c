@@ -85,6 +85,7 @@ static json_t *handle_stop(struct daemon *daemon, const struct request *request,
                            struct error *error)
 {
     struct snapshot now;
+    atomic_fetch_add(&daemon->stops, 1);
     daemon_stop(daemon, request->now);
     do
         loop_next_view(&daemon->loop, &now);
@@ -248,7 +249,8 @@ static json_t *handle(struct daemon *daemon, const void *client, const struct re
                       struct error *error)
 {
     bool is_job = handlers[request->kind].is_job;
-    if (is_job && !daemon_begin_job(daemon, request_name(request->kind), client, error))
+    if (is_job &&
+        !daemon_begin_job(daemon, request_name(request->kind), client, request->stops, error))
         return NULL;
     json_t *reply = handlers[request->kind].handle(daemon, request, error);
     if (is_job)

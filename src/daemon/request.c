@@ -64,10 +64,11 @@ static int unpack(struct request *request, json_t **set, json_t **with, json_err
         return json_unpack_ex(json, why, 0, "{s:o, s:o !}", "command", &command, "set", set);
     case REQUEST_RUN:
         failed = json_unpack_ex(
-            json, why, 0, "{s:o, s?s, s?o, s?o, s?s, s?s, s?o, s?b, s?b, s?I, s?F !}", "command",
-            &command, "profile", &request->sources.profile, "set", set, "with", with, "settings",
-            &request->settings, "file", &request->file, "lines", &request->lines, "allow_spill",
-            &spill, "allow_faults", &faults, "seed", &request->seed, "calm_mm", &request->calm);
+            json, why, 0, "{s:o, s?s, s?o, s?o, s?s, s?s, s?o, s?b, s?b, s?I, s?F, s?I !}",
+            "command", &command, "profile", &request->sources.profile, "set", set, "with", with,
+            "settings", &request->settings, "file", &request->file, "lines", &request->lines,
+            "allow_spill", &spill, "allow_faults", &faults, "seed", &request->seed, "calm_mm",
+            &request->calm, "stops", &request->stops);
         request->permissions = (struct permissions){spill, faults};
         request->calm /= 1000;
         return failed;

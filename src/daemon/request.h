@@ -35,7 +35,7 @@ struct request {
     const char *settings, *file;     /* run */
     json_t *lines;
     struct permissions permissions;
-    json_int_t seed;
+    json_int_t seed, stops;
     double calm; /* m */
 };
 

@@ -116,6 +116,7 @@ json_t *handle_status(struct daemon *daemon, const struct request *request, stru
         "fault_name", faulted ? fault_name(record->control.fault.cause) : NULL, "loaded",
         record->control.loaded, "imu", rig->imu.fitted, "phase", phases[record->phase], "time_s",
         record->time);
+    json_object_set_new(status, "stops", json_integer(atomic_load(&daemon->stops)));
     put_cup(status, &now);
     put_shared(status, daemon);
     json_object_set_new(status, "joints", joints_json(rig, record));

@@ -1,4 +1,5 @@
 /* A trial, from a client's request to its verdict: planned, rehearsed and logged off the tick. */
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,12 +23,25 @@ struct trial {
     struct control start;
 };
 
+static bool passes_rehearsal(const struct trial *trial, bool loaded, struct error *error)
+{
+    struct settings *stage = allocated(malloc(sizeof *stage));
+    *stage = trial->settings;
+    stand_in_for_running_plant(&stage->sim, &trial->daemon->settings, &stage->rig);
+    bool passes = rehearse(&(struct rehearsal){stage, trial->approach, trial->plan, loaded,
+                                               trial->request->permissions},
+                           error);
+    free(stage);
+    return passes;
+}
+
 static bool plan_trial(struct trial *trial, struct error *error)
 {
     struct daemon *daemon = trial->daemon;
     struct snapshot now;
     loop_view(&daemon->loop, &now);
-    if (!keeps_fixed_keys(&daemon->settings, &trial->settings, daemon->plant->kind, error) ||
+    if (!keeps_fixed_keys(&daemon->settings, &trial->settings, daemon->plant->kind,
+                          trial->request->permissions, error) ||
         !require_holding(daemon, &now, error))
         return false;
     trial->plan = prepare_plan(&trial->settings, &daemon->cancel, error);
@@ -38,9 +52,8 @@ static bool plan_trial(struct trial *trial, struct error *error)
     }
     if (atomic_load(&daemon->cancel))
         return refuse_start(daemon, error);
-    struct rehearsal rehearsal = {&trial->settings, trial->approach, trial->plan,
-                                  now.record.control.loaded, trial->request->permissions};
-    return trial->approach && (daemon->plant->kind == PLANT_SIM || rehearse(&rehearsal, error));
+    return trial->approach && (daemon->plant->kind == PLANT_SIM ||
+                               passes_rehearsal(trial, now.record.control.loaded, error));
 }
 
 static bool begin(struct trial *trial)
@@ -154,5 +167,6 @@ json_t *handle_run(struct daemon *daemon, const struct request *request, struct 
     free(trial->approach);
     free(trial->plan);
     free(trial);
+    malloc_trim(0); /* each thread would else keep the most that a plan ever took */
     return reply;
 }

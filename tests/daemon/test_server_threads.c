@@ -6,10 +6,12 @@
 
 #include "daemon/address.h"
 #include "daemon/client.h"
+#include "daemon/fixed_keys.h"
 #include "daemon/server.h"
 #include "plant/clock.h"
 #include "support/check.h"
 #include "support/live_daemon.h"
+#include "support/loading.h"
 #include "trial/text.h"
 
 static struct {
@@ -159,6 +161,56 @@ static void stop_gets_through_a_crowd_of_stalled_and_flooding_clients(void **sta
         client_close(&crowd[i]);
 }
 
+static void a_stop_also_ends_what_was_about_to_move(void **state)
+{
+    (void)state;
+    struct error error;
+    struct settings settings;
+    assert_succeeds(
+        client_settings(NULL, &(struct settings_sources){.profile = "across"}, &settings, &error),
+        error);
+    struct client_trial next = {&settings, .stops = client_stops(NULL, &error)};
+    json_decref(client_ask(NULL, "stop", &error));
+    assert_null(client_run(NULL, &next, &error));
+    assert_contains(error.text, "told to stop");
+    settings_free(&settings);
+
+    /* This one waits for the stopped trial to settle, and the second stop comes meanwhile. */
+    static const char run[] = "{\"command\": \"run\", \"profile\": \"across\"}\n";
+    struct channel trial = begin_long_trial();
+    json_decref(client_ask(NULL, "stop", &error));
+    struct channel queued = sending(run, strlen(run));
+    clock_sleep_until(clock_now() + 0.3);
+    json_decref(client_ask(NULL, "stop", &error));
+    json_t *outcome = client_reply(&queued, &error);
+    assert_string_not_equal(json_text(outcome, "verdict"), "pass");
+    json_decref(outcome);
+    client_close(&queued);
+    assert_aborted(&trial, "topped");
+}
+
+static void no_file_loosens_the_guards_of_a_real_rig(void **state)
+{
+    (void)state;
+    static const char *const loosened[] = {"safety.spill_risk=10", "workspace.table=-1",
+                                           "imu.rotation=[90 deg, 0, 0]"};
+    struct error error;
+    struct settings running;
+    settings_copy(&running, must_load("so101", NULL, NULL));
+    for (size_t i = 0; i < COUNT_OF(loosened); i++) {
+        const struct settings *trial = must_load("so101", "across", loosened[i], NULL);
+        assert_false(
+            keeps_fixed_keys(&running, trial, PLANT_HARDWARE, (struct permissions){0}, &error));
+        assert_contains(error.text, "--allow-spill");
+        assert_true(keeps_fixed_keys(&running, trial, PLANT_HARDWARE,
+                                     (struct permissions){.spill = true}, &error));
+    }
+    assert_true(keeps_fixed_keys(
+        &running, must_load("so101", "across", "pid.kp=0.2", "safety.trust_imu=false", NULL),
+        PLANT_HARDWARE, (struct permissions){0}, &error));
+    settings_free(&running);
+}
+
 static void a_stalled_disk_stops_the_arm_while_the_tick_goes_on(void **state)
 {
     (void)state;
@@ -175,6 +227,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_malformed_request_gets_its_cause_and_the_connection_lives_on),
         cmocka_unit_test(stop_gets_through_a_crowd_of_stalled_and_flooding_clients),
+        cmocka_unit_test(a_stop_also_ends_what_was_about_to_move),
+        cmocka_unit_test(no_file_loosens_the_guards_of_a_real_rig),
         cmocka_unit_test(a_stalled_disk_stops_the_arm_while_the_tick_goes_on),
     };
     return cmocka_run_group_tests(tests, open_rig, close_rig);

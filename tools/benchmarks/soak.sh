@@ -12,6 +12,12 @@ visit() {
     done
 }
 
+# Half a cup, near the base: at the end of `across` a full one would overheat the shoulder.
+cat >"$scratch/near.yaml" <<END
+cup: {fill: 30 mm, height: 50 mm}
+start: [0.29, -0.10, 0.20]
+steps: [{move: {to: [0.29, 0.10, 0.22]}}]
+END
 start_daemon --plant sim
 visit &
 started=($! "${started[@]}")
@@ -20,11 +26,11 @@ trials=0
 minute=0
 printf '%6s %6s %12s %12s %8s\n' minute trials 'resident kB' descriptors threads
 while ((minute <= minutes)); do
-    run=(spillrig run across --set "strategy=${strategies[trials % 5]}")
+    run=(spillrig run "$scratch/near.yaml" --set "strategy=${strategies[trials % 5]}")
     if ((++trials % 7 == 0)); then
         timeout --foreground --signal KILL 3 "${run[@]}" >/dev/null || true
     else
-        "${run[@]}" >/dev/null || spillrig reset >/dev/null
+        "${run[@]}" >/dev/null || (($? == 1))
     fi
     rm -f "$SPILLRIG_TRIALS"/*.ulg
     ((SECONDS >= 60 * minute)) || continue
