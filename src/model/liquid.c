@@ -27,7 +27,7 @@ void liquid_settle(struct liquid *liquid, const struct liquid_model *model,
     *liquid = (struct liquid){.axis = liquid->axis, .across = liquid->across};
     for (int n = 0; n < SLOSH_MODES; n++)
         liquid->height[n] =
-            scaled(drive->side, -model->share[n] / greater(drive->axial, FORCE_FLOOR));
+            pair_of(-model->share[n] / greater(drive->axial, FORCE_FLOOR) * duo_of(drive->side));
 }
 
 struct liquid_drive liquid_feel(struct liquid *liquid, const struct cup_motion *cup)
@@ -62,8 +62,9 @@ struct liquid_wall liquid_advance(struct liquid *liquid, const struct liquid_mod
                                         .height_to_flow = stepper->height_to_flow};
     struct surface middle;
     evolve(&equations, drive, liquid->height, liquid->flow, &middle);
-    return (struct liquid_wall){middle.height[SHAPE_RING].x, slope_of(middle.height, model, drive),
-                                middle.height[SHAPE_SADDLE]};
+    return (struct liquid_wall){middle.height[SHAPE_RING][0],
+                                pair_of(slope_of(middle.height, model, drive)),
+                                pair_of(middle.height[SHAPE_SADDLE])};
 }
 
 double liquid_step(struct liquid *liquid, const struct liquid_model *model,
@@ -76,7 +77,10 @@ double liquid_step(struct liquid *liquid, const struct liquid_model *model,
 struct pair liquid_slope(const struct liquid *liquid, const struct liquid_model *model,
                          const struct liquid_drive *drive)
 {
-    return slope_of(liquid->height, model, drive);
+    duo height[SLOSH_MODES];
+    for (int n = 0; n < SLOSH_MODES; n++)
+        height[n] = duo_of(liquid->height[n]);
+    return pair_of(slope_of(height, model, drive));
 }
 
 double liquid_envelope(const struct liquid *liquid, const struct liquid_model *model)
@@ -84,7 +88,7 @@ double liquid_envelope(const struct liquid *liquid, const struct liquid_model *m
     double sum = 0;
     for (int n = 0; n < SHAPES; n++) {
         /* Each shape swings round an ellipse; this is its longer half axis. */
-        struct pair e = liquid->height[n], p = liquid->flow[n];
+        duo e = duo_of(liquid->height[n]), p = duo_of(liquid->flow[n]);
         double to_height = model->stiffness[n] * (1 / GRAVITY);
         double a = dot(e, e), b = to_height * dot(p, p);
         sum += sqrt((a + b + sqrt(square(a - b) + 4 * to_height * square(dot(e, p)))) / 2);
@@ -100,10 +104,11 @@ double liquid_envelope(const struct liquid *liquid, const struct liquid_model *m
 double liquid_crest(double ring, struct pair slope, struct pair saddle)
 {
     const double tiny = 1e-30;
-    double s = sqrt(dot(saddle, saddle)) + tiny;
-    double whole = dot(slope, slope) / 4;
+    const duo first = duo_of(slope), second = duo_of(saddle);
+    double s = sqrt(dot(second, second)) + tiny;
+    double whole = dot(first, first) / 4;
     double u2 =
-        clamp((whole + dot(times(slope, slope), saddle) / (4 * s)) / 2, 0, whole) + 1e-12 * s * s;
+        clamp((whole + dot(times(first, first), second) / (4 * s)) / 2, 0, whole) + 1e-12 * s * s;
     double v2 = greater(whole - u2, 0);
     double m = greater(sqrt(u2), sqrt(whole) - 2 * s);
     for (int newton = 0; newton < 2; newton++) {

@@ -11,8 +11,11 @@
 /* Keeps the static part finite in free fall, far outside the model's range, m/s^2. */
 #define FORCE_FLOOR (0.1 * GRAVITY)
 
+/* A struct pair that takes arithmetic, and is one instruction's work on any processor. */
+typedef double duo __attribute__((vector_size(2 * sizeof(double))));
+
 struct surface {
-    struct pair height[FINE_SHAPES], flow[FINE_SHAPES];
+    duo height[FINE_SHAPES], flow[FINE_SHAPES];
 };
 
 struct equations {
@@ -28,24 +31,25 @@ struct equations {
     const void *context;
 };
 
-static inline struct pair add_scaled(struct pair a, struct pair b, double factor)
+static inline duo duo_of(struct pair pair)
 {
-    return (struct pair){a.x + factor * b.x, a.y + factor * b.y};
+    return (duo){pair.x, pair.y};
 }
 
-static inline struct pair scaled(struct pair a, double factor)
+static inline struct pair pair_of(duo a)
 {
-    return (struct pair){factor * a.x, factor * a.y};
+    return (struct pair){a[0], a[1]};
 }
 
-static inline struct pair times(struct pair a, struct pair b)
+/* As complex numbers. */
+static inline duo times(duo a, duo b)
 {
-    return (struct pair){a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};
+    return a[0] * b + (duo){-a[1], a[1]} * (duo){b[1], b[0]};
 }
 
-static inline double dot(struct pair a, struct pair b)
+static inline double dot(duo a, duo b)
 {
-    return a.x * b.x + a.y * b.y;
+    return a[0] * b[0] + a[1] * b[1];
 }
 
 /* The free motion of a shape of this frequency over `dt`, as in struct liquid_stepper. */
@@ -59,37 +63,36 @@ static inline void free_motion(double frequency, double damping, double dt, doub
 }
 
 /* A tilt times a shape of one order, as a shape of the next order up or down. */
-INLINED struct pair tilted(struct pair tilt, struct pair shape, int from, int to)
+INLINED duo tilted(duo tilt, duo shape, int from, int to)
 {
     if (from == 0)
-        return scaled(tilt, shape.x);
+        return shape[0] * tilt;
     if (to == 0)
-        return (struct pair){dot(tilt, shape), 0};
-    return times((struct pair){tilt.x, to > from ? tilt.y : -tilt.y}, shape);
+        return (duo){dot(tilt, shape), 0};
+    return times((duo){tilt[0], to > from ? tilt[1] : -tilt[1]}, shape);
 }
 
 /* Adds to `sum` what `tilt` passes from the shapes of one order to those of its neighbour. */
 INLINED void add_passed(const struct equations *equations, enum liquid_term term, int from, int to,
-                        struct pair tilt, const struct pair *restrict state,
-                        struct pair *restrict sum)
+                        duo tilt, const duo *restrict state, duo *restrict sum)
 {
     const struct shape_set set = equations->set;
     const int sources = shapes_of_order(set, from), source = first_of_order(set, from);
     const bool tilt_first = sources < shapes_of_order(set, to); /* whichever is less work */
-    struct pair given[SLOSH_MODES];
+    duo given[SLOSH_MODES];
     for (int i = 0; i < sources; i++)
         given[i] = tilt_first ? tilted(tilt, state[source + i], from, to) : state[source + i];
     for (int n = first_of_order(set, to), k = 0; k < shapes_of_order(set, to); n++, k++) {
         const struct liquid_trade *row = &equations->trades[n * shape_count(set) + source];
-        struct pair blend = scaled(given[0], row[0].by[term]);
+        duo blend = row[0].by[term] * given[0];
         for (int i = 1; i < sources; i++)
-            blend = add_scaled(blend, given[i], row[i].by[term]);
-        sum[n] = add_scaled(sum[n], tilt_first ? blend : tilted(tilt, blend, from, to), 1);
+            blend += row[i].by[term] * given[i];
+        sum[n] += tilt_first ? blend : tilted(tilt, blend, from, to);
     }
 }
 
-INLINED void add_trade(const struct equations *equations, enum liquid_term term, struct pair tilt,
-                       const struct pair *restrict state, struct pair *restrict sum)
+INLINED void add_trade(const struct equations *equations, enum liquid_term term, duo tilt,
+                       const duo *restrict state, duo *restrict sum)
 {
 #pragma GCC unroll 4
     for (int order = 1; order < equations->set.orders; order++) {
@@ -100,43 +103,41 @@ INLINED void add_trade(const struct equations *equations, enum liquid_term term,
 
 /* `start` after `dt` of everything but free motion, at the rates that `at` gives. */
 INLINED void kick(const struct equations *equations, const struct liquid_drive *drive,
-                  const struct pair *push, const struct surface *start, const struct surface *at,
-                  double dt, struct surface *restrict out)
+                  const duo *push, const struct surface *start, const struct surface *at, double dt,
+                  struct surface *restrict out)
 {
     for (int n = 0; n < shape_count(equations->set); n++) {
         out->height[n] = start->height[n];
-        out->flow[n] = add_scaled(start->flow[n],
-                                  add_scaled(push[n], at->height[n], GRAVITY - drive->axial), dt);
+        out->flow[n] = start->flow[n] + dt * (push[n] + (GRAVITY - drive->axial) * at->height[n]);
     }
-    add_trade(equations, CARRY_HEIGHT, scaled(drive->tilt_rate, dt), at->height, out->height);
-    add_trade(equations, CARRY_FLOW, scaled(drive->tilt_rate, dt), at->flow, out->flow);
-    add_trade(equations, LEVER, scaled(drive->tilt_accel, dt), at->height, out->flow);
+    add_trade(equations, CARRY_HEIGHT, dt * duo_of(drive->tilt_rate), at->height, out->height);
+    add_trade(equations, CARRY_FLOW, dt * duo_of(drive->tilt_rate), at->flow, out->flow);
+    add_trade(equations, LEVER, dt * duo_of(drive->tilt_accel), at->height, out->flow);
     if (equations->add_own_terms)
         equations->add_own_terms(equations->context, at, dt, out);
 }
 
 INLINED void find_push(const struct equations *equations, const struct liquid_drive *drive,
-                       struct pair *push)
+                       duo *push)
 {
     const struct liquid_model *model = equations->model;
-    const struct pair rate = drive->tilt_rate;
+    const duo rate = duo_of(drive->tilt_rate);
     for (int n = 0; n < SLOSH_MODES; n++)
         push[n] =
-            scaled(add_scaled(drive->side, drive->tilt_accel, -model->depth[n]), -model->share[n]);
+            -model->share[n] * (duo_of(drive->side) - model->depth[n] * duo_of(drive->tilt_accel));
     for (int n = SLOSH_MODES; n < shape_count(equations->set); n++)
         push[n] = n < first_of_order(equations->set, 2)
-                      ? (struct pair){equations->stir[n] * dot(rate, rate), 0}
-                      : scaled(times(rate, rate), equations->stir[n]);
+                      ? (duo){equations->stir[n] * dot(rate, rate), 0}
+                      : equations->stir[n] * times(rate, rate);
 }
 
 /* The part of order 1 of the height at the wall, with that of the modes left out. */
-static inline struct pair slope_of(const struct pair *height, const struct liquid_model *model,
-                                   const struct liquid_drive *drive)
+static inline duo slope_of(const duo *height, const struct liquid_model *model,
+                           const struct liquid_drive *drive)
 {
-    struct pair slope =
-        scaled(drive->side, -model->static_rest / greater(drive->axial, FORCE_FLOOR));
+    duo slope = -model->static_rest / greater(drive->axial, FORCE_FLOOR) * duo_of(drive->side);
     for (int n = 0; n < SLOSH_MODES; n++)
-        slope = add_scaled(slope, height[n], 1);
+        slope += height[n];
     return slope;
 }
 
@@ -147,20 +148,18 @@ static inline struct pair slope_of(const struct pair *height, const struct liqui
 INLINED void evolve(const struct equations *equations, const struct liquid_drive *drive,
                     struct pair *height, struct pair *flow, struct surface *middle)
 {
-    struct pair push[FINE_SHAPES];
+    duo push[FINE_SHAPES];
     struct surface start, end;
     find_push(equations, drive, push);
     for (int n = 0; n < shape_count(equations->set); n++) {
-        start.height[n] = height[n];
-        start.flow[n] = flow[n];
+        start.height[n] = duo_of(height[n]);
+        start.flow[n] = duo_of(flow[n]);
     }
     kick(equations, drive, push, &start, &start, equations->dt / 2, middle);
     kick(equations, drive, push, &start, middle, equations->dt, &end);
     for (int n = 0; n < shape_count(equations->set); n++) {
         double keep = equations->keep[n];
-        height[n] =
-            add_scaled(scaled(end.height[n], keep), end.flow[n], equations->flow_to_height[n]);
-        flow[n] =
-            add_scaled(scaled(end.flow[n], keep), end.height[n], equations->height_to_flow[n]);
+        height[n] = pair_of(keep * end.height[n] + equations->flow_to_height[n] * end.flow[n]);
+        flow[n] = pair_of(keep * end.flow[n] + equations->height_to_flow[n] * end.height[n]);
     }
 }

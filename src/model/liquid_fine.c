@@ -29,10 +29,10 @@ struct fine_liquid {
     struct liquid_trade trades[FINE_SHAPES * FINE_SHAPES];
     double keep[FINE_SHAPES], flow_to_height[FINE_SHAPES], height_to_flow[FINE_SHAPES];
     double fields[FIELDS][PARTS][POINTS];
-    double area[POINTS];                         /* each point's share of the surface */
-    double per_norm[FINE_SHAPES];                /* 1 over the mean of its square */
-    struct pair wall[SHAPE_ORDERS][WALL_POINTS]; /* cos and sin of order x phi */
-    struct surface surface;
+    double area[POINTS];                 /* each point's share of the surface */
+    double per_norm[FINE_SHAPES];        /* 1 over the mean of its square */
+    duo wall[SHAPE_ORDERS][WALL_POINTS]; /* cos and sin of order x phi */
+    struct pair height[FINE_SHAPES], flow[FINE_SHAPES];
 };
 
 static void sample_shape(struct fine_liquid *liquid, int n, const double radii[RINGS])
@@ -77,17 +77,17 @@ struct fine_liquid *fine_liquid_create(const struct cup *cup, double dt, const s
     for (int order = 0; order < SHAPE_ORDERS; order++)
         for (int i = 0; i < WALL_POINTS; i++) {
             double angle = order * i * 2 * M_PI / WALL_POINTS;
-            liquid->wall[order][i] = (struct pair){cos(angle), sin(angle)};
+            liquid->wall[order][i] = (duo){cos(angle), sin(angle)};
         }
     for (int n = 0; n < SHAPES; n++) {
         int same = n == SHAPE_SADDLE ? first_of_order(FINE_SET, 2) : n;
-        liquid->surface.height[same] = start->height[n];
-        liquid->surface.flow[same] = start->flow[n];
+        liquid->height[same] = start->height[n];
+        liquid->flow[same] = start->flow[n];
     }
     return liquid;
 }
 
-static void to_points(const struct fine_liquid *liquid, enum field field, const struct pair *shapes,
+static void to_points(const struct fine_liquid *liquid, enum field field, const duo *shapes,
                       double points[POINTS])
 {
     cblas_dgemv(CblasRowMajor, CblasTrans, PARTS, POINTS, 1, liquid->fields[field][0], POINTS,
@@ -96,7 +96,7 @@ static void to_points(const struct fine_liquid *liquid, enum field field, const 
 
 /* Adds to each part the sum over the points of its field times theirs. */
 static void add_from_points(const struct fine_liquid *liquid, enum field field,
-                            const double points[POINTS], struct pair *shapes)
+                            const double points[POINTS], duo *shapes)
 {
     cblas_dgemv(CblasRowMajor, CblasNoTrans, PARTS, POINTS, 1, liquid->fields[field][0], POINTS,
                 points, 1, 1, (double *)shapes, 1);
@@ -121,10 +121,10 @@ static void add_own_terms(const void *context, const struct surface *at, double 
     double weight = dt * share_of_own_terms(liquid, at);
     if (weight == 0)
         return;
-    struct pair rate[FINE_SHAPES];
+    duo rate[FINE_SHAPES];
     double height[POINTS], rise[POINTS], outward[POINTS], around[POINTS], head[POINTS];
     for (int n = 0; n < FINE_SHAPES; n++)
-        rate[n] = scaled(at->flow[n], liquid->stiffness[n]);
+        rate[n] = liquid->stiffness[n] * at->flow[n];
     to_points(liquid, VALUE, at->height, height);
     to_points(liquid, VALUE, rate, rise);
     to_points(liquid, OUTWARD, at->flow, outward);
@@ -135,15 +135,15 @@ static void add_own_terms(const void *context, const struct surface *at, double 
         outward[i] *= liquid->area[i] * height[i];
         around[i] *= liquid->area[i] * height[i];
     }
-    struct pair carried[FINE_SHAPES] = {0}, lifted[FINE_SHAPES] = {0}, pushed[FINE_SHAPES] = {0};
+    duo carried[FINE_SHAPES] = {0}, lifted[FINE_SHAPES] = {0}, pushed[FINE_SHAPES] = {0};
     add_from_points(liquid, OUTWARD, outward, carried);
     add_from_points(liquid, AROUND, around, carried);
     add_from_points(liquid, VALUE, rise, lifted);
     add_from_points(liquid, VALUE, head, pushed);
     for (int n = 0; n < FINE_SHAPES; n++) {
-        struct pair change = add_scaled(carried[n], lifted[n], -liquid->stiffness[n]);
-        out->height[n] = add_scaled(out->height[n], change, weight * liquid->per_norm[n]);
-        out->flow[n] = add_scaled(out->flow[n], pushed[n], weight * liquid->per_norm[n]);
+        duo change = carried[n] - liquid->stiffness[n] * lifted[n];
+        out->height[n] += weight * liquid->per_norm[n] * change;
+        out->flow[n] += weight * liquid->per_norm[n] * pushed[n];
     }
 }
 
@@ -160,13 +160,12 @@ double fine_liquid_step(struct fine_liquid *liquid, const struct liquid_drive *d
                                         .add_own_terms = add_own_terms,
                                         .context = liquid};
     struct surface middle;
-    evolve(&equations, drive, liquid->surface.height, liquid->surface.flow, &middle);
+    evolve(&equations, drive, liquid->height, liquid->flow, &middle);
     double heights[WALL_POINTS] = {0}, crest = -INFINITY;
     for (int order = 0; order < SHAPE_ORDERS; order++) {
-        struct pair sum =
-            order == 1 ? slope_of(middle.height, &liquid->model, drive) : (struct pair){0};
+        duo sum = order == 1 ? slope_of(middle.height, &liquid->model, drive) : (duo){0};
         for (int k = 0; k < FINE_SET.radials && order != 1; k++)
-            sum = add_scaled(sum, middle.height[first_of_order(FINE_SET, order) + k], 1);
+            sum += middle.height[first_of_order(FINE_SET, order) + k];
         for (int i = 0; i < WALL_POINTS; i++)
             heights[i] += dot(sum, liquid->wall[order][i]);
     }

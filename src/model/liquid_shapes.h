@@ -10,8 +10,7 @@ struct shape_set {
     int orders, radials;
 };
 
-#define STANDARD_SET ((struct shape_set){3, 1})
-#define FINE_SET ((struct shape_set){SHAPE_ORDERS, SLOSH_MODES})
+static const struct shape_set STANDARD_SET = {3, 1}, FINE_SET = {SHAPE_ORDERS, SLOSH_MODES};
 
 static inline int shapes_of_order(struct shape_set set, int order)
 {

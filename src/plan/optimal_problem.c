@@ -110,13 +110,14 @@ static void slide_along_path(struct problem *problem)
                 clamp(ahead / greater(vec3_dot(point.d[1], point.d[1]), 1e-30), -most, most);
         }
     }
-    double forward[MOST_SPANS * MOST_PER_SPAN], last = 0, next = 1;
+    double *forward = allocated(calloc(problem->count, sizeof *forward)), last = 0, next = 1;
     for (int i = 0; i < problem->count; i++)
         last = forward[i] = clamp(problem->samples[i].progress, last, lesser(last + most, 1));
     for (int i = problem->count - 1; i >= 0; i--) {
         next = clamp(problem->samples[i].progress, greater(next - most, 0), next);
         problem->samples[i].progress = (forward[i] + next) / 2;
     }
+    free(forward);
 }
 
 /* A chord about this point, short enough to stand for the path. */

@@ -64,7 +64,7 @@ static void scan_span(struct scan *scan, int span)
     const struct limits *limits = scan->limits;
     struct candidate worst[SIGNALS], *corridor = &worst[limits->bound_count];
     for (int b = 0; b <= limits->bound_count; b++)
-        worst[b].excess = 0;
+        worst[b] = (struct candidate){0};
     for (int i = span * scan->problem->per_span; i < (span + 1) * scan->problem->per_span; i++) {
         const struct sample *sample = &scan->problem->samples[i];
         double predicted[SIGNALS];

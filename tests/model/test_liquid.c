@@ -76,7 +76,8 @@ static void resonance_builds_as_the_closed_form_says(void **state)
     const double w = liquid_frequency(&cupful.model, 0), zeta = cupful.model.damping, force = 0.01;
     const int steps = 4000;
     for (int i = 0; i < steps; i++)
-        step(&cupful, (struct liquid_drive){.side = {force * sin(w * i * STEP)}, .axial = GRAVITY});
+        step(&cupful,
+             (struct liquid_drive){.side = {force * sin(w * i * STEP), 0}, .axial = GRAVITY});
     double size = hypot(cupful.liquid.height[0].x, cupful.liquid.flow[0].x * w / GRAVITY);
     double steady = cupful.model.gain[0] * force / (2 * zeta * w * w);
     assert_near(size, steady * (1 - exp(-zeta * w * steps * STEP)), 0.015 * size);
