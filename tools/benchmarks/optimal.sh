@@ -32,7 +32,7 @@ processor_time() {
     { time "$@" >out; } 2>&1 | awk 'END { print $1 + $2 }'
 }
 
-# The most that the judge finds used of any limit; 1 is the limit.
+# The most that the judge finds used of any limit; 1 is the limit. It rounds waves to 0.01 mm.
 judged_use() {
     local key
     "${PYTHON:-python3}" "$peers/judge.py" plan.csv >verdict
