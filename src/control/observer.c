@@ -16,16 +16,6 @@ void observer_reset(struct observer *observer)
         .liquid = liquid_at_rest(), .stepper = observer->stepper, .drive.axial = GRAVITY};
 }
 
-/* A cup first seen at a slant has had time to settle at it. */
-static void settle(struct observer *observer, const struct liquid_model *model,
-                   const struct liquid_drive *drive)
-{
-    for (int n = 0; n < SLOSH_MODES; n++) {
-        double give = -model->gain[n] / (model->stiffness[n] * GRAVITY);
-        observer->liquid.height[n] = (struct pair){give * drive->side.x, give * drive->side.y};
-    }
-}
-
 static struct pair toward(struct pair from, struct pair to, double share)
 {
     return (struct pair){from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)};
@@ -53,7 +43,7 @@ void observer_feel(struct observer *observer, const struct liquid_model *model,
     /* Out of its range the model grows without bound; the wave must stay a number. */
     drive.axial = clamp(drive.axial, LIQUID_LEAST_FORCE * GRAVITY, 3 * GRAVITY);
     if (!observer->started)
-        settle(observer, model, &drive);
+        liquid_settle(&observer->liquid, model, &drive);
     if (!observer->started || fabs(time - observer->time) > LONGEST_GAP)
         observer->time = time - step;
     observer->started = true;

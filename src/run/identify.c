@@ -6,7 +6,7 @@
 
 #define POOR_FIT 0.35       /* most of a joint's deviation that its model may miss */
 #define LEAST_DEVIATION 3.0 /* encoder steps; a joint with less was not put to the test */
-#define WORST_SPREAD 0.04   /* of a joint's lag, beyond which the trial has told too little */
+#define WORST_SPREAD 0.07   /* of a joint's lag, beyond which the trial has told too little */
 #define SEEN_BACKLASH (0.1 * DEGREE)
 #define LEAST_UNCERTAINTY 0.03 /* a servo changes as much when it warms up */
 

@@ -8,6 +8,7 @@
 
 #define GENTLE_RISK 0.5 /* the most in any of a few simulated arms */
 #define FIRST_SPEED 0.8
+#define FIRM_GIVE 0.75 /* the usual one leans too hard on a model that may be far off */
 #define SHRINK 0.85
 
 enum { ATTEMPTS = 6, SHRINKS = 12, ARMS = 8 };
@@ -75,6 +76,8 @@ static void write_steps(struct settings *settings, enum identify_run run)
     profile->limits.spill_risk = INFINITY;
     profile->speed = FIRST_SPEED;
     settings->control.tracking.learned.count = 0;
+    if (isnan(settings->control.tracking.give))
+        settings->control.tracking.give = FIRM_GIVE;
     snprintf(profile->strategy, sizeof profile->strategy, "tilt");
     snprintf(profile->name, sizeof profile->name, "identify%s",
              run == IDENTIFY_FIT ? "" : "-check");

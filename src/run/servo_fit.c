@@ -10,10 +10,11 @@
  * show damping, inertia and friction only against the stiffness, so those are the parameters.
  */
 enum { STIFFNESS, LAG, ROTOR, FRICTION, TEETH, BACKLASH, OWN_DELAY, PER_JOINT };
-enum { PAYLOAD = JOINTS * PER_JOINT, DELAY, BEARING, PARAMETERS };
+enum { PAYLOAD = JOINTS * PER_JOINT, DELAY, BEARING, GAIN, PARAMETERS };
 enum { PASSES = 3 };
 
 #define DOUBT 0.15             /* of a figure, as its logarithm */
+#define GAIN_DOUBT 0.3         /* of all the stiffnesses at once, as by another supply or P gain */
 #define DELAY_DOUBT 0.005      /* s */
 #define OWN_DELAY_DOUBT 0.0003 /* of one joint against the bus, s */
 #define BEARING_GUESS 0.1
@@ -69,7 +70,7 @@ static struct servo_model model_of(const struct problem *problem, const double *
     const double *own = all + j * PER_JOINT;
     double stiffer = stiffening(problem, all, j);
     struct servo servo = problem->rig->servos[j];
-    servo.stiffness *= exp(DOUBT * stiffer);
+    servo.stiffness *= exp(DOUBT * stiffer + GAIN_DOUBT * all[GAIN]);
     servo.damping *= exp(DOUBT * (stiffer + own[LAG]));
     servo.rotor_inertia *= exp(DOUBT * (stiffer + own[ROTOR]));
     servo.friction *= exp(DOUBT * (stiffer + own[FRICTION]));
@@ -136,14 +137,23 @@ static void weigh(struct problem *problem, const double *parameters)
     }
 }
 
-/* Fits these joints, and with more than one also what all share. Fills in their `spread`. */
-static bool solve(struct problem *problem, unsigned joints, double step, double *parameters,
-                  double *spread)
+enum scope { SCOPE_GAIN, SCOPE_ALL, SCOPE_OWN };
+
+static bool is_free(int i, unsigned joints, enum scope scope)
+{
+    if (scope == SCOPE_GAIN || i == GAIN)
+        return scope == SCOPE_GAIN && i == GAIN;
+    return i < PAYLOAD ? joints >> (i / PER_JOINT) & 1 : scope == SCOPE_ALL;
+}
+
+/* Fits these joints, and fills in the `spread` of what was free. */
+static bool solve(struct problem *problem, unsigned joints, enum scope scope, double step,
+                  double *parameters, double *spread)
 {
     int count = __builtin_popcount(joints);
     double scale[PARAMETERS], found[PARAMETERS];
     for (int i = 0; i < PARAMETERS; i++)
-        scale[i] = i < PAYLOAD ? joints >> (i / PER_JOINT) & 1 : count > 1;
+        scale[i] = is_free(i, joints, scope);
     problem->joints = joints;
     struct fit_problem fit = {
         PARAMETERS, PARAMETERS + (size_t)count * problem->groups, residuals, problem, scale, step};
@@ -168,7 +178,7 @@ static bool solve_rough(struct problem *problem, int j, double *parameters, doub
         memcpy(tried_spread, spread, sizeof tried_spread);
         tried[j * PER_JOINT + BACKLASH] = starts[i][0];
         tried[j * PER_JOINT + STIFFNESS] = starts[i][1];
-        if (!solve(problem, 1U << j, i % 2 ? 0.1 : 0.2, tried, tried_spread))
+        if (!solve(problem, 1U << j, SCOPE_OWN, i % 2 ? 0.1 : 0.2, tried, tried_spread))
             continue;
         weigh(problem, tried);
         if (problem->noise[j] >= best)
@@ -208,7 +218,11 @@ bool servo_fit(const struct servo_log *log, size_t ticks, const struct rig *rig,
 
     /* The model of a joint that rattles is too rough to have a say in what all share. */
     double parameters[PARAMETERS] = {0}, spread[PARAMETERS] = {0};
-    bool settled = solve(&problem, ALL_JOINTS & ~log->upright, 0.1, parameters, spread);
+    unsigned loaded = ALL_JOINTS & ~log->upright;
+    solve(&problem, loaded, SCOPE_GAIN, 0.1, parameters, spread);
+    /* A gain that the joints' own doubt can explain is left to it. */
+    parameters[GAIN] = fabs(parameters[GAIN]) > 1 ? parameters[GAIN] : 0;
+    bool settled = solve(&problem, loaded, SCOPE_ALL, 0.1, parameters, spread);
     for (int j = 0; j < JOINTS && settled; j++)
         if (log->upright >> j & 1)
             settled = solve_rough(&problem, j, parameters, spread);
