@@ -5,6 +5,7 @@
 #define SAG_MOST 0.35            /* rad */
 #define HALF_GIVE (0.2 * DEGREE) /* play at which a joint gives up half its stiffness */
 #define GIVE_DELAY 0.025 /* of the goals, from which the give fades, to none at twice this, s */
+#define GYRO_MEMORY 0.6  /* s */
 #define GIVE_REACH 0.1   /* of error, beyond which the joint has its full stiffness, rad */
 
 /* Starts the feed-forward afresh at rest; the sag takes up the change, so the goals stay. */
@@ -70,6 +71,9 @@ void tracking_estimate(struct tracking *tracking, const struct tracking_model *m
                                     now,
                                     model->settings->imu_tolerance};
     estimator_update(&tracking->estimator, &input, &tracking->estimate);
+    const struct attitude *attitude = &tracking->estimator.attitude;
+    tracking->gyro_sound =
+        trust.imu && model->loaded && attitude->started && now - attitude->time < 0.02;
     tracking->sound = trust.joints & tracking->estimator.joints.live;
     tracking->driven = false;
 }
@@ -180,6 +184,23 @@ static double give_of(const struct tracking_model *model, const struct arm_frame
     return give * clamp(2 - late / GIVE_DELAY, 0, 1);
 }
 
+/*
+ * With no sound reading of the joint, the gyro tells how its error changes. What it adds up fades,
+ * so that its bias cannot walk the arm away.
+ */
+static void give_by_gyro(struct tracking *tracking, struct vec3 hinge, int j, double give)
+{
+    const struct attitude *attitude = &tracking->estimator.attitude;
+    const struct feedforward *feedforward = &tracking->feedforward;
+    if (!tracking->gyro_sound)
+        return;
+    double wanted = feedforward_past(feedforward, (int)feedforward->lag + 1)->joints.speed[j];
+    double speed = vec3_dot(mat3_apply(attitude->rotation, attitude->rate), hinge);
+    double rate = give * (speed - wanted) - tracking->give[j] / GYRO_MEMORY;
+    tracking->give[j] =
+        clamp(tracking->give[j] + rate * feedforward->period, -GIVE_REACH, GIVE_REACH);
+}
+
 /* An error that friction or play can hold is left, or the joint would hunt about its reference. */
 static void place_cup(struct tracking *tracking, const struct tracking_model *model,
                       const struct arm_frames *frames, unsigned trusted)
@@ -193,6 +214,8 @@ static void place_cup(struct tracking *tracking, const struct tracking_model *mo
         /* This is part of the servo's loop, so it goes on through a fault of something else. */
         if (tracking->sound >> j & 1)
             tracking->give[j] = -give * clamp(error, -GIVE_REACH, GIVE_REACH);
+        else if (give > 0)
+            give_by_gyro(tracking, frames->links[j].rotation.z, j, give);
         if (!(trusted >> j & 1))
             continue;
         double left = servo->resolution + (give > 0 ? servo->backlash : 0);

@@ -49,6 +49,7 @@ struct tracking {
     struct controller_state controller_state;
     double aim[WRIST_JOINTS]; /* the controller's output, rad */
     double give[WRIST];       /* added to the goals of free joints, rad */
+    bool gyro_sound;          /* and whether it took a recent IMU sample */
     unsigned sound;           /* mask of joints whose readings the estimate took */
     bool driven;              /* the reference is moving */
     struct correction_player learned;

@@ -8,7 +8,7 @@
 
 #define GENTLE_RISK 0.5 /* the most in any of a few simulated arms */
 #define FIRST_SPEED 0.8
-#define FIRM_GIVE 0.75 /* the usual one leans too hard on a model that may be far off */
+#define FIRM_GIVE 0.68 /* the usual one leans too hard on a model that may be far off */
 #define SHRINK 0.85
 
 enum { ATTEMPTS = 6, SHRINKS = 12, ARMS = 8 };
