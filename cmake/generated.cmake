@@ -5,22 +5,10 @@ file(CONFIGURE OUTPUT ${GENERATED_DIR}/version.h
 configure_file(cmake/embedded.h.in ${GENERATED_DIR}/embedded.h COPYONLY)
 
 find_files(embedded devices/*.yaml profiles/*.yaml profiles/*.csv src/*.html src/*.css src/*.js)
-find_files(mains src/*/main.c tools/*/main.c)
 set(GENERATED_SOURCES ${GENERATED_DIR}/embedded.c)
 add_custom_command(OUTPUT ${GENERATED_SOURCES}
   COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded}" -DOUTPUT=${GENERATED_SOURCES} -P cmake/embed.cmake
   DEPENDS ${embedded} cmake/embed.cmake WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM)
-
-find_files(command_files src/cli/cmd_*.c)
-set(declared "")
-set(rows "")
-foreach(file ${command_files})
-  string(REGEX REPLACE ".*/cmd_(.*)\\.c" "\\1_command" name ${file})
-  string(APPEND declared "extern const struct cli_command ${name};\n")
-  string(APPEND rows "&${name}, ")
-endforeach()
-file(CONFIGURE OUTPUT ${GENERATED_DIR}/commands.h
-     CONTENT "${declared}static const struct cli_command *const commands[] = {${rows}NULL};\n")
 
 # src/config/keys_NAME.c defines NAME_section. Each is finished after those that it depends on.
 find_files(section_files src/config/keys_*.c)

@@ -7,7 +7,7 @@
 #include "config/settings.h"
 #include "run/rehearse.h"
 
-/* src/cli/cmd_NAME.c defines `const struct cli_command NAME_command`. */
+/* Each is defined in cmd_NAME.c, and listed in main.c. */
 struct cli_command {
     const char *name;
     const char *summary;               /* one line, for the list of commands */

@@ -5,14 +5,51 @@
 #include "cli/cli.h"
 #include "version.h"
 
-#include "commands.h"
+extern const struct cli_command sim_command, plan_command, sweep_command, model_command,
+    slosh_command, keys_command, list_command, show_command, compare_command, report_command,
+    export_command, replay_command, note_command, console_command, run_command, status_command,
+    stop_command, reset_command, enable_command, disable_command, ready_command, grip_command,
+    release_command, park_command, probe_command, setup_command, calibrate_command,
+    identify_command, tune_command, learn_command, latency_command;
+
+enum { GROUP_SIZE = 12 };
+
+static const struct group {
+    const char *title;
+    const struct cli_command *commands[GROUP_SIZE]; /* ends with NULL */
+} groups[] = {
+    {"Simulate and plan",
+     {&sim_command, &plan_command, &sweep_command, &model_command, &slosh_command, &keys_command}},
+    {"Look at trials",
+     {&list_command, &show_command, &compare_command, &report_command, &export_command,
+      &replay_command, &note_command}},
+    {"Drive the daemon's rig",
+     {&console_command, &run_command, &status_command, &stop_command, &reset_command,
+      &enable_command, &disable_command, &ready_command, &grip_command, &release_command,
+      &park_command}},
+    {"Bring up and improve a rig",
+     {&probe_command, &setup_command, &calibrate_command, &identify_command, &tune_command,
+      &learn_command, &latency_command}},
+};
 
 static void print_usage(FILE *out)
 {
-    fputs("Usage: spillrig COMMAND [OPTION...]\n\n", out);
-    for (const struct cli_command *const *command = commands; *command; command++)
-        fprintf(out, "  %-10s %s\n", (*command)->name, (*command)->summary);
+    fputs("Usage: spillrig COMMAND [OPTION...]\n", out);
+    for (const struct group *group = groups; group < groups + COUNT_OF(groups); group++) {
+        fprintf(out, "\n%s:\n", group->title);
+        for (const struct cli_command *const *command = group->commands; *command; command++)
+            fprintf(out, "  %-10s %s\n", (*command)->name, (*command)->summary);
+    }
     fputs("\n\"spillrig COMMAND --help\" tells more. Start with \"spillrig sim sweep\".\n", out);
+}
+
+static const struct cli_command *find_command(const char *name)
+{
+    for (const struct group *group = groups; group < groups + COUNT_OF(groups); group++)
+        for (const struct cli_command *const *command = group->commands; *command; command++)
+            if (strcmp(name, (*command)->name) == 0)
+                return *command;
+    return NULL;
 }
 
 int main(int argc, char **argv)
@@ -26,14 +63,19 @@ int main(int argc, char **argv)
         print_usage(stdout);
         return STATUS_PASS;
     }
-    for (const struct cli_command *const *command = commands; *command; command++) {
-        if (strcmp(name, (*command)->name) != 0)
-            continue;
-        char title[NAME_SIZE];
-        snprintf(title, sizeof title, "spillrig %s", name);
-        argv[1] = title;
-        return (*command)->run(argc - 1, argv + 1);
+    const struct cli_command *command = find_command(name);
+    if (!command && *name) {
+        struct error error;
+        error_set(&error, STATUS_BAD_INPUT,
+                  "spillrig: \"%s\" is not a command. \"spillrig --help\" lists them.", name);
+        return cli_fail(&(struct cli_options){0}, &error);
     }
-    print_usage(stderr);
-    return STATUS_BAD_INPUT;
+    if (!command) {
+        print_usage(stderr);
+        return STATUS_BAD_INPUT;
+    }
+    char title[NAME_SIZE];
+    snprintf(title, sizeof title, "spillrig %s", name);
+    argv[1] = title;
+    return command->run(argc - 1, argv + 1);
 }
