@@ -114,6 +114,10 @@ bool campaign_run(struct sweep *sweep, const struct cli_options *options, struct
             continue;
         print_progress(done++, due, clock_now() - began, "\n");
         json_t *outcome = run_one(sweep, trial, stops, options, error);
+        if (!outcome && error->status == STATUS_BAD_INPUT) {
+            journal_add_refusal(sweep, trial, error);
+            continue;
+        }
         bool goes_on = outcome && may_go_on(sweep, trial, outcome, done < due, error);
         json_decref(outcome);
         if (!goes_on)

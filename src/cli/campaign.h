@@ -4,7 +4,7 @@
 #include "cli/cli.h"
 #include "run/sweep/sweep.h"
 
-/* False if it ended early: at a fault, a stop, a refusal, or a spill that nobody refilled. */
+/* False if it ended early: at a fault, a stop, or a spill that nobody refilled. */
 bool campaign_run(struct sweep *sweep, const struct cli_options *options, struct error *error);
 
 /* One line on stderr: rewritten in place on a terminal, else seldom. */

@@ -3,15 +3,28 @@
 
 #include "cli/cli.h"
 #include "config/files.h"
+#include "config/units.h"
 #include "daemon/client.h"
 
-enum { KEY_SPEED = 256 };
+enum { KEY_SPEED = 256, KEY_CALM };
+
+struct run_options {
+    const char *speed, *calm;
+};
 
 static void take(void *own, int key, char *value, struct argp_state *state)
 {
-    (void)state, (void)key;
-    *(const char **)own = value;
+    (void)state;
+    struct run_options *options = own;
+    *(key == KEY_SPEED ? &options->speed : &options->calm) = value;
 }
+
+static const struct argp_option own_options[] = {
+    {"speed", KEY_SPEED, "SHARE", 0, "Slow everything down for a dry run, such as 25%", 0},
+    {"calm", KEY_CALM, "WAVE", 0, "First wait for the wave to fade to this (default limits.wave)",
+     0},
+    {0},
+};
 
 static const struct cli_syntax syntax = {
     .arguments = "PROFILE",
@@ -22,41 +35,48 @@ static const struct cli_syntax syntax = {
     .least = 1,
     .most = 1,
     .common = CLI_JSON | CLI_OVERRIDES | CLI_SOCKET | CLI_SEED | CLI_JUNIT | CLI_PERMISSIONS,
-    .options = (const struct argp_option[]){{"speed", KEY_SPEED, "SHARE", 0,
-                                             "Slow everything down for a dry run, such as 25%", 0},
-                                            {0}},
+    .options = own_options,
     .take = take,
 };
 
-static json_t *trial(const struct cli_options *options, const void *speed, struct error *error)
+static bool load(const struct cli_options *options, const char *speed, struct settings *settings,
+                 struct error *error)
 {
     struct settings_sources sources = options->sources;
-    char *set_speed = speed ? file_format("speed=%s", (const char *)speed) : NULL;
-    if (speed && sources.set_count == OVERRIDES_MAX) {
-        error_set(error, STATUS_BAD_INPUT, "too many overrides; put them in one --with file.");
-        free(set_speed);
-        return NULL;
-    }
+    if (speed && sources.set_count == OVERRIDES_MAX)
+        return FAIL(error, STATUS_BAD_INPUT, "too many overrides; put them in one --with file.");
+    char *set_speed = speed ? file_format("speed=%s", speed) : NULL;
     if (speed)
         sources.set[sources.set_count++] = set_speed;
-    struct settings settings;
-    json_t *outcome = NULL;
-    if (client_settings(options->socket, &sources, &settings, error)) {
-        outcome = client_run(
-            options->socket,
-            &(struct client_trial){&settings, options->permissions, options->seed, 0, 0}, error);
-        settings_free(&settings);
-    }
+    bool loaded = client_settings(options->socket, &sources, settings, error);
     free(set_speed);
+    return loaded;
+}
+
+static json_t *trial(const struct cli_options *options, const void *context, struct error *error)
+{
+    const struct run_options *own = context;
+    struct settings settings;
+    struct client_trial request = {&settings, options->permissions, .seed = options->seed};
+    if (own->calm && !unit_parse(own->calm, UNIT_LENGTH, &request.calm, error)) {
+        error_prefix(error, "--calm ");
+        return NULL;
+    }
+    /* Counted first, so that a stop while the files are being read is not lost. */
+    request.stops = client_stops(options->socket, error);
+    if (!request.stops || !load(options, own->speed, &settings, error))
+        return NULL;
+    json_t *outcome = client_run(options->socket, &request, error);
+    settings_free(&settings);
     return outcome;
 }
 
 static int run(int argc, char **argv)
 {
-    const char *speed = NULL;
-    struct cli_options options = cli_parse(&syntax, argc, argv, &speed);
+    struct run_options own = {0};
+    struct cli_options options = cli_parse(&syntax, argc, argv, &own);
     options.sources.profile = options.arguments[0];
-    return cli_run_trial(&options, speed, trial);
+    return cli_run_trial(&options, &own, trial);
 }
 
 const struct cli_command run_command = {"run", "Run one trial on the daemon's rig", run};

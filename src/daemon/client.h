@@ -27,7 +27,7 @@ struct client_trial {
     const struct settings *settings; /* from client_settings() */
     struct permissions permissions;
     uint64_t seed; /* of injected faults */
-    double calm;   /* at the start, wait up to 40 s for the wave to fall below this, m; or 0 */
+    double calm;   /* the wave to wait for at the start, m; 0 for the profile's limit */
     long stops;    /* for one of a series: from client_stops() before the first; else 0 */
 };
 

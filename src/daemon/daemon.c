@@ -81,7 +81,7 @@ struct daemon *daemon_open(const struct daemon_request *request, struct error *e
     daemon->seed = request->seed;
     daemon->trials = file_absolute(request->trials);
     daemon->cup = settings->profile.cup;
-    daemon->gains = settings->control.tracking.gains;
+    daemon->acting = daemon->gains = settings->control.tracking.gains;
     daemon->recent = json_array();
     pthread_mutex_init(&daemon->lock, NULL);
     if (!open_parts(daemon, request, error)) {

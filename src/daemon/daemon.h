@@ -37,6 +37,7 @@ struct daemon {
     char profile[NAME_SIZE]; /* of the present or last trial */
     struct cup cup;          /* the last that a trial named */
     struct pid_gains gains;  /* as last set by a client */
+    struct pid_gains acting; /* those, or the running trial's */
     json_t *recent;          /* outcomes, newest last */
     long trial_count;
 };

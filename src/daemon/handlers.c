@@ -1,8 +1,5 @@
 #include "daemon/handlers.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "plant/clock.h"
 #include "trial/text.h"
 
@@ -165,61 +162,6 @@ static json_t *handle_jog(struct daemon *daemon, const struct request *request, 
                   "the cup cannot go there: it is out of reach, outside the workspace, or too far "
                   "ahead. Jog another way, or by less.");
     return NULL;
-}
-
-/* The daemon's own settings with the gains that clients have set. The caller frees the text. */
-static char *text_for_clients(struct daemon *daemon)
-{
-    struct settings settings;
-    daemon_settings(daemon, &settings);
-    settings.profile.cup =
-        daemon->settings.profile.cup; /* no profile inherits the last one's cup */
-    char *text = settings_text(&settings);
-    settings_free(&settings);
-    return text;
-}
-
-bool settings_for_request(struct daemon *daemon, const struct request *request,
-                          struct settings *settings, struct error *error)
-{
-    char *own = request->settings ? NULL : text_for_clients(daemon);
-    bool loaded =
-        settings_from_text(settings, own ? own : request->settings, &request->sources, error);
-    free(own);
-    return loaded;
-}
-
-static json_t *handle_settings(struct daemon *daemon, const struct request *request,
-                               struct error *error)
-{
-    (void)request, (void)error;
-    char *text = text_for_clients(daemon);
-    json_t *reply = json_pack("{s:o}", "settings", json_printable(text));
-    free(text);
-    return reply;
-}
-
-static json_t *handle_gains(struct daemon *daemon, const struct request *request,
-                            struct error *error)
-{
-    for (int i = 0; i < request->sources.set_count; i++)
-        if (strncmp(request->sources.set[i], "pid.", 4) != 0) {
-            error_set(error, STATUS_BAD_INPUT,
-                      "gains: \"%s\" is no gain. Give such as \"pid.kp=0.2\".",
-                      request->sources.set[i]);
-            return NULL;
-        }
-    struct settings settings;
-    if (!settings_for_request(daemon, request, &settings, error))
-        return NULL;
-    struct pid_gains gains = settings.control.tracking.gains;
-    settings_free(&settings);
-    pthread_mutex_lock(&daemon->lock);
-    daemon->gains = gains;
-    pthread_mutex_unlock(&daemon->lock);
-    loop_command(&daemon->loop, (struct command){.kind = COMMAND_GAINS, .gains = gains});
-    printf("gains: kp %g, ki %g /s, kd %g s\n", gains.kp, gains.ki, gains.kd);
-    return handle_status(daemon, request, error);
 }
 
 static json_t *handle_trials(struct daemon *daemon, const struct request *request,

@@ -12,7 +12,7 @@ json_t *refusal(const struct error *error);
 /* Each gives its reply, or NULL with the reason. */
 typedef json_t *handler(struct daemon *daemon, const struct request *request, struct error *error);
 
-handler handle_status, handle_run, handle_ready, handle_park;
+handler handle_status, handle_run, handle_ready, handle_park, handle_settings, handle_gains;
 
 /* False, saying what to do about it, unless the arm is holding. */
 bool require_holding(struct daemon *daemon, const struct snapshot *now, struct error *error);

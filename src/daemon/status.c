@@ -89,7 +89,7 @@ static void put_shared(json_t *status, struct daemon *daemon)
 {
     pthread_mutex_lock(&daemon->lock);
     const struct cup *cup = &daemon->cup;
-    const struct pid_gains *gains = &daemon->gains;
+    const struct pid_gains *gains = &daemon->acting;
     json_object_update_new(
         status, json_pack("{s:s?, s:o, s:I, s:{s:f, s:f, s:f}, s:{s:f, s:f, s:f}}", "job",
                           daemon->job, "profile", json_printable(daemon->profile), "trials",

@@ -48,7 +48,8 @@ static bool travel(struct daemon *daemon, const double to[JOINTS], struct error 
     settings.profile.start = arm_cup_pose(&settings.rig.arm, to).position;
     struct plan *plan = plan_travel(daemon, &settings, &now, to, error);
     /* Folded, an arm lies on the table by design, so only a move with a cup is rehearsed. */
-    struct rehearsal rehearsal = {.settings = &settings, .plan = plan, .loaded = true};
+    struct rehearsal rehearsal = {
+        .settings = &settings, .plan = plan, .loaded = true, .cancel = &daemon->cancel};
     bool needs_rehearsal = daemon->plant->kind != PLANT_SIM && now.record.control.loaded;
     bool arrived =
         plan && (!needs_rehearsal || rehearse(&rehearsal, error)) && play(daemon, plan, error);

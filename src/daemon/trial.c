@@ -29,7 +29,7 @@ static bool passes_rehearsal(const struct trial *trial, bool loaded, struct erro
     *stage = trial->settings;
     stand_in_for_running_plant(&stage->sim, &trial->daemon->settings, &stage->rig);
     bool passes = rehearse(&(struct rehearsal){stage, trial->approach, trial->plan, loaded,
-                                               trial->request->permissions},
+                                               trial->request->permissions, &trial->daemon->cancel},
                            error);
     free(stage);
     return passes;
@@ -70,7 +70,7 @@ static bool begin(struct trial *trial)
         .seed = (uint64_t)request->seed,
         .may_spill = request->permissions.spill ||
                      (daemon->plant->kind == PLANT_SIM && settings->faults.count == 0),
-        .calm = request->calm > 0 ? lesser(request->calm, calm) : calm};
+        .calm = lesser(request->calm > 0 ? request->calm : settings->profile.limits.wave, calm)};
     control_setup_init(&trial->setup, &settings->rig, cup, &settings->control);
     if (!loop_order(&daemon->loop, (struct order){.setup = &trial->setup,
                                                   .trial = &course,
@@ -79,6 +79,7 @@ static bool begin(struct trial *trial)
         return false;
     pthread_mutex_lock(&daemon->lock);
     daemon->cup = *cup;
+    daemon->acting = settings->control.tracking.gains;
     memcpy(daemon->profile, settings->profile.name, NAME_SIZE);
     pthread_mutex_unlock(&daemon->lock);
     return true;
@@ -103,6 +104,9 @@ static void restore_settings(struct trial *trial)
     daemon_settings(trial->daemon, &own);
     control_setup_init(&trial->setup, &own.rig, &own.profile.cup, &own.control);
     loop_order(&trial->daemon->loop, (struct order){.setup = &trial->setup});
+    pthread_mutex_lock(&trial->daemon->lock);
+    trial->daemon->acting = own.control.tracking.gains;
+    pthread_mutex_unlock(&trial->daemon->lock);
     settings_free(&own);
 }
 

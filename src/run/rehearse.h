@@ -15,6 +15,7 @@ struct rehearsal {
     const struct plan *plan;
     bool loaded; /* false for a dry run, or a move to ready or park: nothing can spill */
     struct permissions permissions;
+    const atomic_bool *cancel; /* may be NULL */
 };
 
 /*

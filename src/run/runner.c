@@ -4,6 +4,8 @@
 
 #define LEAD_IN 0.1        /* at rest before the steps begin, s */
 #define LONGEST_CALMING 40 /* s */
+#define FADING 0.95        /* a wave that is worth waiting for falls to this share... */
+#define FADING_TIME 4.0    /* ...within this, s */
 #define RESIDUAL_TIME 1.0  /* s */
 #define SLACK 1e-6         /* against rounding in sums of periods, s */
 
@@ -57,10 +59,16 @@ bool runner_begin(struct runner *runner, const struct runner_trial *trial)
     return true;
 }
 
-static bool ready_for_steps(const struct runner *runner, double still)
+/* A wave that the arm's own rattle keeps up will never fade, so that is not waited for. */
+static bool ready_for_steps(struct runner *runner, double still)
 {
-    bool calm = runner->control.telemetry.estimate.envelope <= runner->trial.calm;
-    return still >= LEAD_IN && (calm || still >= LONGEST_CALMING);
+    double wave = runner->control.telemetry.estimate.envelope;
+    if (still < LEAD_IN || wave < FADING * runner->calmest) {
+        runner->calmest = wave;
+        runner->calmest_at = still;
+    }
+    bool fades = still - runner->calmest_at < FADING_TIME && still < LONGEST_CALMING;
+    return still >= LEAD_IN && (wave <= runner->trial.calm || !fades);
 }
 
 /* Moves the trial on to the phase that the coming tick belongs to. */

@@ -24,6 +24,8 @@ struct runner {
     double now;         /* of the last cycle, s */
     double still_since; /* when the reference last moved, s */
     double steps_began; /* s; NaN until they do */
+    double calmest,
+        calmest_at; /* while waiting at the start: a wave, m, and how long into the wait, s */
     struct vec3 origin;
     int command_count;
     struct command commands[RECORD_COMMANDS_MAX]; /* for the next record */

@@ -56,15 +56,16 @@ static void a_campaign_interleaves_pauses_for_a_refill_and_resumes(void **state)
     assert_contains(text_in(json_object_get(summary, "worst"), "command"), "spillrig run");
 }
 
-static void a_campaign_ends_at_the_first_fault(void **state)
+static void a_campaign_passes_over_a_refusal_and_ends_at_the_first_fault(void **state)
 {
     (void)state;
     start_daemon(IDEAL);
     const char *faulty =
         scratch_file("faulty.yaml", SHORT_TRIAL "faults:\n  - dropout: {target: imu, at: 0.1}\n");
-    struct ran ran = shell("spillrig sweep %s --daemon --trials 3", faulty);
+    struct ran ran =
+        shell("spillrig sweep %s --daemon --vary steps.1.move.duration=0.01,1,2", faulty);
     assert_int_equal(ran.status, STATUS_RIG_FAULT);
-    assert_contains(ran.err, "trial 1 ended the campaign");
+    assert_contains(ran.err, "trial 2 ended the campaign");
     assert_string_equal(text_in(shell_json("spillrig status --json"), "fault_name"), "imu_silent");
 }
 
@@ -108,7 +109,8 @@ int main(void)
         cmocka_unit_test_teardown(from_parked_to_loaded_and_back, end_daemon),
         cmocka_unit_test_teardown(a_campaign_interleaves_pauses_for_a_refill_and_resumes,
                                   end_daemon),
-        cmocka_unit_test_teardown(a_campaign_ends_at_the_first_fault, end_daemon),
+        cmocka_unit_test_teardown(a_campaign_passes_over_a_refusal_and_ends_at_the_first_fault,
+                                  end_daemon),
         cmocka_unit_test_teardown(the_stream_carries_the_signals_and_python_drives_a_trial,
                                   end_daemon),
         cmocka_unit_test_teardown(latency_tells_a_rate_or_what_to_change, end_daemon),

@@ -89,7 +89,7 @@ static struct channel begin_long_trial(void)
 {
     struct channel channel = sending("", 0);
     channel_send(&channel, json_pack("{s:s, s:s}", "command", "run", "profile",
-                                     scratch_file("long.yaml", LONG_TRIAL)));
+                                     scratch_file("long.yaml", LONG_TRIAL "pid: {ki: 0.5}\n")));
     await_status("phase", "motion");
     return channel;
 }
@@ -152,6 +152,7 @@ static void stop_gets_through_a_crowd_of_stalled_and_flooding_clients(void **sta
     json_t *gains = client_call(
         NULL, json_pack("{s:s, s:[s]}", "command", "gains", "set", "pid.kp=0.05"), &error);
     assert_near(number_in(json_object_get(gains, "gains"), "kp"), 0.05, 0);
+    assert_near(number_in(json_object_get(gains, "gains"), "ki"), 0.5, 0); /* the trial's own */
     json_decref(gains);
     json_t *status = client_ask(NULL, "stop", &error);
     assert_string_equal(json_text(status, "state"), "holding");

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "config/files.h"
+#include "trial/text.h"
 
 /* The path of the next file of this sweep, which the caller frees; or NULL, with `files` closed. */
 static char *next_file(const struct sweep *sweep, const char *folder, DIR *files)
@@ -70,6 +71,14 @@ void journal_add(struct sweep *sweep, long trial, const json_t *outcome)
     char *text = allocated(json_dumps(outcome, JSON_COMPACT));
     fprintf(sweep->journal, "{\"trial\":%ld,\"outcome\":%s}\n", trial, text);
     free(text);
+}
+
+void journal_add_refusal(struct sweep *sweep, long trial, const struct error *error)
+{
+    json_t *outcome = json_pack("{s:s, s:o}", "verdict", ending_name(ENDING_REFUSED), "reason",
+                                json_printable(error->text));
+    journal_add(sweep, trial, outcome);
+    json_decref(outcome);
 }
 
 bool journal_flush(struct sweep *sweep)

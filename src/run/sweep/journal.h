@@ -11,6 +11,7 @@ bool journal_open(struct sweep *sweep, const char *folder, struct error *error);
 
 /* Takes a result as sweep_take() does, and writes it. Threads may share the sweep. */
 void journal_add(struct sweep *sweep, long trial, const json_t *outcome);
+void journal_add_refusal(struct sweep *sweep, long trial, const struct error *error);
 
 /* False if any result could not be written. */
 bool journal_flush(struct sweep *sweep);

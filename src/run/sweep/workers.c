@@ -6,7 +6,6 @@
 #include "run/prepare.h"
 #include "run/simulate.h"
 #include "run/sweep/journal.h"
-#include "trial/text.h"
 
 /* All that the trials of a variant share, unless each draws settings of its own. */
 struct prepared {
@@ -59,10 +58,11 @@ static void run_prepared(struct sweep *sweep, long trial, const struct prepared 
                                     .directory = sweep->logs};
     struct outcome outcome;
     struct error error = prepared->error;
-    json_t *json = prepared->plan && simulate(&simulation, &outcome, &error)
-                       ? outcome_json(&outcome)
-                       : json_pack("{s:s, s:o}", "verdict", ending_name(ENDING_REFUSED), "reason",
-                                   json_printable(error.text));
+    if (!prepared->plan || !simulate(&simulation, &outcome, &error)) {
+        journal_add_refusal(sweep, trial, &error);
+        return;
+    }
+    json_t *json = outcome_json(&outcome);
     journal_add(sweep, trial, json);
     json_decref(json);
 }
