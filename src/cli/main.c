@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "trial/output.h"
 #include "version.h"
 
 extern const struct cli_command sim_command, plan_command, sweep_command, model_command,
@@ -77,5 +78,9 @@ int main(int argc, char **argv)
     char title[NAME_SIZE];
     snprintf(title, sizeof title, "spillrig %s", name);
     argv[1] = title;
-    return command->run(argc - 1, argv + 1);
+    int status = command->run(argc - 1, argv + 1);
+    struct error error;
+    if (output_close(stdout, "standard output", &error))
+        return status;
+    return cli_fail(&(struct cli_options){0}, &error);
 }

@@ -60,6 +60,9 @@ static bool read_limit(const struct bound *bound, const char *text, double *limi
         return true;
     if (!unit_parse(text, dimension_of(field_label(name).unit), limit, error))
         return false;
+    if (strstr(name, "wave") && fabs(*limit) >= 0.5)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "is %g m, which no wave reaches. Did you mean \"%g mm\"?", *limit, *limit);
     *limit *= scale;
     return true;
 }

@@ -153,9 +153,9 @@ void console_press(struct console *console, int key)
 {
     enum view view = console->view;
     bool picks = view == VIEW_PROFILES || view == VIEW_GAINS;
-    if (key == ' ' || !picks || key == ESCAPE || key == 'q')
+    if (key == ' ' || !picks || !console->feed.status || key == ESCAPE || key == 'q')
         console->view = VIEW_MAIN;
-    if (!console->feed.status && (key == 's' || key == 'y' || key == '\n'))
+    if (!console->feed.status && view == VIEW_MAIN && key == 's')
         console_start_daemon(console);
     else if (key == ' ' || (view == VIEW_MAIN && console->feed.status) ||
              (key == 'q' && !console->feed.status))

@@ -62,9 +62,7 @@ bool keeps_fixed_keys(const struct settings *running, const struct settings *tri
     asked->control.guards.trust_imu |= running->control.guards.trust_imu;
     bool kept = permissions.spill || agree(running, asked, of_a_real_rig, error);
     free(asked);
-    return kept ||
-           FAIL(error, STATUS_BAD_INPUT,
-                "%s To change it on a real rig for one trial, add --allow-spill.", error->text);
+    return kept;
 }
 
 void stand_in_for_running_plant(struct sim_settings *sim, const struct settings *running,

@@ -1,14 +1,17 @@
 /* spillrigd: runs the rig at its fixed rate, and serves clients on a socket. */
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "config/files.h"
 #include "daemon/address.h"
 #include "daemon/handlers.h"
 #include "daemon/server.h"
 #include "trial/outcome.h"
+#include "trial/output.h"
 #include "trial/text.h"
 #include "version.h"
 
@@ -79,6 +82,13 @@ static void announce(struct daemon *daemon, const char *socket)
     if (!privileges->realtime || !privileges->locked)
         printf("Running without %s; \"spillrig latency\" tells what that costs.\n",
                privileges->realtime ? "locked memory" : "real-time priority");
+    char *inside = file_format("%s/.", daemon->trials);
+    output_make_folders(inside);
+    if (access(inside, W_OK) != 0)
+        printf("Every trial will be refused, since %s cannot be written. Name another folder with "
+               "--trials.\n",
+               daemon->trials);
+    free(inside);
     printf("Trials go to %s. Ready on %s\n", daemon->trials, socket);
     json_decref(status);
 }

@@ -64,8 +64,10 @@ static void add_cup(struct judge *judge, const struct record *record)
 
 void judge_add(struct judge *judge, const struct record *record)
 {
-    if (judge->ticks++ == 0)
+    if (judge->ticks++ == 0) {
         judge->first = record->now;
+        judge->dry = !record->control.loaded;
+    }
     judge->latest = record->now;
     judge->stopped |= record->stopped;
     judge->ended = record->last;
@@ -73,6 +75,7 @@ void judge_add(struct judge *judge, const struct record *record)
         judge->fault = record->control.fault;
     if (record->phase < PHASE_MOTION) {
         judge->approach_wave = greater(record_wave(record), judge->approach_wave);
+        judge->start_wave = record->control.estimate.envelope;
         return;
     }
     if (judge->counted++ == 0)
@@ -104,6 +107,7 @@ struct figures judge_figures(const struct judge *judge)
         .end_error = vec3_length(judge->end_error),
         .least_axial_force = isfinite(judge->force.value) ? judge->force.value : 1,
         .peak_wave_est = judge->estimated_wave,
+        .start_wave_est = judge->start_wave,
     };
 }
 
@@ -215,6 +219,7 @@ void judge_finish(const struct judge *judge, struct outcome *outcome)
     outcome->start = start - judge->first;
     outcome->first_motion =
         (isnan(judge->first_motion) ? start : judge->first_motion) - judge->first;
+    outcome->dry = judge->dry;
     outcome->fault = judge->fault.cause;
     outcome->fault_time = outcome->fault == FAULT_NONE ? 0 : judge->fault.time - start;
     rule_on_liquid(judge, outcome);

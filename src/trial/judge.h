@@ -20,13 +20,14 @@ struct judge {
     double first_motion, last_motion; /* NaN until there is any */
     struct extreme wave;
     double approach_wave, residual_wave, estimated_wave; /* m */
+    double start_wave; /* the estimated envelope as the steps begin, m */
     struct extreme force;
     double most_lean;               /* squared chord from upright */
     double most_error, error_total; /* rad, and rad^2 */
     struct vec3 end_error;
     struct extreme lowest[BOUNDS_MAX], highest[BOUNDS_MAX];
     struct fault fault;
-    bool stopped, ended, diverged;
+    bool stopped, ended, diverged, dry;
 };
 
 /* What it points to must last as long as the judge. */

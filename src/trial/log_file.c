@@ -6,25 +6,17 @@
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-/* What fails here shows again, with its cause, when the file is opened. */
-static void make_folders(char *path)
-{
-    for (char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
-}
+#include "trial/output.h"
 
+/* What fails here shows again, with its cause, when the file is opened. */
 static bool open_new(struct log_file *file)
 {
     const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
     file->descriptor = open(file->path, flags, 0666);
     if (file->descriptor < 0 && errno == ENOENT) {
-        make_folders(file->path);
+        output_make_folders(file->path);
         file->descriptor = open(file->path, flags, 0666);
     }
     return file->descriptor >= 0;

@@ -21,6 +21,7 @@ const struct figure figure_table[FIGURES] = {
     FIGURE("end_error_mm", end_error, 1e3),
     FIGURE("least_axial_force_g", least_axial_force, 1),
     FIGURE("estimated_peak_wave_mm", peak_wave_est, 1e3),
+    FIGURE("estimated_start_wave_mm", start_wave_est, 1e3),
     FIGURE("logged_s", logged, 1),
 };
 
@@ -64,6 +65,7 @@ json_t *outcome_json(const struct outcome *outcome)
         json_object_set_new(json, figure->name,
                             json_finite(figure_value(figure, &outcome->figures)));
     json_object_set_new(json, "spilled", json_boolean(outcome->spilled));
+    json_object_set_new(json, "loaded", json_boolean(!outcome->dry));
     json_t *marks = json_pack("{s:o, s:o}", "start_s", json_finite(outcome->start),
                               "first_motion_s", json_finite(outcome->first_motion));
     json_t *fault = json_null();
@@ -119,7 +121,7 @@ void outcome_print_heading(FILE *out, const json_t *outcome)
     const json_t *seed = json_object_get(outcome, "seed");
     if (seed && strcmp(json_text(outcome, "plant"), plant_kind_name(PLANT_SIM)) == 0)
         fprintf(out, ", seed %lld", json_integer_value(seed));
-    fputc(')', out);
+    fputs(json_is_false(json_object_get(outcome, "loaded")) ? ") with NO CUP" : ")", out);
     print_part(out, "\n  ", json_text(outcome, "reason"));
 }
 

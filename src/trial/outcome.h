@@ -22,6 +22,7 @@ struct figures {
     double end_error;         /* of the cup's position at the last tick, m */
     double least_axial_force; /* g */
     double peak_wave_est;     /* always the controller's estimate, m */
+    double start_wave_est;    /* the same, of what earlier motion left, m */
 };
 
 struct figure {
@@ -41,6 +42,7 @@ struct outcome {
     enum plant_kind plant;
     struct figures figures;
     bool spilled;
+    bool dry; /* the jaws held no cup */
     enum fault_cause fault;
     double fault_time;          /* since the profile's steps began, s */
     double start, first_motion; /* of those steps, since the log began, s */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "trial/ulog.h"
 
@@ -20,13 +21,34 @@ static bool is_log(const char *path)
     return found;
 }
 
+static bool is_settings(const char *path)
+{
+    const char *ending = strrchr(path, '.');
+    return ending &&
+           (strcasecmp(ending, ".yaml") == 0 || strcasecmp(ending, ".yml") == 0 ||
+            strcasecmp(ending, ".urdf") == 0) &&
+           access(path, F_OK) == 0;
+}
+
+void output_make_folders(const char *path)
+{
+    char *copy = allocated(strdup(path));
+    for (char *slash = copy; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(copy, 0777);
+        *slash = '/';
+    }
+    free(copy);
+}
+
 FILE *output_open(const char *path, struct error *error)
 {
     if (strcmp(path, "-") == 0)
         return stdout;
-    if (is_log(path)) {
+    if (is_log(path) || is_settings(path)) {
         error_set(error, STATUS_BAD_INPUT,
-                  "%s is a trial's log, and nothing overwrites one. Choose another name.", path);
+                  "%s is %s, and nothing overwrites one. Choose another name.", path,
+                  is_log(path) ? "a trial's log" : "a file of settings");
         return NULL;
     }
     FILE *out = fopen(path, "we");

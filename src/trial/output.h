@@ -1,9 +1,12 @@
-/* A file that a command writes for the user, which may replace anything but a trial's log. */
+/* A file that a command writes for the user, which may replace anything but a log or settings. */
 #pragma once
 
 #include <stdio.h>
 
 #include "math/error.h"
+
+/* Makes the folders that lead to the file, as far as it can. */
+void output_make_folders(const char *path);
 
 /* "-" is standard output. NULL on failure. */
 FILE *output_open(const char *path, struct error *error);

@@ -34,7 +34,9 @@ static void from_parked_to_loaded_and_back(void **state)
                            "'steps: [{dwell: 1}]'; } >here.yaml; spillrig plan here.yaml")
                          .status,
                      0);
-    assert_int_equal(shell("spillrig release && spillrig park").status, 0);
+    assert_contains(shell("spillrig release && spillrig run $SCRATCH/here.yaml").out,
+                    "with NO CUP");
+    assert_int_equal(shell("spillrig park").status, 0);
     assert_string_equal(text_in(shell_json("spillrig disable --json"), "state"), "disabled");
 }
 

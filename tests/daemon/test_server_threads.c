@@ -202,7 +202,7 @@ static void no_file_loosens_the_guards_of_a_real_rig(void **state)
         const struct settings *trial = must_load("so101", "across", loosened[i], NULL);
         assert_false(
             keeps_fixed_keys(&running, trial, PLANT_HARDWARE, (struct permissions){0}, &error));
-        assert_contains(error.text, "--allow-spill");
+        assert_contains(error.text, "Restart spillrigd");
         assert_true(keeps_fixed_keys(&running, trial, PLANT_HARDWARE,
                                      (struct permissions){.spill = true}, &error));
     }

@@ -35,6 +35,15 @@ static void on_the_ideal_rig_tilt_leaves_a_tenth_of_the_wave_of_level(void **sta
                  of_variant(summary, 0, "mean", "peak_wave_mm") / 10);
 }
 
+static void a_soft_arm_reports_the_duration_of_its_plan(void **state)
+{
+    (void)state;
+    const char *profile =
+        scratch_file("late.yaml", "start: [0.3, 0, 0.2]\nsteps: [{dwell: 1}, {move: {to: [0.3, "
+                                  "0.1, 0.2], duration: 1}}, {dwell: 2}]\n");
+    assert_near(number_in(shell_json("spillrig sim %s --json", profile), "duration_s"), 1, 0.011);
+}
+
 static void the_wave_hardly_changes_at_a_tenth_of_the_step(void **state)
 {
     (void)state;
@@ -103,6 +112,10 @@ static void bad_input_is_refused_with_its_cause(void **state)
         {"--vary pid.kp=1 --vary pid.kp=2", "varied twice"},
         {"--vary 'start=[2,0,0],[3,0,0]'", "reach"},
         {"--trials 1000000 --vary pid.kp=0,1", "above the limit"},
+        {"--set expect.peak_wave.max=3", "3 mm"},
+        {"--trials 1 >/dev/full", "standard output"},
+        {"--csv $(cp profiles/timed.yaml $SCRATCH; echo $SCRATCH/timed.yaml)",
+         "nothing overwrites"},
         {"--csv /nonexistent/a.csv", "/nonexistent"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -158,6 +171,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_same_seed_gives_the_same_signals_and_another_does_not),
         cmocka_unit_test(on_the_ideal_rig_tilt_leaves_a_tenth_of_the_wave_of_level),
+        cmocka_unit_test(a_soft_arm_reports_the_duration_of_its_plan),
         cmocka_unit_test(the_wave_hardly_changes_at_a_tenth_of_the_step),
         cmocka_unit_test(results_depend_on_neither_jobs_nor_shards),
         cmocka_unit_test(an_interrupted_sweep_resumes_but_never_from_other_settings),

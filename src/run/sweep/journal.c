@@ -4,10 +4,10 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "config/files.h"
+#include "trial/output.h"
 #include "trial/text.h"
 
 /* The path of the next file of this sweep, which the caller frees; or NULL, with `files` closed. */
@@ -43,7 +43,6 @@ static void read_file(struct sweep *sweep, FILE *file)
 
 bool journal_open(struct sweep *sweep, const char *folder, struct error *error)
 {
-    mkdir(folder, 0777);
     DIR *files = opendir(folder);
     for (char *path; (path = next_file(sweep, folder, files)); free(path)) {
         FILE *file = fopen(path, "re");
@@ -54,6 +53,7 @@ bool journal_open(struct sweep *sweep, const char *folder, struct error *error)
     }
     char *path = file_format("%s/sweep-%08x-%ld-of-%ld.jsonl", folder, sweep->identity,
                              sweep->shard + 1, sweep->shards);
+    output_make_folders(path);
     sweep->journal = fopen(path, "ae");
     if (sweep->journal)
         fputc('\n', sweep->journal); /* ends a line that was cut short */

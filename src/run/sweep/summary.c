@@ -8,8 +8,9 @@
 
 static bool is_worse(const struct result *result, const struct result *than)
 {
+    static const int rank[] = {[ENDING_REFUSED] = 1, [ENDING_ABORTED] = 2, [ENDING_FAIL] = 3};
     if (result->ending != than->ending)
-        return result->ending > than->ending;
+        return rank[result->ending] > rank[than->ending];
     return result_figure(result, "spill_risk") > result_figure(than, "spill_risk");
 }
 

@@ -5,7 +5,7 @@
 #include "run/sweep/grid.h"
 #include "trial/outcome.h"
 
-/* From best to worst. A trial is refused if its settings or its plan are. */
+/* A trial is refused if its settings or its plan are. */
 enum ending { ENDING_NONE, ENDING_PASS, ENDING_FAIL, ENDING_ABORTED, ENDING_REFUSED };
 
 struct result {
