@@ -290,12 +290,6 @@ static struct breach observe(struct control *control, const struct sensors *in, 
     struct breach breach = {.trust = {view.limits->trust_imu, ALL_JOINTS}};
     if (guarded)
         breach = guards_check_readings(&control->guards, &view);
-    /* After a fault, a reading that was doubted stays so until the reset. */
-    if (seen->fault.cause != FAULT_NONE) {
-        breach.trust.imu = breach.trust.imu && control->trust.imu;
-        breach.trust.joints &= control->trust.joints;
-    }
-    control->trust = breach.trust;
     estimate(control, in, &breach);
     if (guarded)
         guards_check_estimate(&control->guards, &view, &breach);
@@ -305,10 +299,12 @@ static struct breach observe(struct control *control, const struct sensors *in, 
 /* A blocked joint's goal goes to where it is, so that it neither strains nor leaps once freed. */
 static void give_way(struct control *control, const struct sensors *in, unsigned blocked)
 {
+    const struct link *links = control->setup.rig.arm.links;
     for (int j = 0; j < JOINTS; j++)
         if (blocked & (1U << j))
             control->reference.joints.angle[j] =
-                in->guard_angle[j] - control->tracking.report.sag[j];
+                clamp(in->guard_angle[j] - control->tracking.report.sag[j], links[j].lower,
+                      links[j].upper);
 }
 
 /* Acts on what was found, and says what the servos are to be told. */

@@ -62,7 +62,6 @@ struct control {
     struct guards guards;
     double now;         /* of the last tick, s; NaN before the first */
     double engage_time; /* when torque was first asked for, s; NaN until then */
-    struct trust trust; /* in the last readings */
     bool driving;       /* goals are sent; in a fault too, for as long as they reach every joint */
     bool torque_on;     /* on every joint, at the last tick */
     bool torque_off;    /* has been asked for */

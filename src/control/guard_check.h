@@ -39,8 +39,9 @@ static inline bool persists(const struct check *check, double *counter, bool wro
         *counter = greater(*counter - LEAK * check->dt, 0);
         return false;
     }
-    *counter += check->dt;
-    return *counter > greater(patience, 1.5 * check->period);
+    double full = greater(patience, 1.5 * check->period);
+    *counter = lesser(*counter + check->dt, 2 * full);
+    return *counter > full;
 }
 
 /* True of NaN too, unless the guard is off. */

@@ -3,6 +3,7 @@
 enum { FROZEN_SAMPLES = 16 }; /* a quiet IMU repeats a sample now and then, but not this often */
 
 #define SHOCK_TIME 0.015 /* the rattle of gears is briefer, s */
+#define BLOW 2.5         /* times the limit, which no rattle reaches even for one sample */
 #define SHOCK_MEMORY 0.1 /* of the mean force that a shock stands out from, s */
 
 /* ---- The IMU, the buses and the loop ---- */
@@ -54,8 +55,10 @@ static void check_shock(const struct check *check, struct imu_watch *watch)
         struct vec3 change = vec3_sub(watch->force, watch->mean_force);
         bool hard = vec3_dot(change, change) > square(check->limits->shock);
         watch->shaken = hard ? watch->shaken + period : greater(watch->shaken - LEAK * period, 0);
-        if (watch->shaken > 1.5 * period)
-            found(check, REMEDY_BRAKE, FAULT_SHOCK, -1, vec3_length(change));
+        struct vec3 blow = vec3_sub(in->imu[i].accel, watch->mean_force);
+        if (watch->shaken > 1.5 * period ||
+            vec3_dot(blow, blow) > square(BLOW * check->limits->shock))
+            found(check, REMEDY_BRAKE, FAULT_SHOCK, -1, vec3_length(blow));
     }
 }
 

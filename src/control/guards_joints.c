@@ -58,6 +58,7 @@ static bool has_leapt(const struct check *check, struct joint_watch *watch, int 
     double speed = towards ? 2 * rig->limits.speed[j] : watch->pace + SPEED_MARGIN;
     double elapsed = greater(reading->time - watch->read_time, check->period);
     bool leapt = !(fabs(change) <= rattle_of(rig, j) + speed * elapsed);
+    leapt = leapt && !(fabs(reading->angle - want) < 2 * rattle_of(rig, j) && watch->leaping > 0);
     watch->believed.angle += leapt ? want - watch->believed.reference : change;
     watch->believed.reference = want;
     watch->read_time = reading->time;
