@@ -4,6 +4,7 @@
 #define PACE_MEMORY 0.15  /* for which a soft joint may still be catching up, s */
 #define SPEED_WINDOW 0.03 /* over which a speed is measured, s */
 #define SPEED_MARGIN 0.5  /* for encoder steps and rattle, rad/s */
+#define SETTLING 0.06     /* of the estimate, after a gap in the readings, s */
 #define OLD 0.025 /* beyond 2.5 periods, the age at which a reading would upset feedback, s */
 
 /* How far a healthy joint may be from its reference, on account of lag, play and feedback, rad. */
@@ -75,6 +76,8 @@ static bool joint_follows(const struct check *check, struct joint_watch *watch, 
     double allowed = slack(check, watch, j);
     double give = view->rig->exact ? 0 : give_of(&view->rig->servos[j]);
     double real = unanswered(&watch->real, view->in->guard_angle[j], want, give);
+    if (angle != watch->read.angle)
+        watch->stride = fabs(angle - watch->read.angle);
     double read = unanswered(&watch->read, angle, want, 0);
     if (real > check->limits->stuck + allowed + give) {
         check->breach->blocked |= 1U << j;
@@ -88,7 +91,9 @@ static bool joint_follows(const struct check *check, struct joint_watch *watch, 
         found(check, REMEDY_BRAKE, FAULT_FOLLOWING, j, fabs(angle - want));
     if (has_leapt(check, watch, j, want))
         check->breach->ignored |= 1U << j;
-    bool lagging = !view->rig->exact && read > rattle_of(view->rig, j);
+    /* A joint may be slow to set off, but one that was striding along does not stop dead. */
+    bool striding = watch->stride > 1.5 * greater(view->rig->servos[j].resolution, 0.001);
+    bool lagging = !view->rig->exact && read > rattle_of(view->rig, j) * (striding ? 0.2 : 1);
     return !frozen && !lagging && watch->astray == 0 && watch->leaping == 0;
 }
 
@@ -166,7 +171,9 @@ void guards_check_joints(struct guards *guards, const struct check *check)
             watch->doubted = !joint_follows(check, watch, j);
         else if (check->view->in->joints[j].fresh)
             check->breach->ignored |= 1U << j;
-        if (watch->doubted || watch->silent > 2.5 * check->period + 0.01)
+        bool gap = watch->silent > 2.5 * check->period + 0.004;
+        watch->settling = gap ? SETTLING : greater(watch->settling - check->dt, 0);
+        if (watch->doubted || watch->settling > 0)
             check->breach->trust.joints &= ~(1U << j);
     }
 }

@@ -9,7 +9,7 @@
 #define MOST_TILT (60 * DEGREE) /* beyond which there is no liquid left to care for */
 #define HANGING (10 * DEGREE)   /* an empty hand this near the felt gravity is on a dry run */
 #define OVERTIME 1.0            /* for the joints to catch up with the curve's end, s */
-enum { DURATIONS = 3, STEPS = 6 };
+enum { DURATIONS = 4, STEPS = 8 };
 
 /*
  * A lean at the wrist's limit takes away a speed that grows with the cube of the time. That speed

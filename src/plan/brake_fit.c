@@ -17,12 +17,12 @@ _Static_assert(UNKNOWNS <= (int)BANDED_SIZE && 3 * BRAKE_VALUES < BANDED_WIDTH, 
 #define NEAR_LIMIT 0.6
 #define HEAVE 0.25         /* in g */
 #define RANGE_MARGIN 0.005 /* rad */
-#define BOUND_MARGIN 0.002 /* m */
 
 /* Each of these costs as much as a wave of a tenth of the cup's radius does at one node. */
 #define BROKEN_LAW 0.002  /* of the radius, in the wave's equation */
 #define LEFT_OVER 0.06    /* of the radius, in the wave at the end */
 #define END_TILT 2e-4     /* rad */
+#define END_DROP 0.03     /* or rise, since the brake began, m */
 #define LIFT 0.7          /* in g */
 #define PAST_HEAVE 0.03   /* in g */
 #define PAST_LIMIT 0.03   /* share */
@@ -32,10 +32,12 @@ _Static_assert(UNKNOWNS <= (int)BANDED_SIZE && 3 * BRAKE_VALUES < BANDED_WIDTH, 
 /* The same, for the sideways force in g, and for each derivative as a share of its limit. */
 struct manner {
     double side_force, effort[ORDERS];
+    double margin; /* kept from the table's clearance and the workspace, m */
 };
 
 /* Only an exact arm can trade on the wave's timing. A soft one is kept slosh-free and smooth. */
-static const struct manner exact_manner = {0.2, {0, 4, 2, 2}}, soft_manner = {0.03, {0, 4, 2, 0.7}};
+static const struct manner exact_manner = {0.2, {0, 4, 2, 2}, 0.002},
+                           soft_manner = {0.03, {0, 4, 2, 0.7}, 0.012};
 
 /* The angle and its derivatives at a node, in spans, from the points that begin there. */
 static const double stencils[ORDERS][ORDERS] = {
@@ -173,6 +175,17 @@ static double add_wave(struct fit *fit, int k, double before, double now, double
     return sqrt(size);
 }
 
+/* Costs a vector at the last node, along a direction whose length is the weight. */
+static void add_end_row(struct fit *fit, struct vec3 vector, const struct vec3 slopes[JOINTS],
+                        struct vec3 along)
+{
+    struct banded_row row;
+    row_begin(&row, vec3_dot(vector, along));
+    for (int j = 0; j < JOINTS; j++)
+        add_slope(&row, BRAKE_SPANS, j, vec3_dot(slopes[j], along));
+    banded_add(&fit->system, &row, 1);
+}
+
 static void add_end(struct fit *fit)
 {
     double sine = sin(fit->phase);
@@ -180,13 +193,10 @@ static void add_end(struct fit *fit)
     double rising = add_wave(fit, BRAKE_SPANS, -1 / sine, cos(fit->phase) / sine, LEFT_OVER);
     fit->flaws.wave = greater(fit->flaws.wave, hypot(height, rising));
     const struct node *end = &fit->nodes[BRAKE_SPANS];
-    for (int c = 0; c < 2; c++) {
-        struct banded_row row;
-        row_begin(&row, c ? end->bob.axis.y : end->bob.axis.x);
-        for (int j = 0; j < JOINTS; j++)
-            add_slope(&row, BRAKE_SPANS, j, c ? end->turn[j].y : end->turn[j].x);
-        banded_add(&fit->system, &row, 1 / END_TILT);
-    }
+    struct vec3 travel = vec3_sub(end->bob.position, fit->nodes[0].bob.position);
+    add_end_row(fit, end->bob.axis, end->turn, (struct vec3){1 / END_TILT, 0, 0});
+    add_end_row(fit, end->bob.axis, end->turn, (struct vec3){0, 1 / END_TILT, 0});
+    add_end_row(fit, travel, end->shift, (struct vec3){0, 0, 1 / END_DROP});
 }
 
 /* ---- The arm ---- */
@@ -235,7 +245,7 @@ static void add_bounds(struct fit *fit, int k)
 {
     const double nudge = 1e-4; /* rad */
     const struct node *node = &fit->nodes[k];
-    double past = node->trespass - greater(fit->nodes[0].trespass, -BOUND_MARGIN);
+    double past = node->trespass - greater(fit->nodes[0].trespass, -fit->manner->margin);
     if (!(past > 0))
         return;
     fit->flaws.trespass =

@@ -1,0 +1,13 @@
+# One joint's readings arrive too old to use.
+name: delay-joint
+strategy: tilt
+start: [0.30, -0.18, 0.14]
+steps:
+  - move: {to: [0.30, 0.18, 0.14], duration: 2.2 s}
+  - dwell: 0.5 s
+faults:
+  - delay: {target: shoulder_pan, at: 0.9 s, by: 0.1 s}
+expect:
+  fault: joint_silent
+  within: 0.15 s
+  spill_risk: {max: 0.8}
