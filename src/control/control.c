@@ -362,9 +362,7 @@ static void report(struct control *control)
     struct telemetry *seen = &control->telemetry;
     seen->want = control->reference.joints;
     seen->step = control->plan ? control->reference.cursor.step : -1;
-    seen->moving = false;
-    for (int j = 0; j < JOINTS; j++)
-        seen->moving = seen->moving || seen->want.speed[j] != 0 || seen->want.accel[j] != 0;
+    seen->moving = control->reference.moving;
     seen->estimate = control->tracking.estimate;
     seen->tracking = control->tracking.report;
 }

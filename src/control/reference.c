@@ -8,6 +8,7 @@
 void reference_halt(struct reference *reference)
 {
     reference->source = SOURCE_REST;
+    reference->moving = false;
     for (int j = 0; j < JOINTS; j++)
         reference->joints.speed[j] = reference->joints.accel[j] = 0;
 }
@@ -100,6 +101,7 @@ bool reference_advance(struct reference *reference, const struct carrier *carrie
         break;
     }
     reference->ended = ended;
+    reference->moving = !joints_are_at_rest(&reference->joints);
     if (fade(reference, dt) || !ended)
         return true;
     reference_halt(reference);

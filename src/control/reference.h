@@ -11,7 +11,8 @@ enum reference_source { SOURCE_REST, SOURCE_PLAN, SOURCE_JOG, SOURCE_BRAKE };
 struct reference {
     enum reference_source source;
     struct joint_state joints;
-    bool ended; /* the plan or jog has */
+    bool moving; /* by its source's own motion, whatever is being faded out */
+    bool ended;  /* the plan or jog has */
     /* An arm that was taken over is a little off where a plan or jog starts. That is faded out. */
     double offset[JOINTS];    /* rad */
     double fade_time, fading; /* in all, and what is left of it, s */

@@ -53,19 +53,11 @@ static bool find_curve(struct brake_curve *best, const struct carrier *carrier,
     return least < INFINITY;
 }
 
-static bool is_at_rest(const struct joint_state *joints)
-{
-    for (int j = 0; j < JOINTS; j++)
-        if (joints->speed[j] != 0 || joints->accel[j] != 0)
-            return false;
-    return true;
-}
-
 void brake_begin(struct brake *brake, const struct carrier *carrier, const struct joint_state *from)
 {
     brake->target = brake->joints = *from;
     brake->time = 0;
-    brake->on_curve = !is_at_rest(from) && find_curve(&brake->curve, carrier, from);
+    brake->on_curve = !joints_are_at_rest(from) && find_curve(&brake->curve, carrier, from);
 }
 
 static bool step(struct brake *brake, const struct rig *rig, double dt)

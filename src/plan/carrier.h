@@ -16,6 +16,14 @@ struct carrier {
 /* Takes the main wave from a liquid, as it will be `ahead` seconds on if it is left alone. */
 void carrier_take_wave(struct carrier *carrier, const struct liquid *liquid, double ahead);
 
+static inline bool joints_are_at_rest(const struct joint_state *joints)
+{
+    for (int j = 0; j < JOINTS; j++)
+        if (joints->speed[j] != 0 || joints->accel[j] != 0)
+            return false;
+    return true;
+}
+
 /* Where the main wave feels force, below the still surface, m. */
 static inline double carrier_depth(const struct carrier *carrier)
 {

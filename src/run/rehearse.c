@@ -16,7 +16,7 @@ enum { SOFT_SEEDS = 3 }; /* the real arm is like none of them, so one is too few
 struct critic {
     const struct rehearsal *rehearsal;
     const char *part; /* for messages */
-    bool started, objects;
+    bool faulty, started, objects;
     double origin;                      /* s */
     double outside, headroom;           /* the worst that is allowed, m */
     double heavy[JOINTS], full[JOINTS]; /* time spent at that effort without a break, s */
@@ -69,7 +69,14 @@ static void criticise(void *context, struct runner *runner, const struct record 
 {
     struct critic *critic = context;
     const struct control_setup *setup = &runner->control.setup;
-    if (critic->objects || record->control.state == STATE_ENABLING)
+    const atomic_bool *cancel = critic->rehearsal->cancel;
+    if (cancel && *cancel && !critic->objects) {
+        OBJECT(critic, "the trial was stopped.");
+        critic->error->status = STATUS_RIG_FAULT;
+    }
+    if (critic->objects) /* there is no need to see the rest */
+        runner_command(runner, &(struct command){.kind = COMMAND_HALT});
+    if (critic->objects || critic->faulty || record->control.state == STATE_ENABLING)
         return;
     if (!critic->started)
         critic->origin = record->now;
@@ -96,9 +103,9 @@ static bool run_once(const struct rehearsal *rehearsal, struct simulation simula
                      const char *part, struct error *error)
 {
     bool faulty = simulation.settings->faults.count > 0;
-    struct critic critic = {.rehearsal = rehearsal, .part = part, .error = error};
+    struct critic critic = {.rehearsal = rehearsal, .part = part, .faulty = faulty, .error = error};
     struct outcome outcome;
-    simulation.watch = faulty ? NULL : criticise;
+    simulation.watch = criticise;
     simulation.context = &critic;
     if (!simulate(&simulation, &outcome, error) || critic.objects)
         return false;

@@ -114,7 +114,7 @@ static void narrow_workspace(struct settings *settings)
 
 static void weaken_elbow(struct settings *settings)
 {
-    settings->rig.servos[2].stall_torque = 1.05;
+    settings->rig.servos[2].stall_torque = 0.85;
 }
 
 static void rehearsal_refuses_what_would_do_harm(void **unused)

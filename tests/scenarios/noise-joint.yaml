@@ -6,7 +6,7 @@ steps:
   - move: {to: [0.30, 0.18, 0.14], duration: 2.2 s}
   - dwell: 0.5 s
 faults:
-  - noise: {target: wrist_flex, at: 0.9 s, angle: 20 deg}
+  - noise: {target: wrist_flex, at: 0.9 s, angle: 4 deg}
 expect:
   fault: joint_leap
   within: 0.3 s
