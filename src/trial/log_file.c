@@ -10,7 +10,6 @@
 
 #include "trial/output.h"
 
-/* What fails here shows again, with its cause, when the file is opened. */
 static bool open_new(struct log_file *file)
 {
     const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
