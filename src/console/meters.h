@@ -16,5 +16,3 @@ void meter_readings(const struct feed *feed, struct area area);
 void meter_joints(const struct feed *feed, struct area area);
 void meter_events(const struct feed *feed, struct area area);
 void meter_trials(const struct feed *feed, struct area area);
-
-enum ink risk_ink(double spill_risk);

@@ -7,7 +7,7 @@
 
 enum { LABEL_WIDTH = 12 };
 
-enum ink risk_ink(double spill_risk)
+static enum ink risk_ink(double spill_risk)
 {
     return spill_risk >= 0.85 ? INK_BAD : spill_risk >= 0.5 ? INK_WARNING : INK_GOOD;
 }

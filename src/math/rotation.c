@@ -74,10 +74,3 @@ struct mat3 rotation_between(struct vec3 from, struct vec3 to)
     }
     return rotation_from_quaternion((struct quaternion){w, pivot.x, pivot.y, pivot.z});
 }
-
-struct mat3 rotation_tidy(struct mat3 rotation)
-{
-    struct vec3 z = vec3_unit(rotation.z);
-    struct vec3 x = vec3_unit(vec3_across(rotation.x, z));
-    return (struct mat3){x, vec3_cross(z, x), z};
-}

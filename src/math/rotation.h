@@ -21,6 +21,3 @@ struct quaternion rotation_to_quaternion(struct mat3 rotation);
 
 /* The shortest turn that takes the unit vector `from` to the unit vector `to`. */
 struct mat3 rotation_between(struct vec3 from, struct vec3 to);
-
-/* Removes the rounding that many products leave, keeping the direction of the z axis. */
-struct mat3 rotation_tidy(struct mat3 rotation);

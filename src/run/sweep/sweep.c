@@ -94,14 +94,9 @@ void sweep_close(struct sweep *sweep)
     grid_free(&sweep->grid);
 }
 
-bool sweep_in_shard(const struct sweep *sweep, long trial)
-{
-    return trial % sweep->shards == sweep->shard;
-}
-
 bool sweep_is_due(const struct sweep *sweep, long trial)
 {
-    return sweep_in_shard(sweep, trial) && sweep->results[trial].ending == ENDING_NONE;
+    return trial % sweep->shards == sweep->shard && sweep->results[trial].ending == ENDING_NONE;
 }
 
 static char *copy_of(const json_t *outcome, const char *key)

@@ -33,8 +33,6 @@ void sweep_close(struct sweep *sweep);
 bool sweep_settings(const struct sweep *sweep, long trial, struct settings *settings,
                     struct error *error);
 
-bool sweep_in_shard(const struct sweep *sweep, long trial);
-
 /* Whether the trial is this shard's and has no result yet. */
 bool sweep_is_due(const struct sweep *sweep, long trial);
 
