@@ -2,13 +2,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/dynamics.h"
+#include "model/inverse.h"
+#include "plan/track.h"
 #include "run/identify.h"
 #include "run/predict.h"
+#include "run/rehearse.h"
 #include "run/simulate.h"
 
 #define GENTLE_RISK 0.5 /* the most in any of a few simulated arms */
 #define FIRST_SPEED 0.8
 #define FIRM_GIVE 0.68 /* the usual one leans too hard on a model that may be far off */
+#define EASY_STRAIN 0.66
 #define SHRINK 0.85
 
 enum { ATTEMPTS = 6, SHRINKS = 12, ARMS = 8 };
@@ -23,10 +28,25 @@ static const double fit_tour[][WRIST] = {
     {-25, -30, 0}, {25, -30, 0},   {20, 60, -75},  {-20, 60, -75}, {-20, 15, 25}, {0, 0, 0}};
 static const double check_tour[][WRIST] = {{-25, 35, -15}, {20, 5, -20}, {-10, 45, -50}, {0, 0, 0}};
 
-/* Adds a move to that place, or to one as near it as can be planned. */
+/* The greatest share of its stall torque that a servo needs to hold the cup upright there. */
+static double strain_at(const struct rig *rig, struct vec3 place)
+{
+    struct joint_state joints = joints_at_rest(rig->ready);
+    struct arm_frames frames;
+    double load[JOINTS], most = 0;
+    if (arm_solve(&rig->arm, place, VEC3_UP, 0, joints.angle) != REACH_OK)
+        return INFINITY;
+    arm_place(&rig->arm, joints.angle, &frames);
+    arm_torques(&rig->arm, &frames, &joints, load);
+    for (int j = 0; j < JOINTS; j++)
+        most = greater(most, fabs(load[j]) / rig->servos[j].stall_torque);
+    return most;
+}
+
+/* Adds a move to that place, or to one as near it as can be planned and easily held. */
 static void add_visit(const struct rig *rig, struct profile *profile, const double turn[WRIST])
 {
-    double size = 1;
+    double size = 1, most_strain = greater(EASY_STRAIN, 1.05 * strain_at(rig, profile->start));
     struct step *step = &profile->steps[profile->step_count];
     struct profile alone = *profile;
     alone.start = profile->step_count ? step[-1].to : profile->start;
@@ -38,6 +58,8 @@ static void add_visit(const struct rig *rig, struct profile *profile, const doub
         for (int j = 0; j < WRIST; j++)
             angle[j] += size * turn[j] * DEGREE;
         *step = (struct step){.kind = STEP_MOVE, .to = arm_cup_pose(&rig->arm, angle).position};
+        if (strain_at(rig, step->to) > most_strain)
+            continue;
         struct plan *plan =
             plan_profile(&(struct plan_request){.rig = rig, .profile = &alone}, &(struct error){0});
         profile->step_count += plan != NULL;
@@ -61,7 +83,7 @@ static bool is_gentle(const struct settings *settings, const struct plan *plan, 
                         "it would shake the liquid too much. Fill the cup less. %s",
                         outcome.reason);
     }
-    return true;
+    return rehearse(&(struct rehearsal){.settings = settings, .plan = plan, .loaded = true}, error);
 }
 
 static void write_steps(struct settings *settings, enum identify_run run)
