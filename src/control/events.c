@@ -1,0 +1,134 @@
+#include "control/events.h"
+
+/* Whether a fault may have come with readings that misled the observer. */
+static bool casts_doubt(enum fault_cause cause)
+{
+    return cause == FAULT_FOLLOWING || cause == FAULT_TILT || cause == FAULT_DISAGREEMENT ||
+           cause == FAULT_JOINT_FROZEN || cause == FAULT_IMU_FROZEN || cause == FAULT_SPILL ||
+           cause == FAULT_SHOCK || cause == FAULT_JOINT_LEAP;
+}
+
+/* The brake is told of the wave as it will be when the arm gets to the present reference. */
+static void brake(struct control *control)
+{
+    const struct observer *observer = &control->tracking.estimator.observer;
+    const struct rig *rig = &control->setup.rig;
+    struct carrier carrier = control_carrier(control);
+    double ahead = control->now - observer->time + control->tracking.feedforward.lag / rig->rate +
+                   rig->imu.delay;
+    if (!casts_doubt(control->telemetry.fault.cause))
+        carrier_take_wave(&carrier, &observer->liquid, ahead);
+    reference_brake(&control->reference, &carrier);
+}
+
+static bool is_braking(enum rig_state state)
+{
+    return state == STATE_STOPPING || state == STATE_FAULT_STOPPING;
+}
+
+bool control_happen(struct control *control, enum rig_event event)
+{
+    enum rig_state before = control->telemetry.state;
+    struct transition transition = supervisor_next(before, event);
+    enum rig_state state = transition.next;
+    if (state == before)
+        return transition.allowed;
+    control->telemetry.state = state;
+    if (state != STATE_RUNNING)
+        control->plan = NULL;
+    if (before == STATE_FAULT)
+        control->telemetry.fault = (struct fault){.joint = -1};
+    if (state != STATE_FAULT)
+        control->driving = rig_state_drives(state);
+    if (state == STATE_ENABLING) {
+        control->engage_time = NAN;
+        control->torque_off = false;
+    }
+    if (is_braking(state) && control->reference.source != SOURCE_BRAKE)
+        brake(control);
+    if (!rig_state_moves(state))
+        reference_halt(&control->reference);
+    return true;
+}
+
+void control_latch(struct control *control, enum rig_event event, struct fault fault)
+{
+    if (control->telemetry.fault.cause == FAULT_NONE)
+        control->telemetry.fault = fault;
+    control_happen(control, event);
+}
+
+static bool allows(const struct control *control, enum rig_event event)
+{
+    return supervisor_next(control->telemetry.state, event).allowed;
+}
+
+static bool run(struct control *control, const struct command *command)
+{
+    if (!allows(control, EVENT_RUN) || control->jaws != JAWS_LEAVE ||
+        !reference_play(&control->reference, command->plan))
+        return false;
+    control->plan = command->plan;
+    control->guards.may_spill = command->may_spill;
+    return control_happen(control, EVENT_RUN);
+}
+
+static bool jog(struct control *control, struct vec3 further)
+{
+    struct carrier carrier = control_carrier(control);
+    if (!allows(control, EVENT_JOG) || control->jaws != JAWS_LEAVE ||
+        !reference_jog(&control->reference, &carrier, further))
+        return false;
+    control->guards.may_spill = false;
+    return control_happen(control, EVENT_JOG);
+}
+
+static bool move_jaws(struct control *control, enum rig_event event, enum jaws jaws)
+{
+    if (!control_happen(control, event))
+        return false;
+    control->jaws = jaws;
+    control->jaws_sent = false;
+    return true;
+}
+
+static bool disable(struct control *control)
+{
+    if (!control_happen(control, EVENT_DISABLE))
+        return false;
+    control->torque_off = true;
+    control->driving = false;
+    return true;
+}
+
+bool control_command(struct control *control, const struct command *command)
+{
+    switch (command->kind) {
+    case COMMAND_ENABLE:
+        return control_happen(control, EVENT_ENABLE);
+    case COMMAND_DISABLE:
+        return disable(control);
+    case COMMAND_RUN:
+        return run(control, command);
+    case COMMAND_STOP:
+        return control_happen(control, EVENT_STOP);
+    case COMMAND_HALT:
+        return control_happen(control, EVENT_HALT);
+    case COMMAND_RESET:
+        return control_happen(
+            control, control->torque_on && !control->torque_off ? EVENT_RESET : EVENT_RESET_LIMP);
+    case COMMAND_GRIP:
+        return move_jaws(control, EVENT_GRIP, JAWS_CLOSE);
+    case COMMAND_RELEASE:
+        return move_jaws(control, EVENT_RELEASE, JAWS_OPEN);
+    case COMMAND_JOG:
+        return jog(control, command->jog);
+    case COMMAND_GAINS:
+        tracking_set_gains(&control->tracking, &command->gains);
+        return true;
+    case COMMAND_FAULT:
+        control_latch(control, EVENT_FAULT, (struct fault){command->cause, -1, control->now, 0});
+        return true;
+    }
+    return false;
+}

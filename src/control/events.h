@@ -1,0 +1,24 @@
+/* What the tick shares with the commands: the steps of the supervisor, and views of the setup. */
+#pragma once
+
+#include "control/control.h"
+
+/* Steps the supervisor, and does what entering its new state takes. False if it is refused. */
+bool control_happen(struct control *control, enum rig_event event);
+
+/* The same for a fault, which is kept only if it is the first. */
+void control_latch(struct control *control, enum rig_event event, struct fault fault);
+
+static inline struct tracking_model control_model(const struct control *control)
+{
+    const struct control_setup *setup = &control->setup;
+    return (struct tracking_model){&setup->rig, &setup->cup, &setup->liquid,
+                                   &setup->settings.tracking, control->telemetry.loaded};
+}
+
+static inline struct carrier control_carrier(const struct control *control)
+{
+    const struct control_setup *setup = &control->setup;
+    return (struct carrier){&setup->rig, &setup->cup, &setup->liquid,
+                            .loaded = control->telemetry.loaded};
+}
