@@ -49,6 +49,10 @@ void control_configure(struct control *control, const struct control_setup *setu
 /* The model follows what the jaws hold, also when they are found holding after a restart. */
 static enum jaws follow_jaws(struct control *control, enum grip grip)
 {
+    if (control->jaws_again) {
+        control->jaws_again = false;
+        return JAWS_LEAVE;
+    }
     bool closed = grip == GRIP_HOLDING || grip == GRIP_EMPTY;
     bool done = control->jaws == JAWS_OPEN ? grip == GRIP_OPEN : closed;
     bool loaded = control->telemetry.loaded;

@@ -67,6 +67,7 @@ struct control {
     bool torque_off;    /* has been asked for */
     enum jaws jaws;     /* asked for, and not yet done */
     bool jaws_sent;
+    bool jaws_again; /* a plant acts on a change, so a repeated order needs a pause before it */
     struct telemetry telemetry;
 };
 

@@ -87,6 +87,7 @@ static bool move_jaws(struct control *control, enum rig_event event, enum jaws j
 {
     if (!control_happen(control, event))
         return false;
+    control->jaws_again = control->jaws == jaws;
     control->jaws = jaws;
     control->jaws_sent = false;
     return true;

@@ -293,7 +293,11 @@ static void the_model_follows_the_jaws_and_release_works_after_a_fault(void **un
     control_command(&bench->control, &(struct command){COMMAND_FAULT, .cause = FAULT_LOG});
     pass(bench, 2);
     assert_false(order(bench, COMMAND_GRIP));
-    assert_true(order(bench, COMMAND_RELEASE));
+    for (int asked = 0; asked < 2; asked++) { /* the first may have been lost on the way */
+        assert_true(order(bench, COMMAND_RELEASE));
+        tick(bench);
+        assert_int_equal(bench->goals.jaws, asked ? JAWS_LEAVE : JAWS_OPEN);
+    }
     pass(bench, 2);
     assert_false(bench->control.telemetry.loaded);
     assert_near(laden - bench->control.setup.rig.arm.hand.mass, 0.030 + 0.1693, 1e-3);
