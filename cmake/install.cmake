@@ -8,15 +8,12 @@ install(DIRECTORY profiles DESTINATION ${DATA_DIR})
 install(DIRECTORY devices/rigs DESTINATION ${DATA_DIR})
 install(DIRECTORY devices/modbus/drives devices/modbus/imus DESTINATION ${DATA_DIR}/modbus)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
-find_files(examples tools/examples/*.py)
-install(PROGRAMS ${examples} DESTINATION ${DATA_DIR}/examples)
-find_files(rules tools/*.rules)
-install(FILES ${rules} DESTINATION lib/udev/rules.d)
+install(PROGRAMS tools/examples/drive.py DESTINATION ${DATA_DIR}/examples)
+install(FILES tools/system/70-spillrig.rules DESTINATION lib/udev/rules.d)
 
 # The rest depends on the prefix, or on running the programs, so it is made during the install.
-find_files(units tools/*.service)
 configure_file(cmake/install_made.cmake.in install_made.cmake @ONLY)
 install(SCRIPT ${PROJECT_BINARY_DIR}/install_made.cmake)
 

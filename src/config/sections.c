@@ -2,9 +2,14 @@
 
 #include <stdlib.h>
 
-#include "section_list.h"
+extern const struct key_section profile_section, rig_section, control_section, devices_section,
+    modbus_section, safety_section, expect_section, sim_section;
 
-const struct key_section *const settings_sections[] = {SECTION_LIST};
+/* Each is finished after those that it depends on. */
+const struct key_section *const settings_sections[] = {
+    &profile_section, &rig_section,    &control_section,
+    &devices_section, &modbus_section, &safety_section,
+    &expect_section,  &sim_section,    NULL};
 
 struct key *sections_join(const struct key_section *const *sections)
 {
