@@ -20,6 +20,7 @@ struct servo_state {
     int low, high; /* its own limits */
     double zero;   /* where the joint's angle is 0 */
     bool torque_on;
+    bool stands_still;   /* its speed is set to none, so it has not gone to its goal */
     bool shares_replies; /* it knows the fast sync read */
     bool unexplained;    /* it flags a fault whose cause is not read yet */
     float load, voltage, temperature;
@@ -70,6 +71,7 @@ struct servo_chain;
 
 struct family {
     const char *rig; /* the built-in rig that it suggests */
+    int gripper_id;  /* of that rig: its last */
     const struct dialect *dialect;
     const int *bauds; /* by their codes; ends with 0 */
     size_t ping_size; /* data in the reply to a ping */
@@ -101,8 +103,11 @@ struct family {
 
 struct grip_watch {
     enum jaws pending; /* asked for, but not yet taken by the servo */
+    double asked;      /* when, s */
     int position;      /* ticks */
     double since;      /* it has been near there, s */
+    bool held;         /* something, since the last command */
+    enum grip grip;    /* by the last good reading */
 };
 
 struct servo_chain {
@@ -116,6 +121,7 @@ struct servo_chain {
     unsigned failures;    /* polls that went wrong */
     bool clean;           /* the last did not */
     bool unsettled;       /* torque was switched: the next poll reads every detail */
+    int shared_misses;    /* fast sync reads in a row that got nothing */
     int next_detail;
     struct grip_watch grip;
 };
@@ -154,8 +160,8 @@ void chain_scatter(struct servo_chain *chain, struct reg_span span, unsigned mas
 /* Clears the watchdogs that we armed, which would trip under the next program to drive the arm. */
 void chain_disarm(struct servo_chain *chain);
 
-/* Writes the session's values to one servo. */
-bool chain_prime(struct servo_chain *chain, struct chain_servo *servo, struct error *error);
+/* Writes the session's values, which limit its effort. */
+bool chain_prime_gripper(struct servo_chain *chain, struct chain_servo *gripper);
 
 /* Follows the gripper after a poll. */
 enum grip chain_grip(struct servo_chain *chain);

@@ -15,16 +15,18 @@ static int jaws_goal(const struct servo_chain *chain, const struct chain_servo *
     return servo_ticks(gripper, jaws == JAWS_CLOSE ? settings->closed : settings->open);
 }
 
-/* The effort is limited first. The goal is given again last, as torque-on may reset it. */
-static void command(struct servo_chain *chain, struct chain_servo *gripper)
+/*
+ * It closes only once its effort is limited, but opens regardless. The goal is given again last, as
+ * torque-on may reset it.
+ */
+static bool command(struct servo_chain *chain, struct chain_servo *gripper, enum jaws jaws)
 {
     const struct family *family = chain->family;
-    uint32_t goal = (uint32_t)jaws_goal(chain, gripper, chain->grip.pending);
-    if (servo_fetch_table(chain, gripper) && chain_prime(chain, gripper, &(struct error){0}) &&
-        servo_set(chain, gripper, family->goal, goal) &&
-        servo_set(chain, gripper, family->torque, 1))
-        servo_set(chain, gripper, family->goal, goal);
-    chain->grip = (struct grip_watch){JAWS_LEAVE, gripper->state.position, clock_now()};
+    uint32_t goal = (uint32_t)jaws_goal(chain, gripper, jaws);
+    bool limited = servo_fetch_table(chain, gripper) && chain_prime_gripper(chain, gripper);
+    return (limited || jaws == JAWS_OPEN) && servo_set(chain, gripper, family->goal, goal) &&
+           servo_set(chain, gripper, family->torque, 1) &&
+           servo_set(chain, gripper, family->goal, goal);
 }
 
 void chain_jaws(void *self, enum jaws jaws, struct bus_tally *tally)
@@ -32,24 +34,48 @@ void chain_jaws(void *self, enum jaws jaws, struct bus_tally *tally)
     (void)tally;
     struct servo_chain *chain = self;
     chain->grip.pending = jaws;
+    chain->grip.asked = clock_now();
+}
+
+/* A command is tried until it is taken, but lapses: jaws must not move long after they were told.
+ */
+static void pass_on(struct servo_chain *chain, struct chain_servo *gripper)
+{
+    struct grip_watch *watch = &chain->grip;
+    if (clock_now() - watch->asked > LONGEST_SILENCE)
+        watch->pending = JAWS_LEAVE;
+    else if (!gripper->misses && command(chain, gripper, watch->pending))
+        *watch = (struct grip_watch){
+            .position = gripper->state.position, .since = clock_now(), .grip = GRIP_MOVING};
+}
+
+static enum grip judge(struct servo_chain *chain, const struct chain_servo *gripper)
+{
+    struct grip_watch *watch = &chain->grip;
+    const struct servo_state *state = &gripper->state;
+    if (abs(state->position - watch->position) * TICK > stillness) {
+        watch->position = state->position;
+        watch->since = gripper->sampled;
+    }
+    /* Jaws that shut down or restart let go unasked. */
+    if (watch->held && !state->torque_on)
+        return GRIP_EMPTY;
+    if (gripper->sampled - watch->since < settling_time)
+        return GRIP_MOVING;
+    int closed = jaws_goal(chain, gripper, JAWS_CLOSE);
+    if (!state->torque_on || state->goal != closed)
+        return GRIP_OPEN;
+    return abs(state->position - closed) * TICK > thinnest_object ? GRIP_HOLDING : GRIP_EMPTY;
 }
 
 enum grip chain_grip(struct servo_chain *chain)
 {
     struct chain_servo *gripper = &chain->servos[chain->count - 1];
     struct grip_watch *watch = &chain->grip;
-    if (watch->pending != JAWS_LEAVE && !gripper->misses)
-        command(chain, gripper);
-
-    const struct servo_state *state = &gripper->state;
-    if (abs(state->position - watch->position) * TICK > stillness) {
-        watch->position = state->position;
-        watch->since = clock_now();
-    }
-    if (watch->pending != JAWS_LEAVE || clock_now() - watch->since < settling_time)
-        return GRIP_MOVING;
-    int closed = jaws_goal(chain, gripper, JAWS_CLOSE);
-    if (!state->torque_on || state->goal != closed)
-        return GRIP_OPEN;
-    return abs(state->position - closed) * TICK > thinnest_object ? GRIP_HOLDING : GRIP_EMPTY;
+    if (watch->pending != JAWS_LEAVE)
+        pass_on(chain, gripper);
+    if (!gripper->misses)
+        watch->grip = judge(chain, gripper);
+    watch->held |= watch->grip == GRIP_HOLDING;
+    return watch->pending != JAWS_LEAVE ? GRIP_MOVING : watch->grip;
 }

@@ -53,8 +53,11 @@ static bool ask_once(struct line *line, const struct packet *request, size_t siz
     double due = line->quiet_at + reply_time(line, 1, size);
     struct inbox inbox = {.expected = {true, size}, .deadline = due + ask_patience};
     bool answered = false;
-    while (!answered && next_reply(line, &inbox, reply))
+    while (!answered && next_reply(line, &inbox, reply)) {
+        if (reply->id == request->id && reply->code & line->dialect->refusal)
+            break;
         answered = reply->id == request->id && reply->count == size;
+    }
     line->garbled = !answered && inbox.scanner.skipped > 0;
     if (answered) {
         double latency = greater(clock_now() - due, 1e-6);
@@ -117,6 +120,9 @@ unsigned line_gather(struct line *line, const uint8_t *ids, int count, struct re
             inbox.deadline =
                 greater(line->quiet_at + wait, clock_now() + line->latency) + straggler_patience;
     }
+    for (int i = 0; i < count; i++)
+        if (answered & 1U << i && replies[i].code & line->dialect->refusal)
+            answered &= ~(1U << i);
     return answered;
 }
 

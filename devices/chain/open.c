@@ -94,8 +94,10 @@ static bool all_answer(struct servo_chain *chain, struct error *error)
     return !missing ||
            FAIL(error, STATUS_RIG_FAULT,
                 "no answer from %s on %s. Check the cable to the first of them, then run "
-                "\"spillrig probe %s\".",
-                silent, port, port);
+                "\"spillrig probe %s\".%s",
+                silent, port, port,
+                strstr(silent, "gripper") == silent ? " An arm without one needs gripper.id: 0."
+                                                    : "");
 }
 
 static bool is_set_up(const struct servo_chain *chain, const struct chain_servo *servo,

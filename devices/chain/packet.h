@@ -39,6 +39,7 @@ enum { MATCH_NONE = -1, MATCH_PARTIAL = 0 };
 struct dialect {
     size_t word;                             /* bytes in an address or a size */
     size_t request_overhead, reply_overhead; /* bytes of a frame beyond its data */
+    uint8_t refusal; /* the bits of a status that say that the request failed */
     /* Gives the frame's length. */
     size_t (*encode)(const struct packet *packet, uint8_t frame[FRAME_MAX]);
     /* The length of the good frame that starts at `bytes`, or a MATCH_ value. */

@@ -89,6 +89,13 @@ bool chain_probe(struct serial *serial, struct finding *finding)
         return false;
     list_servos(&chain, finding);
     review(&chain, &finding->hints);
+    if (chain.count == family->gripper_id - 1 && chain.servos[chain.count - 1].id == chain.count) {
+        notes_add(&finding->keys, "gripper.id: 0");
+        notes_add(&finding->hints,
+                  "No gripper answers as id %d, so the cup is taken to sit in a bracket. If there "
+                  "is one, check its cable and probe again.",
+                  family->gripper_id);
+    }
     notes_add(&finding->seen, "%d baud, latency %.1f ms", baud, 1e3 * chain.line.latency);
     finding->rig = family->rig;
     return true;

@@ -8,6 +8,7 @@
 enum { ATTEMPTS = 5 };
 
 static const double most_sag = 15 * DEGREE; /* beyond this a soft servo is at its stall torque */
+static const double most_sag_if_still = 4 * DEGREE;
 static const double most_pair_gap = 1.5 * DEGREE;
 
 uint32_t servo_register(const struct chain_servo *servo, int address, int size)
@@ -112,8 +113,9 @@ bool servo_holds(const struct chain_servo *servo)
 {
     const struct servo_state *state = &servo->state;
     bool in_range = state->goal > 0 && state->goal >= state->low && state->goal <= state->high;
+    double reach = state->stands_still ? most_sag_if_still : most_sag;
     return state->torque_on && in_range &&
-           (servo->joint == GRIPPER || abs(state->goal - state->position) * TICK < most_sag);
+           (servo->joint == GRIPPER || abs(state->goal - state->position) * TICK < reach);
 }
 
 bool servo_fights(const struct chain_servo *servo)

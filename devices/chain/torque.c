@@ -53,14 +53,15 @@ static bool is_fit(const struct chain_servo *servo, struct error *error)
     return true;
 }
 
-bool chain_prime(struct servo_chain *chain, struct chain_servo *servo, struct error *error)
+static bool prime(struct servo_chain *chain, struct chain_servo *servo, bool bears_load,
+                  struct error *error)
 {
     struct needs needs = servo_needs(chain, servo);
     for (const struct need *need = needs.list; need < needs.list + needs.count; need++) {
         bool met = need_is_met(need, servo);
         if (!(need->kind & NEED_SESSION) || (met && !(need->kind & NEED_ALWAYS)))
             continue;
-        if (need->kind & NEED_LIMP && is_joint(servo) && servo_holds(servo))
+        if (need->kind & NEED_LIMP && bears_load)
             return FAIL(error, STATUS_RIG_FAULT,
                         "%s is holding with %s %u; the rig's %u would move it. Support the arm, "
                         "and switch its supply off and on.",
@@ -70,6 +71,37 @@ bool chain_prime(struct servo_chain *chain, struct chain_servo *servo, struct er
             return false;
     }
     return !chain->family->vet_session || chain->family->vet_session(chain, servo, error);
+}
+
+bool chain_prime_gripper(struct servo_chain *chain, struct chain_servo *gripper)
+{
+    return prime(chain, gripper, false, &(struct error){0});
+}
+
+/* A servo that holds keeps its goal: the arm hangs below that, and would drop again. */
+static int goal_for(const struct chain_servo *servo)
+{
+    const struct chain_servo *first = servo->first ? servo->first : servo;
+    if (servo_holds(first))
+        return first->state.goal;
+    if (servo_holds(servo))
+        return servo->state.goal;
+    return (int)clamp(first->state.position, greater(first->state.low, 1), first->state.high);
+}
+
+static bool seed_goal(struct servo_chain *chain, struct chain_servo *servo, struct error *error)
+{
+    struct need goal = {"goal", chain->family->goal, (uint32_t)goal_for(servo), 0};
+    return servo_meet(chain, servo, &goal, error);
+}
+
+/* One that has torque and a stale goal would dash there as soon as it was given speed. */
+static bool prime_safely(struct servo_chain *chain, struct chain_servo *servo, struct error *error)
+{
+    bool astray = servo->state.torque_on && !servo_holds(servo);
+    if (astray) /* a tripped watchdog refuses it, but also keeps the servo still */
+        seed_goal(chain, servo, error);
+    return prime(chain, servo, !astray && servo_holds(servo), error);
 }
 
 static bool prepare(struct servo_chain *chain, struct error *error)
@@ -86,31 +118,20 @@ static bool prepare(struct servo_chain *chain, struct error *error)
         if (is_joint(&servos[i]) && !is_fit(&servos[i], error))
             return false;
     for (int i = 0; i < chain->count; i++)
-        if (is_joint(&servos[i]) && !chain_prime(chain, &servos[i], error))
+        if (is_joint(&servos[i]) && !prime_safely(chain, &servos[i], error))
             return false;
+    /* Now, so that none of its EEPROM's addresses is left to be written in the loop. */
+    struct chain_servo *last = &servos[chain->count - 1];
+    if (!is_joint(last) && !last->state.torque_on)
+        chain_prime_gripper(chain, last);
     return true;
 }
 
-/* A servo that holds keeps its goal: the arm hangs below that, and would drop again. */
-static int goal_for(const struct chain_servo *servo)
+static bool switch_on(struct servo_chain *chain, struct chain_servo *servo, struct error *error)
 {
-    const struct chain_servo *first = servo->first ? servo->first : servo;
-    if (servo_holds(first))
-        return first->state.goal;
-    if (servo_holds(servo))
-        return servo->state.goal;
-    return (int)clamp(first->state.position, greater(first->state.low, 1), first->state.high);
-}
-
-static bool switch_on(struct servo_chain *chain, struct chain_servo *servo, int goal,
-                      struct error *error)
-{
-    const struct family *family = chain->family;
-    if (servo_holds(servo))
-        return true;
-    return servo_meet(chain, servo, &(struct need){"goal", family->goal, (uint32_t)goal, 0},
-                      error) &&
-           servo_meet(chain, servo, &(struct need){"torque", family->torque, 1, 0}, error);
+    struct need torque = {"torque", chain->family->torque, 1, 0};
+    return servo_holds(servo) ||
+           (seed_goal(chain, servo, error) && servo_meet(chain, servo, &torque, error));
 }
 
 bool chain_engage(void *self, struct error *error)
@@ -120,7 +141,7 @@ bool chain_engage(void *self, struct error *error)
     if (!prepare(chain, error) || !refresh(chain, error))
         return false;
     for (int i = 0; i < chain->count; i++)
-        if (is_joint(&servos[i]) && !switch_on(chain, &servos[i], goal_for(&servos[i]), error))
+        if (is_joint(&servos[i]) && !switch_on(chain, &servos[i], error))
             return false;
     if (!refresh(chain, error))
         return false;

@@ -10,6 +10,7 @@ enum {
     MIDDLE = 2048,
     WATCHDOG_FIRMWARE = 38,
     JAW_SPEED = 60,    /* 0.229 rpm */
+    JAW_TIME = 500,    /* ms, in its place under a timed profile */
     OFFSET_MAX = 1024, /* a larger one is ignored */
 };
 
@@ -79,8 +80,9 @@ static void list_needs(const struct servo_chain *chain, const struct chain_servo
     /* The two of a pair face each other. */
     bool reverse = gripper ? servo->registers[DXL_DRIVE_MODE] & DXL_REVERSE
                            : arm->reversed[servo->joint] != (servo->first != NULL);
-    needs_add(needs, "drive mode (1 is reversed, 4 a timed profile)", DXL_DRIVE_MODE, 1, reverse,
-              NEED_STORED);
+    /* Interbotix's software leaves a timed profile, which a time of 0 turns off just as well. */
+    unsigned timed = servo->registers[DXL_DRIVE_MODE] & DXL_TIMED_PROFILE;
+    needs_add(needs, "drive mode (1 is reversed)", DXL_DRIVE_MODE, 1, reverse | timed, NEED_STORED);
 
     needs_add(needs, "reply level", DXL_REPLY_LEVEL, 1, 2, NEED_SESSION);
     if (watches) /* one that has tripped refuses goals until it is cleared */
@@ -90,10 +92,12 @@ static void list_needs(const struct servo_chain *chain, const struct chain_servo
     needs_add(needs, "D gain", DXL_D, 2, 0, NEED_SESSION);
     needs_add(needs, "feed-forward", DXL_FEEDFORWARD, 4, 0, NEED_SESSION);
     needs_add(needs, "profile acceleration", DXL_PROFILE_ACCELERATION, 4, 0, NEED_SESSION);
-    needs_add(needs, "profile velocity", DXL_PROFILE_VELOCITY, 4, gripper ? JAW_SPEED : 0,
+    uint32_t jaw_profile = timed ? JAW_TIME : JAW_SPEED;
+    needs_add(needs, "profile velocity", DXL_PROFILE_VELOCITY, 4, gripper ? jaw_profile : 0,
               NEED_SESSION);
     double output = servo_register(servo, DXL_PWM_LIMIT, 2) * (gripper ? arm->gripper.effort : 1);
-    needs_add(needs, "output limit", DXL_GOAL_PWM, 2, (uint32_t)lround(output), NEED_SESSION);
+    needs_add(needs, "output limit", DXL_GOAL_PWM, 2, (uint32_t)lround(output),
+              NEED_SESSION | NEED_ALWAYS | (gripper ? 0 : NEED_TRY));
     if (watches && !gripper)
         needs_add(needs, "watchdog", DXL_WATCHDOG, 1,
                   (uint32_t)ceil(arm->watchdog / DXL_WATCHDOG_UNIT), NEED_SESSION);
@@ -115,19 +119,22 @@ static bool align(struct servo_chain *chain, struct chain_servo *second)
            try_offset(chain, second, offset);
 }
 
-/* No span covers an address that some model leaves undefined. */
+/* A servo may refuse a read that touches an undefined address, so no span bridges a gap. */
 static const struct reg_span table[] = {
-    {DXL_MODEL, DXL_SHADOW_ID + 1},
+    {DXL_MODEL, 2},
+    {DXL_FIRMWARE, DXL_SHADOW_ID + 1 - DXL_FIRMWARE},
     {DXL_HOMING_OFFSET, 4},
     {DXL_PWM_LIMIT, 2},
     {DXL_MAX_POSITION, 8},
     {DXL_TORQUE, 1},
-    {DXL_REPLY_LEVEL, 3},
+    {DXL_REPLY_LEVEL, 1},
+    {DXL_HARDWARE_ERROR, 1},
     {DXL_D, 6},
     {DXL_FEEDFORWARD, 4},
     {DXL_WATCHDOG, 1},
-    {DXL_GOAL_PWM, 2},
-    {DXL_PROFILE_ACCELERATION, DXL_REGISTERS - DXL_PROFILE_ACCELERATION},
+    {DXL_PROFILE_ACCELERATION, DXL_GOAL + 4 - DXL_PROFILE_ACCELERATION},
+    {DXL_PWM, DXL_POSITION + 4 - DXL_PWM},
+    {DXL_VOLTAGE, 3},
     {0},
 };
 
@@ -139,6 +146,7 @@ static const struct reg_span details[] = {
 
 static const struct family family = {
     .rig = "wx250",
+    .gripper_id = 8,
     .dialect = &dynamixel_dialect,
     .bauds = dxl_bauds,
     .ping_size = 3,

@@ -128,6 +128,7 @@ static int split(const struct packet *shared, size_t size, struct packet replies
 const struct dialect dynamixel_dialect = {.word = 2,
                                           .request_overhead = AT_BODY + 1 + CRC_SIZE,
                                           .reply_overhead = AT_BODY + 2 + CRC_SIZE,
+                                          .refusal = DXL_ALERT - 1,
                                           .encode = encode,
                                           .match = match,
                                           .split = split};

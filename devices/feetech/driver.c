@@ -47,6 +47,8 @@ static void interpret(struct chain_servo *servo)
     /* LeRobot's convention, which the SO-101's geometry assumes. The servo applies the offset. */
     state->zero = (state->low + state->high) / 2.0;
     state->torque_on = registers[STS_TORQUE] == 1;
+    state->stands_still =
+        !servo_register(servo, STS_SPEED_CAP, 2) && !(registers[STS_PHASE] & STS_ZERO_IS_FASTEST);
     state->load = (float)signed_word(servo, STS_LOAD, STS_SIGN_LOAD) / FULL_TORQUE;
     state->voltage = 0.1F * registers[STS_VOLTAGE];
     state->temperature = registers[STS_TEMPERATURE];
@@ -145,8 +147,8 @@ static bool vet_session(const struct servo_chain *chain, const struct chain_serv
         return true;
     return FAIL(error, STATUS_RIG_FAULT,
                 "%s keeps a ramp of %.1f rad/s^2 that cannot be turned off. Update its firmware, "
-                "or set the rig's acceleration limit below that.",
-                servo->label, cap);
+                "or add \"joint_limits.accel: %.1f rad/s^2\" to the rig file.",
+                servo->label, cap, floor(10 * cap) / 10);
 }
 
 static void advise(const struct chain_servo *servo, struct notes *hints)
@@ -161,6 +163,7 @@ static void advise(const struct chain_servo *servo, struct notes *hints)
 
 static const struct family family = {
     .rig = "so101",
+    .gripper_id = 6,
     .dialect = &feetech_dialect,
     .bauds = sts_bauds,
     .id = {STS_ID, 1},

@@ -43,26 +43,8 @@ const struct stream_family hipnuc_stream = {
     .drift = 0.002,
     .decoder_size = sizeof(struct device_clock),
     .decode = decode,
+    .set_up = hipnuc_set_up,
 };
-
-static double budget(const struct bus_place *place)
-{
-    return stream_budget(&hipnuc_stream, place);
-}
-
-static void *open_port(const struct bus_place *place, struct error *error)
-{
-    return stream_open(&hipnuc_stream, place, error);
-}
 
 const struct driver hipnuc_driver = {
-    .name = "hipnuc",
-    .device = DEVICE_IMU,
-    .budget = budget,
-    .open = open_port,
-    .close = stream_close,
-    .imu = {.read = stream_read},
-    .probe = hipnuc_probe,
-    .streams = true,
-    .setup = hipnuc_setup,
-};
+    .name = "hipnuc", .family = &hipnuc_stream, .probe = hipnuc_probe, STREAM_DRIVER_OPS};

@@ -70,7 +70,6 @@ bool hipnuc_probe(struct serial *serial, struct finding *finding)
     notes_add(&finding->keys, "imu.rate: 500 Hz");
     if (serial->format.baud != 921600 || fabs(survey.rate - 500) > 50)
         notes_add(&finding->hints, "The IMU needs \"spillrig setup\" for 921600 baud and 500 Hz.");
-    stream_note_port(serial, finding);
     return true;
 }
 
@@ -118,14 +117,11 @@ static bool store(struct serial *serial, const struct bus_place *place, struct e
         !insist(serial, "LOG ENABLE", error) || !insist(serial, "SAVECONFIG", error))
         return false;
     command(serial, "REBOOT", NULL);
-    double deadline = clock_now() + RESTART_PATIENCE;
-    bool listening = serial_set_baud(serial, place->baud, error);
-    while (listening && clock_now() < deadline)
-        listening = stream_survey(&hipnuc_stream, serial).frames < 2;
+    stream_await(&hipnuc_stream, serial, place->baud, RESTART_PATIENCE);
     return true;
 }
 
-static bool set_up(struct serial *serial, const struct bus_place *place, bool apply,
+bool hipnuc_set_up(struct serial *serial, const struct bus_place *place, bool apply,
                    struct notes *changes, struct error *error)
 {
     double rate = place->rig->imu.rate;
@@ -143,15 +139,4 @@ static bool set_up(struct serial *serial, const struct bus_place *place, bool ap
     if (!stream_has_rate(&hipnuc_stream, serial, rate, &survey))
         notes_add(changes, "IMU rate (Hz): %.0f -> %g", survey.rate, rate);
     return !apply || changes->count == before || store(serial, place, error);
-}
-
-bool hipnuc_setup(const struct bus_place *place, bool apply, struct notes *changes,
-                  struct error *error)
-{
-    struct serial serial;
-    if (!serial_open(&serial, place->port, (struct serial_format){.baud = place->baud}, error))
-        return false;
-    bool done = set_up(&serial, place, apply, changes, error);
-    serial_close(&serial);
-    return done;
 }

@@ -18,6 +18,8 @@ struct axis {
     double ramp;           /* how far the drive had got, by reckoning, when it was sent, rad */
     bool flags[AXIS_FLAGS];
     bool has_reported; /* a reading to the bus, since it was opened */
+    bool missed;       /* its last poll */
+    bool given_up;     /* it was long silent, and gets no targets until it is engaged again */
     bool lost_zero;    /* it has restarted, so its counts no longer tell where the joint is */
     const struct map_alarm *alarm; /* of its fault, or NULL if that is not listed */
     double fault_since;            /* s */

@@ -176,7 +176,14 @@ static void read_joint(struct axis *axis, struct joint_reading *joint, struct bu
         axis->lost_zero |= (joint->alarms & ALARM_RESTARTED) != 0;
     }
     axis->has_reported = true;
-    if (!link_tally(axis_read_position(axis), tally))
+    bool good = link_tally(axis_read_position(axis), tally);
+    axis->missed = !good;
+    /* Our last target reached it as it woke, and means somewhere else in its new counts. */
+    if (axis->lost_zero && !isnan(axis->target)) {
+        axis->target = NAN;
+        node_run(&axis->node, &axis->map->stop, &(struct error){0});
+    }
+    if (!good)
         return;
     *joint = (struct joint_reading){.time = axis->lost_zero ? clock_now() : axis->time,
                                     .angle = axis->angle,
@@ -208,7 +215,8 @@ static void write_drives(void *context, const struct joint_state *goals, struct 
     struct drives *self = context;
     for (int i = 0; i < self->count && !tally->gone; i++) {
         struct axis *axis = &self->axes[i];
-        if (axis->flags[AXIS_ENABLED] && !axis->lost_zero)
+        axis->given_up |= axis->missed && clock_now() - axis->time > LONGEST_SILENCE;
+        if (axis->flags[AXIS_ENABLED] && !axis->lost_zero && !axis->given_up)
             link_tally(axis_move(axis, goals->angle[self->joints[i]]), tally);
     }
     self->last_goal = clock_now();
@@ -244,6 +252,7 @@ static bool engage(void *context, struct error *error)
         return false;
     for (int i = 0; i < self->count; i++) {
         struct axis *axis = &self->axes[i];
+        axis->missed = axis->given_up = false;
         /* Clearing a fault can bring torque back, so the old target goes first. */
         if (axis->flags[AXIS_FAULT] && !axis->lost_zero) {
             axis->node.hold(&axis->node);

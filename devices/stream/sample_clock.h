@@ -12,6 +12,8 @@ struct sample_clock {
     bool running;
     double offset;      /* our time less the device's, s */
     double device_time; /* of the last sample, s */
+    int laggards;       /* arrivals in a row that were all well behind */
+    double least_lag;   /* of those, s */
     double given;       /* to the last sample, s */
 };
 

@@ -38,7 +38,8 @@ bool listener_next(struct listener *listener, double deadline, struct frame *fra
         if (got <= 0)
             return false;
         listener->received += scanner_add(&listener->scanner, bytes, (size_t)got);
-        if ((size_t)got < sizeof bytes && clock_now() > deadline)
+        listener->emptied = (size_t)got < sizeof bytes;
+        if (listener->emptied && clock_now() > deadline)
             return scanner_next(&listener->scanner, frame);
     }
     return true;
@@ -113,18 +114,30 @@ bool stream_refuse(const struct stream_family *family, const struct serial *seri
                 serial->path, family->name, family->look_alike);
 }
 
-void stream_note_port(const struct serial *serial, struct finding *finding)
+void stream_await(const struct stream_family *family, struct serial *serial, int baud,
+                  double patience)
 {
-    double timer = serial_latency_timer(serial);
-    if (timer > 0.002)
-        notes_add(&finding->hints,
-                  "The adapter on %s holds bytes back for %.0f ms. Set its latency_timer to 1, as "
-                  "the shipped udev rules do.",
-                  serial->path, 1e3 * timer);
+    double deadline = clock_now() + patience;
+    bool silent = serial_set_baud(serial, baud, &(struct error){0});
+    while (silent && clock_now() < deadline)
+        silent = stream_survey(family, serial).frames < 2;
 }
 
-double stream_budget(const struct stream_family *family, const struct bus_place *place)
+bool stream_setup(const struct bus_place *place, bool apply, struct notes *changes,
+                  struct error *error)
 {
+    const struct stream_family *family = place->driver->family;
+    struct serial serial;
+    if (!serial_open(&serial, place->port, (struct serial_format){.baud = place->baud}, error))
+        return false;
+    bool done = family->set_up(&serial, place, apply, changes, error);
+    serial_close(&serial);
+    return done;
+}
+
+double stream_budget(const struct bus_place *place)
+{
+    const struct stream_family *family = place->driver->family;
     return serial_wire_time((struct serial_format){.baud = place->baud}, family->sample_size);
 }
 
@@ -141,9 +154,9 @@ static bool check_stream(struct stream *stream, struct error *error)
                 stream->family->name, stream->serial.path, survey.rate, 1 / stream->period);
 }
 
-void *stream_open(const struct stream_family *family, const struct bus_place *place,
-                  struct error *error)
+void *stream_open(const struct bus_place *place, struct error *error)
 {
+    const struct stream_family *family = place->driver->family;
     struct stream *stream = allocated(calloc(1, sizeof *stream));
     stream->family = family;
     stream->clock.drift = family->drift;
@@ -168,13 +181,24 @@ static void keep(struct stream *stream, const struct imu_sample *sample, struct 
     stream->backlog[stream->count++] = *sample;
 }
 
+/*
+ * A port that was just emptied is not asked again. Polling an empty terminal waits for the kernel
+ * worker that fed it, which has ordinary priority, and the sample would wait too.
+ */
+static bool next_waiting(struct listener *listener, struct frame *frame)
+{
+    return listener->emptied ? scanner_next(&listener->scanner, frame)
+                             : listener_next(listener, 0, frame);
+}
+
 /* Waits for one sample, then empties the port: a backlog left there would only grow. */
 static void drain(struct stream *stream, struct bus_tally *tally)
 {
     double deadline = clock_now() + READ_PATIENCE;
     stream->count = stream->handed = 0;
     struct frame frame;
-    while (listener_next(&stream->listener, stream->count ? 0 : deadline, &frame)) {
+    while (stream->count ? next_waiting(&stream->listener, &frame)
+                         : listener_next(&stream->listener, deadline, &frame)) {
         struct imu_sample sample;
         tally->bad_frames += frame.skipped > 0 && stream->clock.running;
         if (stream->family->decode(stream->decoder, &frame, stream->period, &sample))

@@ -9,6 +9,7 @@ struct listener {
     struct serial *serial;
     struct scanner scanner;
     size_t received; /* bytes */
+    bool emptied;    /* the port, by the last read */
     bool gone;
 };
 
@@ -29,6 +30,9 @@ struct stream_family {
     /* True if the frame completes a sample. Its time is the device's, at a nominal `period`. */
     bool (*decode)(void *decoder, const struct frame *frame, double period,
                    struct imu_sample *sample);
+    /* As a driver's `setup`, on the open port. */
+    bool (*set_up)(struct serial *serial, const struct bus_place *place, bool apply,
+                   struct notes *changes, struct error *error);
 };
 
 /* What came in a quarter of a second. */
@@ -52,12 +56,19 @@ bool stream_find(const struct stream_family *family, struct serial *serial,
 bool stream_refuse(const struct stream_family *family, const struct serial *serial,
                    const struct stream_survey *survey, struct error *error);
 
-/* For a probe: notes an adapter that holds samples back. */
-void stream_note_port(const struct serial *serial, struct finding *finding);
+/* After a restart: waits up to `patience`, s, for frames to come at `baud`. */
+void stream_await(const struct stream_family *family, struct serial *serial, int baud,
+                  double patience);
 
-/* The operations of struct driver. */
-double stream_budget(const struct stream_family *family, const struct bus_place *place);
-void *stream_open(const struct stream_family *family, const struct bus_place *place,
-                  struct error *error);
+/* A driver's operations. */
+double stream_budget(const struct bus_place *place);
+void *stream_open(const struct bus_place *place, struct error *error);
 int stream_read(void *self, struct imu_sample samples[DRIVER_SAMPLES_MAX], struct bus_tally *tally);
 void stream_close(void *self);
+bool stream_setup(const struct bus_place *place, bool apply, struct notes *changes,
+                  struct error *error);
+
+/* For a driver whose `family` is a struct stream_family. */
+#define STREAM_DRIVER_OPS                                                                          \
+    .device = DEVICE_IMU, .budget = stream_budget, .open = stream_open, .close = stream_close,     \
+    .imu = {stream_read}, .streams = true, .setup = stream_setup

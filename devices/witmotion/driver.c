@@ -26,26 +26,8 @@ const struct stream_family witmotion_stream = {
     .drift = 0.01,
     .decoder_size = sizeof(struct wit_pairing),
     .decode = decode,
+    .set_up = witmotion_set_up,
 };
-
-static double budget(const struct bus_place *place)
-{
-    return stream_budget(&witmotion_stream, place);
-}
-
-static void *open_port(const struct bus_place *place, struct error *error)
-{
-    return stream_open(&witmotion_stream, place, error);
-}
 
 const struct driver witmotion_driver = {
-    .name = "witmotion",
-    .device = DEVICE_IMU,
-    .budget = budget,
-    .open = open_port,
-    .close = stream_close,
-    .imu = {.read = stream_read},
-    .probe = witmotion_probe,
-    .streams = true,
-    .setup = witmotion_setup,
-};
+    .name = "witmotion", .family = &witmotion_stream, .probe = witmotion_probe, STREAM_DRIVER_OPS};

@@ -7,5 +7,5 @@ extern const struct stream_family witmotion_stream;
 extern const struct driver witmotion_driver;
 
 bool witmotion_probe(struct serial *serial, struct finding *finding);
-bool witmotion_setup(const struct bus_place *place, bool apply, struct notes *changes,
-                     struct error *error);
+bool witmotion_set_up(struct serial *serial, const struct bus_place *place, bool apply,
+                      struct notes *changes, struct error *error);

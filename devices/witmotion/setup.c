@@ -74,7 +74,6 @@ bool witmotion_probe(struct serial *serial, struct finding *finding)
     notes_add(&finding->keys, "imu.rate: 200 Hz");
     if (serial->format.baud != 115200 || survey.rate < 150)
         notes_add(&finding->hints, "The IMU needs \"spillrig setup\" for 115200 baud and 200 Hz.");
-    stream_note_port(serial, finding);
     return true;
 }
 
@@ -145,15 +144,12 @@ static bool store(struct serial *serial, const struct wit_settings *now,
     }
     write_register(serial, WIT_SAVE, 0);
     write_register(serial, WIT_SAVE, WIT_REBOOT);
-    double deadline = clock_now() + RESTART_PATIENCE;
-    bool listening = serial_set_baud(serial, baud, error);
-    while (listening && clock_now() < deadline)
-        listening = stream_survey(&witmotion_stream, serial).frames < 2;
+    stream_await(&witmotion_stream, serial, baud, RESTART_PATIENCE);
     return true;
 }
 
-static bool set_up(struct serial *serial, const struct bus_place *place, bool apply,
-                   struct notes *changes, struct error *error)
+bool witmotion_set_up(struct serial *serial, const struct bus_place *place, bool apply,
+                      struct notes *changes, struct error *error)
 {
     struct wit_settings now, wanted;
     if (!find(serial, error))
@@ -174,15 +170,4 @@ static bool set_up(struct serial *serial, const struct bus_place *place, bool ap
         notes_add(changes, "IMU: its stored baud and rate are not in use until it restarts (if "
                            "this remains, unplug it and plug it in again)");
     return !apply || changes->count == before || store(serial, &now, &wanted, place->baud, error);
-}
-
-bool witmotion_setup(const struct bus_place *place, bool apply, struct notes *changes,
-                     struct error *error)
-{
-    struct serial serial;
-    if (!serial_open(&serial, place->port, (struct serial_format){.baud = place->baud}, error))
-        return false;
-    bool done = set_up(&serial, place, apply, changes, error);
-    serial_close(&serial);
-    return done;
 }

@@ -8,6 +8,7 @@
 #include "run/prepare.h"
 #include "run/simulate.h"
 #include "trial/catalogue.h"
+#include "trial/text.h"
 
 void routine_take(void *own, int key, char *value, struct argp_state *state)
 {
@@ -50,24 +51,23 @@ static json_t *run_offline(const struct routine *routine, const struct cli_optio
     return ran ? outcome_json(&outcome) : NULL;
 }
 
-static const char *member(const json_t *outcome, const char *key)
-{
-    const char *text = json_string_value(json_object_get(outcome, key));
-    return text ? text : "";
-}
-
 json_t *routine_run(struct routine *routine, const struct cli_options *options,
                     const struct settings *settings, const struct plan *plan, struct error *error)
 {
-    struct client_trial trial = {
-        .settings = settings, .seed = options->seed, .calm = routine->calm};
+    if (!routine->offline && !routine->stops &&
+        !(routine->stops = client_stops(options->socket, error)))
+        return NULL;
+    struct client_trial trial = {.settings = settings,
+                                 .seed = options->seed,
+                                 .calm = routine->calm,
+                                 .stops = routine->stops};
     json_t *outcome = routine->offline ? run_offline(routine, options, settings, plan, error)
                                        : client_run(options->socket, &trial, error);
     routine->runs++;
-    if (!outcome || strcmp(member(outcome, "verdict"), verdict_name(VERDICT_ABORTED)) != 0)
+    if (!outcome || strcmp(json_text(outcome, "verdict"), verdict_name(VERDICT_ABORTED)) != 0)
         return outcome;
-    error_set(error, STATUS_RIG_FAULT, "The trial %s was aborted: %s", member(outcome, "log"),
-              member(outcome, "reason"));
+    error_set(error, STATUS_RIG_FAULT, "The trial %s was aborted: %s", json_text(outcome, "log"),
+              json_text(outcome, "reason"));
     json_decref(outcome);
     return NULL;
 }

@@ -25,6 +25,7 @@ struct routine {
     const char *from, *out; /* or NULL */
     double calm;            /* the daemon first waits for the wave to fall below this, m; or 0 */
     uint64_t runs;          /* so far; each simulated one has the same arm and fresh noise */
+    long stops; /* the daemon's count before the first trial: any later stop ends the series */
 };
 
 /* For cli_syntax.take, with a struct routine, or a struct that begins with one. */

@@ -80,6 +80,50 @@ static void a_limp_servo_that_has_counted_a_turn_reads_within_one(void **state)
     assert_near(b->reading.joints[0].angle, truth[0], 2 * TICK);
 }
 
+static void only_the_registers_in_the_manuals_table_are_needed(void **state)
+{
+    struct bench *b = bench_start(state, "wx250", RIG_PARKED);
+    const int gaps[] = {2, 5, 13, 69, 100, 123, 136, 143};
+    for (size_t i = 0; i < COUNT_OF(gaps); i++)
+        provoke(b->rig, "arm all undefined %d", gaps[i]);
+    bench_hold(b);
+    assert_near(b->goals.angle[1], b->rig->settings.rig.park[1], 2 * TICK);
+    provoke(b->rig, "arm drop 1");
+    bench_poll(b);
+    bench_poll_all(b);
+}
+
+static void data_beside_an_error_is_not_used(void **state)
+{
+    struct bench *b = bench_start(state, "wx250", 0);
+    bench_hold(b);
+    provoke(b->rig, "arm 1 undefined %d", DXL_TORQUE); /* its refusal carries a 0 */
+    bench_drive(b, 0.2);
+    assert_true(b->reading.joints[0].torque_on);
+    assert_int_equal(b->reading.joints[0].alarms, 0);
+    assert_above(b->tally.bad_frames, 1);
+}
+
+static void servos_that_ignore_the_fast_sync_read_are_read_without_it(void **state)
+{
+    struct bench *b = bench_start(state, "wx250", 0);
+    provoke(b->rig, "arm all no-fast-read");
+    bench_hold(b);
+    await(b, (b->tally.bad_frames = 0, bench_poll(b), bench_poll(b), !b->tally.bad_frames));
+}
+
+static void a_timed_profile_left_by_other_software_needs_no_setup(void **state)
+{
+    struct bench *b = bench_start(state, "wx250", RIG_PARKED);
+    provoke(b->rig, "arm 1 poke %d 1 %d", DXL_DRIVE_MODE, DXL_TIMED_PROFILE);
+    provoke(b->rig, "arm 8 poke %d 1 %d", DXL_DRIVE_MODE, DXL_TIMED_PROFILE);
+    provoke(b->rig, "arm 1 poke %d 4 2000", DXL_PROFILE_VELOCITY);
+    bench_hold(b);
+    assert_int_equal(bench_peek(b, 1, DXL_PROFILE_VELOCITY, 4), 0);
+    b->driver->arm.jaws(b->arm, JAWS_CLOSE, &b->tally);
+    await(b, b->reading.grip == GRIP_HOLDING);
+}
+
 static void report_16_stuffed_replies_are_read(void **state)
 {
     struct bench *b = bench_start(state, "wx250", 0);
@@ -163,6 +207,10 @@ int main(void)
         BENCH_TEST(the_watchdog_trips_in_silence_and_enabling_clears_it),
         BENCH_TEST(a_dead_servo_does_not_silence_those_after_it),
         BENCH_TEST(a_limp_servo_that_has_counted_a_turn_reads_within_one),
+        BENCH_TEST(only_the_registers_in_the_manuals_table_are_needed),
+        BENCH_TEST(data_beside_an_error_is_not_used),
+        BENCH_TEST(servos_that_ignore_the_fast_sync_read_are_read_without_it),
+        BENCH_TEST(a_timed_profile_left_by_other_software_needs_no_setup),
         BENCH_TEST(report_16_stuffed_replies_are_read),
         BENCH_TEST(report_18_a_slow_baud_is_refused_and_a_failed_read_unused),
         BENCH_TEST(report_19_a_shutdown_of_either_servo_of_a_pair_shows_at_once),

@@ -28,6 +28,22 @@ static void a_servo_that_powers_up_with_torque_does_not_keep_its_goal_of_0(void 
     assert_near(bench_peek(b, 1, STS_GOAL, 2), bench_peek(b, 1, STS_POSITION, 2), 12);
 }
 
+static void a_servo_stuck_at_speed_0_does_not_dash_to_its_old_goal(void **state)
+{
+    const int gaps[] = {100, 900}; /* ticks: one could pass for sag */
+    for (size_t i = 0; i < COUNT_OF(gaps); i++) {
+        struct bench *b = bench_start(state, "so101", 0);
+        double before[JOINTS];
+        virtual_rig_truth(b->rig, before);
+        provoke(b->rig, "arm 1 poke %d 1 %d", STS_PHASE, STS_FINE_SPEED);
+        provoke(b->rig, "arm 1 poke %d 2 %d", STS_GOAL, bench_peek(b, 1, STS_GOAL, 2) + gaps[i]);
+        provoke(b->rig, "arm latency 0.002");
+        bench_hold(b);
+        bench_drive(b, 0.1);
+        bench_assert_still(b, before, 1 * DEGREE);
+    }
+}
+
 static void a_holding_arm_keeps_its_own_goals(void **state)
 {
     struct bench *b = bench_start(state, "so101", 0);
@@ -278,6 +294,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         BENCH_TEST(enabling_a_limp_arm_moves_and_stores_nothing),
         BENCH_TEST(a_servo_that_powers_up_with_torque_does_not_keep_its_goal_of_0),
+        BENCH_TEST(a_servo_stuck_at_speed_0_does_not_dash_to_its_old_goal),
         BENCH_TEST(a_holding_arm_keeps_its_own_goals),
         BENCH_TEST(a_restarted_servo_stays_where_it_woke),
         BENCH_TEST(a_servo_that_was_long_silent_does_not_leap_when_it_returns),

@@ -299,6 +299,21 @@ static void report_6_times_are_even_though_usb_delivers_in_bursts(void **state)
     }
 }
 
+static void a_slow_device_or_a_lost_cycle_leaves_no_lasting_lag(void **state)
+{
+    (void)state;
+    struct sample_clock slow = {.drift = 0.01}, lossy = slow;
+    for (int n = 0; n < 1000; n++) {
+        struct imu_sample a = {.time = 0.005 * n}, b = a;
+        double arrived = 0.005 * (n < 500 ? n : n + 4);
+        sample_clock_stamp(&slow, &a, 1, 0.00525 * n);
+        sample_clock_stamp(&lossy, &b, 1, arrived);
+        assert_near(a.time, 0.00525 * n, 0.005);
+        if (n >= 510)
+            assert_near(b.time, arrived, 1e-3);
+    }
+}
+
 static void a_sample_after_a_silence_is_not_taken_for_old(void **state)
 {
     (void)state;
@@ -339,6 +354,7 @@ int main(void)
         cmocka_unit_test(any_split_garbage_and_corruption),
         cmocka_unit_test(report_6_times_are_even_though_usb_delivers_in_bursts),
         cmocka_unit_test(report_15_constant_input_does_not_make_the_attitude_diverge),
+        cmocka_unit_test(a_slow_device_or_a_lost_cycle_leaves_no_lasting_lag),
         cmocka_unit_test(a_sample_after_a_silence_is_not_taken_for_old),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

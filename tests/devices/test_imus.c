@@ -188,7 +188,7 @@ static long play(struct played *p)
     *p = (struct played){.rig.imu.rate = 1000};
     scripted_port_open(&p->port, NULL);
     send_frames(p, 40); /* waiting from before */
-    struct bus_place place = {.rig = &p->rig, .baud = 921600};
+    struct bus_place place = {.driver = &hipnuc_driver, .rig = &p->rig, .baud = 921600};
     memcpy(place.port, p->port.path, PORT_SIZE);
     pthread_t thread;
     pthread_create(&thread, NULL, stream_until_opened, p);

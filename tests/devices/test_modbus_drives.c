@@ -166,6 +166,25 @@ static void a_brownout_is_seen_and_torque_is_then_refused(void **state)
     }
 }
 
+static void a_drive_that_was_long_silent_does_not_leap_when_it_returns(void **state)
+{
+    (void)state;
+    struct line line;
+    engaged(&line, leadshine, true, 0);
+    provoke(line.rig, "arm mute 1");
+    for (double until = clock_now() + LONGEST_SILENCE; clock_now() < until;)
+        ops->read(line.drives, &line.reading, &line.tally);
+    send_base(&line, 0.5);
+    provoke(line.rig, "arm unmute 1");
+    read_base(&line);
+    send_base(&line, 0.5);
+    clock_sleep_until(clock_now() + 0.1);
+    assert_near(true_base(&line), 0, 0.2 * DEGREE);
+    assert_succeeds(ops->engage(line.drives, &line.error), line.error);
+    move_base(&line, 2 * DEGREE);
+    finish(&line);
+}
+
 static void a_stall_raises_an_alarm_that_the_next_enable_clears(void **state)
 {
     (void)state;
@@ -309,6 +328,7 @@ int main(void)
         cmocka_unit_test(a_target_left_by_a_quick_stop_does_not_run_at_the_next_enable),
         cmocka_unit_test(a_torn_position_is_never_used),
         cmocka_unit_test(a_brownout_is_seen_and_torque_is_then_refused),
+        cmocka_unit_test(a_drive_that_was_long_silent_does_not_leap_when_it_returns),
         cmocka_unit_test(a_stall_raises_an_alarm_that_the_next_enable_clears),
         cmocka_unit_test(the_watchdog_holds_and_enable_recovers_from_it),
         cmocka_unit_test(closing_stops_a_drive_that_is_on_its_way),

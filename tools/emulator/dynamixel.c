@@ -138,7 +138,8 @@ static double answer(const struct servo_unit *unit, enum instruction instruction
                 : instruction == INSTRUCTION_WRITE || instruction == INSTRUCTION_REBOOT ? 2
                                                                                         : 1;
     if (level > registers[DXL_REPLY_LEVEL] ||
-        (instruction == INSTRUCTION_FAST_SYNC_READ && registers[DXL_FIRMWARE] < FIRMWARE))
+        (instruction == INSTRUCTION_FAST_SYNC_READ &&
+         (registers[DXL_FIRMWARE] < FIRMWARE || unit->no_fast_read)))
         return UNIT_SILENT;
     if (instruction == INSTRUCTION_PING) {
         packet_append(reply, 2, unit_get(unit, DXL_MODEL, 2));
@@ -175,6 +176,7 @@ static const struct unit_model model = {.dialect = &dynamixel_dialect,
                                         .id = DXL_ID,
                                         .baud = DXL_BAUD,
                                         .ram = DXL_TORQUE,
+                                        .no_access = DXL_NO_ACCESS,
                                         .waits = true,
                                         .make = make,
                                         .power_on = power_on,

@@ -212,6 +212,10 @@ static bool provoke_unit(struct servo_bus *bus, struct servo_unit *unit, const c
         unit->supply = n;
     else if (provocation_is(line, "shift", 1, &n))
         unit->zero += n;
+    else if (provocation_is(line, "undefined", 1, &n) && n >= 0 && n < UNIT_REGISTERS)
+        unit->undefined[(int)n] = true;
+    else if (provocation_is(line, "no-fast-read", 0, &n))
+        unit->no_fast_read = true;
     else if (provocation_is(line, "stores", 0, &n))
         notes_add(&bus->world->answer, "%d", unit->stores);
     else if (!provoke_register(bus, unit, line))

@@ -22,7 +22,9 @@ struct servo_unit {
     unsigned faults;   /* in the family's own bits */
     bool mirrored;     /* it is mounted so as to count against its joint */
     bool unpowered;
-    double supply; /* provoked, in place of the rig's, V; or 0 */
+    bool undefined[UNIT_REGISTERS]; /* provoked: it refuses a read that touches these */
+    bool no_fast_read;              /* provoked, whatever its firmware */
+    double supply;                  /* provoked, in place of the rig's, V; or 0 */
 };
 
 struct servo_bus;
@@ -30,9 +32,10 @@ struct servo_bus;
 struct unit_model {
     const struct dialect *dialect;
     const int *bauds;
-    int id, baud; /* their registers */
-    int ram;      /* where it begins */
-    bool waits;   /* in a sync read, for the servo before it, for ever */
+    int id, baud;      /* their registers */
+    int ram;           /* where it begins */
+    uint8_t no_access; /* the status of a refused read */
+    bool waits;        /* in a sync read, for the servo before it, for ever */
 
     /* Fills its registers as the servo arrives, or as it is once set up. */
     void (*make)(const struct servo_bus *bus, struct servo_unit *unit, int id);

@@ -30,6 +30,10 @@ static bool reply(const struct servo_bus *bus, const struct servo_unit *unit,
 {
     struct packet packet = {true, unit->registers[bus->model->id], (uint8_t)error, span.size, {0}};
     memcpy(packet.data, unit->registers + span.address, span.size);
+    if (memchr(unit->undefined + span.address, true, span.size)) {
+        packet.code = bus->model->no_access;
+        memset(packet.data, 0, span.size);
+    }
     double delay = bus->model->answer(unit, request->code, &packet);
     if (delay < 0 || replies->count == CHAIN_MAX)
         return false;
