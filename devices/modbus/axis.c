@@ -7,6 +7,7 @@ static const double TURN = 2 * M_PI;          /* rad */
 static const double JUMP_MARGIN = 2 * DEGREE; /* of the joint */
 static const double LONGEST_SAG = 5 * DEGREE; /* a goal further off is a stale one */
 static const double CATCH_UP = 2;             /* 1/s */
+static const double SHORT_MOVE = 3;           /* periods */
 
 const struct map_test *axis_test(const struct drive_map *map, enum axis_flag flag)
 {
@@ -135,7 +136,13 @@ enum reply axis_move(struct axis *axis, double goal)
     return send_target(axis, goal, speed + CATCH_UP * fabs(goal - axis->angle));
 }
 
-/* A drive under torque keeps its own goal, where the map can read it. */
+bool axis_has_far_to_go(const struct axis *axis)
+{
+    double reach = axis->speed * (clock_now() + SHORT_MOVE * axis->period - axis->sent_at);
+    return fabs(axis->target - axis->ramp) > reach;
+}
+
+/* A drive under torque keeps its own goal, where the map can read it or we gave it. */
 static enum reply hold(struct node *node)
 {
     struct axis *axis = (struct axis *)node;
@@ -143,13 +150,13 @@ static enum reply hold(struct node *node)
     enum reply reply = axis_read_position(axis);
     if (reply != REPLY_GOOD || axis->lost_zero)
         return reply != REPLY_GOOD ? reply : REPLY_REFUSED;
-    double goal = axis->angle, counts = 0;
+    double own = axis->target, counts = 0;
     if (axis->flags[AXIS_ENABLED] && map_has(&map->commanded)) {
         reply = node_read(node, &map->commanded, &counts);
-        double own = angle_of(axis, counts, map->target_counts);
-        if (fabs(own - goal) < LONGEST_SAG)
-            goal = own;
+        own = angle_of(axis, counts, map->target_counts);
     }
+    bool keeps = axis->flags[AXIS_ENABLED] && fabs(own - axis->angle) < LONGEST_SAG;
+    double goal = keeps ? own : axis->angle;
     axis->ramp = goal;
     return reply == REPLY_GOOD ? send_target(axis, goal, 0) : reply;
 }

@@ -39,3 +39,6 @@ enum reply axis_read_flag(struct axis *axis, enum axis_flag flag);
 
 /* Starts a move that would end half a period after the next is sent, so that it never pauses. */
 enum reply axis_move(struct axis *axis, double goal);
+
+/* Whether, by reckoning, its last move will outlast the next few periods. */
+bool axis_has_far_to_go(const struct axis *axis);

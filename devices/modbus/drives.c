@@ -84,13 +84,16 @@ static const char *caution(const struct bus_place *place)
     return "the drives have no watchdog: cut off, each finishes its last short move and holds";
 }
 
-/* Stops any that is still on its way to a target. Torque stays on. */
+/*
+ * Stops any that is still far from its target. Torque stays on. The rest are left to finish, as a
+ * stop takes the place where a load has pulled the shaft for the goal, and the arm would drop.
+ */
 static void stop_strays(struct drives *self)
 {
     self->last_goal = 0;
     for (int i = 0; i < self->count; i++) {
-        bool moving = true;
-        if (map_has(&self->map->moving.field))
+        bool moving = axis_has_far_to_go(&self->axes[i]);
+        if (moving && map_has(&self->map->moving.field))
             node_test(self->nodes[i], &self->map->moving, &moving);
         if (moving && self->axes[i].flags[AXIS_ENABLED])
             node_run(self->nodes[i], &self->map->stop, &(struct error){0});

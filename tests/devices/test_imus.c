@@ -127,12 +127,14 @@ static void report_3_silence_and_foreign_frames_are_told_apart(void **state)
     (void)state;
     struct bench b;
     start(&b, "modbus-arm", 0);
+    b.plan.place.driver = &witmotion_driver;
     assert_null(witmotion_driver.open(&b.plan.place, &b.error));
     assert_contains(b.error.text, "No bytes");
     assert_contains(b.error.text, "RS485");
     virtual_rig_stop(b.rig);
 
     start(&b, "wx250", 0);
+    b.plan.place.driver = &witmotion_driver;
     assert_null(witmotion_driver.open(&b.plan.place, &b.error));
     assert_contains(b.error.text, "but no WitMotion frames");
     virtual_rig_stop(b.rig);

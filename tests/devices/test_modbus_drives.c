@@ -242,6 +242,26 @@ static void closing_stops_a_drive_that_is_on_its_way(void **state)
     }
 }
 
+static void closing_and_engaging_again_leave_a_loaded_arm_where_it_hangs(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 2; i++) {
+        struct line line;
+        double before[JOINTS], after[JOINTS];
+        engaged(&line, i ? mks : leadshine, true, 0);
+        clock_sleep_until(clock_now() + 0.3);
+        virtual_rig_truth(line.rig, before);
+        assert_succeeds(ops->engage(line.drives, &line.error), line.error);
+        send_base(&line, read_base(&line)->held_goal);
+        detach(&line);
+        clock_sleep_until(clock_now() + 0.2);
+        virtual_rig_truth(line.rig, after);
+        for (int j = 0; j < JOINTS; j++)
+            assert_near(after[j], before[j], 0.2 * DEGREE);
+        finish(&line);
+    }
+}
+
 static void report_8_tcp_is_not_left_one_reply_behind(void **state)
 {
     (void)state;
@@ -332,6 +352,7 @@ int main(void)
         cmocka_unit_test(a_stall_raises_an_alarm_that_the_next_enable_clears),
         cmocka_unit_test(the_watchdog_holds_and_enable_recovers_from_it),
         cmocka_unit_test(closing_stops_a_drive_that_is_on_its_way),
+        cmocka_unit_test(closing_and_engaging_again_leave_a_loaded_arm_where_it_hangs),
         cmocka_unit_test(report_8_tcp_is_not_left_one_reply_behind),
         cmocka_unit_test(report_12_the_emulator_answers_after_any_idle_time),
         cmocka_unit_test(new_drives_are_refused_until_they_are_set_up),

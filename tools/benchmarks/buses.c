@@ -25,12 +25,14 @@ struct times {
 };
 
 struct bench {
-    struct times frames, goals; /* as the emulator's wires saw them */
-    struct times ticks;         /* when each began */
-    int used[EVENTS_MAX];       /* IMU samples up to and including each tick */
+    struct serial_format format; /* of the arm's wire */
+    struct times frames, goals;  /* as the emulator's wires saw them */
+    struct times ticks;          /* when each began */
+    int used[EVENTS_MAX];        /* IMU samples up to and including each tick */
     int missed, overruns, bad_frames;
     double cpu, emulator_cpu; /* s */
     struct times latencies;
+    struct times outward; /* from each tick to its goals' last byte */
 };
 
 static void note(struct times *times, double time)
@@ -45,8 +47,11 @@ static void tap(void *context, const struct crossing *crossing)
     bool imu = strcmp(crossing->wire, "imu") == 0;
     if (imu && crossing->to_host)
         note(&bench->frames, crossing->time);
-    if (!imu && !crossing->to_host && crossing->bytes[INSTRUCTION_BYTE] == INSTRUCTION_SYNC_WRITE)
-        note(&bench->goals, crossing->time);
+    if (imu || crossing->to_host || crossing->bytes[INSTRUCTION_BYTE] != INSTRUCTION_SYNC_WRITE)
+        return;
+    /* The read that follows may cross in the same piece, after the goals' last byte. */
+    size_t behind = crossing->count - line_scatter_bytes(&feetech_dialect, JOINTS, 2);
+    note(&bench->goals, crossing->time - serial_wire_time(bench->format, behind));
 }
 
 static double cpu_time(clockid_t clock)
@@ -113,6 +118,8 @@ static void match(struct bench *bench)
     for (int tick = 1; tick < bench->ticks.count; tick++) {
         while (goal < bench->goals.count && bench->goals.at[goal] < bench->ticks.at[tick])
             goal++;
+        if (goal < bench->goals.count)
+            note(&bench->outward, bench->goals.at[goal] - bench->ticks.at[tick]);
         for (int n = bench->used[tick - 1]; n < bench->used[tick] && goal < bench->goals.count; n++)
             note(&bench->latencies, bench->goals.at[goal] - bench->frames.at[first_frame + n]);
     }
@@ -123,27 +130,32 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+/* Leaves them sorted. */
+static void print_spread(const char *label, struct times *times)
+{
+    int last = times->count - 1;
+    qsort(times->at, (size_t)times->count, sizeof *times->at, ascending);
+    printf("  %-29s median %.2f, p99 %.2f, worst %.2f\n", label, 1e3 * times->at[last / 2],
+           1e3 * times->at[last * 99 / 100], 1e3 * times->at[last]);
+}
+
 static void print(struct bench *bench, const struct settings *settings, double seconds)
 {
-    double *latency = bench->latencies.at;
-    int last = bench->latencies.count - 1;
-    qsort(latency, (size_t)last + 1, sizeof *latency, ascending);
-    double wire = serial_wire_time((struct serial_format){.baud = settings->devices.arm.link.baud},
-                                   line_scatter_bytes(&feetech_dialect, JOINTS, 2));
+    double wire = serial_wire_time(bench->format, line_scatter_bytes(&feetech_dialect, JOINTS, 2));
     double bound = 1 / settings->rig.rate + wire;
     int within = 0;
-    while (within <= last && latency[within] < bound)
-        within++;
+    for (int i = 0; i < bench->latencies.count; i++)
+        within += bench->latencies.at[i] < bound;
     printf("Emulated SO-101 and IMU at %.0f Hz for %.0f s\n", settings->rig.rate, seconds);
     printf("  cycles                        %d\n", bench->ticks.count + bench->overruns);
     printf("  missed: tick too late         %d\n", bench->overruns);
     printf("  missed: no new joint reading  %d\n", bench->missed);
     printf("  bad frames                    %d\n", bench->bad_frames);
     printf("  IMU samples used              %d\n", bench->used[bench->ticks.count - 1]);
-    printf("  IMU byte to goals, ms         median %.2f, p99 %.2f, worst %.2f\n",
-           1e3 * latency[last / 2], 1e3 * latency[last * 99 / 100], 1e3 * latency[last]);
+    print_spread("tick to goals, ms", &bench->outward);
+    print_spread("IMU byte to goals, ms", &bench->latencies);
     printf("  period + goals' wire time, ms %.2f, met by %.1f %% of samples\n", 1e3 * bound,
-           100.0 * within / (last + 1));
+           100.0 * within / bench->latencies.count);
     printf("  CPU, %% of a core              tick and buses %.1f, emulator %.1f\n",
            100 * (bench->cpu - bench->emulator_cpu) / seconds, 100 * bench->emulator_cpu / seconds);
 }
@@ -180,9 +192,10 @@ int main(int argc, char **argv)
         &error);
     snprintf(file, sizeof file, "%s/rig.yaml", directory);
     pthread_t thread;
-    bool good = emulator &&
-                settings_load(&settings, &(struct settings_sources){.rig = file}, &error) &&
-                pthread_create(&thread, NULL, serve, emulator) == 0;
+    bool good =
+        emulator && settings_load(&settings, &(struct settings_sources){.rig = file}, &error);
+    bench.format.baud = settings.devices.arm.link.baud;
+    good = good && pthread_create(&thread, NULL, serve, emulator) == 0;
     if (good) {
         good = measure(&bench, &settings, thread, seconds, &error);
         emulator_provoke(directory, "quit", &(struct notes){0}, &(struct error){0});

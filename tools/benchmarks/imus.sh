@@ -3,47 +3,24 @@
 #   imus.sh trials      modbus-arm's sweep with each map on RTU and TCP, beside its simulation
 #   imus.sh calibrate [RIG]   how far "spillrig calibrate" misses an IMU that is mounted 5 deg off
 # With no argument it does both.
-set -euo pipefail
-PATH=$(dirname "$(realpath "$0")")/../../build:$PATH
-scratch=$(mktemp -d)
-export SPILLRIG_SOCKET=$scratch/socket SPILLRIG_TRIALS=$scratch/trials
-started=()
-
-stop_rig() {
-    for pid in "${started[@]}"; do
-        kill "$pid" 2>/dev/null || true
-        wait "$pid" || true
-    done
-    started=()
-}
-trap 'stop_rig; rm -rf "$scratch"' EXIT
-
-await() {
-    for _ in $(seq 200); do
-        "$@" >/dev/null 2>&1 && return
-        sleep 0.05
-    done
-    cat "$scratch/log" >&2
-    exit 3
-}
+# shellcheck source=tools/benchmarks/common.sh
+source "$(dirname "$0")/common.sh"
 
 # A setting for the daemon alone, then the emulator's options.
 start_rig() {
-    spillrig-emulate --dir "$scratch/rig" "${@:2}" >"$scratch/log" 2>&1 &
+    spillrig-emulate --dir "$scratch/rig" "${@:2}" >/dev/null &
     started=($!)
-    await test -e "$scratch/rig/rig.yaml"
-    spillrigd --rig "$scratch/rig/rig.yaml" --plant hardware --set "$1" >>"$scratch/log" 2>&1 &
-    started=($! "${started[@]}")
-    await spillrig enable
-}
-
-member() {
-    sed -E "s/.*\"$1\": ?\"?\[?([^]\",}]*(, ?-?[0-9][^],]*)*).*/\1/" <<<"$2"
+    until [ -e "$scratch/rig/rig.yaml" ]; do
+        kill -0 "${started[0]}"
+        sleep 0.05
+    done
+    start_daemon --rig "$scratch/rig/rig.yaml" --plant hardware --set "$1"
+    spillrig enable >/dev/null
 }
 
 row() {
-    printf '%-26s %-8s %8.2f %10.3f\n' "$1" "$(member verdict "$2")" \
-        "$(member peak_wave_mm "$2")" "$(member rms_tilt_error_deg "$2")"
+    printf '%-26s %-8s %8.2f %10.3f\n' "$1" "$(grep -oP '"verdict": "\K\w+' <<<"$2")" \
+        "$(member peak_wave_mm <<<"$2")" "$(member rms_tilt_error_deg <<<"$2")"
 }
 
 trials() {
@@ -55,7 +32,7 @@ trials() {
             [ $link = RTU ] || options+=(--set arm.port=tcp://127.0.0.1:0 --set arm.modbus.ports=shared)
             start_rig emulated=true "${options[@]}"
             row "emulated $map $link" "$(spillrig run sweep --json)"
-            stop_rig
+            stop_started
         done
     done
 }
@@ -65,10 +42,10 @@ calibrate() {
     start_rig 'imu.rotation=[0,0,0]' --rig "$1" --set sim.imu_mounting=0 \
         --set 'imu.rotation=[3deg,4deg,0]' --set safety.trust_imu=false
     found=$(spillrig calibrate --json --out "$scratch/calibration.yaml")
-    member rotation_deg "$found" | awk -F, -v rig="$1" '{
+    tr -d ' \n' <<<"$found" | grep -oP '"rotation_deg":\[\K[^]]*' | awk -F, -v rig="$1" '{
         printf "calibrate, emulated %s: 5 deg of mounting error, missed by %.2f deg\n", rig,
             sqrt(($1 - 3)^2 + ($2 - 4)^2 + $3^2) }'
-    stop_rig
+    stop_started
 }
 
 [ "${1:-}" = calibrate ] || trials
