@@ -117,9 +117,21 @@ static bool optimise(const struct task *task, struct curve seed, struct piece *p
     return check_piece(task, piece);
 }
 
+/* A soft arm raises more wave from brisk corrections than they take off a plan that is calm. */
+static bool tilt_will_do(const struct task *task, struct piece *piece)
+{
+    if (task->duration <= 0 || !tilt_strategy.plan(task, piece))
+        return false;
+    if (goal_of(task, piece) < NEGLIGIBLE)
+        return true;
+    snprintf(piece->note, sizeof piece->note, "%s",
+             "moves as tilt does, which holds every limit in this time and shakes a soft arm less");
+    return !task->rig->exact && usage_holds(&piece->usage, LIMITS);
+}
+
 static bool plan(const struct task *task, struct piece *piece)
 {
-    if (task->duration > 0 && tilt_strategy.plan(task, piece) && goal_of(task, piece) < NEGLIGIBLE)
+    if (tilt_will_do(task, piece))
         return true;
     struct curve seed;
     piece_clear(piece);

@@ -4,7 +4,7 @@
 #include "plan/search.h"
 #include "plan/strategy.h"
 
-enum { LEAST_STEPS = 64, TIMINGS = 3 };
+enum { LEAST_STEPS = 64, USUAL_TIMINGS = 3 };
 
 /*
  * On a line, the smoothest way is to tell the pendulum only where and when to end. On a curve, or
@@ -35,8 +35,10 @@ static bool draw(const struct task *task, int variant, double duration, struct p
 
 static bool plan(const struct task *task, struct piece *piece)
 {
-    const struct family family = {TIMINGS, draw, 5};
-    return search_family(task, &family, piece);
+    /* The other timings are seldom calmer, but one of them may meet a duration that these miss. */
+    return (!task->thorough &&
+            search_family(task, &(struct family){USUAL_TIMINGS, draw, 5}, piece)) ||
+           search_family(task, &(struct family){SMOOTH_TIMINGS, draw, 5}, piece);
 }
 
 const struct strategy pendulum_strategy = {"pendulum", "hanging from a steered pendulum, live",

@@ -185,6 +185,40 @@ static double slowdown_of(struct planner *planner)
     return factor / planner_speed(planner);
 }
 
+static bool plan_free(struct planner *planner, const struct motion *motion, const struct task *task)
+{
+    struct piece *piece = &planner->piece;
+    const double factor = slowdown_of(planner);
+    return (motion->plan(task, piece) &&
+            (factor <= 1 || slow_down(motion, *task, factor, piece))) ||
+           refuse_motion(planner, motion, &piece->usage, 0);
+}
+
+/*
+ * A strategy may miss one duration and meet a shorter one. Its fastest motion is then played more
+ * slowly, so that every duration from the shortest up is accepted.
+ */
+static bool plan_timed(struct planner *planner, const struct motion *motion,
+                       const struct task *task)
+{
+    struct piece *piece = &planner->piece;
+    if (motion->plan(task, piece))
+        return true;
+    const struct usage missed = piece->usage;
+    struct task joints_only = *task;
+    joints_only.duration = 0;
+    joints_only.thorough = true;
+    joints_only.limits.wave = joints_only.limits.residual = joints_only.limits.heave = 100;
+    const double shortest = motion->plan(&joints_only, piece) ? track_duration(&piece->track) : 0;
+    if (shortest > 0 && shortest <= task->duration + 1e-9) {
+        track_stretch(&piece->track, task->duration);
+        piece->swing.steps = 0;
+        if (check_piece(task, piece))
+            return true;
+    }
+    return refuse_motion(planner, motion, &missed, shortest);
+}
+
 bool planner_move(struct planner *planner, const struct motion *motion)
 {
     const bool timed = motion->duration > 0;
@@ -198,10 +232,7 @@ bool planner_move(struct planner *planner, const struct motion *motion)
         return false;
     if (planner_reuse(planner, &task))
         return true;
-    struct piece *piece = &planner->piece;
-    double factor = timed ? 1 : slowdown_of(planner);
-    piece_clear(piece);
-    if (!motion->plan(&task, piece) || (factor > 1 && !slow_down(motion, task, factor, piece)))
-        return refuse_motion(planner, motion, &task);
-    return planner_add(planner, motion->path ? motion->path->controls : NULL);
+    piece_clear(&planner->piece);
+    return (timed ? plan_timed(planner, motion, &task) : plan_free(planner, motion, &task)) &&
+           planner_add(planner, motion->path ? motion->path->controls : NULL);
 }

@@ -4,6 +4,10 @@
 
 #include "plan/check.h"
 
+/* Of the stall torque. Past it, a servo that is 15 % weak cannot lift a cup that is a little heavy.
+ */
+#define HOLDING_SHARE 0.8
+
 struct phrase {
     char text[240];
 };
@@ -37,27 +41,25 @@ static struct phrase cause_of(const struct rig *rig, const struct usage *usage, 
     return phrase;
 }
 
-bool refuse_motion(struct planner *planner, const struct motion *motion, const struct task *task)
+bool refuse_motion(struct planner *planner, const struct motion *motion, const struct usage *usage,
+                   double shortest)
 {
-    struct piece *piece = &planner->piece;
-    const bool timed = task->duration > 0;
-    struct phrase cause = cause_of(task->rig, &piece->usage, timed ? LIMIT_WAVE : LIMITS);
-    struct task joints_only = *task;
-    joints_only.duration = 0;
-    joints_only.limits.wave = joints_only.limits.residual = joints_only.limits.heave = 100;
-    bool possible = timed && motion->plan(&joints_only, piece);
     if (!refuse_if_cancelled(planner))
         return false;
-    if (possible)
-        return FAIL(
-            planner->error, STATUS_BAD_INPUT,
-            "cannot be done in %g s: %s. The shortest that the joints can manage is %.3f s. "
-            "Give that or more, or leave the duration out.",
-            task->duration, cause.text, track_duration(&piece->track));
+    struct phrase cause =
+        cause_of(planner->task.rig, usage, motion->duration > 0 ? LIMIT_WAVE : LIMITS);
+    if (shortest == 0)
+        return FAIL(planner->error, STATUS_BAD_INPUT,
+                    "cannot be done at any speed: %s. Choose another path or strategy, or ease "
+                    "that limit.",
+                    cause.text);
+    const bool drawn = usage->of[LIMIT_JERK] > 0;
     return FAIL(planner->error, STATUS_BAD_INPUT,
-                "cannot be done at any speed: %s. Choose another path or strategy, or ease that "
-                "limit.",
-                cause.text);
+                "cannot be done in %g s: %s. The shortest that the joints can manage is %.3f s. "
+                "Give that or more, %sor leave the duration out.",
+                motion->duration, drawn ? cause.text : "that is too fast for its strategy",
+                ceil(1000 * shortest * planner_speed(planner) - 1e-6) / 1000,
+                motion->path ? "try another strategy, " : "");
 }
 
 bool refuse_excitation(struct planner *planner, const struct step *step)
@@ -100,12 +102,12 @@ static struct phrase fault_of_pose(const struct task *task, const double angle[J
         snprintf(phrase.text, sizeof phrase.text,
                  "is %.0f mm outside the rig's workspace. Move it in, or widen `workspace`",
                  ceil(1000 * LENGTH_SCALE * (usage.of[LIMIT_WORKSPACE] - 1)));
-    else if (usage.of[LIMIT_TORQUE] > 1)
+    else if (TORQUE_SHARE * usage.of[LIMIT_TORQUE] > HOLDING_SHARE)
         snprintf(phrase.text, sizeof phrase.text,
-                 "takes %.0f %% of %s's stall torque just to hold, and a plan may use %.0f %%. "
-                 "Bring it nearer the base, or carry less",
-                 100 * TORQUE_SHARE * usage.of[LIMIT_TORQUE],
-                 rig->arm.links[usage.joint[LIMIT_TORQUE]].name, 100 * TORQUE_SHARE);
+                 "takes %.0f %% of %s's stall torque just to hold the cup, and above %.0f %% a "
+                 "weak servo gives way. Bring it nearer the base, or carry less",
+                 ceil(100 * TORQUE_SHARE * usage.of[LIMIT_TORQUE]),
+                 rig->arm.links[usage.joint[LIMIT_TORQUE]].name, 100 * HOLDING_SHARE);
     return phrase;
 }
 

@@ -4,8 +4,9 @@
 #include "model/inverse.h"
 #include "plan/planner.h"
 
-/* After the motion's plan() has failed, with the usage still in the planner's piece. */
-bool refuse_motion(struct planner *planner, const struct motion *motion, const struct task *task);
+/* `usage` is that of the try that failed; `shortest` is what the joints can manage, s, or 0. */
+bool refuse_motion(struct planner *planner, const struct motion *motion, const struct usage *usage,
+                   double shortest);
 
 /* The same for an excitation of this amplitude, in the unit of its channel. */
 bool refuse_excitation(struct planner *planner, const struct step *step);

@@ -32,6 +32,7 @@ struct task {
     struct liquid liquid[PITCHES];   /* as the last step left it, at the instant this one begins */
     double duration;                 /* s; 0 for the shortest that holds every limit */
     double longest;                  /* s; a search may give up past this; 0 for no such bound */
+    bool thorough;                   /* a search tries even the variants that seldom win */
     const atomic_bool *cancel;       /* may be NULL */
 };
 

@@ -20,13 +20,6 @@ void track_add(struct track *track, double time, const struct joint_state *joint
     track->knots[track->count++] = knot;
 }
 
-void track_copy(struct track *track, const struct track *source)
-{
-    track->count = 0;
-    for (size_t i = 0; i < source->count; i++)
-        track_add(track, source->knots[i].time, &source->knots[i].joints);
-}
-
 void track_free(struct track *track)
 {
     free(track->knots);
@@ -78,4 +71,17 @@ struct joint_state joints_at_rest(const double angle[JOINTS])
     struct joint_state joints = {0};
     memcpy(joints.angle, angle, sizeof joints.angle);
     return joints;
+}
+
+void track_stretch(struct track *track, double duration)
+{
+    const double pace = track_duration(track) / duration;
+    for (struct knot *knot = track->knots; knot < track->knots + track->count; knot++) {
+        knot->time /= pace;
+        for (int j = 0; j < JOINTS; j++) {
+            knot->joints.speed[j] *= pace;
+            knot->joints.accel[j] *= square(pace);
+        }
+    }
+    track->knots[track->count - 1].time = duration;
 }

@@ -27,8 +27,10 @@ struct span {
 };
 
 void track_add(struct track *track, double time, const struct joint_state *joints);
-void track_copy(struct track *track, const struct track *source);
 void track_free(struct track *track);
+
+/* The same angles, passed at a pace that makes it last this long. */
+void track_stretch(struct track *track, double duration);
 
 static inline double track_duration(const struct track *track)
 {

@@ -4,108 +4,81 @@
 #include <string.h>
 
 #include "run/learned.h"
-#include "run/predict.h"
-#include "run/simulate.h"
+#include "run/parallel.h"
+#include "run/risks.h"
 
-#define FIRST_SEED 0x736c6f77000 /* far from any that a user would pick */
-#define MARGIN 0.85 /* of the limit: other seeds can be worse than the worst of these */
 #define MOST_SLOWDOWN 8.0
 #define REPEAT_ENOUGH 20.0 /* s; by then the waves of earlier runs have built up all they will */
+#define CARRIED_SHARE 0.5  /* of the limit: a step with less risk is not blamed for a later one */
 
-enum { SEEDS = 20, FEW_STEPS = 6 };
+enum { FEW_STEPS = 6 };
 
 /* What is known of one step. */
 struct pace {
-    double risk;                     /* in the latest trial, during the step and the dwells after */
     double best_risk, best_slowdown; /* among those that were too high */
     int rounds;                      /* in which it was slowed */
     bool settled;                    /* slowing does not help it */
 };
 
 struct slowing {
-    struct settings settings; /* shares its lists with the caller's */
-    struct control_setup setup;
-    const struct plan *plan;
-    size_t count, moving; /* steps; and the last that moved in the trial */
+    struct risk_survey *survey;
+    double limit;
     struct pace *paces;
     double *slowdown;
-    int seed;     /* the last to fail, which is likeliest to fail again */
-    double worst; /* spill risk, over the seeds tried on this plan */
+    bool *decisive;
 };
 
-static bool is_free(const struct step_summary *step)
+static bool may_slow(const struct slowing *slowing, const struct plan *plan, size_t index)
 {
-    return !step->timed && step->kind != STEP_REPEAT;
-}
-
-static void watch(void *context, struct runner *runner, const struct record *record)
-{
-    (void)runner;
-    struct slowing *slowing = context;
-    const struct step_summary *step = plan_step(slowing->plan, (size_t)record->control.step);
-    if (step && record->control.moving)
-        slowing->moving = (size_t)record->control.step;
-    double risk = record->truth.wave / cup_freeboard(&slowing->settings.profile.cup);
-    slowing->worst = greater(slowing->worst, risk);
-    if (record->stopped) /* by a guard, which a slower step may not trip */
-        risk = greater(risk, slowing->settings.profile.limits.spill_risk);
-    slowing->paces[slowing->moving].risk = greater(slowing->paces[slowing->moving].risk, risk);
+    const struct step_summary *step = plan_step(plan, index);
+    return !step->timed && step->kind != STEP_REPEAT && !slowing->paces[index].settled;
 }
 
 /* Where the wave comes from tilt or from an earlier step, slowing only wastes time. */
-static void slow(struct pace *pace, double target, double *slowdown)
+static void slow(struct pace *pace, double risk, double limit, double *slowdown)
 {
-    if (pace->rounds == 0 || pace->risk < 0.9 * pace->best_risk) {
-        pace->best_risk = pace->risk;
+    if (pace->rounds == 0 || risk < 0.9 * pace->best_risk) {
+        pace->best_risk = risk;
         pace->best_slowdown = *slowdown;
     }
     pace->settled = *slowdown >= lesser(4 * pace->best_slowdown, MOST_SLOWDOWN);
-    double factor = clamp(sqrt(pace->risk / target), 1.06 + 0.03 * pace->rounds++, 2);
+    double factor = clamp(sqrt(risk / limit), 1.06 + 0.03 * pace->rounds++, 2);
     *slowdown = pace->settled ? pace->best_slowdown : lesser(*slowdown * factor, MOST_SLOWDOWN);
 }
 
-/* Gives whether any step's time has changed. */
-static bool slow_risky_steps(struct slowing *slowing)
+/*
+ * Gives whether any step's time has changed. A step also answers for those after it that cannot be
+ * slowed, if the wave that it hands on is enough to put them over the limit.
+ */
+static bool slow_risky_steps(struct slowing *slowing, const struct plan *plan)
 {
-    const double target = MARGIN * slowing->settings.profile.limits.spill_risk;
+    const double limit = slowing->limit;
     bool changed = false;
-    for (size_t i = 0; i < slowing->count; i++) {
-        struct pace *pace = &slowing->paces[i];
-        if (pace->risk > target && !pace->settled && is_free(plan_step(slowing->plan, i))) {
-            slow(pace, target, &slowing->slowdown[i]);
+    double later = 0;
+    for (size_t i = slowing->survey->steps; i-- > 0;) {
+        double risk = slowing->survey->bounds[i];
+        if (!may_slow(slowing, plan, i)) {
+            later = greater(later, risk);
+            continue;
+        }
+        if (risk > CARRIED_SHARE * limit && later - risk < limit)
+            risk = greater(risk, later);
+        later = 0;
+        if (risk > limit) {
+            slow(&slowing->paces[i], risk, limit, &slowing->slowdown[i]);
             changed = true;
         }
-        pace->risk = 0;
     }
     return changed;
 }
 
-enum round { ROUND_PASSED, ROUND_SLOWED, ROUND_FAILED };
-
-static enum round try_seeds(struct slowing *slowing, const struct plan_request *request,
-                            struct error *error)
+static bool try_seeds(struct slowing *slowing, const struct plan *plan, struct error *error)
 {
-    struct simulation simulation = {.settings = &slowing->settings,
-                                    .plan = slowing->plan,
-                                    .setup = &slowing->setup,
-                                    .watch = watch,
-                                    .context = slowing};
-    slowing->worst = 0;
-    for (int i = 0; i < SEEDS; i++, slowing->seed = (slowing->seed + 1) % SEEDS) {
-        struct outcome outcome;
-        simulation.seed = FIRST_SEED + (uint64_t)slowing->seed;
-        slowing->moving = 0;
-        if (request->cancel && atomic_load(request->cancel)) {
-            error_set(error, STATUS_RIG_FAULT, "Planning was cancelled.");
-            return ROUND_FAILED;
-        }
-        if (!simulate(&simulation, &outcome, error))
-            return ROUND_FAILED;
-        /* With many steps nearly every seed finds one to slow, so they are slowed together. */
-        if ((slowing->count <= FEW_STEPS || i == SEEDS - 1) && slow_risky_steps(slowing))
-            return ROUND_SLOWED;
-    }
-    return ROUND_PASSED;
+    /* With many steps nearly every seed finds one to slow, so they are slowed together. */
+    const size_t steps = slowing->survey->steps;
+    for (size_t i = 0; i < steps; i++)
+        slowing->decisive[i] = steps <= FEW_STEPS && may_slow(slowing, plan, i);
+    return risk_survey_run(slowing->survey, plan, slowing->decisive, error);
 }
 
 static bool is_cut_short(const struct plan *plan)
@@ -117,27 +90,23 @@ static bool is_cut_short(const struct plan *plan)
 }
 
 /* Takes over a plan of the request, whose repeats may be cut short, and gives the whole one. */
-static struct plan *slowed(const struct settings *settings, struct plan_request request,
+static struct plan *slowed(struct risk_survey *survey, struct plan_request request,
                            struct plan *plan, struct error *error)
 {
-    struct slowing *slowing = allocated(calloc(1, sizeof *slowing));
-    slowing->settings = *settings;
-    predict_settings(&slowing->settings);
-    control_setup_init(&slowing->setup, &settings->rig, &settings->profile.cup,
-                       &slowing->settings.control);
-    slowing->count = steps_counted(settings->profile.steps, settings->profile.step_count);
-    slowing->paces = allocated(calloc(slowing->count, sizeof *slowing->paces));
-    request.slowdown = slowing->slowdown = allocated(calloc(slowing->count, sizeof(double)));
-    for (size_t i = 0; i < slowing->count; i++)
-        slowing->slowdown[i] = 1;
+    struct slowing slowing = {survey, request.profile->limits.spill_risk,
+                              allocated(calloc(survey->steps, sizeof *slowing.paces)),
+                              allocated(calloc(survey->steps, sizeof *slowing.slowdown)),
+                              allocated(calloc(survey->steps, sizeof *slowing.decisive))};
+    for (size_t i = 0; i < survey->steps; i++)
+        slowing.slowdown[i] = 1;
+    request.slowdown = slowing.slowdown;
 
     while (plan) {
-        slowing->plan = plan;
-        enum round round = try_seeds(slowing, &request, error);
-        if (round == ROUND_PASSED)
+        const bool tried = try_seeds(&slowing, plan, error);
+        if (tried && !slow_risky_steps(&slowing, plan))
             break;
         free(plan);
-        plan = round == ROUND_SLOWED ? plan_profile(&request, error) : NULL;
+        plan = tried ? plan_profile(&request, error) : NULL;
     }
     if (plan && is_cut_short(plan)) {
         free(plan);
@@ -145,10 +114,10 @@ static struct plan *slowed(const struct settings *settings, struct plan_request 
         plan = plan_profile(&request, error);
     }
     if (plan)
-        plan_set_simulated_risk(plan, slowing->worst);
-    free(slowing->paces);
-    free(slowing->slowdown);
-    free(slowing);
+        plan_set_simulated_risk(plan, survey->worst);
+    free(slowing.paces);
+    free(slowing.slowdown);
+    free(slowing.decisive);
     return plan;
 }
 
@@ -168,8 +137,8 @@ struct plan *prepare_excerpt(const struct settings *settings, const struct plan 
     return plan;
 }
 
-struct plan *prepare_plan(const struct settings *settings, const atomic_bool *cancel,
-                          struct error *error)
+struct plan *prepare_plan_on(int threads, const struct settings *settings,
+                             const atomic_bool *cancel, struct error *error)
 {
     const struct profile *profile = &settings->profile;
     const bool soft = !settings->rig.exact && isfinite(profile->limits.spill_risk) &&
@@ -179,11 +148,20 @@ struct plan *prepare_plan(const struct settings *settings, const atomic_bool *ca
                                          .cancel = cancel,
                                          .repeat_for = soft ? REPEAT_ENOUGH : 0};
     struct plan *plan = plan_profile(&request, error);
-    if (plan && soft)
-        plan = slowed(settings, request, plan, error);
+    if (plan && soft) {
+        struct risk_survey *survey = risk_survey_open(settings, threads, cancel);
+        plan = slowed(survey, request, plan, error);
+        risk_survey_close(survey);
+    }
     if (plan && !learned_check(settings, plan, error)) {
         free(plan);
         return NULL;
     }
     return plan;
+}
+
+struct plan *prepare_plan(const struct settings *settings, const atomic_bool *cancel,
+                          struct error *error)
+{
+    return prepare_plan_on(parallel_cores(), settings, cancel, error);
 }

@@ -187,6 +187,42 @@ static void tiny_moves_and_none(void **state)
     }
 }
 
+static void every_duration_from_the_quoted_shortest_up_is_accepted(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *rig, *strategy, *setup, *to;
+    } cases[] = {
+        {"wx250", "shaped",
+         "start: [0.4824, -0.1247, 0.2401]\ncup: {radius: 0.023, fill: 0.0191, height: 0.0391}",
+         "0.5122, -0.1423, 0.1539"},
+        {"modbus-arm", "optimal", "start: [0.1568, -0.1386, 0.1851]", "0.1568, -0.1386, 0.1818"},
+        {"so101", "pendulum", "start: [0.3, 0, 0.14]\nspeed: 70 %", "0.42, 0, 0.14"},
+    };
+#define GIVEN "%s\nstrategy: %s\nsteps: [move: {to: [%s], duration: %.3f}]"
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *rig = cases[i].rig, *setup = cases[i].setup, *name = cases[i].strategy;
+        const char *quoted =
+            strstr(try_plan(rig, GIVEN, setup, name, cases[i].to, 0.02)->error.text, "manage is ");
+        assert_non_null(quoted);
+        const double shortest = strtod(quoted + strlen("manage is "), NULL);
+        assert_null(try_plan(rig, GIVEN, setup, name, cases[i].to, 0.97 * shortest)->plan);
+        for (int more = 0; more <= 10; more += 5)
+            judge_joints(
+                must_plan(rig, GIVEN, setup, name, cases[i].to, shortest * (1 + 0.01 * more)));
+    }
+}
+
+static void a_cup_that_a_weak_servo_could_not_lift_is_refused(void **state)
+{
+    (void)state;
+    const struct planned *planned =
+        try_plan("so101", "cup: {radius: 45 mm, fill: 70 mm}\nstart: [0.28, -0.1, 0.16]\n"
+                          "steps: [move: [0.30, 0.08, 0.2]]");
+    assert_null(planned->plan);
+    assert_non_null(strstr(planned->error.text, "carry less"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -195,6 +231,8 @@ int main(void)
         cmocka_unit_test(the_pendulum_is_quick_with_any_rod),
         cmocka_unit_test(the_motion_is_the_same_at_any_tick_rate),
         cmocka_unit_test(a_duration_too_short_is_refused_with_the_shortest),
+        cmocka_unit_test(every_duration_from_the_quoted_shortest_up_is_accepted),
+        cmocka_unit_test(a_cup_that_a_weak_servo_could_not_lift_is_refused),
         cmocka_unit_test(weak_servos_slow_every_strategy),
         cmocka_unit_test(a_low_cup_tilts_less),
         cmocka_unit_test(narrow_limits_are_kept),

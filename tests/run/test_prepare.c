@@ -90,12 +90,41 @@ static void a_long_repeat_is_tried_in_part_and_planned_in_full(void **state)
     free(plan);
 }
 
+static void a_step_is_slowed_for_the_wave_that_it_hands_to_a_timed_one(void **state)
+{
+    (void)state;
+#define BRISK ACROSS "strategy: level\nlimits: {wave: 8 mm, residual: 8 mm, spill_risk: 0.8}\n"
+    struct plan *alone = prepared(must_plan("modbus-arm", BRISK ONE_MOVE));
+    assert_true(plan_step(alone, 0)->slowdown == 1);
+    struct plan *followed = prepared(must_plan(
+        "modbus-arm",
+        BRISK "steps: [move: [0.3, 0.1, 0.14], move: {to: [0.3, -0.18, 0.14], duration: 1.1}]"));
+    assert_above(plan_step(followed, 0)->slowdown, 1);
+    assert_below(plan_summary(followed).simulated_risk, 0.8);
+    free(alone);
+    free(followed);
+}
+
+/* A weak elbow stalls at the pace that the stated servo allows. */
+static void a_heavy_lift_is_slowed_for_the_weakest_arm(void **state)
+{
+    (void)state;
+    const struct planned *planned = must_plan(
+        "so101", "cup: {radius: 33 mm, fill: 0.1, height: 0.12}\n"
+                 "start: [0.299, 0.0538, 0.2192]\nsteps: [move: [0.299, 0.0538, 0.2445]]");
+    struct plan *plan = prepared(planned);
+    assert_above(plan_step(plan, 0)->slowdown, 1);
+    free(plan);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_risky_move_is_slowed_until_other_seeds_are_safe_too),
         cmocka_unit_test(nothing_is_slowed_unless_it_may_be),
         cmocka_unit_test(a_wave_that_comes_from_tilt_is_reported_and_not_slowed_for),
+        cmocka_unit_test(a_step_is_slowed_for_the_wave_that_it_hands_to_a_timed_one),
+        cmocka_unit_test(a_heavy_lift_is_slowed_for_the_weakest_arm),
         cmocka_unit_test(a_long_repeat_is_tried_in_part_and_planned_in_full),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
