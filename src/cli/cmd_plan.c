@@ -1,5 +1,4 @@
 /* spillrig plan: plans and predicts, and moves nothing. */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +7,7 @@
 #include "plan/strategy.h"
 #include "plant/clock.h"
 #include "run/prepare.h"
+#include "trial/output.h"
 
 #define CSV_RATE 1000.0         /* Hz */
 #define LONGEST_PREDICTED 300.0 /* s; a prediction simulates the plan twenty times */
@@ -68,14 +68,11 @@ static bool is_standard_output(const char *path)
 static bool write_csv(const char *path, const struct plan *plan, const struct rig *rig,
                       struct error *error)
 {
-    FILE *out = is_standard_output(path) ? stdout : fopen(path, "we");
-    if (out) {
-        write_rows(out, plan, rig);
-        bool written = !ferror(out);
-        if ((out == stdout ? fflush(out) : fclose(out)) == 0 && written)
-            return true;
-    }
-    return FAIL(error, STATUS_BAD_INPUT, "Cannot write %s: %s.", path, strerror(errno));
+    FILE *out = output_open(path, error);
+    if (!out)
+        return false;
+    write_rows(out, plan, rig);
+    return output_close(out, path, error);
 }
 
 static bool predict(struct plan_report *report, const struct plan *plan, struct error *error)

@@ -112,6 +112,22 @@ static void postpone(struct candidate *candidate, const struct search *search, i
     candidate->next *= growth;
 }
 
+/* The tries of another variant may have stepped over a duration below the one that was found. */
+static bool improve(const struct search *search, const struct candidate *candidates, int best)
+{
+    double duration = track_duration(&search->piece->track);
+    for (int v = 0; v < search->family->variants; v++) {
+        const double shorter = (1 - LEAST_GROWTH) * duration;
+        if (candidates[v].failed < shorter && holds_roughly(search, v, shorter) &&
+            settle(search, v, candidates[v].failed, shorter) &&
+            track_duration(&search->piece->track) < duration) {
+            best = v;
+            duration = track_duration(&search->piece->track);
+        }
+    }
+    return holds(search, best, duration);
+}
+
 /* The wave does not fall steadily with duration, so each variant is tried upward from too short. */
 static bool shortest(const struct search *search)
 {
@@ -128,7 +144,7 @@ static bool shortest(const struct search *search)
             return false;
         if (holds_roughly(search, soonest, candidate->next) &&
             settle(search, soonest, candidate->failed, candidate->next))
-            return true;
+            return !search->task->thorough || improve(search, candidates, soonest);
         postpone(candidate, search, soonest);
     }
     return false;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "run/parallel.h"
 #include "run/simulate.h"
 
 enum { ARMS_LEAST = 20, ARMS_MOST = 60 };
@@ -29,6 +30,26 @@ static int ascending(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+struct fleet {
+    struct simulation simulation; /* of the first arm */
+    const atomic_bool *cancel;
+    double waves[ARMS_MOST]; /* m; NaN for a trial that could not begin */
+    struct error errors[ARMS_MOST];
+};
+
+static bool try_arm(void *context, int arm)
+{
+    struct fleet *fleet = context;
+    struct simulation simulation = fleet->simulation;
+    simulation.seed += (uint64_t)arm;
+    struct outcome outcome;
+    bool ran = fleet->cancel && *fleet->cancel
+                   ? FAIL(&fleet->errors[arm], STATUS_RIG_FAULT, "Planning was cancelled.")
+                   : simulate(&simulation, &outcome, &fleet->errors[arm]);
+    fleet->waves[arm] = ran ? outcome.figures.peak_wave : NAN;
+    return ran;
+}
+
 bool predict_wave(const struct settings *settings, const struct plan *plan,
                   const atomic_bool *cancel, struct prediction *prediction, struct error *error)
 {
@@ -38,16 +59,14 @@ bool predict_wave(const struct settings *settings, const struct plan *plan,
     control_setup_init(&setup, &possible.rig, &possible.profile.cup, &possible.control);
 
     int arms = (int)clamp(TIME_BUDGET / (plan_duration(plan) + 1), ARMS_LEAST, ARMS_MOST);
-    double waves[ARMS_MOST];
-    for (int i = 0; i < arms; i++) {
-        struct simulation simulation = {
-            .settings = &possible, .plan = plan, .seed = FIRST_SEED + i, .setup = &setup};
-        struct outcome outcome;
-        if (cancel && *cancel)
-            return FAIL(error, STATUS_RIG_FAULT, "Planning was cancelled.");
-        if (!simulate(&simulation, &outcome, error))
-            return false;
-        waves[i] = outcome.figures.peak_wave;
+    struct fleet fleet = {
+        .simulation = {.settings = &possible, .plan = plan, .seed = FIRST_SEED, .setup = &setup},
+        .cancel = cancel};
+    double *waves = fleet.waves;
+    const int last = parallel_for(arms, parallel_cores(), try_arm, &fleet) - 1;
+    if (isnan(waves[last])) {
+        *error = fleet.errors[last];
+        return false;
     }
     qsort(waves, arms, sizeof *waves, ascending);
     /* A learned correction can only have lowered the wave, by an amount that is not simulated. */

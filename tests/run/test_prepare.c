@@ -98,7 +98,7 @@ static void a_step_is_slowed_for_the_wave_that_it_hands_to_a_timed_one(void **st
     assert_true(plan_step(alone, 0)->slowdown == 1);
     struct plan *followed = prepared(must_plan(
         "modbus-arm",
-        BRISK "steps: [move: [0.3, 0.1, 0.14], move: {to: [0.3, -0.18, 0.14], duration: 1.1}]"));
+        BRISK "steps: [move: [0.3, 0.1, 0.14], move: {to: [0.3, -0.18, 0.14], duration: 1.25}]"));
     assert_above(plan_step(followed, 0)->slowdown, 1);
     assert_below(plan_summary(followed).simulated_risk, 0.8);
     free(alone);
@@ -110,7 +110,7 @@ static void a_heavy_lift_is_slowed_for_the_weakest_arm(void **state)
 {
     (void)state;
     const struct planned *planned = must_plan(
-        "so101", "cup: {radius: 33 mm, fill: 0.1, height: 0.12}\n"
+        "so101", "cup: {radius: 32 mm, fill: 0.1, height: 0.12}\n"
                  "start: [0.299, 0.0538, 0.2192]\nsteps: [move: [0.299, 0.0538, 0.2445]]");
     struct plan *plan = prepared(planned);
     assert_above(plan_step(plan, 0)->slowdown, 1);
