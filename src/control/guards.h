@@ -33,10 +33,11 @@ struct joint_watch {
     double silent, astray, leaping, outside, unhealthy, limp;
     double pace; /* the reference's recent top speed, rad/s */
     struct last_change read, real, believed;
-    double stride;                /* the reading's last change, rad */
-    double read_time;             /* of the last current reading, s */
-    double settling;              /* time left until readings are trusted again after a gap, s */
-    bool doubted;                 /* that reading */
+    double change, zigzag; /* between the last two readings, and the mean change in that, rad */
+    double stride;         /* the last change that was not zero, rad */
+    double read_time;      /* of the last current reading, s */
+    double missing;        /* the share of recent readings that did not come */
+    bool doubted;          /* that reading */
     double mark_angle, mark_time; /* where the present measurement of speed began */
     int fast;                     /* measurements in a row that were too fast */
 };

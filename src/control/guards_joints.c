@@ -4,7 +4,9 @@
 #define PACE_MEMORY 0.15  /* for which a soft joint may still be catching up, s */
 #define SPEED_WINDOW 0.03 /* over which a speed is measured, s */
 #define SPEED_MARGIN 0.5  /* for encoder steps and rattle, rad/s */
-#define SETTLING 0.06     /* of the estimate, after a gap in the readings, s */
+#define MISS_MEMORY 0.05  /* s */
+#define MISSING_MOST 0.3  /* share of readings, beyond which the rest give a poor estimate */
+#define NOISE_MEMORY 0.03 /* s */
 #define OLD 0.025 /* beyond 2.5 periods, the age at which a reading would upset feedback, s */
 
 /* How far a healthy joint may be from its reference, on account of lag, play and feedback, rad. */
@@ -68,6 +70,19 @@ static bool has_leapt(const struct check *check, struct joint_watch *watch, int 
     return leapt;
 }
 
+/* Whether the readings zigzag more than rounding and the joint's acceleration can explain. */
+static bool is_noisy(const struct check *check, struct joint_watch *watch, int j, double change)
+{
+    const struct rig *rig = check->view->rig;
+    double period = check->period;
+    double expected = 4 * rig->servos[j].resolution + 0.003 +
+                      period * (watch->pace / 2 + 2 * rig->limits.accel[j] * period);
+    double zigzag = lesser(fabs(change - watch->change), 4 * expected);
+    watch->zigzag += (zigzag - watch->zigzag) * period / (period + NOISE_MEMORY);
+    watch->change = change;
+    return watch->zigzag > expected;
+}
+
 /* Whether a current reading is where it should be. */
 static bool joint_follows(const struct check *check, struct joint_watch *watch, int j)
 {
@@ -76,6 +91,7 @@ static bool joint_follows(const struct check *check, struct joint_watch *watch, 
     double allowed = slack(check, watch, j);
     double give = view->rig->exact ? 0 : give_of(&view->rig->servos[j]);
     double real = unanswered(&watch->real, view->in->guard_angle[j], want, give);
+    bool noisy = is_noisy(check, watch, j, angle - watch->read.angle);
     if (angle != watch->read.angle)
         watch->stride = fabs(angle - watch->read.angle);
     double read = unanswered(&watch->read, angle, want, 0);
@@ -94,7 +110,7 @@ static bool joint_follows(const struct check *check, struct joint_watch *watch, 
     /* A joint may be slow to set off, but one that was striding along does not stop dead. */
     bool striding = watch->stride > 1.5 * greater(view->rig->servos[j].resolution, 0.001);
     bool lagging = !view->rig->exact && read > rattle_of(view->rig, j) * (striding ? 0.2 : 1);
-    return !frozen && !lagging && watch->astray == 0 && watch->leaping == 0;
+    return !frozen && !lagging && !noisy && watch->astray == 0 && watch->leaping == 0;
 }
 
 static bool joint_answers(const struct check *check, struct guards *guards, int j)
@@ -171,9 +187,9 @@ void guards_check_joints(struct guards *guards, const struct check *check)
             watch->doubted = !joint_follows(check, watch, j);
         else if (check->view->in->joints[j].fresh)
             check->breach->ignored |= 1U << j;
-        bool gap = watch->silent > 2.5 * check->period + 0.004;
-        watch->settling = gap ? SETTLING : greater(watch->settling - check->dt, 0);
-        if (watch->doubted || watch->settling > 0)
+        watch->missing +=
+            ((watch->silent > 0) - watch->missing) * check->dt / (check->dt + MISS_MEMORY);
+        if (watch->doubted || watch->missing > MISSING_MOST)
             check->breach->trust.joints &= ~(1U << j);
     }
 }
