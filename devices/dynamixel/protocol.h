@@ -37,11 +37,9 @@ enum dxl_register {
     DXL_POSITION = 132,
     DXL_VOLTAGE = 144,
     DXL_TEMPERATURE = 146,
-    DXL_REGISTERS = 147,
 };
 
 enum dxl_status {
-    DXL_UNKNOWN_INSTRUCTION = 2,
     DXL_OUT_OF_RANGE = 4,
     DXL_BEYOND_LIMIT = 6,
     DXL_NO_ACCESS = 7,

@@ -39,7 +39,6 @@ enum sts_register {
     STS_TEMPERATURE = 63,
     STS_STATUS = 65,
     STS_ACCELERATION_CAP = 85,
-    STS_REGISTERS = 87,
 };
 
 /* A reply's status tells of the servo's health, not of the request. */
