@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/outputs.h"
 #include "daemon/client.h"
 #include "trial/junit.h"
 #include "trial/outcome.h"
@@ -49,6 +50,7 @@ struct parse {
     const struct cli_syntax *syntax;
     struct cli_options options;
     void *own;
+    const char *csv; /* if the command has that option */
 };
 
 long long cli_integer(struct argp_state *state, const char *option, const char *value,
@@ -115,6 +117,26 @@ static void take_common(struct cli_options *options, int key, const char *value,
         *texts[key - KEY_JSON] = value;
 }
 
+static void take_own(struct parse *parse, int key, char *value, struct argp_state *state)
+{
+    for (const struct argp_option *option = parse->syntax->options; option->name; option++)
+        if (option->key == key && strcmp(option->name, "csv") == 0)
+            parse->csv = value;
+    parse->syntax->take(parse->own, key, value, state);
+}
+
+static void check_outputs(const struct parse *parse)
+{
+    const struct cli_options *options = &parse->options;
+    const char *usage = parse->syntax->arguments;
+    const char *profile =
+        options->argument_count > 0 && strcmp(usage, "PROFILE") == 0 ? options->arguments[0] : NULL;
+    struct error error;
+    if (!output_is_free(parse->csv, options, profile, &error) ||
+        !output_is_free(options->junit, options, profile, &error))
+        exit(cli_fail(options, &error));
+}
+
 static error_t take(int key, char *value, struct argp_state *state)
 {
     struct parse *parse = state->input;
@@ -126,7 +148,7 @@ static error_t take(int key, char *value, struct argp_state *state)
     } else if (key >= KEY_JSON && key <= KEY_FAULTS) {
         take_common(&parse->options, key, value, state);
     } else if (key > 0 && key < KEY_JSON) {
-        parse->syntax->take(parse->own, key, value, state);
+        take_own(parse, key, value, state);
     } else {
         return ARGP_ERR_UNKNOWN;
     }
@@ -145,10 +167,11 @@ struct cli_options cli_parse(const struct cli_syntax *syntax, int argc, char **a
 
     const char *trials = getenv("SPILLRIG_TRIALS");
     struct parse parse = {
-        syntax, {.trials = trials && *trials ? trials : "trials", .seed = 1}, own};
+        syntax, {.trials = trials && *trials ? trials : "trials", .seed = 1}, own, NULL};
     struct argp argp = {all, take, syntax->arguments, syntax->help, NULL, NULL, NULL};
     argp_err_exit_status = STATUS_BAD_INPUT;
     argp_parse(&argp, argc, argv, 0, NULL, &parse);
+    check_outputs(&parse);
     return parse.options;
 }
 

@@ -1,7 +1,10 @@
 /* spillrig list: one line for each trial. */
 #include <limits.h>
+#include <locale.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <wchar.h>
 
 #include "cli/trials.h"
 #include "trial/catalogue.h"
@@ -56,6 +59,14 @@ static const struct {
                {"spill_risk", "risk"},
                {"rms_tilt_error_deg", "error/deg"}};
 
+static int columns_of(const char *text)
+{
+    wchar_t wide[NAME_MAX + 1];
+    size_t length = mbstowcs(wide, text, COUNT_OF(wide));
+    int width = length < COUNT_OF(wide) ? wcswidth(wide, length) : -1;
+    return width < 0 ? (int)strlen(text) : width;
+}
+
 static void print_local_time(time_t time)
 {
     char text[32] = "";
@@ -84,7 +95,7 @@ static bool print_trial(const json_t *trial, const int *widths)
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         const char *word = json_text(trial, words[i].key);
         text_print(stdout, word);
-        printf("%*s", widths[i] - (int)strlen(word) + 2, "");
+        printf("%*s", widths[i] - columns_of(word) + 2, "");
         if (i == 0)
             print_local_time(trial_started(trial));
     }
@@ -93,7 +104,7 @@ static bool print_trial(const json_t *trial, const int *widths)
     for (size_t i = 0; i < COUNT_OF(figures); i++) {
         bool estimate = *outcome_caveat(trial, figures[i].key);
         marked |= estimate;
-        printf("%9s%c", number_text(json_value(json_object_get(trial, figures[i].key))).text,
+        printf("%9s%c", number_text(json_number_in(trial, figures[i].key)).text,
                estimate ? '*' : ' ');
     }
     print_notes(trial);
@@ -103,14 +114,15 @@ static bool print_trial(const json_t *trial, const int *widths)
 
 static void print_table(const json_t *trials)
 {
+    setlocale(LC_CTYPE, "C.UTF-8"); /* logs hold UTF-8, whatever the user's locale */
     int widths[COUNT_OF(words)];
     for (size_t i = 0; i < COUNT_OF(words); i++) {
-        size_t width = strlen(words[i].heading);
+        int width = columns_of(words[i].heading);
         for (size_t t = 0; t < json_array_size(trials); t++) {
-            size_t length = strlen(json_text(json_array_get(trials, t), words[i].key));
+            int length = columns_of(json_text(json_array_get(trials, t), words[i].key));
             width = length > width ? length : width;
         }
-        widths[i] = (int)width;
+        widths[i] = width;
         printf("%-*s  %s", widths[i], words[i].heading, i == 0 ? "started           " : "");
     }
     printf("%-9s", "plant");
@@ -128,11 +140,10 @@ static json_t *limited(json_t *trials, const struct own *own)
 {
     size_t count = json_array_size(trials);
     if (own->limit == 0 || own->limit >= count)
-        return trials;
+        return json_incref(trials);
     json_t *kept = json_array();
     for (size_t i = 0; i < own->limit; i++)
         json_array_append(kept, json_array_get(trials, own->sort ? i : count - own->limit + i));
-    json_decref(trials);
     return kept;
 }
 
@@ -142,12 +153,12 @@ static int run(int argc, char **argv)
     struct cli_options options = cli_parse(&syntax, argc, argv, &own);
     bool filtered = own.filters.conditions != NULL;
     struct error error;
-    json_t *trials = cli_trials(&options, &own.filters, &error);
-    if (!trials || (own.sort && !trials_sort(trials, own.sort, &error))) {
-        json_decref(trials);
+    /* Left to the exit: freeing thousands of summaries takes half as long as reading them. */
+    static json_t *volatile all;
+    all = cli_trials(&options, &own.filters, &error);
+    if (!all || (own.sort && !trials_sort(all, own.sort, &error)))
         return cli_fail(&options, &error);
-    }
-    trials = limited(trials, &own);
+    json_t *trials = limited(all, &own);
     if (options.json)
         cli_print_json(json_pack("{s:O}", "trials", trials));
     else if (json_array_size(trials) > 0)

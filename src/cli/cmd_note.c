@@ -19,7 +19,7 @@ enum { TAG_BYTES_MAX = 64, WAVE_ROWS_MAX = 1000000 };
 struct own {
     json_t *tags, *untags, *texts, *observed;
     const char *wave;
-    double offset; /* s */
+    double offset; /* s; NaN unless given */
 };
 
 static double quantity(struct argp_state *state, const char *option, const char *text,
@@ -42,15 +42,27 @@ static void take_lost(struct own *own, const char *text, struct argp_state *stat
     json_object_set_new(own->observed, "lost_g", json_real(grams));
 }
 
+/* Pasted text keeps its lines, and its tabs become spaces. */
+static void add_text(json_t *texts, char *text)
+{
+    char *kept = text;
+    for (const char *next = text; *next; next++)
+        if (*next != '\r')
+            *kept++ = (char)(*next == '\t' ? ' ' : *next);
+    *kept = '\0';
+    if (text[strspn(text, " \n")])
+        json_array_append_new(texts, json_printable(text));
+}
+
 static void take(void *context, int key, char *value, struct argp_state *state)
 {
     struct own *own = context;
-    if (key == KEY_TAG && (!*value || strlen(value) > TAG_BYTES_MAX || strpbrk(value, " ,\n")))
+    if (key == KEY_TAG && (!*value || strlen(value) > TAG_BYTES_MAX || strpbrk(value, " ,\t\r\n")))
         argp_error(state, "a tag is one word of up to %d bytes, with no comma", TAG_BYTES_MAX);
     else if (key == KEY_TAG || key == KEY_UNTAG)
         json_array_append_new(key == KEY_TAG ? own->tags : own->untags, json_printable(value));
     else if (key == KEY_TEXT)
-        json_array_append_new(own->texts, json_printable(value));
+        add_text(own->texts, value);
     else if (key == KEY_SPILLED || key == KEY_DRY)
         json_object_set_new(own->observed, "spilled", json_boolean(key == KEY_SPILLED));
     else if (key == KEY_LOST)
@@ -110,7 +122,8 @@ static bool attach_wave(struct own *own, const char *log, struct error *error)
         {.name = "t|time|t_s|time_s|time (s)"},
         {.name = "wave_mm|wave mm|wave (mm)", .gaps = true}};
     struct csv_request request = {own->wave, columns, COUNT_OF(columns), WAVE_ROWS_MAX};
-    struct measured measured = {json_array(), json_array(), own->offset, -INFINITY, -INFINITY};
+    struct measured measured = {json_array(), json_array(), isnan(own->offset) ? 0 : own->offset,
+                                -INFINITY, -INFINITY};
     json_t *wave = json_pack("{s:o, s:o}", "t_s", measured.times, "wave_mm", measured.waves);
     bool saved = csv_read(&request, take_sample, &measured, error) &&
                  (isfinite(measured.peak) ||
@@ -138,6 +151,8 @@ static void apply(const struct own *own, json_t *notes)
 /* A lock on the log keeps two notes that are written at once from losing one. */
 static bool save(struct own *own, const char *log, struct error *error)
 {
+    if (!own->wave && !isnan(own->offset))
+        return FAIL(error, STATUS_BAD_INPUT, "--offset is for a measured wave. Give --wave too.");
     if (!own->wave && json_array_size(own->tags) + json_array_size(own->untags) +
                               json_array_size(own->texts) + json_object_size(own->observed) ==
                           0)
@@ -163,14 +178,13 @@ static void take_words(struct own *own, char **words, int count)
     for (int i = 0; i < count; i++)
         fprintf(out, i > 0 ? " %s" : "%s", words[i]);
     fclose(out);
-    if (size > 0)
-        json_array_append_new(own->texts, json_printable(text));
+    add_text(own->texts, text);
     free(text);
 }
 
 static int run(int argc, char **argv)
 {
-    struct own own = {json_array(), json_array(), json_array(), json_object(), NULL, 0};
+    struct own own = {json_array(), json_array(), json_array(), json_object(), NULL, NAN};
     struct cli_options options = cli_parse(&syntax, argc, argv, &own);
     take_words(&own, options.arguments + 1, options.argument_count - 1);
     struct error error;

@@ -1,7 +1,6 @@
 /* spillrig slosh: the waves for any recorded motion of a cup. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "cli/cli.h"
 #include "config/files.h"
@@ -127,15 +126,6 @@ static bool predict(struct slosh *slosh, const char *path, struct error *error)
     return !csv || output_close(csv, path, error);
 }
 
-static bool spares_input(const char *input, const char *output, struct error *error)
-{
-    struct stat in, out;
-    return !output || stat(input, &in) != 0 || stat(output, &out) != 0 || in.st_dev != out.st_dev ||
-           in.st_ino != out.st_ino ||
-           FAIL(error, STATUS_BAD_INPUT, "--csv %s would replace the motion. Name another file.",
-                output);
-}
-
 static int run(int argc, char **argv)
 {
     struct given given = {0};
@@ -144,7 +134,7 @@ static int run(int argc, char **argv)
     struct error error;
     struct cup cup;
     struct slosh slosh;
-    if (!read_cup(&given, &cup, &error) || !spares_input(path, csv, &error) ||
+    if (!read_cup(&given, &cup, &error) ||
         !slosh_open(&slosh, path, &cup, given_for(&given, KEY_FINE) != NULL, &error))
         return cli_fail(&common, &error);
     bool done = predict(&slosh, csv, &error);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "run/replay_checks.h"
 #include "trial/arm_reader.h"
 #include "trial/text.h"
 #include "trial/topics.h"
@@ -53,6 +54,11 @@ static bool begin(struct player *player, const struct settings_sources *changes,
     if (!arm_reader_next(&player->reader, &player->record) ||
         !arm_reader_start(&player->reader, &player->control))
         return FAIL(error, STATUS_BAD_INPUT, "%s has no first tick to replay from", player->path);
+    if (!state_is_sound(&player->control))
+        return FAIL(
+            error, STATUS_BAD_INPUT,
+            "%s holds a controller state that no trial begins with. Restore it from a copy.",
+            player->path);
     for (size_t i = 0; i < signal_count; i++)
         player->columns[i] = changes && signal_is_controllers(&signals[i])
                                  ? topic_find(player->reader.signals, signals[i].field.name)
@@ -100,6 +106,10 @@ static bool tick(struct player *player, struct replay *replay, bool changed, str
 {
     struct record *record = &player->record;
     double time = arm_reader_signal(&player->reader, 0);
+    if (!record_is_sound(record))
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "%s holds a tick that no trial has, at %.3f s. Restore it from a copy.",
+                    player->path, time);
     for (int i = 0; i < record->command_count; i++) {
         if (record->commands[i].kind == COMMAND_RUN && !record->commands[i].plan)
             return FAIL(error, STATUS_BAD_INPUT, "%s lacks the plan that began at %.3f s",

@@ -18,7 +18,7 @@ struct track {
     } * channels;
 };
 
-double first_motion_of(const json_t *summary)
+static double first_motion_of(const json_t *summary)
 {
     return json_number_value(json_object_get(json_object_get(summary, "marks"), "first_motion_s"));
 }

@@ -11,9 +11,6 @@ struct signal_gap {
     double rms, most;
 };
 
-/* When the trial of this summary first moved, since its log began, s. */
-double first_motion_of(const json_t *summary);
-
 /* Over the time that both cover, at the baseline's samples, with the other's interpolated. */
 bool signal_gaps(const json_t *baseline, const json_t *other, struct signal_gap *gaps, size_t count,
                  struct error *error);

@@ -156,10 +156,10 @@ static char *find_by_part(const char *directory, const char *name, struct error 
                   "%zu trials have \"%s\" in their id, such as %s and %s. Give more of it.", count,
                   name, basename(found[0]), basename(found[1]));
     else if (paths && count == 0)
-        error_set(
-            error, STATUS_BAD_INPUT,
-            "there is no file %s, and no trial of that id in %s. \"spillrig list\" shows them.",
-            name, directory);
+        error_set(error, STATUS_BAD_INPUT,
+                  "there is no file or folder %s, and no trial of that id in %s. \"spillrig list\" "
+                  "shows them.",
+                  name, directory);
     json_decref(paths);
     return path;
 }
@@ -178,8 +178,10 @@ char *trial_find(const char *directory, const char *name, struct error *error)
     if (*back && !back[strspn(back, "0123456789")])
         return find_recent(directory, name, strtoul(back, NULL, 10), error);
     char path[PATH_MAX];
+    if (is_file(name))
+        return allocated(strdup(name));
     snprintf(path, sizeof path, "%s/%s" ENDING, directory, name);
-    if (is_file(name) || is_file(path))
-        return allocated(strdup(is_file(name) ? name : path));
-    return find_by_part(directory, name, error);
+    if (!is_file(path) && strchr(name, '/'))
+        snprintf(path, sizeof path, "%s" ENDING, name);
+    return is_file(path) ? allocated(strdup(path)) : find_by_part(directory, name, error);
 }

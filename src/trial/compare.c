@@ -3,8 +3,8 @@
 #include "math/statistics.h"
 #include "trial/align.h"
 #include "trial/log_reader.h"
+#include "trial/logged_settings.h"
 #include "trial/outcome.h"
-#include "trial/selection.h"
 #include "trial/text.h"
 #include "trial/tolerance.h"
 
@@ -57,12 +57,28 @@ static void push(json_t *object, const char *key, json_t *value)
     json_array_append_new(json_object_get(object, key), value);
 }
 
+static bool is_aborted(const json_t *trial)
+{
+    return strcmp(json_text(trial, "verdict"), verdict_name(VERDICT_ABORTED)) == 0;
+}
+
+static size_t aborted_in(const json_t *members)
+{
+    size_t aborted = 0;
+    for (size_t i = 0; i < json_array_size(members); i++)
+        aborted += is_aborted(json_array_get(members, i));
+    return aborted;
+}
+
+/* A trial that stopped halfway would pass for a quick and calm one, so it is left out of a mean. */
 static struct tally tally_of(const json_t *members, const char *figure)
 {
+    const bool any_ended = aborted_in(members) < json_array_size(members);
     struct tally tally = {0};
     for (size_t i = 0; i < json_array_size(members); i++) {
-        double value = json_value(json_object_get(json_array_get(members, i), figure));
-        if (!isnan(value))
+        const json_t *trial = json_array_get(members, i);
+        double value = json_number_in(trial, figure);
+        if (!isnan(value) && !(any_ended && is_aborted(trial)))
             tally_add(&tally, value);
     }
     if (tally.count == 0)
@@ -97,11 +113,12 @@ static json_t *figures_json(const struct columns *columns, bool grouped)
     json_t *figures = json_object(), *value = NULL;
     const char *name = NULL;
     for (size_t i = 0; i < columns->count; i++)
-        json_object_foreach(json_array_get(columns->members[i], 0), name, value)
-        {
-            if (outcome_is_figure(name, value) && !json_object_get(figures, name))
-                json_object_set_new(figures, name, figure_json(columns, name, grouped));
-        }
+        for (size_t t = 0; t < json_array_size(columns->members[i]); t++)
+            json_object_foreach(json_array_get(columns->members[i], t), name, value)
+            {
+                if (outcome_is_figure(name, value) && !json_object_get(figures, name))
+                    json_object_set_new(figures, name, figure_json(columns, name, grouped));
+            }
     return figures;
 }
 
@@ -124,8 +141,8 @@ static json_t *group_json(const char *name, const json_t *members)
         json_object_set_new(plants, plant, json_integer(before + 1));
     }
     double passed = passes_in(members), count = (double)json_array_size(members);
-    return json_pack("{s:s, s:i, s:i, s:o, s:o, s:o}", "name", name, "count", (int)count, "passed",
-                     (int)passed, "pass_interval",
+    return json_pack("{s:s, s:i, s:i, s:i, s:o, s:o, s:o}", "name", name, "count", (int)count,
+                     "passed", (int)passed, "aborted", (int)aborted_in(members), "pass_interval",
                      interval_json(confidence_of_share(passed, count)), "plants", plants, "ids",
                      ids);
 }

@@ -6,16 +6,11 @@
 #include "trial/outcome.h"
 #include "trial/text.h"
 
-enum { LABEL_WIDTH = 28, SETTINGS_SHOWN = 30, VALUE_SHOWN = 60 };
+enum { LABEL_WIDTH = 28, SETTINGS_SHOWN = 30, SECTION_SHOWN = 4, VALUE_SHOWN = 60 };
 
 static int letter(size_t column)
 {
     return (int)('A' + column);
-}
-
-static const json_t *item(const json_t *object, const char *key, size_t column)
-{
-    return json_array_get(json_object_get(object, key), column);
 }
 
 static void print_label(FILE *out, const char *before, const char *name)
@@ -40,8 +35,8 @@ static void print_trials(FILE *out, const json_t *trials)
 
 static void print_difference(FILE *out, const json_t *figure, size_t column)
 {
-    double difference = json_value(item(figure, "difference", column));
-    double share = 100 * difference / fabs(json_value(item(figure, "value", 0)));
+    double difference = json_value(json_item_in(figure, "difference", column));
+    double share = 100 * difference / fabs(json_value(json_item_in(figure, "value", 0)));
     char text[64] = "same";
     if (difference != 0)
         snprintf(text, sizeof text, "%s%s", difference > 0 ? "+" : "",
@@ -92,7 +87,7 @@ static void print_figures(FILE *out, const json_t *comparison)
     {
         print_label(out, "", name);
         for (size_t i = 0; i < json_array_size(trials); i++) {
-            fprintf(out, "%10s", json_number_text(item(figure, "value", i)).text);
+            fprintf(out, "%10s", json_number_text(json_item_in(figure, "value", i)).text);
             if (i > 0)
                 print_difference(out, figure, i);
         }
@@ -114,8 +109,9 @@ static void print_signals(FILE *out, const json_t *comparison)
         fputc('\n', out);
         print_label(out, "", name);
         for (size_t i = 1; i < count; i++)
-            fprintf(out, "%10s%10s", json_number_text(item(signal, "rms_difference", i)).text,
-                    json_number_text(item(signal, "max_difference", i)).text);
+            fprintf(out, "%10s%10s",
+                    json_number_text(json_item_in(signal, "rms_difference", i)).text,
+                    json_number_text(json_item_in(signal, "max_difference", i)).text);
     }
     fputc('\n', out);
 }
@@ -148,8 +144,8 @@ static void print_groups(FILE *out, const json_t *comparison)
         fprintf(out, ": %lld of %lld passed (95 %% interval %.0f to %.0f %%)",
                 json_integer_value(json_object_get(group, "passed")),
                 json_integer_value(json_object_get(group, "count")),
-                100 * json_value(item(group, "pass_interval", 0)),
-                100 * json_value(item(group, "pass_interval", 1)));
+                100 * json_value(json_item_in(group, "pass_interval", 0)),
+                100 * json_value(json_item_in(group, "pass_interval", 1)));
         const char *plant = NULL;
         json_t *count = NULL;
         json_object_foreach(json_object_get(group, "plants"), plant, count)
@@ -157,6 +153,11 @@ static void print_groups(FILE *out, const json_t *comparison)
             fprintf(out, ", %lld %s%s", json_integer_value(count), plant,
                     strcmp(plant, "SIMULATED") == 0 ? "" : " (waves are estimates)");
         }
+        double aborted = json_number_in(group, "aborted");
+        if (aborted > 0)
+            fprintf(out, "; %.0f aborted, and %s", aborted,
+                    aborted < json_number_in(group, "count") ? "left out of the figures"
+                                                             : "the figures cover only what ran");
         print_varying(out, json_object_get(group, "varies"));
     }
 }
@@ -164,12 +165,12 @@ static void print_groups(FILE *out, const json_t *comparison)
 static void print_group_figure(FILE *out, const json_t *figure, size_t column)
 {
     fprintf(out, "  %c%10s%10s", letter(column),
-            json_number_text(item(figure, "value", column)).text,
-            json_number_text(item(figure, "deviation", column)).text);
-    print_interval(out, item(figure, "interval", column));
-    const json_t *change = item(figure, "difference_interval", column);
+            json_number_text(json_item_in(figure, "value", column)).text,
+            json_number_text(json_item_in(figure, "deviation", column)).text);
+    print_interval(out, json_item_in(figure, "interval", column));
+    const json_t *change = json_item_in(figure, "difference_interval", column);
     if (column > 0) {
-        fprintf(out, "%10s", json_number_text(item(figure, "difference", column)).text);
+        fprintf(out, "%10s", json_number_text(json_item_in(figure, "difference", column)).text);
         print_interval(out, change);
         fputs(json_value(json_array_get(change, 0)) > 0   ? " higher"
               : json_value(json_array_get(change, 1)) < 0 ? " lower"
@@ -194,29 +195,38 @@ static void print_group_figures(FILE *out, const json_t *comparison)
     }
 }
 
+static void print_setting(FILE *out, const char *key, const json_t *values)
+{
+    fprintf(out, "%-*s", LABEL_WIDTH - 2, key);
+    for (size_t i = 0; i < json_array_size(values); i++) {
+        const char *value = json_item_text(values, i);
+        char start[VALUE_SHOWN + 1];
+        snprintf(start, sizeof start, "%s", *value ? value : "-");
+        fprintf(out, "  %c: ", letter(i));
+        text_print(out, start);
+        fputs(strlen(value) > VALUE_SHOWN ? "..." : "", out);
+    }
+    fputc('\n', out);
+}
+
+/* Of many, only the first few of each section: else another arm's joints would hide a gain. */
 static void print_settings(FILE *out, const json_t *settings)
 {
-    size_t count = json_object_size(settings), printed = 0;
+    size_t count = json_object_size(settings), printed = 0, in_section = 0;
     fputs(count ? "\nSettings that differ\n" : "\nNo settings differ.\n", out);
-    const char *key = NULL;
+    const char *key = NULL, *previous = "";
     json_t *values = NULL;
     json_object_foreach((json_t *)settings, key, values)
     {
-        if (printed++ == SETTINGS_SHOWN) {
-            fprintf(out, "and %zu more, which --json lists\n", count - SETTINGS_SHOWN);
-            break;
-        }
-        fprintf(out, "%-*s", LABEL_WIDTH - 2, key);
-        for (size_t i = 0; i < json_array_size(values); i++) {
-            const char *value = json_item_text(values, i);
-            char start[VALUE_SHOWN + 1];
-            snprintf(start, sizeof start, "%s", *value ? value : "-");
-            fprintf(out, "  %c: ", letter(i));
-            text_print(out, start);
-            fputs(strlen(value) > VALUE_SHOWN ? "..." : "", out);
-        }
-        fputc('\n', out);
+        in_section = strncmp(key, previous, strcspn(key, ".") + 1) == 0 ? in_section + 1 : 0;
+        previous = key;
+        if (count > SETTINGS_SHOWN && in_section >= SECTION_SHOWN)
+            continue;
+        print_setting(out, key, values);
+        printed++;
     }
+    if (printed < count)
+        fprintf(out, "and %zu more in these sections, which --json lists\n", count - printed);
 }
 
 void compare_print(FILE *out, const json_t *comparison)

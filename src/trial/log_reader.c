@@ -232,11 +232,13 @@ void log_close(struct log_reader *reader)
 
 static json_t *unfinished_summary(const struct log_reader *reader)
 {
-    json_t *summary = json_pack(
-        "{s:s, s:o}", "verdict", "aborted", "reason",
-        json_sprintf("The log breaks off at %.2f s: the trial is still running, or its program "
-                     "was killed, lost power or ran out of disk.",
-                     reader->blocks.time));
+    const char *why = reader->blocks.damage.count > 0
+                          ? "it is damaged, and its verdict is lost"
+                          : "the trial is still running, or its program was killed, lost power or "
+                            "ran out of disk";
+    json_t *summary =
+        json_pack("{s:s, s:o}", "verdict", "aborted", "reason",
+                  json_sprintf("The log breaks off at %.2f s: %s.", reader->blocks.time, why));
     json_object_update_missing(summary, reader->about);
     json_t *marks = json_object();
     for (size_t i = 0; reader->last_figures && i < reader->figures->count; i++) {
@@ -252,8 +254,11 @@ static json_t *unfinished_summary(const struct log_reader *reader)
 }
 
 /* A trial's id is its file's name, so that copying or renaming a log needs nothing more. */
-static json_t *named(json_t *summary, const char *path, bool complete)
+static json_t *named(json_t *summary, const struct log_reader *reader, bool complete)
 {
+    const char *path = reader->path;
+    if (!json_object_get(summary, "logged_s"))
+        json_object_set_new(summary, "logged_s", json_real(reader->blocks.time));
     char *id = allocated(strdup(basename(path))), *ending = strrchr(id, '.');
     if (ending && strcmp(ending, ".ulg") == 0)
         *ending = '\0';
@@ -269,7 +274,7 @@ json_t *log_summary(struct log_reader *reader)
     while (log_next(reader, &(struct log_message){0}))
         continue;
     json_t *outcome = reader->blocks.ended ? attached_object(reader, "outcome") : NULL;
-    return named(outcome ? outcome : unfinished_summary(reader), reader->path, outcome != NULL);
+    return named(outcome ? outcome : unfinished_summary(reader), reader, outcome != NULL);
 }
 
 static json_t *last_block_outcome(struct log_reader *reader)
@@ -290,9 +295,10 @@ json_t *log_peek_summary(const char *path, struct error *error)
 {
     struct log_reader *reader = open_file(path, error);
     json_t *summary = reader ? last_block_outcome(reader) : NULL;
+    summary = summary ? named(summary, reader, true) : NULL;
     log_close(reader);
     if (summary)
-        return named(summary, path, true);
+        return summary;
     reader = log_open(path, error);
     summary = reader ? log_summary(reader) : NULL;
     log_close(reader);

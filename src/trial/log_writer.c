@@ -8,6 +8,7 @@
 
 #include "math/scalar.h"
 #include "trial/log_file.h"
+#include "trial/text.h"
 #include "trial/ulog.h"
 #include "version.h"
 
@@ -200,10 +201,9 @@ static bool begin(struct log_writer *writer, const struct log_request *request, 
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    const char *name = json_string_value(json_object_get(writer->about, "profile"));
-    if (request->path
-            ? !log_file_create(&writer->file, request->path, error)
-            : !log_file_create_in(&writer->file, request->directory, now, name ? name : "", error))
+    const char *name = json_text(writer->about, "profile");
+    if (request->path ? !log_file_create(&writer->file, request->path, error)
+                      : !log_file_create_in(&writer->file, request->directory, now, name, error))
         return false;
     json_object_set_new(writer->about, "started", utc_text(now));
     json_object_set_new(writer->about, "version", json_string(SPILLRIG_VERSION));

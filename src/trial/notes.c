@@ -10,6 +10,18 @@
 
 enum { NOTES_FORMAT = 1 };
 
+/* People edit these files, and a member of another type would lose what is added to it. */
+static const char *misshapen(const json_t *notes)
+{
+    const json_t *tags = json_object_get(notes, "tags"), *texts = json_object_get(notes, "notes");
+    const json_t *observed = json_object_get(notes, "observed");
+    if (!json_is_object(notes))
+        return "not a JSON object";
+    if ((tags && !json_is_array(tags)) || (texts && !json_is_array(texts)))
+        return "\"tags\" and \"notes\" must be arrays";
+    return observed && !json_is_object(observed) ? "\"observed\" must be an object" : NULL;
+}
+
 json_t *notes_load(const char *log, const char *file, struct error *error)
 {
     char path[PATH_MAX + 32];
@@ -18,10 +30,10 @@ json_t *notes_load(const char *log, const char *file, struct error *error)
         return json_object();
     json_error_t problem;
     json_t *notes = json_load_file(path, 0, &problem);
-    if (json_is_object(notes))
+    if (!misshapen(notes))
         return notes;
     error_set(error, STATUS_BAD_INPUT, "%s:%d: %s. Mend this file of notes, or remove it.", path,
-              notes ? 1 : problem.line, notes ? "not a JSON object" : problem.text);
+              notes ? 1 : problem.line, notes ? misshapen(notes) : problem.text);
     json_decref(notes);
     return NULL;
 }
@@ -75,8 +87,9 @@ void notes_print(FILE *out, const json_t *summary)
     {
         struct field_label label = field_label(key);
         const char *flag = json_is_true(value) ? "yes" : "no";
-        fprintf(out, "  observed: %s %s%s%s\n", label.words,
-                json_is_boolean(value) ? flag : json_number_text(value).text,
+        fputs("  observed: ", out);
+        text_print(out, label.words);
+        fprintf(out, " %s%s%s\n", json_is_boolean(value) ? flag : json_number_text(value).text,
                 *label.unit ? " " : "", label.unit);
     }
     const json_t *tags = json_object_get(summary, "tags");

@@ -1,11 +1,14 @@
 #include "trial/output.h"
 
 #include <errno.h>
+#include <fnmatch.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
+#include "math/scalar.h"
+#include "trial/notes.h"
 #include "trial/ulog.h"
 
 static bool is_log(const char *path)
@@ -21,13 +24,24 @@ static bool is_log(const char *path)
     return found;
 }
 
-static bool is_settings(const char *path)
+/* What the file is, if it is of a kind that no output replaces; else NULL. */
+static const char *kept_kind(const char *path)
 {
-    const char *ending = strrchr(path, '.');
-    return ending &&
-           (strcasecmp(ending, ".yaml") == 0 || strcasecmp(ending, ".yml") == 0 ||
-            strcasecmp(ending, ".urdf") == 0) &&
-           access(path, F_OK) == 0;
+    static const struct {
+        const char *pattern, *kind;
+    } kinds[] = {{"*.yaml", "a file of settings"},
+                 {"*.yml", "a file of settings"},
+                 {"*.urdf", "a file of settings"},
+                 {"*" NOTES_FILE, "a trial's notes"},
+                 {"*" NOTES_WAVE_FILE, "a trial's measured wave"}};
+    char real[PATH_MAX];
+    if (!realpath(path, real))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (fnmatch(kinds[i].pattern, path, FNM_CASEFOLD) == 0 ||
+            fnmatch(kinds[i].pattern, real, FNM_CASEFOLD) == 0)
+            return kinds[i].kind;
+    return is_log(path) ? "a trial's log" : NULL;
 }
 
 void output_make_folders(const char *path)
@@ -45,10 +59,10 @@ FILE *output_open(const char *path, struct error *error)
 {
     if (strcmp(path, "-") == 0)
         return stdout;
-    if (is_log(path) || is_settings(path)) {
+    const char *kind = kept_kind(path);
+    if (kind) {
         error_set(error, STATUS_BAD_INPUT,
-                  "%s is %s, and nothing overwrites one. Choose another name.", path,
-                  is_log(path) ? "a trial's log" : "a file of settings");
+                  "%s is %s, and nothing overwrites one. Choose another name.", path, kind);
         return NULL;
     }
     FILE *out = fopen(path, "we");

@@ -1,4 +1,4 @@
-/* A file that a command writes for the user, which may replace anything but a log or settings. */
+/* A file that a command writes for the user, which never replaces a log, notes or settings. */
 #pragma once
 
 #include <stdio.h>

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "trial/log_reader.h"
+#include "trial/logged_settings.h"
 #include "trial/notes.h"
 #include "trial/outcome.h"
 #include "trial/output.h"
 #include "trial/page.h"
-#include "trial/selection.h"
 #include "trial/text.h"
 #include "trial/thinning.h"
 #include "trial/ulog.h"

@@ -4,70 +4,11 @@
 #include <string.h>
 
 #include "math/scalar.h"
+#include "trial/catalogue.h"
 #include "trial/field.h"
-#include "trial/log_reader.h"
+#include "trial/logged_settings.h"
 #include "trial/notes.h"
 #include "trial/text.h"
-
-/* Each line is "dotted.key: value". They are not parsed further, so any release's keys will do. */
-static json_t *settings_of(const char *text)
-{
-    json_t *settings = json_object();
-    char *copy = allocated(strdup(text));
-    text_make_printable(copy);
-    for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
-        char *value = strstr(line, ": ");
-        if (!value || *line == '#')
-            continue;
-        *value = '\0';
-        value += 2;
-        size_t length = strlen(value);
-        bool quoted = length >= 2 && *value == '"' && strchr(value + 1, '"') == value + length - 1;
-        json_object_set_new(settings, line, json_stringn(value + quoted, length - 2 * quoted));
-    }
-    free(copy);
-    return settings;
-}
-
-/* Beside its settings, these decide how a trial goes. */
-static void add_conditions(json_t *settings, const json_t *about)
-{
-    static const char *const keys[] = {"plant", "version", "controller"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (*json_text(about, keys[i]))
-            json_object_set_new(settings, keys[i], json_printable(json_text(about, keys[i])));
-    const json_t *seed = json_object_get(about, "seed");
-    if (seed)
-        json_object_set_new(settings, "seed", json_sprintf("%lld", json_integer_value(seed)));
-}
-
-const json_t *trial_settings(json_t *summary, struct error *error)
-{
-    if (!json_object_get(summary, "settings")) {
-        struct log_reader *reader = log_open(json_text(summary, "log"), error);
-        if (!reader)
-            return NULL;
-        json_object_set_new(summary, "settings", settings_of(log_settings(reader)));
-        add_conditions(json_object_get(summary, "settings"), log_about(reader));
-        log_close(reader);
-    }
-    return json_object_get(summary, "settings");
-}
-
-const json_t *trial_value(json_t *summary, const char *key)
-{
-    json_t *value = json_object_get(summary, key);
-    if (value)
-        return value;
-    /* Only this one is kept, so that a search of many trials stays small. */
-    bool had = json_object_get(summary, "settings");
-    value = json_object_get(trial_settings(summary, &(struct error){0}), key);
-    if (value && !had)
-        json_object_set(summary, key, value);
-    if (!had)
-        json_object_del(summary, "settings");
-    return value;
-}
 
 /* A value as it is ordered: the number that it begins with, if any, and the text after that. */
 struct rank {
@@ -107,7 +48,25 @@ struct condition {
     bool or_equal;
     const char *text;
     struct rank value;
+    bool dated; /* then the value is in seconds since 1970 */
 };
+
+/* In local time, as `list` prints it. */
+static bool parse_date(struct condition *condition, struct error *error)
+{
+    static const char *const formats[] = {"%F", "%F %R", "%F %T", "%FT%R", "%FT%T"};
+    for (size_t i = 0; i < COUNT_OF(formats) && strchr("<>", condition->sign); i++) {
+        struct tm parts = {.tm_isdst = -1};
+        const char *rest = strptime(condition->text, formats[i], &parts);
+        if (rest && !*rest) {
+            condition->value = (struct rank){(double)mktime(&parts), ""};
+            return true;
+        }
+    }
+    return FAIL(error, STATUS_BAD_INPUT,
+                "Write a local time after < or >, as in started>2030-01-31 or "
+                "\"started<2030-01-31 14:00\".");
+}
 
 static bool parse_condition(const char *text, struct condition *condition, struct error *error)
 {
@@ -124,6 +83,9 @@ static bool parse_condition(const char *text, struct condition *condition, struc
     condition->text = sign + 1 + condition->or_equal;
     condition->text += strspn(condition->text, " ");
     condition->value = rank_of_text(condition->text);
+    condition->dated = strcmp(condition->key, "started") == 0;
+    if (condition->dated)
+        return parse_date(condition, error);
     if (strchr("<>", *sign) && isnan(condition->value.number))
         return FAIL(error, STATUS_BAD_INPUT, "\"%s\" needs a number after its sign", text);
     return true;
@@ -167,8 +129,10 @@ bool trials_filter(json_t *trials, const char *text, struct error *error)
         const json_t *value = by_tag ? NULL : trial_value(trial, condition.key);
         known |= value != NULL;
         sound = check_unit(&condition, value, error);
+        struct rank has =
+            condition.dated ? (struct rank){(double)trial_started(trial), ""} : rank_of(value);
         if (by_tag ? (notes_find_tag(trial, condition.text) >= 0) == (condition.sign != '!')
-                   : holds(&condition, rank_of(value)))
+                   : holds(&condition, has))
             json_array_append(kept, trial);
     }
     json_array_clear(trials);
@@ -213,58 +177,4 @@ bool trials_sort(json_t *trials, const char *key, struct error *error)
         json_array_set_new(trials, i, order[i].trial);
     free(order);
     return known || refuse_key(key, error);
-}
-
-static void add_if_differing(json_t *differing, json_t *trials, const char *key)
-{
-    json_t *values = json_array();
-    bool differs = false;
-    for (size_t i = 0; i < json_array_size(trials); i++) {
-        json_t *value =
-            json_object_get(json_object_get(json_array_get(trials, i), "settings"), key);
-        json_array_append(values, value ? value : json_null());
-        differs |= !json_equal(json_array_get(values, 0), json_array_get(values, i));
-    }
-    if (differs)
-        json_object_set(differing, key, values);
-    json_decref(values);
-}
-
-json_t *trials_differing_settings(json_t *trials, struct error *error)
-{
-    json_t *keys = json_object();
-    for (size_t i = 0; i < json_array_size(trials); i++) {
-        const json_t *settings = trial_settings(json_array_get(trials, i), error);
-        if (!settings) {
-            json_decref(keys);
-            return NULL;
-        }
-        json_object_update_missing(keys, (json_t *)settings);
-    }
-    json_t *differing = json_object(), *value = NULL;
-    const char *key = NULL;
-    json_object_foreach(keys, key, value)
-    {
-        add_if_differing(differing, trials, key);
-    }
-    json_decref(keys);
-    return differing;
-}
-
-json_t *trials_varying_keys(const json_t *trials, struct error *error)
-{
-    json_t *varying = json_object(), *first = json_copy(json_array_get(trials, 0));
-    bool sound = true;
-    for (size_t i = 1; sound && i < json_array_size(trials); i++) {
-        json_t *pair = json_pack("[O, o]", first, json_copy(json_array_get(trials, i)));
-        sound = json_object_update_new(varying, trials_differing_settings(pair, error)) == 0;
-        json_decref(pair);
-    }
-    json_object_del(varying, "seed");
-    json_t *keys = sound ? json_array() : NULL;
-    for (void *at = json_object_iter(varying); at; at = json_object_iter_next(varying, at))
-        json_array_append_new(keys, json_string(json_object_iter_key(at)));
-    json_decref(varying);
-    json_decref(first);
-    return keys;
 }

@@ -43,6 +43,16 @@ double json_value(const json_t *number)
     return json_is_number(number) ? json_number_value(number) : NAN;
 }
 
+double json_number_in(const json_t *object, const char *key)
+{
+    return json_value(json_object_get(object, key));
+}
+
+const json_t *json_item_in(const json_t *object, const char *key, size_t index)
+{
+    return json_array_get(json_object_get(object, key), index);
+}
+
 void text_print(FILE *out, const char *text)
 {
     char *copy = allocated(strdup(text));

@@ -18,6 +18,12 @@ const char *json_item_text(const json_t *array, size_t index);
 json_t *json_finite(double value);
 double json_value(const json_t *number);
 
+/* A member's number, or NaN if it has none. */
+double json_number_in(const json_t *object, const char *key);
+
+/* An item of the array that is this member, or NULL. */
+const json_t *json_item_in(const json_t *object, const char *key, size_t index);
+
 /* Prints it with control characters and line breaks replaced. */
 void text_print(FILE *out, const char *text);
 

@@ -76,7 +76,7 @@ static const struct tolerance *tolerance_for(const char *name, const struct tole
 
 static double item(const json_t *object, const char *key, size_t column)
 {
-    return json_value(json_array_get(json_object_get(object, key), column));
+    return json_value(json_item_in(object, key, column));
 }
 
 static void check_figure(json_t *found, const char *name, const json_t *figure, size_t column,

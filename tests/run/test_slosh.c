@@ -171,7 +171,7 @@ static void refuses_bad_input_with_its_cause(void **state)
         {HEADER "0,0,0,0,0,1,0,0\n", "", "180 deg from upright"},
         {"t,x,y,z,qw\n0,0,0,0,1\n", "", "Give all four"},
         {HEADER, "--radius 30", "30 mm"},
-        {HEADER, "--csv $SCRATCH/bad.csv", "would replace the motion"},
+        {HEADER, "--csv $SCRATCH/bad.csv", "is an input of this command"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct ran ran =

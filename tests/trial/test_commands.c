@@ -297,6 +297,17 @@ static void groups_have_intervals(void **state)
     assert_contains(shell("spillrig compare --by tag").out, "B  tag = new: 1 of 1 passed");
 }
 
+static void aborted_trials_stay_out_of_a_mean(void **state)
+{
+    (void)state;
+    json_t *comparison =
+        shell_json("head -c 200000 $SCRATCH/soft.ulg >$SCRATCH/cut.ulg && spillrig "
+                   "compare $SCRATCH/cut.ulg last --by strategy --json");
+    assert_true(number_at(comparison, "groups/0/aborted") == 1);
+    assert_near(number_at(comparison, "figures/peak_wave_mm/value/0"),
+                number_in(tilt, "peak_wave_mm"), 1e-9);
+}
+
 static void junit_counts_and_escapes(void **state)
 {
     (void)state;
@@ -328,6 +339,7 @@ int main(void)
         cmocka_unit_test(compare_gives_differences_and_regressions),
         cmocka_unit_test(signals_align_on_first_motion_across_rates),
         cmocka_unit_test(groups_have_intervals),
+        cmocka_unit_test(aborted_trials_stay_out_of_a_mean),
         cmocka_unit_test(junit_counts_and_escapes),
     };
     return cmocka_run_group_tests(tests, make_trials, NULL);

@@ -25,6 +25,19 @@ static void an_independent_reader_finds_the_same_values(void **state)
     assert_contains(text_in(found, "settings"), "cup.radius: 30 mm");
 }
 
+/* What use_report.js saw in the report of these trials. */
+static json_t *browse(const char *trials)
+{
+    return shell_json(
+        "P=$SCRATCH/page.html; spillrig report %s --points 100 --out $P >/dev/null && "
+        "{ echo '<script>'; cat tests/trial/use_report.js; echo '</script>'; } >>$P && "
+        "chromium --headless --no-sandbox --disable-gpu --disable-background-networking "
+        "--user-data-dir=$SCRATCH/browser --enable-logging=stderr --window-size=1300,2600 "
+        "--virtual-time-budget=5000 --screenshot=$P.png file://$P 2>&1 | "
+        "sed -n 's/.*SEEN \\(.*\\) END.*/\\1/p;t;/CONSOLE/p'",
+        trials);
+}
+
 static void the_report_works_in_a_browser(void **state)
 {
     (void)state;
@@ -33,19 +46,17 @@ static void the_report_works_in_a_browser(void **state)
     json_t *level = shell_json(SIM "--rig ideal --set strategy=level --json");
     shell(SIM "--rig ideal; spillrig note last --wave %s '" HOSTILE "'",
           scratch_file("seen.csv", "t,wave_mm\n0,0\n1,3\n"));
-    json_t *seen = shell_json(
-        "P=$SCRATCH/page.html; spillrig report last~1 last --points 100 --out $P >/dev/null && "
-        "{ echo '<script>'; cat tests/trial/use_report.js; echo '</script>'; } >>$P && "
-        "chromium --headless --no-sandbox --disable-gpu --disable-background-networking "
-        "--user-data-dir=$SCRATCH/browser --enable-logging=stderr --window-size=1300,1600 "
-        "--virtual-time-budget=5000 --screenshot=$P.png file://$P 2>&1 | "
-        "sed -n 's/.*SEEN \\(.*\\) END.*/\\1/p;t;/CONSOLE/p'");
+    /* Neither a log with no rows nor one of another kind may cost the others anything. */
+    shell("head -c 20000 %s >$SCRATCH/cut.ulg; spillrig model small-swing --out $SCRATCH/swing.ulg",
+          text_in(level, "log"));
+    json_t *seen = browse("last~1 last $SCRATCH/cut.ulg $SCRATCH/swing.ulg");
     const char *const titles[] = {"Wave against the rim",
                                   "Tilt and its reference",
                                   "Tilt error",
                                   "Path in plan",
                                   "Joint 5",
                                   "PID terms",
+                                  "Energy",
                                   "Settings that differ"};
     for (size_t i = 0; i < COUNT_OF(titles); i++)
         assert_contains(text_in(seen, "titles"), titles[i]);

@@ -89,7 +89,7 @@ kinds.arm = {
         {title: 'Joints', charts: coarse(jointCharts(trials))},
         {title: 'Feedback', charts: coarse(pidCharts(trials))},
     ],
-    scene: trials => trials.every(trial => trial.scene && trial.rows) ? new ArmScene(trials) : null,
+    scene: trials => new ArmScene(trials),
 
     // The page opens on the instant at which some cup is tilted most.
     moment(trials) {

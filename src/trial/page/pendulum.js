@@ -101,6 +101,6 @@ class PendulumScene {
 kinds.pendulum = {
     sections: trials => [{charts: pendulumMotionCharts(trials)},
                          {title: 'Energy and forces', charts: pendulumForceCharts(trials)}],
-    scene: trials => trials.every(trial => trial.scene && trial.rows) ? new PendulumScene(trials) : null,
+    scene: trials => new PendulumScene(trials),
     moment: trials => 0.8 * trials[0].time.at(-1),
 };

@@ -2,13 +2,13 @@
 
 // Names each trial by what sets it apart from the others.
 function trialNames(summaries, settings) {
-    const differs = key => new Set(summaries.map(summary => summary[key])).size > 1;
+    const differs = key => new Set(summaries.map(one => one[key]).filter(Boolean)).size > 1;
     const facts = ['profile', 'strategy', 'rig', 'plant'].filter(differs);
     const keys = Object.keys(settings).slice(0, 1).filter(key => settings[key].join().length < 80);
     return summaries.map((summary, i) => {
         const words = facts.length ? facts.slice(0, 2).map(key => summary[key]) :
                                      keys.map(key => `${key} ${settings[key][i] ?? '–'}`);
-        const own = words.join(', ') || summary.strategy || summary.profile;
+        const own = words.filter(Boolean).join(', ') || summary.strategy || summary.profile;
         return `${String.fromCharCode(65 + i)} ${own}`;
     });
 }
@@ -26,7 +26,8 @@ function trialCard(trial) {
     const {summary} = trial;
     const what = [summary.profile, summary.strategy].filter(Boolean).join(' · ');
     const verdict = ['pass', 'fail'].includes(summary.verdict) ? summary.verdict : 'aborted';
-    const lines = [summary.reason, trial.damaged && 'Its log is damaged: see “spillrig show”.'];
+    const lines = [summary.reason, summary.loaded === false && 'A dry run, with no cup.',
+                   trial.damaged && 'Its log is damaged: see “spillrig show”.'];
     return html('section', {class: 'card trial', style: `border-top-color:${trial.colour}`},
                 html('header', {}, badge(trial), html('h3', {}, what),
                      html('span', {class: 'pill plant'}, trial.plant),
@@ -160,26 +161,37 @@ function thinningNote(trials) {
            'every peak is here; “spillrig export” has each sample. ';
 }
 
+// Each kind of trial has its own charts and animation. A log with no rows has nothing to draw.
+function partsOf(trials) {
+    const drawn = trials.filter(trial => trial.rows > 0);
+    return [...new Set(drawn.map(trial => trial.summary.kind))].map(name => {
+        const kind = kinds[name] ?? ANY_KIND;
+        const own = drawn.filter(trial => trial.summary.kind === name);
+        const staged = own.filter(trial => trial.scene);
+        return {sections: kind.sections(own), moment: kind.moment?.(own),
+                scene: staged.length ? kind.scene?.(staged) : undefined};
+    });
+}
+
 pages.report = (settings, ...data) => {
     const names = trialNames(data.map(one => one.summary), settings);
     const trials = data.map((one, i) => new Trial(one, i, names[i]));
-    const sameKind = trials.every(trial => trial.summary.kind === trials[0].summary.kind);
-    const kind = (sameKind && kinds[trials[0].summary.kind]) || ANY_KIND;
-    const view = viewOf(trials), scene = kind.scene?.(trials);
+    const view = viewOf(trials), parts = partsOf(trials);
+    const scenes = parts.map(part => part.scene).filter(Boolean);
     const title = [...new Set(trials.map(trial => trial.summary.profile))].join(', ');
     filled(document.body, {}, [
         masthead(title, `${trials.length} trial${trials.length > 1 ? 's' : ''}, ${view.caption}`),
         html('div', {class: 'trials'}, trials.map(trialCard)),
-        html('div', {class: 'top'}, scene?.element,
+        html('div', {class: 'top'}, scenes.map(scene => scene.element),
              html('div', {class: 'stack'}, figuresCard(trials),
                   trials.length > 1 && settingsCard(trials, settings))),
         new Player(view).element,
-        kind.sections(trials).map(section => chartSection(section, view)),
+        parts.flatMap(part => part.sections).map(section => chartSection(section, view)),
         signalPicker(trials, view),
         html('footer', {}, thinningNote(trials),
              `Logged by spillrig ${trials[0].summary.version}.`),
     ]);
-    if (scene)
+    for (const scene of scenes)
         view.addEventListener('cursor', () => scene.draw(view.cursor));
-    view.point(clamp(kind.moment?.(trials) ?? 0, ...view.home));
+    view.point(clamp(parts[0]?.moment ?? 0, ...view.home));
 };

@@ -1,0 +1,11 @@
+/* What every command checks of its --csv and --junit before it starts. */
+#pragma once
+
+#include "cli/cli.h"
+
+/*
+ * Refuses a path that is one of the command's own inputs by any name, or is standard output when
+ * --json has that. NULL passes. `profile` is the command's, for the tables that it names; or NULL.
+ */
+bool output_is_free(const char *path, const struct cli_options *options, const char *profile,
+                    struct error *error);
