@@ -13,7 +13,11 @@ spillrig report pid.ulg chaos.ulg carried.ulg --out page.html
 options=(--headless --disable-gpu --disable-background-networking --user-data-dir="$scratch/browser")
 [[ $EUID -ne 0 ]] || options+=(--no-sandbox)
 chromium "${options[@]}" --virtual-time-budget=3000 --dump-dom "file://$scratch/page.html" \
-    >drawn.html 2>/dev/null
+    >drawn.html 2>browser.log || {
+    cat browser.log
+    grep -q 'No usable sandbox' browser.log && exit 77
+    exit 1
+}
 
 for title in 'Phase portrait 2' 'Distance from the twin' 'Path from above' 'Applied torque'; do
     grep -o "<h3>$title</h3>" drawn.html
