@@ -18,17 +18,6 @@ struct tracking_settings {
     struct correction learned;
 };
 
-#define TRACKING_DEFAULT                                                                           \
-    ((struct tracking_settings){                                                                   \
-        .controller = "pid",                                                                       \
-        .gains = {.kp = 0.1, .ki = 3, .kd = 0, .filter = 0.02, .limit = 15 * DEGREE},              \
-        .sag_gain = 1,                                                                             \
-        .feedforward = true,                                                                       \
-        .crossing = 0.1,                                                                           \
-        .give = NAN,                                                                               \
-        .imu_tolerance = 1.2 * DEGREE,                                                             \
-        .uncertainty = NAN})
-
 /* Where the arm should be now, and what feedback is doing about the difference. */
 struct tracking_report {
     double reference_angle[JOINTS]; /* rad */

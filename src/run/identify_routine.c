@@ -46,13 +46,14 @@ static double strain_at(const struct rig *rig, struct vec3 place)
 /* Adds a move to that place, or to one as near it as can be planned and easily held. */
 static void add_visit(const struct rig *rig, struct profile *profile, const double turn[WRIST])
 {
-    double size = 1, most_strain = greater(EASY_STRAIN, 1.05 * strain_at(rig, profile->start));
+    double most_strain = greater(EASY_STRAIN, 1.05 * strain_at(rig, profile->start));
     struct step *step = &profile->steps[profile->step_count];
     struct profile alone = *profile;
     alone.start = profile->step_count ? step[-1].to : profile->start;
     alone.steps = step;
     alone.step_count = 1;
-    for (int i = 0; i < SHRINKS; i++, size *= SHRINK) {
+    for (int i = 0; i < SHRINKS; i++) {
+        double size = pow(SHRINK, i);
         double angle[JOINTS];
         memcpy(angle, rig->ready, sizeof angle);
         for (int j = 0; j < WRIST; j++)

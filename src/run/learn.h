@@ -13,8 +13,8 @@ struct learner;
 struct learner *learner_open(struct settings *settings, const struct plan *plan, int runs,
                              struct error *error);
 
-/* Takes each record of a run. `learner` is a struct learner. */
-void learner_watch(void *learner, const struct record *record);
+/* Takes each record of a run. `context` is a struct learner. */
+void learner_watch(void *context, const struct record *record);
 
 struct learned_run {
     double wave;  /* the estimated peak, as the mean over the profile's spread, m */

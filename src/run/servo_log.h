@@ -36,8 +36,8 @@ struct servo_log {
     struct shaft_step *shafts[JOINTS];
 };
 
-/* Keeps a record in which the servos were driven. `log` is a struct servo_log. */
-void servo_log_add(void *log, const struct record *record);
+/* Keeps a record in which the servos were driven. `context` is a struct servo_log. */
+void servo_log_add(void *context, const struct record *record);
 
 /* Lays the grid. False if the trial is too short to be of use. */
 bool servo_log_finish(struct servo_log *log, const struct rig *rig, const struct cup *cup);

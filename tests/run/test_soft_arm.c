@@ -73,7 +73,7 @@ static double tilt_left(struct pid_gains gains, double scale)
     gains.kp *= scale, gains.ki *= scale, gains.kd *= scale;
     settings.control.tracking.gains = gains;
     struct error error;
-    struct outcome outcome;
+    struct outcome outcome = {0};
     double most = 0;
     struct plan *plan = prepare_plan(&settings, NULL, &error);
     struct simulation simulation = {
