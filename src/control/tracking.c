@@ -6,7 +6,7 @@
 #define HALF_GIVE (0.2 * DEGREE) /* play at which a joint gives up half its stiffness */
 #define GIVE_DELAY 0.025 /* of the goals, from which the give fades, to none at twice this, s */
 #define GYRO_MEMORY 0.6  /* s */
-#define GIVE_REACH 0.1   /* of error, beyond which the joint has its full stiffness, rad */
+#define GIVE_REACH 0.14  /* of error, beyond which the joint has its full stiffness, rad */
 
 /* Starts the feed-forward afresh at rest; the sag takes up the change, so the goals stay. */
 static void rest_at(struct tracking *tracking, const struct tracking_model *model,
