@@ -7,9 +7,10 @@
 #include "run/learned.h"
 
 #define POINT_SPACING 0.045 /* about a sixth of a cup's wave, s */
-#define CLEAR_GAIN 0.95     /* of the first run's wave; a lesser gain may be luck */
-#define RATTLE_CAUTION 4.0  /* a joint that crosses its play answers a change least surely */
-#define WRIST_CAUTION 0.15  /* the wrist must turn far to move the liquid */
+#define BLEND 0.4
+#define CLEAR_GAIN 0.95    /* of the first run's wave; a lesser gain may be luck */
+#define RATTLE_CAUTION 4.0 /* a joint that crosses its play answers a change least surely */
+#define WRIST_CAUTION 0.15 /* the wrist must turn far to move the liquid */
 /* What the caution is multiplied by after a worse run, and after a better one: */
 #define BACK_OFF 2.0
 #define PRESS_ON 0.75
@@ -144,6 +145,25 @@ void learner_watch(void *context, const struct record *record)
         learner->driven = learner->driven || record->goals.joints.speed[j] != 0;
 }
 
+/*
+ * No two runs are quite alike, so the best one was partly luck. A worse one, less what its change
+ * should have done, is another look at the wave that the best correction leaves.
+ */
+static void blend_waves(struct learner *learner)
+{
+    const struct learn_model *model = &learner->model;
+    const struct correction *tried = &learner->settings->control.tracking.learned;
+    size_t rows = model->wave_count * WAVE_VALUES;
+    for (size_t i = 0; i < model->unknowns; i++) {
+        double change = tried->points[i / JOINTS].angle[i % JOINTS] -
+                        learner->best.points[i / JOINTS].angle[i % JOINTS];
+        for (size_t row = 0; row < rows; row++)
+            learner->waves[row] -= change * model->wave_slope[i * rows + row];
+    }
+    for (size_t row = 0; row < rows; row++)
+        learner->best_waves[row] += BLEND * (learner->waves[row] - learner->best_waves[row]);
+}
+
 /* A run that was cut short is never the best, whatever its wave. */
 static struct learned_run judge_run(struct learner *learner)
 {
@@ -155,6 +175,8 @@ static struct learned_run judge_run(struct learner *learner)
         learner->first_wave = run.wave;
     else
         learner->caution *= run.is_best ? PRESS_ON : BACK_OFF;
+    if (!run.is_best && learner->filled == learner->model.wave_count)
+        blend_waves(learner);
     if (run.is_best) {
         learner->best = learner->settings->control.tracking.learned;
         learner->best_wave = run.wave;
