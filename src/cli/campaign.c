@@ -43,8 +43,7 @@ static double hottest_servo(const char *socket, struct error *error)
     const json_t *joints = *json_text(status, "fault") ? NULL : json_object_get(status, "joints");
     double hottest = status ? -INFINITY : NAN;
     for (size_t j = 0; j < json_array_size(joints); j++)
-        hottest = greater(json_value(json_object_get(json_array_get(joints, j), "temperature_c")),
-                          hottest);
+        hottest = greater(json_number_in(json_array_get(joints, j), "temperature_c"), hottest);
     json_decref(status);
     return hottest;
 }

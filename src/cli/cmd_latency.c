@@ -3,6 +3,7 @@
 #include "daemon/lateness.h"
 #include "daemon/pacer.h"
 #include "plant/clock.h"
+#include "trial/text.h"
 
 #define TEST_RATE 1000.0 /* Hz */
 #define USUAL_SHARE 0.25 /* of a period, that 999 ticks in 1000 may be late */
@@ -68,12 +69,11 @@ static void print_findings(const json_t *found)
     printf("Lateness at 1 kHz, %s real-time priority:\n",
            json_is_true(json_object_get(found, "realtime")) ? "with" : "without");
     for (size_t i = 0; i < COUNT_OF(figures); i++)
-        printf("  %-7s %10.2f us\n", figures[i][0],
-               json_real_value(json_object_get(found, figures[i][1])));
+        printf("  %-7s %10.2f us\n", figures[i][0], json_number_in(found, figures[i][1]));
     printf("Waking on time took %.1f %% of a core. The daemon spends that only while the arm moves "
            "or a trial runs.\n",
-           json_real_value(json_object_get(found, "cpu_percent")));
-    double rate = json_real_value(json_object_get(found, "rate_hz"));
+           json_number_in(found, "cpu_percent"));
+    double rate = json_number_in(found, "rate_hz");
     if (rate > 0)
         printf("This machine holds %g Hz. A rig's buses may set a lower limit, which spillrigd "
                "checks.\n",

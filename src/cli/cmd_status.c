@@ -11,19 +11,15 @@ static const struct cli_syntax syntax = {
     .common = CLI_JSON | CLI_SOCKET,
 };
 
-static double number(const json_t *object, const char *key)
-{
-    return json_value(json_object_get(object, key));
-}
-
 static void print_pose(const json_t *status)
 {
-    const json_t *position = json_object_get(status, "position");
-    printf("  start: [%.4f, %.4f, %.4f]\n  joints: [", json_value(json_array_get(position, 0)),
-           json_value(json_array_get(position, 1)), json_value(json_array_get(position, 2)));
+    printf("  start: [%.4f, %.4f, %.4f]\n  joints: [",
+           json_value(json_item_in(status, "position", 0)),
+           json_value(json_item_in(status, "position", 1)),
+           json_value(json_item_in(status, "position", 2)));
     for (size_t j = 0; j < JOINTS; j++)
         printf("%.1f deg%s",
-               number(json_array_get(json_object_get(status, "joints"), j), "angle_deg"),
+               json_number_in(json_array_get(json_object_get(status, "joints"), j), "angle_deg"),
                j + 1 < JOINTS ? ", " : "]\n");
 }
 
@@ -35,14 +31,16 @@ static void print_status(const json_t *status)
     print_pose(status);
     bool simulated = strcmp(json_text(status, "plant"), "sim") == 0;
     bool from_joints = !simulated && !json_is_true(json_object_get(status, "imu"));
-    printf("  tilt %.2f deg%s, wave %.2f mm%s, spill risk %.2f\n", number(status, "tilt_deg"),
-           from_joints ? " (from the joints)" : "", number(status, "wave_mm"),
-           simulated ? "" : " (estimate)", number(status, "spill_risk"));
+    printf("  tilt %.2f deg%s, wave %.2f mm%s, spill risk %.2f\n",
+           json_number_in(status, "tilt_deg"), from_joints ? " (from the joints)" : "",
+           json_number_in(status, "wave_mm"), simulated ? "" : " (estimate)",
+           json_number_in(status, "spill_risk"));
     const json_t *loop = json_object_get(status, "loop");
     printf("  loop at %g Hz%s: late by %.1f us (median), %.1f us (p99); %.0f overruns\n",
-           number(loop, "rate_hz"),
+           json_number_in(loop, "rate_hz"),
            json_is_true(json_object_get(loop, "realtime")) ? ", real-time" : "",
-           number(loop, "late_p50_us"), number(loop, "late_p99_us"), number(loop, "overruns"));
+           json_number_in(loop, "late_p50_us"), json_number_in(loop, "late_p99_us"),
+           json_number_in(loop, "overruns"));
 }
 
 static int run(int argc, char **argv)

@@ -1,10 +1,10 @@
 /* spillrig sweep: many trials over a grid of settings and seeds. */
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/campaign.h"
 #include "daemon/client.h"
+#include "run/parallel.h"
 #include "run/sweep/journal.h"
 #include "run/sweep/summary.h"
 #include "trial/catalogue.h"
@@ -178,9 +178,7 @@ static bool run_trials(struct job *job, struct error *error)
 {
     if (job->own.daemon)
         return campaign_run(&job->sweep, &job->options, error);
-    cpu_set_t cores;
-    sched_getaffinity(0, sizeof cores, &cores);
-    sweep_simulate(&job->sweep, job->own.jobs ? job->own.jobs : CPU_COUNT(&cores),
+    sweep_simulate(&job->sweep, job->own.jobs ? job->own.jobs : parallel_cores(),
                    campaign_progress);
     campaign_progress_end();
     return journal_flush(&job->sweep) || job->sweep.shards == 1 ||

@@ -11,16 +11,6 @@
 #define RETRY_PERIOD 0.25 /* s */
 #define STALE_AFTER 1.0   /* s */
 
-double reply_number(const json_t *object, const char *key)
-{
-    return json_value(json_object_get(object, key));
-}
-
-double reply_item(const json_t *object, const char *key, size_t index)
-{
-    return json_value(json_array_get(json_object_get(object, key), index));
-}
-
 void feed_init(struct feed *feed, const char *socket)
 {
     *feed = (struct feed){.socket = socket, .watch.fd = -1};
@@ -101,11 +91,11 @@ void feed_waits(const struct feed *feed, struct pollfd waits[FEED_WAITS])
 static void extend_traces(struct feed *feed, const json_t *status)
 {
     const double values[TRACES] = {
-        [TRACE_WAVE] = reply_number(status, "wave_mm"),
-        [TRACE_TILT] = reply_number(status, "tilt_deg"),
-        [TRACE_REFERENCE] = hypot(reply_item(status, "reference_lean_deg", 0),
-                                  reply_item(status, "reference_lean_deg", 1)),
-        [TRACE_ERROR] = reply_number(status, "tilt_error_deg"),
+        [TRACE_WAVE] = json_number_in(status, "wave_mm"),
+        [TRACE_TILT] = json_number_in(status, "tilt_deg"),
+        [TRACE_REFERENCE] = hypot(json_value(json_item_in(status, "reference_lean_deg", 0)),
+                                  json_value(json_item_in(status, "reference_lean_deg", 1))),
+        [TRACE_ERROR] = json_number_in(status, "tilt_error_deg"),
     };
     for (int trace = 0; trace < TRACES; trace++) {
         memmove(feed->traces[trace], feed->traces[trace] + 1, (HISTORY - 1) * sizeof(double));
@@ -129,8 +119,8 @@ static void note_changes(struct feed *feed, const json_t *before, const json_t *
         feed_note(feed, false, "cup %s",
                   json_is_true(json_object_get(status, "loaded")) ? "gripped" : "released");
     if (before && changed(before, status, "gains"))
-        feed_note(feed, false, "kp %g, ki %g, kd %g", reply_number(gains, "kp"),
-                  reply_number(gains, "ki"), reply_number(gains, "kd"));
+        feed_note(feed, false, "kp %g, ki %g, kd %g", json_number_in(gains, "kp"),
+                  json_number_in(gains, "ki"), json_number_in(gains, "kd"));
     if (*json_text(status, "fault") && changed(before, status, "fault_name"))
         feed_note(feed, true, "%s", json_text(status, "fault"));
     if (changed(before, status, "trials"))
@@ -165,7 +155,7 @@ static void receive_answer(struct feed *feed, struct pending *pending)
     } else if (strcmp(pending->command, "run") == 0) {
         feed_note(feed, *json_text(reply, "reason"), "%s: %s, risk %.2f. %s",
                   json_text(reply, "profile"), json_text(reply, "verdict"),
-                  reply_number(reply, "spill_risk"), json_text(reply, "reason"));
+                  json_number_in(reply, "spill_risk"), json_text(reply, "reason"));
     }
     json_decref(reply);
 }

@@ -52,7 +52,3 @@ __attribute__((format(printf, 3, 4))) void feed_note(struct feed *feed, bool ala
 
 /* Whether the daemon is connected but has not answered for a while. */
 bool feed_is_stale(const struct feed *feed);
-
-/* A number of a reply, or an item of one of its lists; NaN if there is none. */
-double reply_number(const json_t *object, const char *key);
-double reply_item(const json_t *object, const char *key, size_t index);

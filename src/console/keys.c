@@ -122,8 +122,8 @@ static void press_profiles(struct console *console, int key)
 static void save_gains(struct feed *feed)
 {
     const json_t *now = json_object_get(feed->status, "gains");
-    char *text = file_format("pid: {kp: %g, ki: %g, kd: %g}\n", reply_number(now, "kp"),
-                             reply_number(now, "ki"), reply_number(now, "kd"));
+    char *text = file_format("pid: {kp: %g, ki: %g, kd: %g}\n", json_number_in(now, "kp"),
+                             json_number_in(now, "ki"), json_number_in(now, "kd"));
     struct error error;
     char *path = file_save("gains.yaml", "Gains saved from the console.", text, &error);
     if (path)
@@ -141,7 +141,7 @@ static void press_gains(struct console *console, int key)
     int way = (key == KEY_RIGHT || key == '+') - (key == KEY_LEFT || key == '-');
     json_t *now = json_object_get(console->feed.status, "gains");
     double value =
-        greater(round(1e6 * (reply_number(now, gain->name) + way * gain->step)) / 1e6, 0);
+        greater(round(1e6 * (json_number_in(now, gain->name) + way * gain->step)) / 1e6, 0);
     if (way != 0)
         feed_send(&console->feed, json_pack("{s:s, s:[o]}", "command", "gains", "set",
                                             json_sprintf("pid.%s=%g", gain->name, value)));

@@ -4,6 +4,7 @@
 #include "console/canvas.h"
 #include "console/meters.h"
 #include "math/scalar.h"
+#include "trial/text.h"
 
 /* The least of 1, 2, 5, 10, 20 and so on that holds the value. */
 static double round_scale(double value)
@@ -40,13 +41,15 @@ void meter_level(const struct feed *feed, struct area area)
         canvas_dot(&canvas, x, y + 3 * i, INK_FAINT);
     }
     double per_degree = radius / scale;
-    canvas_circle(&canvas, x - per_degree * reply_item(feed->status, "reference_lean_deg", 1),
-                  y + per_degree * reply_item(feed->status, "reference_lean_deg", 0), 4,
-                  INK_ACCENT);
+    canvas_circle(&canvas,
+                  x - per_degree * json_value(json_item_in(feed->status, "reference_lean_deg", 1)),
+                  y + per_degree * json_value(json_item_in(feed->status, "reference_lean_deg", 0)),
+                  4, INK_ACCENT);
     for (int ring = 0; ring <= 2; ring++)
-        canvas_circle(&canvas, x - per_degree * reply_item(feed->status, "lean_deg", 1),
-                      y + per_degree * reply_item(feed->status, "lean_deg", 0), 0.8 * ring,
-                      INK_GOOD);
+        canvas_circle(&canvas,
+                      x - per_degree * json_value(json_item_in(feed->status, "lean_deg", 1)),
+                      y + per_degree * json_value(json_item_in(feed->status, "lean_deg", 0)),
+                      0.8 * ring, INK_GOOD);
     canvas_show(&canvas);
 }
 
@@ -78,20 +81,20 @@ void meter_cup(const struct feed *feed, struct area area)
         return;
     }
     const json_t *cup = json_object_get(feed->status, "cup");
-    double radius = reply_number(cup, "radius_mm"), height = reply_number(cup, "height_mm"),
-           fill = reply_number(cup, "fill_mm");
-    struct cup_view view = {.lean = -DEGREE * reply_item(feed->status, "lean_deg", 1),
+    double radius = json_number_in(cup, "radius_mm"), height = json_number_in(cup, "height_mm"),
+           fill = json_number_in(cup, "fill_mm");
+    struct cup_view view = {.lean = -DEGREE * json_value(json_item_in(feed->status, "lean_deg", 1)),
                             .middle = height / 2};
     canvas_init(&view.canvas, inside);
     view.scale = lesser(view.canvas.width, view.canvas.height) / hypot(2 * radius, height);
-    double rise = -reply_item(feed->status, "slope_mm", 1);
+    double rise = -json_value(json_item_in(feed->status, "slope_mm", 1));
     int stripes = (int)greater(2 * radius * view.scale, 1);
     for (int i = -stripes + 1; i < stripes; i++) {
         double share = (double)i / stripes;
         cup_line(&view, share * radius, 0, share * radius, fill + rise * sin(share * M_PI / 2),
                  INK_WATER);
     }
-    enum ink wall = reply_number(feed->status, "spill_risk") >= 1 ? INK_BAD : INK_PLAIN;
+    enum ink wall = json_number_in(feed->status, "spill_risk") >= 1 ? INK_BAD : INK_PLAIN;
     cup_line(&view, -radius, 0, -radius, height, wall);
     cup_line(&view, radius, 0, radius, height, wall);
     cup_line(&view, -radius, 0, radius, 0, wall);

@@ -81,8 +81,8 @@ static void draw_gains(const struct console *console, struct area screen)
     const json_t *now = json_object_get(console->feed.status, "gains");
     for (int i = 0; i < GAINS; i++)
         paint_text(area, i, 0, i == console->gain ? INK_BANNER : INK_PLAIN, "%s %s %7.3f %-3s ",
-                   i == console->gain ? ">" : " ", gains[i].name, reply_number(now, gains[i].name),
-                   gains[i].unit);
+                   i == console->gain ? ">" : " ", gains[i].name,
+                   json_number_in(now, gains[i].name), gains[i].unit);
     paint_text(area, GAINS + 1, 1, INK_FAINT, "arrows change, s saves, Esc closes");
 }
 

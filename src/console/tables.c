@@ -35,7 +35,7 @@ void meter_banner(const struct feed *feed, struct area area)
     const char *phase = json_text(status, "phase"), *job = json_text(status, "job");
     if (strcmp(phase, "idle") != 0)
         column = paint_text(area, 0, column, ink, "  %s: %s %.1f s", json_text(status, "profile"),
-                            phase, reply_number(status, "time_s"));
+                            phase, json_number_in(status, "time_s"));
     else if (*job)
         column =
             paint_text(area, 0, column, ink, "  %s", strcmp(job, "run") == 0 ? "planning" : job);
@@ -58,7 +58,7 @@ static void bus_health(const json_t *status, struct area area, int row)
     paint_text(area, row, 1, INK_PLAIN, "bad frames");
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const json_t *bus = json_object_get(json_object_get(status, "buses"), names[i]);
-        double bad = reply_number(bus, "bad_frames"), trip = reply_number(bus, "round_trip_ms");
+        double bad = json_number_in(bus, "bad_frames"), trip = json_number_in(bus, "round_trip_ms");
         if (json_is_true(json_object_get(bus, "unplugged")))
             column = paint_text(area, row, column, INK_BAD, "%s UNPLUGGED ", names[i]);
         else
@@ -74,21 +74,22 @@ void meter_readings(const struct feed *feed, struct area area)
     const json_t *status = feed->status, *loop = json_object_get(status, "loop");
     bool simulated = strcmp(json_text(status, "plant"), "sim") == 0;
     bool from_joints = !simulated && !json_is_true(json_object_get(status, "imu"));
-    double risk = reply_number(status, "spill_risk");
+    double risk = json_number_in(status, "spill_risk");
     area = paint_box(area, "Now");
-    reading(area, 0, "tilt", reply_number(status, "tilt_deg"), "deg",
+    reading(area, 0, "tilt", json_number_in(status, "tilt_deg"), "deg",
             from_joints ? "from the joints" : "");
-    reading(area, 1, "tilt error", reply_number(status, "tilt_error_deg"), "deg", "");
-    reading(area, 2, "wave", reply_number(status, "wave_mm"), "mm", simulated ? "" : "estimate");
+    reading(area, 1, "tilt error", json_number_in(status, "tilt_error_deg"), "deg", "");
+    reading(area, 2, "wave", json_number_in(status, "wave_mm"), "mm", simulated ? "" : "estimate");
     reading(area, 3, "spill risk", risk, "", "");
     paint_bar(area, 3, LABEL_WIDTH + 7, area.columns - LABEL_WIDTH - 8, risk, risk_ink(risk));
     paint_text(area, 4, 1, INK_PLAIN, "%-*s%.3f %.3f %.3f m", LABEL_WIDTH - 1, "position",
-               reply_item(status, "position", 0), reply_item(status, "position", 1),
-               reply_item(status, "position", 2));
+               json_value(json_item_in(status, "position", 0)),
+               json_value(json_item_in(status, "position", 1)),
+               json_value(json_item_in(status, "position", 2)));
     paint_text(area, 5, 1, INK_PLAIN, "%-*s%g Hz, %.0f overruns", LABEL_WIDTH - 1, "loop",
-               reply_number(loop, "rate_hz"), reply_number(loop, "overruns"));
+               json_number_in(loop, "rate_hz"), json_number_in(loop, "overruns"));
     paint_text(area, 6, 1, INK_PLAIN, "%-*s%.1f us, p99 %.1f us", LABEL_WIDTH - 1, "late",
-               reply_number(loop, "late_p50_us"), reply_number(loop, "late_p99_us"));
+               json_number_in(loop, "late_p50_us"), json_number_in(loop, "late_p99_us"));
     bus_health(status, area, 7);
 }
 
@@ -100,14 +101,14 @@ void meter_joints(const struct feed *feed, struct area area)
     const json_t *joints = json_object_get(feed->status, "joints");
     for (size_t j = 0; j < json_array_size(joints); j++) {
         const json_t *joint = json_array_get(joints, j);
-        double load = 100 * fabs(reply_number(joint, "load"));
+        double load = 100 * fabs(json_number_in(joint, "load"));
         enum ink ink = !json_is_true(json_object_get(joint, "torque_on")) ? INK_FAINT
                        : load > 75                                        ? INK_WARNING
                                                                           : INK_PLAIN;
         paint_text(inside, (int)j, 0, ink, "%-13.13s %s %s %s%% %s", json_text(joint, "name"),
-                   figure(reply_number(joint, "angle_deg"), 6, 1).text,
-                   figure(reply_number(joint, "error_deg"), 7, 2).text, figure(load, 4, 0).text,
-                   figure(reply_number(joint, "temperature_c"), 2, 0).text);
+                   figure(json_number_in(joint, "angle_deg"), 6, 1).text,
+                   figure(json_number_in(joint, "error_deg"), 7, 2).text, figure(load, 4, 0).text,
+                   figure(json_number_in(joint, "temperature_c"), 2, 0).text);
     }
 }
 
@@ -142,7 +143,7 @@ void meter_trials(const struct feed *feed, struct area area)
             enum ink ink = row != TEXTS - 1              ? INK_PLAIN
                            : *json_text(trial, "reason") ? INK_BAD
                                                          : INK_GOOD;
-            struct number_text number = figure(reply_number(trial, key), 0, 3);
+            struct number_text number = figure(json_number_in(trial, key), 0, 3);
             paint_text(area, row, NAME_WIDTH + TRIAL_WIDTH * (int)i, ink, "%*.*s", TRIAL_WIDTH,
                        TRIAL_WIDTH - 1, row < TEXTS ? json_text(trial, key) : number.text);
         }

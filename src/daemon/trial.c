@@ -7,6 +7,7 @@
 #include "daemon/step_lines.h"
 #include "daemon/travel.h"
 #include "plant/clock.h"
+#include "run/parallel.h"
 #include "run/prepare.h"
 #include "run/recorder.h"
 #include "trial/text.h"
@@ -44,7 +45,8 @@ static bool plan_trial(struct trial *trial, struct error *error)
                           trial->request->permissions, error) ||
         !require_holding(daemon, &now, error))
         return false;
-    trial->plan = prepare_plan(&trial->settings, &daemon->cancel, error);
+    int threads = (int)greater(parallel_cores() - 1, 1); /* one core is left to the tick */
+    trial->plan = prepare_plan_on(threads, &trial->settings, &daemon->cancel, error);
     if (trial->plan) {
         double start[JOINTS];
         plan_start(trial->plan, start);

@@ -14,11 +14,6 @@ static const struct {
     {"mean", "max_tilt_deg", "tilt", "deg"}, {"mean", "rms_tilt_error_deg", "error", "deg rms"},
 };
 
-static double member(const json_t *object, const char *key)
-{
-    return json_value(json_object_get(object, key));
-}
-
 static void print_table(FILE *out, const json_t *variants)
 {
     int width = 0;
@@ -33,38 +28,40 @@ static void print_table(FILE *out, const json_t *variants)
     for (size_t i = 0; i < json_array_size(variants); i++) {
         const json_t *row = json_array_get(variants, i);
         char passed[32];
-        snprintf(passed, sizeof passed, "%.0f/%.0f", member(row, "passed"), member(row, "trials"));
+        snprintf(passed, sizeof passed, "%.0f/%.0f", json_number_in(row, "passed"),
+                 json_number_in(row, "trials"));
         fprintf(out, "  %-*s %11s", width, json_text(row, "name"), passed);
         for (size_t c = 0; c < COUNT_OF(columns); c++)
-            fprintf(
-                out, " %8s",
-                number_text(member(json_object_get(row, columns[c].kind), columns[c].figure)).text);
+            fprintf(out, " %8s",
+                    number_text(
+                        json_number_in(json_object_get(row, columns[c].kind), columns[c].figure))
+                        .text);
         fputc('\n', out);
     }
 }
 
 void sweep_print(FILE *out, const json_t *summary)
 {
-    double trials = member(summary, "trials"), passed = member(summary, "passed");
+    double trials = json_number_in(summary, "trials"), passed = json_number_in(summary, "passed");
     bool simulated = strcmp(json_text(summary, "plant"), plant_kind_name(PLANT_SIM)) == 0;
     fprintf(out, "%s on %s (%s%s): %.0f trial%s", json_text(summary, "profile"),
             json_text(summary, "rig"), outcome_plant(summary),
             simulated ? "" : "; waves are estimates", trials, trials == 1 ? "" : "s");
-    if (member(summary, "resumed") > 0)
-        fprintf(out, ", %.0f of them from earlier runs or shards", member(summary, "resumed"));
+    if (json_number_in(summary, "resumed") > 0)
+        fprintf(out, ", %.0f of them from earlier runs or shards",
+                json_number_in(summary, "resumed"));
     fputc('\n', out);
-    const json_t *worst = json_object_get(summary, "worst"),
-                 *interval = json_object_get(summary, "pass_rate_interval");
+    const json_t *worst = json_object_get(summary, "worst");
     if (!worst)
         return;
     print_table(out, json_object_get(summary, "variants"));
     fprintf(out, "Passed: %.1f %% (95 %% interval %.1f to %.1f %%)\n", 100 * passed / trials,
-            100 * json_value(json_array_get(interval, 0)),
-            100 * json_value(json_array_get(interval, 1)));
+            100 * json_value(json_item_in(summary, "pass_rate_interval", 0)),
+            100 * json_value(json_item_in(summary, "pass_rate_interval", 1)));
     if (*json_text(worst, "reason"))
         fprintf(out, "Worst: %s. %s\n", json_text(worst, "verdict"), json_text(worst, "reason"));
     else
-        fprintf(out, "Worst: spill risk %.3f\n", member(worst, "spill_risk"));
+        fprintf(out, "Worst: spill risk %.3f\n", json_number_in(worst, "spill_risk"));
     fprintf(out, "  %s\n", json_text(worst, "command"));
 }
 

@@ -113,7 +113,7 @@ void sweep_take(struct sweep *sweep, long trial, const json_t *outcome)
            strcmp(ending_name(result->ending), json_text(outcome, "verdict")) != 0)
         result->ending++;
     for (size_t i = 0; i < FIGURES; i++)
-        result->figures[i] = json_value(json_object_get(outcome, figure_table[i].name));
+        result->figures[i] = json_number_in(outcome, figure_table[i].name);
 }
 
 json_t *sweep_outcome(const struct sweep *sweep, long trial)

@@ -25,17 +25,18 @@ struct variant {
 struct work {
     struct sweep *sweep;
     struct variant *variants;
+    int planning_threads; /* the jobs that would else wait for a variant's plan */
     atomic_long next, done;
 };
 
-static struct prepared *prepare(const struct sweep *sweep, long trial)
+static struct prepared *prepare(const struct work *work, long trial)
 {
     struct prepared *prepared = allocated(calloc(1, sizeof *prepared));
     struct settings *settings = &prepared->settings;
-    prepared->loaded = sweep_settings(sweep, trial, settings, &prepared->error);
+    prepared->loaded = sweep_settings(work->sweep, trial, settings, &prepared->error);
     if (!prepared->loaded)
         return prepared;
-    prepared->plan = prepare_plan(settings, NULL, &prepared->error);
+    prepared->plan = prepare_plan_on(work->planning_threads, settings, NULL, &prepared->error);
     control_setup_init(&prepared->setup, &settings->rig, &settings->profile.cup,
                        &settings->control);
     return prepared;
@@ -71,7 +72,7 @@ static void run_trial(struct work *work, long trial)
 {
     struct sweep *sweep = work->sweep;
     if (sweep->grid.draws) {
-        struct prepared *own = prepare(sweep, trial);
+        struct prepared *own = prepare(work, trial);
         run_prepared(sweep, trial, own);
         discard(own);
         return;
@@ -79,7 +80,7 @@ static void run_trial(struct work *work, long trial)
     struct variant *variant = &work->variants[trial % sweep->grid.variants];
     pthread_mutex_lock(&variant->lock);
     if (!variant->prepared)
-        variant->prepared = prepare(sweep, trial);
+        variant->prepared = prepare(work, trial);
     pthread_mutex_unlock(&variant->lock);
     run_prepared(sweep, trial, variant->prepared);
     if (atomic_fetch_sub(&variant->left, 1) == 1)
@@ -112,8 +113,10 @@ void sweep_simulate(struct sweep *sweep, int jobs,
                     void (*progress)(long done, long due, double elapsed))
 {
     const struct grid *grid = &sweep->grid;
-    struct work work = {sweep, allocated(calloc((size_t)grid->variants, sizeof *work.variants)), 0,
-                        0};
+    struct work work = {sweep, allocated(calloc((size_t)grid->variants, sizeof *work.variants)),
+                        .planning_threads =
+                            grid->draws ? 1
+                                        : (int)greater((double)jobs / (double)grid->variants, 1)};
     for (long variant = 0; variant < grid->variants; variant++)
         pthread_mutex_init(&work.variants[variant].lock, NULL);
     long due = 0;
