@@ -50,7 +50,7 @@ struct parse {
     const struct cli_syntax *syntax;
     struct cli_options options;
     void *own;
-    const char *csv; /* if the command has that option */
+    const char *csv, *report; /* if the command has those options */
 };
 
 long long cli_integer(struct argp_state *state, const char *option, const char *value,
@@ -119,9 +119,12 @@ static void take_common(struct cli_options *options, int key, const char *value,
 
 static void take_own(struct parse *parse, int key, char *value, struct argp_state *state)
 {
-    for (const struct argp_option *option = parse->syntax->options; option->name; option++)
+    for (const struct argp_option *option = parse->syntax->options; option->name; option++) {
         if (option->key == key && strcmp(option->name, "csv") == 0)
             parse->csv = value;
+        if (option->key == key && strcmp(option->name, "report") == 0)
+            parse->report = value;
+    }
     parse->syntax->take(parse->own, key, value, state);
 }
 
@@ -131,10 +134,11 @@ static void check_outputs(const struct parse *parse)
     const char *usage = parse->syntax->arguments;
     const char *profile =
         options->argument_count > 0 && strcmp(usage, "PROFILE") == 0 ? options->arguments[0] : NULL;
+    const char *const outputs[] = {parse->csv, parse->report, options->junit};
     struct error error;
-    if (!output_is_free(parse->csv, options, profile, &error) ||
-        !output_is_free(options->junit, options, profile, &error))
-        exit(cli_fail(options, &error));
+    for (size_t i = 0; i < COUNT_OF(outputs); i++)
+        if (!output_is_free(outputs[i], options, profile, &error))
+            exit(cli_fail(options, &error));
 }
 
 static error_t take(int key, char *value, struct argp_state *state)
@@ -167,7 +171,7 @@ struct cli_options cli_parse(const struct cli_syntax *syntax, int argc, char **a
 
     const char *trials = getenv("SPILLRIG_TRIALS");
     struct parse parse = {
-        syntax, {.trials = trials && *trials ? trials : "trials", .seed = 1}, own, NULL};
+        syntax, {.trials = trials && *trials ? trials : "trials", .seed = 1}, own, NULL, NULL};
     struct argp argp = {all, take, syntax->arguments, syntax->help, NULL, NULL, NULL};
     argp_err_exit_status = STATUS_BAD_INPUT;
     argp_parse(&argp, argc, argv, 0, NULL, &parse);

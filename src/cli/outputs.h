@@ -1,4 +1,4 @@
-/* What every command checks of its --csv and --junit before it starts. */
+/* What every command checks of its --csv, --report and --junit before it starts. */
 #pragma once
 
 #include "cli/cli.h"

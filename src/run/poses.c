@@ -108,10 +108,10 @@ static bool take_row(void *context, const double *row, struct error *error)
 
 bool poses_read(struct poses *poses, double *start, const char *path, struct error *error)
 {
-    static const struct csv_column columns[] = {{.name = "t|time"},
-                                                {.name = "x"},
-                                                {.name = "y"},
-                                                {.name = "z"},
+    static const struct csv_column columns[] = {{.name = "t|time|t_s|time_s"},
+                                                {.name = "x|x_m"},
+                                                {.name = "y|y_m"},
+                                                {.name = "z|z_m"},
                                                 {"qw", .optional = true},
                                                 {"qx", .optional = true},
                                                 {"qy", .optional = true},

@@ -14,9 +14,19 @@ bool slosh_open(struct slosh *slosh, const char *path, const struct cup *cup, bo
 {
     *slosh = (struct slosh){.cup = *cup, .fine = fine, .least_force = INFINITY};
     liquid_model_init(&slosh->model, cup);
-    return recording_read(&slosh->recording, path,
-                          LOWEST_CUTOFF * liquid_frequency(&slosh->model, 0),
-                          HIGHEST_CUTOFF * liquid_frequency(&slosh->model, SLOSH_MODES - 1), error);
+    const double first_mode = liquid_frequency(&slosh->model, 0);
+    if (!recording_read(&slosh->recording, path, LOWEST_CUTOFF * first_mode,
+                        HIGHEST_CUTOFF * liquid_frequency(&slosh->model, SLOSH_MODES - 1), error))
+        return false;
+    const double interval = slosh->recording.interval, period = 2 * M_PI / first_mode;
+    if (interval <= 2 * period)
+        return true;
+    recording_free(&slosh->recording);
+    return FAIL(
+        error, STATUS_BAD_INPUT,
+        "%s: its rows are %.3g s apart, and tell nothing of a wave with a period of %.2f s. "
+        "Give t in seconds, and record at 50 Hz or more.",
+        path, interval, period);
 }
 
 #define WARN(slosh, ...)                                                                           \
@@ -60,8 +70,7 @@ static void warn_of_recording(struct slosh *slosh)
     if (1 / recording->interval < 5 * first_mode)
         WARN(slosh,
              "Poses at %.3g Hz are too few for a liquid that sloshes at %.2f Hz, so the wave may "
-             "read "
-             "low. Record at %.0f Hz or more, and give t in seconds.",
+             "read low. Record at %.0f Hz or more.",
              1 / recording->interval, first_mode, 10 * ceil(first_mode));
     if (wave_of_noise(slosh) > greater(0.2 * slosh->peak, 1e-4))
         WARN(slosh,

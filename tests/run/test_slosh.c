@@ -170,6 +170,9 @@ static void refuses_bad_input_with_its_cause(void **state)
         {HEADER "0,0,0,0,0,0,0,0\n", "", "a length of 0"},
         {HEADER "0,0,0,0,0,1,0,0\n", "", "180 deg from upright"},
         {"t,x,y,z,qw\n0,0,0,0,1\n", "", "Give all four"},
+        {"time_s,x_m,y_m,z_m\n0,0,0,0\n1,0,0,0\n2,0,0,0\n3,0,0,0\n4,0,0,0\n5,0,0,0\n6,0,0,0\n"
+         "7,0,0,0\n",
+         "", "rows are 1 s apart"},
         {HEADER, "--radius 30", "30 mm"},
         {HEADER, "--csv $SCRATCH/bad.csv", "is an input of this command"},
     };

@@ -40,6 +40,7 @@ static void no_output_replaces_an_input(void **state)
                                     "plan profile.txt --csv path.csv",
                                     "plan profile.txt --csv ./profile.txt",
                                     "sweep profile.txt --csv link.csv",
+                                    "sweep profile.txt --report profile.txt",
                                     "sim profile.txt --junit path.csv",
                                     "model small-swing --with more.txt --csv more.txt",
                                     "report t/a.ulg --out t/a.ulg.notes.json",
