@@ -146,10 +146,6 @@ static int run(int argc, char **argv)
     options.sources.profile = options.arguments[0];
     struct settings settings;
     struct error error;
-    if (options.json && is_standard_output(own.csv)) {
-        error_set(&error, STATUS_BAD_INPUT, "--json takes standard output, so give --csv a file");
-        return cli_fail(&options, &error);
-    }
     if (!settings_load(&settings, &options.sources, &error))
         return cli_fail(&options, &error);
     int status = own.all ? plan_all(&settings, &options) : plan_one(&settings, &options, own.csv);

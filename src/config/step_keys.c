@@ -58,9 +58,11 @@ static const char *const planes[] = {[PLANE_XY] = "xy", [PLANE_XZ] = "xz", [PLAN
 
 static const struct key circle_keys[] = {
     {"centre", KEY_NUMBER, VECTOR(struct step, centre), ANY_PLACE, .required = true,
-     .help = "Its centre; the circle passes through the cup's present place"},
+     .help = "Its centre; with no `radius`, the circle passes through the cup's present place"},
     {"center", KEY_NUMBER, VECTOR(struct step, centre), ANY_PLACE, .input_only = true,
      .help = "The same as `centre`"},
+    {"radius", KEY_NUMBER, STEP(radius), .unit = UNIT_LENGTH, .least = 0.0002, .most = 5,
+     .help = "If given, the cup first moves to the nearest place on the circle"},
     LOOP_ROWS,
     {0},
 };

@@ -5,6 +5,7 @@
 #include "plan/steps.h"
 
 #define NO_DISTANCE 1e-7   /* m */
+#define LEAST_RADIUS 1e-4  /* m */
 #define LONGEST_PATH 500.0 /* m */
 #define TABLE_GAP 0.001    /* a table that begins further off than this is first moved to, m */
 
@@ -126,22 +127,33 @@ bool plan_table(struct planner *planner, const struct step *step)
                     step->duration);
 }
 
+static bool go_to_circle(struct planner *planner, const struct step *step, struct vec3 normal)
+{
+    struct vec3 out = vec3_across(vec3_sub(planner_pose(planner).position, step->centre), normal);
+    out = vec3_length(out) < LEAST_RADIUS ? planes[step->plane].first : vec3_unit(out);
+    return go_straight(planner, planner->strategy, vec3_add_scaled(step->centre, out, step->radius),
+                       0);
+}
+
 bool plan_circle(struct planner *planner, const struct step *step)
 {
-    struct vec3 from = planner_pose(planner).position;
     struct vec3 normal = vec3_cross(planes[step->plane].first, planes[step->plane].second);
+    if (step->radius > 0 && !go_to_circle(planner, step, normal))
+        return false;
+    struct vec3 from = planner_pose(planner).position;
+    planner->part = step->radius > 0 ? PARTS_MAX - 1 : 0; /* as for a table */
     struct vec3 inward = vec3_sub(step->centre, from);
     double off_plane = fabs(vec3_dot(inward, normal));
     if (off_plane > 0.001)
         return FAIL(planner->error, STATUS_BAD_INPUT,
                     "its centre is %.0f mm out of the plane through the cup, which is at [%.3f, "
-                    "%.3f, %.3f]. Move the centre or the cup, or give another `plane`.",
+                    "%.3f, %.3f]. Move the centre, or give a `radius` or another `plane`.",
                     1000 * off_plane, from.x, from.y, from.z);
     inward = vec3_across(inward, normal);
-    if (vec3_length(inward) < 1e-4)
+    if (vec3_length(inward) < LEAST_RADIUS)
         return FAIL(planner->error, STATUS_BAD_INPUT,
-                    "its centre is where the cup is. The circle passes through the cup, so move "
-                    "the cup to its edge first.");
+                    "its centre is where the cup is. The circle passes through the cup, so give "
+                    "a `radius`, or move the cup to its edge first.");
     return go_along(planner, planner->strategy,
                     path_circle(from, vec3_add(from, inward), normal, step->turns), step->duration);
 }

@@ -12,12 +12,15 @@
 /* One block of memory with no pointers in it, so that a log can store it. Release with free(). */
 struct plan;
 
+struct plan_memory;
+
 struct plan_request {
     const struct rig *rig; /* holding the profile's cup: see rig_hold() */
     const struct profile *profile;
     const atomic_bool *cancel; /* may be NULL */
     const double *slowdown; /* optional: for each step with no duration, a factor on its shortest */
     double repeat_for;      /* optional: each repeat ends early once it has run this long, s */
+    struct plan_memory *memory; /* optional: speeds up planning again; see plan/memory.h */
 };
 
 #define PLAN_LONGEST (4 * 3600.0) /* s */

@@ -162,13 +162,12 @@ bool planner_reuse(struct planner *planner, const struct task *task)
     return true;
 }
 
-/* Plans the motion again, at least this many times longer than its shortest. */
-static bool slow_down(const struct motion *motion, struct task task, double factor,
+/* Plans the motion to last at least this long. */
+static bool slow_down(const struct motion *motion, struct task task, double least,
                       struct piece *piece)
 {
-    const double shortest = track_duration(&piece->track);
     for (int attempt = 0; attempt < 12 && !task_cancelled(&task); attempt++) {
-        task.duration = ceil(1000 * shortest * factor * (1 + 0.01 * attempt * attempt)) / 1000;
+        task.duration = ceil(1000 * least * (1 + 0.01 * attempt * attempt)) / 1000;
         if (task.duration > PLAN_LONGEST)
             break;
         if (motion->plan(&task, piece) && usage_holds(&piece->usage, LIMITS))
@@ -185,13 +184,36 @@ static double slowdown_of(struct planner *planner)
     return factor / planner_speed(planner);
 }
 
+/* Outside a repeat, a motion has the same ends and path each time that its profile is planned. */
+static struct remembered *remembered_of(const struct planner *planner)
+{
+    struct plan_memory *memory = planner->request->memory;
+    bool kept =
+        memory && planner->draft.steps[planner->step].depth == 0 && planner->part < PARTS_MAX;
+    return kept ? &memory->motions[planner->step * PARTS_MAX + planner->part] : NULL;
+}
+
 static bool plan_free(struct planner *planner, const struct motion *motion, const struct task *task)
 {
     struct piece *piece = &planner->piece;
+    struct remembered *last = remembered_of(planner);
     const double factor = slowdown_of(planner);
-    return (motion->plan(task, piece) &&
-            (factor <= 1 || slow_down(motion, *task, factor, piece))) ||
-           refuse_motion(planner, motion, &piece->usage, 0);
+    if (last && last->factor == factor) {
+        piece_copy(piece, &last->piece);
+        if (check_piece(task, piece))
+            return true;
+    }
+    double shortest = last && factor > 1 ? last->shortest : 0;
+    if (shortest == 0 && motion->plan(task, piece))
+        shortest = track_duration(&piece->track);
+    if (shortest == 0 || (factor > 1 && !slow_down(motion, *task, shortest * factor, piece)))
+        return refuse_motion(planner, motion, &piece->usage, 0);
+    if (last) {
+        last->shortest = shortest;
+        last->factor = factor;
+        piece_copy(&last->piece, piece);
+    }
+    return true;
 }
 
 /*

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "plan/draft.h"
+#include "plan/memory.h"
 #include "plan/strategy.h"
-
-enum { PARTS_MAX = 3 /* motions in one step */ };
 
 /* A motion inside a repeat, kept in case the next run can use it again. */
 struct memo {

@@ -55,6 +55,7 @@ struct step {
     size_t point_count;
 
     struct vec3 centre; /* circle: m */
+    double radius;      /* circle: m; 0 for one through the cup */
     double size[2];     /* eight: along the two axes of its plane, m */
     enum plane plane;   /* circle, eight */
     double turns;       /* circle, eight: negative for clockwise */

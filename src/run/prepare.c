@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "plan/memory.h"
 #include "run/learned.h"
 #include "run/parallel.h"
 #include "run/risks.h"
@@ -130,9 +131,10 @@ struct plan *prepare_excerpt(const struct settings *settings, const struct plan 
     double *slowdown = allocated(calloc(count, sizeof *slowdown));
     for (size_t i = 0; i < count; i++)
         slowdown[i] = plan_step(whole, i)->slowdown;
-    struct plan *plan = plan_profile(
-        &(struct plan_request){&settings->rig, &settings->profile, NULL, slowdown, REPEAT_ENOUGH},
-        error);
+    struct plan *plan =
+        plan_profile(&(struct plan_request){&settings->rig, &settings->profile, NULL, slowdown,
+                                            .repeat_for = REPEAT_ENOUGH},
+                     error);
     free(slowdown);
     return plan;
 }
@@ -143,16 +145,21 @@ struct plan *prepare_plan_on(int threads, const struct settings *settings,
     const struct profile *profile = &settings->profile;
     const bool soft = !settings->rig.exact && isfinite(profile->limits.spill_risk) &&
                       steps_have_free_time(profile->steps, profile->step_count);
-    const struct plan_request request = {.rig = &settings->rig,
-                                         .profile = profile,
-                                         .cancel = cancel,
-                                         .repeat_for = soft ? REPEAT_ENOUGH : 0};
+    const struct plan_request request = {
+        .rig = &settings->rig,
+        .profile = profile,
+        .cancel = cancel,
+        .repeat_for = soft ? REPEAT_ENOUGH : 0,
+        .memory =
+            soft ? plan_memory_new(steps_counted(profile->steps, profile->step_count)) : NULL};
     struct plan *plan = plan_profile(&request, error);
     if (plan && soft) {
         struct risk_survey *survey = risk_survey_open(settings, threads, cancel);
         plan = slowed(survey, request, plan, error);
         risk_survey_close(survey);
     }
+    if (soft)
+        plan_memory_free(request.memory);
     if (plan && !learned_check(settings, plan, error)) {
         free(plan);
         return NULL;

@@ -336,9 +336,21 @@ static void bad_steps_are_refused_with_their_place_and_cause(void **state)
     assert_contains(try_plan("so101", "\nstart: [1, 0, 0.2]")->error.text, "yaml:2: start [1.000");
 }
 
+static void a_circle_with_a_radius_is_first_moved_to(void **state)
+{
+    (void)state;
+    const struct vec3 end =
+        judge_all(must_plan("ideal",
+                            "start: [0.32, 0, 0.16]\nsteps:\n"
+                            "- circle: {centre: [0.32, 0, 0.18], radius: 3 cm, turns: 0.25}"))
+            .end;
+    assert_near(vec3_length(vec3_sub(end, (struct vec3){0.32, 0.03, 0.18})), 0, 1e-6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_circle_with_a_radius_is_first_moved_to),
         cmocka_unit_test(via_passes_its_points_without_stopping),
         cmocka_unit_test(circles_and_eights_have_their_shapes),
         cmocka_unit_test(a_table_is_followed_even_when_rounded_and_noisy),
