@@ -8,6 +8,7 @@
 #include "config/files.h"
 #include "trial/catalogue.h"
 #include "trial/outcome.h"
+#include "trial/text.h"
 
 #define CALM 0.002 /* the wave that each routine waits for, m */
 
@@ -67,7 +68,7 @@ static bool save(const struct routine *routine, const struct cli_options *option
                  struct error *error)
 {
     const json_t *trial = json_array_get(trials, 0);
-    const char *plant = json_string_value(json_object_get(trial, "plant"));
+    const char *plant = json_text(trial, "plant");
     const struct rig before = settings->rig;
     bool is_simulated = strcmp(plant, plant_kind_name(PLANT_SIM)) == 0;
     identify_apply(settings, found, is_simulated);

@@ -6,6 +6,7 @@
 #include "run/learn.h"
 #include "run/prepare.h"
 #include "trial/outcome.h"
+#include "trial/text.h"
 
 enum { KEY_RUNS = 256, USUAL_RUNS = 10 };
 
@@ -52,7 +53,7 @@ struct session {
 
 static double wave_mm(const json_t *outcome)
 {
-    return json_number_value(json_object_get(outcome, "peak_wave_mm"));
+    return json_number_in(outcome, "peak_wave_mm");
 }
 
 static void print_run(const struct session *session, int index, const json_t *outcome,
@@ -82,8 +83,8 @@ static bool run_once(struct session *session, int index, struct error *error)
     if (!outcome)
         return false;
     json_array_append_new(session->runs, outcome);
-    if (!routine_read(options, json_string_value(json_object_get(outcome, "log")), NULL,
-                      learner_watch, session->learner, error))
+    if (!routine_read(options, json_text(outcome, "log"), NULL, learner_watch, session->learner,
+                      error))
         return false;
     struct learned_run run = learner_end_run(session->learner);
     json_object_set_new(outcome, "score_mm", json_real(run.wave * 1e3));

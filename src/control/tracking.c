@@ -76,6 +76,10 @@ void tracking_estimate(struct tracking *tracking, const struct tracking_model *m
         trust.imu && model->loaded && attitude->started && now - attitude->time < 0.02;
     tracking->sound = trust.joints & tracking->estimator.joints.live;
     tracking->driven = false;
+    const struct feedforward *feedforward = &tracking->feedforward;
+    const double *speed = feedforward_past(feedforward, (int)feedforward->lag)->joints.speed;
+    for (int j = 0; j < WRIST; j++)
+        tracking->read_angle[j] = in->joints[j].angle + speed[j] * (now - in->joints[j].time);
 }
 
 /* A cup that was levelled after a slip stays level: the wrist's reference is the cup's, not its
@@ -201,6 +205,18 @@ static void give_by_gyro(struct tracking *tracking, struct vec3 hinge, int j, do
         clamp(tracking->give[j] + rate * feedforward->period, -GIVE_REACH, GIVE_REACH);
 }
 
+/*
+ * The estimate overshoots a quick change. A servo much stiffer than its model would follow that
+ * into a growing swing, so the estimate counts only within one step of the reading.
+ */
+static double error_to_give(const struct tracking *tracking, const struct servo *servo, int j)
+{
+    double read = tracking->read_angle[j];
+    double angle = clamp(tracking->estimate.joints.angle[j], read - servo->resolution,
+                         read + servo->resolution);
+    return clamp(tracking->report.reference_angle[j] - angle, -GIVE_REACH, GIVE_REACH);
+}
+
 /* An error that friction or play can hold is left, or the joint would hunt about its reference. */
 static void place_cup(struct tracking *tracking, const struct tracking_model *model,
                       const struct arm_frames *frames, unsigned trusted)
@@ -213,7 +229,7 @@ static void place_cup(struct tracking *tracking, const struct tracking_model *mo
         double give = give_of(model, frames, j);
         /* This is part of the servo's loop, so it goes on through a fault of something else. */
         if (tracking->sound >> j & 1)
-            tracking->give[j] = -give * clamp(error, -GIVE_REACH, GIVE_REACH);
+            tracking->give[j] = -give * error_to_give(tracking, servo, j);
         else if (give > 0)
             give_by_gyro(tracking, frames->links[j].rotation.z, j, give);
         if (!(trusted >> j & 1))

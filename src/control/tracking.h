@@ -37,6 +37,7 @@ struct tracking {
     struct pid_gains gains;
     struct controller_state controller_state;
     double aim[WRIST_JOINTS]; /* the controller's output, rad */
+    double read_angle[WRIST]; /* the last reading, carried on as the reference moves, rad */
     double give[WRIST];       /* added to the goals of free joints, rad */
     bool gyro_sound;          /* and whether it took a recent IMU sample */
     unsigned sound;           /* mask of joints whose readings the estimate took */

@@ -101,24 +101,29 @@ static void tuned_margins_hold_on_the_plant(void **state)
     (void)state;
 }
 
+/* A slice of the benchmark: geometric means over the standard moves, with a seed for each. */
 static void feedforward_and_learning_cut_the_wave(void **state)
 {
-    struct settings settings;
-    struct error error;
-    struct plan *plan = plan_standard(&settings, 0, "sim.backlash=1deg", 1.1, &error);
-    assert_succeeds(plan != NULL, error);
-    struct settings alone = settings;
-    alone.control.tracking.feedforward = false;
-    for (int seed = 1; seed <= 2; seed++) {
-        struct settings learning = settings;
-        double baseline = true_wave(&alone, plan, seed, 0, NULL);
-        double first = true_wave(&settings, plan, seed, 0, NULL);
-        double last = wave_after_learning(&learning, plan, seed, 6, &error);
-        assert_below(first, baseline / 2);
-        assert_below(last, lesser(first, baseline / 4));
+    enum { MOVES = COUNT_OF(standard_moves) };
+    double first_gain = 1, last_gain = 1;
+    for (int move = 0; move < MOVES; move++) {
+        struct settings settings;
+        struct error error;
+        struct plan *plan = plan_standard(&settings, move, "sim.backlash=1deg", 1.1, &error);
+        assert_succeeds(plan != NULL, error);
+        struct settings alone = settings;
+        alone.control.tracking.feedforward = false;
+        double baseline = true_wave(&alone, plan, move + 1, 0, NULL);
+        double first = true_wave(&settings, plan, move + 1, 0, NULL);
+        double last = wave_after_learning(&settings, plan, move + 1, 10, &error);
+        free(plan);
+        settings_free(&settings);
+        assert_below(last, first);
+        first_gain *= pow(baseline / first, 1.0 / MOVES);
+        last_gain *= pow(baseline / last, 1.0 / MOVES);
     }
-    free(plan);
-    settings_free(&settings);
+    assert_above(first_gain, 2);
+    assert_above(last_gain, 4);
     (void)state;
 }
 
