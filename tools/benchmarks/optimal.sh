@@ -4,7 +4,7 @@
 #     tools/benchmarks/optimal.sh [PEERS]
 #
 # PEERS is a folder with judge.py, an independent check of a plan, and floor.py, which solves the
-# same moves with CasADi and Ipopt in several minutes. $PYTHON runs them; FLOOR=no skips the second.
+# 2 mm moves with CasADi and Ipopt in some minutes. $PYTHON runs them; FLOOR=no skips the second.
 set -euo pipefail
 export LC_ALL=C PYTHONDONTWRITEBYTECODE=1 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 spillrig=$(realpath "${BUILD:-$(dirname "$0")/../../build}/spillrig")
