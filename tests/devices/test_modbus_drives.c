@@ -185,6 +185,22 @@ static void a_drive_that_was_long_silent_does_not_leap_when_it_returns(void **st
     finish(&line);
 }
 
+static void a_drive_that_restarts_with_torque_is_stopped_short_of_our_last_target(void **state)
+{
+    (void)state;
+    struct line line;
+    engaged(&line, mks, false, 0);
+    move_base(&line, 20 * DEGREE);
+    provoke(line.rig, "arm brownout 1");
+    provoke(line.rig, "arm wake-on 1");
+    clock_sleep_until(clock_now() + 0.1); /* it is deaf while it starts */
+    send_base(&line, 100 * DEGREE);
+    assert_true(read_base(&line)->alarms & ALARM_RESTARTED);
+    clock_sleep_until(clock_now() + 0.5);
+    assert_below(true_base(&line), 55 * DEGREE);
+    finish(&line);
+}
+
 static void a_stall_raises_an_alarm_that_the_next_enable_clears(void **state)
 {
     (void)state;
@@ -349,6 +365,7 @@ int main(void)
         cmocka_unit_test(a_torn_position_is_never_used),
         cmocka_unit_test(a_brownout_is_seen_and_torque_is_then_refused),
         cmocka_unit_test(a_drive_that_was_long_silent_does_not_leap_when_it_returns),
+        cmocka_unit_test(a_drive_that_restarts_with_torque_is_stopped_short_of_our_last_target),
         cmocka_unit_test(a_stall_raises_an_alarm_that_the_next_enable_clears),
         cmocka_unit_test(the_watchdog_holds_and_enable_recovers_from_it),
         cmocka_unit_test(closing_stops_a_drive_that_is_on_its_way),

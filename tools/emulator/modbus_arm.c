@@ -78,6 +78,8 @@ static bool provoke(void *context, const char *line)
         stepper_switch(stepper, false);
     } else if (strcmp(verb, "brownout") == 0) {
         brown_out(self, stepper);
+    } else if (strcmp(verb, "wake-on") == 0) {
+        stepper_switch(stepper, true);
     } else if (strcmp(verb, "tear") == 0) {
         stepper->tears = true;
     } else if (strcmp(verb, "skip") == 0) {
