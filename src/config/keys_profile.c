@@ -5,6 +5,8 @@
 #include "plan/strategy.h"
 
 #define PROFILE(member) AT(struct settings, profile.member)
+#define LEAST_WAVE 1e-5 /* m */
+#define WAVE_OF_RIM 0.4
 
 /* At 20 C. */
 static const struct embedded_file liquids[] = {
@@ -49,8 +51,9 @@ static const struct key keys[] = {
      .help = "Length of the pendulum's rod over the cup's height"},
     {"speed", KEY_NUMBER, PROFILE(speed), .unit = UNIT_SHARE, .least = 0.01, .most = 1,
      .preset = "1", .help = "Share of full speed for every motion, as for a dry run"},
-    {"limits.wave", KEY_NUMBER, PROFILE(limits.wave), .unit = UNIT_LENGTH, .least = 1e-5,
-     .most = 0.5, .preset = "2 mm", .help = "Highest wave during a step"},
+    {"limits.wave", KEY_NUMBER, PROFILE(limits.wave), .unit = UNIT_LENGTH, .least = LEAST_WAVE,
+     .most = 0.5, .preset = "2 mm",
+     .help = "Highest wave during a step; if not given, also at most 0.4 of the way to the rim"},
     {"limits.residual", KEY_NUMBER, AT(struct settings, residual), .unit = UNIT_LENGTH,
      .least = 1e-6, .most = 0.5, .word = "auto", .word_value = NAN, .preset = "auto",
      .help = "Highest wave in the second after a step; auto is a quarter of limits.wave"},
@@ -76,8 +79,6 @@ static bool finish(void *record, struct key_origins *origins)
 {
     struct settings *settings = record;
     struct profile *profile = &settings->profile;
-    profile->limits.residual =
-        isnan(settings->residual) ? profile->limits.wave / 4 : settings->residual;
     if (profile->cup.fill >= profile->cup.height) {
         const double *blamed =
             KEY_GIVEN(origins, profile->cup.fill) ? &profile->cup.fill : &profile->cup.height;
@@ -85,6 +86,11 @@ static bool finish(void *record, struct key_origins *origins)
                         unit_rounded(profile->cup.height, UNIT_LENGTH).text,
                         unit_rounded(profile->cup.fill, UNIT_LENGTH).text);
     }
+    if (!KEY_GIVEN(origins, profile->limits.wave))
+        profile->limits.wave =
+            clamp(WAVE_OF_RIM * cup_freeboard(&profile->cup), LEAST_WAVE, profile->limits.wave);
+    profile->limits.residual =
+        isnan(settings->residual) ? profile->limits.wave / 4 : settings->residual;
     if (profile->step_count && !KEY_GIVEN(origins, profile->start))
         return KEY_FAIL(origins, profile->steps, "need a start, such as start: [0.3, 0, 0.14].");
     profile->start_line = KEY_PLACE(origins, profile->start).line;

@@ -223,6 +223,12 @@ static void a_cup_that_a_weak_servo_could_not_lift_is_refused(void **state)
     assert_non_null(strstr(planned->error.text, "carry less"));
 }
 
+static void a_brimming_cup_does_not_spill_under_the_default_limits(void **state)
+{
+    (void)state;
+    assert_below(judge_all(must_plan("ideal", "cup.fill: 79 mm\n" SWEEP, "shaped")).wave, 0.0005);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -233,6 +239,7 @@ int main(void)
         cmocka_unit_test(a_duration_too_short_is_refused_with_the_shortest),
         cmocka_unit_test(every_duration_from_the_quoted_shortest_up_is_accepted),
         cmocka_unit_test(a_cup_that_a_weak_servo_could_not_lift_is_refused),
+        cmocka_unit_test(a_brimming_cup_does_not_spill_under_the_default_limits),
         cmocka_unit_test(weak_servos_slow_every_strategy),
         cmocka_unit_test(a_low_cup_tilts_less),
         cmocka_unit_test(narrow_limits_are_kept),
