@@ -12,9 +12,9 @@ enum { UNKNOWNS = (BRAKE_POINTS - 1 - BRAKE_GIVEN) * BRAKE_VALUES, JERK = 3, ORD
 
 _Static_assert(UNKNOWNS <= (int)BANDED_SIZE && 3 * BRAKE_VALUES < BANDED_WIDTH, "it must fit");
 
-#define LIMIT_SHARE 0.96 /* of the joints' limits */
-#define LONGEST_STEP 0.6 /* of any point, rad */
-#define NEAR_LIMIT 0.6
+#define LIMIT_SHARE 0.96   /* of the joints' limits */
+#define LONGEST_STEP 0.6   /* of any point, rad */
+#define NEAR_LIMIT 0.6     /* share */
 #define HEAVE 0.25         /* in g */
 #define RANGE_MARGIN 0.005 /* rad */
 
