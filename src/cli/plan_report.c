@@ -157,11 +157,11 @@ static void print_expectations(FILE *out, const struct plan_report *report)
         fputs("On this arm  too long to predict here; \"spillrig sweep\" can simulate it\n", out);
     if (summary.simulated_risk > profile->limits.spill_risk)
         fprintf(out,
-                "Spill risk   up to %.2f in 20 simulated trials. Slowing the steps that have no "
+                "Spill risk   up to %.2f in simulation. Slowing the steps that have no "
                 "duration\n             cannot bring it under limits.spill_risk, %g.\n",
                 summary.simulated_risk, profile->limits.spill_risk);
     else if (!isnan(summary.simulated_risk))
-        fprintf(out, "Spill risk   up to %.2f in 20 simulated trials; limits.spill_risk is %g\n",
+        fprintf(out, "Spill risk   up to %.2f in simulation; limits.spill_risk is %g\n",
                 summary.simulated_risk, profile->limits.spill_risk);
     fprintf(out, "Planned in   %.1f ms\n", 1000 * report->planning_time);
 }

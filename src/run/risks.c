@@ -12,12 +12,16 @@
 #define OVER_WORST 1.15
 #define DEVIATIONS 3.5
 
-enum { ARMS = 1 + 20 }; /* the weakest, and those that seeds draw */
+#define CLOSE_CALL 0.75 /* of the limit: a bound above this is worth more arms */
+
+/* The weakest, and those that seeds draw. */
+enum { USUAL_ARMS = 1 + 20, MOST_ARMS = 1 + 60 };
 
 struct sample {
     const struct risk_survey *survey;
     const struct plan *plan;
     const bool *decisive;
+    int arm;
     double *risks; /* for each step */
     double worst;
     size_t moving; /* the last step that moved */
@@ -82,11 +86,10 @@ static bool take_sample(void *samples, int index)
 {
     struct sample *sample = (struct sample *)samples + index;
     const struct risk_survey *survey = sample->survey;
-    const int arm = (survey->first_arm + index) % ARMS;
-    const struct simulation simulation = {.settings =
-                                              arm == 0 ? &survey->weakest : &survey->settings,
+    const struct simulation simulation = {.settings = sample->arm == 0 ? &survey->weakest
+                                                                       : &survey->settings,
                                           .plan = sample->plan,
-                                          .seed = FIRST_SEED + (uint64_t)arm,
+                                          .seed = FIRST_SEED + (uint64_t)sample->arm,
                                           .setup = &survey->setup,
                                           .watch = watch,
                                           .context = sample};
@@ -107,7 +110,7 @@ static double bound_of(const struct sample *samples, int count, size_t step)
         worst = greater(worst, samples[i].risks[step]);
         mean += samples[i].risks[step] / count;
     }
-    for (int i = 0; count == ARMS && i < count; i++)
+    for (int i = 0; count >= USUAL_ARMS && i < count; i++)
         variance += square(samples[i].risks[step] - mean) / (count - 1);
     return greater(OVER_WORST * worst, mean + DEVIATIONS * sqrt(variance));
 }
@@ -119,21 +122,38 @@ static void summarise(struct risk_survey *survey, const struct sample *samples, 
         survey->worst = greater(survey->worst, samples[i].worst);
     for (size_t step = 0; step < survey->steps; step++)
         survey->bounds[step] = bound_of(samples, count, step);
-    survey->first_arm = (survey->first_arm + count - 1) % ARMS;
+}
+
+/* Whether the plan would pass, but with a step so near the limit that luck may have decided. */
+static bool is_close_call(const struct risk_survey *survey, const bool *decisive)
+{
+    double highest = 0;
+    for (size_t i = 0; i < survey->steps; i++)
+        highest = greater(highest, decisive[i] ? survey->bounds[i] : 0);
+    const double limit = survey->settings.profile.limits.spill_risk;
+    return highest > CLOSE_CALL * limit && highest <= limit;
 }
 
 bool risk_survey_run(struct risk_survey *survey, const struct plan *plan, const bool *decisive,
                      struct error *error)
 {
-    double *risks = allocated(calloc(ARMS * survey->steps, sizeof *risks));
-    struct sample samples[ARMS];
-    for (size_t i = 0; i < ARMS; i++)
-        samples[i] = (struct sample){survey, plan, decisive, .risks = risks + i * survey->steps};
-    const int count = parallel_for(ARMS, survey->threads, take_sample, samples);
+    double *risks = allocated(calloc(MOST_ARMS * survey->steps, sizeof *risks));
+    struct sample samples[MOST_ARMS];
+    for (int i = 0; i < MOST_ARMS; i++) {
+        const int arm = i == 0 ? survey->first_arm : i - (i <= survey->first_arm);
+        samples[i] = (struct sample){survey, plan, decisive, arm,
+                                     .risks = risks + (size_t)i * survey->steps};
+    }
+    int count = parallel_for(USUAL_ARMS, survey->threads, take_sample, samples);
+    summarise(survey, samples, count);
+    if (!samples[count - 1].failed && is_close_call(survey, decisive)) {
+        count += parallel_for(MOST_ARMS - count, survey->threads, take_sample, samples + count);
+        summarise(survey, samples, count);
+    }
     const struct sample *last = &samples[count - 1];
+    survey->first_arm = last->arm;
     if (last->failed)
         *error = last->error;
-    summarise(survey, samples, count);
     free(risks);
     return !last->failed;
 }
