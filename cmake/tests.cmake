@@ -8,7 +8,7 @@ find_files(support tests/support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC tests)
 target_link_libraries(test_support PUBLIC spillrig_core PkgConfig::CMOCKA)
-add_custom_target(thread_tests)
+add_custom_target(thread_tests DEPENDS spillrig)
 
 find_files(tests tests/test_*.c tests/test_*.sh)
 foreach(file ${tests})

@@ -91,11 +91,12 @@ struct family {
 
     /* Optional, from here on. Before the port is opened: */
     bool (*prepare)(struct servo_chain *chain, struct error *error);
-    /* Its own reasons to refuse a servo: when opened, and once the session's values are written. */
+    /* Its own reasons to refuse a servo: when opened, and once the values kept in RAM are written.
+     */
     bool (*vet)(const struct servo_chain *chain, const struct chain_servo *servo,
                 struct error *error);
-    bool (*vet_session)(const struct servo_chain *chain, const struct chain_servo *servo,
-                        struct error *error);
+    bool (*vet_ram)(const struct servo_chain *chain, const struct chain_servo *servo,
+                    struct error *error);
     /* For `setup`: makes the second of a pair read as the first does. */
     bool (*align)(struct servo_chain *chain, struct chain_servo *second);
     void (*advise)(const struct chain_servo *servo, struct notes *hints);
@@ -160,7 +161,7 @@ void chain_scatter(struct servo_chain *chain, struct reg_span span, unsigned mas
 /* Clears the watchdogs that we armed, which would trip under the next program to drive the arm. */
 void chain_disarm(struct servo_chain *chain);
 
-/* Writes the session's values, which limit its effort. */
+/* Writes the values kept in RAM, which limit its effort. */
 bool chain_prime_gripper(struct servo_chain *chain, struct chain_servo *gripper);
 
 /* Follows the gripper after a poll. */

@@ -70,7 +70,7 @@ static bool prime(struct servo_chain *chain, struct chain_servo *servo, bool bea
         if (!servo_meet(chain, servo, need, error))
             return false;
     }
-    return !chain->family->vet_session || chain->family->vet_session(chain, servo, error);
+    return !chain->family->vet_ram || chain->family->vet_ram(chain, servo, error);
 }
 
 bool chain_prime_gripper(struct servo_chain *chain, struct chain_servo *gripper)

@@ -139,8 +139,8 @@ static bool vet(const struct servo_chain *chain, const struct chain_servo *servo
                 servo->label, state->low, state->high);
 }
 
-static bool vet_session(const struct servo_chain *chain, const struct chain_servo *servo,
-                        struct error *error)
+static bool vet_ram(const struct servo_chain *chain, const struct chain_servo *servo,
+                    struct error *error)
 {
     double cap = servo->registers[STS_ACCELERATION_CAP] * ACCELERATION_UNIT * TICK;
     if (servo->joint == GRIPPER || cap == 0 || cap >= chain->place.rig->limits.accel[servo->joint])
@@ -178,7 +178,7 @@ static const struct family family = {
     .needs = list_needs,
     .prepare = load_calibration,
     .vet = vet,
-    .vet_session = vet_session,
+    .vet_ram = vet_ram,
     .advise = advise,
 };
 

@@ -1,7 +1,7 @@
 /* A calibration, as text and as JSON. `trial` is the outcome that it came from. */
 #pragma once
 
-#include "run/calibration.h"
+#include "run/calibration/calibration.h"
 #include "trial/outcome.h"
 
 void calibration_print(FILE *out, const struct calibration *found, const struct rig *rig,

@@ -3,8 +3,8 @@
 
 #include "cli/routine.h"
 #include "config/files.h"
-#include "run/learn.h"
 #include "run/prepare.h"
+#include "run/tuning/learn.h"
 #include "trial/outcome.h"
 #include "trial/text.h"
 
@@ -42,7 +42,7 @@ static const struct cli_syntax syntax = {
     .take = take,
 };
 
-struct session {
+struct lesson {
     struct request *request;
     const struct cli_options *options;
     struct settings settings;
@@ -56,56 +56,56 @@ static double wave_mm(const json_t *outcome)
     return json_number_in(outcome, "peak_wave_mm");
 }
 
-static void print_run(const struct session *session, int index, const json_t *outcome,
+static void print_run(const struct lesson *lesson, int index, const json_t *outcome,
                       const char *remark)
 {
-    if (session->options->json)
+    if (lesson->options->json)
         return;
     if (index == 0)
-        printf("Learning %s on %s (%s).\nrun  peak wave, mm\n", session->settings.profile.name,
-               session->settings.rig.name, outcome_plant(outcome));
+        printf("Learning %s on %s (%s).\nrun  peak wave, mm\n", lesson->settings.profile.name,
+               lesson->settings.rig.name, outcome_plant(outcome));
     printf("%3d  %13.2f  %s\n", index + 1, wave_mm(outcome), remark);
     fflush(stdout);
 }
 
 /* A try that is refused, or that a simulated guard stops, only counts as a worse one. */
-static bool run_once(struct session *session, int index, struct error *error)
+static bool run_once(struct lesson *lesson, int index, struct error *error)
 {
-    struct routine *routine = &session->request->routine;
-    const struct cli_options *options = session->options;
-    bool is_try = index > 0 && index + 1 < session->request->runs;
-    json_t *outcome = routine_run(routine, options, &session->settings, session->plan, error);
+    struct routine *routine = &lesson->request->routine;
+    const struct cli_options *options = lesson->options;
+    bool is_try = index > 0 && index + 1 < lesson->request->runs;
+    json_t *outcome = routine_run(routine, options, &lesson->settings, lesson->plan, error);
     if (!outcome && is_try && (routine->offline || error->status != STATUS_RIG_FAULT)) {
-        learner_end_run(session->learner);
+        learner_end_run(lesson->learner);
         fprintf(stderr, "Run %d failed, so learning backs off. %s\n", index + 1, error->text);
         return true;
     }
     if (!outcome)
         return false;
-    json_array_append_new(session->runs, outcome);
-    if (!routine_read(options, json_text(outcome, "log"), NULL, learner_watch, session->learner,
+    json_array_append_new(lesson->runs, outcome);
+    if (!routine_read(options, json_text(outcome, "log"), NULL, learner_watch, lesson->learner,
                       error))
         return false;
-    struct learned_run run = learner_end_run(session->learner);
+    struct learned_run run = learner_end_run(lesson->learner);
     json_object_set_new(outcome, "score_mm", json_real(run.wave * 1e3));
     const char *remark = run.is_best ? "the best so far" : "no better: backing off";
-    print_run(session, index, outcome, is_try ? remark : index ? "the best, again" : "as planned");
+    print_run(lesson, index, outcome, is_try ? remark : index ? "the best, again" : "as planned");
     return true;
 }
 
-static bool save(struct session *session, struct error *error)
+static bool save(struct lesson *lesson, struct error *error)
 {
     static const char *const keys[] = {"learned", NULL};
-    const struct settings *settings = &session->settings;
-    const json_t *first = json_array_get(session->runs, 0);
+    const struct settings *settings = &lesson->settings;
+    const json_t *first = json_array_get(lesson->runs, 0);
     bool gained = settings->control.tracking.learned.count > 0;
     char *comment = file_format("From \"spillrig learn\", for %s on the %s rig %s.",
                                 settings->profile.name, outcome_plant(first), settings->rig.name);
     char *path =
-        routine_save(&session->request->routine, settings, keys, "learned.yaml", comment, error);
-    if (path && session->options->json)
+        routine_save(&lesson->request->routine, settings, keys, "learned.yaml", comment, error);
+    if (path && lesson->options->json)
         cli_print_json(
-            json_pack("{sssbsO}", "file", path, "improved", gained, "runs", session->runs));
+            json_pack("{sssbsO}", "file", path, "improved", gained, "runs", lesson->runs));
     else if (path && gained)
         printf("Wrote %s. Add \"--with %s\" to this profile's sim or run.\n", path, path);
     else if (path)
@@ -117,38 +117,38 @@ static bool save(struct session *session, struct error *error)
 }
 
 /* What was learned before a fault is kept. */
-static bool run_all(struct session *session, struct error *error)
+static bool run_all(struct lesson *lesson, struct error *error)
 {
-    for (int index = 0; index < session->request->runs; index++) {
-        if (run_once(session, index, error))
+    for (int index = 0; index < lesson->request->runs; index++) {
+        if (run_once(lesson, index, error))
             continue;
-        if (!session->options->json && learner_take_best(session->learner))
-            save(session, &(struct error){0});
+        if (!lesson->options->json && learner_take_best(lesson->learner))
+            save(lesson, &(struct error){0});
         return false;
     }
-    return save(session, error);
+    return save(lesson, error);
 }
 
 static int run(int argc, char **argv)
 {
     struct request request = {.routine.calm = CALM, .runs = USUAL_RUNS};
     struct cli_options options = cli_parse(&syntax, argc, argv, &request);
-    struct session session = {.request = &request, .options = &options};
+    struct lesson lesson = {.request = &request, .options = &options};
     struct error error;
     options.sources.profile = options.arguments[0];
-    if (!routine_settings(&request.routine, &options, &session.settings, &error))
+    if (!routine_settings(&request.routine, &options, &lesson.settings, &error))
         return cli_fail(&options, &error);
-    session.settings.control.tracking.learned.count = 0;
-    session.plan = prepare_plan(&session.settings, NULL, &error);
-    if (session.plan)
-        session.learner = learner_open(&session.settings, session.plan, request.runs, &error);
-    session.runs = json_array();
-    bool done = session.learner && run_all(&session, &error);
-    if (session.learner)
-        learner_close(session.learner);
-    json_decref(session.runs);
-    free(session.plan);
-    settings_free(&session.settings);
+    lesson.settings.control.tracking.learned.count = 0;
+    lesson.plan = prepare_plan(&lesson.settings, NULL, &error);
+    if (lesson.plan)
+        lesson.learner = learner_open(&lesson.settings, lesson.plan, request.runs, &error);
+    lesson.runs = json_array();
+    bool done = lesson.learner && run_all(&lesson, &error);
+    if (lesson.learner)
+        learner_close(lesson.learner);
+    json_decref(lesson.runs);
+    free(lesson.plan);
+    settings_free(&lesson.settings);
     return done ? STATUS_PASS : cli_fail(&options, &error);
 }
 

@@ -4,7 +4,7 @@
 
 #include "cli/cli.h"
 #include "config/files.h"
-#include "run/slosh.h"
+#include "run/slosh/slosh.h"
 #include "trial/output.h"
 
 /* The first four are the keys of the cup, with the same names. */

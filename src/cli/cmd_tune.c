@@ -4,7 +4,7 @@
 #include "cli/charts_beside.h"
 #include "cli/routine.h"
 #include "config/files.h"
-#include "run/tune.h"
+#include "run/tuning/tune.h"
 #include "trial/page.h"
 
 static const struct cli_syntax syntax = {

@@ -1,6 +1,6 @@
 #include "cli/identify_report.h"
 
-#include "run/response.h"
+#include "run/tuning/response.h"
 #include "trial/page.h"
 
 enum { POINTS = 120 };

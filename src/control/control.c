@@ -44,8 +44,6 @@ void control_configure(struct control *control, const struct control_setup *setu
     load(control, control->telemetry.loaded);
 }
 
-/* ---- The tick ---- */
-
 /* The model follows what the jaws hold, also when they are found holding after a restart. */
 static enum jaws follow_jaws(struct control *control, enum grip grip)
 {

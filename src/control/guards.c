@@ -6,8 +6,6 @@ enum { FROZEN_SAMPLES = 16 }; /* a quiet IMU repeats a sample now and then, but 
 #define BLOW 2.5         /* times the limit, which no rattle reaches even for one sample */
 #define SHOCK_MEMORY 0.1 /* of the mean force that a shock stands out from, s */
 
-/* ---- The IMU, the buses and the loop ---- */
-
 static bool same_vector(struct vec3 a, struct vec3 b)
 {
     return a.x == b.x && a.y == b.y && a.z == b.z;
@@ -130,8 +128,6 @@ struct breach guards_check_readings(struct guards *guards, const struct guard_vi
     }
     return breach;
 }
-
-/* ---- The cup ---- */
 
 /* A wave outlasts the move that raised it, and must not trip the guard again after a reset. */
 static void check_spill(const struct check *check, struct guards *guards)

@@ -104,8 +104,6 @@ static void as_felt(struct vec3 vector, struct vec3 axis, double felt[3])
     felt[1] = vector.y - back * axis.y;
 }
 
-/* ---- The liquid ---- */
-
 /* The force that the bob feels at node k, and its slope on each joint of the node's points. */
 static void feel(const struct fit *fit, int k, double force[3], double slope[3][JOINTS][3])
 {
@@ -199,8 +197,6 @@ static void add_end(struct fit *fit)
     add_end_row(fit, travel, end->shift, (struct vec3){0, 0, 1 / END_DROP});
 }
 
-/* ---- The arm ---- */
-
 static void joint_row(const struct fit *fit, int k, int j, int order, struct banded_row *row)
 {
     row_begin(row, 0);
@@ -265,8 +261,6 @@ static void add_bounds(struct fit *fit, int k)
             add_slope(&row, k + i, j, stencils[0][i] * slope[j]);
     banded_add(&fit->system, &row, 1 / PAST_BOUND);
 }
-
-/* ---- The fit ---- */
 
 static void assess(struct fit *fit)
 {

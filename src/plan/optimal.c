@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "plan/check.h"
-#include "plan/optimal_search.h"
+#include "plan/optimal/search.h"
 #include "plan/strategy.h"
 
 #define LONGEST_SWING 400.0 /* rad of the first mode; a longer step needs too many samples */

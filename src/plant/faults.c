@@ -32,8 +32,6 @@ static bool by_chance(struct injector *injector, double share)
     return random_between(&injector->random, 0, 1) < share;
 }
 
-/* ---- Joints ---- */
-
 /* Queues the reading, and swaps in the newest angle that is at least `delay` old. */
 static void delay_joint(struct delayed_angles *queue, struct joint_reading *reading, double until)
 {
@@ -77,8 +75,6 @@ static void spoil_joint(struct injector *injector, const struct injection *fault
         bus->bad_frames++;
     }
 }
-
-/* ---- The IMU ---- */
 
 static void delay_imu(struct delayed_samples *queue, struct sensors *sensors, double until)
 {
@@ -136,8 +132,6 @@ static void spoil_imu(struct injector *injector, const struct injection *fault, 
     }
     sensors->imu_count = kept;
 }
-
-/* ---- The plant ---- */
 
 static void add_disturbance(struct disturbance *sum, const struct injection *fault, double time)
 {

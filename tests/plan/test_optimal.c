@@ -1,6 +1,6 @@
 #include "model/inverse.h"
 #include "plan/check.h"
-#include "plan/optimal_limits.h"
+#include "plan/optimal/limits.h"
 #include "plan/strategy.h"
 #include "support/check.h"
 #include "support/planning.h"

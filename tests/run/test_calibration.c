@@ -4,7 +4,7 @@
 
 #include "math/random.h"
 #include "math/rotation.h"
-#include "run/calibration.h"
+#include "run/calibration/calibration.h"
 #include "run/prepare.h"
 #include "run/simulate.h"
 #include "support/check.h"

@@ -4,7 +4,7 @@
 
 #include "config/csv.h"
 #include "math/random.h"
-#include "run/slosh.h"
+#include "run/slosh/slosh.h"
 #include "support/check.h"
 #include "support/shell.h"
 

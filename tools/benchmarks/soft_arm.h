@@ -4,11 +4,11 @@
 
 #include <stdlib.h>
 
-#include "run/identify.h"
-#include "run/learn.h"
 #include "run/prepare.h"
 #include "run/simulate.h"
-#include "run/tune.h"
+#include "run/tuning/identify.h"
+#include "run/tuning/learn.h"
+#include "run/tuning/tune.h"
 
 static const struct {
     const char *name, *start, *steps;
