@@ -29,7 +29,7 @@ foreach(file ${tests})
     add_dependencies(thread_tests ${name})
   endif()
   if(name MATCHES "_live")
-    set_tests_properties(${name} PROPERTIES RESOURCE_LOCK wall_clock)
+    set_tests_properties(${name} PROPERTIES RUN_SERIAL TRUE)
   endif()
 endforeach()
 

@@ -43,7 +43,7 @@ best_of() {
     shift
     for ((; runs > 0; runs--)); do
         began=$EPOCHREALTIME
-        "$@" >/dev/null 2>&1 || (($? == 1))
+        "$@" >/dev/null 2>"$scratch/errors" || (($? == 1)) || { cat "$scratch/errors" >&2; exit 1; }
         best=$(calculate "($EPOCHREALTIME - $began < $best ? $EPOCHREALTIME - $began : $best)")
     done
     echo "$best"
