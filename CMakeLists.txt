@@ -32,6 +32,13 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
   libserialport libmodbus ncursesw yaml-0.1 jansson zlib expat lapacke blas cminpack libsystemd)
 find_library(CSV_LIBRARY csv REQUIRED)
+# Sweeps plan on many threads. Debian's default BLAS may be its serial OpenBLAS, which then gives
+# wrong answers, so the programs look first for BLIS and the reference LAPACK. RPATH, unlike
+# RUNPATH, also applies to what LAPACKE loads.
+set(system_libraries /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
+set(CMAKE_INSTALL_RPATH ${system_libraries}/blis-serial ${system_libraries}/lapack)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+add_link_options(LINKER:--disable-new-dtags)
 
 # Sets `variable` to the project's files that match the patterns, in any folder below them.
 function(find_files variable)

@@ -5,15 +5,6 @@
 #include "support/check.h"
 #include "tools/benchmarks/random_moves.h"
 
-/* OpenBLAS hands its buffers from thread to thread under a spin lock that TSan cannot see. */
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*)
-const char *__tsan_default_suppressions(void);
-const char *__tsan_default_suppressions(void)
-{
-    return "called_from_lib:libopenblas.so.0\n";
-}
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl*)
-
 static void *plan_optimally(void *settings)
 {
     return plan_by(settings, "optimal");

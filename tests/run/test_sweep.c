@@ -67,6 +67,17 @@ static void results_depend_on_neither_jobs_nor_shards(void **state)
     assert_int_equal(shell("cd $SCRATCH; cmp one.csv merged.csv && ! ls trials/*.jsonl").status, 0);
 }
 
+/* A BLAS that is unsafe between threads changes most of these plans. */
+static void optimal_plans_made_at_once_are_those_made_alone(void **state)
+{
+    (void)state;
+    assert_int_equal(shell("cd $SCRATCH; for jobs in 1 4; do spillrig sweep across --rig ideal "
+                           "--set strategy=optimal --vary cup.fill=30..60mm --trials 8 --jobs "
+                           "$jobs --csv $jobs.csv || exit 9; done; cmp 1.csv 4.csv")
+                         .status,
+                     0);
+}
+
 static void an_interrupted_sweep_resumes_but_never_from_other_settings(void **state)
 {
     (void)state;
@@ -174,6 +185,7 @@ int main(void)
         cmocka_unit_test(a_soft_arm_reports_the_duration_of_its_plan),
         cmocka_unit_test(the_wave_hardly_changes_at_a_tenth_of_the_step),
         cmocka_unit_test(results_depend_on_neither_jobs_nor_shards),
+        cmocka_unit_test(optimal_plans_made_at_once_are_those_made_alone),
         cmocka_unit_test(an_interrupted_sweep_resumes_but_never_from_other_settings),
         cmocka_unit_test(the_printed_command_gives_the_worst_case_again),
         cmocka_unit_test(a_failure_shows_in_the_status_the_rate_and_the_reports),
