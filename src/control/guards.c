@@ -3,7 +3,9 @@
 enum { FROZEN_SAMPLES = 16 }; /* a quiet IMU repeats a sample now and then, but not this often */
 
 #define SHOCK_TIME 0.015 /* the rattle of gears is briefer, s */
-#define BLOW 2.5         /* times the limit, which no rattle reaches even for one sample */
+#define BLOW 2.0         /* times the limit, which no rattle reaches even for one sample */
+#define WALL 0.05 /* about how far the liquid reaches from an axis that the cup spins on, m */
+#define TWIST_TIME 0.005 /* at least, over which a change of spin is taken, s */
 #define SHOCK_MEMORY 0.1 /* of the mean force that a shock stands out from, s */
 
 static bool same_vector(struct vec3 a, struct vec3 b)
@@ -54,9 +56,14 @@ static void check_shock(const struct check *check, struct imu_watch *watch)
         bool hard = vec3_dot(change, change) > square(check->limits->shock);
         watch->shaken = hard ? watch->shaken + period : greater(watch->shaken - LEAK * period, 0);
         struct vec3 blow = vec3_sub(in->imu[i].accel, watch->mean_force);
-        if (watch->shaken > 1.5 * period ||
-            vec3_dot(blow, blow) > square(BLOW * check->limits->shock))
-            found(check, REMEDY_BRAKE, FAULT_SHOCK, -1, vec3_length(blow));
+        /* A twist about an axis through the IMU shows only in its gyro. */
+        struct vec3 twist = vec3_scale(vec3_sub(in->imu[i].gyro, watch->spin),
+                                       first ? 0 : WALL / greater(period, TWIST_TIME));
+        watch->spin = smoothed(watch->spin, in->imu[i].gyro,
+                               first ? 1 : period / greater(period, TWIST_TIME));
+        double hardest = greater(vec3_dot(blow, blow), vec3_dot(twist, twist));
+        if (watch->shaken > 1.5 * period || hardest > square(BLOW * check->limits->shock))
+            found(check, REMEDY_BRAKE, FAULT_SHOCK, -1, sqrt(hardest));
     }
 }
 

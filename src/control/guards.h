@@ -45,6 +45,7 @@ struct joint_watch {
 struct imu_watch {
     double silent, shaken;
     struct vec3 force, mean_force; /* m/s^2 */
+    struct vec3 spin;              /* rad/s */
     struct imu_sample last;
     int repeats;   /* of that sample */
     double travel; /* of the joints' reference since it first came, rad */

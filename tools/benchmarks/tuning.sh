@@ -1,25 +1,16 @@
 #!/usr/bin/env bash
 # The steps of docs/tuning.md, in real time, on an emulated SO-101. It takes about three minutes.
-set -euo pipefail
-PATH=$(cd "$(dirname "$0")/../../build" && pwd):$PATH
-folder=$(mktemp -d)
-cd "$folder"
-export SPILLRIG_SOCKET=$folder/socket SPILLRIG_TRIALS=$folder/trials
-daemon=''
+# shellcheck source=tools/benchmarks/common.sh
+source "$(dirname "$0")/common.sh"
+cd "$scratch"
 
 spillrig-emulate --dir virtual &
-emulator=$!
-trap 'kill $daemon $emulator; wait; rm -rf "$folder"' EXIT
+started+=($!)
 until [ -f virtual/rig.yaml ]; do
-    kill -0 "$emulator"
+    kill -0 $!
     sleep 0.05
 done
-spillrigd --rig virtual/rig.yaml --plant hardware &
-daemon=$!
-until spillrig status >/dev/null 2>&1; do
-    kill -0 "$daemon"
-    sleep 0.1
-done
+start_daemon --rig virtual/rig.yaml --plant hardware
 
 move=(across --set strategy=optimal --with identified.yaml --with gains.yaml)
 spillrig ready
