@@ -4,12 +4,12 @@
  *
  *     bench-campaign [TRIALS [FIRST_SCENE]]       exits 1 if a promise is broken
  */
-#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "campaign_draw.h"
 #include "plan/carrier.h"
+#include "run/parallel.h"
 #include "run/prepare.h"
 #include "run/simulate.h"
 
@@ -18,7 +18,6 @@ enum {
     QUIET_A_SCENE = 2,
     STOP_ONLY = INJECTION_KINDS,
     ROWS,
-    THREADS_MAX = 64
 };
 
 #define WARRANTED 0.75 /* true spill risk from which the spill guard's alarm is not a false one */
@@ -42,7 +41,6 @@ struct trial {
 
 struct campaign {
     int scenes, first;
-    atomic_int next;
     struct trial (*trials)[TRIALS_A_SCENE + QUIET_A_SCENE];
 };
 
@@ -122,7 +120,7 @@ static void stage_open(struct stage *stage, struct random *random)
             fprintf(stderr, "%s\n", error.text);
             exit(error.status);
         }
-        stage->plan = prepare_plan(&stage->settings, NULL, &error);
+        stage->plan = prepare_plan_on(1, &stage->settings, NULL, &error);
         if (!stage->plan)
             settings_free(&stage->settings);
     }
@@ -211,25 +209,23 @@ static struct trial try_faulty(struct stage *stage, uint64_t seed, struct random
     return trial;
 }
 
-static void *work(void *context)
+static bool play_scene(void *context, int index)
 {
     struct campaign *campaign = context;
     struct stage *stage = allocated(malloc(sizeof *stage));
-    for (int i; (i = atomic_fetch_add(&campaign->next, 1)) < campaign->scenes;) {
-        stage->number = campaign->first + i;
-        struct random random = random_seeded(stage->number, 1);
-        stage_open(stage, &random);
-        for (int k = 0; k < TRIALS_A_SCENE + QUIET_A_SCENE; k++) {
-            uint64_t seed = 100 * stage->number + k;
-            random = random_seeded(seed, 2);
-            campaign->trials[i][k] =
-                k < TRIALS_A_SCENE ? try_faulty(stage, seed, &random) : try_quiet(stage, seed);
-        }
-        free(stage->plan);
-        settings_free(&stage->settings);
+    stage->number = campaign->first + index;
+    struct random random = random_seeded(stage->number, 1);
+    stage_open(stage, &random);
+    for (int k = 0; k < TRIALS_A_SCENE + QUIET_A_SCENE; k++) {
+        uint64_t seed = 100 * stage->number + k;
+        random = random_seeded(seed, 2);
+        campaign->trials[index][k] =
+            k < TRIALS_A_SCENE ? try_faulty(stage, seed, &random) : try_quiet(stage, seed);
     }
+    free(stage->plan);
+    settings_free(&stage->settings);
     free(stage);
-    return NULL;
+    return true;
 }
 
 static int by_size(const void *a, const void *b)
@@ -298,16 +294,7 @@ int main(int argc, char **argv)
     struct campaign campaign = {(int)(trials + TRIALS_A_SCENE - 1) / TRIALS_A_SCENE, (int)first,
                                 .trials = NULL};
     campaign.trials = allocated(calloc(campaign.scenes, sizeof *campaign.trials));
-    cpu_set_t cores;
-    sched_getaffinity(0, sizeof cores, &cores);
-    pthread_t threads[THREADS_MAX];
-    int helpers = 0;
-    while (helpers + 1 < lesser(CPU_COUNT(&cores), THREADS_MAX) &&
-           pthread_create(&threads[helpers], NULL, work, &campaign) == 0)
-        helpers++;
-    work(&campaign);
-    while (helpers > 0)
-        pthread_join(threads[--helpers], NULL);
+    parallel_for(campaign.scenes, parallel_cores(), play_scene, &campaign);
     int broken = print_results(&campaign);
     free(campaign.trials);
     return broken ? STATUS_FAIL : STATUS_PASS;
