@@ -12,7 +12,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
   return()
 endif()
 
-find_files(controller src/math/*.[ch] src/model/*.[ch] src/plan/*.[ch] src/control/*.[ch])
+find_files(controller src/math/*.[ch] src/model/*.[ch] src/motion/*.[ch] src/plan/*.[ch] src/control/*.[ch])
 add_custom_command(OUTPUT ${GENERATED_DIR}/fingerprint.c
   COMMAND ${CMAKE_COMMAND} "-DFILES=${controller}" -DPROCESSOR=${CMAKE_SYSTEM_PROCESSOR}
           -DOUTPUT=${GENERATED_DIR}/fingerprint.c -P cmake/fingerprint.cmake

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "devices/budget.h"
-#include "plant/clock.h"
 
 enum { BUS_PRIORITY = 70, SAMPLES_QUEUED = 512, TIMED_READS = 12 };
 
@@ -60,7 +60,7 @@ static bool time_reads(struct bus *bus, double *quickest, struct error *error)
             return FAIL(error, STATUS_RIG_FAULT,
                         "%s (id %d) on %s gives no usable position. Check its cable and supply, "
                         "then run \"spillrig probe %s\".",
-                        place->rig->arm.links[j].name, place->devices->arm.ids[j], place->port,
+                        place->rig->robot.links[j].name, place->devices->arm.ids[j], place->port,
                         place->port);
     return true;
 }

@@ -4,9 +4,9 @@
 #include <pthread.h>
 #include <semaphore.h>
 
+#include "base/latest.h"
+#include "base/ring.h"
 #include "devices/driver.h"
-#include "devices/latest.h"
-#include "plant/ring.h"
 
 /* What the tick wants now. One-off requests are counted, so a busy bus misses none. */
 struct bus_order {

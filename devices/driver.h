@@ -36,7 +36,7 @@ struct bus_tally {
 
 /* Kept from call to call. Angles are the device's own: the bus adds the trims. */
 struct arm_reading {
-    struct joint_reading joints[JOINTS];
+    struct joint_reading joints[MAX_JOINTS];
     enum grip grip;
 };
 

@@ -21,7 +21,7 @@ struct hardware {
     /* The tick's own. */
     struct bus_order order;
     enum jaws last_jaws;
-    double sampled[JOINTS]; /* the time of each joint's last reading, s */
+    double sampled[MAX_JOINTS]; /* the time of each joint's last reading, s */
 };
 
 static void read_joint(struct hardware *hardware, int j, const struct bus_report *report,

@@ -16,7 +16,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "plant/clock.h"
+#include "base/clock.h"
 
 static bool refuse(const char *path, int cause, struct error *error)
 {

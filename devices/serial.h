@@ -4,8 +4,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "base/error.h"
 #include "devices/settings.h"
-#include "math/error.h"
 
 enum parity { PARITY_NONE, PARITY_EVEN, PARITY_ODD };
 

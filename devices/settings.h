@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 #include "devices/modbus/map.h"
-#include "model/arm.h"
+#include "model/robot.h"
 
 enum { PORT_SIZE = 256 };
 
@@ -24,9 +24,9 @@ struct modbus_line {
 
 struct modbus_arm {
     struct modbus_line line;
-    char ports[JOINTS][PORT_SIZE];
-    double gear[JOINTS]; /* turns of the motor in one of the joint; negative to reverse it */
-    double zero[JOINTS]; /* the joint's angle at a count of 0, rad; NaN for the park pose */
+    char ports[MAX_JOINTS][PORT_SIZE];
+    double gear[MAX_JOINTS]; /* turns of the motor in one of the joint; negative to reverse it */
+    double zero[MAX_JOINTS]; /* the joint's angle at a count of 0, rad; NaN for the park pose */
     struct drive_map map;
 };
 
@@ -43,10 +43,11 @@ struct gripper_settings {
 
 struct arm_settings {
     struct port_settings link;
-    int ids[JOINTS];
-    int pair_ids[JOINTS];  /* of a second servo on the same shaft, or 0 */
-    bool reversed[JOINTS]; /* a Dynamixel counts the other way; the second of a pair is opposite */
-    double trim[JOINTS];   /* added to each reading and taken off each goal, rad */
+    int ids[MAX_JOINTS];
+    int pair_ids[MAX_JOINTS];  /* of a second servo on the same shaft, or 0 */
+    bool reversed[MAX_JOINTS]; /* a Dynamixel counts the other way; the second of a pair is opposite
+                                */
+    double trim[MAX_JOINTS];   /* added to each reading and taken off each goal, rad */
     char calibration[PORT_SIZE]; /* a LeRobot file or robot id, or empty */
     int gain;                    /* the servos' position gain, in their own units */
     double watchdog;             /* silence after which servos that can do so stop, s; 0 for none */

@@ -22,7 +22,7 @@ cd "$scratch"
 
 # tools/test is what runs this. The console gets a terminal, and a user who quits.
 # shellcheck disable=SC2016
-sed -n '/^```sh$/,/^```$/{/^```/d; p}' "$root/README.md" "$root/docs/getting-started.md" |
+sed -n '/^```sh$/,/^```$/{/^```/d; p}' "$root/README.md" "$root/docs/tutorial.md" |
     sed -E '/^tools\/test\b/d
             s/^((build\/)?spillrig console).*/(sleep 1; echo q) | TERM=xterm script -qec "\1" screen >\/dev\/null/' \
         >commands.sh

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "devices/chain/registers.h"
-#include "plant/clock.h"
 
 /*
  * A reply does not say what it answers. So each failed poll changes how much the next ones ask for,

@@ -1,8 +1,8 @@
 /* The jaws: closing at limited effort, and telling from the servo alone what they hold. */
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "devices/chain/registers.h"
-#include "plant/clock.h"
 
 static const double settling_time = 0.2;          /* s */
 static const double stillness = 1 * DEGREE;       /* jaws that stay within this have stopped */

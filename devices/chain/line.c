@@ -1,6 +1,6 @@
 #include "devices/chain/line.h"
 
-#include "plant/clock.h"
+#include "base/clock.h"
 
 /* How long to wait beyond wire time and latency, s. */
 static const double ask_patience = 0.03;

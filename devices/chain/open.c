@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "devices/chain/registers.h"
-#include "plant/clock.h"
 
 /* How far a servo's own limits may cut into a joint's range before its zero is in doubt. */
 static const double most_shortfall = 20 * DEGREE;
@@ -24,7 +24,7 @@ static void list_servos(struct servo_chain *chain)
 {
     const struct arm_settings *arm = &chain->place.devices->arm;
     for (int j = 0; j < JOINTS; j++) {
-        const char *name = chain->place.rig->arm.links[j].name;
+        const char *name = chain->place.rig->robot.links[j].name;
         add_servo(chain, name, arm->ids[j], j, NULL);
         if (arm->pair_ids[j])
             add_servo(chain, name, arm->pair_ids[j], j, &chain->servos[chain->count - 1]);
@@ -124,7 +124,7 @@ static bool has_the_range(const struct servo_chain *chain, const struct chain_se
     if (servo->joint == GRIPPER || servo->first)
         return true;
     const struct rig *rig = chain->place.rig;
-    const struct link *link = &rig->arm.links[servo->joint];
+    const struct link *link = &rig->robot.links[servo->joint];
     double trim = chain->place.devices->arm.trim[servo->joint], ready = rig->ready[servo->joint];
     double low = servo_angle(servo, servo->state.low) + trim;
     double high = servo_angle(servo, servo->state.high) + trim;

@@ -1,6 +1,6 @@
 /* Torque on without a jump, and off again. */
+#include "base/clock.h"
 #include "devices/chain/registers.h"
-#include "plant/clock.h"
 
 enum { ATTEMPTS = 6 };
 

@@ -114,7 +114,7 @@ static bool load_calibration(struct servo_chain *chain, struct error *error)
     for (struct chain_servo *servo = chain->servos; good && servo < chain->servos + chain->count;
          servo++) {
         const char *name =
-            servo->joint == GRIPPER ? "gripper" : chain->place.rig->arm.links[servo->joint].name;
+            servo->joint == GRIPPER ? "gripper" : chain->place.rig->robot.links[servo->joint].name;
         good = servo->first || lerobot_joint(file, name, servo->id, &servo->calibration, error);
         if (!good)
             error_prefix(error, "%s: ", path);
@@ -128,7 +128,7 @@ static bool vet(const struct servo_chain *chain, const struct chain_servo *servo
                 struct error *error)
 {
     const struct servo_state *state = &servo->state;
-    const struct link *links = chain->place.rig->arm.links;
+    const struct link *links = chain->place.rig->robot.links;
     bool bounded = servo->joint == GRIPPER ||
                    links[servo->joint].upper - links[servo->joint].lower < 300 * DEGREE;
     if (state->high > state->low && !(bounded && state->high - state->low > NEARLY_A_TURN))
@@ -143,7 +143,8 @@ static bool vet_ram(const struct servo_chain *chain, const struct chain_servo *s
                     struct error *error)
 {
     double cap = servo->registers[STS_ACCELERATION_CAP] * ACCELERATION_UNIT * TICK;
-    if (servo->joint == GRIPPER || cap == 0 || cap >= chain->place.rig->limits.accel[servo->joint])
+    if (servo->joint == GRIPPER || cap == 0 ||
+        cap >= chain->place.rig->robot.limits.accel[servo->joint])
         return true;
     return FAIL(error, STATUS_RIG_FAULT,
                 "%s keeps a ramp of %.1f rad/s^2 that cannot be turned off. Update its firmware, "

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "devices/hipnuc/driver.h"
-#include "plant/clock.h"
 
 enum { REPLY_SIZE = 200 };
 

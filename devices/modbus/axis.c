@@ -1,7 +1,7 @@
 #include "devices/modbus/axis.h"
 
+#include "base/clock.h"
 #include "devices/modbus/driver.h"
-#include "plant/clock.h"
 
 static const double TURN = 2 * M_PI;          /* rad */
 static const double JUMP_MARGIN = 2 * DEGREE; /* of the joint */
@@ -171,9 +171,9 @@ void axis_init(struct axis *axis, struct modbus_link *link, const struct bus_pla
         .map = &arm->modbus.map,
         .gear = arm->modbus.gear[joint],
         .zero = modbus_zero_of(arm, rig, joint),
-        .lower = rig->arm.links[joint].lower - arm->trim[joint],
-        .upper = rig->arm.links[joint].upper - arm->trim[joint],
-        .top_speed = 1.5 * rig->limits.speed[joint], /* room to correct and to brake */
+        .lower = rig->robot.links[joint].lower - arm->trim[joint],
+        .upper = rig->robot.links[joint].upper - arm->trim[joint],
+        .top_speed = 1.5 * rig->robot.limits.speed[joint], /* room to correct and to brake */
         .period = 1 / rig->rate,
         .target = NAN,
     };

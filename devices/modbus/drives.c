@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "devices/modbus/axis.h"
 #include "devices/modbus/driver.h"
-#include "plant/clock.h"
 
 static const double RANGE_MARGIN = 5 * DEGREE;
 static const double GOALS_CEASED = 0.25; /* s */
@@ -16,9 +16,9 @@ struct drives {
     const struct drive_map *map;
     struct modbus_link link;
     int count;
-    int joints[JOINTS];
-    struct axis axes[JOINTS];
-    struct node *nodes[JOINTS];
+    int joints[MAX_JOINTS];
+    struct axis axes[MAX_JOINTS];
+    struct node *nodes[MAX_JOINTS];
     int turn;         /* among the flags that need an exchange of their own */
     bool flags_stale; /* so the next read takes them all */
     double last_goal; /* when, s; 0 once the drives are known to be at rest */

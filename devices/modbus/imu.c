@@ -1,9 +1,9 @@
 /* An IMU that is polled over Modbus. */
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "devices/modbus/driver.h"
 #include "devices/modbus/node.h"
-#include "plant/clock.h"
 
 struct polled_imu {
     const struct imu_map *map;

@@ -12,7 +12,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "plant/clock.h"
+#include "base/clock.h"
 
 enum { REQUEST_SIZE = 8, ECHO_SIZE = 8 }; /* of a read or a write of one register; bytes */
 

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "model/arm.h"
+#include "model/robot.h"
 
 enum {
     MAP_NONE = -1, /* for a register or value that is left out */

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "plant/clock.h"
+#include "base/clock.h"
 
 struct node node_at(struct modbus_link *link, const struct bus_place *place, int joint)
 {
@@ -12,7 +12,7 @@ struct node node_at(struct modbus_link *link, const struct bus_place *place, int
     node.values.unit = joint < 0 ? devices->imu.id : devices->arm.ids[joint];
     node.values.watchdog = (uint32_t)lround(1e3 * devices->arm.watchdog);
     snprintf(node.label, sizeof node.label, "%s (unit %d)",
-             joint < 0 ? "The IMU" : place->rig->arm.links[joint].name, node.values.unit);
+             joint < 0 ? "The IMU" : place->rig->robot.links[joint].name, node.values.unit);
     return node;
 }
 

@@ -1,9 +1,9 @@
 /* Recognising the devices whose maps ship, with reads alone. */
 #include <string.h>
 
+#include "base/clock.h"
 #include "devices/modbus/driver.h"
 #include "devices/modbus/link.h"
-#include "plant/clock.h"
 
 enum { MKS_FACTORY_BAUD = 38400, RIG_BAUD = 115200, WITMOTION_UNIT = 0x50 };
 

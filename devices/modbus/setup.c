@@ -1,9 +1,9 @@
 /* Taking Modbus devices from their factory settings to the rig's, as their map says. */
 #include <string.h>
 
+#include "base/clock.h"
 #include "devices/modbus/driver.h"
 #include "devices/modbus/node.h"
-#include "plant/clock.h"
 
 static const double SWITCH_TIME = 0.1; /* s for a device to change its baud or protocol */
 

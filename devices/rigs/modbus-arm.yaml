@@ -36,7 +36,7 @@ ready: [0, 0, 35 deg, -35 deg, 0]
 park: [0, -45 deg, 70 deg, -25 deg, 0]
 
 # One RS485 adapter for each drive. Switch them on with the arm in its park pose: they count from
-# there. docs/modbus.md has other layouts, and the format of a map.
+# there. docs/hardware.md has other layouts, and the format of a map.
 arm:
   driver: modbus
   port: /dev/spillrig-arm

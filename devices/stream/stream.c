@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "devices/stream/sample_clock.h"
-#include "plant/clock.h"
 
 enum { BACKLOG_MAX = 256, SURVEYS_MAX = 4 };
 

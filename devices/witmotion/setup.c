@@ -1,7 +1,7 @@
 /* Finding a WitMotion IMU, and taking it from its factory settings to the rig's. */
+#include "base/clock.h"
 #include "devices/witmotion/driver.h"
 #include "devices/witmotion/protocol.h"
-#include "plant/clock.h"
 
 static const double WRITE_PAUSE = 0.06;   /* s; writes are not acknowledged, and it needs time */
 static const double REPLY_PATIENCE = 0.2; /* s; a reply waits its turn in the stream */

@@ -41,7 +41,7 @@ void calibration_print(FILE *out, const struct calibration *found, const struct 
             outcome_plant(trial));
     print_imu(out, found);
     for (int j = 0; j < JOINTS; j++) {
-        fprintf(out, "  trim %-13s ", rig->arm.links[j].name);
+        fprintf(out, "  trim %-13s ", rig->robot.links[j].name);
         if (isnan(found->trim_spread[j]))
             fprintf(out, "not observed: %s\n", why_unseen(j));
         else

@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "base/text.h"
 #include "cli/ask.h"
 #include "daemon/client.h"
-#include "plant/clock.h"
-#include "run/sweep/journal.h"
-#include "trial/text.h"
+#include "study/sweep/journal.h"
 
 #define COOL_MARGIN 12.0      /* below the guard's temperature, before a trial begins, deg C */
 #define COOLING_PATIENCE 90.0 /* for it to lose one more degree, s */

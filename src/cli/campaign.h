@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "run/sweep/sweep.h"
+#include "study/sweep/sweep.h"
 
 /* False if it ended early: at a fault, a stop, or a spill that nobody refilled. */
 bool campaign_run(struct sweep *sweep, const struct cli_options *options, struct error *error);

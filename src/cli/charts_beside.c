@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "config/files.h"
-#include "trial/page.h"
+#include "base/files.h"
+#include "report/page.h"
 
 char *charts_beside(const char *path, json_t *page, struct error *error)
 {

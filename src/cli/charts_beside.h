@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "math/error.h"
+#include "base/error.h"
 
 /* For gains.yaml it writes gains.charts.html. Releases `page`. Gives the path; free it. */
 char *charts_beside(const char *path, json_t *page, struct error *error);

@@ -7,8 +7,8 @@
 
 #include "cli/outputs.h"
 #include "daemon/client.h"
-#include "trial/junit.h"
-#include "trial/outcome.h"
+#include "log/outcome.h"
+#include "study/compare/junit.h"
 
 enum {
     KEY_JSON = 1000,

@@ -4,8 +4,8 @@
 #include <argp.h>
 #include <jansson.h>
 
-#include "config/settings.h"
-#include "run/rehearse.h"
+#include "settings/settings.h"
+#include "trial/rehearse.h"
 
 /* Each is defined in cmd_NAME.c, and listed in main.c. */
 struct cli_command {

@@ -1,12 +1,12 @@
 /* spillrig calibrate: the IMU's mounting and the joints' trims, from a gentle routine. */
 #include <stdlib.h>
 
+#include "base/files.h"
+#include "base/units.h"
 #include "cli/calibration_report.h"
 #include "cli/routine.h"
-#include "config/files.h"
-#include "config/units.h"
 #include "daemon/client.h"
-#include "trial/catalogue.h"
+#include "study/compare/catalogue.h"
 
 enum { KEY_UPRIGHT = 256 };
 
@@ -155,7 +155,7 @@ static bool calibrate(struct routine *routine, const struct cli_options *options
     return done;
 }
 
-static bool read_angles(const char *socket, double angle[JOINTS], struct error *error)
+static bool read_angles(const char *socket, double angle[MAX_JOINTS], struct error *error)
 {
     json_t *status = client_ask(socket, "status", error);
     bool known = status != NULL;
@@ -182,7 +182,7 @@ static bool set_upright(struct routine *routine, const struct cli_options *optio
                     "--plant sim nor --from.");
     if (!routine_settings(routine, options, &settings, error))
         return false;
-    double angle[JOINTS], change = 0, lean = 0;
+    double angle[MAX_JOINTS], change = 0, lean = 0;
     char *path = NULL;
     if (read_angles(options->socket, angle, error) &&
         calibration_upright(&settings.rig, angle, &change, &lean, error)) {
@@ -197,7 +197,7 @@ static bool set_upright(struct routine *routine, const struct cli_options *optio
         printf(
             "The trim of %s changes by %+.1f deg. By the other joints, the cup then leans %.1f deg "
             "towards or away from the arm.\nWrote %s. Start spillrigd again with \"--with %s\".\n",
-            settings.rig.arm.links[JOINTS - 1].name, change / DEGREE, lean / DEGREE, path, path);
+            settings.rig.robot.links[JOINTS - 1].name, change / DEGREE, lean / DEGREE, path, path);
     settings_free(&settings);
     bool saved = path != NULL;
     free(path);

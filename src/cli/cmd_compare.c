@@ -2,7 +2,7 @@
 #include <limits.h>
 
 #include "cli/trials.h"
-#include "trial/compare.h"
+#include "study/compare/compare.h"
 
 enum { KEY_BY = 256, KEY_TOLERANCE };
 

@@ -2,10 +2,10 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "cli/cli.h"
-#include "trial/catalogue.h"
-#include "trial/export.h"
-#include "trial/text.h"
+#include "log/export.h"
+#include "study/compare/catalogue.h"
 
 enum { KEY_CSV = 256, KEY_SIGNALS, KEY_TOPIC, KEY_EVERY, KEY_DECIMAL_COMMA };
 enum { SPREADSHEET_ROWS = 1 << 20 };

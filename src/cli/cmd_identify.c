@@ -2,13 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/files.h"
+#include "base/text.h"
 #include "cli/charts_beside.h"
 #include "cli/identify_report.h"
 #include "cli/routine.h"
-#include "config/files.h"
-#include "trial/catalogue.h"
-#include "trial/outcome.h"
-#include "trial/text.h"
+#include "log/outcome.h"
+#include "study/compare/catalogue.h"
 
 #define CALM 0.002 /* the wave that each routine waits for, m */
 

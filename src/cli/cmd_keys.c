@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "config/experiment.h"
-#include "config/reference.h"
-#include "config/schema.h"
-#include "config/sections.h"
+#include "settings/experiment.h"
+#include "settings/reference.h"
+#include "settings/schema.h"
+#include "settings/sections.h"
 
 enum { OPTION_MARKDOWN = 256, OPTION_SCHEMA, OPTION_PROFILE };
 

@@ -1,9 +1,9 @@
 /* spillrig latency: what rate this machine can hold, and what to change. */
+#include "base/clock.h"
+#include "base/text.h"
 #include "cli/cli.h"
 #include "daemon/lateness.h"
 #include "daemon/pacer.h"
-#include "plant/clock.h"
-#include "trial/text.h"
 
 #define TEST_RATE 1000.0 /* Hz */
 #define USUAL_SHARE 0.25 /* of a period, that 999 ticks in 1000 may be late */

@@ -1,12 +1,12 @@
 /* spillrig learn: repeats a profile, and improves its motion from what the sensors saw. */
 #include <stdlib.h>
 
+#include "base/files.h"
+#include "base/text.h"
 #include "cli/routine.h"
-#include "config/files.h"
-#include "run/prepare.h"
-#include "run/tuning/learn.h"
-#include "trial/outcome.h"
-#include "trial/text.h"
+#include "log/outcome.h"
+#include "study/tuning/learn.h"
+#include "trial/prepare.h"
 
 enum { KEY_RUNS = 256, USUAL_RUNS = 10 };
 

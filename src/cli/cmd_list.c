@@ -6,11 +6,11 @@
 #include <time.h>
 #include <wchar.h>
 
+#include "base/text.h"
 #include "cli/trials.h"
-#include "trial/catalogue.h"
-#include "trial/outcome.h"
-#include "trial/selection.h"
-#include "trial/text.h"
+#include "log/outcome.h"
+#include "study/compare/catalogue.h"
+#include "study/compare/selection.h"
 
 enum { KEY_SORT = 256, KEY_LIMIT };
 

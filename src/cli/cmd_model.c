@@ -1,11 +1,11 @@
 /* spillrig model: a pendulum experiment. */
 #include <string.h>
 
+#include "base/text.h"
 #include "cli/cli.h"
-#include "run/bench/bench.h"
-#include "trial/outcome.h"
-#include "trial/output.h"
-#include "trial/text.h"
+#include "log/outcome.h"
+#include "log/output.h"
+#include "study/pendulum/bench.h"
 
 enum { OPTION_CSV = 256, OPTION_OUT };
 

@@ -6,12 +6,12 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/text.h"
+#include "base/units.h"
 #include "cli/cli.h"
-#include "config/csv.h"
-#include "config/units.h"
-#include "trial/catalogue.h"
-#include "trial/notes.h"
-#include "trial/text.h"
+#include "log/notes.h"
+#include "settings/csv.h"
+#include "study/compare/catalogue.h"
 
 enum { KEY_TAG = 256, KEY_UNTAG, KEY_TEXT, KEY_SPILLED, KEY_DRY, KEY_LOST, KEY_WAVE, KEY_OFFSET };
 enum { TAG_BYTES_MAX = 64, WAVE_ROWS_MAX = 1000000 };

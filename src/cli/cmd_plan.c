@@ -2,12 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "cli/cli.h"
 #include "cli/plan_report.h"
+#include "log/output.h"
 #include "plan/strategy.h"
-#include "plant/clock.h"
-#include "run/prepare.h"
-#include "trial/output.h"
+#include "trial/prepare.h"
 
 #define CSV_RATE 1000.0         /* Hz */
 #define LONGEST_PREDICTED 300.0 /* s; a prediction simulates the plan twenty times */

@@ -5,10 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "cli/ask.h"
 #include "cli/cli.h"
 #include "cli/device_notes.h"
-#include "config/files.h"
 #include "devices/survey.h"
 
 enum { KEY_OUT = 256, KEY_YES };

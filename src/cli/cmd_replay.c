@@ -1,10 +1,10 @@
 /* spillrig replay: the controller run again on a trial's inputs. */
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "cli/cli.h"
-#include "run/replay.h"
-#include "trial/catalogue.h"
-#include "trial/text.h"
+#include "study/compare/catalogue.h"
+#include "trial/replay.h"
 
 static const struct cli_syntax syntax = {
     .arguments = "TRIAL",

@@ -2,9 +2,9 @@
 #include <limits.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "cli/trials.h"
-#include "trial/report.h"
-#include "trial/text.h"
+#include "report/report.h"
 
 enum { KEY_OUT = 256, KEY_POINTS };
 

@@ -1,9 +1,9 @@
 /* spillrig run: one trial on the daemon's rig. */
 #include <stdlib.h>
 
+#include "base/files.h"
+#include "base/units.h"
 #include "cli/cli.h"
-#include "config/files.h"
-#include "config/units.h"
 #include "daemon/client.h"
 
 enum { KEY_SPEED = 256, KEY_CALM };

@@ -53,8 +53,8 @@ static int id_of(const struct settings *settings, const char *name)
 {
     const struct arm_settings *arm = &settings->devices.arm;
     for (int j = 0; j < JOINTS; j++) {
-        size_t length = strlen(settings->rig.arm.links[j].name);
-        if (strncasecmp(name, settings->rig.arm.links[j].name, length) != 0)
+        size_t length = strlen(settings->rig.robot.links[j].name);
+        if (strncasecmp(name, settings->rig.robot.links[j].name, length) != 0)
             continue;
         if (!name[length] || strcmp(name + length, ":2") == 0)
             return name[length] ? arm->pair_ids[j] : arm->ids[j];
@@ -64,7 +64,7 @@ static int id_of(const struct settings *settings, const char *name)
 
 static bool choose_buses(struct setup *setup, const struct settings *settings, struct error *error)
 {
-    const struct link *links = settings->rig.arm.links;
+    const struct link *links = settings->rig.robot.links;
     setup->count = drivers_plan(&settings->rig, &settings->devices, setup->plans, error);
     if (setup->count == 0)
         return FAIL(error, STATUS_BAD_INPUT, "The rig \"%s\" has no devices.", settings->rig.name);

@@ -1,13 +1,13 @@
 /* spillrig show: one trial's verdict and figures, once its whole log has been checked. */
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "cli/cli.h"
-#include "trial/catalogue.h"
-#include "trial/log_reader.h"
-#include "trial/notes.h"
-#include "trial/outcome.h"
-#include "trial/signals.h"
-#include "trial/text.h"
+#include "log/log_reader.h"
+#include "log/notes.h"
+#include "log/outcome.h"
+#include "log/signals.h"
+#include "study/compare/catalogue.h"
 
 enum { KEY_SETTINGS = 256, KEY_SIGNALS };
 

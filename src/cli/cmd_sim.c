@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "cli/cli.h"
-#include "run/prepare.h"
-#include "run/simulate.h"
+#include "trial/prepare.h"
+#include "trial/simulate.h"
 
 enum { KEY_OUT = 256 };
 

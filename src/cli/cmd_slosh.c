@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/files.h"
 #include "cli/cli.h"
-#include "config/files.h"
-#include "run/slosh/slosh.h"
-#include "trial/output.h"
+#include "log/output.h"
+#include "study/slosh/slosh.h"
 
 /* The first four are the keys of the cup, with the same names. */
 enum { KEY_RADIUS = 256, KEY_FILL, KEY_HEIGHT, KEY_LIQUID, KEY_CSV, KEY_FINE, KEYS_END };

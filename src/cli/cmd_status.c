@@ -1,9 +1,9 @@
 /* spillrig status */
 #include <string.h>
 
+#include "base/text.h"
 #include "cli/remote.h"
 #include "daemon/client.h"
-#include "trial/text.h"
 
 static const struct cli_syntax syntax = {
     .help =

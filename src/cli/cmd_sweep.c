@@ -2,15 +2,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/parallel.h"
+#include "base/text.h"
 #include "cli/campaign.h"
 #include "daemon/client.h"
-#include "run/parallel.h"
-#include "run/sweep/journal.h"
-#include "run/sweep/summary.h"
-#include "trial/catalogue.h"
-#include "trial/output.h"
-#include "trial/report.h"
-#include "trial/text.h"
+#include "log/output.h"
+#include "report/report.h"
+#include "study/compare/catalogue.h"
+#include "study/sweep/journal.h"
+#include "study/sweep/summary.h"
 
 enum {
     KEY_VARY = 256,

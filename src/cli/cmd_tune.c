@@ -1,11 +1,11 @@
 /* spillrig tune: PID gains from the rig's model. */
 #include <stdlib.h>
 
+#include "base/files.h"
 #include "cli/charts_beside.h"
 #include "cli/routine.h"
-#include "config/files.h"
-#include "run/tuning/tune.h"
-#include "trial/page.h"
+#include "report/page.h"
+#include "study/tuning/tune.h"
 
 static const struct cli_syntax syntax = {
     .help = "Works out PID gains from the rig's model, with at least 6 dB and 45 deg of margin for "

@@ -1,7 +1,7 @@
 #include "cli/identify_report.h"
 
-#include "run/tuning/response.h"
-#include "trial/page.h"
+#include "report/page.h"
+#include "study/tuning/response.h"
 
 enum { POINTS = 120 };
 
@@ -11,9 +11,9 @@ void identify_print(FILE *out, const struct identification *found, const struct 
             "                  stiffness    damping friction backlash  delay   miss, deg RMS\n"
             "                    N m/rad  N m s/rad      N m      deg     ms  before   after\n");
     for (int j = 0; j < JOINTS; j++) {
-        const struct servo *servo = &rig->servos[j];
+        const struct servo *servo = &rig->robot.servos[j];
         fprintf(out, "%-14.14s %6.2f+-%2.0f%% %10.3f %8.3f %7.2f%c %6.1f %7.3f %7.3f\n",
-                rig->arm.links[j].name, servo->stiffness,
+                rig->robot.links[j].name, servo->stiffness,
                 ceil(100 * found->fit.spread[j].stiffness), servo->damping, servo->friction,
                 servo->backlash / DEGREE, found->backlash_seen[j] ? ' ' : '*', servo->delay * 1e3,
                 found->checks[j].before / DEGREE, found->checks[j].after / DEGREE);
@@ -29,10 +29,10 @@ json_t *identify_json(const struct identification *found, const struct rig *rig)
 {
     json_t *joints = json_array();
     for (int j = 0; j < JOINTS; j++) {
-        const struct servo *servo = &rig->servos[j];
+        const struct servo *servo = &rig->robot.servos[j];
         json_array_append_new(
             joints,
-            json_pack("{ss sfsfsfsf sfsbsf sfsf}", "name", rig->arm.links[j].name, "stiffness",
+            json_pack("{ss sfsfsfsf sfsbsf sfsf}", "name", rig->robot.links[j].name, "stiffness",
                       servo->stiffness, "damping", servo->damping, "rotor_inertia",
                       servo->rotor_inertia, "friction", servo->friction, "backlash_deg",
                       servo->backlash / DEGREE, "backlash_seen", found->backlash_seen[j], "delay_s",
@@ -76,8 +76,8 @@ json_t *identify_page(const struct rig *before, const struct rig *rig)
         json_t *gains = json_array(), *phases = json_array();
         add_lines(gains, phases, rig, j, false);
         add_lines(gains, phases, before, j, true);
-        json_array_append_new(charts, chart(rig->arm.links[j].name, "gain, dB", gains));
-        json_array_append_new(charts, chart(rig->arm.links[j].name, "phase, deg", phases));
+        json_array_append_new(charts, chart(rig->robot.links[j].name, "gain, dB", gains));
+        json_array_append_new(charts, chart(rig->robot.links[j].name, "phase, deg", phases));
     }
     return json_pack("{ssssso}", "title", "Frequency response", "subtitle",
                      "From each goal to its joint's angle, by the model at the ready pose",

@@ -4,7 +4,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "run/tuning/identify.h"
+#include "study/tuning/identify.h"
 
 void identify_print(FILE *out, const struct identification *found, const struct rig *rig);
 json_t *identify_json(const struct identification *found, const struct rig *rig);

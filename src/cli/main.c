@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "trial/output.h"
+#include "log/output.h"
 #include "version.h"
 
 extern const struct cli_command sim_command, plan_command, sweep_command, model_command,

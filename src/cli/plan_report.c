@@ -30,7 +30,7 @@ static struct words limits_in_words(const struct rig *rig, const struct usage *u
         size_t used = strlen(words.text);
         int joint = usage->joint[limit];
         snprintf(words.text + used, sizeof words.text - used, "%s%s%s%s %.0f %%", used ? ", " : "",
-                 joint < 0 ? "" : rig->arm.links[joint].name, joint < 0 ? "" : " ",
+                 joint < 0 ? "" : rig->robot.links[joint].name, joint < 0 ? "" : " ",
                  limit_name(limit), 100 * usage->of[limit]);
     }
     return words;
@@ -63,7 +63,7 @@ static void add_usage(json_t *object, const struct rig *rig, const struct usage 
         if (binds(usage, limit))
             json_array_append_new(binding,
                                   json_pack("{s:s, s:s?}", "limit", limit_name(limit), "joint",
-                                            joint < 0 ? NULL : rig->arm.links[joint].name));
+                                            joint < 0 ? NULL : rig->robot.links[joint].name));
     }
     json_object_set_new(object, "max_tilt_deg", json_real(usage->tilt / DEGREE));
     json_object_set_new(object, "limit_use", use);

@@ -4,7 +4,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "run/predict.h"
+#include "trial/predict.h"
 
 struct plan_report {
     const struct settings *settings;

@@ -1,8 +1,8 @@
 #include "cli/remote.h"
 
+#include "base/text.h"
 #include "daemon/client.h"
-#include "trial/outcome.h"
-#include "trial/text.h"
+#include "log/outcome.h"
 
 void remote_print_state(const json_t *status)
 {

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "config/files.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "daemon/client.h"
-#include "run/prepare.h"
-#include "run/simulate.h"
-#include "trial/catalogue.h"
-#include "trial/text.h"
+#include "study/compare/catalogue.h"
+#include "trial/prepare.h"
+#include "trial/simulate.h"
 
 void routine_take(void *own, int key, char *value, struct argp_state *state)
 {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "trial/arm_reader.h"
+#include "log/arm_reader.h"
 
 enum { ROUTINE_KEY_PLANT = 900, ROUTINE_KEY_FROM, ROUTINE_KEY_OUT };
 

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "trial/catalogue.h"
-#include "trial/selection.h"
-#include "trial/text.h"
+#include "base/text.h"
+#include "study/compare/catalogue.h"
+#include "study/compare/selection.h"
 
 void trial_filters_take(struct trial_filters *filters, int key, const char *value)
 {

@@ -1,6 +1,6 @@
 #include "console/canvas.h"
 
-#include "math/scalar.h"
+#include "base/scalar.h"
 
 void canvas_init(struct canvas *canvas, struct area area)
 {

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "config/files.h"
+#include "base/files.h"
 #include "console/paint.h"
 
 static void become_daemon(const struct console_request *request, const char *program)

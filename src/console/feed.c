@@ -4,9 +4,9 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/clock.h"
+#include "base/text.h"
 #include "daemon/client.h"
-#include "plant/clock.h"
-#include "trial/text.h"
 
 #define RETRY_PERIOD 0.25 /* s */
 #define STALE_AFTER 1.0   /* s */

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "config/files.h"
+#include "base/files.h"
+#include "base/scalar.h"
+#include "base/text.h"
 #include "console/console.h"
 #include "embedded.h"
-#include "math/scalar.h"
-#include "trial/text.h"
 
 enum { ESCAPE = 27 };
 

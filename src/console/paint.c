@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
-#include "math/scalar.h"
+#include "base/scalar.h"
 
 enum { DEFAULT_COLOUR = -1, ESCAPE_DELAY_MS = 25 };
 

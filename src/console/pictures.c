@@ -1,10 +1,10 @@
 /* The panels that are drawn in dots. */
 #include <stdio.h>
 
+#include "base/scalar.h"
+#include "base/text.h"
 #include "console/canvas.h"
 #include "console/meters.h"
-#include "math/scalar.h"
-#include "trial/text.h"
 
 /* The least of 1, 2, 5, 10, 20 and so on that holds the value. */
 static double round_scale(double value)

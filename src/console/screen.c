@@ -1,10 +1,10 @@
 /* Lays the panels out for the window's size, and draws the dialogues over them. */
 #include <curses.h>
 
+#include "base/scalar.h"
+#include "base/text.h"
 #include "console/console.h"
 #include "console/meters.h"
-#include "math/scalar.h"
-#include "trial/text.h"
 
 enum {
     LEAST_ROWS = 20,

@@ -1,9 +1,9 @@
 /* The panels that are written in words and figures. */
 #include <string.h>
 
+#include "base/text.h"
 #include "console/meters.h"
-#include "trial/outcome.h"
-#include "trial/text.h"
+#include "log/outcome.h"
 
 enum { LABEL_WIDTH = 12 };
 

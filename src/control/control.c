@@ -95,7 +95,7 @@ static void engage(struct control *control, const struct sensors *in)
     bool engaged = true, overdue = now - control->engage_time > ENGAGE_TIMEOUT;
     for (int j = 0; j < JOINTS; j++) {
         const struct joint_reading *reading = &in->joints[j];
-        const struct link *link = &control->setup.rig.arm.links[j];
+        const struct link *link = &control->setup.rig.robot.links[j];
         bool ready = reading->torque_on && reading->time > control->engage_time;
         double outside = reading->angle - clamp(reading->angle, link->lower, link->upper);
         engaged = engaged && ready;
@@ -151,7 +151,7 @@ static struct breach observe(struct control *control, const struct sensors *in, 
 /* A blocked joint's goal goes to where it is, so that it neither strains nor leaps once freed. */
 static void give_way(struct control *control, const struct sensors *in, unsigned blocked)
 {
-    const struct link *links = control->setup.rig.arm.links;
+    const struct link *links = control->setup.rig.robot.links;
     for (int j = 0; j < JOINTS; j++)
         if (blocked & (1U << j))
             control->reference.joints.angle[j] =

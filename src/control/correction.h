@@ -13,7 +13,7 @@ enum { CORRECTION_POINTS = 200 };
 #define CORRECTION_MOST (3 * DEGREE) /* of any point, rad */
 
 struct correction_point {
-    double angle[JOINTS]; /* rad */
+    double angle[MAX_JOINTS]; /* rad */
 };
 
 /* A uniform cubic B-spline that starts and ends at rest on zero. With no points it does nothing. */

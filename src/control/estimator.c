@@ -82,7 +82,7 @@ static void start_attitude(struct estimator *estimator, const struct estimator_i
 {
     const struct rig *rig = input->rig;
     struct joint_state joints = joint_filter_at(&estimator->joints, sample->time - rig->imu.delay);
-    struct mat3 hand = arm_cup_pose(&rig->arm, joints.angle).rotation;
+    struct mat3 hand = robot_cup_pose(&rig->robot, joints.angle).rotation;
     struct mat3 cup = mat3_multiply(hand, rotation_between(VEC3_UP, estimator->slip));
     attitude_start(&estimator->attitude, mat3_multiply(cup, estimator->imu.rotation), sample,
                    stillness_of(estimator, input->driven) == STILLNESS_STILL);
@@ -190,9 +190,9 @@ void estimator_update(struct estimator *estimator, const struct estimator_input 
     double then = sampled ? estimator->attitude.time - rig->imu.delay
                           : input->now - (use_imu ? 0 : estimator->joints.lag);
     struct joint_state joints = joint_filter_at(&estimator->joints, then);
-    struct arm_frames frames;
-    arm_place(&rig->arm, joints.angle, &frames);
-    struct body_motion hand = arm_motion(&frames, &joints);
+    struct robot_frames frames;
+    robot_place(&rig->robot, joints.angle, &frames);
+    struct body_motion hand = robot_motion(&frames, &joints);
     if (sampled && aid && estimator->attitude.averaged)
         zero_imu(estimator, hand.pose.rotation.z, input->imu_tolerance);
     if (sampled || !use_imu)

@@ -47,8 +47,8 @@ static const struct wording wordings[FAULT_CAUSES] = {
                        "Check the power supply and its leads against the servos' rating"},
     [FAULT_TEMPERATURE] = {"temperature", "reached", 1, " deg C", holding,
                            "Take the load off it and let it cool"},
-    [FAULT_ARM_FRAMES] = {"arm_frames", "The arm's bus was losing too many frames", 0, "", holding,
-                          "Check its cables and supply, or lower the rate"},
+    [FAULT_ARM_FRAMES] = {"robot_frames", "The arm's bus was losing too many frames", 0, "",
+                          holding, "Check its cables and supply, or lower the rate"},
     [FAULT_ARM_UNPLUGGED] = {"arm_unplugged", "The arm's adapter was unplugged", 0, "",
                              "the servos hold their last goals", "Plug it back in"},
     [FAULT_IMU_SILENT] = {"imu_silent", "The IMU stopped sending current samples", 0, "", holding,
@@ -102,7 +102,7 @@ void fault_describe(const struct fault *fault, const struct rig *rig, double ori
     const struct wording *words = &wordings[fault->cause];
     char joint[NAME_SIZE + 16] = "", value[96] = "";
     if (fault->joint >= 0 && fault->joint < JOINTS)
-        snprintf(joint, sizeof joint, "%s (joint %d) ", rig->arm.links[fault->joint].name,
+        snprintf(joint, sizeof joint, "%s (joint %d) ", rig->robot.links[fault->joint].name,
                  fault->joint + 1);
     if (fault->cause == FAULT_ALARM)
         snprintf(value, sizeof value, " its %s alarm", alarm_name(fault->value));

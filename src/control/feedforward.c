@@ -22,8 +22,8 @@ static void set_timing(struct feedforward *feedforward, const struct rig *rig, d
 {
     double play = 0;
     for (int j = 0; j < JOINTS; j++) {
-        play += rig->servos[j].backlash;
-        feedforward->delay += rig->servos[j].delay / JOINTS;
+        play += rig->robot.servos[j].backlash;
+        feedforward->delay += rig->robot.servos[j].delay / JOINTS;
     }
     feedforward->period = 1 / rig->rate;
     if (feedforward->enabled) {
@@ -50,13 +50,13 @@ static double side_for(const struct servo *servo, double load, double side)
 }
 
 void feedforward_start(struct feedforward *feedforward, const struct rig *rig, bool enabled,
-                       double crossing, const double angle[JOINTS])
+                       double crossing, const double angle[MAX_JOINTS])
 {
     struct joint_state rest = {0};
     for (int j = 0; j < JOINTS; j++)
         rest.angle[j] = angle[j];
-    struct arm_frames frames;
-    arm_place(&rig->arm, rest.angle, &frames);
+    struct robot_frames frames;
+    robot_place(&rig->robot, rest.angle, &frames);
 
     *feedforward = (struct feedforward){.enabled = enabled && !rig->exact};
     set_timing(feedforward, rig, crossing);
@@ -67,14 +67,14 @@ void feedforward_start(struct feedforward *feedforward, const struct rig *rig, b
     for (int j = 0; j < JOINTS && feedforward->enabled; j++) {
         struct gear_crossing *gear = &feedforward->crossings[j];
         gear->load = point.load[j];
-        gear->side = side_for(&rig->servos[j], gear->load, 0);
+        gear->side = side_for(&rig->robot.servos[j], gear->load, 0);
         for (int k = 0; k < CROSSING_STAGES; k++)
             gear->stage[k] = gear->side;
     }
 }
 
 void feedforward_push(struct feedforward *feedforward, const struct rig *rig,
-                      const struct joint_state *joints, const struct arm_frames *frames)
+                      const struct joint_state *joints, const struct robot_frames *frames)
 {
     if (++feedforward->newest == feedforward->length)
         feedforward->newest = 0;
@@ -83,7 +83,7 @@ void feedforward_push(struct feedforward *feedforward, const struct rig *rig,
     point->position = frames->cup.position;
     point->axis = frames->cup.rotation.z;
     if (feedforward->enabled)
-        arm_torques(&rig->arm, frames, joints, point->load);
+        robot_torques(&rig->robot, frames, joints, point->load);
 }
 
 /* Of a motor, beyond its shaft's. */
@@ -107,7 +107,7 @@ static struct motor_motion cross(struct gear_crossing *crossing, double share, d
 }
 
 void feedforward_offsets(struct feedforward *feedforward, const struct rig *rig,
-                         double offset[JOINTS])
+                         double offset[MAX_JOINTS])
 {
     for (int j = 0; j < JOINTS; j++)
         offset[j] = 0;
@@ -120,7 +120,7 @@ void feedforward_offsets(struct feedforward *feedforward, const struct rig *rig,
     const double *earlier = feedforward_past(feedforward, preview + bending)->load;
     double per_span = rig->rate / greater(bending, 1);
     for (int j = 0; j < JOINTS; j++) {
-        const struct servo *servo = &rig->servos[j];
+        const struct servo *servo = &rig->robot.servos[j];
         struct gear_crossing *gear = &feedforward->crossings[j];
         gear->load += feedforward->load_share * dead_zone(coming[j] - gear->load, 1e-12);
         gear->side = side_for(servo, gear->load, gear->side);

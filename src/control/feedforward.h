@@ -12,7 +12,7 @@ enum { CROSSING_STAGES = 4 };
 /* One tick's reference, with what follows from it. */
 struct reference_point {
     struct joint_state joints;
-    double load[JOINTS]; /* torque on each shaft, N m */
+    double load[MAX_JOINTS]; /* torque on each shaft, N m */
     struct vec3 position, axis;
 };
 
@@ -34,22 +34,22 @@ struct feedforward {
     double load_share, stage_share;
     double delay; /* the servos' mean, s */
     double lag;   /* of the arm behind the newest reference, ticks */
-    struct gear_crossing crossings[JOINTS];
+    struct gear_crossing crossings[MAX_JOINTS];
     int length, newest;
     struct reference_point history[FEEDFORWARD_HISTORY];
 };
 
 /* Starts from rest at `angle`. `crossing` is the time to cross the play, s; 0 leaves it be. */
 void feedforward_start(struct feedforward *feedforward, const struct rig *rig, bool enabled,
-                       double crossing, const double angle[JOINTS]);
+                       double crossing, const double angle[MAX_JOINTS]);
 
 /* Takes this tick's reference, placed as in `frames`. */
 void feedforward_push(struct feedforward *feedforward, const struct rig *rig,
-                      const struct joint_state *joints, const struct arm_frames *frames);
+                      const struct joint_state *joints, const struct robot_frames *frames);
 
 /* The reference `ticks` ago, up to a tick past `lag`. */
 const struct reference_point *feedforward_past(const struct feedforward *feedforward, int ticks);
 
 /* What to add to the reference of `preview` ticks ago, rad. Call it once a push. */
 void feedforward_offsets(struct feedforward *feedforward, const struct rig *rig,
-                         double offset[JOINTS]);
+                         double offset[MAX_JOINTS]);

@@ -53,7 +53,7 @@ struct imu_watch {
 
 /* Plain data. */
 struct guards {
-    struct joint_watch joints[JOINTS];
+    struct joint_watch joints[MAX_JOINTS];
     struct imu_watch imu;
     double frames[DEVICES], tilted, disagreeing, spilling, dropped;
     double missed;    /* s */

@@ -13,7 +13,7 @@
 static double slack(const struct check *check, const struct joint_watch *watch, int j)
 {
     const struct guard_view *view = check->view;
-    const struct servo *servo = &view->rig->servos[j];
+    const struct servo *servo = &view->rig->robot.servos[j];
     double lag = 2 * check->period + greater(view->now - view->in->joints[j].time, 0), play = 0;
     if (!view->rig->exact) {
         lag += servo->delay + servo->damping / servo->stiffness;
@@ -44,8 +44,9 @@ static double give_of(const struct servo *servo)
 /* What a sound reading may do, or fail to do, through rounding and rattle alone, rad. */
 static double rattle_of(const struct rig *rig, int j)
 {
-    return greater(rig->exact ? 0 : 3 * rig->servos[j].resolution + rig->servos[j].backlash / 2,
-                   0.5 * DEGREE);
+    return greater(
+        rig->exact ? 0 : 3 * rig->robot.servos[j].resolution + rig->robot.servos[j].backlash / 2,
+        0.5 * DEGREE);
 }
 
 /*
@@ -58,7 +59,7 @@ static bool has_leapt(const struct check *check, struct joint_watch *watch, int 
     const struct joint_reading *reading = &check->view->in->joints[j];
     double change = reading->angle - watch->believed.angle;
     bool towards = change * (want - watch->believed.angle) > 0;
-    double speed = towards ? 2 * rig->limits.speed[j] : watch->pace + SPEED_MARGIN;
+    double speed = towards ? 2 * rig->robot.limits.speed[j] : watch->pace + SPEED_MARGIN;
     double elapsed = greater(reading->time - watch->read_time, check->period);
     bool leapt = !(fabs(change) <= rattle_of(rig, j) + speed * elapsed);
     leapt = leapt && !(fabs(reading->angle - want) < 2 * rattle_of(rig, j) && watch->leaping > 0);
@@ -75,8 +76,8 @@ static bool is_noisy(const struct check *check, struct joint_watch *watch, int j
 {
     const struct rig *rig = check->view->rig;
     double period = check->period;
-    double expected = 4 * rig->servos[j].resolution + 0.003 +
-                      period * (watch->pace / 2 + 2 * rig->limits.accel[j] * period);
+    double expected = 4 * rig->robot.servos[j].resolution + 0.003 +
+                      period * (watch->pace / 2 + 2 * rig->robot.limits.accel[j] * period);
     double zigzag = lesser(fabs(change - watch->change), 4 * expected);
     watch->zigzag += (zigzag - watch->zigzag) * period / (period + NOISE_MEMORY);
     watch->change = change;
@@ -89,7 +90,7 @@ static bool joint_follows(const struct check *check, struct joint_watch *watch, 
     const struct guard_view *view = check->view;
     double angle = view->in->joints[j].angle, want = view->tracking->report.reference_angle[j];
     double allowed = slack(check, watch, j);
-    double give = view->rig->exact ? 0 : give_of(&view->rig->servos[j]);
+    double give = view->rig->exact ? 0 : give_of(&view->rig->robot.servos[j]);
     double real = unanswered(&watch->real, view->in->guard_angle[j], want, give);
     bool noisy = is_noisy(check, watch, j, angle - watch->read.angle);
     if (angle != watch->read.angle)
@@ -108,7 +109,7 @@ static bool joint_follows(const struct check *check, struct joint_watch *watch, 
     if (has_leapt(check, watch, j, want))
         check->breach->ignored |= 1U << j;
     /* A joint may be slow to set off, but one that was striding along does not stop dead. */
-    bool striding = watch->stride > 1.5 * greater(view->rig->servos[j].resolution, 0.001);
+    bool striding = watch->stride > 1.5 * greater(view->rig->robot.servos[j].resolution, 0.001);
     bool lagging = !view->rig->exact && read > rattle_of(view->rig, j) * (striding ? 0.2 : 1);
     return !frozen && !lagging && !noisy && watch->astray == 0 && watch->leaping == 0;
 }
@@ -134,7 +135,7 @@ static bool joint_answers(const struct check *check, struct guards *guards, int 
 static void check_range_and_speed(const struct check *check, struct joint_watch *watch, int j)
 {
     const struct guard_view *view = check->view;
-    const struct link *link = &view->rig->arm.links[j];
+    const struct link *link = &view->rig->robot.links[j];
     double angle = view->in->guard_angle[j];
     bool outside = exceeds(angle - clamp(angle, link->lower, link->upper), check->limits->range);
     if (persists(check, &watch->outside, outside, PATIENCE))
@@ -145,7 +146,7 @@ static void check_range_and_speed(const struct check *check, struct joint_watch 
     if (elapsed < SPEED_WINDOW || angle == watch->mark_angle)
         return;
     double speed = fabs(angle - watch->mark_angle) / elapsed;
-    bool fast = speed > check->limits->speed * view->rig->limits.speed[j] + SPEED_MARGIN;
+    bool fast = speed > check->limits->speed * view->rig->robot.limits.speed[j] + SPEED_MARGIN;
     watch->fast = fast ? watch->fast + 1 : 0;
     watch->mark_angle = angle;
     watch->mark_time = view->now;
@@ -161,7 +162,7 @@ static void check_health(const struct check *check, struct joint_watch *watch, i
         found(check, REMEDY_ABANDON, reading->alarms ? FAULT_ALARM : FAULT_LIMP, j,
               reading->alarms);
 
-    double nominal = check->view->rig->servos[j].voltage;
+    double nominal = check->view->rig->robot.servos[j].voltage;
     bool supply = nominal > 0 && (reading->voltage < check->limits->voltage_low * nominal ||
                                   reading->voltage > check->limits->voltage_high * nominal);
     bool hot = reading->temperature > check->limits->temperature;

@@ -9,7 +9,7 @@ static double bandwidth_for(const struct rig *rig)
 {
     double coarsest = 1e-9;
     for (int j = 0; j < JOINTS && !rig->exact; j++)
-        coarsest = greater(coarsest, rig->servos[j].resolution);
+        coarsest = greater(coarsest, rig->robot.servos[j].resolution);
     return BANDWIDTH * cbrt(RESOLUTION / coarsest);
 }
 
@@ -53,8 +53,8 @@ static void correct(struct joint_filter *filter, int j, const struct joint_readi
         restart(filter, j, reading->angle);
 }
 
-void joint_filter_update(struct joint_filter *filter, const struct joint_reading readings[JOINTS],
-                         double now)
+void joint_filter_update(struct joint_filter *filter,
+                         const struct joint_reading readings[MAX_JOINTS], double now)
 {
     for (int j = 0; j < JOINTS; j++) {
         unsigned bit = 1U << j;

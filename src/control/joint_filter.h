@@ -13,7 +13,7 @@ struct joint_filter {
     double alpha, beta, gamma; /* shares of a miss that go to angle, speed and acceleration */
     double lag;                /* s */
     double patience;           /* a joint unread for longer is taken to stand still, s */
-    double time[JOINTS];       /* of each joint's state, s */
+    double time[MAX_JOINTS];   /* of each joint's state, s */
     struct joint_state state;
     unsigned seen; /* mask of joints ever read */
     unsigned live; /* mask of joints read within `patience` */
@@ -22,7 +22,7 @@ struct joint_filter {
 /* Sets the gains, and keeps the state. */
 void joint_filter_configure(struct joint_filter *filter, const struct rig *rig);
 
-void joint_filter_update(struct joint_filter *filter, const struct joint_reading readings[JOINTS],
-                         double now);
+void joint_filter_update(struct joint_filter *filter,
+                         const struct joint_reading readings[MAX_JOINTS], double now);
 
 struct joint_state joint_filter_at(const struct joint_filter *filter, double time);

@@ -1,6 +1,6 @@
 #include "control/pid.h"
 
-#include "math/scalar.h"
+#include "base/scalar.h"
 
 double pid_update(struct pid *pid, const struct pid_gains *gains, double error, double dt)
 {

@@ -15,7 +15,7 @@ void reference_halt(struct reference *reference)
 
 /* Hands over to a source that starts at rest on `start`, unless that is too far away. */
 static bool set_out(struct reference *reference, enum reference_source source,
-                    const double start[JOINTS])
+                    const double start[MAX_JOINTS])
 {
     double farthest = 0;
     for (int j = 0; j < JOINTS; j++)
@@ -51,7 +51,7 @@ static bool fade(struct reference *reference, double dt)
 
 bool reference_play(struct reference *reference, const struct plan *plan)
 {
-    double start[JOINTS];
+    double start[MAX_JOINTS];
     plan_start(plan, start);
     if (!set_out(reference, SOURCE_PLAN, start))
         return false;

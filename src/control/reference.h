@@ -14,8 +14,8 @@ struct reference {
     bool moving; /* by its source's own motion, whatever is being faded out */
     bool ended;  /* the plan or jog has */
     /* An arm that was taken over is a little off where a plan or jog starts. That is faded out. */
-    double offset[JOINTS];    /* rad */
-    double fade_time, fading; /* in all, and what is left of it, s */
+    double offset[MAX_JOINTS]; /* rad */
+    double fade_time, fading;  /* in all, and what is left of it, s */
     struct plan_cursor cursor;
     struct jog jog;
     struct brake brake;

@@ -10,10 +10,10 @@
 
 /* Starts the feed-forward afresh at rest; the sag takes up the change, so the goals stay. */
 static void rest_at(struct tracking *tracking, const struct tracking_model *model,
-                    const double angle[JOINTS])
+                    const double angle[MAX_JOINTS])
 {
     struct tracking_report *report = &tracking->report;
-    double offset[JOINTS];
+    double offset[MAX_JOINTS];
     feedforward_start(&tracking->feedforward, model->rig, model->settings->feedforward,
                       model->settings->crossing, angle);
     feedforward_offsets(&tracking->feedforward, model->rig, offset);
@@ -84,14 +84,15 @@ void tracking_estimate(struct tracking *tracking, const struct tracking_model *m
 
 /* A cup that was levelled after a slip stays level: the wrist's reference is the cup's, not its
  * own. */
-static void keep_levelling(struct tracking *tracking, const struct arm *arm, double angle[JOINTS])
+static void keep_levelling(struct tracking *tracking, const struct robot *robot,
+                           double angle[MAX_JOINTS])
 {
     const struct estimate *estimate = &tracking->estimate;
     if (estimate->cup.axis.z <= estimate->joint_axis.z)
         return;
-    struct arm_frames frames;
+    struct robot_frames frames;
     double turn[WRIST_JOINTS];
-    arm_place(arm, angle, &frames);
+    robot_place(robot, angle, &frames);
     tracking_wrist_error(&frames, vec3_sub(estimate->cup.axis, estimate->joint_axis), turn);
     for (int j = 0; j < WRIST_JOINTS; j++) {
         angle[WRIST + j] += turn[j];
@@ -114,7 +115,7 @@ struct joint_state tracking_take_over(struct tracking *tracking, const struct tr
         hold.angle[j] = model->rig->exact ? goal : reading->angle;
         tracking->report.sag[j] = goal - hold.angle[j];
     }
-    keep_levelling(tracking, &model->rig->arm, hold.angle);
+    keep_levelling(tracking, &model->rig->robot, hold.angle);
     rest_at(tracking, model, hold.angle);
     return hold;
 }
@@ -138,7 +139,7 @@ static void report_reference(struct tracking_report *report, const struct feedfo
     report->reference_axis = vec3_unit(between(later->axis, earlier->axis, share));
 }
 
-void tracking_wrist_error(const struct arm_frames *frames, struct vec3 miss,
+void tracking_wrist_error(const struct robot_frames *frames, struct vec3 miss,
                           double error[WRIST_JOINTS])
 {
     const double damping = 1e-3; /* bounds the answer where the two joints line up */
@@ -150,7 +151,7 @@ void tracking_wrist_error(const struct arm_frames *frames, struct vec3 miss,
     error[1] = scale * (aa * vec3_dot(b, miss) - ab * vec3_dot(a, miss));
 }
 
-static void aim_cup(struct tracking *tracking, const struct arm_frames *frames, bool may_act)
+static void aim_cup(struct tracking *tracking, const struct robot_frames *frames, bool may_act)
 {
     struct tracking_report *report = &tracking->report;
     struct vec3 axis = tracking->estimate.cup.axis;
@@ -174,17 +175,17 @@ static void aim_cup(struct tracking *tracking, const struct arm_frames *frames, 
  * which reads the shaft, throws its motor across the play at every error and never settles. Letting
  * the goal follow the shaft softens that loop, and the feed-forward does the driving.
  */
-static double give_of(const struct tracking_model *model, const struct arm_frames *frames, int j)
+static double give_of(const struct tracking_model *model, const struct robot_frames *frames, int j)
 {
     const struct tracking_settings *settings = model->settings;
-    double play = model->rig->servos[j].backlash;
+    double play = model->rig->robot.servos[j].backlash;
     if (play == 0 || !tracking_is_upright(frames, j))
         return 0;
     if (!isnan(settings->give))
         return settings->give;
     /* Without feed-forward only the error drives the joint, so it needs more of its stiffness. */
     double give = lesser(play / (play + HALF_GIVE), settings->feedforward ? 0.85 : 0.5);
-    double late = model->rig->servos[j].delay + 0.5 / model->rig->rate;
+    double late = model->rig->robot.servos[j].delay + 0.5 / model->rig->rate;
     return give * clamp(2 - late / GIVE_DELAY, 0, 1);
 }
 
@@ -219,12 +220,12 @@ static double error_to_give(const struct tracking *tracking, const struct servo 
 
 /* An error that friction or play can hold is left, or the joint would hunt about its reference. */
 static void place_cup(struct tracking *tracking, const struct tracking_model *model,
-                      const struct arm_frames *frames, unsigned trusted)
+                      const struct robot_frames *frames, unsigned trusted)
 {
     struct tracking_report *report = &tracking->report;
     double gain = model->settings->sag_gain * tracking->feedforward.period;
     for (int j = 0; j < WRIST; j++) {
-        const struct servo *servo = &model->rig->servos[j];
+        const struct servo *servo = &model->rig->robot.servos[j];
         double error = report->reference_angle[j] - tracking->estimate.joints.angle[j];
         double give = give_of(model, frames, j);
         /* This is part of the servo's loop, so it goes on through a fault of something else. */
@@ -250,8 +251,8 @@ struct joint_state tracking_goals(struct tracking *tracking, const struct tracki
     struct joint_state reference = target->joints;
     correction_play(&tracking->learned, &model->settings->learned, target->plan_time,
                     target->plan_duration, feedforward->period, &reference);
-    struct arm_frames frames;
-    arm_place(&rig->arm, reference.angle, &frames);
+    struct robot_frames frames;
+    robot_place(&rig->robot, reference.angle, &frames);
     feedforward_push(feedforward, rig, &reference, &frames);
     feedforward_offsets(feedforward, rig, report->feedforward);
     report_reference(report, feedforward);
@@ -264,7 +265,7 @@ struct joint_state tracking_goals(struct tracking *tracking, const struct tracki
     struct joint_state goals = feedforward_past(feedforward, feedforward->preview)->joints;
     for (int j = 0; j < JOINTS; j++) {
         double aim = j < WRIST ? tracking->give[j] : tracking->aim[j - WRIST];
-        const struct link *link = &rig->arm.links[j];
+        const struct link *link = &rig->robot.links[j];
         /* An arm that was found outside its range is not jerked into it. */
         double low = lesser(link->lower, goals.angle[j]),
                high = greater(link->upper, goals.angle[j]);

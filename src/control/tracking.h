@@ -20,12 +20,12 @@ struct tracking_settings {
 
 /* Where the arm should be now, and what feedback is doing about the difference. */
 struct tracking_report {
-    double reference_angle[JOINTS]; /* rad */
-    struct vec3 reference_position; /* m */
+    double reference_angle[MAX_JOINTS]; /* rad */
+    struct vec3 reference_position;     /* m */
     struct vec3 reference_axis;
-    double tilt_error;                       /* estimated, rad */
-    double error[2], p[2], i[2], d[2];       /* of joints 4 and 5, rad */
-    double feedforward[JOINTS], sag[JOINTS]; /* added to the goals, rad */
+    double tilt_error;                               /* estimated, rad */
+    double error[2], p[2], i[2], d[2];               /* of joints 4 and 5, rad */
+    double feedforward[MAX_JOINTS], sag[MAX_JOINTS]; /* added to the goals, rad */
 };
 
 /* Plain data with no pointers. */
@@ -92,11 +92,11 @@ struct joint_state tracking_goals(struct tracking *tracking, const struct tracki
 void tracking_set_gains(struct tracking *tracking, const struct pid_gains *gains);
 
 /* The turns of the wrist joints that best move the cup's axis by the small vector `miss`. */
-void tracking_wrist_error(const struct arm_frames *frames, struct vec3 miss,
+void tracking_wrist_error(const struct robot_frames *frames, struct vec3 miss,
                           double error[WRIST_JOINTS]);
 
 /* Whether a joint's axis is so near the vertical that gravity leaves its gear open. */
-static inline bool tracking_is_upright(const struct arm_frames *frames, int joint)
+static inline bool tracking_is_upright(const struct robot_frames *frames, int joint)
 {
     return fabs(frames->links[joint].rotation.z.z) > 0.98;
 }

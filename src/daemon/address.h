@@ -4,7 +4,7 @@
 #include <sys/types.h>
 #include <sys/un.h>
 
-#include "math/error.h"
+#include "base/error.h"
 
 /* `given` if it is not NULL, else $SPILLRIG_SOCKET, else a place that only this user can reach. */
 bool address_find(struct sockaddr_un *address, const char *given, struct error *error);

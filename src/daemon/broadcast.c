@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "plant/clock.h"
-#include "trial/signals.h"
+#include "base/clock.h"
+#include "log/signals.h"
 
 enum { BACKLOG = 256, DATAGRAM_MAX = 16384 };
 

@@ -1,8 +1,8 @@
 /* Every signal of every tick as one JSON datagram, for PlotJuggler's UDP server. */
 #pragma once
 
-#include "math/error.h"
-#include "plant/ring.h"
+#include "base/error.h"
+#include "base/ring.h"
 
 #define BROADCAST_DEFAULT "127.0.0.1:9870"
 

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "math/error.h"
+#include "base/error.h"
 
 enum { CHANNEL_LINE_MAX = 16 << 20 }; /* bytes; the settings of the largest profile fit */
 

@@ -9,10 +9,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "daemon/address.h"
 #include "daemon/step_lines.h"
-#include "trial/outcome.h"
-#include "trial/text.h"
+#include "log/outcome.h"
 
 enum { STOP_AGAIN_MS = 200 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/channel.h"
-#include "run/rehearse.h"
+#include "trial/rehearse.h"
 
 bool client_open(struct channel *channel, const char *socket, struct error *error);
 void client_close(struct channel *channel);

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "config/files.h"
+#include "base/clock.h"
+#include "base/files.h"
 #include "devices/hardware.h"
-#include "plant/clock.h"
 
 #define STOPPED_JOB_WAIT 3.0 /* for a job that was stopped to brake, settle and end, s */
 #define GOALS_TRAIL 0.3      /* for the goals, which trail the reference, to come to rest, s */

@@ -3,9 +3,9 @@
 
 #include <jansson.h>
 
-#include "config/settings.h"
 #include "daemon/broadcast.h"
 #include "daemon/loop.h"
+#include "settings/settings.h"
 
 enum plant_choice { CHOOSE_AUTO, CHOOSE_HARDWARE, CHOOSE_SIM };
 enum { RECENT_TRIALS = 6 };

@@ -70,7 +70,7 @@ void stand_in_for_running_plant(struct sim_settings *sim, const struct settings 
 {
     /* A daemon on hardware has no drawn plant to keep, so its own rig is its best knowledge. */
     *sim = running->sim;
-    memcpy(sim->centre, running->rig.servos, sizeof sim->centre);
+    memcpy(sim->centre, running->rig.robot.servos, sizeof sim->centre);
     sim->centre_extra_mass =
         running->rig.grasp.extra_mass + running->rig.grasp.cup_mass - trial->grasp.cup_mass;
 }

@@ -1,7 +1,7 @@
 /* The settings that belong to a running daemon, which a trial may not change. */
 #pragma once
 
-#include "run/rehearse.h"
+#include "trial/rehearse.h"
 
 /* On a real rig they include the guards and the mountings, unless a spill is permitted. */
 bool keeps_fixed_keys(const struct settings *running, const struct settings *trial,

@@ -1,7 +1,7 @@
 #include "daemon/handlers.h"
 
-#include "plant/clock.h"
-#include "trial/text.h"
+#include "base/clock.h"
+#include "base/text.h"
 
 #define NEAR_PARK (10 * DEGREE)
 #define JAWS_PATIENCE 8.0 /* s */

@@ -1,6 +1,6 @@
 #include "daemon/lateness.h"
 
-#include "math/scalar.h"
+#include "base/scalar.h"
 
 enum { BINS = LATENESS_OCTAVES * LATENESS_BINS_AN_OCTAVE };
 

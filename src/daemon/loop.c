@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "plant/clock.h"
+#include "base/clock.h"
+#include "log/signals.h"
 #include "sim/sim.h"
-#include "trial/signals.h"
 
 #define LOG_BACKLOG 3.0  /* a disk this far behind ends the trial, s */
 #define LOG_ROOM 6.0     /* which leaves room for braking and settling, s */

@@ -4,11 +4,11 @@
 #include <pthread.h>
 #include <semaphore.h>
 
+#include "base/latest.h"
+#include "base/ring.h"
 #include "daemon/lateness.h"
 #include "daemon/pacer.h"
-#include "devices/latest.h"
-#include "plant/ring.h"
-#include "run/runner.h"
+#include "trial/runner.h"
 
 /* Any of its parts, carried out in this order just before one tick. */
 struct order {

@@ -5,14 +5,14 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "base/files.h"
+#include "base/text.h"
 #include "cli/cli.h"
-#include "config/files.h"
 #include "daemon/address.h"
 #include "daemon/handlers.h"
 #include "daemon/server.h"
-#include "trial/outcome.h"
-#include "trial/output.h"
-#include "trial/text.h"
+#include "log/outcome.h"
+#include "log/output.h"
 #include "version.h"
 
 enum { KEY_PLANT = 256, KEY_GROUP, KEY_STREAM };

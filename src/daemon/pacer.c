@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
-#include "math/scalar.h"
-#include "plant/clock.h"
+#include "base/clock.h"
+#include "base/scalar.h"
 
 #define LEAST_MARGIN 10e-6 /* s */
 #define MOST_MARGIN 500e-6 /* s */

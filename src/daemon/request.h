@@ -3,8 +3,8 @@
 
 #include <jansson.h>
 
-#include "config/settings.h"
-#include "run/rehearse.h"
+#include "settings/settings.h"
+#include "trial/rehearse.h"
 
 enum request_kind {
     REQUEST_STATUS,

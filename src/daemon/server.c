@@ -6,9 +6,9 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "daemon/channel.h"
 #include "daemon/handlers.h"
-#include "plant/clock.h"
 
 enum {
     CLIENTS_MAX = 64,

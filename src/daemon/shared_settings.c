@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "daemon/handlers.h"
-#include "trial/text.h"
 
 /* With `gains`, unless that is NULL. The caller frees the text. */
 static char *text_for_clients(struct daemon *daemon, const struct pid_gains *gains)

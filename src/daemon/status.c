@@ -1,9 +1,9 @@
 /* The reply that tells how the rig is. */
 #include <string.h>
 
+#include "base/text.h"
 #include "daemon/handlers.h"
-#include "trial/signals.h"
-#include "trial/text.h"
+#include "log/signals.h"
 
 static void put(json_t *object, const char *key, double value)
 {
@@ -33,7 +33,7 @@ static json_t *joints_json(const struct rig *rig, const struct record *record)
         double wanted = rig_state_drives(record->control.state)
                             ? record->control.tracking.reference_angle[j]
                             : NAN;
-        json_t *joint = json_pack("{s:o, s:b}", "name", json_printable(rig->arm.links[j].name),
+        json_t *joint = json_pack("{s:o, s:b}", "name", json_printable(rig->robot.links[j].name),
                                   "torque_on", reading->torque_on);
         put(joint, "angle_deg", reading->angle / DEGREE);
         put(joint, "error_deg", (reading->angle - wanted) / DEGREE);

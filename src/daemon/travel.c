@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 struct plan *plan_travel(struct daemon *daemon, const struct settings *settings,
-                         const struct snapshot *now, const double to[JOINTS], struct error *error)
+                         const struct snapshot *now, const double to[MAX_JOINTS],
+                         struct error *error)
 {
     const struct telemetry *control = &now->record.control;
     struct plan_request request = {
@@ -38,14 +39,14 @@ static bool play(struct daemon *daemon, const struct plan *plan, struct error *e
             FAIL(error, STATUS_RIG_FAULT, "stopped on the way; the arm is holding."));
 }
 
-static bool travel(struct daemon *daemon, const double to[JOINTS], struct error *error)
+static bool travel(struct daemon *daemon, const double to[MAX_JOINTS], struct error *error)
 {
     struct snapshot now;
     loop_view(&daemon->loop, &now);
     struct settings settings;
     daemon_settings(daemon, &settings);
     settings.faults.count = 0;
-    settings.profile.start = arm_cup_pose(&settings.rig.arm, to).position;
+    settings.profile.start = robot_cup_pose(&settings.rig.robot, to).position;
     struct plan *plan = plan_travel(daemon, &settings, &now, to, error);
     /* Folded, an arm lies on the table by design, so only a move with a cup is rehearsed. */
     struct rehearsal rehearsal = {

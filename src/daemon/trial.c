@@ -3,14 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
+#include "base/parallel.h"
+#include "base/text.h"
 #include "daemon/fixed_keys.h"
 #include "daemon/step_lines.h"
 #include "daemon/travel.h"
-#include "plant/clock.h"
-#include "run/parallel.h"
-#include "run/prepare.h"
-#include "run/recorder.h"
-#include "trial/text.h"
+#include "trial/prepare.h"
+#include "trial/recorder.h"
 
 #define DRAIN_PERIOD 0.02  /* s */
 #define SAFE_TO_BEGIN 0.25 /* share of the freeboard: plans and rehearsals assume still liquid */
@@ -48,7 +48,7 @@ static bool plan_trial(struct trial *trial, struct error *error)
     int threads = (int)greater(parallel_cores() - 1, 1); /* one core is left to the tick */
     trial->plan = prepare_plan_on(threads, &trial->settings, &daemon->cancel, error);
     if (trial->plan) {
-        double start[JOINTS];
+        double start[MAX_JOINTS];
         plan_start(trial->plan, start);
         trial->approach = plan_travel(daemon, &trial->settings, &now, start, error);
     }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "math/error.h"
+#include "base/error.h"
 
 enum { ITERATIONS_MAX = 100 };
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "math/scalar.h"
+#include "base/scalar.h"
 
 enum { STAGES_MAX = 7 };
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "math/error.h"
+#include "base/error.h"
 
 #define SPAN_SWING 1.5 /* of the highest cutoff over one span, rad */
 #define CUTOFF_STEP 1.3

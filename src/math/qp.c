@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "math/error.h"
-#include "math/scalar.h"
+#include "base/error.h"
+#include "base/scalar.h"
 
 /* A unit row whose squared distance from the span of others is below this depends on them. */
 #define DEPENDENT 1e-11

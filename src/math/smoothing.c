@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "math/error.h"
-#include "math/scalar.h"
+#include "base/error.h"
+#include "base/scalar.h"
 
 static const double REACH = 4.5; /* of the window, in widths */
 

@@ -1,6 +1,6 @@
 #include "math/spline.h"
 
-#include "math/scalar.h"
+#include "base/scalar.h"
 
 double quintic_peak_third(const struct quintic *quintic, double span)
 {

@@ -1,6 +1,6 @@
 #include "math/statistics.h"
 
-#include "math/scalar.h"
+#include "base/scalar.h"
 
 static const double normal_95 = 1.959963984540054;
 

@@ -1,7 +1,7 @@
 /* Vectors, rotation matrices and rigid poses, all passed by value. */
 #pragma once
 
-#include "math/scalar.h"
+#include "base/scalar.h"
 
 struct vec3 {
     double x, y, z;

@@ -1,7 +1,7 @@
 /* The cup and what is in it. */
 #pragma once
 
-#include "math/scalar.h"
+#include "base/scalar.h"
 
 struct cup {
     double radius;    /* m */

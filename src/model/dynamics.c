@@ -1,18 +1,18 @@
 #include "model/dynamics.h"
 
-static const struct body *body_of(const struct arm *arm, int joint)
+static const struct body *body_of(const struct robot *robot, int joint)
 {
-    return joint + 1 < JOINTS ? &arm->links[joint].body : &arm->hand;
+    return joint + 1 < JOINTS ? &robot->links[joint].body : &robot->hand;
 }
 
 /* The recursive Newton-Euler method, in the base frame and with moments about its origin. */
-void arm_torques(const struct arm *arm, const struct arm_frames *frames,
-                 const struct joint_state *joints, double torque[JOINTS])
+void robot_torques(const struct robot *robot, const struct robot_frames *frames,
+                   const struct joint_state *joints, double torque[MAX_JOINTS])
 {
-    struct vec3 force[JOINTS], moment[JOINTS];
+    struct vec3 force[MAX_JOINTS], moment[MAX_JOINTS];
     struct body_motion link = {.accel = {0, 0, GRAVITY}};
     for (int j = 0; j < JOINTS; j++) {
-        const struct body *body = body_of(arm, j);
+        const struct body *body = body_of(robot, j);
         const struct pose *frame = &frames->links[j];
         link_motion(&link, frame, joints->speed[j], joints->accel[j]);
         struct vec3 lever = mat3_apply(frame->rotation, body->centre);
@@ -67,12 +67,13 @@ struct body body_join(struct body a, struct body b)
 }
 
 /* The composite rigid body method: column j is what turning all beyond joint j takes. */
-void arm_inertia(const struct arm *arm, const struct arm_frames *frames, struct joint_matrix *mass)
+void robot_inertia(const struct robot *robot, const struct robot_frames *frames,
+                   struct joint_matrix *mass)
 {
     struct body beyond = {0};
     for (int j = JOINTS - 1; j >= 0; j--) {
         const struct pose *frame = &frames->links[j];
-        beyond = body_join(beyond, body_moved(*frame, *body_of(arm, j)));
+        beyond = body_join(beyond, body_moved(*frame, *body_of(robot, j)));
         struct vec3 hinge = frame->rotation.z;
         struct vec3 force =
             vec3_scale(vec3_cross(hinge, vec3_sub(beyond.centre, frame->position)), beyond.mass);

@@ -15,7 +15,7 @@ struct aim {
 
 /* The five equations: three for the point, two for the axis along the cup's own x and y. */
 static void equations(const struct pose *cup, struct vec3 point, struct vec3 axis,
-                      double row[JOINTS])
+                      double row[MAX_JOINTS])
 {
     row[0] = point.x;
     row[1] = point.y;
@@ -30,14 +30,14 @@ static struct vec3 point_at_depth(const struct pose *cup, double depth)
 }
 
 /* Gives the Jacobian's determinant, whose sign tells the branch. */
-static double factor_jacobian(const struct arm_frames *frames, double depth,
+static double factor_jacobian(const struct robot_frames *frames, double depth,
                               struct joint_solver *solver)
 {
     struct vec3 point = point_at_depth(&frames->cup, depth);
     struct joint_matrix jacobian;
     for (int j = 0; j < JOINTS; j++) {
         struct vec3 hinge = frames->links[j].rotation.z;
-        double column[JOINTS];
+        double column[MAX_JOINTS];
         equations(&frames->cup, vec3_cross(hinge, vec3_sub(point, frames->links[j].position)),
                   vec3_cross(hinge, frames->cup.rotation.z), column);
         for (int i = 0; i < JOINTS; i++)
@@ -48,7 +48,7 @@ static double factor_jacobian(const struct arm_frames *frames, double depth,
 
 /* Gives the length of the whole step, and the step itself cut to LONGEST_STEP. */
 static double newton_step(const struct joint_solver *solver, const struct pose *cup,
-                          const struct aim *aim, double step[JOINTS])
+                          const struct aim *aim, double step[MAX_JOINTS])
 {
     equations(cup, vec3_sub(aim->position, point_at_depth(cup, aim->depth)), aim->axis, step);
     joint_solve(solver, step, step);
@@ -61,13 +61,14 @@ static double newton_step(const struct joint_solver *solver, const struct pose *
 }
 
 /* Newton's method, backing off from any step that would cross to another branch. */
-static bool converge(const struct arm *arm, const struct aim *aim, int tries, double angle[JOINTS],
-                     struct arm_frames *frames, struct joint_solver *solver)
+static bool converge(const struct robot *robot, const struct aim *aim, int tries,
+                     double angle[MAX_JOINTS], struct robot_frames *frames,
+                     struct joint_solver *solver)
 {
     double branch = 0;
-    double step[JOINTS] = {0};
+    double step[MAX_JOINTS] = {0};
     for (int i = 0; i < tries; i++) {
-        arm_place(arm, angle, frames);
+        robot_place(robot, angle, frames);
         double determinant = factor_jacobian(frames, aim->depth, solver);
         branch = i == 0 ? determinant : branch;
         if (!(determinant * branch > 0)) {
@@ -85,11 +86,11 @@ static bool converge(const struct arm *arm, const struct aim *aim, int tries, do
 }
 
 /* Swings the first joint to face the target, so that the search does not pass over the base. */
-static void face(const struct arm *arm, struct vec3 target, double angle[JOINTS])
+static void face(const struct robot *robot, struct vec3 target, double angle[MAX_JOINTS])
 {
-    const struct link *base = &arm->links[0];
+    const struct link *base = &robot->links[0];
     struct pose into_base = pose_inverse(base->origin);
-    struct vec3 from = pose_apply(into_base, arm_cup_pose(arm, angle).position);
+    struct vec3 from = pose_apply(into_base, robot_cup_pose(robot, angle).position);
     struct vec3 to = pose_apply(into_base, target);
     double turn = atan2(from.x * to.y - from.y * to.x, from.x * to.x + from.y * to.y);
     if (fabs(turn) < LONGEST_STEP)
@@ -100,44 +101,44 @@ static void face(const struct arm *arm, struct vec3 target, double angle[JOINTS]
         angle[0] = middle + remainder(angle[0] - middle, 2 * M_PI);
 }
 
-static enum reach judge_range(const struct arm *arm, const double angle[JOINTS])
+static enum reach judge_range(const struct robot *robot, const double angle[MAX_JOINTS])
 {
-    return arm_outside_range(arm, angle) < 0 ? REACH_OK : REACH_OUT_OF_RANGE;
+    return robot_outside_range(robot, angle) < 0 ? REACH_OK : REACH_OUT_OF_RANGE;
 }
 
-enum reach arm_solve(const struct arm *arm, struct vec3 position, struct vec3 axis, double depth,
-                     double angle[JOINTS])
+enum reach robot_solve(const struct robot *robot, struct vec3 position, struct vec3 axis,
+                       double depth, double angle[MAX_JOINTS])
 {
-    struct arm_frames frames;
+    struct robot_frames frames;
     struct joint_solver solver;
-    double found[JOINTS];
+    double found[MAX_JOINTS];
     memcpy(found, angle, sizeof found);
-    face(arm, position, found);
-    if (!converge(arm, &(struct aim){position, axis, depth}, 120, found, &frames, &solver))
+    face(robot, position, found);
+    if (!converge(robot, &(struct aim){position, axis, depth}, 120, found, &frames, &solver))
         return REACH_TOO_FAR;
     memcpy(angle, found, sizeof found);
-    return judge_range(arm, angle);
+    return judge_range(robot, angle);
 }
 
-enum reach arm_follow(const struct arm *arm, const struct cup_motion *target, double depth,
-                      double dt, struct joint_state *joints, struct arm_frames *frames)
+enum reach robot_follow(const struct robot *robot, const struct cup_motion *target, double depth,
+                        double dt, struct joint_state *joints, struct robot_frames *frames)
 {
     struct joint_state found = {0};
     struct joint_solver solver;
     for (int j = 0; j < JOINTS; j++)
         found.angle[j] = joints->angle[j] + dt * (joints->speed[j] + dt / 2 * joints->accel[j]);
     struct aim aim = {target->position, target->axis, depth};
-    if (!converge(arm, &aim, 16, found.angle, frames, &solver))
+    if (!converge(robot, &aim, 16, found.angle, frames, &solver))
         return REACH_TOO_FAR;
 
     equations(&frames->cup, target->velocity, target->axis_rate, found.speed);
     joint_solve(&solver, found.speed, found.speed);
 
-    struct body_motion body = arm_motion(frames, &found);
+    struct body_motion body = robot_motion(frames, &found);
     struct cup_motion coasting = cup_motion_raised(cup_motion_of(&body), -depth);
     equations(&frames->cup, vec3_sub(target->accel, coasting.accel),
               vec3_sub(target->axis_accel, coasting.axis_accel), found.accel);
     joint_solve(&solver, found.accel, found.accel);
     *joints = found;
-    return judge_range(arm, found.angle);
+    return judge_range(robot, found.angle);
 }

@@ -15,7 +15,7 @@ static void swap_rows(struct joint_solver *solver, int a, int b)
 double joint_solver_init(struct joint_solver *solver, const struct joint_matrix *matrix)
 {
     *solver = (struct joint_solver){*matrix, {0, 1, 2, 3, 4}};
-    double(*at)[JOINTS] = solver->factors.at;
+    double(*at)[MAX_JOINTS] = solver->factors.at;
     double determinant = 1;
 #pragma GCC unroll 5
     for (int k = 0; k < JOINTS; k++) {
@@ -40,11 +40,11 @@ double joint_solver_init(struct joint_solver *solver, const struct joint_matrix 
     return determinant;
 }
 
-void joint_solve(const struct joint_solver *solver, const double known[JOINTS],
-                 double unknown[JOINTS])
+void joint_solve(const struct joint_solver *solver, const double known[MAX_JOINTS],
+                 double unknown[MAX_JOINTS])
 {
     const struct joint_matrix *factors = &solver->factors;
-    double x[JOINTS];
+    double x[MAX_JOINTS];
 #pragma GCC unroll 5
     for (int i = 0; i < JOINTS; i++) {
         x[i] = known[solver->row[i]];

@@ -7,17 +7,17 @@
 #include "model/motion.h"
 
 struct joint_matrix {
-    double at[JOINTS][JOINTS];
+    double at[MAX_JOINTS][MAX_JOINTS];
 };
 
 struct joint_solver {
     struct joint_matrix factors; /* L below the diagonal, U above it, 1 / U on it */
-    int row[JOINTS];             /* of the original matrix */
+    int row[MAX_JOINTS];         /* of the original matrix */
 };
 
 /* Gives the determinant. If that is 0, the solver must not be used. */
 double joint_solver_init(struct joint_solver *solver, const struct joint_matrix *matrix);
 
 /* `known` and `unknown` may be the same array. */
-void joint_solve(const struct joint_solver *solver, const double known[JOINTS],
-                 double unknown[JOINTS]);
+void joint_solve(const struct joint_solver *solver, const double known[MAX_JOINTS],
+                 double unknown[MAX_JOINTS]);

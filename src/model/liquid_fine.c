@@ -7,7 +7,7 @@
 #include <cblas.h>
 #include <stdlib.h>
 
-#include "math/error.h"
+#include "base/error.h"
 #include "math/quadrature.h"
 #include "model/liquid_equations.h"
 

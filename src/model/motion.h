@@ -3,14 +3,14 @@
 
 #include "math/vector.h"
 
-enum { JOINTS = 5 };
+enum { MAX_JOINTS = 5, JOINTS = MAX_JOINTS };
 
 #define ALL_JOINTS ((1U << JOINTS) - 1) /* as a mask, with bit j for joint j */
 
 struct joint_state {
-    double angle[JOINTS]; /* rad */
-    double speed[JOINTS]; /* rad/s */
-    double accel[JOINTS]; /* rad/s^2 */
+    double angle[MAX_JOINTS]; /* rad */
+    double speed[MAX_JOINTS]; /* rad/s */
+    double accel[MAX_JOINTS]; /* rad/s^2 */
 };
 
 /* A frame and its motion, in the arm's base frame. Accelerations leave gravity out. */

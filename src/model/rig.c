@@ -29,13 +29,13 @@ static struct body load_of(const struct rig *rig, const struct cup *cup)
 
 void rig_hold(struct rig *rig, const struct cup *cup, bool loaded)
 {
-    struct arm *arm = &rig->arm;
+    struct robot *robot = &rig->robot;
     struct pose grasp = {rotation_from_rpy(rig->grasp.rotation), rig->grasp.offset};
     struct pose surface = {MAT3_IDENTITY, vec3_scale(gripped_point(rig, cup), -1)};
-    arm->cup = pose_multiply(pose_multiply(rig->tool, grasp), surface);
-    arm->hand = arm->links[JOINTS - 1].body;
+    robot->cup = pose_multiply(pose_multiply(rig->tool, grasp), surface);
+    robot->hand = robot->links[JOINTS - 1].body;
     if (loaded)
-        arm->hand = body_join(arm->hand, body_moved(arm->cup, load_of(rig, cup)));
+        robot->hand = body_join(robot->hand, body_moved(robot->cup, load_of(rig, cup)));
 }
 
 struct pose rig_imu_pose(const struct rig *rig, const struct cup *cup)

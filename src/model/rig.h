@@ -3,16 +3,9 @@
 
 #include <stdbool.h>
 
-#include "model/arm.h"
 #include "model/cup.h"
-#include "model/servo.h"
-
-/* What a plan may ask of each joint. */
-struct joint_limits {
-    double speed[JOINTS]; /* rad/s */
-    double accel[JOINTS]; /* rad/s^2 */
-    double jerk[JOINTS];  /* rad/s^3 */
-};
+#include "model/robot.h"
+#include "model/scene.h"
 
 struct grasp {
     struct vec3 offset;   /* of the gripped point on the cup's axis, in the tool frame, m */
@@ -33,29 +26,21 @@ struct imu_mount {
     double rate;            /* Hz */
 };
 
-/* Where the arm and cup may be, in the base frame. A bound that does not apply is infinite. */
-struct workspace {
-    double table;          /* height of its top, m */
-    double clearance;      /* kept above it, m */
-    struct vec3 low, high; /* box around the centre of the surface, m */
-};
-
 struct rig {
     char name[NAME_SIZE];
     double rate; /* of the control tick, Hz */
     bool exact;  /* joints reach each goal exactly, one tick later; `servos` does not apply */
-    struct arm arm;
+    struct robot robot;
     struct pose tool; /* in the last link's frame */
-    struct servo servos[JOINTS];
-    struct joint_limits limits;
     struct grasp grasp;
     struct imu_mount imu;
-    struct workspace workspace;
-    double ready[JOINTS]; /* upright loading pose, which also picks the elbow's branch, rad */
-    double park[JOINTS];  /* folded rest, where torque may go off, rad */
+    struct scene scene;
+    double ready[MAX_JOINTS]; /* upright loading pose, which also picks the elbow's branch, rad */
+    double park[MAX_JOINTS];  /* folded rest, where torque may go off, rad */
 };
 
-/* Sets arm.cup and arm.hand for this cup. Unloaded, the jaws are empty but aim the same frame. */
+/* Sets robot.cup and robot.hand for this cup. Unloaded, the jaws are empty but aim the same frame.
+ */
 void rig_hold(struct rig *rig, const struct cup *cup, bool loaded);
 
 /* The IMU's frame within the cup's. */

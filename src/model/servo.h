@@ -1,7 +1,7 @@
 /* A position servo: a spring and damper between its goal and its shaft. All at the output. */
 #pragma once
 
-#include "math/scalar.h"
+#include "base/scalar.h"
 
 struct servo {
     double stiffness;      /* N m/rad */

@@ -21,17 +21,18 @@ static double first_guess(const struct rig *rig, const struct joint_state *from,
     struct vec3 lean = vec3_scale(vec3_across(bob->axis, VEC3_UP), GRAVITY);
     double speed = vec3_length(
         vec3_add_scaled(vec3_add_scaled(bob->velocity, lean, 0.2), bob->axis_rate, GRAVITY * 0.02));
-    double time = cbrt((rig->exact ? 50 : 80) * speed / (GRAVITY * rig->limits.accel[JOINTS - 1]));
+    double time =
+        cbrt((rig->exact ? 50 : 80) * speed / (GRAVITY * rig->robot.limits.accel[JOINTS - 1]));
     for (int j = 0; j < JOINTS; j++)
-        time = greater(time, 1.5 * fabs(from->speed[j]) / rig->limits.accel[j] +
-                                 2 * fabs(from->accel[j]) / rig->limits.jerk[j]);
+        time = greater(time, 1.5 * fabs(from->speed[j]) / rig->robot.limits.accel[j] +
+                                 2 * fabs(from->accel[j]) / rig->robot.limits.jerk[j]);
     return clamp(time, rig->exact ? 0.35 : 0.45, LONGEST);
 }
 
 static bool find_curve(struct brake_curve *best, const struct carrier *carrier,
                        const struct joint_state *from)
 {
-    struct arm_frames frames;
+    struct robot_frames frames;
     struct cup_motion bob = carrier_bob(carrier, from, &frames);
     if (!(bob.axis.z > cos(MOST_TILT)) ||
         (!carrier->loaded && vec3_angle(bob.axis, specific_force(bob.accel)) > HANGING))

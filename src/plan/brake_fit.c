@@ -47,7 +47,7 @@ static const double stencils[ORDERS][ORDERS] = {
 struct node {
     struct joint_state joints;
     struct cup_motion bob;
-    struct vec3 shift[JOINTS], turn[JOINTS]; /* of the bob, and of the axis */
+    struct vec3 shift[MAX_JOINTS], turn[MAX_JOINTS]; /* of the bob, and of the axis */
     double trespass;
 };
 
@@ -84,7 +84,7 @@ static void row_begin(struct banded_row *row, double residual)
 static void place_node(struct node *node, const struct carrier *carrier,
                        const struct joint_state *joints)
 {
-    struct arm_frames frames;
+    struct robot_frames frames;
     node->joints = *joints;
     node->bob = carrier_bob(carrier, joints, &frames);
     node->trespass = carrier_trespass(carrier, &frames);
@@ -105,7 +105,7 @@ static void as_felt(struct vec3 vector, struct vec3 axis, double felt[3])
 }
 
 /* The force that the bob feels at node k, and its slope on each joint of the node's points. */
-static void feel(const struct fit *fit, int k, double force[3], double slope[3][JOINTS][3])
+static void feel(const struct fit *fit, int k, double force[3], double slope[3][MAX_JOINTS][3])
 {
     const struct node *node = &fit->nodes[k];
     as_felt(specific_force(node->bob.accel), node->bob.axis, force);
@@ -127,7 +127,7 @@ static void feel(const struct fit *fit, int k, double force[3], double slope[3][
 /* Steps the wave on from node k, and costs the forces there. */
 static void add_liquid(struct fit *fit, int k)
 {
-    double radius = fit->carrier->cup->radius, force[3], slope[3][JOINTS][3];
+    double radius = fit->carrier->cup->radius, force[3], slope[3][MAX_JOINTS][3];
     feel(fit, k, force, slope);
     double(*points)[BRAKE_VALUES] = &fit->curve->points[k];
     double pull = 2 - 2 * cos(fit->phase);
@@ -174,7 +174,7 @@ static double add_wave(struct fit *fit, int k, double before, double now, double
 }
 
 /* Costs a vector at the last node, along a direction whose length is the weight. */
-static void add_end_row(struct fit *fit, struct vec3 vector, const struct vec3 slopes[JOINTS],
+static void add_end_row(struct fit *fit, struct vec3 vector, const struct vec3 slopes[MAX_JOINTS],
                         struct vec3 along)
 {
     struct banded_row row;
@@ -210,9 +210,9 @@ static void add_joint(struct fit *fit, int k, int j)
 {
     const struct rig *rig = fit->carrier->rig;
     double span = fit->span;
-    const double limits[ORDERS] = {0, rig->limits.speed[j] * span,
-                                   rig->limits.accel[j] * square(span),
-                                   rig->limits.jerk[j] * span * square(span)};
+    const double limits[ORDERS] = {0, rig->robot.limits.speed[j] * span,
+                                   rig->robot.limits.accel[j] * square(span),
+                                   rig->robot.limits.jerk[j] * span * square(span)};
     struct banded_row row;
     for (int order = 1; order < ORDERS; order++) {
         joint_row(fit, order == JERK ? k - 1 : k, j, order, &row);
@@ -225,7 +225,7 @@ static void add_joint(struct fit *fit, int k, int j)
             banded_add(&fit->system, &row,
                        1 / ((row.residual != 0 ? PAST_LIMIT : 0.4) * limits[order]));
     }
-    const struct link *link = &rig->arm.links[j];
+    const struct link *link = &rig->robot.links[j];
     double start = fit->nodes[0].joints.angle[j], angle = fit->nodes[k].joints.angle[j];
     double past = angle - clamp(angle, lesser(link->lower + RANGE_MARGIN, start),
                                 greater(link->upper - RANGE_MARGIN, start));
@@ -246,12 +246,12 @@ static void add_bounds(struct fit *fit, int k)
         return;
     fit->flaws.trespass =
         greater(fit->flaws.trespass, node->trespass - greater(fit->nodes[0].trespass, 0));
-    double slope[JOINTS];
+    double slope[MAX_JOINTS];
     for (int j = 0; j < JOINTS; j++) {
         struct joint_state joints = node->joints;
-        struct arm_frames frames;
+        struct robot_frames frames;
         joints.angle[j] += nudge;
-        arm_place(&fit->carrier->rig->arm, joints.angle, &frames);
+        robot_place(&fit->carrier->rig->robot, joints.angle, &frames);
         slope[j] = (carrier_trespass(fit->carrier, &frames) - node->trespass) / nudge;
     }
     struct banded_row row;

@@ -51,8 +51,8 @@ static double capped(const struct joint_limits *limits, int j, struct joint join
 
 static double limited(const struct rig *rig, int j, struct joint joint, double wanted, double dt)
 {
-    const struct joint_limits *limits = &rig->limits;
-    const struct link *link = &rig->arm.links[j];
+    const struct joint_limits *limits = &rig->robot.limits;
+    const struct link *link = &rig->robot.links[j];
     double least = greater(joint.accel - limits->jerk[j] * dt, -limits->accel[j]);
     double most = lesser(joint.accel + limits->jerk[j] * dt, limits->accel[j]);
     struct joint mirrored = {-joint.angle, -joint.speed, -joint.accel};
@@ -64,7 +64,7 @@ static double limited(const struct rig *rig, int j, struct joint joint, double w
 static void store(const struct rig *rig, int j, struct joint joint, struct joint_state *joints)
 {
     /* A joint that starts outside its range may stay there. */
-    const struct link *link = &rig->arm.links[j];
+    const struct link *link = &rig->robot.links[j];
     double was = joints->angle[j];
     joints->angle[j] = clamp(joint.angle, lesser(link->lower, was), greater(link->upper, was));
     joints->speed[j] = joint.speed;
@@ -73,7 +73,7 @@ static void store(const struct rig *rig, int j, struct joint joint, struct joint
 
 static bool is_still(const struct rig *rig, int j, struct joint joint, double dt)
 {
-    return fabs(joint.speed) < AT_REST && fabs(joint.accel) < 0.01 * rig->limits.jerk[j] * dt;
+    return fabs(joint.speed) < AT_REST && fabs(joint.accel) < 0.01 * rig->robot.limits.jerk[j] * dt;
 }
 
 bool limited_follow(const struct rig *rig, const struct joint_state *before,
@@ -85,7 +85,8 @@ bool limited_follow(const struct rig *rig, const struct joint_state *before,
         struct joint lag = {joint.angle - before->angle[j], joint.speed - before->speed[j],
                             joint.accel - before->accel[j]};
         /* No faster than the limits can follow, or the catching up would swing. */
-        double rate = lesser(CATCH_UP, cbrt(0.1 * rig->limits.jerk[j] / (fabs(lag.angle) + 1e-9)));
+        double rate =
+            lesser(CATCH_UP, cbrt(0.1 * rig->robot.limits.jerk[j] / (fabs(lag.angle) + 1e-9)));
         double wanted = after->accel[j] - rate * (2 * lag.speed + rate * lag.angle);
         lag = stepped(lag, limited(rig, j, joint, wanted, dt) - after->accel[j], dt);
         store(rig, j,
@@ -102,9 +103,9 @@ bool limited_stop(const struct rig *rig, double dt, struct joint_state *joints)
     bool still = true;
     for (int j = 0; j < JOINTS; j++) {
         struct joint joint = joint_of(joints, j);
-        double most = lesser(STOP_SHARE * rig->limits.accel[j], SETTLE * fabs(joint.speed));
+        double most = lesser(STOP_SHARE * rig->robot.limits.accel[j], SETTLE * fabs(joint.speed));
         double wanted =
-            levelling(joint.speed, joint.accel, 0, STOP_SHARE * rig->limits.jerk[j], dt);
+            levelling(joint.speed, joint.accel, 0, STOP_SHARE * rig->robot.limits.jerk[j], dt);
         joint = stepped(joint, limited(rig, j, joint, clamp(wanted, -most, most), dt), dt);
         store(rig, j, joint, joints);
         still = still && is_still(rig, j, joint, dt);

@@ -18,29 +18,29 @@ void carrier_take_wave(struct carrier *carrier, const struct liquid *liquid, dou
 }
 
 struct cup_motion carrier_bob(const struct carrier *carrier, const struct joint_state *joints,
-                              struct arm_frames *frames)
+                              struct robot_frames *frames)
 {
-    arm_place(&carrier->rig->arm, joints->angle, frames);
-    struct body_motion cup = arm_motion(frames, joints);
+    robot_place(&carrier->rig->robot, joints->angle, frames);
+    struct body_motion cup = robot_motion(frames, joints);
     return cup_motion_raised(cup_motion_of(&cup), -carrier_depth(carrier));
 }
 
-double carrier_outside(const struct carrier *carrier, const struct arm_frames *frames)
+double carrier_outside(const struct carrier *carrier, const struct robot_frames *frames)
 {
-    const struct workspace *space = &carrier->rig->workspace;
+    const struct scene *space = &carrier->rig->scene;
     struct vec3 at = frames->cup.position;
     struct vec3 below = vec3_sub(space->low, at), above = vec3_sub(at, space->high);
     return greater(greater(greater(below.x, above.x), greater(below.y, above.y)),
                    greater(below.z, above.z));
 }
 
-double carrier_headroom(const struct carrier *carrier, const struct arm_frames *frames)
+double carrier_headroom(const struct carrier *carrier, const struct robot_frames *frames)
 {
-    return lowest_point(carrier->rig, carrier->cup, frames) - carrier->rig->workspace.table;
+    return lowest_point(carrier->rig, carrier->cup, frames) - carrier->rig->scene.table;
 }
 
-double carrier_trespass(const struct carrier *carrier, const struct arm_frames *frames)
+double carrier_trespass(const struct carrier *carrier, const struct robot_frames *frames)
 {
-    return greater(carrier->rig->workspace.clearance - carrier_headroom(carrier, frames),
+    return greater(carrier->rig->scene.clearance - carrier_headroom(carrier, frames),
                    carrier_outside(carrier, frames));
 }

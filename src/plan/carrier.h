@@ -32,13 +32,13 @@ static inline double carrier_depth(const struct carrier *carrier)
 
 /* The motion of that point. */
 struct cup_motion carrier_bob(const struct carrier *carrier, const struct joint_state *joints,
-                              struct arm_frames *frames);
+                              struct robot_frames *frames);
 
 /* How far the cup is outside the workspace's box, m; negative inside it. */
-double carrier_outside(const struct carrier *carrier, const struct arm_frames *frames);
+double carrier_outside(const struct carrier *carrier, const struct robot_frames *frames);
 
 /* How high the arm and cup are above the table, m. */
-double carrier_headroom(const struct carrier *carrier, const struct arm_frames *frames);
+double carrier_headroom(const struct carrier *carrier, const struct robot_frames *frames);
 
 /* How far outside the box, or inside the clearance over the table, whichever is more, m. */
-double carrier_trespass(const struct carrier *carrier, const struct arm_frames *frames);
+double carrier_trespass(const struct carrier *carrier, const struct robot_frames *frames);

@@ -13,8 +13,8 @@ typedef bool place_joints(const struct task *task, const double progress[PATH_OR
 static bool follow(const struct task *task, const struct cup_motion *cup, double depth, double dt,
                    struct joint_state *joints)
 {
-    struct arm_frames frames;
-    return arm_follow(&task->rig->arm, cup, depth, dt, joints, &frames) != REACH_TOO_FAR;
+    struct robot_frames frames;
+    return robot_follow(&task->rig->robot, cup, depth, dt, joints, &frames) != REACH_TOO_FAR;
 }
 
 static bool upright(const struct task *task, const double progress[PATH_ORDERS], double dt,
@@ -59,7 +59,7 @@ static bool straight(const struct task *task, const double progress[PATH_ORDERS]
 
 /* Even knots from the track's last to `until`. */
 static bool extend(const struct task *task, const struct timing *timing, place_joints *place,
-                   double until, struct track *track)
+                   double until, struct trajectory *track)
 {
     const int per_whole = LEAST_SPANS + (task->path ? SPANS_PER_PIECE * task->path->pieces : 0);
     struct knot last = track->knots[track->count - 1];
@@ -73,21 +73,21 @@ static bool extend(const struct task *task, const struct timing *timing, place_j
         timing_at(timing, time, progress);
         if (!place(task, progress, stretch / spans, &last.joints))
             return false;
-        track_add(track, time, &last.joints);
+        trajectory_add(track, time, &last.joints);
     }
     return true;
 }
 
 /* A knot goes on each break of the timing, since a quintic cannot follow a jump inside it. */
 static bool carry(const struct task *task, const struct timing *timing, place_joints *place,
-                  struct track *track)
+                  struct trajectory *track)
 {
     double breaks[TIMING_BREAKS];
     int count = timing_breaks(timing, breaks);
     struct joint_state rest = joints_at_rest(task->from);
-    track_add(track, 0, &rest);
+    trajectory_add(track, 0, &rest);
     for (int i = 1; i < count; i++) {
-        bool crowded = breaks[i] < track_duration(track) + LEAST_SPAN ||
+        bool crowded = breaks[i] < trajectory_duration(track) + LEAST_SPAN ||
                        breaks[i] > timing->duration - LEAST_SPAN;
         if ((!crowded || i == count - 1) && !extend(task, timing, place, breaks[i], track))
             return false;
@@ -96,17 +96,17 @@ static bool carry(const struct task *task, const struct timing *timing, place_jo
     return true;
 }
 
-bool carry_upright(const struct task *task, const struct timing *timing, struct track *track)
+bool carry_upright(const struct task *task, const struct timing *timing, struct trajectory *track)
 {
     return carry(task, timing, upright, track);
 }
 
-bool carry_aligned(const struct task *task, const struct timing *timing, struct track *track)
+bool carry_aligned(const struct task *task, const struct timing *timing, struct trajectory *track)
 {
     return carry(task, timing, aligned, track);
 }
 
-bool carry_joints(const struct task *task, const struct timing *timing, struct track *track)
+bool carry_joints(const struct task *task, const struct timing *timing, struct trajectory *track)
 {
     return carry(task, timing, straight, track);
 }

@@ -8,7 +8,7 @@
 #define END_SLACK 0.02 /* further out than an end that is already outside, as use */
 #define ROUGHNESS 4    /* times the fine step */
 
-double lowest_point(const struct rig *rig, const struct cup *cup, const struct arm_frames *frames)
+double lowest_point(const struct rig *rig, const struct cup *cup, const struct robot_frames *frames)
 {
     double lowest = pose_apply(frames->links[JOINTS - 1], rig->tool.position).z;
     for (int j = 2; j < JOINTS; j++)
@@ -23,28 +23,28 @@ double lowest_point(const struct rig *rig, const struct cup *cup, const struct a
 
 /* What depends on the pose alone, as use. */
 struct placing {
-    double range[JOINTS], table, workspace;
+    double range[MAX_JOINTS], table, workspace;
 };
 
-static double outside_box(const struct workspace *space, struct vec3 point)
+static double outside_box(const struct scene *space, struct vec3 point)
 {
     struct vec3 below = vec3_sub(space->low, point), above = vec3_sub(point, space->high);
     return greater(greater(greater(below.x, above.x), greater(below.y, above.y)),
                    greater(below.z, above.z));
 }
 
-static struct placing placing_of(const struct task *task, const double angle[JOINTS],
-                                 struct arm_frames *frames)
+static struct placing placing_of(const struct task *task, const double angle[MAX_JOINTS],
+                                 struct robot_frames *frames)
 {
     const struct rig *rig = task->rig;
-    const struct workspace *space = &rig->workspace;
-    arm_place(&rig->arm, angle, frames);
+    const struct scene *space = &rig->scene;
+    robot_place(&rig->robot, angle, frames);
     double sunk = space->table + space->clearance - lowest_point(rig, task->cup, frames);
     struct placing placing = {.table = 1 + sunk / LENGTH_SCALE};
     if (task->cup)
         placing.workspace = 1 + outside_box(space, frames->cup.position) / LENGTH_SCALE;
     for (int j = 0; j < JOINTS; j++) {
-        const struct link *link = &rig->arm.links[j];
+        const struct link *link = &rig->robot.links[j];
         placing.range[j] =
             fabs(2 * angle[j] - link->lower - link->upper) / (link->upper - link->lower);
     }
@@ -58,9 +58,9 @@ static double excess(double at_start, double at_end, double slack)
 }
 
 /* How far the ends of a track are already outside. */
-static struct placing allowance_of(const struct task *task, const struct track *track)
+static struct placing allowance_of(const struct task *task, const struct trajectory *track)
 {
-    struct arm_frames frames;
+    struct robot_frames frames;
     struct placing start = placing_of(task, track->knots[0].joints.angle, &frames);
     struct placing end = placing_of(task, track->knots[track->count - 1].joints.angle, &frames);
     struct placing allowance = {.table = excess(start.table, end.table, END_SLACK),
@@ -73,18 +73,18 @@ static struct placing allowance_of(const struct task *task, const struct track *
 static void note_rates(const struct rig *rig, const struct joint_state *joints, struct usage *usage)
 {
     for (int j = 0; j < JOINTS; j++) {
-        usage_note(usage, LIMIT_SPEED, j, fabs(joints->speed[j]) / rig->limits.speed[j]);
-        usage_note(usage, LIMIT_ACCEL, j, fabs(joints->accel[j]) / rig->limits.accel[j]);
+        usage_note(usage, LIMIT_SPEED, j, fabs(joints->speed[j]) / rig->robot.limits.speed[j]);
+        usage_note(usage, LIMIT_ACCEL, j, fabs(joints->accel[j]) / rig->robot.limits.accel[j]);
     }
 }
 
-static void note_torques(const struct rig *rig, const struct arm_frames *frames,
+static void note_torques(const struct rig *rig, const struct robot_frames *frames,
                          const struct joint_state *joints, struct usage *usage)
 {
-    double load[JOINTS];
-    arm_torques(&rig->arm, frames, joints, load);
+    double load[MAX_JOINTS];
+    robot_torques(&rig->robot, frames, joints, load);
     for (int j = 0; j < JOINTS; j++) {
-        const struct servo *servo = &rig->servos[j];
+        const struct servo *servo = &rig->robot.servos[j];
         double effort = servo_effort(servo, load[j], joints->speed[j], joints->accel[j]);
         double use =
             fabs(effort) / servo->stall_torque + fabs(joints->speed[j]) / servo->free_speed;
@@ -94,7 +94,7 @@ static void note_torques(const struct rig *rig, const struct arm_frames *frames,
 
 /* Everything that the arm uses at one instant. */
 static void note_arm(const struct task *task, const struct placing *allowance,
-                     const struct joint_state *joints, struct arm_frames *frames,
+                     const struct joint_state *joints, struct robot_frames *frames,
                      struct usage *usage)
 {
     struct placing placing = placing_of(task, joints->angle, frames);
@@ -107,17 +107,17 @@ static void note_arm(const struct task *task, const struct placing *allowance,
         note_torques(task->rig, frames, joints, usage);
 }
 
-void check_pose(const struct task *task, const double angle[JOINTS], struct usage *usage)
+void check_pose(const struct task *task, const double angle[MAX_JOINTS], struct usage *usage)
 {
     struct joint_state joints = joints_at_rest(angle);
-    struct arm_frames frames;
+    struct robot_frames frames;
     note_arm(task, &(struct placing){0}, &joints, &frames, usage);
     usage->tilt = greater(usage->tilt, vec3_angle(frames.cup.rotation.z, VEC3_UP));
 }
 
 bool check_knots(const struct task *task, struct piece *piece)
 {
-    const struct track *track = &piece->track;
+    const struct trajectory *track = &piece->track;
     piece->usage = usage_none();
     for (size_t k = 1; k < track->count; k++) {
         struct span span;
@@ -126,7 +126,7 @@ bool check_knots(const struct task *task, struct piece *piece)
         for (int j = 0; j < JOINTS; j++)
             usage_note(&piece->usage, LIMIT_JERK, j,
                        quintic_peak_third(&span.joints[j], span.to - span.from) /
-                           task->rig->limits.jerk[j]);
+                           task->rig->robot.limits.jerk[j]);
     }
     return usage_holds(&piece->usage, LIMIT_WAVE);
 }
@@ -145,20 +145,20 @@ struct walk {
 static void visit(struct walk *walk, const struct joint_state *joints)
 {
     const struct task *task = walk->task;
-    struct arm_frames frames;
+    struct robot_frames frames;
     note_arm(task, &walk->allowance, joints, &frames, walk->usage);
     walk->least_up = lesser(walk->least_up, frames.cup.rotation.z.z);
     if (task->path)
         walk->off_path = greater(walk->off_path, path_distance(task->path, frames.cup.position,
                                                                walk->off_path, &walk->near));
     if (task->cup) {
-        struct body_motion body = arm_motion(&frames, joints);
+        struct body_motion body = robot_motion(&frames, joints);
         struct cup_motion cup = cup_motion_of(&body);
         walk->usage->wave = greater(walk->usage->wave, waves_step(&walk->waves, &cup));
     }
 }
 
-static void visit_all(struct walk *walk, const struct track *track, long samples, double dt)
+static void visit_all(struct walk *walk, const struct trajectory *track, long samples, double dt)
 {
     struct span span = {.to = -1};
     size_t knot = 1;
@@ -177,7 +177,7 @@ static void visit_all(struct walk *walk, const struct track *track, long samples
 
 static struct vec3 axis_at(const struct task *task, const struct knot *knot)
 {
-    return arm_cup_pose(&task->rig->arm, knot->joints.angle).rotation.z;
+    return robot_cup_pose(&task->rig->robot, knot->joints.angle).rotation.z;
 }
 
 static void note_liquid(struct walk *walk, struct piece *piece, double step)
@@ -196,7 +196,7 @@ static void note_liquid(struct walk *walk, struct piece *piece, double step)
 static bool check_samples(const struct task *task, struct piece *piece, double step)
 {
     const double least_samples = 32;
-    double duration = track_duration(&piece->track);
+    double duration = trajectory_duration(&piece->track);
     double samples = greater(ceil(duration / step), least_samples);
     /* Where knots are even, samples fall on them: that is where accelerations peak. */
     double spans = (double)piece->track.count - 1;

@@ -25,8 +25,9 @@ bool check_roughly(const struct task *task, struct piece *piece);
 bool check_knots(const struct task *task, struct piece *piece);
 
 /* Adds to `usage` what standing still at these angles uses of the arm's limits. */
-void check_pose(const struct task *task, const double angle[JOINTS], struct usage *usage);
+void check_pose(const struct task *task, const double angle[MAX_JOINTS], struct usage *usage);
 
 /* The height of the lowest of the cup's bottom rim, the tool, and joints 3 to 5, m.
  * `cup` is NULL for empty jaws. */
-double lowest_point(const struct rig *rig, const struct cup *cup, const struct arm_frames *frames);
+double lowest_point(const struct rig *rig, const struct cup *cup,
+                    const struct robot_frames *frames);

@@ -38,15 +38,15 @@ static void seek_track(struct plan_cursor *cursor, const struct knot *knots, siz
     span_between(&cursor->span, &knots[cursor->knot], &knots[cursor->knot + 1]);
 }
 
-static void seek_swing(struct plan_cursor *cursor, const struct swing *swing, const struct arm *arm,
-                       double time)
+static void seek_swing(struct plan_cursor *cursor, const struct swing *swing,
+                       const struct robot *robot, double time)
 {
     struct swinging *swinging = &cursor->swinging;
     struct knot last;
     do {
         last = swinging->knot;
         /* Planning took these very steps on this arm, so none can be out of reach. */
-        swing_advance(swinging, swing, swing_controls(swing), arm);
+        swing_advance(swinging, swing, swing_controls(swing), robot);
     } while (swinging->knot.time < time && swinging->step < swing->steps);
     span_between(&cursor->span, &last, &swinging->knot);
 }
@@ -69,7 +69,7 @@ bool plan_cursor_advance(struct plan_cursor *cursor, const struct plan *plan, co
     if (time > cursor->span.to && segment->kind == SEGMENT_TRACK)
         seek_track(cursor, segment_data(plan, segment), segment->count, time);
     else if (time > cursor->span.to)
-        seek_swing(cursor, segment_data(plan, segment), &rig->arm, time);
+        seek_swing(cursor, segment_data(plan, segment), &rig->robot, time);
     span_at(&cursor->span, time, &cursor->joints);
     return true;
 }

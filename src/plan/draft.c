@@ -17,7 +17,7 @@ static void append(struct buffer *buffer, const void *bytes, size_t size)
     buffer->size += size;
 }
 
-void draft_begin(struct draft *draft, const double start[JOINTS], size_t step_count)
+void draft_begin(struct draft *draft, const double start[MAX_JOINTS], size_t step_count)
 {
     *draft = (struct draft){.summary.simulated_risk = NAN,
                             .steps = allocated(calloc(step_count + 1, sizeof *draft->steps)),
@@ -50,10 +50,10 @@ void draft_hold(struct draft *draft, size_t step, double duration)
 struct segment draft_store(struct draft *draft, const struct piece *piece,
                            const struct vec3 *controls)
 {
-    const struct track *track = &piece->track;
+    const struct trajectory *track = &piece->track;
     struct segment segment = {.kind = piece->swing.steps > 0 ? SEGMENT_SWING : SEGMENT_TRACK,
                               .offset = (uint32_t)draft->data.size,
-                              .duration = track_duration(track)};
+                              .duration = trajectory_duration(track)};
     memcpy(segment.end, track->knots[track->count - 1].joints.angle, sizeof segment.end);
     if (segment.kind == SEGMENT_SWING) {
         append(&draft->data, &piece->swing, sizeof piece->swing);

@@ -9,15 +9,15 @@ struct buffer {
 };
 
 struct draft {
-    double start[JOINTS], end[JOINTS]; /* rad */
-    double duration;                   /* s */
+    double start[MAX_JOINTS], end[MAX_JOINTS]; /* rad */
+    double duration;                           /* s */
     struct plan_summary summary;
     struct step_summary *steps;
     size_t step_count;
     struct buffer segments, data;
 };
 
-void draft_begin(struct draft *draft, const double start[JOINTS], size_t step_count);
+void draft_begin(struct draft *draft, const double start[MAX_JOINTS], size_t step_count);
 void draft_hold(struct draft *draft, size_t step, double duration);
 
 /* Stores a piece's motion, for draft_play(). `controls` are those of its path, if it has any. */

@@ -28,7 +28,7 @@ bool plan_step_excitation(struct planner *planner, const struct step *step)
 {
     if (step->channel >= JOINTS)
         return step_the_cup(planner, step);
-    double home[JOINTS], away[JOINTS];
+    double home[MAX_JOINTS], away[MAX_JOINTS];
     memcpy(home, planner->task.from, sizeof home);
     memcpy(away, home, sizeof away);
     away[step->channel] += step->amplitude;
@@ -105,17 +105,17 @@ static bool place(const struct task *task, int channel, const struct pose *home,
                              .velocity = vec3_scale(way, offset.first),
                              .accel = vec3_scale(way, offset.second),
                              .axis = home->rotation.z};
-    struct arm_frames frames;
-    return arm_follow(&task->rig->arm, &cup, 0, dt, joints, &frames) != REACH_TOO_FAR;
+    struct robot_frames frames;
+    return robot_follow(&task->rig->robot, &cup, 0, dt, joints, &frames) != REACH_TOO_FAR;
 }
 
 static bool draw(const struct task *task, int channel, const struct oscillation *o,
-                 struct track *track)
+                 struct trajectory *track)
 {
-    const struct pose home = arm_cup_pose(&task->rig->arm, task->from);
+    const struct pose home = robot_cup_pose(&task->rig->robot, task->from);
     const struct joint_state rest = joints_at_rest(task->from);
     struct joint_state joints = rest;
-    track_add(track, 0, &rest);
+    trajectory_add(track, 0, &rest);
     for (double time = 0;;) {
         double period = 1 / (o->frequency * exp(o->rise * time));
         bool fading = time < o->fade_in || time + period > o->duration - o->fade_out;
@@ -125,9 +125,9 @@ static bool draw(const struct task *task, int channel, const struct oscillation 
         time += dt;
         if (!place(task, channel, &home, offset_at(o, time), dt, &joints))
             return false;
-        track_add(track, time, &joints);
+        trajectory_add(track, time, &joints);
     }
-    track_add(track, o->duration, &rest);
+    trajectory_add(track, o->duration, &rest);
     return true;
 }
 

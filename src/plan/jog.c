@@ -1,7 +1,7 @@
 #include "plan/jog.h"
 
 #include "model/inverse.h"
-#include "plan/track.h"
+#include "motion/trajectory.h"
 
 #define LEAD_MOST 0.101    /* of the aim over the cup, so that a held key leaves little to go, m */
 #define LEAST_TIME 0.9     /* s */
@@ -14,23 +14,24 @@ enum { TRIES = 3 };
 
 bool jog_begin(struct jog *jog, const struct carrier *carrier, const struct joint_state *from)
 {
-    struct arm_frames frames;
+    struct robot_frames frames;
     struct vec3 bob = carrier_bob(carrier, from, &frames).position;
     *jog = (struct jog){.steering = steering_at_rest(4 * carrier->cup->height, bob),
                         .aim = bob,
                         .joints = joints_at_rest(from->angle)};
-    return arm_solve(&carrier->rig->arm, bob, VEC3_UP, carrier_depth(carrier), jog->joints.angle) ==
-           REACH_OK;
+    return robot_solve(&carrier->rig->robot, bob, VEC3_UP, carrier_depth(carrier),
+                       jog->joints.angle) == REACH_OK;
 }
 
 static enum reach step(struct jog *jog, const struct carrier *carrier, double dt,
-                       struct arm_frames *frames)
+                       struct robot_frames *frames)
 {
     const struct aim aim = {{jog->aim}, greater(jog->left, LEAST_HORIZON)};
     steering_step(&jog->steering, &aim, &aim, dt);
     jog->left -= dt;
     struct cup_motion bob = steering_bob(&jog->steering);
-    return arm_follow(&carrier->rig->arm, &bob, carrier_depth(carrier), dt, &jog->joints, frames);
+    return robot_follow(&carrier->rig->robot, &bob, carrier_depth(carrier), dt, &jog->joints,
+                        frames);
 }
 
 /* The horizon stops short of zero, so the last trace of motion takes a little longer to die. */
@@ -40,11 +41,12 @@ static bool is_over(const struct jog *jog)
 }
 
 /* Whether a joint is near the end of its range, and going nearer. */
-static bool nears_an_end(const struct arm *arm, const double from[JOINTS], const double to[JOINTS])
+static bool nears_an_end(const struct robot *robot, const double from[MAX_JOINTS],
+                         const double to[MAX_JOINTS])
 {
     for (int j = 0; j < JOINTS; j++)
-        if (to[j] < lesser(arm->links[j].lower + RANGE_MARGIN, from[j] - 1e-6) ||
-            to[j] > greater(arm->links[j].upper - RANGE_MARGIN, from[j] + 1e-6))
+        if (to[j] < lesser(robot->links[j].lower + RANGE_MARGIN, from[j] - 1e-6) ||
+            to[j] > greater(robot->links[j].upper - RANGE_MARGIN, from[j] + 1e-6))
             return true;
     return false;
 }
@@ -52,15 +54,15 @@ static bool nears_an_end(const struct arm *arm, const double from[JOINTS], const
 /* The most of any joint limit that the rest of the jog uses; infinite if it goes out of bounds. */
 static double try_out(struct jog jog, const struct carrier *carrier)
 {
-    const struct joint_limits *limits = &carrier->rig->limits;
+    const struct joint_limits *limits = &carrier->rig->robot.limits;
     const struct joint_state start = jog.joints;
-    struct arm_frames frames;
-    arm_place(&carrier->rig->arm, start.angle, &frames);
+    struct robot_frames frames;
+    robot_place(&carrier->rig->robot, start.angle, &frames);
     double allowed = greater(carrier_trespass(carrier, &frames), 0) + 1e-4, use = 0;
     while (jog.left > 0) {
         struct joint_state before = jog.joints;
         if (step(&jog, carrier, STEP, &frames) != REACH_OK ||
-            nears_an_end(&carrier->rig->arm, start.angle, jog.joints.angle) ||
+            nears_an_end(&carrier->rig->robot, start.angle, jog.joints.angle) ||
             carrier_trespass(carrier, &frames) > allowed)
             return INFINITY;
         for (int j = 0; j < JOINTS; j++) {
@@ -94,7 +96,7 @@ bool jog_further(struct jog *jog, const struct carrier *carrier, struct vec3 fur
 
 bool jog_advance(struct jog *jog, const struct carrier *carrier, double dt)
 {
-    struct arm_frames frames;
+    struct robot_frames frames;
     int steps = (int)ceil(dt / STEP);
     for (int i = 0; i < steps; i++)
         step(jog, carrier, dt / steps, &frames);

@@ -29,10 +29,10 @@ static struct plan_limits limits_with_tilt(const struct task *task)
     struct plan_limits limits = task->limits;
     double most = 0, tilt = 0;
     for (int i = 0; task->cup && i <= samples; i++) {
-        double angle[JOINTS];
+        double angle[MAX_JOINTS];
         for (int j = 0; j < JOINTS; j++)
             angle[j] = task->from[j] + (task->to[j] - task->from[j]) * i / samples;
-        tilt = vec3_angle(arm_cup_pose(&task->rig->arm, angle).rotation.z, VEC3_UP);
+        tilt = vec3_angle(robot_cup_pose(&task->rig->robot, angle).rotation.z, VEC3_UP);
         most = greater(most, tilt);
     }
     if (most > UPRIGHT_ENOUGH) {
@@ -44,7 +44,7 @@ static struct plan_limits limits_with_tilt(const struct task *task)
     return limits;
 }
 
-bool go_by_joints(struct planner *planner, const double to[JOINTS], double duration)
+bool go_by_joints(struct planner *planner, const double to[MAX_JOINTS], double duration)
 {
     struct task *task = &planner->task;
     double furthest = 0;
@@ -56,15 +56,15 @@ bool go_by_joints(struct planner *planner, const double to[JOINTS], double durat
     return planner_move(planner, &(struct motion){plan, NULL, limits_with_tilt(task), duration});
 }
 
-bool accept_joints(struct planner *planner, const double angle[JOINTS])
+bool accept_joints(struct planner *planner, const double angle[MAX_JOINTS])
 {
     return accept_pose(planner, "its target, with the cup at",
-                       arm_cup_pose(&planner->task.rig->arm, angle).position, REACH_OK, angle);
+                       robot_cup_pose(&planner->task.rig->robot, angle).position, REACH_OK, angle);
 }
 
 bool plan_joints(struct planner *planner, const struct step *step)
 {
-    double to[JOINTS];
+    double to[MAX_JOINTS];
     for (int j = 0; j < JOINTS; j++)
         to[j] = step->angles[j] + (step->relative ? planner->task.from[j] : 0);
     return accept_joints(planner, to) && go_by_joints(planner, to, step->duration);

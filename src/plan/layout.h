@@ -19,13 +19,13 @@ struct segment {
     int32_t kind, step;
     uint32_t offset, count; /* within the data, in bytes; and of knots */
     double begin, duration; /* s */
-    double end[JOINTS];     /* rad */
+    double end[MAX_JOINTS]; /* rad */
 };
 
 struct plan {
     uint32_t version, segment_count, step_count, data_size;
-    double duration;      /* s */
-    double start[JOINTS]; /* rad */
+    double duration;          /* s */
+    double start[MAX_JOINTS]; /* rad */
     struct plan_summary summary;
     struct segment segments[];
 };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "math/error.h"
+#include "base/error.h"
 
 struct plan_memory *plan_memory_new(size_t step_count)
 {
@@ -17,16 +17,16 @@ struct plan_memory *plan_memory_new(size_t step_count)
 void plan_memory_free(struct plan_memory *memory)
 {
     for (size_t i = 0; i < memory->count; i++)
-        track_free(&memory->motions[i].piece.track);
+        trajectory_free(&memory->motions[i].piece.track);
     free(memory);
 }
 
 void piece_copy(struct piece *piece, const struct piece *source)
 {
-    struct track track = piece->track;
+    struct trajectory track = piece->track;
     track.count = 0;
     for (size_t i = 0; i < source->track.count; i++)
-        track_add(&track, source->track.knots[i].time, &source->track.knots[i].joints);
+        trajectory_add(&track, source->track.knots[i].time, &source->track.knots[i].joints);
     memcpy(piece, source, sizeof *piece); /* with the swing's padding, which goes into the log */
     piece->track = track;
 }

@@ -25,16 +25,16 @@ static double longest_duration(const struct task *task)
 }
 
 /* Makes the seed a straight line in joint space, at the pace of the joints' speed limits. */
-static void draw_joint_line(const struct task *task, struct track *track)
+static void draw_joint_line(const struct task *task, struct trajectory *track)
 {
     double duration = 0.5;
     for (int j = 0; j < JOINTS; j++)
-        duration =
-            greater(duration, 2.5 * fabs(task->to[j] - task->from[j]) / task->rig->limits.speed[j]);
+        duration = greater(duration, 2.5 * fabs(task->to[j] - task->from[j]) /
+                                         task->rig->robot.limits.speed[j]);
     struct joint_state from = joints_at_rest(task->from), to = joints_at_rest(task->to);
     track->count = 0;
-    track_add(track, 0, &from);
-    track_add(track, duration, &to);
+    trajectory_add(track, 0, &from);
+    trajectory_add(track, duration, &to);
 }
 
 /* The shortest `tilt` motion of still liquid, or failing that any motion between the ends. */
@@ -51,14 +51,14 @@ static bool find_seed(const struct task *task, struct curve *seed)
         draw_joint_line(task, &piece.track);
         found = true;
     }
-    double spans = clamp(track_duration(&piece.track) / SEED_SPAN, FEWEST_SPANS, USUAL_SPANS);
+    double spans = clamp(trajectory_duration(&piece.track) / SEED_SPAN, FEWEST_SPANS, USUAL_SPANS);
     spans = greater(spans, SPANS_PER_PIECE * task->path->pieces);
     found = found && spans <= MOST_SPANS && task->duration <= calm.longest;
     if (found) {
         curve_from_track(seed, &piece.track, (int)spans);
         seed->duration = task->duration > 0 ? task->duration : FIRST_GUESS * seed->duration;
     }
-    track_free(&piece.track);
+    trajectory_free(&piece.track);
     return found;
 }
 
@@ -66,7 +66,7 @@ static bool find_seed(const struct task *task, struct curve *seed)
 static double goal_of(const struct task *task, const struct piece *piece)
 {
     if (task->duration <= 0)
-        return track_duration(&piece->track);
+        return trajectory_duration(&piece->track);
     return greater(piece->usage.of[LIMIT_WAVE], piece->usage.of[LIMIT_RESIDUAL]);
 }
 
@@ -83,7 +83,7 @@ static bool try_instead(const struct strategy *strategy, const struct task *task
         *piece = other;
         other = replaced;
     }
-    track_free(&other.track);
+    trajectory_free(&other.track);
     return better;
 }
 
@@ -140,7 +140,7 @@ static bool plan(const struct task *task, struct piece *piece)
 
     struct task bounded = *task;
     if (solved) /* their searches overshoot a little before they close in */
-        bounded.longest = 1.2 * track_duration(&piece->track);
+        bounded.longest = 1.2 * trajectory_duration(&piece->track);
     const struct strategy *closed_forms[] = {&tilt_strategy, &shaped_strategy}, *used = NULL;
     for (size_t i = 0; i < COUNT_OF(closed_forms); i++)
         if (try_instead(closed_forms[i], &bounded, solved || used, piece))

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "math/error.h"
+#include "base/error.h"
 #include "math/spline.h"
 
 enum { OUTLINE_PER_TURN = 192, PIECES_PER_TURN = 8 };

@@ -2,7 +2,7 @@
 #include <lapacke.h>
 #include <stdlib.h>
 
-#include "math/error.h"
+#include "base/error.h"
 #include "math/spline.h"
 #include "plan/path.h"
 

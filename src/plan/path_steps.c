@@ -16,16 +16,16 @@ static const struct {
               [PLANE_YZ] = {{0, 1, 0}, {0, 0, 1}}};
 
 static bool accept_point(struct planner *planner, const char *role, struct vec3 point,
-                         double angle[JOINTS])
+                         double angle[MAX_JOINTS])
 {
-    enum reach reach = arm_solve(&planner->task.rig->arm, point, VEC3_UP, 0, angle);
+    enum reach reach = robot_solve(&planner->task.rig->robot, point, VEC3_UP, 0, angle);
     return accept_pose(planner, role, point, reach, angle);
 }
 
 static bool accept_points(struct planner *planner, const char *role, const struct vec3 *points,
                           size_t count)
 {
-    double angle[JOINTS];
+    double angle[MAX_JOINTS];
     memcpy(angle, planner->task.from, sizeof angle);
     for (size_t i = 0; i < count; i++)
         if (!accept_point(planner, role, points[i], angle))
@@ -54,7 +54,7 @@ static bool stand_upright(struct planner *planner)
     struct pose cup = planner_pose(planner);
     if (vec3_angle(cup.rotation.z, VEC3_UP) < UPRIGHT_ENOUGH)
         return true;
-    double angle[JOINTS];
+    double angle[MAX_JOINTS];
     memcpy(angle, planner->task.from, sizeof angle);
     return accept_point(planner, "its start", cup.position, angle) &&
            go_by_joints(planner, angle, 0);

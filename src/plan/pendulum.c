@@ -24,11 +24,11 @@ static bool draw(const struct task *task, int variant, double duration, struct p
 
     struct swinging swinging;
     swing_begin(&swinging, swing, task->path->controls, task->from);
-    track_add(&piece->track, 0, &swinging.knot.joints);
+    trajectory_add(&piece->track, 0, &swinging.knot.joints);
     while (swinging.step < swing->steps) {
-        if (!swing_advance(&swinging, swing, task->path->controls, &task->rig->arm))
+        if (!swing_advance(&swinging, swing, task->path->controls, &task->rig->robot))
             return false;
-        track_add(&piece->track, swinging.knot.time, &swinging.knot.joints);
+        trajectory_add(&piece->track, swinging.knot.time, &swinging.knot.joints);
     }
     return true;
 }

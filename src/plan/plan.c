@@ -15,7 +15,7 @@ double plan_duration(const struct plan *plan)
     return plan->duration;
 }
 
-void plan_start(const struct plan *plan, double angle[JOINTS])
+void plan_start(const struct plan *plan, double angle[MAX_JOINTS])
 {
     memcpy(angle, plan->start, sizeof plan->start);
 }

@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "math/error.h"
+#include "base/error.h"
 #include "model/liquid.h"
 #include "model/rig.h"
 #include "plan/profile.h"
@@ -30,12 +30,12 @@ enum { PLAN_MOST_STEPS = 100000 /* with each repeat written out */ };
 struct plan *plan_profile(const struct plan_request *request, struct error *error);
 
 /* From rest at `from` to the profile's start, leaving a tenth of the residual limit. */
-struct plan *plan_approach(const struct plan_request *request, const double from[JOINTS],
+struct plan *plan_approach(const struct plan_request *request, const double from[MAX_JOINTS],
                            struct error *error);
 
 /* A gentle move between two poses in joint space, for an arm that holds no liquid. */
-struct plan *plan_joint_move(const struct rig *rig, const double from[JOINTS],
-                             const double to[JOINTS], struct error *error);
+struct plan *plan_joint_move(const struct rig *rig, const double from[MAX_JOINTS],
+                             const double to[MAX_JOINTS], struct error *error);
 
 size_t plan_size(const struct plan *plan); /* bytes */
 
@@ -43,7 +43,7 @@ size_t plan_size(const struct plan *plan); /* bytes */
 bool plan_is_sound(const void *bytes, size_t size);
 
 double plan_duration(const struct plan *plan); /* s, with the dwells */
-void plan_start(const struct plan *plan, double angle[JOINTS]);
+void plan_start(const struct plan *plan, double angle[MAX_JOINTS]);
 
 /* What to expect of a plan, if the arm follows it exactly. */
 struct plan_summary {

@@ -13,7 +13,7 @@
 #define SAME_POSE 1e-9           /* rad */
 
 void planner_begin(struct planner *planner, const struct plan_request *request,
-                   const double start[JOINTS], size_t step_count, struct error *error)
+                   const double start[MAX_JOINTS], size_t step_count, struct error *error)
 {
     const struct profile *profile = request->profile;
     *planner = (struct planner){
@@ -38,18 +38,18 @@ struct plan *planner_end(struct planner *planner, bool succeeded)
     struct plan *plan = succeeded ? draft_plan(&planner->draft) : NULL;
     for (size_t i = 0; i < planner->draft.step_count * PARTS_MAX; i++) {
         if (planner->memos[i])
-            track_free(&planner->memos[i]->piece.track);
+            trajectory_free(&planner->memos[i]->piece.track);
         free(planner->memos[i]);
     }
     free(planner->memos);
-    track_free(&planner->piece.track);
+    trajectory_free(&planner->piece.track);
     draft_free(&planner->draft);
     return plan;
 }
 
 struct pose planner_pose(const struct planner *planner)
 {
-    return arm_cup_pose(&planner->task.rig->arm, planner->task.from);
+    return robot_cup_pose(&planner->task.rig->robot, planner->task.from);
 }
 
 double planner_speed(const struct planner *planner)
@@ -133,14 +133,14 @@ static struct memo **memo_of(struct planner *planner)
 bool planner_add(struct planner *planner, const struct vec3 *controls)
 {
     struct piece *piece = &planner->piece;
-    if (!planner_has_room(planner, track_duration(&piece->track)))
+    if (!planner_has_room(planner, trajectory_duration(&piece->track)))
         return false;
     struct segment segment = draft_store(&planner->draft, piece, controls);
     struct memo **memo = memo_of(planner);
     play(planner, segment, piece);
     if (memo) {
         *memo = *memo ? *memo : allocated(calloc(1, sizeof **memo));
-        struct track spare = (*memo)->piece.track;
+        struct trajectory spare = (*memo)->piece.track;
         **memo = (struct memo){*piece, segment};
         piece->track = spare;
     }
@@ -205,7 +205,7 @@ static bool plan_free(struct planner *planner, const struct motion *motion, cons
     }
     double shortest = last && factor > 1 ? last->shortest : 0;
     if (shortest == 0 && motion->plan(task, piece))
-        shortest = track_duration(&piece->track);
+        shortest = trajectory_duration(&piece->track);
     if (shortest == 0 || (factor > 1 && !slow_down(motion, *task, shortest * factor, piece)))
         return refuse_motion(planner, motion, &piece->usage, 0);
     if (last) {
@@ -231,9 +231,10 @@ static bool plan_timed(struct planner *planner, const struct motion *motion,
     joints_only.duration = 0;
     joints_only.thorough = true;
     joints_only.limits.wave = joints_only.limits.residual = joints_only.limits.heave = 100;
-    const double shortest = motion->plan(&joints_only, piece) ? track_duration(&piece->track) : 0;
+    const double shortest =
+        motion->plan(&joints_only, piece) ? trajectory_duration(&piece->track) : 0;
     if (shortest > 0 && shortest <= task->duration + 1e-9) {
-        track_stretch(&piece->track, task->duration);
+        trajectory_stretch(&piece->track, task->duration);
         piece->swing.steps = 0;
         if (check_piece(task, piece))
             return true;

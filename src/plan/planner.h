@@ -35,7 +35,7 @@ struct motion {
 
 /* Starts at rest, with still liquid. A request with no profile is for an arm with empty jaws. */
 void planner_begin(struct planner *planner, const struct plan_request *request,
-                   const double start[JOINTS], size_t step_count, struct error *error);
+                   const double start[MAX_JOINTS], size_t step_count, struct error *error);
 
 /* Releases the planner, and gives its plan if `succeeded`. */
 struct plan *planner_end(struct planner *planner, bool succeeded);

@@ -4,8 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "model/arm.h"
 #include "model/cup.h"
+#include "model/robot.h"
 
 struct plan_limits {
     double wave;       /* during a step, m */
@@ -60,8 +60,8 @@ struct step {
     enum plane plane;   /* circle, eight */
     double turns;       /* circle, eight: negative for clockwise */
 
-    double angles[JOINTS]; /* joints: rad */
-    bool relative;         /* joints: the angles are added to the present ones */
+    double angles[MAX_JOINTS]; /* joints: rad */
+    bool relative;             /* joints: the angles are added to the present ones */
 
     int times;         /* repeat */
     struct step *body; /* repeat: the profile owns them */

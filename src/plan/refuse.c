@@ -26,7 +26,7 @@ static struct phrase cause_of(const struct rig *rig, const struct usage *usage, 
     struct phrase phrase;
     if (limit == LIMIT_RANGE && joint >= 0)
         snprintf(phrase.text, sizeof phrase.text, "%s would leave its range",
-                 rig->arm.links[joint].name);
+                 rig->robot.links[joint].name);
     else if (limit == LIMIT_RANGE)
         snprintf(phrase.text, sizeof phrase.text, "no such motion is within the arm's reach");
     else if (limit == LIMIT_TABLE)
@@ -35,7 +35,7 @@ static struct phrase cause_of(const struct rig *rig, const struct usage *usage, 
         snprintf(phrase.text, sizeof phrase.text, "the cup would leave the workspace");
     else
         snprintf(phrase.text, sizeof phrase.text, "%s would need %.0f %% of %s %s limit",
-                 joint >= 0 ? rig->arm.links[joint].name : "it",
+                 joint >= 0 ? rig->robot.links[joint].name : "it",
                  ceil(100 * lesser(usage->of[limit], 1e6)), joint >= 0 ? "its" : "the",
                  limit_name(limit));
     return phrase;
@@ -80,23 +80,23 @@ bool refuse_excitation(struct planner *planner, const struct step *step)
 }
 
 /* Why the arm cannot stand there, and the remedy; empty if it can. */
-static struct phrase fault_of_pose(const struct task *task, const double angle[JOINTS])
+static struct phrase fault_of_pose(const struct task *task, const double angle[MAX_JOINTS])
 {
     const struct rig *rig = task->rig;
     struct usage usage = usage_none();
     check_pose(task, angle, &usage);
     struct phrase phrase = {""};
-    int joint = arm_outside_range(&rig->arm, angle);
+    int joint = robot_outside_range(&rig->robot, angle);
     if (joint >= 0)
         snprintf(phrase.text, sizeof phrase.text,
                  "is out of reach: it needs %s at %.1f deg, outside its range of %.1f to %.1f deg. "
                  "Keep nearer the middle of the arm's reach",
-                 rig->arm.links[joint].name, angle[joint] / DEGREE,
-                 rig->arm.links[joint].lower / DEGREE, rig->arm.links[joint].upper / DEGREE);
+                 rig->robot.links[joint].name, angle[joint] / DEGREE,
+                 rig->robot.links[joint].lower / DEGREE, rig->robot.links[joint].upper / DEGREE);
     else if (usage.of[LIMIT_TABLE] > 1)
         snprintf(phrase.text, sizeof phrase.text,
                  "does not keep the cup and arm %.0f mm above the table. Raise it by %.0f mm",
-                 1000 * rig->workspace.clearance,
+                 1000 * rig->scene.clearance,
                  ceil(1000 * LENGTH_SCALE * (usage.of[LIMIT_TABLE] - 1)));
     else if (usage.of[LIMIT_WORKSPACE] > 1)
         snprintf(phrase.text, sizeof phrase.text,
@@ -107,12 +107,12 @@ static struct phrase fault_of_pose(const struct task *task, const double angle[J
                  "takes %.0f %% of %s's stall torque just to hold the cup, and above %.0f %% a "
                  "weak servo gives way. Bring it nearer the base, or carry less",
                  ceil(100 * TORQUE_SHARE * usage.of[LIMIT_TORQUE]),
-                 rig->arm.links[usage.joint[LIMIT_TORQUE]].name, 100 * HOLDING_SHARE);
+                 rig->robot.links[usage.joint[LIMIT_TORQUE]].name, 100 * HOLDING_SHARE);
     return phrase;
 }
 
 bool accept_pose(struct planner *planner, const char *role, struct vec3 point, enum reach reach,
-                 const double angle[JOINTS])
+                 const double angle[MAX_JOINTS])
 {
     struct phrase fault = {"is out of reach with the cup upright. Keep nearer the middle of the "
                            "arm's reach; positions are in m, in the arm's base frame"};

@@ -16,6 +16,6 @@ bool refuse_excitation(struct planner *planner, const struct step *step);
  * `role` begins the message, as in "its target".
  */
 bool accept_pose(struct planner *planner, const char *role, struct vec3 point, enum reach reach,
-                 const double angle[JOINTS]);
+                 const double angle[MAX_JOINTS]);
 
 bool refuse_if_cancelled(struct planner *planner);

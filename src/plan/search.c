@@ -67,7 +67,8 @@ static double least_duration(const struct task *task)
 {
     double least = LEAST_DURATION;
     for (int j = 0; j < JOINTS; j++)
-        least = greater(least, fabs(task->to[j] - task->from[j]) / task->rig->limits.speed[j]);
+        least =
+            greater(least, fabs(task->to[j] - task->from[j]) / task->rig->robot.limits.speed[j]);
     return least;
 }
 
@@ -115,14 +116,14 @@ static void postpone(struct candidate *candidate, const struct search *search, i
 /* The tries of another variant may have stepped over a duration below the one that was found. */
 static bool improve(const struct search *search, const struct candidate *candidates, int best)
 {
-    double duration = track_duration(&search->piece->track);
+    double duration = trajectory_duration(&search->piece->track);
     for (int v = 0; v < search->family->variants; v++) {
         const double shorter = (1 - LEAST_GROWTH) * duration;
         if (candidates[v].failed < shorter && holds_roughly(search, v, shorter) &&
             settle(search, v, candidates[v].failed, shorter) &&
-            track_duration(&search->piece->track) < duration) {
+            trajectory_duration(&search->piece->track) < duration) {
             best = v;
-            duration = track_duration(&search->piece->track);
+            duration = trajectory_duration(&search->piece->track);
         }
     }
     return holds(search, best, duration);

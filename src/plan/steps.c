@@ -121,11 +121,11 @@ static bool plan_all(struct planner *planner)
     return false;
 }
 
-bool start_joints(const struct plan_request *request, double angle[JOINTS], struct error *error)
+bool start_joints(const struct plan_request *request, double angle[MAX_JOINTS], struct error *error)
 {
     const struct profile *profile = request->profile;
     memcpy(angle, request->rig->ready, sizeof request->rig->ready);
-    enum reach reach = arm_solve(&request->rig->arm, profile->start, VEC3_UP, 0, angle);
+    enum reach reach = robot_solve(&request->rig->robot, profile->start, VEC3_UP, 0, angle);
     struct planner bare = {.task = {.rig = request->rig, .cup = &profile->cup}, .error = error};
     if (accept_pose(&bare, "start", profile->start, reach, angle))
         return true;
@@ -139,7 +139,7 @@ bool start_joints(const struct plan_request *request, double angle[JOINTS], stru
 struct plan *plan_profile(const struct plan_request *request, struct error *error)
 {
     const struct profile *profile = request->profile;
-    double start[JOINTS];
+    double start[MAX_JOINTS];
     if (!start_joints(request, start, error))
         return NULL;
     struct planner planner;

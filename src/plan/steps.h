@@ -16,10 +16,11 @@ bool plan_oscillation(struct planner *planner, const struct step *step);
 /* What those are made of. A duration of 0 is the shortest. */
 bool go_straight(struct planner *planner, const struct strategy *strategy, struct vec3 to,
                  double duration);
-bool go_by_joints(struct planner *planner, const double to[JOINTS], double duration);
+bool go_by_joints(struct planner *planner, const double to[MAX_JOINTS], double duration);
 
 /* The joints at the profile's start. */
-bool start_joints(const struct plan_request *request, double angle[JOINTS], struct error *error);
+bool start_joints(const struct plan_request *request, double angle[MAX_JOINTS],
+                  struct error *error);
 
 /* Whether the arm can stand at this target. */
-bool accept_joints(struct planner *planner, const double angle[JOINTS]);
+bool accept_joints(struct planner *planner, const double angle[MAX_JOINTS]);

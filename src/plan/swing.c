@@ -20,7 +20,7 @@ static struct aim aim_at(const struct swing *swing, const struct vec3 *controls,
 }
 
 void swing_begin(struct swinging *swinging, const struct swing *swing, const struct vec3 *controls,
-                 const double from[JOINTS])
+                 const double from[MAX_JOINTS])
 {
     struct vec3 bob = vec3_add_scaled(swing->shape.from, VEC3_UP, -swing->depth);
     *swinging = (struct swinging){.steering = steering_at_rest(swing->rod, bob),
@@ -29,7 +29,7 @@ void swing_begin(struct swinging *swinging, const struct swing *swing, const str
 }
 
 bool swing_advance(struct swinging *swinging, const struct swing *swing,
-                   const struct vec3 *controls, const struct arm *arm)
+                   const struct vec3 *controls, const struct robot *robot)
 {
     struct knot *knot = &swinging->knot;
     /* The gains grow without bound at the end. By then the bob is all but there. */
@@ -44,6 +44,6 @@ bool swing_advance(struct swinging *swinging, const struct swing *swing,
     steering_step(&swinging->steering, &swinging->aim, &next_aim, dt);
     swinging->aim = next_aim;
     struct cup_motion bob = steering_bob(&swinging->steering);
-    struct arm_frames frames;
-    return arm_follow(arm, &bob, swing->depth, dt, &knot->joints, &frames) != REACH_TOO_FAR;
+    struct robot_frames frames;
+    return robot_follow(robot, &bob, swing->depth, dt, &knot->joints, &frames) != REACH_TOO_FAR;
 }

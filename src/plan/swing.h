@@ -7,10 +7,10 @@
 
 #include <stdbool.h>
 
-#include "model/arm.h"
+#include "model/robot.h"
 #include "model/steering.h"
+#include "motion/trajectory.h"
 #include "plan/timing.h"
-#include "plan/track.h"
 
 #define SWING_LONGEST_STEP 0.02 /* s */
 
@@ -18,9 +18,9 @@
 struct swing {
     struct path_shape shape;
     struct timing timing;
-    double rod;        /* m */
-    double depth;      /* of the bob below the surface, m */
-    double to[JOINTS]; /* rad */
+    double rod;            /* m */
+    double depth;          /* of the bob below the surface, m */
+    double to[MAX_JOINTS]; /* rad */
     int steps;
     int chases; /* whether its aim moves along the path by the timing, or is fixed at the end */
 };
@@ -34,8 +34,8 @@ struct swinging {
 };
 
 void swing_begin(struct swinging *swinging, const struct swing *swing, const struct vec3 *controls,
-                 const double from[JOINTS]);
+                 const double from[MAX_JOINTS]);
 
 /* Gives the next knot; the last is at rest on the end. False if it is out of the arm's reach. */
 bool swing_advance(struct swinging *swinging, const struct swing *swing,
-                   const struct vec3 *controls, const struct arm *arm);
+                   const struct vec3 *controls, const struct robot *robot);

@@ -5,10 +5,10 @@
 
 #include "model/liquid.h"
 #include "model/rig.h"
+#include "motion/trajectory.h"
 #include "plan/path.h"
 #include "plan/profile.h"
 #include "plan/swing.h"
-#include "plan/track.h"
 #include "plan/usage.h"
 
 #define UPRIGHT_ENOUGH 1e-7 /* rad */
@@ -28,12 +28,12 @@ struct task {
     struct plan_limits limits;
     double pendulum_ratio;
     const struct path *path;
-    double from[JOINTS], to[JOINTS]; /* at the path's ends, with the cup upright, rad */
-    struct liquid liquid[PITCHES];   /* as the last step left it, at the instant this one begins */
-    double duration;                 /* s; 0 for the shortest that holds every limit */
-    double longest;                  /* s; a search may give up past this; 0 for no such bound */
-    bool thorough;                   /* a search tries even the variants that seldom win */
-    const atomic_bool *cancel;       /* may be NULL */
+    double from[MAX_JOINTS], to[MAX_JOINTS]; /* at the path's ends, with the cup upright, rad */
+    struct liquid liquid[PITCHES]; /* as the last step left it, at the instant this one begins */
+    double duration;               /* s; 0 for the shortest that holds every limit */
+    double longest;                /* s; a search may give up past this; 0 for no such bound */
+    bool thorough;                 /* a search tries even the variants that seldom win */
+    const atomic_bool *cancel;     /* may be NULL */
 };
 
 static inline bool task_cancelled(const struct task *task)
@@ -43,9 +43,9 @@ static inline bool task_cancelled(const struct task *task)
 
 enum { NOTE_SIZE = 120 };
 
-/* A planned step. Starts as {0}; release its track with track_free(). */
+/* A planned step. Starts as {0}; release its track with trajectory_free(). */
 struct piece {
-    struct track track;
+    struct trajectory track;
     struct usage usage;
     struct liquid liquid[PITCHES]; /* at the instant it ends */
     struct swing swing;   /* if it has steps, the tick runs this, and the track only foretells it */

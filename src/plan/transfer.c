@@ -11,10 +11,10 @@
 #define MOST_RISK 0.5         /* that an approach may come to, unless it starts with more */
 
 /* A way from the present pose to `to`. */
-typedef bool route(struct planner *planner, const double to[JOINTS], unsigned variant);
+typedef bool route(struct planner *planner, const double to[MAX_JOINTS], unsigned variant);
 
-static struct plan *plan_route(const struct plan_request *request, const double from[JOINTS],
-                               const double to[JOINTS], route *way, unsigned variant,
+static struct plan *plan_route(const struct plan_request *request, const double from[MAX_JOINTS],
+                               const double to[MAX_JOINTS], route *way, unsigned variant,
                                struct error *error)
 {
     struct planner planner;
@@ -24,7 +24,7 @@ static struct plan *plan_route(const struct plan_request *request, const double 
 }
 
 /* Joint space never leaves the arm's reach, and brings a tilted or sagging arm home as it goes. */
-static bool approach(struct planner *planner, const double to[JOINTS], unsigned variant)
+static bool approach(struct planner *planner, const double to[MAX_JOINTS], unsigned variant)
 {
     const struct profile *profile = planner->request->profile;
     const double freeboard = cup_freeboard(&profile->cup);
@@ -43,10 +43,10 @@ static bool approach(struct planner *planner, const double to[JOINTS], unsigned 
            FAIL(planner->error, STATUS_BAD_INPUT, "it would tilt the cup too far on the way.");
 }
 
-struct plan *plan_approach(const struct plan_request *request, const double from[JOINTS],
+struct plan *plan_approach(const struct plan_request *request, const double from[MAX_JOINTS],
                            struct error *error)
 {
-    double to[JOINTS];
+    double to[MAX_JOINTS];
     if (!start_joints(request, to, error))
         return NULL;
     const struct plan_request gentle = {.rig = request->rig,
@@ -63,10 +63,10 @@ struct plan *plan_approach(const struct plan_request *request, const double from
 }
 
 /* The joints of the mask go first, and then the rest. */
-static bool in_two_parts(struct planner *planner, const double to[JOINTS], unsigned first)
+static bool in_two_parts(struct planner *planner, const double to[MAX_JOINTS], unsigned first)
 {
     const struct task *task = &planner->task;
-    double between[JOINTS];
+    double between[MAX_JOINTS];
     for (int j = 0; j < JOINTS; j++)
         between[j] = first >> j & 1 ? to[j] : task->from[j];
     struct usage ends = usage_none(), middle = usage_none();
@@ -77,8 +77,8 @@ static bool in_two_parts(struct planner *planner, const double to[JOINTS], unsig
            go_by_joints(planner, between, 0) && go_by_joints(planner, to, 0);
 }
 
-struct plan *plan_joint_move(const struct rig *rig, const double from[JOINTS],
-                             const double to[JOINTS], struct error *error)
+struct plan *plan_joint_move(const struct rig *rig, const double from[MAX_JOINTS],
+                             const double to[MAX_JOINTS], struct error *error)
 {
     const struct plan_request request = {.rig = rig, .slowdown = &(double){EMPTY_SLOWDOWN}};
     struct plan *plan = plan_route(&request, from, to, in_two_parts, ALL_JOINTS, error);

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "math/scalar.h"
+#include "base/scalar.h"
 
 /* Those from LIMIT_WAVE on are the liquid's, which a step with a given duration may pass. */
 enum limit {

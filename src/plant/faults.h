@@ -2,7 +2,7 @@
 #pragma once
 
 #include "math/random.h"
-#include "model/arm.h"
+#include "model/robot.h"
 #include "plant/plant.h"
 
 enum { INJECTIONS_MAX = 32, DELAY_SLOTS = 512 };
@@ -48,15 +48,15 @@ struct injector {
     struct random random;
     double time; /* at the last read, s */
     bool arm_unplugged;
-    struct joint_reading joints[JOINTS]; /* the last that the controller got */
-    double guard_angle[JOINTS];
+    struct joint_reading joints[MAX_JOINTS]; /* the last that the controller got */
+    double guard_angle[MAX_JOINTS];
     struct imu_sample imu;
     struct delayed_angles {
         struct {
             double time, angle;
         } slots[DELAY_SLOTS];
         unsigned put, taken;
-    } late_joints[JOINTS];
+    } late_joints[MAX_JOINTS];
     struct delayed_samples {
         struct imu_sample slots[DELAY_SLOTS];
         unsigned put, taken;

@@ -1,17 +1,17 @@
 /* The one interface behind which both the simulated plant and the hardware sit. */
 #pragma once
 
+#include "base/error.h"
 #include "control/sensors.h"
-#include "math/error.h"
 #include "model/liquid.h"
 
 enum plant_kind { PLANT_SIM, PLANT_EMULATED, PLANT_HARDWARE };
 
 /* What really happened. Only a simulated plant knows it, and the controller never sees it. */
 struct truth {
-    double angle[JOINTS];  /* rad */
-    double effort[JOINTS]; /* share of what each servo can give at its speed */
-    struct vec3 position;  /* centre of the still surface, m */
+    double angle[MAX_JOINTS];  /* rad */
+    double effort[MAX_JOINTS]; /* share of what each servo can give at its speed */
+    struct vec3 position;      /* centre of the still surface, m */
     struct vec3 axis;
     double wave;        /* the highest since the last tick, m */
     double axial_force; /* the least since the last tick, in g */
@@ -20,11 +20,11 @@ struct truth {
 
 /* Physical faults, which act until replaced. All zero for none. */
 struct disturbance {
-    struct vec3 push;      /* on the cup, in the base frame, N */
-    double torque[JOINTS]; /* N m */
-    struct vec3 slip;      /* turn of the cup in the grip, about its own axes, rad */
-    unsigned jammed;       /* mask of joints that cannot turn */
-    double supply_drop;    /* share of the voltage lost; past a half the servos restart, limp */
+    struct vec3 push;          /* on the cup, in the base frame, N */
+    double torque[MAX_JOINTS]; /* N m */
+    struct vec3 slip;          /* turn of the cup in the grip, about its own axes, rad */
+    unsigned jammed;           /* mask of joints that cannot turn */
+    double supply_drop;        /* share of the voltage lost; past a half the servos restart, limp */
 };
 
 struct plant;

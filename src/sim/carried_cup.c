@@ -1,7 +1,7 @@
 #include "sim/carried_cup.h"
 
 #include "math/rotation.h"
-#include "model/arm.h"
+#include "model/robot.h"
 
 #define JAWS_TIME 0.4    /* to open or close, s */
 #define SLIP_SETTLING 30 /* a slip is a critically damped turn of this rate, 1/s */

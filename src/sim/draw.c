@@ -66,8 +66,9 @@ struct rig draw_rig(const struct sim_start *start)
     struct random random = random_seeded(start->seed, STREAM_ARM);
     double bus = factor(&random, settings->mismatch);
     for (int j = 0; j < JOINTS; j++) {
-        draw_servo(&rig.servos[j], &settings->centre[j], settings, &random);
-        rig.servos[j].delay = stated(settings->centre[j].delay, rig.servos[j].delay) * bus;
+        draw_servo(&rig.robot.servos[j], &settings->centre[j], settings, &random);
+        rig.robot.servos[j].delay =
+            stated(settings->centre[j].delay, rig.robot.servos[j].delay) * bus;
     }
     double extra = stated(settings->centre_extra_mass, rig.grasp.extra_mass);
     double payload = rig.grasp.cup_mass + cup_liquid_mass(start->cup) + extra;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-void exact_arm_init(struct exact_arm *arm, const double angle[JOINTS], double period)
+void exact_arm_init(struct exact_arm *arm, const double angle[MAX_JOINTS], double period)
 {
     *arm = (struct exact_arm){.sent = -period, .period = period};
     for (int j = 0; j < JOINTS; j++)
@@ -31,12 +31,12 @@ static double between_goals(const struct exact_arm *arm, int j, double u)
 }
 
 /* Rates come from the angles alone, so that the liquid feels a jump in the goals for what it is. */
-struct body_motion exact_arm_advance(struct exact_arm *arm, const struct arm *chain, double time,
+struct body_motion exact_arm_advance(struct exact_arm *arm, const struct robot *chain, double time,
                                      double length)
 {
-    struct arm_frames frames;
+    struct robot_frames frames;
     struct joint_state start;
-    arm_place(chain, arm->angle, &frames);
+    robot_place(chain, arm->angle, &frames);
     double u = lesser((time - arm->sent) / arm->period, 1);
     for (int j = 0; j < JOINTS; j++) {
         double next = arm->jammed >> j & 1 ? arm->angle[j] : between_goals(arm, j, u);
@@ -45,5 +45,5 @@ struct body_motion exact_arm_advance(struct exact_arm *arm, const struct arm *ch
         arm->before[j] = arm->angle[j];
         arm->angle[j] = next;
     }
-    return arm_motion(&frames, &start);
+    return robot_motion(&frames, &start);
 }

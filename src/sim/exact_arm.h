@@ -8,13 +8,13 @@ struct exact_arm {
     double sent;                 /* when the later one was, s */
     double period;               /* s */
     unsigned jammed;             /* mask */
-    double angle[JOINTS];        /* now, rad */
-    double before[JOINTS];       /* one slice ago, rad */
+    double angle[MAX_JOINTS];    /* now, rad */
+    double before[MAX_JOINTS];   /* one slice ago, rad */
 };
 
-void exact_arm_init(struct exact_arm *arm, const double angle[JOINTS], double period);
+void exact_arm_init(struct exact_arm *arm, const double angle[MAX_JOINTS], double period);
 void exact_arm_send(struct exact_arm *arm, double time, const struct joint_state *goal);
 
 /* Moves through the slice that ends at `time`, and gives the cup's motion at the slice's start. */
-struct body_motion exact_arm_advance(struct exact_arm *arm, const struct arm *chain, double time,
+struct body_motion exact_arm_advance(struct exact_arm *arm, const struct robot *chain, double time,
                                      double length);

@@ -33,10 +33,10 @@ struct sim {
     bool exact_torque_on;
     struct exact_arm exact;
     struct soft_arm soft;
-    struct servo_health health[JOINTS];
+    struct servo_health health[MAX_JOINTS];
     struct carried_cup cup;
     struct sim_imu imu;
-    struct joint_reading readings[JOINTS];
+    struct joint_reading readings[MAX_JOINTS];
 };
 
 static double sim_time(const struct sim *sim)
@@ -65,7 +65,7 @@ static void step_exact(struct sim *sim)
 {
     sim->steps++;
     struct body_motion motion =
-        exact_arm_advance(&sim->exact, &sim->rig.arm, sim_time(sim), sim->slice);
+        exact_arm_advance(&sim->exact, &sim->rig.robot, sim_time(sim), sim->slice);
     end_slice(sim, &motion);
 }
 
@@ -100,7 +100,7 @@ static void read_soft(struct sim *sim, int j, double now)
 {
     struct joint_reading *reading = &sim->readings[j];
     struct motor *motor = &sim->soft.motors[j];
-    const struct servo *servo = &sim->rig.servos[j];
+    const struct servo *servo = &sim->rig.robot.servos[j];
     const struct joint_state *shaft = &sim->soft.shaft;
     double drop = sim->soft.disturbance.supply_drop;
     if (servo_health_update(&sim->health[j], motor, servo, sim_time(sim) - sim->read_time))
@@ -143,7 +143,7 @@ static void switch_torque(struct sim *sim, bool on)
         struct motor *motor = &sim->soft.motors[j];
         if (on && motor->drive.torque_on)
             continue;
-        double here = motor_quantise(motor, &sim->rig.servos[j], sim->soft.shaft.angle[j]);
+        double here = motor_quantise(motor, &sim->rig.robot.servos[j], sim->soft.shaft.angle[j]);
         motor->drive.goal = motor->target = here;
         motor->drive.torque_on = on;
         motor->drive.effort = 1;
@@ -171,7 +171,7 @@ static void sim_truth(struct plant *plant, struct truth *truth)
     const struct sim *sim = (struct sim *)plant;
     for (int j = 0; j < JOINTS; j++) {
         const struct motor *motor = &sim->soft.motors[j];
-        const struct servo *servo = &sim->rig.servos[j];
+        const struct servo *servo = &sim->rig.robot.servos[j];
         truth->angle[j] = sim->rig.exact ? sim->exact.angle[j] : sim->soft.shaft.angle[j];
         truth->effort[j] = sim->rig.exact ? 0
                                           : greater(fabs(motor->torque / servo->stall_torque),
@@ -253,7 +253,7 @@ struct plant *sim_open(const struct sim_start *start)
     else
         soft_arm_init(&sim->soft, &sim->rig, angle, sim->step, start->seed);
     switch_torque(sim, start->angle != NULL);
-    end_slice(sim, &(struct body_motion){.pose = arm_cup_pose(&sim->rig.arm, angle)});
+    end_slice(sim, &(struct body_motion){.pose = robot_cup_pose(&sim->rig.robot, angle)});
     return &sim->plant;
 }
 
@@ -275,7 +275,7 @@ void sim_drive(struct plant *plant, int joint, const struct sim_drive *drive)
     sim->wired = true;
     sim->health[joint].overloaded = 0; /* the emulated firmware keeps that count */
     motor->drive = *drive;
-    motor->drive.speed_cap = lesser(drive->speed_cap, sim->rig.servos[joint].free_speed);
+    motor->drive.speed_cap = lesser(drive->speed_cap, sim->rig.robot.servos[joint].free_speed);
     soft_arm_retune(&sim->soft);
 }
 

@@ -15,7 +15,7 @@ struct sim_settings {
     double imu_mounting;  /* the IMU is turned this far from its stated place, about a drawn axis */
     /* What the draws centre on where it is not NaN, so that identifying a rig leaves its plant be.
      */
-    struct servo centre[JOINTS];
+    struct servo centre[MAX_JOINTS];
     double centre_extra_mass; /* kg */
     double step;              /* longest step of the physics, s */
     bool parked;              /* a daemon or emulator starts folded, limp and empty */

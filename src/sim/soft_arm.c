@@ -8,16 +8,16 @@
 #define END_STOP (3 * DEGREE) /* beyond a joint's range */
 #define NEAR_PARK (12 * DEGREE)
 
-void soft_arm_init(struct soft_arm *arm, const struct rig *rig, const double angle[JOINTS],
+void soft_arm_init(struct soft_arm *arm, const struct rig *rig, const double angle[MAX_JOINTS],
                    double dt, uint64_t seed)
 {
     *arm = (struct soft_arm){.rig = rig, .dt = dt};
     memcpy(arm->shaft.angle, angle, sizeof arm->shaft.angle);
-    arm_place(&rig->arm, angle, &arm->frames);
-    arm_torques(&rig->arm, &arm->frames, &arm->shaft, arm->load);
+    robot_place(&rig->robot, angle, &arm->frames);
+    robot_torques(&rig->robot, &arm->frames, &arm->shaft, arm->load);
     struct random random = random_seeded(seed, STREAM_PLAY);
     for (int j = 0; j < JOINTS; j++)
-        motor_init(&arm->motors[j], &rig->servos[j], angle[j], arm->load[j],
+        motor_init(&arm->motors[j], &rig->robot.servos[j], angle[j], arm->load[j],
                    random_between(&random, -1, 1));
     /* The first joint swings the whole arm, and flies free across its play, where a loan would
      * show. */
@@ -40,16 +40,17 @@ void soft_arm_retune(struct soft_arm *arm)
     for (int j = 0; j < JOINTS; j++) {
         struct motor *motor = &arm->motors[j];
         motor->stuck = (arm->disturbance.jammed >> j & 1) || (folded && !motor->drive.torque_on);
-        motor_tune(motor, &arm->rig->servos[j], 1 - arm->disturbance.supply_drop, arm->dt);
+        motor_tune(motor, &arm->rig->robot.servos[j], 1 - arm->disturbance.supply_drop, arm->dt);
     }
 }
 
-void soft_arm_send(struct soft_arm *arm, double time, const double angle[JOINTS])
+void soft_arm_send(struct soft_arm *arm, double time, const double angle[MAX_JOINTS])
 {
     unsigned slot = arm->sent_count++ % GOALS_IN_FLIGHT;
     arm->sent[slot].time = time;
     for (int j = 0; j < JOINTS; j++)
-        arm->sent[slot].angle[j] = motor_quantise(&arm->motors[j], &arm->rig->servos[j], angle[j]);
+        arm->sent[slot].angle[j] =
+            motor_quantise(&arm->motors[j], &arm->rig->robot.servos[j], angle[j]);
 }
 
 void soft_arm_begin_slice(struct soft_arm *arm, double length)
@@ -62,9 +63,9 @@ void soft_arm_begin_slice(struct soft_arm *arm, double length)
     }
     arm->slice_start = arm->shaft;
     struct joint_matrix mass;
-    arm_place(&arm->rig->arm, middle.angle, &arm->frames);
-    arm_torques(&arm->rig->arm, &arm->frames, &middle, arm->load);
-    arm_inertia(&arm->rig->arm, &arm->frames, &mass);
+    robot_place(&arm->rig->robot, middle.angle, &arm->frames);
+    robot_torques(&arm->rig->robot, &arm->frames, &middle, arm->load);
+    robot_inertia(&arm->rig->robot, &arm->frames, &mass);
     for (int j = 0; j < JOINTS; j++) {
         const struct pose *link = &arm->frames.links[j];
         struct vec3 lever = vec3_sub(arm->frames.cup.position, link->position);
@@ -84,7 +85,7 @@ static double goal_during(struct soft_arm *arm, int j, double time, double perio
     double mean = *goal;
     for (; arm->taken[j] != arm->sent_count; arm->taken[j]++) {
         unsigned slot = arm->taken[j] % GOALS_IN_FLIGHT;
-        double acting = time + period - arm->sent[slot].time - arm->rig->servos[j].delay;
+        double acting = time + period - arm->sent[slot].time - arm->rig->robot.servos[j].delay;
         if (acting <= 0)
             break;
         mean += (arm->sent[slot].angle[j] - *goal) * lesser(acting / period, 1);
@@ -96,18 +97,19 @@ static double goal_during(struct soft_arm *arm, int j, double time, double perio
 void soft_arm_control(struct soft_arm *arm, double time, double period)
 {
     for (int j = 0; j < JOINTS; j++)
-        motor_control(&arm->motors[j], &arm->rig->servos[j], goal_during(arm, j, time, period),
-                      arm->shaft.angle[j], arm->shaft.speed[j], period);
+        motor_control(&arm->motors[j], &arm->rig->robot.servos[j],
+                      goal_during(arm, j, time, period), arm->shaft.angle[j], arm->shaft.speed[j],
+                      period);
 }
 
 void soft_arm_step(struct soft_arm *arm)
 {
     struct joint_state *shaft = &arm->shaft;
-    double accel[JOINTS];
+    double accel[MAX_JOINTS];
     for (int j = 0; j < JOINTS; j++)
-        accel[j] =
-            motor_step(&arm->motors[j], &arm->rig->servos[j], shaft->angle[j], shaft->speed[j]) -
-            arm->load[j];
+        accel[j] = motor_step(&arm->motors[j], &arm->rig->robot.servos[j], shaft->angle[j],
+                              shaft->speed[j]) -
+                   arm->load[j];
     joint_solve(&arm->inertia, accel, accel);
     for (int j = 0; j < JOINTS; j++) {
         shaft->angle[j] += arm->dt * (shaft->speed[j] + arm->dt / 2 * accel[j]);
@@ -131,7 +133,7 @@ struct body_motion soft_arm_end_slice(struct soft_arm *arm, double length)
         mean.speed[j] = (arm->shaft.angle[j] - arm->slice_start.angle[j]) * rate;
         mean.accel[j] = (arm->shaft.speed[j] - arm->slice_start.speed[j]) * rate;
         arm->shaft.accel[j] = mean.accel[j];
-        meet_end_stop(&arm->motors[j], &arm->rig->arm.links[j]);
+        meet_end_stop(&arm->motors[j], &arm->rig->robot.links[j]);
     }
-    return arm_motion(&arm->frames, &mean);
+    return robot_motion(&arm->frames, &mean);
 }

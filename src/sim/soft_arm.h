@@ -10,28 +10,28 @@ struct soft_arm {
     const struct rig *rig;
     double dt;                /* of a step, s */
     struct joint_state shaft; /* the accelerations are the mean over the last slice */
-    struct motor motors[JOINTS];
+    struct motor motors[MAX_JOINTS];
     struct disturbance disturbance;
     struct {
-        double time;          /* when it was sent, s */
-        double angle[JOINTS]; /* rad */
+        double time;              /* when it was sent, s */
+        double angle[MAX_JOINTS]; /* rad */
     } sent[GOALS_IN_FLIGHT];
-    unsigned sent_count, taken[JOINTS];
+    unsigned sent_count, taken[MAX_JOINTS];
     /* The links' dynamics change slowly, so they are worked out once for a slice of steps: */
     struct joint_state slice_start;
-    struct arm_frames frames; /* at the middle of the slice */
+    struct robot_frames frames; /* at the middle of the slice */
     struct joint_solver inertia;
-    double load[JOINTS]; /* all but what accelerates the links, N m */
+    double load[MAX_JOINTS]; /* all but what accelerates the links, N m */
 };
 
 /* At rest at `angle` with torque on, the goals set so as to hold it there. */
-void soft_arm_init(struct soft_arm *arm, const struct rig *rig, const double angle[JOINTS],
+void soft_arm_init(struct soft_arm *arm, const struct rig *rig, const double angle[MAX_JOINTS],
                    double dt, uint64_t seed);
 
 /* Call when a drive or the disturbance has changed. */
 void soft_arm_retune(struct soft_arm *arm);
 
-void soft_arm_send(struct soft_arm *arm, double time, const double angle[JOINTS]);
+void soft_arm_send(struct soft_arm *arm, double time, const double angle[MAX_JOINTS]);
 
 void soft_arm_begin_slice(struct soft_arm *arm, double length);
 void soft_arm_control(struct soft_arm *arm, double time, double period);

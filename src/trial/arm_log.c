@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <zlib.h>
 
-#include "trial/text.h"
-#include "trial/topics.h"
+#include "base/text.h"
+#include "log/topics.h"
 
 struct signal_row {
     double time;
@@ -26,12 +26,12 @@ static json_t *pose_json(struct pose pose)
 static json_t *scene_json(const struct rig *rig, const struct cup *cup)
 {
     json_t *links = json_array();
-    for (const struct link *link = rig->arm.links; link < rig->arm.links + JOINTS; link++)
+    for (const struct link *link = rig->robot.links; link < rig->robot.links + JOINTS; link++)
         json_array_append_new(links, json_pack("{s:o, s:o}", "name", json_printable(link->name),
                                                "origin", pose_json(link->origin)));
     return json_pack("{s:o, s:{s:o, s:f, s:f, s:f}, s:o}", "links", links, "cup", "pose",
-                     pose_json(rig->arm.cup), "radius_m", cup->radius, "fill_m", cup->fill,
-                     "height_m", cup->height, "table_m", json_finite(rig->workspace.table));
+                     pose_json(rig->robot.cup), "radius_m", cup->radius, "fill_m", cup->fill,
+                     "height_m", cup->height, "table_m", json_finite(rig->scene.table));
 }
 
 struct log_writer *arm_log_create(struct log_request request, const struct rig *rig,

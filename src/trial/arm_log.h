@@ -1,8 +1,8 @@
 /* Writes the log of an arm's trial, record by record. */
 #pragma once
 
+#include "log/log_writer.h"
 #include "trial/judge.h"
-#include "trial/log_writer.h"
 
 /* Adds the topics and the scene to the request. NULL on failure. */
 struct log_writer *arm_log_create(struct log_request request, const struct rig *rig,

@@ -2,8 +2,8 @@
 
 #include <stdarg.h>
 
-#include "trial/signals.h"
-#include "trial/text.h"
+#include "base/text.h"
+#include "log/signals.h"
 
 static const double residual_window = 1.0; /* s */
 

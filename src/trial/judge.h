@@ -1,9 +1,9 @@
 /* Keeps a trial's figures as its records pass, and gives the verdict. */
 #pragma once
 
-#include "trial/expect.h"
-#include "trial/outcome.h"
-#include "trial/record.h"
+#include "log/expect.h"
+#include "log/outcome.h"
+#include "log/record.h"
 
 /* A value at its worst so far, and when, in seconds since the profile's steps began. */
 struct extreme {

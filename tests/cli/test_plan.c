@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "config/csv.h"
 #include "plan/strategy.h"
+#include "settings/csv.h"
 #include "support/check.h"
 #include "support/planning.h"
 

@@ -1,8 +1,8 @@
 /* The tick against the simulated plant, with readings spoiled in ways that no profile can ask for.
  */
-#include "run/prepare.h"
-#include "run/runner.h"
 #include "support/check.h"
+#include "trial/prepare.h"
+#include "trial/runner.h"
 
 #include <stdlib.h>
 
@@ -33,7 +33,7 @@ static struct bench *bench_open(const char *rig, bool parked, const char *set)
     assert_succeeds(settings_load(settings, &sources, &error), error);
     bench->plan = prepare_plan(settings, NULL, &error);
     assert_succeeds(bench->plan != NULL, error);
-    double start[JOINTS];
+    double start[MAX_JOINTS];
     plan_start(bench->plan, start);
     bench->plant = sim_open(&(struct sim_start){&settings->rig, &settings->profile.cup,
                                                 &settings->sim, 1, .angle = parked ? NULL : start});
@@ -288,7 +288,7 @@ static void the_model_follows_the_jaws_and_release_works_after_a_fault(void **un
 {
     (void)unused;
     struct bench *bench = bench_moving("so101", NULL);
-    double laden = bench->control.setup.rig.arm.hand.mass;
+    double laden = bench->control.setup.rig.robot.hand.mass;
     assert_false(order(bench, COMMAND_RELEASE));
     control_command(&bench->control, &(struct command){COMMAND_FAULT, .cause = FAULT_LOG});
     pass(bench, 2);
@@ -300,7 +300,7 @@ static void the_model_follows_the_jaws_and_release_works_after_a_fault(void **un
     }
     pass(bench, 2);
     assert_false(bench->control.telemetry.loaded);
-    assert_near(laden - bench->control.setup.rig.arm.hand.mass, 0.030 + 0.1693, 1e-3);
+    assert_near(laden - bench->control.setup.rig.robot.hand.mass, 0.030 + 0.1693, 1e-3);
 
     order(bench, COMMAND_RESET);
     pass(bench, 0.3);

@@ -1,9 +1,9 @@
 /* The profiles of tests/scenarios, the keys that schedule faults, and the rehearsal. */
-#include "run/prepare.h"
-#include "run/rehearse.h"
-#include "run/simulate.h"
 #include "support/check.h"
 #include "support/shell.h"
+#include "trial/prepare.h"
+#include "trial/rehearse.h"
+#include "trial/simulate.h"
 
 #include <glob.h>
 #include <stdlib.h>
@@ -104,17 +104,17 @@ static const char *objection(const char *set, void (*spoil)(struct settings *),
 
 static void raise_table(struct settings *settings)
 {
-    settings->rig.workspace.table = 0.079; /* the cup's bottom is planned at 0.08 */
+    settings->rig.scene.table = 0.079; /* the cup's bottom is planned at 0.08 */
 }
 
 static void narrow_workspace(struct settings *settings)
 {
-    settings->rig.workspace.high.y = 0.1;
+    settings->rig.scene.high.y = 0.1;
 }
 
 static void weaken_elbow(struct settings *settings)
 {
-    settings->rig.servos[2].stall_torque = 0.85;
+    settings->rig.robot.servos[2].stall_torque = 0.85;
 }
 
 static void rehearsal_refuses_what_would_do_harm(void **unused)

@@ -1,11 +1,11 @@
 /* The controller on servos that reach each goal at once, far stiffer than their model. */
-#include "config/settings.h"
-#include "run/runner.h"
+#include "settings/settings.h"
 #include "support/check.h"
+#include "trial/runner.h"
 
 struct stiff_arm {
     struct plant plant;
-    double angle[JOINTS], step, period;
+    double angle[MAX_JOINTS], step, period;
 };
 
 static void read_arm(struct plant *plant, double now, struct sensors *sensors)
@@ -38,7 +38,8 @@ static void a_nudged_pan_does_not_start_to_swing(void **state)
     struct settings_sources sources = {.rig = "so101", .set = {"imu.driver=none"}, .set_count = 1};
     assert_succeeds(settings_load(&settings, &sources, &error), error);
     const struct rig *rig = &settings.rig;
-    struct stiff_arm arm = {{&ops, PLANT_HARDWARE}, {0}, rig->servos[0].resolution, 1 / rig->rate};
+    struct stiff_arm arm = {
+        {&ops, PLANT_HARDWARE}, {0}, rig->robot.servos[0].resolution, 1 / rig->rate};
     for (int j = 0; j < JOINTS; j++)
         arm.angle[j] = rig->ready[j];
     control_setup_init(&setup, rig, &settings.profile.cup, &settings.control);

@@ -67,7 +67,7 @@ static void every_fault_has_its_own_name_and_a_remedy(void **unused)
     (void)unused;
     struct rig rig = {0};
     char text[512];
-    snprintf(rig.arm.links[2].name, NAME_SIZE, "elbow_flex");
+    snprintf(rig.robot.links[2].name, NAME_SIZE, "elbow_flex");
     for (enum fault_cause cause = FAULT_LOG; cause < FAULT_CAUSES; cause++) {
         for (enum fault_cause other = FAULT_NONE; other < cause; other++)
             assert_string_not_equal(fault_name(cause), fault_name(other));

@@ -1,12 +1,12 @@
 /* The continuous half of the tick: PID, attitude, observer and feed-forward. */
 #include <stdlib.h>
 
-#include "config/csv.h"
 #include "math/rotation.h"
-#include "run/simulate.h"
+#include "settings/csv.h"
 #include "support/check.h"
 #include "support/loading.h"
 #include "support/shell.h"
+#include "trial/simulate.h"
 
 #define SWEEP "steps=[{move: {to: [0.30, 0.18, 0.14], duration: 1.8 s}}]"
 #define SLIP "faults=[{slip: {turn: [2.4 deg, -1.8 deg, 0], at: 0.2 s}}]"
@@ -122,7 +122,7 @@ static void feedforward_makes_a_known_arm_follow_within_two_steps(void **state)
     const struct settings *known =
         must_load("so101", "across", SWEEP, "sim={mismatch: 0, backlash: 0}", NULL);
     assert_below(trial(known, 1)->outcome.figures.rms_tilt_error,
-                 2 * known->rig.servos[0].resolution);
+                 2 * known->rig.robot.servos[0].resolution);
     const struct settings *off =
         must_load("so101", "across", SWEEP, "sim={mismatch: 0, backlash: 0}",
                   "control.feedforward=false", NULL);

@@ -4,15 +4,15 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "base/text.h"
 #include "daemon/address.h"
 #include "daemon/client.h"
 #include "daemon/fixed_keys.h"
 #include "daemon/server.h"
-#include "plant/clock.h"
 #include "support/check.h"
 #include "support/live_daemon.h"
 #include "support/loading.h"
-#include "trial/text.h"
 
 static struct {
     struct daemon *daemon;

@@ -1,4 +1,4 @@
-/* The Dynamixel driver. report_NN is a failure that users have met: see docs/servos.md. */
+/* The Dynamixel driver. report_NN is a failure that users have met: see docs/hardware.md. */
 #include <stdlib.h>
 
 #include "devices/budget.h"
@@ -72,7 +72,7 @@ static void a_dead_servo_does_not_silence_those_after_it(void **state)
 static void a_limp_servo_that_has_counted_a_turn_reads_within_one(void **state)
 {
     struct bench *b = bench_start(state, "wx250", RIG_PARKED);
-    double truth[JOINTS];
+    double truth[MAX_JOINTS];
     provoke(b->rig, "arm 1 shift -4096");
     assert_succeeds(bench_open(b), b->error);
     bench_poll_all(b);
@@ -127,7 +127,7 @@ static void a_timed_profile_left_by_other_software_needs_no_setup(void **state)
 static void report_16_stuffed_replies_are_read(void **state)
 {
     struct bench *b = bench_start(state, "wx250", 0);
-    double truth[JOINTS];
+    double truth[MAX_JOINTS];
     provoke(b->rig, "arm all poke %d 1 44", DXL_FIRMWARE); /* no fast sync read */
     assert_int_equal(bench_peek(b, 1, DXL_CURRENT, 3), 0xFDFFFF);
     assert_succeeds(bench_open(b), b->error);

@@ -1,4 +1,4 @@
-/* The Feetech driver. report_NN is a failure that users have met: see docs/servos.md. */
+/* The Feetech driver. report_NN is a failure that users have met: see docs/hardware.md. */
 #include "devices/chain/chain.h"
 #include "devices/feetech/protocol.h"
 #include "support/servo_bench.h"
@@ -6,7 +6,7 @@
 static void enabling_a_limp_arm_moves_and_stores_nothing(void **state)
 {
     struct bench *b = bench_start(state, "so101", RIG_PARKED);
-    double before[JOINTS];
+    double before[MAX_JOINTS];
     virtual_rig_truth(b->rig, before);
     assert_int_equal(bench_peek(b, 2, STS_GOAL, 2), 0);
     bench_hold(b);
@@ -33,7 +33,7 @@ static void a_servo_stuck_at_speed_0_does_not_dash_to_its_old_goal(void **state)
     const int gaps[] = {100, 900}; /* ticks: one could pass for sag */
     for (size_t i = 0; i < COUNT_OF(gaps); i++) {
         struct bench *b = bench_start(state, "so101", 0);
-        double before[JOINTS];
+        double before[MAX_JOINTS];
         virtual_rig_truth(b->rig, before);
         provoke(b->rig, "arm 1 poke %d 1 %d", STS_PHASE, STS_FINE_SPEED);
         provoke(b->rig, "arm 1 poke %d 2 %d", STS_GOAL, bench_peek(b, 1, STS_GOAL, 2) + gaps[i]);
@@ -59,7 +59,7 @@ static void a_restarted_servo_stays_where_it_woke(void **state)
 {
     struct bench *b = bench_start(state, "so101", 0);
     bench_hold(b);
-    double before[JOINTS];
+    double before[MAX_JOINTS];
     virtual_rig_truth(b->rig, before);
     provoke(b->rig, "arm 1 restart");
     b->goals.angle[0] += 0.5;
@@ -251,8 +251,8 @@ static void report_14_servos_must_hold_the_calibration_of_the_rig(void **state)
     assert_int_equal(bench_peek(b, 2, STS_OFFSET, 2), offset);
 
     /* The SO-100's URDF counts this joint from its stop. */
-    b->rig->settings.rig.arm.links[1].lower = 0;
-    b->rig->settings.rig.arm.links[1].upper = 3.5;
+    b->rig->settings.rig.robot.links[1].lower = 0;
+    b->rig->settings.rig.robot.links[1].upper = 3.5;
     clock_sleep_until(clock_now() + 0.2);
     assert_false(bench_open(b));
     assert_contains(b->error.text, "but the rig gives it 0..201 deg");

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "devices/budget.h"
 #include "devices/feetech/protocol.h"
 #include "devices/hardware.h"
-#include "plant/clock.h"
 #include "support/check.h"
 #include "support/virtual_rig.h"
 
@@ -99,7 +99,7 @@ static int goal_of(const struct loop *loop, int id)
 static void the_first_read_has_every_joint_and_the_grip(void **state)
 {
     struct loop *loop = start(state, 0);
-    double truth[JOINTS];
+    double truth[MAX_JOINTS];
     loop->plant->ops->read(loop->plant, clock_now(), &loop->sensors);
     virtual_rig_truth(loop->rig, truth);
     for (int j = 0; j < JOINTS; j++) {

@@ -2,11 +2,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "devices/hipnuc/driver.h"
 #include "devices/hipnuc/protocol.h"
 #include "devices/modbus/driver.h"
 #include "devices/witmotion/driver.h"
-#include "plant/clock.h"
 #include "support/check.h"
 #include "support/scripted_port.h"
 #include "support/virtual_rig.h"

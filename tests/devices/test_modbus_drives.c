@@ -1,7 +1,7 @@
 /* The Modbus drives' driver against their emulations, quirks and all. */
+#include "base/clock.h"
 #include "devices/modbus/driver.h"
 #include "devices/modbus/link.h"
-#include "plant/clock.h"
 #include "support/check.h"
 #include "support/virtual_rig.h"
 
@@ -74,7 +74,7 @@ static void finish(struct line *line)
 
 static double true_base(const struct line *line)
 {
-    double angle[JOINTS];
+    double angle[MAX_JOINTS];
     virtual_rig_truth(line->rig, angle);
     return angle[0];
 }
@@ -263,7 +263,7 @@ static void closing_and_engaging_again_leave_a_loaded_arm_where_it_hangs(void **
     (void)state;
     for (int i = 0; i < 2; i++) {
         struct line line;
-        double before[JOINTS], after[JOINTS];
+        double before[MAX_JOINTS], after[MAX_JOINTS];
         engaged(&line, i ? mks : leadshine, true, 0);
         clock_sleep_until(clock_now() + 0.3);
         virtual_rig_truth(line.rig, before);

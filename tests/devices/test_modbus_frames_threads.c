@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "config/settings.h"
+#include "base/clock.h"
 #include "devices/modbus/axis.h"
 #include "devices/modbus/driver.h"
-#include "plant/clock.h"
+#include "settings/settings.h"
 #include "support/check.h"
 #include "support/scripted_port.h"
 

@@ -47,7 +47,7 @@ static void drive_five_axes(const struct bus_place *place)
     arm->write(drives, &goals, &tally);
     arm->release(drives, &tally);
     arm->read(drives, &reading, &tally);
-    goals.angle[4] = place->rig->arm.links[4].upper;
+    goals.angle[4] = place->rig->robot.links[4].upper;
     for (int j = 0; j < JOINTS; j++) {
         assert_near(reading.joints[j].angle, goals.angle[j], 1e-3 * DEGREE);
         assert_false(reading.joints[j].torque_on);

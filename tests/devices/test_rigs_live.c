@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "plant/clock.h"
+#include "base/clock.h"
 #include "support/check.h"
 #include "support/virtual_rig.h"
 
@@ -82,7 +82,7 @@ static int stop(void **state)
 static const char *write_profile(const struct live *live)
 {
     const struct rig *rig = &live->rig->settings.rig;
-    struct vec3 at = arm_cup_pose(&rig->arm, rig->ready).position;
+    struct vec3 at = robot_cup_pose(&rig->robot, rig->ready).position;
     char text[256];
     snprintf(text, sizeof text,
              "strategy: tilt\nstart: [%f, %f, %f]\nsteps:\n"
@@ -91,7 +91,7 @@ static const char *write_profile(const struct live *live)
     return scratch_file("move.yaml", text);
 }
 
-/* docs/emulator.md explains the tolerances. */
+/* docs/hardware.md explains the tolerances. */
 static void agrees_with_its_simulation(void **state, const char *name)
 {
     static const struct {
@@ -142,7 +142,8 @@ static void the_modbus_arm_agrees(void **state)
 /* The most that any joint truly moves, until a while after the daemon has that state. */
 static double motion_until(const struct live *live, const char *state)
 {
-    double before[JOINTS], angle[JOINTS], most = 0, until = INFINITY, limit = clock_now() + 30;
+    double before[MAX_JOINTS], angle[MAX_JOINTS], most = 0, until = INFINITY,
+                                                  limit = clock_now() + 30;
     virtual_rig_truth(live->rig, before);
     while (clock_now() < until) {
         assert_below(clock_now(), limit);

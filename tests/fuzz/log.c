@@ -1,16 +1,16 @@
-/* Any bytes as a trial's log, through all that reads one. tests/trial/format-1.ulg is a seed. */
+/* Any bytes as a trial's log, through all that reads one. tests/log/format-1.ulg is a seed. */
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <zlib.h>
 
-#include "trial/arm_reader.h"
-#include "trial/catalogue.h"
-#include "trial/compare.h"
-#include "trial/export.h"
-#include "trial/outcome.h"
-#include "trial/report.h"
-#include "trial/ulog.h"
+#include "log/arm_reader.h"
+#include "log/export.h"
+#include "log/outcome.h"
+#include "log/ulog.h"
+#include "report/report.h"
+#include "study/compare/catalogue.h"
+#include "study/compare/compare.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "devices/modbus/map.h"
-#include "tools/emulator/modbus_codec.h"
+#include "emulator/modbus_codec.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -2,7 +2,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "config/urdf.h"
+#include "settings/urdf.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -13,9 +13,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!urdf_parse(&chain, (const char *)data, size, "fuzz.urdf", size % 2 ? "e" : "", &error))
         return 0;
     struct rig rig = {0};
-    struct arm_frames frames;
+    struct robot_frames frames;
     chain_build(&chain, &rig);
-    arm_place(&rig.arm, (double[JOINTS]){0}, &frames);
+    robot_place(&rig.robot, (double[MAX_JOINTS]){0}, &frames);
     if (!isfinite(vec3_length(pose_multiply(frames.links[JOINTS - 1], rig.tool).position)))
         abort();
     return 0;

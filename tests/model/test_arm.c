@@ -8,10 +8,10 @@
 #include "support/check.h"
 #include "support/loading.h"
 
-static const double carrying[JOINTS] = {0, -30 * DEGREE, 40 * DEGREE, -10 * DEGREE,
-                                        -87.211 * DEGREE};
+static const double carrying[MAX_JOINTS] = {0, -30 * DEGREE, 40 * DEGREE, -10 * DEGREE,
+                                            -87.211 * DEGREE};
 
-static struct joint_state random_state(struct random *random, const double around[JOINTS])
+static struct joint_state random_state(struct random *random, const double around[MAX_JOINTS])
 {
     struct joint_state joints;
     for (int j = 0; j < JOINTS; j++) {
@@ -22,14 +22,14 @@ static struct joint_state random_state(struct random *random, const double aroun
     return joints;
 }
 
-static struct arm_frames frames_at(const struct arm *arm, const struct joint_state *joints,
-                                   double time)
+static struct robot_frames frames_at(const struct robot *robot, const struct joint_state *joints,
+                                     double time)
 {
-    double angle[JOINTS];
+    double angle[MAX_JOINTS];
     for (int j = 0; j < JOINTS; j++)
         angle[j] = joints->angle[j] + time * (joints->speed[j] + time / 2 * joints->accel[j]);
-    struct arm_frames frames;
-    arm_place(arm, angle, &frames);
+    struct robot_frames frames;
+    robot_place(robot, angle, &frames);
     return frames;
 }
 
@@ -37,7 +37,7 @@ static void the_tool_is_where_the_makers_geometry_puts_it(void **state)
 {
     (void)state;
     static const struct {
-        double degrees[JOINTS];
+        double degrees[MAX_JOINTS];
         struct vec3 position, y_axis;
     } poses[] = {
         {{0, 0, 0, 0, 0}, {0.39136, -0.00001, 0.22647}, {0, 0.99882, 0.04866}},
@@ -52,7 +52,7 @@ static void the_tool_is_where_the_makers_geometry_puts_it(void **state)
         for (int j = 0; j < JOINTS; j++)
             joints.angle[j] = poses[i].degrees[j] * DEGREE;
         struct pose tool =
-            pose_multiply(frames_at(&rig->arm, &joints, 0).links[JOINTS - 1], rig->tool);
+            pose_multiply(frames_at(&rig->robot, &joints, 0).links[JOINTS - 1], rig->tool);
         assert_vec3_near(tool.position, poses[i].position, 2e-5);
         assert_vec3_near(tool.rotation.y, poses[i].y_axis, 5e-5);
     }
@@ -62,7 +62,7 @@ static void the_ideal_rig_holds_any_cup_at_its_stated_place(void **state)
 {
     (void)state;
     const struct rig *rig = &must_load("ideal", NULL, "cup.fill=25mm", NULL)->rig;
-    struct pose cup = arm_cup_pose(&rig->arm, (double[JOINTS]){0});
+    struct pose cup = robot_cup_pose(&rig->robot, (double[MAX_JOINTS]){0});
     assert_vec3_near(cup.position, ((struct vec3){0.380, 0, 0.260}), 1e-9);
     assert_vec3_near(cup.rotation.z, VEC3_UP, 1e-9);
 }
@@ -74,12 +74,13 @@ static void gravity_loads_the_joints_as_published(void **state)
     struct rig rig = must_load("so101", NULL, NULL)->rig;
     struct joint_state joints = {0};
     memcpy(joints.angle, carrying, sizeof carrying);
-    struct arm_frames frames = frames_at(&rig.arm, &joints, 0);
+    struct robot_frames frames = frames_at(&rig.robot, &joints, 0);
     for (int loaded = 0; loaded < 2; loaded++) {
-        rig.arm.hand = body_join(rig.arm.links[JOINTS - 1].body,
-                                 (struct body){.mass = 0.2 * loaded, .centre = rig.tool.position});
-        double torque[JOINTS];
-        arm_torques(&rig.arm, &frames, &joints, torque);
+        rig.robot.hand =
+            body_join(rig.robot.links[JOINTS - 1].body,
+                      (struct body){.mass = 0.2 * loaded, .centre = rig.tool.position});
+        double torque[MAX_JOINTS];
+        robot_torques(&rig.robot, &frames, &joints, torque);
         for (int j = 1; j <= 3; j++)
             assert_near(fabs(torque[j]), expected[loaded][j - 1], 0.006);
     }
@@ -88,16 +89,16 @@ static void gravity_loads_the_joints_as_published(void **state)
 static void the_cups_motion_is_the_derivative_of_its_pose(void **state)
 {
     (void)state;
-    const struct arm *arm = &must_load("so101", NULL, NULL)->rig.arm;
+    const struct robot *robot = &must_load("so101", NULL, NULL)->rig.robot;
     const double h = 1e-4;
     struct random random = random_seeded(1, 0);
     for (int i = 0; i < 50; i++) {
         struct joint_state joints = random_state(&random, carrying);
-        struct arm_frames now = frames_at(arm, &joints, 0);
-        struct body_motion body = arm_motion(&now, &joints);
+        struct robot_frames now = frames_at(robot, &joints, 0);
+        struct body_motion body = robot_motion(&now, &joints);
         struct cup_motion cup = cup_motion_of(&body);
-        struct pose before = frames_at(arm, &joints, -h).cup,
-                    after = frames_at(arm, &joints, h).cup;
+        struct pose before = frames_at(robot, &joints, -h).cup,
+                    after = frames_at(robot, &joints, h).cup;
         assert_vec3_near(cup.velocity,
                          vec3_scale(vec3_sub(after.position, before.position), 0.5 / h), 1e-6);
         assert_vec3_near(
@@ -122,13 +123,14 @@ static void inverse_kinematics_finds_the_same_joints_from_the_ready_pose(void **
         static const struct rig *rig;
         rig = i % 200 ? rig : &must_load(rigs[i / 200], NULL, NULL)->rig;
         struct joint_state joints = random_state(&random, rig->ready), found = {0};
-        struct arm_frames frames = frames_at(&rig->arm, &joints, 0);
-        struct body_motion body = arm_motion(&frames, &joints);
+        struct robot_frames frames = frames_at(&rig->robot, &joints, 0);
+        struct body_motion body = robot_motion(&frames, &joints);
         struct cup_motion target = cup_motion_raised(cup_motion_of(&body), -0.031);
         memcpy(found.angle, rig->ready, sizeof found.angle);
-        assert_int_not_equal(arm_solve(&rig->arm, target.position, target.axis, 0.031, found.angle),
-                             REACH_TOO_FAR);
-        assert_int_not_equal(arm_follow(&rig->arm, &target, 0.031, 0, &found, &frames),
+        assert_int_not_equal(
+            robot_solve(&rig->robot, target.position, target.axis, 0.031, found.angle),
+            REACH_TOO_FAR);
+        assert_int_not_equal(robot_follow(&rig->robot, &target, 0.031, 0, &found, &frames),
                              REACH_TOO_FAR);
         for (int j = 0; j < JOINTS; j++) {
             assert_near(found.angle[j], joints.angle[j], 1e-9);
@@ -141,25 +143,26 @@ static void inverse_kinematics_finds_the_same_joints_from_the_ready_pose(void **
 static void what_is_out_of_reach_is_told_apart_from_what_is_out_of_range(void **state)
 {
     (void)state;
-    const struct arm *arm = &must_load("so101", NULL, NULL)->rig.arm;
-    double angle[JOINTS];
+    const struct robot *robot = &must_load("so101", NULL, NULL)->rig.robot;
+    double angle[MAX_JOINTS];
     memcpy(angle, carrying, sizeof angle);
-    assert_int_equal(arm_solve(arm, (struct vec3){0.6, 0, 0.2}, VEC3_UP, 0, angle), REACH_TOO_FAR);
+    assert_int_equal(robot_solve(robot, (struct vec3){0.6, 0, 0.2}, VEC3_UP, 0, angle),
+                     REACH_TOO_FAR);
     assert_memory_equal(angle, carrying, sizeof angle);
-    assert_int_equal(arm_solve(arm, (struct vec3){-0.25, 0.1, 0.2}, VEC3_UP, 0, angle),
+    assert_int_equal(robot_solve(robot, (struct vec3){-0.25, 0.1, 0.2}, VEC3_UP, 0, angle),
                      REACH_OUT_OF_RANGE);
-    assert_int_equal(arm_outside_range(arm, angle), 0);
+    assert_int_equal(robot_outside_range(robot, angle), 0);
 }
 
 /* From each link's own motion, by differences: nothing of the code under test but its poses. */
-static double energy_at(const struct arm *arm, const struct joint_state *joints, double time)
+static double energy_at(const struct robot *robot, const struct joint_state *joints, double time)
 {
     const double h = 1e-5;
-    struct arm_frames before = frames_at(arm, joints, time - h),
-                      after = frames_at(arm, joints, time + h);
+    struct robot_frames before = frames_at(robot, joints, time - h),
+                        after = frames_at(robot, joints, time + h);
     double energy = 0;
     for (int j = 0; j < JOINTS; j++) {
-        const struct body *body = j + 1 < JOINTS ? &arm->links[j].body : &arm->hand;
+        const struct body *body = j + 1 < JOINTS ? &robot->links[j].body : &robot->hand;
         struct vec3 from = pose_apply(before.links[j], body->centre),
                     to = pose_apply(after.links[j], body->centre);
         struct vec3 spin =
@@ -176,25 +179,26 @@ static double energy_at(const struct arm *arm, const struct joint_state *joints,
 static void the_torques_do_the_work_that_changes_the_energy(void **state)
 {
     (void)state;
-    const struct arm *arm = &must_load("so101", NULL, NULL)->rig.arm;
+    const struct robot *robot = &must_load("so101", NULL, NULL)->rig.robot;
     struct random random = random_seeded(3, 0);
     for (int i = 0; i < 50; i++) {
         struct joint_state joints = random_state(&random, carrying), coasting = joints;
         memset(coasting.accel, 0, sizeof coasting.accel);
-        struct arm_frames frames = frames_at(arm, &joints, 0);
-        double torque[JOINTS], bias[JOINTS], power = 0;
-        arm_torques(arm, &frames, &joints, torque);
-        arm_torques(arm, &frames, &coasting, bias);
+        struct robot_frames frames = frames_at(robot, &joints, 0);
+        double torque[MAX_JOINTS], bias[MAX_JOINTS], power = 0;
+        robot_torques(robot, &frames, &joints, torque);
+        robot_torques(robot, &frames, &coasting, bias);
         for (int j = 0; j < JOINTS; j++) {
             power += torque[j] * joints.speed[j];
             torque[j] -= bias[j];
         }
-        assert_near(power, (energy_at(arm, &joints, 1e-4) - energy_at(arm, &joints, -1e-4)) / 2e-4,
+        assert_near(power,
+                    (energy_at(robot, &joints, 1e-4) - energy_at(robot, &joints, -1e-4)) / 2e-4,
                     1e-5);
 
         struct joint_matrix mass;
         struct joint_solver solver;
-        arm_inertia(arm, &frames, &mass);
+        robot_inertia(robot, &frames, &mass);
         assert_above(joint_solver_init(&solver, &mass), 1e-20);
         joint_solve(&solver, torque, torque);
         for (int j = 0; j < JOINTS; j++)

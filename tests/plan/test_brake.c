@@ -1,8 +1,8 @@
-#include "config/settings.h"
 #include "math/random.h"
+#include "motion/trajectory.h"
 #include "plan/brake.h"
 #include "plan/jog.h"
-#include "plan/track.h"
+#include "settings/settings.h"
 #include "support/check.h"
 
 #include <stdlib.h>
@@ -15,7 +15,7 @@ struct ride {
     struct liquid liquid;
     struct liquid_stepper stepper;
     struct joint_state joints;
-    double angles[2][JOINTS]; /* the last ones, newest first */
+    double angles[2][MAX_JOINTS]; /* the last ones, newest first */
     int count;
     double time, wave, use, trespass;
     struct cup_motion cup;
@@ -41,7 +41,7 @@ static void bench_open(struct bench *bench, const char *rig, const char *const *
         plan_profile(&(struct plan_request){.rig = &settings->rig, &settings->profile}, &error);
     assert_succeeds(bench->plan != NULL, error);
     liquid_model_init(&bench->model, &settings->profile.cup);
-    double start[JOINTS];
+    double start[MAX_JOINTS];
     plan_start(bench->plan, start);
     bench->ride =
         (struct ride){{&settings->rig, &settings->profile.cup, &bench->model, .loaded = true},
@@ -63,22 +63,23 @@ static void ride_on(struct ride *ride, const struct joint_state *joints)
     for (int j = 0; j < JOINTS; j++) {
         double a = joints->angle[j], b = ride->angles[0][j], c = ride->angles[1][j];
         if (ride->count >= 3) {
-            ride->use = greater(ride->use, fabs(a - b) / DT / rig->limits.speed[j]);
-            ride->use = greater(ride->use, fabs(a - 2 * b + c) / square(DT) / rig->limits.accel[j]);
+            ride->use = greater(ride->use, fabs(a - b) / DT / rig->robot.limits.speed[j]);
+            ride->use =
+                greater(ride->use, fabs(a - 2 * b + c) / square(DT) / rig->robot.limits.accel[j]);
             ride->use = greater(ride->use, fabs(joints->accel[j] - ride->joints.accel[j]) / DT /
-                                               rig->limits.jerk[j]);
+                                               rig->robot.limits.jerk[j]);
         }
         ride->angles[1][j] = b;
         ride->angles[0][j] = a;
     }
-    struct arm_frames frames;
+    struct robot_frames frames;
     ride->cup = cup_motion_raised(carrier_bob(&ride->carrier, joints, &frames),
                                   carrier_depth(&ride->carrier));
     struct liquid_drive drive = liquid_feel(&ride->liquid, &ride->cup);
     ride->wave = greater(ride->wave,
                          liquid_step(&ride->liquid, ride->carrier.liquid, &ride->stepper, &drive));
     ride->trespass = greater(ride->trespass, carrier_trespass(&ride->carrier, &frames));
-    ride->outside |= arm_outside_range(&rig->arm, joints->angle) >= 0;
+    ride->outside |= robot_outside_range(&rig->robot, joints->angle) >= 0;
     ride->joints = *joints;
     ride->count++;
 }
@@ -175,12 +176,12 @@ static void any_motion_at_all_ends_at_rest_within_the_limits(void **unused)
     for (int i = 0; i < 100; i++) {
         struct ride ride = bench.ride;
         for (int j = 0; j < JOINTS; j++) {
-            const struct link *link = &rig->arm.links[j];
+            const struct link *link = &rig->robot.links[j];
             ride.joints.angle[j] =
                 i % 2 ? random_between(&random, link->lower + 0.5, link->upper - 0.5)
                       : rig->ready[j] + random_between(&random, -0.3, 0.3);
-            ride.joints.speed[j] = random_between(&random, -0.8, 0.8) * rig->limits.speed[j];
-            ride.joints.accel[j] = random_between(&random, -1, 1) * rig->limits.accel[j];
+            ride.joints.speed[j] = random_between(&random, -0.8, 0.8) * rig->robot.limits.speed[j];
+            ride.joints.accel[j] = random_between(&random, -1, 1) * rig->robot.limits.accel[j];
         }
         ride = stopped(ride);
         assert_false(ride.outside);

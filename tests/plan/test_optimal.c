@@ -198,8 +198,8 @@ static void rows_are_the_slopes_of_the_limits(void **state)
         &model,        profile->limits,
         .path = &path, .liquid = {liquid_at_rest(), liquid_at_rest(), liquid_at_rest()}};
     liquid_model_init(&model, &profile->cup);
-    arm_solve(&settings.rig.arm, path.shape.from, VEC3_UP, 0, task.from);
-    arm_solve(&settings.rig.arm, path.shape.to, VEC3_UP, 0, task.to);
+    robot_solve(&settings.rig.robot, path.shape.from, VEC3_UP, 0, task.from);
+    robot_solve(&settings.rig.robot, path.shape.to, VEC3_UP, 0, task.to);
     struct piece piece = {0};
     struct curve curve;
     struct problem problem;
@@ -219,7 +219,7 @@ static void rows_are_the_slopes_of_the_limits(void **state)
     }
     optimal_limits_free(&limits);
     optimal_problem_free(&problem);
-    track_free(&piece.track);
+    trajectory_free(&piece.track);
     settings_free(&settings);
 }
 

@@ -161,7 +161,7 @@ static void count_swings(void *context, double time, const struct joint_state *j
 
 static struct swings swings_of(const struct planned *planned, int joint)
 {
-    double start[JOINTS];
+    double start[MAX_JOINTS];
     plan_start(planned->plan, start);
     struct swings swings = {.joint = joint, .home = joint < 0 ? 0 : start[joint]};
     trace_plan(planned, count_swings, &swings);

@@ -111,12 +111,12 @@ static void watch_torque(void *context, double time, const struct joint_state *j
 {
     (void)time, (void)place;
     struct servo_watch *watch = context;
-    struct arm_frames frames;
-    double load[JOINTS];
-    arm_place(&watch->rig->arm, joints->angle, &frames);
-    arm_torques(&watch->rig->arm, &frames, joints, load);
+    struct robot_frames frames;
+    double load[MAX_JOINTS];
+    robot_place(&watch->rig->robot, joints->angle, &frames);
+    robot_torques(&watch->rig->robot, &frames, joints, load);
     for (int j = 0; j < JOINTS; j++) {
-        const struct servo *servo = &watch->rig->servos[j];
+        const struct servo *servo = &watch->rig->robot.servos[j];
         double effort = servo_effort(servo, load[j], joints->speed[j], joints->accel[j]);
         watch->use = fmax(watch->use, fabs(effort) / servo_torque_limit(servo, joints->speed[j]));
     }

@@ -10,13 +10,14 @@
 
 static const char *const rigs[] = {"so101", "wx250", "modbus-arm", "ideal"};
 
-static struct judgement approach_from(const struct settings *settings, const double from[JOINTS])
+static struct judgement approach_from(const struct settings *settings,
+                                      const double from[MAX_JOINTS])
 {
     struct error error;
     struct plan *plan = plan_approach(
         &(struct plan_request){.rig = &settings->rig, .profile = &settings->profile}, from, &error);
     assert_succeeds(plan, error);
-    double start[JOINTS];
+    double start[MAX_JOINTS];
     plan_start(plan, start);
     assert_memory_equal(start, from, sizeof start);
     assert_true(plan_is_sound(plan, plan_size(plan)));
@@ -46,15 +47,15 @@ static void an_approach_may_start_tilted_low_or_out_of_range(void **state)
     (void)state;
     const struct planned *planned = must_plan("so101", ACROSS);
     const struct rig *rig = &planned->settings.rig;
-    double from[JOINTS];
+    double from[MAX_JOINTS];
     plan_start(planned->plan, from);
     approach_from(&planned->settings, from);
     from[3] += 6 * DEGREE;
     approach_from(&planned->settings, from);
-    from[0] = rig->arm.links[0].upper + 2 * DEGREE;
+    from[0] = rig->robot.links[0].upper + 2 * DEGREE;
     approach_from(&planned->settings, from);
     memcpy(from, rig->ready, sizeof from);
-    assert_int_equal(arm_solve(&rig->arm, (struct vec3){0.3, 0.2, 0.061}, VEC3_UP, 0, from),
+    assert_int_equal(robot_solve(&rig->robot, (struct vec3){0.3, 0.2, 0.061}, VEC3_UP, 0, from),
                      REACH_OK);
     assert_above(approach_from(&planned->settings, from).lowest, 0.059);
 }
@@ -64,35 +65,36 @@ static void an_approach_keeps_inside_a_narrow_workspace(void **state)
     (void)state;
     const struct planned *planned = must_plan("so101", ACROSS "workspace.high: [0.31, 1, 1]");
     const struct settings *settings = &planned->settings;
-    double from[JOINTS];
+    double from[MAX_JOINTS];
     plan_start(planned->plan, from);
     assert_int_equal(
-        arm_solve(&settings->rig.arm, (struct vec3){0.3, 0.18, 0.14}, VEC3_UP, 0, from), REACH_OK);
+        robot_solve(&settings->rig.robot, (struct vec3){0.3, 0.18, 0.14}, VEC3_UP, 0, from),
+        REACH_OK);
     assert_below(approach_from(settings, from).wave,
                  0.002); /* turning the base alone reaches 0.35 */
 }
 
-static double height_at(const struct rig *rig, const double angle[JOINTS])
+static double height_at(const struct rig *rig, const double angle[MAX_JOINTS])
 {
-    struct arm_frames frames;
-    arm_place(&rig->arm, angle, &frames);
+    struct robot_frames frames;
+    robot_place(&rig->robot, angle, &frames);
     return lowest_point(rig, NULL, &frames);
 }
 
-static void check_joint_move(const struct rig *rig, const double from[JOINTS],
-                             const double to[JOINTS])
+static void check_joint_move(const struct rig *rig, const double from[MAX_JOINTS],
+                             const double to[MAX_JOINTS])
 {
     struct error error;
     struct plan *plan = plan_joint_move(rig, from, to, &error);
     assert_succeeds(plan, error);
     double floor = fmin(fmin(height_at(rig, from), height_at(rig, to)) - 0.002,
-                        rig->workspace.table + rig->workspace.clearance);
+                        rig->scene.table + rig->scene.clearance);
     struct plan_cursor cursor;
     plan_cursor_begin(&cursor, plan);
     while (plan_cursor_advance(&cursor, plan, rig, 0.01)) {
         assert_above(height_at(rig, cursor.joints.angle), floor);
         for (int j = 0; j < JOINTS; j++)
-            assert_below(fabs(cursor.joints.speed[j]), rig->limits.speed[j] / 2);
+            assert_below(fabs(cursor.joints.speed[j]), rig->robot.limits.speed[j] / 2);
     }
     assert_memory_equal(cursor.joints.angle, to, sizeof cursor.joints.angle);
     free(plan);
@@ -109,11 +111,11 @@ static void an_empty_arm_unfolds_and_folds_gently_above_the_table(void **state)
         check_joint_move(&rig, rig.ready, rig.park);
         check_joint_move(&rig, rig.park, rig.ready);
         for (int slumped = 0; slumped < 20; slumped++) {
-            double from[JOINTS];
+            double from[MAX_JOINTS];
             for (int j = 0; j < JOINTS; j++)
-                from[j] = random_between(&random, rig.arm.links[j].lower - 0.05,
-                                         rig.arm.links[j].upper + 0.05);
-            if (height_at(&rig, from) > rig.workspace.table - 0.005)
+                from[j] = random_between(&random, rig.robot.links[j].lower - 0.05,
+                                         rig.robot.links[j].upper + 0.05);
+            if (height_at(&rig, from) > rig.scene.table - 0.005)
                 check_joint_move(&rig, from, rig.ready);
         }
     }

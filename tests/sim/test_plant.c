@@ -174,7 +174,8 @@ static void seeds_draw_within_the_mismatch_and_fill_it(void **state)
     const struct settings *settings = must_load("so101", NULL, NULL);
     double least = INFINITY, most = 0;
     for (uint64_t seed = 1; seed <= 100; seed++) {
-        double share = sim_drawn_rig(holding(settings, seed)->plant)->servos[1].stiffness / 17.8;
+        double share =
+            sim_drawn_rig(holding(settings, seed)->plant)->robot.servos[1].stiffness / 17.8;
         least = lesser(least, share);
         most = greater(most, share);
     }

@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "math/error.h"
+#include "base/error.h"
 #include "math/vector.h"
 
 /* A failed assertion leaves the test by longjmp, which cmocka 1.1 does not tell the analyzer. */

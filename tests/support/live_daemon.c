@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "plant/clock.h"
+#include "base/clock.h"
 #include "support/check.h"
 
 #define PATIENCE 40.0 /* s */

@@ -39,7 +39,7 @@ const struct planned *check_planned(const struct planned *planned, const char *f
 
 struct judge {
     const struct settings *settings;
-    double angle[4][JOINTS]; /* newest first */
+    double angle[4][MAX_JOINTS]; /* newest first */
     struct pose cup[3];
     struct liquid_model model;
     struct liquid_stepper steppers[PITCHES];
@@ -47,22 +47,22 @@ struct judge {
     struct judgement verdict;
 };
 
-static void judge_rates(struct judge *judge, const double angle[JOINTS])
+static void judge_rates(struct judge *judge, const double angle[MAX_JOINTS])
 {
     const struct rig *rig = &judge->settings->rig;
     struct judgement *verdict = &judge->verdict;
     for (int j = 0; j < JOINTS; j++) {
         double a = angle[j], b = judge->angle[0][j], c = judge->angle[1][j], d = judge->angle[2][j];
-        verdict->speed = fmax(verdict->speed, fabs(a - b) / DT / rig->limits.speed[j]);
+        verdict->speed = fmax(verdict->speed, fabs(a - b) / DT / rig->robot.limits.speed[j]);
         verdict->accel =
-            fmax(verdict->accel, fabs(a - 2 * b + c) / (DT * DT) / rig->limits.accel[j]);
-        verdict->jerk =
-            fmax(verdict->jerk, fabs(a - 3 * b + 3 * c - d) / (DT * DT * DT) / rig->limits.jerk[j]);
+            fmax(verdict->accel, fabs(a - 2 * b + c) / (DT * DT) / rig->robot.limits.accel[j]);
+        verdict->jerk = fmax(verdict->jerk, fabs(a - 3 * b + 3 * c - d) / (DT * DT * DT) /
+                                                rig->robot.limits.jerk[j]);
         judge->angle[2][j] = c;
         judge->angle[1][j] = b;
         judge->angle[0][j] = a;
     }
-    verdict->in_range = verdict->in_range && arm_outside_range(&rig->arm, angle) < 0;
+    verdict->in_range = verdict->in_range && robot_outside_range(&rig->robot, angle) < 0;
 }
 
 static struct vec3 second_difference(struct vec3 a, struct vec3 b, struct vec3 c)
@@ -70,12 +70,12 @@ static struct vec3 second_difference(struct vec3 a, struct vec3 b, struct vec3 c
     return vec3_scale(vec3_add_scaled(vec3_add(a, c), b, -2), 1 / (DT * DT));
 }
 
-static double judge_liquid(struct judge *judge, const double angle[JOINTS])
+static double judge_liquid(struct judge *judge, const double angle[MAX_JOINTS])
 {
     struct pose *cup = judge->cup;
     cup[2] = cup[1];
     cup[1] = cup[0];
-    cup[0] = arm_cup_pose(&judge->settings->rig.arm, angle);
+    cup[0] = robot_cup_pose(&judge->settings->rig.robot, angle);
     const struct cup_motion motion = {
         .accel = second_difference(cup[0].position, cup[1].position, cup[2].position),
         .axis = cup[1].rotation.z,
@@ -109,7 +109,7 @@ struct judgement judge_plan(const struct settings *settings, const struct plan *
     }
     for (int i = 0; i < 3; i++) {
         plan_start(plan, judge.angle[i]);
-        judge.cup[i] = arm_cup_pose(&settings->rig.arm, judge.angle[i]);
+        judge.cup[i] = robot_cup_pose(&settings->rig.robot, judge.angle[i]);
     }
     struct plan_cursor cursor;
     plan_cursor_begin(&cursor, plan);
@@ -159,6 +159,6 @@ void trace_plan(const struct planned *planned,
     for (bool playing = true; playing;) {
         playing = plan_cursor_advance(&cursor, planned->plan, rig, 0.005);
         visit(context, cursor.time, &cursor.joints,
-              arm_cup_pose(&rig->arm, cursor.joints.angle).position);
+              robot_cup_pose(&rig->robot, cursor.joints.angle).position);
     }
 }

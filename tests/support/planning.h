@@ -1,7 +1,7 @@
 /* Plans from profiles written in a test, and a judge of them that sees only the joint angles. */
 #pragma once
 
-#include "config/settings.h"
+#include "settings/settings.h"
 #include "support/shell.h"
 
 #define ACROSS "start: [0.30, -0.18, 0.14]\n"

@@ -6,7 +6,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "plant/clock.h"
+#include "base/clock.h"
 #include "support/check.h"
 #include "support/hex.h"
 

@@ -115,9 +115,9 @@ struct notes bench_set_up(struct bench *b)
     return changes;
 }
 
-void bench_assert_still(const struct bench *b, const double before[JOINTS], double tolerance)
+void bench_assert_still(const struct bench *b, const double before[MAX_JOINTS], double tolerance)
 {
-    double after[JOINTS];
+    double after[MAX_JOINTS];
     virtual_rig_truth(b->rig, after);
     for (int j = 0; j < JOINTS; j++)
         assert_near(after[j], before[j], tolerance);

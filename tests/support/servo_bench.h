@@ -1,7 +1,7 @@
 /* An arm's driver on its emulation, called directly. */
 #pragma once
 
-#include "plant/clock.h"
+#include "base/clock.h"
 #include "support/check.h"
 #include "support/virtual_rig.h"
 
@@ -42,7 +42,7 @@ struct finding bench_probe(struct bench *b);
 
 /* Applies the changes, checks that none is left, and gives them. */
 struct notes bench_set_up(struct bench *b);
-void bench_assert_still(const struct bench *b, const double before[JOINTS], double tolerance);
+void bench_assert_still(const struct bench *b, const double before[MAX_JOINTS], double tolerance);
 
 /* Polls until the condition holds, however busy the computer is. */
 #define await(b, condition)                                                                        \

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "plant/clock.h"
+#include "base/clock.h"
 #include "support/check.h"
 
 static void *serve(void *emulator)
@@ -69,7 +69,7 @@ double provoke(const struct virtual_rig *rig, const char *format, ...)
     return strtod(answer.text, NULL);
 }
 
-void virtual_rig_truth(const struct virtual_rig *rig, double angle[JOINTS])
+void virtual_rig_truth(const struct virtual_rig *rig, double angle[MAX_JOINTS])
 {
     struct notes answer = answer_to(rig, "truth");
     char *next = answer.text;

@@ -3,8 +3,8 @@
 
 #include <pthread.h>
 
+#include "emulator/emulator.h"
 #include "support/shell.h"
-#include "tools/emulator/emulator.h"
 
 struct virtual_rig {
     struct emulator *emulator;
@@ -24,4 +24,4 @@ __attribute__((format(printf, 2, 3))) double provoke(const struct virtual_rig *r
                                                      const char *format, ...);
 
 /* The simulated joints' true angles, rad. */
-void virtual_rig_truth(const struct virtual_rig *rig, double angle[JOINTS]);
+void virtual_rig_truth(const struct virtual_rig *rig, double angle[MAX_JOINTS]);

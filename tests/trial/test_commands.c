@@ -2,15 +2,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "run/prepare.h"
-#include "run/simulate.h"
+#include "base/text.h"
+#include "study/compare/junit.h"
 #include "support/check.h"
 #include "support/shell.h"
-#include "trial/junit.h"
-#include "trial/text.h"
+#include "trial/prepare.h"
+#include "trial/simulate.h"
 
 #define HOSTILE "clear\\e[2J"
-#define FIXTURE "tests/trial/format-1.ulg"
+#define FIXTURE "tests/log/format-1.ulg"
 
 static json_t *level, *tilt; /* the outcomes of two trials on the ideal arm, in this order */
 

@@ -3,11 +3,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "run/recorder.h"
+#include "base/text.h"
+#include "log/signals.h"
 #include "support/check.h"
 #include "support/shell.h"
-#include "trial/signals.h"
-#include "trial/text.h"
+#include "trial/recorder.h"
 
 /* 1 s of approach, 2 s of motion and 1.5 s at rest, at 100 Hz. The rim is 20 mm above the surface.
  */
@@ -208,7 +208,7 @@ static void a_killed_trial_loses_under_a_second(void **state)
 static void the_manual_names_every_signal_and_figure(void **state)
 {
     (void)state;
-    const char *manual = shell("cat docs/trials.md docs/log-format.md").out;
+    const char *manual = shell("cat docs/trials.md docs/trials.md").out;
     for (size_t i = 0; i < signal_count; i++) {
         assert_ptr_equal(signal_named(signals[i].field.name), &signals[i]);
         if (signals[i].help)

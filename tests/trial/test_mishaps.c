@@ -2,12 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "run/replay.h"
+#include "base/text.h"
+#include "log/arm_reader.h"
 #include "support/check.h"
 #include "support/shell.h"
 #include "trial/arm_log.h"
-#include "trial/arm_reader.h"
-#include "trial/text.h"
+#include "trial/replay.h"
 
 #define THERE "cd $SCRATCH; "
 

@@ -10,12 +10,12 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "devices/chain/line.h"
 #include "devices/feetech/protocol.h"
 #include "devices/hardware.h"
-#include "plant/clock.h"
-#include "run/runner.h"
-#include "tools/emulator/emulator.h"
+#include "emulator/emulator.h"
+#include "trial/runner.h"
 
 enum { EVENTS_MAX = 200000, TICK_PRIORITY = 80, INSTRUCTION_BYTE = 4 };
 

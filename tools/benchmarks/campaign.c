@@ -7,11 +7,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/parallel.h"
 #include "campaign_draw.h"
 #include "plan/carrier.h"
-#include "run/parallel.h"
-#include "run/prepare.h"
-#include "run/simulate.h"
+#include "trial/prepare.h"
+#include "trial/simulate.h"
 
 enum {
     TRIALS_A_SCENE = 20,
@@ -46,27 +46,27 @@ struct campaign {
 
 /* Whether the arm truly went past a joint's range or speed, or into the table. */
 static bool breaks_limit(const struct run *run, const struct control_setup *setup,
-                         const struct record *record, double before[JOINTS])
+                         const struct record *record, double before[MAX_JOINTS])
 {
     const struct rig *rig = &setup->rig;
     const double *angle = record->truth.angle;
     bool broken = false;
     for (int j = 0; j < JOINTS; j++) {
-        const struct link *link = &rig->arm.links[j];
+        const struct link *link = &rig->robot.links[j];
         broken |= fabs(angle[j] - clamp(angle[j], link->lower, link->upper)) > run->limits->range;
-        broken |=
-            fabs(angle[j] - before[j]) > 0.1 * (run->limits->speed * rig->limits.speed[j] + 0.5);
+        broken |= fabs(angle[j] - before[j]) >
+                  0.1 * (run->limits->speed * rig->robot.limits.speed[j] + 0.5);
         before[j] = angle[j];
     }
-    struct arm_frames frames;
-    arm_place(&rig->arm, angle, &frames);
+    struct robot_frames frames;
+    robot_place(&rig->robot, angle, &frames);
     return broken || carrier_headroom(&(struct carrier){rig, .cup = &setup->cup}, &frames) < 0;
 }
 
 struct watcher {
     struct run *run;
-    double sampled;        /* when the limits were last looked at, s */
-    double before[JOINTS]; /* the true angles then */
+    double sampled;            /* when the limits were last looked at, s */
+    double before[MAX_JOINTS]; /* the true angles then */
 };
 
 static void watch(void *context, struct runner *runner, const struct record *record)
@@ -80,7 +80,8 @@ static void watch(void *context, struct runner *runner, const struct record *rec
         run->stop_at = INFINITY;
     }
     if (record->goals.torque == TORQUE_DRIVE)
-        run->goal_outside |= arm_outside_range(&setup->rig.arm, record->goals.joints.angle) >= 0;
+        run->goal_outside |=
+            robot_outside_range(&setup->rig.robot, record->goals.joints.angle) >= 0;
     if (!(record->now - watcher->sampled < 0.1 - 1e-6)) {
         bool broken = breaks_limit(run, setup, record, watcher->before);
         run->broke_limit |= broken && !isnan(watcher->sampled);
@@ -105,7 +106,7 @@ static struct run run_one(struct simulation simulation, double stop_at)
 /* One scene, planned once. */
 struct stage {
     int number;
-    struct scene scene;
+    struct incident scene;
     struct settings settings;
     struct plan *plan;
     struct control_setup guarded, unguarded;

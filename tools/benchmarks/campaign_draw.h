@@ -4,14 +4,14 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "config/settings.h"
 #include "math/random.h"
 #include "plan/strategy.h"
+#include "settings/settings.h"
 
 enum { SETS = 8, SET_SIZE = 256 };
 
 /* What `spillrig sim across` needs to be given for the same trial. */
-struct scene {
+struct incident {
     struct settings_sources sources;
     char sets[SETS][SET_SIZE];
 };
@@ -41,7 +41,7 @@ static inline struct vec3 draw_vector(struct random *random, double least, doubl
     return vec3_scale(vec3_unit(direction), draw_size(random, least, most));
 }
 
-__attribute__((format(printf, 2, 3))) static inline void scene_set(struct scene *scene,
+__attribute__((format(printf, 2, 3))) static inline void scene_set(struct incident *scene,
                                                                    const char *format, ...)
 {
     char *text = scene->sets[scene->sources.set_count];
@@ -60,7 +60,7 @@ static inline void draw_point(struct random *random, char text[64])
 }
 
 /* It may be out of reach, or too heavy: the planner then refuses it, and another is drawn. */
-static inline void draw_scene(struct scene *scene, struct random *random)
+static inline void draw_scene(struct incident *scene, struct random *random)
 {
     static const char *const rigs[] = {"so101", "so101", "ideal", "wx250", "modbus-arm"};
     static const int rates[] = {20, 50, 100, 200, 500, 1000};

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "config/settings.h"
 #include "math/random.h"
+#include "settings/settings.h"
 
 enum { MOVES = 100 };
 

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "config/settings.h"
 #include "math/random.h"
 #include "plan/plan.h"
+#include "settings/settings.h"
 
 /* The rig, with the standard sweep as the profile's one step. */
 static inline bool load_sweep(struct settings *settings, const char *rig, struct error *error)

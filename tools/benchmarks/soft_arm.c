@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "run/predict.h"
 #include "tools/benchmarks/soft_arm.h"
+#include "trial/predict.h"
 
 enum { MOVES = COUNT_OF(standard_moves), SEEDS_MAX = 200, RUNS = 10 };
 

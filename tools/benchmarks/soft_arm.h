@@ -4,11 +4,11 @@
 
 #include <stdlib.h>
 
-#include "run/prepare.h"
-#include "run/simulate.h"
-#include "run/tuning/identify.h"
-#include "run/tuning/learn.h"
-#include "run/tuning/tune.h"
+#include "study/tuning/identify.h"
+#include "study/tuning/learn.h"
+#include "study/tuning/tune.h"
+#include "trial/prepare.h"
+#include "trial/simulate.h"
 
 static const struct {
     const char *name, *start, *steps;
@@ -110,7 +110,7 @@ static inline void note_errors(const struct settings *settings, int seed,
     double payload = drawn->grasp.cup_mass + drawn->grasp.extra_mass + cup_liquid_mass(cup);
     errors->payload = greater(errors->payload, fabs(found->payload / payload - 1));
     for (int j = 0; j < JOINTS; j++) {
-        const struct servo *servo = &found->fit.models[j].servo, *real = &drawn->servos[j];
+        const struct servo *servo = &found->fit.models[j].servo, *real = &drawn->robot.servos[j];
         errors->stiffness =
             greater(errors->stiffness, fabs(servo->stiffness / real->stiffness - 1));
         errors->damping = greater(errors->damping, fabs(servo->damping / real->damping - 1));

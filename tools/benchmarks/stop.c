@@ -4,8 +4,8 @@
 #include <time.h>
 
 #include "plan/strategy.h"
-#include "run/prepare.h"
-#include "run/simulate.h"
+#include "trial/prepare.h"
+#include "trial/simulate.h"
 
 struct stop {
     double at, given, rested; /* s */

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "run/prepare.h"
-#include "run/simulate.h"
+#include "trial/prepare.h"
+#include "trial/simulate.h"
 
 enum { TICKS_MAX = 4000, ROUNDS = 200 };
 

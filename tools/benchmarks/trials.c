@@ -17,8 +17,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "math/scalar.h"
-#include "plant/clock.h"
+#include "base/clock.h"
+#include "base/scalar.h"
 
 enum { WORDS_MAX = 12, REPEATS = 3, LISTED = 10000 };
 

@@ -14,13 +14,13 @@ static void set_pair(double *signals, struct pair pair)
     signals[1] = pair.y;
 }
 
-static void set_torques(const struct rig *rig, const struct arm_frames *frames,
+static void set_torques(const struct rig *rig, const struct robot_frames *frames,
                         const struct joint_state *joints, double signals[SIGNALS])
 {
-    double load[JOINTS];
-    arm_torques(&rig->arm, frames, joints, load);
+    double load[MAX_JOINTS];
+    robot_torques(&rig->robot, frames, joints, load);
     for (int j = 0; j < JOINTS; j++) {
-        const struct servo *servo = &rig->servos[j];
+        const struct servo *servo = &rig->robot.servos[j];
         double torque =
             servo_effort(servo, load[j], joints->speed[j], joints->accel[j]) / servo->stall_torque;
         double speed = joints->speed[j] / servo->free_speed;
@@ -28,22 +28,22 @@ static void set_torques(const struct rig *rig, const struct arm_frames *frames,
     }
 }
 
-static void place(const struct task *task, double signals[SIGNALS], struct arm_frames *frames)
+static void place(const struct task *task, double signals[SIGNALS], struct robot_frames *frames)
 {
-    arm_place(&task->rig->arm, signals + SIGNAL_ANGLE, frames);
+    robot_place(&task->rig->robot, signals + SIGNAL_ANGLE, frames);
     signals[SIGNAL_POSITION] = frames->cup.position.x;
     signals[SIGNAL_POSITION + 1] = frames->cup.position.y;
     signals[SIGNAL_POSITION + 2] = frames->cup.position.z;
-    if (isfinite(task->rig->workspace.table))
+    if (isfinite(task->rig->scene.table))
         signals[SIGNAL_LOWEST] = lowest_point(task->rig, task->cup, frames);
 }
 
 /* Carries the axes of `liquid` on to this instant. */
-static void move(const struct task *task, const struct arm_frames *frames, struct liquid *liquid,
+static void move(const struct task *task, const struct robot_frames *frames, struct liquid *liquid,
                  double signals[SIGNALS])
 {
     struct joint_state joints = joints_of(signals);
-    struct body_motion body = arm_motion(frames, &joints);
+    struct body_motion body = robot_motion(frames, &joints);
     struct cup_motion cup = cup_motion_of(&body);
     struct liquid_drive drive = liquid_feel(liquid, &cup);
     signals[SIGNAL_AXIAL] = drive.axial;
@@ -61,7 +61,7 @@ void optimal_arm_values(struct problem *problem)
     struct liquid liquid = problem->task->liquid[0];
     for (int i = 0; i < problem->count; i++) {
         struct sample *sample = &problem->samples[i];
-        struct arm_frames frames;
+        struct robot_frames frames;
         curve_at(&problem->curve, i / problem->per_span, &problem->blends[i % problem->per_span],
                  sample->value);
         place(problem->task, sample->value, &frames);
@@ -77,8 +77,8 @@ static void find_slopes(const struct task *task, struct sample *sample)
 {
     const double nudge = 1e-7;
     struct liquid liquid;
-    struct arm_frames frames, turned;
-    arm_place(&task->rig->arm, sample->value + SIGNAL_ANGLE, &frames);
+    struct robot_frames frames, turned;
+    robot_place(&task->rig->robot, sample->value + SIGNAL_ANGLE, &frames);
     memset(sample->by_stretch, 0, sizeof sample->by_stretch);
     for (int input = 0; input < INPUTS; input++) {
         double signals[SIGNALS];

@@ -40,32 +40,32 @@ void curve_of_step(struct curve *change, const struct curve *curve, const double
     memcpy(change->points + FIXED_POINTS, unknowns, curve_unknowns(curve) * sizeof *unknowns);
 }
 
-void curve_from_track(struct curve *curve, const struct track *track, int spans)
+void curve_from_track(struct curve *curve, const struct trajectory *track, int spans)
 {
-    *curve = (struct curve){.spans = spans, .duration = track_duration(track)};
+    *curve = (struct curve){.spans = spans, .duration = trajectory_duration(track)};
     double span = curve->duration / spans;
     for (int i = 0; i < spans + FIXED_POINTS; i++) {
         double time = i < FIXED_POINTS ? 0 : i < spans ? (i - 1) * span : curve->duration;
-        struct joint_state joints = track_at(track, time);
+        struct joint_state joints = trajectory_at(track, time);
         for (int j = 0; j < JOINTS; j++) /* this much outside a bend, a point gives the bend */
             curve->points[i][j] = joints.angle[j] - joints.accel[j] * square(span) / 6;
     }
 }
 
-void curve_to_track(const struct curve *curve, struct track *track)
+void curve_to_track(const struct curve *curve, struct trajectory *track)
 {
     struct blend blend = curve_blend(curve, 0);
     struct joint_state joints = joints_at_rest(curve->points[0]);
     track->count = 0;
-    track_add(track, 0, &joints);
+    trajectory_add(track, 0, &joints);
     for (int span = 1; span < curve->spans; span++) {
         double derivatives[ORDERS * JOINTS];
         curve_at(curve, span, &blend, derivatives);
         joints = joints_of(derivatives);
-        track_add(track, curve->duration * span / curve->spans, &joints);
+        trajectory_add(track, curve->duration * span / curve->spans, &joints);
     }
     joints = joints_at_rest(curve->points[curve->spans]);
-    track_add(track, curve->duration, &joints);
+    trajectory_add(track, curve->duration, &joints);
 }
 
 struct joint_state joints_of(const double derivatives[INPUTS])

@@ -3,7 +3,7 @@
 #include <cblas.h>
 #include <stdlib.h>
 
-#include "math/error.h"
+#include "base/error.h"
 #include "plan/check.h"
 
 const double excess_weights[LIMITS] = {
@@ -78,13 +78,14 @@ static void bound_range(struct limits *limits, const struct problem *problem, en
 static void bound_joint(struct limits *limits, const struct problem *problem, int j)
 {
     const struct rig *rig = problem->task->rig;
-    const struct link *link = &rig->arm.links[j];
-    double unseen = rig->limits.jerk[j] * square(problem->curve.duration / problem->count) / 8;
+    const struct link *link = &rig->robot.links[j];
+    double unseen =
+        rig->robot.limits.jerk[j] * square(problem->curve.duration / problem->count) / 8;
     bound_range(limits, problem, LIMIT_RANGE, SIGNAL_ANGLE + j, link->lower, link->upper);
     bound_size(limits, LIMIT_SPEED, SIGNAL_SPEED + j, 0,
-               rig->limits.speed[j] - lesser(unseen / 2, 0.01 * rig->limits.speed[j]));
-    bound_size(limits, LIMIT_ACCEL, SIGNAL_ACCEL + j, 0, rig->limits.accel[j]);
-    bound_size(limits, LIMIT_JERK, SIGNAL_JERK + j, 0, rig->limits.jerk[j]);
+               rig->robot.limits.speed[j] - lesser(unseen / 2, 0.01 * rig->robot.limits.speed[j]));
+    bound_size(limits, LIMIT_ACCEL, SIGNAL_ACCEL + j, 0, rig->robot.limits.accel[j]);
+    bound_size(limits, LIMIT_JERK, SIGNAL_JERK + j, 0, rig->robot.limits.jerk[j]);
     if (rig->exact)
         return;
     for (int side = 0; side < 2; side++)
@@ -93,7 +94,7 @@ static void bound_joint(struct limits *limits, const struct problem *problem, in
 
 void optimal_limits_update(struct limits *limits, const struct problem *problem)
 {
-    const struct workspace *space = &problem->task->rig->workspace;
+    const struct scene *space = &problem->task->rig->scene;
     limits->bound_count = 0;
     for (int j = 0; j < JOINTS; j++)
         bound_joint(limits, problem, j);

@@ -28,8 +28,8 @@ enum {
 /* Joint motion as a uniform cubic B-spline: the shortest moves want jerk that jumps. */
 struct curve {
     int spans;
-    double duration;                       /* s */
-    double points[MOST_SPANS + 3][JOINTS]; /* rad; span i is shaped by points i to i + 3 */
+    double duration;                           /* s */
+    double points[MOST_SPANS + 3][MAX_JOINTS]; /* rad; span i is shaped by points i to i + 3 */
 };
 
 /* How the points of a span make each derivative at one instant. */
@@ -58,8 +58,8 @@ void curve_at(const struct curve *curve, int span, const struct blend *blend,
 void curve_of_step(struct curve *change, const struct curve *curve, const double *unknowns);
 
 /* A curve of the same duration that nearly follows a smooth track. */
-void curve_from_track(struct curve *curve, const struct track *track, int spans);
-void curve_to_track(const struct curve *curve, struct track *track);
+void curve_from_track(struct curve *curve, const struct trajectory *track, int spans);
+void curve_to_track(const struct curve *curve, struct trajectory *track);
 
 /* The problem, made linear about a curve */
 

@@ -1,7 +1,7 @@
 /* The samples of a curve, and the piece of the path that each must stay near. */
 #include <stdlib.h>
 
-#include "math/error.h"
+#include "base/error.h"
 #include "plan/optimal/optimal.h"
 
 /* From one sample to the next, progress may rise by this many times its mean. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "math/error.h"
+#include "base/error.h"
 #include "plan/optimal/optimal.h"
 
 typedef float lanes __attribute__((vector_size(LANES * sizeof(float))));

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "math/error.h"
+#include "base/error.h"
 
 /* Costs are shares of the duration. */
 #define EXCESS_PRICE 1000.0 /* more than any limit is worth, even to the wave of a hurried move */
@@ -37,9 +37,9 @@ static double difference_at(const struct curve *curve, int order, int first, int
 /* Gravity keeps other gears closed, but one on an upright axis rattles as its torque reverses. */
 static bool rattles(const struct task *task, int joint)
 {
-    struct arm_frames frames;
-    arm_place(&task->rig->arm, task->from, &frames);
-    return !task->rig->exact && task->rig->servos[joint].backlash > 0 &&
+    struct robot_frames frames;
+    robot_place(&task->rig->robot, task->from, &frames);
+    return !task->rig->exact && task->rig->robot.servos[joint].backlash > 0 &&
            fabs(frames.links[joint].rotation.z.z) > 0.98;
 }
 
@@ -50,7 +50,7 @@ static bool rattles(const struct task *task, int joint)
 static void weigh_roughness(struct program *program, int joint)
 {
     const struct curve *seed = &program->problem->curve;
-    const struct joint_limits *most = &program->problem->task->rig->limits;
+    const struct joint_limits *most = &program->problem->task->rig->robot.limits;
     double accel = most->accel[joint], jerk = most->jerk[joint], weight = ROUGHNESS;
     if (rattles(program->problem->task, joint)) {
         double needed = LEAST_RATTLE;

@@ -11,7 +11,7 @@ struct program {
     struct qp *qp;
     struct cuts cuts; /* between steps, those that bound; a row's tag is its place here */
     double multipliers[MOST_SPANS * JOINTS];
-    double roughness[ORDERS][JOINTS]; /* the cost of the mean square of each derivative */
+    double roughness[ORDERS][MAX_JOINTS]; /* the cost of the mean square of each derivative */
     double *hessian;
     double gradient[MOST_SPANS * JOINTS];
     double step[MOST_SPANS * JOINTS];

@@ -1,0 +1,196 @@
+/* Dynamixel X-series servos: XM430-W350, and XL430-W250 for the last joint and the gripper. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "devices/dynamixel/protocol.h"
+#include "emulator/servo_bus.h"
+
+enum { MIDDLE = 2048, FIRMWARE = 45, FACTORY_GAIN = 800, NO_SHADOW = 255, MISALIGNMENT = 40 };
+
+static const double rpm = 2 * M_PI / 60; /* rad/s */
+
+static int rig_gain(const struct servo_bus *bus)
+{
+    int gain = bus->world->settings->devices.arm.gain;
+    return gain ? gain : FACTORY_GAIN;
+}
+
+static double middle(const struct servo_unit *unit)
+{
+    int offset = (int32_t)unit_get(unit, DXL_HOMING_OFFSET, 4);
+    return unit->zero + (abs(offset) <= 1024 ? offset : 0);
+}
+
+/* Of its joint for each that it counts, rad. */
+static double tick_of(const struct servo_unit *unit)
+{
+    return unit->mirrored == (unit->registers[DXL_DRIVE_MODE] & DXL_REVERSE) ? TICK : -TICK;
+}
+
+static uint32_t limit(double angle, int margin)
+{
+    return (uint32_t)clamp(MIDDLE + round(angle / TICK) + margin, 0, TICKS_PER_TURN - 1);
+}
+
+static void make(const struct servo_bus *bus, struct servo_unit *unit, int id)
+{
+    const struct settings *settings = bus->world->settings;
+    const struct link *link = &settings->rig.robot.links[unit->joint % JOINTS];
+    bool factory = bus->world->factory, gripper = unit->joint == GRIPPER;
+    uint8_t *registers = unit->registers;
+    unit->zero = MIDDLE + (factory && unit->second ? MISALIGNMENT : 0);
+    unit->mirrored = !gripper && settings->devices.arm.reversed[unit->joint] != unit->second;
+    unit_put(unit, DXL_MODEL, 2, unit->joint >= JOINTS - 1 ? 1060 : 1020);
+    registers[DXL_FIRMWARE] = FIRMWARE;
+    registers[DXL_ID] = (uint8_t)id;
+    registers[DXL_BAUD] = factory ? 1 : servo_bus_baud_code(bus);
+    registers[DXL_RETURN_DELAY] = factory ? 250 : 0;
+    registers[DXL_DRIVE_MODE] =
+        (unit->mirrored ? DXL_REVERSE : 0) | (factory ? DXL_TIMED_PROFILE : 0);
+    registers[DXL_OPERATING_MODE] = DXL_POSITION_MODE;
+    registers[DXL_SHADOW_ID] =
+        unit->second ? (uint8_t)settings->devices.arm.ids[unit->joint] : NO_SHADOW;
+    unit_put(unit, DXL_PWM_LIMIT, 2, DXL_FULL_PWM);
+    unit_put(unit, DXL_MIN_POSITION, 4, limit(gripper ? -M_PI : link->lower, -2));
+    unit_put(unit, DXL_MAX_POSITION, 4, limit(gripper ? M_PI : link->upper, 2));
+}
+
+static void power_on(const struct servo_bus *bus, struct servo_unit *unit, bool hold, double goal)
+{
+    double effort =
+        hold && unit->joint == GRIPPER ? bus->world->settings->devices.arm.gripper.effort : 1;
+    unit->registers[DXL_TORQUE] = hold;
+    unit->registers[DXL_REPLY_LEVEL] = 2;
+    unit_put(unit, DXL_P, 2, hold ? rig_gain(bus) : FACTORY_GAIN);
+    unit_put(unit, DXL_GOAL_PWM, 2, (uint32_t)lround(effort * unit_get(unit, DXL_PWM_LIMIT, 2)));
+    unit_put(unit, DXL_GOAL, 4,
+             (uint32_t)lround(middle(unit) + (hold ? goal : unit->angle) / tick_of(unit)));
+}
+
+static bool sense(struct servo_unit *unit, double now)
+{
+    uint8_t *registers = unit->registers;
+    long position = lround(middle(unit) + unit->angle / tick_of(unit));
+    if (registers[DXL_TORQUE])
+        position &= TICKS_PER_TURN - 1;
+    unit_put(unit, DXL_POSITION, 4, (uint32_t)position);
+    unit_put(unit, DXL_PWM, 2, (uint32_t)lround(DXL_FULL_PWM * clamp(unit->load, -1, 1)));
+    /* A still servo dithers around 0, and these two then spell out a header. */
+    unit_put(unit, DXL_CURRENT, 2, (uint32_t)-1);
+    unit_put(unit, DXL_VELOCITY, 4, (uint32_t)-3);
+    unit_put(unit, DXL_VOLTAGE, 2, (uint32_t)lround(10 * unit->voltage));
+    registers[DXL_TEMPERATURE] = (uint8_t)lround(clamp(unit->temperature, 0, UINT8_MAX));
+
+    int watchdog = registers[DXL_WATCHDOG];
+    if (registers[DXL_TORQUE] && watchdog && now - unit->heard > watchdog * DXL_WATCHDOG_UNIT)
+        registers[DXL_WATCHDOG] = DXL_WATCHDOG_TRIPPED;
+    if (unit_overloaded(unit, 0.8, 2, now))
+        unit->faults |= DXL_OVERLOAD;
+    registers[DXL_HARDWARE_ERROR] = (uint8_t)unit->faults;
+    bool shuts_down =
+        unit->faults & (DXL_TOO_HOT | DXL_ELECTRICAL | DXL_OVERLOAD) && registers[DXL_TORQUE];
+    if (shuts_down)
+        registers[DXL_TORQUE] = 0;
+    return shuts_down;
+}
+
+static int check_write(const struct servo_unit *unit, struct reg_span span, const uint8_t *bytes)
+{
+    bool read_only = span.address < DXL_ID || span_covers(span, DXL_HARDWARE_ERROR) ||
+                     span.address + span.size > DXL_GOAL + 4;
+    if (read_only || (span.address < DXL_TORQUE && unit->registers[DXL_TORQUE]))
+        return DXL_NO_ACCESS;
+    if (unit->registers[DXL_WATCHDOG] == DXL_WATCHDOG_TRIPPED &&
+        (span_covers(span, DXL_GOAL) || span_covers(span, DXL_GOAL_PWM)))
+        return DXL_OUT_OF_RANGE;
+    if (!span_covers(span, DXL_GOAL) || !span_covers(span, DXL_GOAL + 3))
+        return 0;
+    uint32_t goal = word_at(bytes + DXL_GOAL - span.address, 4);
+    bool within =
+        goal >= unit_get(unit, DXL_MIN_POSITION, 4) && goal <= unit_get(unit, DXL_MAX_POSITION, 4);
+    return within ? 0 : DXL_BEYOND_LIMIT;
+}
+
+static int write_registers(struct servo_unit *unit, struct reg_span span, const uint8_t *bytes)
+{
+    uint8_t *registers = unit->registers;
+    int error = check_write(unit, span, bytes);
+    if (error)
+        return error;
+    bool was_on = registers[DXL_TORQUE];
+    memcpy(registers + span.address, bytes, span.size);
+    if (span.address < DXL_TORQUE) {
+        memcpy(unit->stored, registers, DXL_TORQUE);
+        unit->stores++;
+    }
+    if (span_covers(span, DXL_GOAL) && registers[DXL_DRIVE_MODE] & DXL_GOAL_ENABLES)
+        registers[DXL_TORQUE] = 1;
+    else if (!was_on && registers[DXL_TORQUE])
+        unit_put(unit, DXL_GOAL, 4, unit_get(unit, DXL_POSITION, 4) % TICKS_PER_TURN);
+    return 0;
+}
+
+static double answer(const struct servo_unit *unit, enum instruction instruction,
+                     struct packet *reply)
+{
+    const uint8_t *registers = unit->registers;
+    int level = instruction == INSTRUCTION_PING                                         ? 0
+                : instruction == INSTRUCTION_WRITE || instruction == INSTRUCTION_REBOOT ? 2
+                                                                                        : 1;
+    if (level > registers[DXL_REPLY_LEVEL] ||
+        (instruction == INSTRUCTION_FAST_SYNC_READ &&
+         (registers[DXL_FIRMWARE] < FIRMWARE || unit->no_fast_read)))
+        return UNIT_SILENT;
+    if (instruction == INSTRUCTION_PING) {
+        packet_append(reply, 2, unit_get(unit, DXL_MODEL, 2));
+        packet_append(reply, 1, registers[DXL_FIRMWARE]);
+    }
+    reply->code |= unit->faults ? DXL_ALERT : 0;
+    return 10e-6 + 2e-6 * registers[DXL_RETURN_DELAY];
+}
+
+static struct sim_drive drive(const struct servo_bus *bus, const struct servo_unit *unit)
+{
+    double speed = unit_get(unit, DXL_PROFILE_VELOCITY, 4);
+    double accel = unit_get(unit, DXL_PROFILE_ACCELERATION, 4);
+    double goal = (unit_get(unit, DXL_GOAL, 4) - middle(unit)) * tick_of(unit);
+    bool timed = unit->registers[DXL_DRIVE_MODE] & DXL_TIMED_PROFILE;
+    double speed_cap = timed ? fabs(goal - unit->angle) / (1e-3 * speed) : 0.229 * rpm * speed;
+    return (struct sim_drive){.torque_on = unit->registers[DXL_TORQUE] &&
+                                           unit->registers[DXL_OPERATING_MODE] == DXL_POSITION_MODE,
+                              .goal = goal,
+                              .gain = (double)unit_get(unit, DXL_P, 2) / rig_gain(bus),
+                              .effort = (double)unit_get(unit, DXL_GOAL_PWM, 2) / DXL_FULL_PWM,
+                              .speed_cap = speed > 0 ? speed_cap : INFINITY,
+                              .accel_cap =
+                                  accel > 0 && !timed ? 214.577 * rpm / 60 * accel : INFINITY};
+}
+
+static bool shadows(const struct servo_unit *unit, int id, struct reg_span span)
+{
+    return unit->registers[DXL_SHADOW_ID] == id && span.address >= DXL_TORQUE;
+}
+
+static const struct unit_model model = {.dialect = &dynamixel_dialect,
+                                        .bauds = dxl_bauds,
+                                        .id = DXL_ID,
+                                        .baud = DXL_BAUD,
+                                        .ram = DXL_TORQUE,
+                                        .no_access = DXL_NO_ACCESS,
+                                        .waits = true,
+                                        .make = make,
+                                        .power_on = power_on,
+                                        .sense = sense,
+                                        .write = write_registers,
+                                        .answer = answer,
+                                        .drive = drive,
+                                        .shadows = shadows,
+                                        .encode_shared = dxl_encode_shared};
+
+static void *start(struct emulator *emulator, struct world *world, struct error *error)
+{
+    return servo_bus_start(&model, emulator, world, error);
+}
+
+const struct emulation dynamixel_emulation = {"dynamixel", DEVICE_ARM,     start,
+                                              free,        servo_bus_step, servo_bus_provoke};

@@ -1,0 +1,156 @@
+/* The simulated plant, stepped to the wall clock whenever a device needs it. */
+#include "base/clock.h"
+#include "emulator/inside.h"
+#include "emulator/provocation.h"
+
+enum { DELAYED_MAX = 256 };
+
+static const double longest_step = 0.02; /* s */
+
+struct delayed_drive {
+    double time;
+    struct sim_drive drive;
+};
+
+static void step(struct emulator *emulator, double time)
+{
+    struct world *world = &emulator->world;
+    world->now = greater(time, world->now);
+    world->plant->ops->read(world->plant, world->now, &world->sensors);
+    struct truth truth;
+    world->plant->ops->truth(world->plant, &truth);
+    emulator->peak_wave = greater(emulator->peak_wave, truth.wave);
+    emulator->next_step = world->now + longest_step;
+    for (int d = 0; d < DEVICES; d++) {
+        const struct emulation *emulation = emulator->devices[d].emulation;
+        if (emulator->devices[d].self && emulation->step)
+            emulator->next_step =
+                lesser(emulator->next_step, emulation->step(emulator->devices[d].self));
+    }
+}
+
+/* The goals at which the servos hold the pose that they start in, which sags below them. */
+static void take_drives(struct world *world)
+{
+    for (int j = 0; j < JOINTS; j++) {
+        const struct joint_reading *joint = &world->sensors.joints[j];
+        double goal = joint->torque_on ? joint->held_goal : joint->angle;
+        world->drives[j] = (struct sim_drive){joint->torque_on, goal, 1, 1, INFINITY, INFINITY};
+        sim_drive(world->plant, j, &world->drives[j]);
+    }
+}
+
+void world_open(struct emulator *emulator)
+{
+    const struct settings *settings = &emulator->settings;
+    struct world *world = &emulator->world;
+    world->settings = settings;
+    world->parked = settings->sim.parked || world->factory;
+    world->plant =
+        sim_open(&(struct sim_start){.rig = &settings->rig,
+                                     .cup = &settings->profile.cup,
+                                     .settings = &settings->sim,
+                                     .seed = emulator->request.seed,
+                                     .angle = world->parked ? NULL : settings->rig.ready});
+    for (int j = 0; j < JOINTS; j++)
+        ring_init(&emulator->delayed[j], sizeof(struct delayed_drive), DELAYED_MAX);
+    step(emulator, clock_now());
+    take_drives(world);
+}
+
+void world_close(struct emulator *emulator)
+{
+    for (int j = 0; j < JOINTS; j++)
+        ring_free(&emulator->delayed[j]);
+    if (emulator->world.plant)
+        emulator->world.plant->ops->close(emulator->world.plant);
+}
+
+void world_drive(struct world *world, int joint, const struct sim_drive *drive)
+{
+    world_drive_after(world, joint, drive, sim_drawn_rig(world->plant)->robot.servos[joint].delay);
+}
+
+void world_drive_after(struct world *world, int joint, const struct sim_drive *drive, double delay)
+{
+    struct ring *delayed = &((struct emulator *)world)->delayed[joint];
+    double time = world->asked + delay;
+    world->drives[joint] = *drive;
+    if (!ring_slot(delayed))
+        ring_drop(delayed);
+    ring_push(delayed, &(struct delayed_drive){time, *drive});
+}
+
+/* The joint whose delayed drive acts first, if that is by `until`; else -1. */
+static int next_to_act(struct emulator *emulator, double until)
+{
+    int joint = -1;
+    for (int j = 0; j < JOINTS; j++) {
+        const struct delayed_drive *next = ring_peek(&emulator->delayed[j]);
+        if (next && next->time <= until) {
+            until = next->time;
+            joint = j;
+        }
+    }
+    return joint;
+}
+
+void world_advance(struct emulator *emulator, double now)
+{
+    const double at_once = 1e-4; /* s; drives this close together share a step */
+    struct world *world = &emulator->world;
+    while (world->now < now) {
+        double until = lesser(now, world->now + longest_step);
+        struct delayed_drive next;
+        int joint = next_to_act(emulator, until);
+        if (joint < 0) {
+            step(emulator, until);
+            continue;
+        }
+        ring_pop(&emulator->delayed[joint], &next);
+        if (next.time > world->now + at_once)
+            step(emulator, next.time);
+        sim_drive(world->plant, joint, &next.drive);
+    }
+}
+
+static void tell_truth(struct world *world)
+{
+    struct truth truth;
+    world->plant->ops->truth(world->plant, &truth);
+    const double *angle = truth.angle;
+    notes_add(&world->answer, "%.6f %.6f %.6f %.6f %.6f %.6f", angle[0], angle[1], angle[2],
+              angle[3], angle[4], vec3_angle(truth.axis, VEC3_UP));
+}
+
+static void tell_wave(struct emulator *emulator)
+{
+    notes_add(&emulator->world.answer, "%.3f", 1e3 * emulator->peak_wave);
+    emulator->peak_wave = 0;
+}
+
+bool world_provoke(struct emulator *emulator, const char *line)
+{
+    struct disturbance *disturbance = &emulator->disturbance;
+    double n[3];
+    if (provocation_is(line, "truth", 0, n))
+        tell_truth(&emulator->world);
+    else if (provocation_is(line, "wave", 0, n))
+        tell_wave(emulator);
+    else if (provocation_is(line, "quit", 0, n))
+        emulator->quit = true;
+    else if (provocation_is(line, "calm", 0, n))
+        *disturbance = (struct disturbance){0};
+    else if (provocation_is(line, "jam", 1, n) && n[0] >= 1 && n[0] <= JOINTS)
+        disturbance->jammed |= 1U << ((int)n[0] - 1);
+    else if (provocation_is(line, "torque", 2, n) && n[0] >= 1 && n[0] <= JOINTS)
+        disturbance->torque[(int)n[0] - 1] = clamp(n[1], -100, 100);
+    else if (provocation_is(line, "slip", 2, n))
+        disturbance->slip = (struct vec3){n[0] * DEGREE, n[1] * DEGREE, 0};
+    else if (provocation_is(line, "brownout", 1, n) && n[0] >= 0 && n[0] <= 1)
+        disturbance->supply_drop = n[0];
+    else
+        return false;
+    emulator->world.plant->ops->disturb(emulator->world.plant, disturbance);
+    return true;
+}

@@ -1,0 +1,33 @@
+/* Gives back the records of an arm's trial, as the controller met them. */
+#pragma once
+
+#include "log/log_reader.h"
+#include "log/record.h"
+
+struct arm_reader {
+    struct log_reader *log;
+    const struct topic *signals, *tick, *imu, *command;
+    struct field_copy copy_tick, copy_imu, copy_command;
+    struct plan *plans[RECORD_COMMANDS_MAX + 1]; /* the latest few, so each outlasts its run */
+    size_t plan_count;
+    bool same_build;
+    const unsigned char *row; /* the last record's fields of `signals` */
+};
+
+/* Then log_settings(reader->log) gives the text for settings_from_text(). */
+bool arm_reader_open(struct arm_reader *reader, const char *path, struct error *error);
+
+/*
+ * Fills in the times, phase, commands, sensors and goals exactly, and leaves the rest zero. A
+ * command has its plan only if this build wrote the log. False at the end.
+ */
+bool arm_reader_next(struct arm_reader *reader, struct record *record);
+
+/* Once the first record is read: the state before it. False unless this build wrote the log. */
+bool arm_reader_start(const struct arm_reader *reader, struct control *start);
+
+/* One of that record's signals, such as "q1_ref_deg", by topic_find(reader->signals, name). */
+double arm_reader_signal(const struct arm_reader *reader, int index);
+
+/* False, with its place, if the log was damaged: the records then had a gap. */
+bool arm_reader_close(struct arm_reader *reader, struct error *error);

@@ -1,0 +1,106 @@
+#include "log/export.h"
+
+#include <stdlib.h>
+
+#include "log/decimal.h"
+#include "log/output.h"
+#include "log/ulog.h"
+
+enum { FLUSH_BYTES = 256 << 10 };
+
+struct sheet {
+    const struct topic *topic;
+    struct field columns[LOG_FIELDS_MAX];
+    size_t count;
+    bool timed; /* the first column is the signals' time */
+    char separator, point;
+    char text[FLUSH_BYTES + LOG_FIELDS_MAX * DECIMAL_SIZE];
+};
+
+static bool choose_columns(struct sheet *sheet, const char *names, struct error *error)
+{
+    const struct topic *topic = sheet->topic;
+    sheet->timed = topic_find(topic, "t_s") == 0;
+    for (; sheet->count < (names ? sheet->timed : topic->count); sheet->count++)
+        sheet->columns[sheet->count] = topic->fields[sheet->count];
+    while (names && *(names += strspn(names, ", ")) && sheet->count < LOG_FIELDS_MAX) {
+        char name[64];
+        size_t length = strcspn(names, ", ");
+        snprintf(name, sizeof name, "%.*s", (int)length, names);
+        names += length;
+        int found = sheet->timed && strcmp(name, "t") == 0 ? 0 : topic_find(topic, name);
+        if (found < 0)
+            return FAIL(error, STATUS_BAD_INPUT,
+                        "this log has no column \"%s\". \"show --signals\" lists them.", name);
+        if (found > 0 || !sheet->timed)
+            sheet->columns[sheet->count++] = topic->fields[found];
+    }
+    return sheet->count > 0 || FAIL(error, STATUS_BAD_INPUT, "there are no columns to export");
+}
+
+/* Every digit of a double, since exact inputs are worth nothing rounded. */
+static char *put_exact(char *out, double value, char point)
+{
+    char *end = out + snprintf(out, DECIMAL_SIZE, "%.17g", value);
+    char *dot = memchr(out, '.', (size_t)(end - out));
+    if (dot)
+        *dot = point;
+    return end;
+}
+
+/* A value that the plant did not give is an empty cell, which spreadsheets leave out of charts. */
+static char *put_row(const struct sheet *sheet, char *out, const unsigned char *fields)
+{
+    for (size_t i = 0; i < sheet->count; i++) {
+        const struct field *column = &sheet->columns[i];
+        double value = field_load(column->type, fields + column->offset);
+        if (isfinite(value) && sheet->timed && (i == 0 || column->type == FIELD_FLOAT))
+            out = decimal_write(out, value, i == 0 ? 15 : 7, sheet->point);
+        else if (isfinite(value))
+            out = put_exact(out, value, sheet->point);
+        *out++ = sheet->separator;
+    }
+    out[-1] = '\n';
+    return out;
+}
+
+static long write_sheet(struct sheet *sheet, struct log_reader *reader, long every, FILE *out)
+{
+    for (size_t i = 0; i < sheet->count; i++)
+        fprintf(out, "%s%c", i == 0 && sheet->timed ? "t" : sheet->columns[i].name,
+                i + 1 < sheet->count ? sheet->separator : '\n');
+    long rows = 0, seen = 0;
+    char *end = sheet->text;
+    for (struct log_message message; !ferror_unlocked(out) && log_next(reader, &message);) {
+        if (message.topic != sheet->topic || seen++ % every != 0)
+            continue;
+        end = put_row(sheet, end, message.fields);
+        rows++;
+        if (end - sheet->text >= FLUSH_BYTES) {
+            fwrite(sheet->text, 1, (size_t)(end - sheet->text), out);
+            end = sheet->text;
+        }
+    }
+    fwrite(sheet->text, 1, (size_t)(end - sheet->text), out);
+    return rows;
+}
+
+bool export_csv(struct log_reader *reader, const struct export_request *request, const char *path,
+                long *rows, struct error *error)
+{
+    const struct topic *topic = log_topic(reader, request->topic);
+    if (!topic)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "this log has no topic \"%s\". An arm's has signals, tick, imu, command and "
+                    "figures.",
+                    request->topic);
+    struct sheet *sheet = allocated(calloc(1, sizeof *sheet));
+    sheet->topic = topic;
+    sheet->separator = request->decimal_comma ? ';' : ',';
+    sheet->point = request->decimal_comma ? ',' : '.';
+    FILE *out = choose_columns(sheet, request->columns, error) ? output_open(path, error) : NULL;
+    if (out)
+        *rows = write_sheet(sheet, reader, request->every, out);
+    free(sheet);
+    return out && output_close(out, path, error) && log_sound(reader, error);
+}

@@ -1,0 +1,306 @@
+#include "log/log_reader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "log/attachments.h"
+#include "log/log_blocks.h"
+#include "log/log_topic.h"
+#include "log/ulog.h"
+
+enum { DATA_PREFIX = sizeof(uint16_t) + sizeof(uint64_t) };
+
+struct log_reader {
+    const char *path;
+    struct log_blocks blocks;
+    const unsigned char *next, *end; /* what is left of the block */
+    struct log_topic topics[LOG_TOPICS_MAX];
+    size_t topic_count;
+    const struct log_topic *numbered[LOG_TOPICS_MAX];
+    const struct topic *signals, *figures;
+    unsigned char *last_figures;
+    struct attachments attachments;
+    json_t *about;
+    char own_path[];
+};
+
+const void *log_attached(const struct log_reader *reader, const char *name, size_t *size)
+{
+    const struct attachment *attachment = attachments_find(&reader->attachments, name);
+    if (size)
+        *size = attachment ? attachment->size : 0;
+    return attachment ? attachment->bytes : NULL;
+}
+
+static void take_subscription(struct log_reader *reader, const unsigned char *body, size_t size)
+{
+    enum { NAME_AT = 3 };
+    size_t number = size > NAME_AT ? body[1] | (size_t)body[2] << 8 : LOG_TOPICS_MAX;
+    for (size_t i = 0; i < reader->topic_count && number < LOG_TOPICS_MAX; i++) {
+        const char *name = reader->topics[i].topic.name;
+        if (strlen(name) == size - NAME_AT && memcmp(name, body + NAME_AT, size - NAME_AT) == 0)
+            reader->numbered[number] = &reader->topics[i];
+    }
+}
+
+static void take_definition(struct log_reader *reader, char type, const unsigned char *body,
+                            size_t size)
+{
+    if (type == 'I')
+        attachments_take(&reader->attachments, body, size, false);
+    else if (type == 'M' && size > 0)
+        attachments_take(&reader->attachments, body + 1, size - 1, body[0]);
+    else if (type == 'A')
+        take_subscription(reader, body, size);
+    else if (type == 'F' && reader->topic_count < LOG_TOPICS_MAX)
+        reader->topic_count += log_topic_parse(&reader->topics[reader->topic_count], body, size);
+}
+
+static bool take_data(struct log_reader *reader, const unsigned char *body, size_t size,
+                      struct log_message *message)
+{
+    size_t number = size >= DATA_PREFIX ? body[0] | (size_t)body[1] << 8 : LOG_TOPICS_MAX;
+    const struct log_topic *topic = number < LOG_TOPICS_MAX ? reader->numbered[number] : NULL;
+    if (!topic || size != DATA_PREFIX + topic->size)
+        return false;
+    *message = (struct log_message){&topic->topic, body + DATA_PREFIX};
+    if (message->topic == reader->figures) {
+        reader->last_figures = allocated(realloc(reader->last_figures, size));
+        memcpy(reader->last_figures, message->fields, topic->size);
+    }
+    return true;
+}
+
+/* The next data message of this block, after taking in whatever comes before it. */
+static bool next_in_block(struct log_reader *reader, struct log_message *message)
+{
+    while (reader->end - reader->next >= ULOG_FRAME_SIZE) {
+        const unsigned char *frame = reader->next, *body = frame + ULOG_FRAME_SIZE;
+        size_t size = frame[0] | (size_t)frame[1] << 8;
+        if (size > (size_t)(reader->end - body))
+            break;
+        reader->next = body + size;
+        if (frame[2] != 'D')
+            take_definition(reader, (char)frame[2], body, size);
+        else if (take_data(reader, body, size, message))
+            return true;
+    }
+    reader->next = reader->end;
+    return false;
+}
+
+static bool next_block(struct log_reader *reader)
+{
+    size_t size = 0;
+    const unsigned char *block = log_blocks_next(&reader->blocks, &size);
+    reader->next = block ? block : (const unsigned char *)"";
+    reader->end = reader->next + size;
+    return block != NULL;
+}
+
+bool log_next(struct log_reader *reader, struct log_message *message)
+{
+    while (!next_in_block(reader, message))
+        if (!next_block(reader))
+            return false;
+    return true;
+}
+
+const unsigned char *log_next_signals(struct log_reader *reader)
+{
+    for (struct log_message message; log_next(reader, &message);)
+        if (message.topic == reader->signals)
+            return message.fields;
+    return NULL;
+}
+
+const struct topic *log_topic(const struct log_reader *reader, const char *name)
+{
+    for (size_t i = 0; i < reader->topic_count; i++)
+        if (strcmp(reader->topics[i].topic.name, name) == 0)
+            return &reader->topics[i].topic;
+    return NULL;
+}
+
+const json_t *log_about(const struct log_reader *reader)
+{
+    return reader->about;
+}
+
+const char *log_settings(const struct log_reader *reader)
+{
+    const char *text = log_attached(reader, "settings", NULL);
+    return text ? text : "";
+}
+
+bool log_sound(const struct log_reader *reader, struct error *error)
+{
+    const struct damage *damage = &reader->blocks.damage;
+    unsigned long long from = damage->from, to = damage->to;
+    if (reader->blocks.failure)
+        return FAIL(error, STATUS_BAD_INPUT, "cannot read %s: %s", reader->path,
+                    strerror(reader->blocks.failure));
+    if (damage->count == 0)
+        return true;
+    char what[96], others[64] = "";
+    if (damage->bit >= 0)
+        snprintf(what, sizeof what, "bit %d of byte %llu is flipped", damage->bit, from);
+    else
+        snprintf(what, sizeof what, "bytes %llu to %llu are corrupt", from, to);
+    if (damage->count > 1)
+        snprintf(others, sizeof others, " In all, %d blocks do.", damage->count);
+    return FAIL(error, STATUS_BAD_INPUT,
+                "%s is damaged: %s, and the block from %.2f s to %.2f s fails its CRC.%s It was "
+                "%s; restore the file from a copy.",
+                reader->path, what, damage->early, damage->late, others,
+                damage->bit >= 0 ? "read with that bit mended" : "left out");
+}
+
+static json_t *attached_object(const struct log_reader *reader, const char *name)
+{
+    const char *text = log_attached(reader, name, NULL);
+    json_t *json = text ? json_loads(text, 0, NULL) : NULL;
+    if (json_is_object(json))
+        return json;
+    json_decref(json);
+    return NULL;
+}
+
+static bool read_header(struct log_reader *reader, struct error *error)
+{
+    if (next_block(reader) && reader->end - reader->next >= ULOG_HEADER_SIZE &&
+        memcmp(reader->next, ULOG_MAGIC, strlen(ULOG_MAGIC)) == 0) {
+        reader->next += ULOG_HEADER_SIZE;
+        next_in_block(reader, &(struct log_message){0});
+    }
+    const char *format = log_attached(reader, "spillrig_format", NULL);
+    if (format && strtol(format, NULL, 10) > LOG_FORMAT)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "%s has log format %.9s, and this spillrig reads up to %d. Update spillrig.",
+                    reader->path, format, LOG_FORMAT);
+    reader->about = attached_object(reader, "about");
+    reader->signals = log_topic(reader, "signals");
+    reader->figures = log_topic(reader, "figures");
+    if (format && reader->about && reader->signals && topic_find(reader->signals, "t_s") == 0)
+        return true;
+    return log_sound(reader, error) &&
+           FAIL(error, STATUS_BAD_INPUT,
+                "%s is not a spillrig trial's log, or is cut short within its header",
+                reader->path);
+}
+
+static struct log_reader *open_file(const char *path, struct error *error)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) {
+        error_set(error, STATUS_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    size_t size = strlen(path) + 1;
+    struct log_reader *reader = allocated(calloc(1, sizeof *reader + size));
+    reader->path = memcpy(reader->own_path, path, size);
+    log_blocks_init(&reader->blocks, descriptor, 0);
+    return reader;
+}
+
+struct log_reader *log_open(const char *path, struct error *error)
+{
+    struct log_reader *reader = open_file(path, error);
+    if (!reader || read_header(reader, error))
+        return reader;
+    log_close(reader);
+    return NULL;
+}
+
+void log_close(struct log_reader *reader)
+{
+    if (!reader)
+        return;
+    for (size_t i = 0; i < reader->topic_count; i++)
+        log_topic_free(&reader->topics[i]);
+    attachments_free(&reader->attachments);
+    close(reader->blocks.descriptor);
+    log_blocks_free(&reader->blocks);
+    json_decref(reader->about);
+    free(reader->last_figures);
+    free(reader);
+}
+
+static json_t *unfinished_summary(const struct log_reader *reader)
+{
+    const char *why = reader->blocks.damage.count > 0
+                          ? "it is damaged, and its verdict is lost"
+                          : "the trial is still running, or its program was killed, lost power or "
+                            "ran out of disk";
+    json_t *summary =
+        json_pack("{s:s, s:o}", "verdict", "aborted", "reason",
+                  json_sprintf("The log breaks off at %.2f s: %s.", reader->blocks.time, why));
+    json_object_update_missing(summary, reader->about);
+    json_t *marks = json_object();
+    for (size_t i = 0; reader->last_figures && i < reader->figures->count; i++) {
+        const char *name = reader->figures->fields[i].name;
+        size_t prefix = strncmp(name, "mark_", 5) == 0 ? 5 : 0;
+        json_object_set_new(
+            prefix ? marks : summary, name + prefix,
+            json_finite(topic_value(reader->figures, (int)i, reader->last_figures)));
+    }
+    json_object_set_new(summary, "marks", marks);
+    json_object_set_new(summary, "logged_s", json_real(reader->blocks.time));
+    return summary;
+}
+
+/* A trial's id is its file's name, so that copying or renaming a log needs nothing more. */
+static json_t *named(json_t *summary, const struct log_reader *reader, bool complete)
+{
+    const char *path = reader->path;
+    if (!json_object_get(summary, "logged_s"))
+        json_object_set_new(summary, "logged_s", json_real(reader->blocks.time));
+    char *id = allocated(strdup(basename(path))), *ending = strrchr(id, '.');
+    if (ending && strcmp(ending, ".ulg") == 0)
+        *ending = '\0';
+    json_object_set_new(summary, "id", json_printable(id));
+    json_object_set_new(summary, "log", json_path(path));
+    json_object_set_new(summary, "complete", json_boolean(complete));
+    free(id);
+    return summary;
+}
+
+json_t *log_summary(struct log_reader *reader)
+{
+    while (log_next(reader, &(struct log_message){0}))
+        continue;
+    json_t *outcome = reader->blocks.ended ? attached_object(reader, "outcome") : NULL;
+    return named(outcome ? outcome : unfinished_summary(reader), reader, outcome != NULL);
+}
+
+static json_t *last_block_outcome(struct log_reader *reader)
+{
+    int file = reader->blocks.descriptor;
+    struct checkpoint mark;
+    off_t at = lseek(file, -(off_t)sizeof mark, SEEK_END);
+    if (at < 0 || pread(file, &mark, sizeof mark, at) != sizeof mark || !mark.end ||
+        mark.at != (uint64_t)at || mark.from > mark.at)
+        return NULL;
+    log_blocks_init(&reader->blocks, file, mark.from);
+    if (next_block(reader))
+        next_in_block(reader, &(struct log_message){0});
+    return attached_object(reader, "outcome");
+}
+
+json_t *log_peek_summary(const char *path, struct error *error)
+{
+    struct log_reader *reader = open_file(path, error);
+    json_t *summary = reader ? last_block_outcome(reader) : NULL;
+    summary = summary ? named(summary, reader, true) : NULL;
+    log_close(reader);
+    if (summary)
+        return summary;
+    reader = log_open(path, error);
+    summary = reader ? log_summary(reader) : NULL;
+    log_close(reader);
+    return summary;
+}

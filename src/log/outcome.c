@@ -1,0 +1,145 @@
+#include "log/outcome.h"
+
+#include <ctype.h>
+
+#include "base/text.h"
+#include "log/field.h"
+
+#define FIGURE(name, member, scale)                                                                \
+    {                                                                                              \
+        name, offsetof(struct figures, member), scale                                              \
+    }
+
+const struct figure figure_table[FIGURES] = {
+    FIGURE("duration_s", duration, 1),
+    FIGURE("peak_wave_mm", peak_wave, 1e3),
+    FIGURE("residual_wave_mm", residual_wave, 1e3),
+    FIGURE("spill_risk", spill_risk, 1),
+    FIGURE("max_tilt_deg", max_tilt, 1 / DEGREE),
+    FIGURE("rms_tilt_error_deg", rms_tilt_error, 1 / DEGREE),
+    FIGURE("max_tilt_error_deg", max_tilt_error, 1 / DEGREE),
+    FIGURE("end_error_mm", end_error, 1e3),
+    FIGURE("least_axial_force_g", least_axial_force, 1),
+    FIGURE("estimated_peak_wave_mm", peak_wave_est, 1e3),
+    FIGURE("estimated_start_wave_mm", start_wave_est, 1e3),
+    FIGURE("logged_s", logged, 1),
+};
+
+double figure_value(const struct figure *figure, const struct figures *figures)
+{
+    double value = field_load(FIELD_DOUBLE, (const char *)figures + figure->offset);
+    return round(value * figure->scale * 1e6) / 1e6;
+}
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {"pass", "fail", "aborted"};
+    return names[verdict];
+}
+
+enum status outcome_status(const struct outcome *outcome)
+{
+    static const enum status statuses[] = {STATUS_PASS, STATUS_FAIL, STATUS_RIG_FAULT};
+    return statuses[outcome->verdict];
+}
+
+json_t *outcome_about(const struct outcome *outcome)
+{
+    bool simulated = outcome->plant == PLANT_SIM;
+    const char *tilt = simulated ? "simulation" : outcome->has_imu ? "imu" : "joints";
+    json_t *about =
+        json_pack("{s:s, s:o, s:o, s:o, s:s, s:s, s:s}", "kind", "arm", "profile",
+                  json_printable(outcome->profile), "strategy", json_printable(outcome->strategy),
+                  "rig", json_printable(outcome->rig), "plant", plant_kind_name(outcome->plant),
+                  "wave_from", simulated ? "simulation" : "estimate", "tilt_from", tilt);
+    json_object_set_new(about, "seed", json_integer((json_int_t)outcome->seed));
+    return about;
+}
+
+json_t *outcome_json(const struct outcome *outcome)
+{
+    json_t *json = json_pack("{s:s, s:o}", "verdict", verdict_name(outcome->verdict), "reason",
+                             *outcome->reason ? json_printable(outcome->reason) : json_null());
+    json_object_update_new(json, outcome_about(outcome));
+    for (const struct figure *figure = figure_table; figure < figure_table + FIGURES; figure++)
+        json_object_set_new(json, figure->name,
+                            json_finite(figure_value(figure, &outcome->figures)));
+    json_object_set_new(json, "spilled", json_boolean(outcome->spilled));
+    json_object_set_new(json, "loaded", json_boolean(!outcome->dry));
+    json_t *marks = json_pack("{s:o, s:o}", "start_s", json_finite(outcome->start),
+                              "first_motion_s", json_finite(outcome->first_motion));
+    json_t *fault = json_null();
+    if (outcome->fault != FAULT_NONE) {
+        fault = json_string(fault_name(outcome->fault));
+        json_object_set_new(marks, "fault_s", json_finite(outcome->start + outcome->fault_time));
+    }
+    json_object_set_new(json, "fault", fault);
+    json_object_set_new(json, "marks", marks);
+    json_object_set_new(json, "log", *outcome->log ? json_path(outcome->log) : json_null());
+    return json;
+}
+
+bool outcome_is_figure(const char *key, const json_t *value)
+{
+    return json_is_number(value) && strcmp(key, "seed") != 0;
+}
+
+const char *outcome_caveat(const json_t *outcome, const char *figure)
+{
+    bool of_liquid = strstr(figure, "wave") || strstr(figure, "spill") || strstr(figure, "force");
+    if (of_liquid && strcmp(json_text(outcome, "wave_from"), "estimate") == 0)
+        return "estimate";
+    if (strstr(figure, "tilt") && strcmp(json_text(outcome, "tilt_from"), "joints") == 0)
+        return "from the joints";
+    return "";
+}
+
+const char *outcome_plant(const json_t *outcome)
+{
+    const char *plant = json_text(outcome, "plant");
+    if (strcmp(plant, plant_kind_name(PLANT_HARDWARE)) == 0)
+        return plant;
+    return strcmp(plant, plant_kind_name(PLANT_EMULATED)) == 0 ? "EMULATED" : "SIMULATED";
+}
+
+static void print_part(FILE *out, const char *before, const char *text)
+{
+    if (*text) {
+        fputs(before, out);
+        text_print(out, text);
+    }
+}
+
+void outcome_print_heading(FILE *out, const json_t *outcome)
+{
+    for (const char *letter = json_text(outcome, "verdict"); islower((unsigned char)*letter);)
+        fputc(toupper(*letter++), out);
+    print_part(out, "  ", json_text(outcome, "profile"));
+    print_part(out, ", ", json_text(outcome, "strategy"));
+    print_part(out, ", on ", json_text(outcome, "rig"));
+    fprintf(out, " (%s", outcome_plant(outcome));
+    const json_t *seed = json_object_get(outcome, "seed");
+    if (seed && strcmp(json_text(outcome, "plant"), plant_kind_name(PLANT_SIM)) == 0)
+        fprintf(out, ", seed %lld", json_integer_value(seed));
+    fputs(json_is_false(json_object_get(outcome, "loaded")) ? ") with NO CUP" : ")", out);
+    print_part(out, "\n  ", json_text(outcome, "reason"));
+}
+
+void outcome_print(FILE *out, const json_t *outcome)
+{
+    outcome_print_heading(out, outcome);
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach((json_t *)outcome, key, value)
+    {
+        if (!outcome_is_figure(key, value))
+            continue;
+        struct field_label label = field_label(key);
+        fprintf(out, "\n  %-20s %9s", label.words, json_number_text(value).text);
+        print_part(out, " ", label.unit);
+        if (*outcome_caveat(outcome, key))
+            fprintf(out, " (%s)", outcome_caveat(outcome, key));
+    }
+    print_part(out, "\n  log: ", json_text(outcome, "log"));
+    fputc('\n', out);
+}

@@ -1,0 +1,95 @@
+#include "log/output.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/scalar.h"
+#include "log/notes.h"
+#include "log/ulog.h"
+
+static bool is_log(const char *path)
+{
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    if (!file)
+        return false;
+    char opening[sizeof ULOG_MAGIC - 1];
+    bool found = fread(opening, sizeof opening, 1, file) == 1 &&
+                 memcmp(opening, ULOG_MAGIC, sizeof opening) == 0;
+    fclose(file);
+    return found;
+}
+
+/* What the file is, if it is of a kind that no output replaces; else NULL. */
+static const char *kept_kind(const char *path)
+{
+    static const struct {
+        const char *pattern, *kind;
+    } kinds[] = {{"*.yaml", "a file of settings"},
+                 {"*.yml", "a file of settings"},
+                 {"*.urdf", "a file of settings"},
+                 {"*" NOTES_FILE, "a trial's notes"},
+                 {"*" NOTES_WAVE_FILE, "a trial's measured wave"}};
+    char real[PATH_MAX];
+    if (!realpath(path, real))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (fnmatch(kinds[i].pattern, path, FNM_CASEFOLD) == 0 ||
+            fnmatch(kinds[i].pattern, real, FNM_CASEFOLD) == 0)
+            return kinds[i].kind;
+    return is_log(path) ? "a trial's log" : NULL;
+}
+
+void output_make_folders(const char *path)
+{
+    char *copy = allocated(strdup(path));
+    for (char *slash = copy; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(copy, 0777);
+        *slash = '/';
+    }
+    free(copy);
+}
+
+FILE *output_open(const char *path, struct error *error)
+{
+    if (strcmp(path, "-") == 0)
+        return stdout;
+    const char *kind = kept_kind(path);
+    if (kind) {
+        error_set(error, STATUS_BAD_INPUT,
+                  "%s is %s, and nothing overwrites one. Choose another name.", path, kind);
+        return NULL;
+    }
+    FILE *out = fopen(path, "we");
+    if (!out)
+        error_set(error, STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
+    return out;
+}
+
+bool output_close(FILE *out, const char *path, struct error *error)
+{
+    bool written = fflush(out) == 0 && !ferror(out);
+    if (out != stdout && fclose(out) != 0)
+        written = false;
+    return written || FAIL(error, STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
+}
+
+void output_markup(FILE *out, const char *text)
+{
+    char *copy = allocated(strdup(text));
+    text_make_printable(copy);
+    for (const char *next = copy; *next; next++) {
+        if (strncmp(next, "\xef\xbf\xbe", 3) == 0 || strncmp(next, "\xef\xbf\xbf", 3) == 0)
+            next += 2; /* XML forbids these two characters */
+        else if (strchr("<>&\"'", *next))
+            fprintf(out, "&#%d;", *next);
+        else
+            fputc(*next, out);
+    }
+    free(copy);
+}

@@ -1,0 +1,158 @@
+#include "log/signals.h"
+
+static double tilt_of(struct vec3 axis)
+{
+    return angle_of_chord(vec3_length(vec3_sub(axis, VEC3_UP)));
+}
+
+static double lean(double component)
+{
+    return asin(clamp(component, -1, 1));
+}
+
+static struct pair slope(const struct record *record)
+{
+    return record->has_truth ? record->truth.slope : record->control.estimate.slope;
+}
+
+static double angle(const struct record *record, int joint)
+{
+    return record->has_truth ? record->truth.angle[joint] : record->sensors.joints[joint].angle;
+}
+
+/* clang-format off */
+#define FORMULA(name, value) static double name(const struct record *r) { return value; }
+
+FORMULA(estimated, !r->has_truth)
+FORMULA(spill_risk, r->has_truth ? r->truth.wave / r->freeboard : r->control.estimate.spill_risk)
+FORMULA(slope_x, slope(r).x)
+FORMULA(slope_y, slope(r).y)
+FORMULA(tilt, tilt_of(record_axis(r)))
+FORMULA(tilt_est, tilt_of(r->control.estimate.cup.axis))
+FORMULA(tilt_ref, tilt_of(r->control.tracking.reference_axis))
+FORMULA(tilt_x, lean(record_axis(r).x))
+FORMULA(tilt_y, lean(record_axis(r).y))
+FORMULA(tilt_x_ref, lean(r->control.tracking.reference_axis.x))
+FORMULA(tilt_y_ref, lean(r->control.tracking.reference_axis.y))
+FORMULA(cup_x, record_position(r).x)
+FORMULA(cup_y, record_position(r).y)
+FORMULA(cup_z, record_position(r).z)
+FORMULA(distance, vec3_length(vec3_sub(record_position(r), r->origin)))
+FORMULA(position_error,
+        vec3_length(vec3_sub(record_position(r), r->control.tracking.reference_position)))
+FORMULA(cup_speed, vec3_length(r->control.estimate.cup.velocity))
+FORMULA(q1, angle(r, 0))
+FORMULA(q2, angle(r, 1))
+FORMULA(q3, angle(r, 2))
+FORMULA(q4, angle(r, 3))
+FORMULA(q5, angle(r, 4))
+
+#define MEMBER(name, scale, member, help) {FIELD(name, struct record, member), scale, NULL, help}
+#define DERIVED(name, scale, formula, help) {{name, FIELD_DOUBLE, 0}, scale, formula, help}
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define EACH_JOINT(name, scale, array, member, help)                                               \
+    MEMBER("q1_" name, scale, array[0] member, help),                                              \
+    MEMBER("q2_" name, scale, array[1] member, NULL),                                              \
+    MEMBER("q3_" name, scale, array[2] member, NULL),                                              \
+    MEMBER("q4_" name, scale, array[3] member, NULL),                                              \
+    MEMBER("q5_" name, scale, array[4] member, NULL)
+#define WRIST(name, array, help)                                                                   \
+    MEMBER("pid4_" name, DEG, control.tracking.array[0], help),                                    \
+    MEMBER("pid5_" name, DEG, control.tracking.array[1], NULL)
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define MM 1e3
+#define DEG (1 / DEGREE)
+
+const struct signal signals[] = {
+    DERIVED("wave_mm", MM, record_wave, "Greatest height of the liquid at the wall"),
+    DERIVED("spill_risk", 1, spill_risk, "Wave over the room below the rim; 1 spills"),
+    DERIVED("tilt_deg", DEG, tilt, "Of the cup's axis from upright"),
+    DERIVED("tilt_ref_deg", DEG, tilt_ref, "The same of the reference"),
+    DERIVED("tilt_error_deg", DEG, record_tilt_error, "Between the cup's axis and the reference's"),
+    DERIVED("distance_mm", MM, distance, "Of the cup from the start, in a straight line"),
+    DERIVED("estimated", 1, estimated, "0: the cup's signals are the simulation's true ones; 1: they are estimates"),
+    MEMBER("wave_est_mm", MM, control.estimate.wave, "The controller's estimates"),
+    MEMBER("spill_risk_est", 1, control.estimate.spill_risk, NULL),
+    DERIVED("tilt_est_deg", DEG, tilt_est, NULL),
+    MEMBER("tilt_error_est_deg", DEG, control.tracking.tilt_error, NULL),
+    MEMBER("envelope_mm", MM, control.estimate.envelope, "Estimated bound on the wave if the cup stayed still"),
+    MEMBER("disagreement_deg", DEG, control.estimate.disagreement, "Between the IMU's tilt and the joints'"),
+    DERIVED("axial_force_g", 1, record_axial_force, "Felt along the cup's axis"),
+    DERIVED("slope_x_mm", MM, slope_x, "Rise of the surface at the wall, towards +x and +y"),
+    DERIVED("slope_y_mm", MM, slope_y, NULL),
+    DERIVED("tilt_x_deg", DEG, tilt_x, "Lean of the cup's axis towards +x and +y"),
+    DERIVED("tilt_y_deg", DEG, tilt_y, NULL),
+    DERIVED("tilt_x_ref_deg", DEG, tilt_x_ref, "The same of the reference"),
+    DERIVED("tilt_y_ref_deg", DEG, tilt_y_ref, NULL),
+    DERIVED("x_mm", MM, cup_x, "Centre of the still surface, in the base frame"),
+    DERIVED("y_mm", MM, cup_y, NULL),
+    DERIVED("z_mm", MM, cup_z, NULL),
+    MEMBER("x_ref_mm", MM, control.tracking.reference_position.x, "The same of the reference"),
+    MEMBER("y_ref_mm", MM, control.tracking.reference_position.y, NULL),
+    MEMBER("z_ref_mm", MM, control.tracking.reference_position.z, NULL),
+    DERIVED("position_error_mm", MM, position_error, "Between the two"),
+    DERIVED("speed_m_s", 1, cup_speed, "Estimated speed of the cup"),
+    DERIVED("q1_deg", DEG, q1, "Joint angles: true, or else as read"),
+    DERIVED("q2_deg", DEG, q2, NULL),
+    DERIVED("q3_deg", DEG, q3, NULL),
+    DERIVED("q4_deg", DEG, q4, NULL),
+    DERIVED("q5_deg", DEG, q5, NULL),
+    EACH_JOINT("ref_deg", DEG, control.tracking.reference_angle, , "Where the joints should be"),
+    EACH_JOINT("read_deg", DEG, sensors.joints, .angle, "What the encoders said"),
+    EACH_JOINT("goal_deg", DEG, goals.joints.angle, , "What the servos were told"),
+    EACH_JOINT("feedforward_deg", DEG, control.tracking.feedforward, , "Added to the goal by feed-forward"),
+    EACH_JOINT("sag_deg", DEG, control.tracking.sag, , "Added to the goal against sag"),
+    EACH_JOINT("load", 1, sensors.joints, .load, "Signed share of full effort"),
+    EACH_JOINT("supply_v", 1, sensors.joints, .voltage, "Servo voltage"),
+    EACH_JOINT("temperature_degc", 1, sensors.joints, .temperature, "Servo temperature"),
+    WRIST("error_deg", error, "Orientation error that the PID sees, at joints 4 and 5"),
+    WRIST("p_deg", p, "Its proportional term"),
+    WRIST("i_deg", i, "Its integral term"),
+    WRIST("d_deg", d, "Its derivative term"),
+    MEMBER("trial_time_s", 1, time, "Since the profile's steps began"),
+    MEMBER("phase", 1, phase, "1 approach, 2 steps, 3 settling"),
+    MEMBER("step", 1, control.step, "Of the profile, from 0; -1 for none"),
+    MEMBER("moving", 1, control.moving, "1 while the reference is not at rest"),
+    MEMBER("state", 1, control.state, "0 disabled, 1 enabling, 2 holding, 3 running, 4 jogging, 5 stopping, 6 braking from a fault, 7 fault"),
+    MEMBER("fault", 1, control.fault.cause, "The latched fault, by number; 0 for none"),
+    MEMBER("late_us", 1e6, late, "How late the daemon's tick woke"),
+    MEMBER("busy_us", 1e6, busy, "How long it took"),
+    MEMBER("arm_bad_frames", 1, sensors.buses[DEVICE_ARM].bad_frames, "Corrupt, late or missing since the last tick"),
+    MEMBER("imu_bad_frames", 1, sensors.buses[DEVICE_IMU].bad_frames, NULL),
+    MEMBER("arm_round_trip_ms", 1e3, sensors.buses[DEVICE_ARM].round_trip, "Of the last exchange on the bus"),
+    MEMBER("imu_round_trip_ms", 1e3, sensors.buses[DEVICE_IMU].round_trip, NULL),
+};
+/* clang-format on */
+
+const size_t signal_count = COUNT_OF(signals);
+_Static_assert(COUNT_OF(signals) <= SIGNALS_MAX, "raise SIGNALS_MAX");
+
+const struct signal *signal_named(const char *name)
+{
+    for (size_t i = 0; i < signal_count; i++)
+        if (strcmp(signals[i].field.name, name) == 0)
+            return &signals[i];
+    return NULL;
+}
+
+bool signal_is_controllers(const struct signal *signal)
+{
+    size_t at = signal->field.offset;
+    if (signal->derive)
+        return signal->derive == tilt_est || signal->derive == tilt_ref;
+    return at - offsetof(struct record, goals) < sizeof(struct goals) ||
+           at - offsetof(struct record, control) < sizeof(struct telemetry);
+}
+
+json_t *signals_json(const struct record *record)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < signal_count; i++) {
+        double value = signal_value(&signals[i], record);
+        if (isfinite(value))
+            json_object_set_new_nocheck(object, signals[i].field.name, json_real(value));
+    }
+    return object;
+}

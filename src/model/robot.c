@@ -1,0 +1,42 @@
+#include "model/robot.h"
+
+void robot_place(const struct robot *robot, const double angle[MAX_JOINTS],
+                 struct robot_frames *frames)
+{
+    double sine[MAX_JOINTS], cosine[MAX_JOINTS];
+    for (int j = 0; j < JOINTS; j++)
+        sincos(angle[j], &sine[j], &cosine[j]);
+    struct pose frame = robot->links[0].origin;
+    for (int j = 0; j < JOINTS; j++) {
+        struct vec3 x = frame.rotation.x, y = frame.rotation.y;
+        frame.rotation.x = vec3_add_scaled(vec3_scale(x, cosine[j]), y, sine[j]);
+        frame.rotation.y = vec3_add_scaled(vec3_scale(y, cosine[j]), x, -sine[j]);
+        frames->links[j] = frame;
+        frame = pose_multiply(frame, j + 1 < JOINTS ? robot->links[j + 1].origin : robot->cup);
+    }
+    frames->cup = frame;
+}
+
+struct pose robot_cup_pose(const struct robot *robot, const double angle[MAX_JOINTS])
+{
+    struct robot_frames frames;
+    robot_place(robot, angle, &frames);
+    return frames.cup;
+}
+
+struct body_motion robot_motion(const struct robot_frames *frames, const struct joint_state *joints)
+{
+    struct body_motion body = {.pose.rotation = frames->cup.rotation};
+    for (int j = 0; j < JOINTS; j++)
+        link_motion(&body, &frames->links[j], joints->speed[j], joints->accel[j]);
+    link_motion(&body, &frames->cup, 0, 0);
+    return body;
+}
+
+int robot_outside_range(const struct robot *robot, const double angle[MAX_JOINTS])
+{
+    for (int j = 0; j < JOINTS; j++)
+        if (!(angle[j] >= robot->links[j].lower && angle[j] <= robot->links[j].upper))
+            return j;
+    return -1;
+}

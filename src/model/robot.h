@@ -1,0 +1,74 @@
+/* A chain of five revolute joints, and its forward kinematics. */
+#pragma once
+
+#include "model/motion.h"
+#include "model/servo.h"
+
+enum { NAME_SIZE = 64 };
+
+/* Mass properties, in the frame of whatever carries them. */
+struct body {
+    double mass;         /* kg */
+    struct vec3 centre;  /* m */
+    struct mat3 inertia; /* about the centre, kg m^2 */
+};
+
+/* A joint and the link it turns. The link's frame is parent x origin x Rz(angle). */
+struct link {
+    char name[NAME_SIZE];
+    struct pose origin;
+    double lower, upper; /* rad */
+    struct body body;
+};
+
+/* What a plan may ask of each joint. */
+struct joint_limits {
+    double speed[MAX_JOINTS]; /* rad/s */
+    double accel[MAX_JOINTS]; /* rad/s^2 */
+    double jerk[MAX_JOINTS];  /* rad/s^3 */
+};
+
+struct robot {
+    int joint_count;
+    struct link links[MAX_JOINTS];
+    struct servo servos[MAX_JOINTS];
+    struct joint_limits limits;
+    /* Set by rig_hold(), in the last link's frame: */
+    struct pose cup;  /* centre of the still surface, z along the cup's axis */
+    struct body hand; /* the last link together with what it holds */
+};
+
+/* Where everything is at one set of angles, in the base frame. Joint j turns about links[j].z. */
+struct robot_frames {
+    struct pose links[MAX_JOINTS];
+    struct pose cup;
+};
+
+void robot_place(const struct robot *robot, const double angle[MAX_JOINTS],
+                 struct robot_frames *frames);
+
+/* The cup's pose alone. */
+struct pose robot_cup_pose(const struct robot *robot, const double angle[MAX_JOINTS]);
+
+/* The cup's motion for the speeds and accelerations in `joints`, placed as in `frames`. */
+struct body_motion robot_motion(const struct robot_frames *frames,
+                                const struct joint_state *joints);
+
+/* Carries a motion from a link's parent on to the link, which is placed at `frame`. Leaves the
+ * rotation. */
+static inline void link_motion(struct body_motion *body, const struct pose *frame, double speed,
+                               double accel)
+{
+    struct vec3 reach = vec3_sub(frame->position, body->pose.position);
+    struct vec3 axis = frame->rotation.z;
+    struct vec3 swept = vec3_cross(body->spin, reach);
+    body->velocity = vec3_add(body->velocity, swept);
+    body->accel = vec3_add(body->accel, body_swing(body, reach));
+    body->spin_rate = vec3_add(vec3_add_scaled(body->spin_rate, axis, accel),
+                               vec3_scale(vec3_cross(body->spin, axis), speed));
+    body->spin = vec3_add_scaled(body->spin, axis, speed);
+    body->pose.position = frame->position;
+}
+
+/* The first joint outside its range, or -1. */
+int robot_outside_range(const struct robot *robot, const double angle[MAX_JOINTS]);

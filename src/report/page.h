@@ -1,0 +1,23 @@
+/* One self-contained HTML page: data as JSON, drawn by the scripts in src/report/page/. */
+#pragma once
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "base/error.h"
+
+/*
+ * A page of charts, each of which can be zoomed and saved as SVG. `page` is released, and is
+ *     {"title", "subtitle"?, "charts": [
+ *         {"title", "x": {"label", "log"?}, "y": {"label", "log"?}, "levels"?: [{"value",
+ * "label"}], "lines": [{"name", "x": [..], "y": [..], "dash"?: true, "dots"?: true}]}]}
+ */
+bool page_write_charts(const char *path, json_t *page, struct error *error);
+
+/* Every `stride`th double as such an array, with null for a gap. */
+json_t *page_numbers(const double *values, size_t count, size_t stride);
+
+/* The parts of any page. The script's `pages[name]` draws it from the blocks of data. */
+void page_begin(FILE *out, const char *title);
+void page_data(FILE *out, const json_t *data);
+void page_end(FILE *out, const char *name);

@@ -1,0 +1,100 @@
+/* The keys of a profile: the cup, the strategy, its limits and the steps. */
+#include "plan/strategy.h"
+#include "settings/keys.h"
+#include "settings/settings.h"
+#include "settings/step_keys.h"
+
+#define PROFILE(member) AT(struct settings, profile.member)
+#define LEAST_WAVE 1e-5 /* m */
+#define WAVE_OF_RIM 0.4
+
+/* At 20 C. */
+static const struct embedded_file liquids[] = {
+    {"water", "{density: 998.2, viscosity: 1.002e-3}"},
+    {"milk", "{density: 1030, viscosity: 2.1 mPa s}"},
+    {"ethanol", "{density: 789, viscosity: 1.2 mPa s}"},
+    {"oil", "{density: 915, viscosity: 80 mPa s}"},
+    {"glycerol", "{density: 1261, viscosity: 1.41 Pa s}"},
+    {0},
+};
+
+static const struct key liquid_keys[] = {
+    {"density", KEY_NUMBER, PROFILE(cup.density), .unit = UNIT_DENSITY, .least = 300, .most = 20000,
+     .help = "Density"},
+    {"viscosity", KEY_NUMBER, PROFILE(cup.viscosity), .unit = UNIT_VISCOSITY, .least = 1e-5,
+     .most = 2, .help = "Dynamic viscosity"},
+    {0},
+};
+
+static const char *strategy_name(size_t index)
+{
+    return strategy_at(index) ? strategy_at(index)->name : NULL;
+}
+
+static const struct key keys[] = {
+    {"format", KEY_INTEGER, AT(struct settings, format), .least = 1, .most = 1, .preset = "1",
+     .help = "Version of the file format"},
+    {"name", KEY_TEXT, PROFILE(name), .help = "The profile's name; by default its file's"},
+    {"cup.radius", KEY_NUMBER, PROFILE(cup.radius), .unit = UNIT_LENGTH, .least = 0.005,
+     .most = 0.5, .preset = "30 mm", .help = "Inside radius"},
+    {"cup.fill", KEY_NUMBER, PROFILE(cup.fill), .unit = UNIT_LENGTH, .least = 0.002, .most = 1,
+     .preset = "60 mm", .help = "Depth of the liquid"},
+    {"cup.height", KEY_NUMBER, PROFILE(cup.height), .unit = UNIT_LENGTH, .least = 0.005, .most = 1,
+     .preset = "80 mm", .help = "Inside height"},
+    {"cup.liquid", KEY_RECORD, .keys = liquid_keys, .stock = liquids, .preset = "water",
+     .help = "The liquid, by name or by its density and viscosity"},
+    {"liquid", KEY_RECORD, .keys = liquid_keys, .stock = liquids, .input_only = true,
+     .help = "The same as `cup.liquid`"},
+    {"strategy", KEY_TEXT, PROFILE(strategy), .choice = strategy_name, .preset = "pendulum",
+     .help = "How the cup is carried"},
+    {"pendulum.ratio", KEY_NUMBER, PROFILE(pendulum_ratio), .least = 0.5, .most = 50, .preset = "6",
+     .help = "Length of the pendulum's rod over the cup's height"},
+    {"speed", KEY_NUMBER, PROFILE(speed), .unit = UNIT_SHARE, .least = 0.01, .most = 1,
+     .preset = "1", .help = "Share of full speed for every motion, as for a dry run"},
+    {"limits.wave", KEY_NUMBER, PROFILE(limits.wave), .unit = UNIT_LENGTH, .least = LEAST_WAVE,
+     .most = 0.5, .preset = "2 mm",
+     .help = "Highest wave during a step; if not given, also at most 0.4 of the way to the rim"},
+    {"limits.residual", KEY_NUMBER, AT(struct settings, residual), .unit = UNIT_LENGTH,
+     .least = 1e-6, .most = 0.5, .word = "auto", .word_value = NAN, .preset = "auto",
+     .help = "Highest wave in the second after a step; auto is a quarter of limits.wave"},
+    {"limits.corridor", KEY_NUMBER, PROFILE(limits.corridor), .unit = UNIT_LENGTH, .least = 1e-4,
+     .most = 1, .preset = "20 mm",
+     .help = "Furthest that the surface's centre strays from its path"},
+    {"limits.heave", KEY_NUMBER, PROFILE(limits.heave), .unit = UNIT_SHARE, .least = 0.01,
+     .most = 0.7, .preset = "0.3",
+     .help = "The force along the cup stays within this share of 1 g"},
+    {"limits.spread", KEY_NUMBER, PROFILE(limits.spread), .unit = UNIT_SHARE, .most = 0.3,
+     .preset = "0.05", .help = "The wave limits hold with every frequency off by this share"},
+    {"limits.spill_risk", KEY_NUMBER, PROFILE(limits.spill_risk), .unit = UNIT_SHARE, .least = 0.01,
+     .most = 10, NONE_IS(INFINITY), .preset = "0.5",
+     .help = "A soft arm is slowed until simulation shows less spill risk than this"},
+    {"start", KEY_NUMBER, VECTOR(struct settings, profile.start), ANY_PLACE,
+     .help = "Where the centre of the still surface begins, in the arm's base frame"},
+    {"steps", KEY_TAGGED, LIST(struct settings, profile.steps, profile.step_count, STEPS_MAX),
+     .keys = step_keys, .help = "What to do, in order"},
+    {0},
+};
+
+static bool finish(void *record, struct key_origins *origins)
+{
+    struct settings *settings = record;
+    struct profile *profile = &settings->profile;
+    if (profile->cup.fill >= profile->cup.height) {
+        const double *blamed =
+            KEY_GIVEN(origins, profile->cup.fill) ? &profile->cup.fill : &profile->cup.height;
+        return KEY_FAIL(origins, *blamed, "leaves no rim: the cup is %s high and filled to %s.",
+                        unit_rounded(profile->cup.height, UNIT_LENGTH).text,
+                        unit_rounded(profile->cup.fill, UNIT_LENGTH).text);
+    }
+    if (!KEY_GIVEN(origins, profile->limits.wave))
+        profile->limits.wave =
+            clamp(WAVE_OF_RIM * cup_freeboard(&profile->cup), LEAST_WAVE, profile->limits.wave);
+    profile->limits.residual =
+        isnan(settings->residual) ? profile->limits.wave / 4 : settings->residual;
+    if (profile->step_count && !KEY_GIVEN(origins, profile->start))
+        return KEY_FAIL(origins, profile->steps, "need a start, such as start: [0.3, 0, 0.14].");
+    profile->start_line = KEY_PLACE(origins, profile->start).line;
+    return steps_finish(profile->steps, profile->step_count, &settings->chain, origins);
+}
+
+const struct key_section profile_section = {"Profile", keys, finish};

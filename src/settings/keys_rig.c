@@ -1,0 +1,222 @@
+/* The keys of the machine: its geometry, servos, limits, grasp, IMU and workspace. */
+#include <stdio.h>
+
+#include "settings/keys.h"
+#include "settings/settings.h"
+#include "settings/urdf.h"
+
+#define RIG(member) AT(struct settings, rig.member)
+#define RIG_VECTOR(member) VECTOR(struct settings, rig.member)
+#define SERVOS(member) EACH_OF(struct settings, rig.robot.servos, member)
+#define ANY_LENGTH .unit = UNIT_LENGTH, .least = -5, .most = 5
+#define ANY_ANGLE .unit = UNIT_ANGLE, .least = -4 * M_PI, .most = 4 * M_PI
+
+/* A struct chain_dh begins with a struct chain_joint, so the two tables share these rows. */
+// clang-format off
+#define LINK_ROWS                                                                                  \
+    {"name", KEY_TEXT, AT(struct chain_joint, name), .help = "The joint's name, for messages"},    \
+    {"lower", KEY_NUMBER, AT(struct chain_joint, lower), ANY_ANGLE, .preset = "-180 deg",          \
+     .help = "Lower end of the joint's range"},                                                    \
+    {"upper", KEY_NUMBER, AT(struct chain_joint, upper), ANY_ANGLE, .preset = "180 deg",           \
+     .help = "Upper end of the joint's range"},                                                    \
+    {"mass", KEY_NUMBER, AT(struct chain_joint, mass), .unit = UNIT_MASS, .most = 50,              \
+     .help = "Mass of the link that the joint turns"},                                             \
+    {"centre", KEY_NUMBER, VECTOR(struct chain_joint, centre), ANY_LENGTH,                         \
+     .help = "Its centre of mass, in its own frame"},                                              \
+    {"inertia", KEY_NUMBER, VECTOR(struct chain_joint, inertia), .unit = UNIT_INERTIA,             \
+     .least = -100, .most = 100, .help = "Its inertia about that centre: xx, yy, zz, xy, xz, yz"}
+// clang-format on
+
+static const struct key joint_keys[] = {
+    LINK_ROWS,
+    {"xyz", KEY_NUMBER, VECTOR(struct chain_joint, xyz), ANY_LENGTH,
+     .help = "The joint's place in the link before it"},
+    {"rpy", KEY_NUMBER, VECTOR(struct chain_joint, rpy), ANY_ANGLE,
+     .help = "Its frame's roll, pitch and yaw there, as in URDF"},
+    {"axis", KEY_NUMBER, VECTOR(struct chain_joint, axis), .least = -1, .most = 1,
+     .preset = "0, 0, 1", .help = "The direction it turns about, in that frame"},
+    {0},
+};
+
+static const struct key dh_keys[] = {
+    LINK_ROWS,
+    {"theta", KEY_NUMBER, AT(struct chain_dh, theta), ANY_ANGLE,
+     .help = "Turn about z, added to the joint's angle"},
+    {"d", KEY_NUMBER, AT(struct chain_dh, d), ANY_LENGTH, .help = "Then a shift along z"},
+    {"a", KEY_NUMBER, AT(struct chain_dh, a), ANY_LENGTH, .help = "Then a shift along x"},
+    {"alpha", KEY_NUMBER, AT(struct chain_dh, alpha), ANY_ANGLE, .help = "Then a turn about x"},
+    {0},
+};
+
+static const struct key urdf_keys[] = {
+    {"file", KEY_PATH, AT(struct settings, chain.urdf), .required = true, .help = "The URDF file"},
+    {"tool", KEY_TEXT, AT(struct settings, chain.urdf_tool),
+     .help = "The link that holds the cup; by default the end of the five-joint chain"},
+    {0},
+};
+
+static bool use_dh(void *record, struct error *error)
+{
+    (void)error;
+    chain_from_dh(&((struct settings *)record)->chain);
+    return true;
+}
+
+static bool use_urdf(void *record, struct error *error)
+{
+    struct chain *chain = &((struct settings *)record)->chain;
+    if (!*chain->urdf)
+        return FAIL(error, STATUS_BAD_INPUT, "urdf needs a file.");
+    return urdf_load(chain, chain->urdf, chain->urdf_tool, error);
+}
+
+static const struct key keys[] = {
+    {"rig_name", KEY_TEXT, RIG(name), .help = "The rig's name; a rig file calls it `name`"},
+    {"rate", KEY_NUMBER, RIG(rate), .unit = UNIT_FREQUENCY, .least = 20, .most = 1000,
+     .preset = "100 Hz", .help = "Rate of the control tick"},
+    {"exact", KEY_FLAG, RIG(exact), .preset = "false",
+     .help = "Simulated joints reach each goal exactly, and `servos` does not apply"},
+    {"joints", KEY_RECORD, EACH(struct settings, chain.joints), .keys = joint_keys,
+     .help = "The five joints from the base out: three place the cup, two aim it"},
+    {"tool.xyz", KEY_NUMBER, VECTOR(struct settings, chain.tool_xyz), ANY_LENGTH,
+     .help = "The tool's place in the last link"},
+    {"tool.rpy", KEY_NUMBER, VECTOR(struct settings, chain.tool_rpy), ANY_ANGLE,
+     .help = "Its roll, pitch and yaw there"},
+    {"dh", KEY_RECORD, EACH(struct settings, chain.dh), .keys = dh_keys, .input_only = true,
+     .then = use_dh,
+     .help = "Sets `joints` and `tool` from standard Denavit-Hartenberg parameters"},
+    {"urdf", KEY_RECORD, .keys = urdf_keys, .input_only = true, .then = use_urdf,
+     .help = "Sets `joints` and `tool` from a URDF file"},
+
+    {"joint_limits.speed", KEY_NUMBER, EACH(struct settings, rig.robot.limits.speed),
+     .unit = UNIT_ANGULAR_SPEED, .least = 0.01, .most = 20, .preset = "1 rad/s",
+     .help = "Most speed that a plan may ask of a joint"},
+    {"joint_limits.accel", KEY_NUMBER, EACH(struct settings, rig.robot.limits.accel),
+     .unit = UNIT_ANGULAR_ACCEL, .least = 0.01, .most = 1000, .preset = "5 rad/s^2",
+     .help = "Most acceleration"},
+    {"joint_limits.jerk", KEY_NUMBER, EACH(struct settings, rig.robot.limits.jerk),
+     .unit = UNIT_ANGULAR_JERK, .least = 0.1, .most = 1e6, .preset = "50 rad/s^3",
+     .help = "Most jerk"},
+
+    {"servos.stiffness", KEY_NUMBER, SERVOS(stiffness), .unit = UNIT_STIFFNESS, .least = 0.1,
+     .most = 1e5, .preset = "17.8", .help = "Torque for each radian between goal and shaft"},
+    {"servos.damping", KEY_NUMBER, SERVOS(damping), .unit = UNIT_DAMPING, .most = 1e4,
+     .preset = "0.608", .help = "Back EMF and viscous friction"},
+    {"servos.rotor_inertia", KEY_NUMBER, SERVOS(rotor_inertia), .unit = UNIT_INERTIA, .least = 1e-5,
+     .most = 100, .preset = "0.0284", .help = "Inertia of motor and gears, at the output"},
+    {"servos.friction", KEY_NUMBER, SERVOS(friction), .unit = UNIT_TORQUE, .most = 100,
+     .preset = "0", .help = "Dry friction"},
+    {"servos.backlash", KEY_NUMBER, EACH(struct settings, backlash), .unit = UNIT_ANGLE,
+     .most = 10 * DEGREE, .word = "auto", .word_value = NAN, .preset = "auto",
+     .help =
+         "Whole play between motor and shaft, as the controller knows it; auto is sim.backlash"},
+    {"servos.gear_stiffness", KEY_NUMBER, SERVOS(gear_stiffness), .unit = UNIT_STIFFNESS,
+     .least = 1, .most = 1e6, .preset = "150", .help = "Stiffness of the teeth once they touch"},
+    {"servos.stall_torque", KEY_NUMBER, SERVOS(stall_torque), .unit = UNIT_TORQUE, .least = 0.01,
+     .most = 1e4, .preset = "1.86", .help = "Most torque, at rest"},
+    {"servos.free_speed", KEY_NUMBER, SERVOS(free_speed), .unit = UNIT_ANGULAR_SPEED, .least = 0.1,
+     .most = 1000, .preset = "5.22", .help = "Speed at which no torque is left"},
+    {"servos.resolution", KEY_NUMBER, SERVOS(resolution), .unit = UNIT_ANGLE, .least = 1e-9,
+     .most = 2 * DEGREE, .preset = "0.087890625 deg", .help = "One step of the encoder"},
+    {"servos.delay", KEY_NUMBER, SERVOS(delay), .unit = UNIT_TIME, .most = 0.1, .preset = "0",
+     .help = "From the tick that sends a goal until the servo acts on it"},
+    {"servos.voltage", KEY_NUMBER, SERVOS(voltage), .unit = UNIT_VOLTAGE, .least = 1, .most = 1000,
+     .preset = "12 V", .help = "Nominal supply"},
+
+    {"grasp.offset", KEY_NUMBER, RIG_VECTOR(grasp.offset), .unit = UNIT_LENGTH, .least = -1,
+     .most = 1, .help = "The gripped point on the cup's axis, in the tool's frame"},
+    {"grasp.rotation", KEY_NUMBER, RIG_VECTOR(grasp.rotation), ANY_ANGLE,
+     .help = "Roll, pitch and yaw of the cup in the tool's frame; its z is up"},
+    {"grasp.level", KEY_NUMBER, RIG(grasp.level), .unit = UNIT_SHARE, .most = 3, .preset = "0.5",
+     .help = "Where the cup is gripped, as a share of its fill; 1 is the surface"},
+    {"grasp.cup_mass", KEY_NUMBER, RIG(grasp.cup_mass), .unit = UNIT_MASS, .most = 5,
+     .preset = "30 g", .help = "Mass of the empty cup"},
+    {"grasp.extra_mass", KEY_NUMBER, RIG(grasp.extra_mass), .unit = UNIT_MASS, .least = -5,
+     .most = 5, .preset = "0", .help = "Mass at the gripped point beyond cup and liquid"},
+
+    {"imu.fitted", KEY_FLAG, RIG(imu.fitted), .preset = "false",
+     .help = "Whether there is an IMU on the cup; without one, tilt comes from the joints"},
+    {"imu.offset", KEY_NUMBER, RIG_VECTOR(imu.offset), .unit = UNIT_LENGTH, .least = -1, .most = 1,
+     .help = "The IMU's place from the gripped point, in the cup's axes"},
+    {"imu.rotation", KEY_NUMBER, RIG_VECTOR(imu.rotation), ANY_ANGLE,
+     .help = "Roll, pitch and yaw of its axes in the cup's"},
+    {"imu.gyro_bias", KEY_NUMBER, RIG_VECTOR(imu.gyro_bias), .unit = UNIT_ANGULAR_SPEED,
+     .least = -0.5, .most = 0.5, .help = "Subtracted from each gyro reading"},
+    {"imu.accel_bias", KEY_NUMBER, RIG_VECTOR(imu.accel_bias), .unit = UNIT_ACCEL, .least = -3,
+     .most = 3, .help = "Subtracted from each accelerometer reading"},
+    {"imu.delay", KEY_NUMBER, RIG(imu.delay), .unit = UNIT_TIME, .most = 0.2, .preset = "0",
+     .help = "Delay of its own filter"},
+    {"imu.rate", KEY_NUMBER, RIG(imu.rate), .unit = UNIT_FREQUENCY, .least = 10, .most = 1000,
+     .preset = "200 Hz", .help = "Its samples each second"},
+
+    {"workspace.table", KEY_NUMBER, RIG(scene.table), ANY_LENGTH, NONE_IS(-INFINITY), .preset = "0",
+     .help = "Height of the table's top"},
+    {"workspace.clearance", KEY_NUMBER, RIG(scene.clearance), .unit = UNIT_LENGTH, .most = 0.5,
+     .preset = "5 mm", .help = "Kept between the table and the arm or cup"},
+    {"workspace.low", KEY_NUMBER, RIG_VECTOR(scene.low), ANY_LENGTH, NONE_IS(-INFINITY),
+     .preset = "none, none, none", .help = "Lowest x, y and z for the centre of the surface"},
+    {"workspace.high", KEY_NUMBER, RIG_VECTOR(scene.high), ANY_LENGTH, NONE_IS(INFINITY),
+     .preset = "none, none, none", .help = "Highest x, y and z"},
+    {"ready", KEY_NUMBER, RIG_VECTOR(ready), ANY_ANGLE,
+     .help = "Joint angles for loading, with the cup upright; plans keep its bend of the elbow"},
+    {"park", KEY_NUMBER, RIG_VECTOR(park), ANY_ANGLE,
+     .help = "Joint angles of the folded rest, where torque may go off"},
+    {0},
+};
+
+static bool check_chain(struct chain *chain, struct key_origins *origins)
+{
+    double length = 0;
+    for (int j = 0; j < JOINTS; j++) {
+        struct chain_joint *joint = &chain->joints[j];
+        if (!*joint->name)
+            snprintf(joint->name, sizeof joint->name, "joint%d", j + 1);
+        if (joint->lower >= joint->upper)
+            return KEY_FAIL(origins, joint->lower, "must be below the joint's upper end, %s.",
+                            unit_rounded(joint->upper, UNIT_ANGLE).text);
+        if (vec3_length(joint->axis) < 1e-6)
+            return KEY_FAIL(origins, joint->axis, "has no direction.");
+        if (joint->inertia[0] < 0 || joint->inertia[1] < 0 || joint->inertia[2] < 0)
+            return KEY_FAIL(origins, joint->inertia, "cannot be negative in xx, yy or zz.");
+        length += j ? vec3_length(joint->xyz) : 0;
+    }
+    return length > 0 || KEY_FAIL(origins, chain->joints,
+                                  "must be given, with each joint's xyz. Or give dh or "
+                                  "urdf, or start the rig file from another with \"base: so101\".");
+}
+
+static bool check_pose(const struct rig *rig, const double (*pose)[MAX_JOINTS],
+                       struct key_origins *origins)
+{
+    int j = robot_outside_range(&rig->robot, *pose);
+    if (j < 0)
+        return true;
+    const struct link *link = &rig->robot.links[j];
+    return KEY_FAIL(origins, *pose, "has %s at %s, outside its range of %s to %s.", link->name,
+                    unit_rounded((*pose)[j], UNIT_ANGLE).text,
+                    unit_rounded(link->lower, UNIT_ANGLE).text,
+                    unit_rounded(link->upper, UNIT_ANGLE).text);
+}
+
+static bool check_rig(const struct rig *rig, struct key_origins *origins)
+{
+    struct vec3 room = vec3_sub(rig->scene.high, rig->scene.low);
+    if (room.x <= 0 || room.y <= 0 || room.z <= 0)
+        return KEY_FAIL(origins, rig->scene.high, "must be above workspace.low in x, y and z.");
+    return check_pose(rig, &rig->ready, origins) && check_pose(rig, &rig->park, origins);
+}
+
+static bool finish(void *record, struct key_origins *origins)
+{
+    struct settings *settings = record;
+    if (!check_chain(&settings->chain, origins))
+        return false;
+    for (int j = 0; j < JOINTS; j++)
+        settings->rig.robot.servos[j].backlash =
+            isnan(settings->backlash[j]) ? settings->sim.backlash : settings->backlash[j];
+    chain_build(&settings->chain, &settings->rig);
+    rig_hold(&settings->rig, &settings->profile.cup, true);
+    return check_rig(&settings->rig, origins);
+}
+
+const struct key_section rig_section = {"Rig", keys, finish};

@@ -1,0 +1,120 @@
+#include "settings/lookup.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/scalar.h"
+#include "base/suggest.h"
+
+/* Keys that users bring from elsewhere, and what to do instead. */
+static const char *const misplaced[][2] = {
+    {"rig", "Choose the rig with --rig, or start a rig file from another with \"base\"."},
+    {"seed", "Choose it with --seed."},
+    {"model", "If this is a pendulum experiment, run it with \"spillrig model\"."},
+    {"strategy", "If this is an arm's profile, run it with \"spillrig sim\"."},
+    {"<<", "YAML's merge key is not read. Use an alias for the whole value, or \"base\"."},
+};
+
+const struct key *lookup_key(const struct key *keys, const char *name, bool *is_group)
+{
+    size_t length = strlen(name);
+    *is_group = false;
+    for (const struct key *key = keys; key->name; key++) {
+        if (key->name[0] != name[0] || strncmp(key->name, name, length) != 0)
+            continue;
+        if (!key->name[length])
+            return key;
+        *is_group |= key->name[length] == '.';
+    }
+    return NULL;
+}
+
+static const char *last_word(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot ? dot + 1 : name;
+}
+
+void lookup_refuse_key(const struct key *keys, const char *name, const char *shown,
+                       struct error *error)
+{
+    struct suggestion suggestion = {.typed = last_word(name)};
+    size_t group = suggestion.typed - name;
+    for (const struct key *key = keys; key->name; key++)
+        if (strncmp(key->name, name, group) == 0)
+            suggestion_offer(&suggestion, key->name + group, strcspn(key->name + group, "."));
+    /* The right word in the wrong place, as when a line is indented wrongly. */
+    for (const struct key *key = keys; key->name && suggestion.distance != 1; key++)
+        if (strcmp(last_word(key->name), suggestion.typed) == 0) {
+            suggestion_insist(&suggestion, key->name);
+            break;
+        }
+    const char *remedy = suggestion_text(&suggestion);
+    if (strchr(suggestion.typed, ':'))
+        remedy = "Put a space after the colon.";
+    else if (strspn(suggestion.typed, "0123456789"))
+        remedy = "If this is the end of a number, write it with a decimal point.";
+    for (size_t i = 0; i < COUNT_OF(misplaced); i++)
+        if (strcmp(shown, misplaced[i][0]) == 0)
+            remedy = misplaced[i][1];
+    error_set(error, STATUS_BAD_INPUT, "%.120s is not a key. %s", shown, remedy);
+}
+
+const char *lookup_stock(const struct key *key, const char *name)
+{
+    const struct embedded_file *row = key->stock;
+    while (row && row->path && strcasecmp(row->path, name) != 0)
+        row++;
+    return row ? row->text : NULL;
+}
+
+/* The length of the name by which a shipped file is known in `folder`, or 0. */
+static size_t shipped_name(const char *path, const char *folder)
+{
+    const char *ending = strrchr(path, '.');
+    if (!folder || strncmp(path, folder, strlen(folder)) != 0 || strcmp(ending, ".yaml") != 0)
+        return 0;
+    return ending - path - strlen(folder);
+}
+
+bool lookup_name(const struct key *key, size_t index, char *name, size_t size)
+{
+    for (const struct embedded_file *row = key->stock; row && row->path; row++)
+        if (index-- == 0)
+            return snprintf(name, size, "%s", row->path) > 0;
+    for (const struct embedded_file *file = embedded_files; file->path; file++) {
+        int length = (int)shipped_name(file->path, key->folder);
+        if (length && !strchr(file->path + strlen(key->folder), '/') && index-- == 0)
+            return snprintf(name, size, "%.*s", length, file->path + strlen(key->folder)) > 0;
+    }
+    return false;
+}
+
+static void refuse_file(const struct key *key, const char *typed, const char *path,
+                        struct error *error)
+{
+    struct suggestion suggestion = {.typed = basename(typed)};
+    char name[64];
+    for (size_t i = 0; lookup_name(key, i, name, sizeof name); i++)
+        suggestion_offer(&suggestion, name, strlen(name));
+    error_set(error, STATUS_BAD_INPUT, "There is no file %.200s%s%s", path,
+              *suggestion.listed ? ", and nothing built in has that name. " : ".",
+              suggestion_text(&suggestion));
+}
+
+char *lookup_file(const struct key *key, const char *name, const char *from, struct error *error)
+{
+    for (const struct embedded_file *file = embedded_files; file->path; file++)
+        if (*name && shipped_name(file->path, key->folder) == strlen(name) &&
+            strncasecmp(file->path + strlen(key->folder), name, strlen(name)) == 0)
+            return file_format(SHIPPED "%s", file->path);
+    char *path = file_beside(from, name);
+    if (strncmp(path, SHIPPED, strlen(SHIPPED)) == 0 || access(path, F_OK) == 0 || errno != ENOENT)
+        return path;
+    refuse_file(key, name, path, error);
+    free(path);
+    return NULL;
+}

@@ -1,0 +1,170 @@
+#include "settings/reference.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/files.h"
+#include "settings/experiment.h"
+#include "settings/lookup.h"
+#include "settings/members.h"
+#include "settings/sections.h"
+
+enum { TABLES_MAX = 128, CHOICES_SHOWN = 32 };
+
+struct listing {
+    FILE *out;
+    const char *word;  /* NULL for the page */
+    const char *title; /* of the section, until it is printed */
+    size_t rows;
+    /* The page gives a record's members once, however many keys have them. */
+    struct {
+        const struct key *keys;
+        char *name;
+    } tables[TABLES_MAX];
+    size_t table_count;
+};
+
+static void print_range(FILE *out, const struct key *key)
+{
+    const char *symbol = key->unit == UNIT_ANGLE ? "angle" : unit_symbol(key->unit);
+    if (key->type == KEY_INTEGER)
+        fputs(key_is_bounded(key) ? "integer, " : "integer", out);
+    if (key_is_bounded(key))
+        fprintf(out, "%s to %s", unit_rounded(key->least, key->unit).text,
+                unit_rounded(key->most, key->unit).text);
+    else if (key->type == KEY_NUMBER)
+        fputs(*symbol ? symbol : "number", out);
+    if (key->word)
+        fprintf(out, ", or %s", key->word);
+}
+
+static void print_values(FILE *out, const struct key *key)
+{
+    if (key->at.shape == SHAPE_VECTOR)
+        fprintf(out, "%zu of: ", key->at.count);
+    else if (key->at.shape == SHAPE_EACH)
+        fprintf(out, "%s%zu of: ", key_has_members(key) ? "" : "1 or ", key->at.count);
+    else if (key->at.shape != SHAPE_ONE)
+        fprintf(out, "up to %zu of: ", key->at.count);
+
+    char name[NAME_SIZE];
+    if (key_has_members(key)) {
+        fputs(key->type == KEY_TAGGED ? "one key" : "keys", out);
+        for (size_t i = 0; lookup_name(key, i, name, sizeof name); i++)
+            fprintf(out, "%s%s", i ? ", " : ", a file, or ", name);
+    } else if (key_choice(key, 0)) {
+        for (size_t i = 0; i <= CHOICES_SHOWN && key_choice(key, i); i++)
+            fprintf(out, "%s%s", i ? ", " : "", i < CHOICES_SHOWN ? key_choice(key, i) : "...");
+    } else if (key->type == KEY_NUMBER || key->type == KEY_INTEGER) {
+        print_range(out, key);
+    } else {
+        fputs(key->type == KEY_FLAG ? "true, false" : key->type == KEY_PATH ? "path" : "text", out);
+    }
+}
+
+static void print_row(struct listing *listing, const struct key *key, const char *name,
+                      const char *same_as)
+{
+    FILE *out = listing->out;
+    const char *help = key->help ? key->help : "";
+    const char *preset = key->preset ? key->preset : key->required ? "required" : "";
+    if (listing->word && !strcasestr(name, listing->word) && !strcasestr(help, listing->word))
+        return;
+    if (listing->title && listing->word)
+        fprintf(out, "%s%s\n", listing->rows ? "\n" : "", listing->title);
+    else if (listing->title)
+        fprintf(out, "\n## %s\n\n| Key | Values | Default | Meaning |\n|---|---|---|---|\n",
+                listing->title);
+    listing->title = NULL;
+    listing->rows++;
+    fprintf(out, listing->word ? "  %s: " : "| `%s` | ", name);
+    print_values(out, key);
+    if (same_as)
+        fprintf(out, ", as in `%s`", same_as);
+    if (listing->word)
+        fprintf(out, "%s%s\n      %s\n",
+                key->preset ? "; default "
+                : *preset   ? "; "
+                            : "",
+                preset, help);
+    else
+        fprintf(out, " | %s | %s |\n", preset, help);
+}
+
+/* To a reader, that is: steps within steps have tables of their own, only to limit their depth. */
+static bool same_rows(const struct key *a, const struct key *b)
+{
+    for (; a->name && b->name; a++, b++)
+        if (strcmp(a->name, b->name) != 0 || a->unit != b->unit || !a->help || !b->help ||
+            strcmp(a->help, b->help) != 0)
+            return a == b;
+    return !a->name && !b->name;
+}
+
+/* The name under which these members were first listed, or NULL if that is now. */
+static const char *first_listing(struct listing *listing, const struct key *keys, const char *name)
+{
+    for (size_t i = 0; i < listing->table_count; i++)
+        if (same_rows(listing->tables[i].keys, keys))
+            return listing->tables[i].name;
+    if (listing->table_count == TABLES_MAX)
+        abort();
+    listing->tables[listing->table_count].keys = keys;
+    listing->tables[listing->table_count++].name = file_format("%s", name);
+    return NULL;
+}
+
+static void list_keys(struct listing *listing, const struct key *keys, const char *prefix)
+{
+    for (const struct key *key = keys; key->name; key++) {
+        char *name = file_format("%s%s", prefix, key->name);
+        const char *same_as = key_has_members(key) ? first_listing(listing, key->keys, name) : NULL;
+        print_row(listing, key, name, same_as);
+        if (key_has_members(key) && !same_as) {
+            const char *item = key->named ? "NAME." : key->at.shape == SHAPE_ONE ? "" : "N.";
+            char *inner = file_format("%s.%s", name, item);
+            list_keys(listing, key->keys + key->named, inner);
+            free(inner);
+        }
+        free(name);
+    }
+}
+
+static bool list_sections(struct listing *listing)
+{
+    for (const struct key_section *const *section = settings_sections;; section++) {
+        const struct key_section *shown = *section ? *section : &experiment_section;
+        listing->title = shown->title;
+        list_keys(listing, shown->keys, "");
+        if (!*section)
+            break;
+    }
+    for (size_t i = 0; i < listing->table_count; i++)
+        free(listing->tables[i].name);
+    return listing->rows > 0;
+}
+
+void reference_page(FILE *out)
+{
+    fputs(
+        "# Reference: every key\n\n"
+        "`spillrig keys --markdown` writes this page from the table of keys. "
+        "[Settings](settings.md) explains\nthe files. A key with no default is zero, empty or "
+        "unused until it is given. `N` is an item's\nnumber, from 1. A rig may change the defaults "
+        "given here: `spillrig keys --rig so101` prints its\nvalues.\n",
+        out);
+    list_sections(&(struct listing){.out = out});
+    fputs("\n## Units\n\nA bare number is in the first unit of its row, but an angle other than 0 "
+          "must name one.\n\n| Quantity | Units |\n|---|---|\n",
+          out);
+    for (enum unit unit = UNIT_LENGTH; unit < UNITS; unit++) {
+        char symbols[128];
+        unit_list(unit, symbols, sizeof symbols);
+        fprintf(out, "| %s | %s |\n", strchr(unit_noun(unit), ' ') + 1, symbols);
+    }
+}
+
+bool reference_search(FILE *out, const char *word)
+{
+    return list_sections(&(struct listing){.out = out, .word = word});
+}

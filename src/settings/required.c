@@ -1,0 +1,53 @@
+/* Checks that each record that was given has its required keys. */
+#include "settings/members.h"
+#include "settings/reader.h"
+
+/* The nearest struct around a key that has a place of its own. */
+struct scope {
+    struct key_origins *origins;
+    const void *item;
+    size_t size;
+    bool tagged;
+};
+
+static bool is_absent(void *context, const struct key *key, void *record)
+{
+    const struct scope *scope = context;
+    if (!key->at.size || key->named)
+        return key->named ? key_count(key, record) == 0
+                          : key_visit_members(key, record, is_absent, context);
+    return !key_place(scope->origins, (char *)record + key->at.offset, key_extent(key)).file;
+}
+
+static void refuse(const struct scope *scope, const struct key *key, void *record)
+{
+    if (scope->item)
+        key_refuse(scope->origins, scope->item, scope->size, "needs \"%s\". %s.", key->name,
+                   key->help);
+    else
+        key_refuse(scope->origins, (char *)record + key->at.offset, key_extent(key),
+                   "must be given. %s.", key->help);
+}
+
+static bool check_key(void *context, const struct key *key, void *record)
+{
+    struct scope *scope = context;
+    if (!scope->tagged && is_absent(scope, key, record)) {
+        if (key->required)
+            refuse(scope, key, record);
+        return !key->required;
+    }
+    for (size_t i = 0; key_has_members(key) && i < key_count(key, record); i++) {
+        void *item = key_item(key, record, i);
+        struct scope inner = {scope->origins, key->at.size ? item : scope->item,
+                              key->at.size ? key->at.size : scope->size, key->type == KEY_TAGGED};
+        if (!key_visit_members(key, item, check_key, &inner))
+            return false;
+    }
+    return true;
+}
+
+bool reader_complete(struct reader *reader, const struct key *root, void *record)
+{
+    return key_visit_members(root, record, check_key, &(struct scope){.origins = &reader->origins});
+}

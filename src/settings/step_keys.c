@@ -1,0 +1,291 @@
+#include "settings/step_keys.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/suggest.h"
+#include "plan/plan.h"
+#include "settings/csv.h"
+
+#define STEP(member) AT(struct step, member)
+#define SHORTEST_STEP 0.01 /* s */
+#define SPAN_OF_TIME .unit = UNIT_TIME, .least = SHORTEST_STEP, .most = PLAN_LONGEST
+#define ANY_FREQUENCY .unit = UNIT_FREQUENCY, .least = 0.01, .most = 50
+
+enum { WAYPOINTS_MAX = 1000, TABLE_ROWS_MAX = 50000 };
+
+// clang-format off
+#define DURATION_ROW                                                                               \
+    {"duration", KEY_NUMBER, STEP(duration), SPAN_OF_TIME,                                         \
+     .help = "Time to take; by default the shortest that the limits allow"}
+// clang-format on
+
+static const struct key move_keys[] = {
+    {"to", KEY_NUMBER, VECTOR(struct step, to), ANY_PLACE, .required = true,
+     .help = "Where the centre of the still surface goes"},
+    DURATION_ROW,
+    {0},
+};
+
+struct point {
+    struct vec3 at;
+};
+
+static const struct key point_keys[] = {
+    {"at", KEY_NUMBER, VECTOR(struct point, at), ANY_PLACE, .required = true,
+     .help = "A place for the centre of the still surface; [x, y, z] alone will do"},
+    {0},
+};
+
+static const struct key via_keys[] = {
+    {"points", KEY_RECORD, LIST(struct step, points, point_count, WAYPOINTS_MAX),
+     .keys = point_keys, .required = true,
+     .help = "The places to pass through; the last is the end"},
+    DURATION_ROW,
+    {0},
+};
+
+static const char *const planes[] = {[PLANE_XY] = "xy", [PLANE_XZ] = "xz", [PLANE_YZ] = "yz", NULL};
+
+// clang-format off
+#define LOOP_ROWS                                                                                  \
+    {"plane", KEY_CHOICE, STEP(plane), .choices = planes, .preset = "xy",                          \
+     .help = "The plane that it lies in"},                                                         \
+    {"turns", KEY_NUMBER, STEP(turns), .least = -1000, .most = 1000, .preset = "1",                \
+     .help = "How many times round; negative for the other way"},                                  \
+    DURATION_ROW
+// clang-format on
+
+static const struct key circle_keys[] = {
+    {"centre", KEY_NUMBER, VECTOR(struct step, centre), ANY_PLACE, .required = true,
+     .help = "Its centre; with no `radius`, the circle passes through the cup's present place"},
+    {"center", KEY_NUMBER, VECTOR(struct step, centre), ANY_PLACE, .input_only = true,
+     .help = "The same as `centre`"},
+    {"radius", KEY_NUMBER, STEP(radius), .unit = UNIT_LENGTH, .least = 0.0002, .most = 5,
+     .help = "If given, the cup first moves to the nearest place on the circle"},
+    LOOP_ROWS,
+    {0},
+};
+
+static const struct key eight_keys[] = {
+    {"size", KEY_NUMBER, VECTOR(struct step, size), .unit = UNIT_LENGTH, .least = 0.001, .most = 5,
+     .required = true, .help = "Its whole extent along each axis of the plane"},
+    LOOP_ROWS,
+    {0},
+};
+
+/* A column of times gives the step's duration, which the key beside it may then replace. */
+static bool load_table(void *record, struct error *error)
+{
+    static const struct csv_column columns[] = {{.name = "x|x_m"},
+                                                {.name = "y|y_m"},
+                                                {.name = "z|z_m"},
+                                                {"t|time|t_s|time_s", .optional = true}};
+    struct step *step = record;
+    const struct csv_request request = {step->text.file, columns, COUNT_OF(columns),
+                                        TABLE_ROWS_MAX};
+    size_t count = 0;
+    double(*rows)[COUNT_OF(columns)] = (void *)csv_load(&request, &count, error);
+    if (!rows)
+        return false;
+    step->points = allocated(reallocarray(step->points, count, sizeof *step->points));
+    step->point_count = count;
+    for (size_t i = 0; i < count; i++)
+        step->points[i] = (struct vec3){rows[i][0], rows[i][1], rows[i][2]};
+    double span = rows[count - 1][3] - rows[0][3];
+    free(rows);
+    if (isnan(span))
+        return true;
+    step->duration = span;
+    return (span >= SHORTEST_STEP && span <= PLAN_LONGEST) ||
+           FAIL(error, STATUS_BAD_INPUT,
+                "%s: its times span %g s, but a step lasts from %g to %g s. Give them in seconds, "
+                "or remove the column.",
+                step->text.file, span, SHORTEST_STEP, PLAN_LONGEST);
+}
+
+static const struct key table_keys[] = {
+    {"file", KEY_PATH, STEP(text.file), .input_only = true, .then = load_table,
+     .help = "A CSV file with the columns x, y and z, in m; a column t sets the duration"},
+    {"points", KEY_RECORD, LIST(struct step, points, point_count, TABLE_ROWS_MAX),
+     .keys = point_keys, .help = "The rows themselves, as a trial's log keeps them"},
+    DURATION_ROW,
+    {0},
+};
+
+static bool make_absolute(void *step, struct error *error)
+{
+    (void)error;
+    ((struct step *)step)->relative = false;
+    return true;
+}
+
+static bool make_relative(void *step, struct error *error)
+{
+    (void)error;
+    ((struct step *)step)->relative = true;
+    return true;
+}
+
+#define ANGLES VECTOR(struct step, angles), .unit = UNIT_ANGLE, .least = -4 * M_PI, .most = 4 * M_PI
+
+static const struct key joints_keys[] = {
+    {"to", KEY_NUMBER, ANGLES, .required = true, .then = make_absolute,
+     .help = "The five angles to go to"},
+    {"by", KEY_NUMBER, ANGLES, .input_only = true, .then = make_relative,
+     .help = "Instead of `to`, how far to turn each joint"},
+    {"relative", KEY_FLAG, STEP(relative), .help = "Whether `to` counts from the present angles"},
+    DURATION_ROW,
+    {0},
+};
+
+static const char *const axes[] = {"1", "2", "3", "4", "5", "x", "y", "z", NULL};
+
+/* The unit of an amplitude depends on the axis, so it is read as text and stored in SI. */
+// clang-format off
+#define EXCITATION_ROWS                                                                            \
+    {"joint", KEY_TEXT, STEP(text.joint), .input_only = true,                                      \
+     .help = "The joint to drive, by its name or its number from 1"},                              \
+    {"axis", KEY_CHOICE, STEP(channel), .choices = axes, .preset = "1",                            \
+     .help = "Instead of `joint`, the axis along which to drive the cup"},                         \
+    {"amplitude", KEY_TEXT, STEP(text.amplitude), .input_only = true,                              \
+     .help = "How far it goes from the present pose: an angle for a joint, else a length"},        \
+    {"amplitude_si", KEY_NUMBER, STEP(amplitude), .least = -M_PI, .most = M_PI,                    \
+     .help = "The same in rad or m, as a trial's log keeps it"}
+
+#define LENGTH_ROW                                                                                 \
+    {"duration", KEY_NUMBER, STEP(duration), SPAN_OF_TIME, .required = true,                       \
+     .help = "How long it lasts, with its fades in and out"}
+// clang-format on
+
+static const struct key out_and_back_keys[] = {
+    EXCITATION_ROWS,
+    {"hold", KEY_NUMBER, STEP(hold), .unit = UNIT_TIME, .most = PLAN_LONGEST, .preset = "1 s",
+     .help = "How long it stays before it comes back"},
+    {"duration", KEY_NUMBER, STEP(duration), SPAN_OF_TIME,
+     .help = "Time to take each way; by default the shortest that the limits allow"},
+    {0},
+};
+
+static const struct key sine_keys[] = {
+    EXCITATION_ROWS,
+    {"frequency", KEY_NUMBER, STEP(frequency), ANY_FREQUENCY, .required = true,
+     .help = "Its frequency"},
+    LENGTH_ROW,
+    {0},
+};
+
+static const struct key chirp_keys[] = {
+    EXCITATION_ROWS,
+    {"end_amplitude", KEY_TEXT, STEP(text.end_amplitude), .input_only = true,
+     .help = "The amplitude at its end, if that is to differ"},
+    {"end_amplitude_si", KEY_NUMBER, STEP(end_amplitude), .least = -M_PI, .most = M_PI,
+     .help = "The same in rad or m, as a trial's log keeps it"},
+    {"from", KEY_NUMBER, STEP(frequency), ANY_FREQUENCY, .required = true,
+     .help = "The frequency at its start"},
+    {"to", KEY_NUMBER, STEP(end_frequency), ANY_FREQUENCY, .required = true,
+     .help = "The frequency at its end; each octave takes the same time"},
+    LENGTH_ROW,
+    {0},
+};
+
+// clang-format off
+#define PLAIN_STEP_ROWS                                                                            \
+    [STEP_MOVE] = {"move", KEY_RECORD, .keys = move_keys, .help = "Go in a line, rest to rest"},   \
+    [STEP_DWELL] = {"dwell", KEY_NUMBER, STEP(duration), .unit = UNIT_TIME, .most = PLAN_LONGEST,  \
+                    .help = "Hold still"},                                                         \
+    [STEP_VIA] = {"via", KEY_RECORD, .keys = via_keys,                                             \
+                  .help = "Go through points without stopping"},                                   \
+    [STEP_CIRCLE] = {"circle", KEY_RECORD, .keys = circle_keys, .help = "Go round a centre"},      \
+    [STEP_EIGHT] = {"eight", KEY_RECORD, .keys = eight_keys,                                       \
+                    .help = "Go round a figure of eight that crosses where the cup is"},           \
+    [STEP_TABLE] = {"table", KEY_RECORD, .keys = table_keys, .help = "Follow a path from a file"}, \
+    [STEP_JOINTS] = {"joints", KEY_RECORD, .keys = joints_keys,                                    \
+                     .help = "Go straight in joint space, which may tilt the cup"},                \
+    [STEP_STEP] = {"step", KEY_RECORD, .keys = out_and_back_keys,                                  \
+                   .help = "Drive a joint or the cup out, hold, and come back"},                   \
+    [STEP_SINE] = {"sine", KEY_RECORD, .keys = sine_keys,                                          \
+                   .help = "Shake a joint or the cup at one frequency"},                           \
+    [STEP_CHIRP] = {"chirp", KEY_RECORD, .keys = chirp_keys,                                       \
+                    .help = "Shake a joint or the cup through a range of frequencies"}
+
+#define REPEAT_ROWS(inner)                                                                         \
+    {"times", KEY_INTEGER, STEP(times), .least = 1, .most = PLAN_MOST_STEPS, .required = true,     \
+     .help = "How many runs in all"},                                                              \
+    {"steps", KEY_TAGGED, LIST(struct step, body, body_count, STEPS_MAX), .keys = (inner),         \
+     .required = true, .help = "The steps to repeat; repeats may be two deep"}
+
+#define REPEAT_ROW(rows)                                                                           \
+    [STEP_REPEAT] = {"repeat", KEY_RECORD, .keys = (rows), .help = "Run steps several times"}
+// clang-format on
+
+static const struct key innermost_steps[] = {PLAIN_STEP_ROWS, {0}};
+static const struct key inner_repeat_keys[] = {REPEAT_ROWS(innermost_steps), {0}};
+static const struct key inner_steps[] = {PLAIN_STEP_ROWS, REPEAT_ROW(inner_repeat_keys), {0}};
+static const struct key repeat_keys[] = {REPEAT_ROWS(inner_steps), {0}};
+const struct key step_keys[] = {PLAIN_STEP_ROWS, REPEAT_ROW(repeat_keys), {0}};
+
+static bool find_channel(struct step *step, const struct chain *chain, struct key_origins *origins)
+{
+    const char *typed = step->text.joint;
+    if (!*typed)
+        return KEY_GIVEN(origins, step->channel) ||
+               KEY_FAIL(origins, *step, "needs a \"joint\", such as 2, or an \"axis\", such as y.");
+    if (KEY_GIVEN(origins, step->channel) && step->channel >= JOINTS)
+        return KEY_FAIL(origins, *step, "has both a joint and an axis. Remove one.");
+    struct suggestion suggestion = {.typed = typed};
+    for (int j = 0; j < JOINTS; j++) {
+        step->channel = j;
+        if (strcmp(typed, axes[j]) == 0 || strcasecmp(typed, chain->joints[j].name) == 0)
+            return true;
+        suggestion_offer(&suggestion, chain->joints[j].name, strlen(chain->joints[j].name));
+    }
+    return KEY_FAIL(origins, step->text.joint,
+                    "is \"%s\", which is no joint's name or number from 1 to %d. %s", typed, JOINTS,
+                    suggestion_text(&suggestion));
+}
+
+static bool read_amplitude(const char (*text)[AMPLITUDE_SIZE], int channel, double *amplitude,
+                           struct key_origins *origins)
+{
+    const enum unit unit = channel < JOINTS ? UNIT_ANGLE : UNIT_LENGTH;
+    const double most = channel < JOINTS ? M_PI : 1;
+    struct error error;
+    if (!**text)
+        return true;
+    if (!unit_parse(*text, unit, amplitude, &error))
+        return KEY_FAIL(origins, *text, "%s", error.text);
+    return (fabs(*amplitude) >= 1e-7 && fabs(*amplitude) <= most) ||
+           KEY_FAIL(origins, *text, "is %s, but must be more than nothing and at most %s.",
+                    unit_rounded(*amplitude, unit).text, unit_rounded(most, unit).text);
+}
+
+static bool finish_excitation(struct step *step, const struct chain *chain,
+                              struct key_origins *origins)
+{
+    const struct step_text *text = &step->text;
+    return find_channel(step, chain, origins) &&
+           read_amplitude(&text->amplitude, step->channel, &step->amplitude, origins) &&
+           read_amplitude(&text->end_amplitude, step->channel, &step->end_amplitude, origins) &&
+           (step->amplitude != 0 ||
+            KEY_FAIL(origins, *step, "needs an \"amplitude\", such as 2 deg or 5 mm."));
+}
+
+static bool finish_step(struct step *step, const struct chain *chain, struct key_origins *origins)
+{
+    step->line = KEY_PLACE(origins, *step).line;
+    if (step->kind == STEP_STEP || step->kind == STEP_SINE || step->kind == STEP_CHIRP)
+        return finish_excitation(step, chain, origins);
+    if (step->kind == STEP_TABLE && step->point_count == 0)
+        return KEY_FAIL(origins, *step, "needs a \"file\", with the columns x, y and z.");
+    return steps_finish(step->body, step->body_count, chain, origins);
+}
+
+bool steps_finish(struct step *steps, size_t count, const struct chain *chain,
+                  struct key_origins *origins)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!finish_step(&steps[i], chain, origins))
+            return false;
+    return true;
+}

@@ -1,0 +1,17 @@
+/* The keys of a profile's steps. */
+#pragma once
+
+#include "plan/profile.h"
+#include "settings/chain.h"
+#include "settings/keys.h"
+
+#define ANY_PLACE .unit = UNIT_LENGTH, .least = -5, .most = 5
+
+enum { STEPS_MAX = 20000 };
+
+/* One row for each kind, in the order of enum step_kind. */
+extern const struct key step_keys[];
+
+/* Checks what spans a step's keys, and works out what follows from them. */
+bool steps_finish(struct step *steps, size_t count, const struct chain *chain,
+                  struct key_origins *origins);

@@ -1,0 +1,158 @@
+#include "settings/urdf_xml.h"
+
+#include <expat.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEPTH_MAX = 32, DEPTH_READ = 4 };
+
+#define VALUE_MAX 1e6
+
+struct attribute {
+    const char *element, *name;
+    size_t offset, size;
+    int numbers; /* 0 for text */
+};
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define IN(type, member) offsetof(struct type, member), sizeof(((struct type *)0)->member)
+// NOLINTEND(bugprone-macro-parentheses)
+
+static const struct attribute attributes[] = {
+    {"/robot/link", "name", IN(urdf_link, name), 0},
+    {"/robot/link/inertial/origin", "xyz", IN(urdf_link, inertial.xyz), 3},
+    {"/robot/link/inertial/origin", "rpy", IN(urdf_link, inertial.rpy), 3},
+    {"/robot/link/inertial/mass", "value", IN(urdf_link, inertial.mass), 1},
+    {"/robot/link/inertial/inertia", "ixx", IN(urdf_link, inertial.inertia[0]), 1},
+    {"/robot/link/inertial/inertia", "iyy", IN(urdf_link, inertial.inertia[1]), 1},
+    {"/robot/link/inertial/inertia", "izz", IN(urdf_link, inertial.inertia[2]), 1},
+    {"/robot/link/inertial/inertia", "ixy", IN(urdf_link, inertial.inertia[3]), 1},
+    {"/robot/link/inertial/inertia", "ixz", IN(urdf_link, inertial.inertia[4]), 1},
+    {"/robot/link/inertial/inertia", "iyz", IN(urdf_link, inertial.inertia[5]), 1},
+    {"/robot/joint", "name", IN(urdf_joint, joint.name), 0},
+    {"/robot/joint", "type", IN(urdf_joint, type), 0},
+    {"/robot/joint/parent", "link", IN(urdf_joint, parent), 0},
+    {"/robot/joint/child", "link", IN(urdf_joint, child), 0},
+    {"/robot/joint/origin", "xyz", IN(urdf_joint, joint.xyz), 3},
+    {"/robot/joint/origin", "rpy", IN(urdf_joint, joint.rpy), 3},
+    {"/robot/joint/axis", "xyz", IN(urdf_joint, joint.axis), 3},
+    {"/robot/joint/limit", "lower", IN(urdf_joint, joint.lower), 1},
+    {"/robot/joint/limit", "upper", IN(urdf_joint, joint.upper), 1},
+};
+
+struct reading {
+    XML_Parser parser;
+    struct urdf_robot *robot;
+    char *part;       /* the link or joint being read */
+    char element[80]; /* such as "/robot/joint/origin" */
+    size_t lengths[DEPTH_MAX];
+    int depth;
+    bool refused;
+    struct error *error;
+};
+
+static bool read_numbers(const char *text, int count, char *member)
+{
+    for (int i = 0; i < count; i++) {
+        char *end = NULL;
+        double value = strtod(text, &end);
+        if (end == text || !(fabs(value) <= VALUE_MAX) || (*end && *end != ' '))
+            return false;
+        memcpy(member + i * sizeof value, &value, sizeof value);
+        text = end;
+    }
+    return !text[strspn(text, " ")];
+}
+
+static bool read_attribute(struct reading *reading, const struct attribute *row, const char *text)
+{
+    char *member = reading->part + row->offset;
+    if (!row->numbers && strlen(text) >= row->size)
+        return FAIL(reading->error, STATUS_BAD_INPUT, "This %s is longer than %zu bytes.",
+                    row->name, row->size - 1);
+    if (!row->numbers) {
+        strncpy(member, text, row->size);
+        text_make_printable(member);
+        member[strcspn(member, "\n")] = '\0';
+        return true;
+    }
+    return read_numbers(text, row->numbers, member) ||
+           FAIL(reading->error, STATUS_BAD_INPUT, "%s=\"%.80s\" must be %s.%s", row->name, text,
+                row->numbers == 1 ? "a number" : "three numbers with spaces between",
+                strchr(text, '$') ? " Run xacro on the file first." : "");
+}
+
+static bool begin_part(struct reading *reading)
+{
+    struct urdf_robot *robot = reading->robot;
+    if (robot->link_count == URDF_PARTS_MAX || robot->joint_count == URDF_PARTS_MAX)
+        return FAIL(reading->error, STATUS_BAD_INPUT, "A robot may have up to %d links.",
+                    URDF_PARTS_MAX - 1);
+    if (strcmp(reading->element, "/robot/link") == 0)
+        reading->part = (char *)&robot->links[robot->link_count++];
+    if (strcmp(reading->element, "/robot/joint") == 0) {
+        struct urdf_joint *joint = &robot->joints[robot->joint_count++];
+        joint->joint.axis.x = 1;
+        joint->line = (int)XML_GetCurrentLineNumber(reading->parser);
+        reading->part = (char *)joint;
+    }
+    return true;
+}
+
+static bool read_element(struct reading *reading, const char *name, const char **pairs)
+{
+    if (reading->depth == DEPTH_MAX)
+        return FAIL(reading->error, STATUS_BAD_INPUT, "This is nested more than %d deep.",
+                    DEPTH_MAX);
+    size_t length = reading->lengths[reading->depth++] = strlen(reading->element);
+    snprintf(reading->element + length, sizeof reading->element - length, "/%s", name);
+    if (reading->depth == 2 && !begin_part(reading))
+        return false;
+    for (size_t i = 0; reading->depth <= DEPTH_READ && i < COUNT_OF(attributes); i++) {
+        if (strcmp(attributes[i].element, reading->element) != 0)
+            continue;
+        for (const char **pair = pairs; *pair; pair += 2)
+            if (strcmp(pair[0], attributes[i].name) == 0 &&
+                !read_attribute(reading, &attributes[i], pair[1]))
+                return false;
+    }
+    return true;
+}
+
+static void begin_element(void *context, const char *name, const char **pairs)
+{
+    struct reading *reading = context;
+    if (!reading->refused && !read_element(reading, name, pairs)) {
+        reading->refused = true;
+        XML_StopParser(reading->parser, false);
+    }
+}
+
+static void end_element(void *context, const char *name)
+{
+    (void)name;
+    struct reading *reading = context;
+    if (!reading->refused)
+        reading->element[reading->lengths[--reading->depth]] = '\0';
+}
+
+struct urdf_robot *urdf_read_xml(const char *text, size_t size, const char *path,
+                                 struct error *error)
+{
+    struct reading reading = {.parser = allocated(XML_ParserCreate(NULL)),
+                              .robot = allocated(calloc(1, sizeof *reading.robot)),
+                              .error = error};
+    XML_SetUserData(reading.parser, &reading);
+    XML_SetElementHandler(reading.parser, begin_element, end_element);
+    if (XML_Parse(reading.parser, text, (int)size, true) != XML_STATUS_OK) {
+        if (!reading.refused)
+            error_set(error, STATUS_BAD_INPUT, "This is not valid XML: %s.",
+                      XML_ErrorString(XML_GetErrorCode(reading.parser)));
+        error_prefix(error, "%s:%lu: ", path, XML_GetCurrentLineNumber(reading.parser));
+        free(reading.robot);
+        reading.robot = NULL;
+    }
+    XML_ParserFree(reading.parser);
+    return reading.robot;
+}

@@ -1,0 +1,192 @@
+#include "settings/value.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/files.h"
+#include "base/scalar.h"
+#include "base/suggest.h"
+#include "settings/members.h"
+
+static bool is_signed(const struct key *key)
+{
+    return !key_is_bounded(key) || key->least < 0 || (key->word && key->word_value < 0);
+}
+
+static bool check_range(const struct key *key, double value, const char *text, struct error *error)
+{
+    double least = key->least, most = key->most;
+    if (!key_is_bounded(key) && key->type == KEY_INTEGER) {
+        most = ldexp(1, (int)lesser(8.0 * (double)key->at.size - 1, 53)) - 1;
+        least = -most;
+    } else if (!key_is_bounded(key)) {
+        return true;
+    }
+    double slack = 1e-15 * fabs(value); /* a bound may be reached through another unit */
+    if (value + slack >= least && value - slack <= most)
+        return true;
+    char hint[128] = "";
+    const char *unit = unit_guess(text, key->unit, least, most);
+    if (unit)
+        snprintf(hint, sizeof hint, " Did you mean \"%.40s %s\"?", text, unit);
+    else if (key->word)
+        snprintf(hint, sizeof hint, " It may also be \"%s\".", key->word);
+    return FAIL(error, STATUS_BAD_INPUT, "is %s, %s the limit of %s.%s",
+                unit_rounded(value, key->unit).text, value < least ? "below" : "above",
+                unit_rounded(value < least ? least : most, key->unit).text, hint);
+}
+
+static bool read_number(const struct key *key, void *item, const char *text, struct error *error)
+{
+    double value = key->word_value;
+    if (!key->word || strcasecmp(text, key->word) != 0) {
+        if (!unit_parse(text, key->unit, &value, error) || !check_range(key, value, text, error))
+            return false;
+        if (key->type == KEY_INTEGER && value != floor(value))
+            return FAIL(error, STATUS_BAD_INPUT, "is %.60s, but must be a whole number.", text);
+    }
+    if (key->type == KEY_INTEGER)
+        member_set_integer(item, key->at.size, (long long)value);
+    else
+        *(double *)item = value;
+    return true;
+}
+
+static bool read_flag(bool *item, const char *text, struct error *error)
+{
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcasecmp(text, words[i]) == 0) {
+            *item = i % 2;
+            return true;
+        }
+    return FAIL(error, STATUS_BAD_INPUT, "is \"%.60s\", but must be true or false.", text);
+}
+
+static bool store_text(const struct key *key, char *item, const char *text, struct error *error)
+{
+    size_t length = strlen(text);
+    if (length >= key->at.size)
+        return FAIL(error, STATUS_BAD_INPUT, "is %zu bytes long, above the limit of %zu.", length,
+                    key->at.size - 1);
+    strncpy(item, text, key->at.size);
+    text_make_printable(item);
+    if (strcmp(item, text) != 0 || strchr(text, '\n'))
+        return FAIL(error, STATUS_BAD_INPUT, "must be one line of printable UTF-8 text.");
+    return true;
+}
+
+static bool read_choice(const struct key *key, void *item, const char *text, struct error *error)
+{
+    const char *word = NULL;
+    for (size_t i = 0; (word = key_choice(key, i)); i++) {
+        if (strcasecmp(text, word) != 0)
+            continue;
+        if (key->type == KEY_TEXT)
+            return store_text(key, item, word, error);
+        member_set_integer(item, key->at.size, (long long)i);
+        return true;
+    }
+    struct suggestion suggestion = {.typed = text};
+    for (size_t i = 0; (word = key_choice(key, i)); i++)
+        suggestion_offer(&suggestion, word, strlen(word));
+    return FAIL(error, STATUS_BAD_INPUT, "cannot be \"%.60s\". %s", text,
+                suggestion_text(&suggestion));
+}
+
+static bool read_path(const struct key *key, char *item, const char *text, const char *file,
+                      struct error *error)
+{
+    char *beside = file_beside(file, text), *whole = file_absolute(beside);
+    bool stored = store_text(key, item, *text ? whole : "", error);
+    free(beside);
+    free(whole);
+    return stored;
+}
+
+bool value_read(const struct key *key, void *item, const char *text, const char *file,
+                struct error *error)
+{
+    if (key->type == KEY_PATH)
+        return read_path(key, item, text, file, error);
+    if (key_choice(key, 0))
+        return read_choice(key, item, text, error);
+    if (key->type == KEY_TEXT)
+        return store_text(key, item, text, error);
+    if (!*text)
+        return FAIL(error, STATUS_BAD_INPUT, "has no value. Give it one, or remove it.");
+    if (key->type == KEY_FLAG)
+        return read_flag(item, text, error);
+    return read_number(key, item, text, error);
+}
+
+static bool needs_quotes(const char *text)
+{
+    for (const char *c = text; *c; c++)
+        if (!isalnum((unsigned char)*c) && !strchr("_/", *c) && (c == text || !strchr("-.", *c)))
+            return true;
+    return !*text;
+}
+
+static void write_text(FILE *out, const char *text)
+{
+    if (!needs_quotes(text)) {
+        fputs(text, out);
+        return;
+    }
+    fputc('"', out);
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+        /* YAML reads some characters of these two blocks as line breaks, and forbids others. */
+        if ((c[0] == 0xef || c[0] == 0xe2) && c[1] && c[2]) {
+            fprintf(out, "\\u%04x", (c[0] & 0xfU) << 12 | (c[1] & 0x3fU) << 6 | (c[2] & 0x3fU));
+            c += 2;
+        } else if (*c < ' ' || *c == '"' || *c == '\\') {
+            fprintf(out, "\\x%02x", *c);
+        } else {
+            fputc(*c, out);
+        }
+    }
+    fputc('"', out);
+}
+
+static void write_number(FILE *out, const struct key *key, const void *item)
+{
+    long long whole =
+        key->type == KEY_INTEGER ? member_integer(item, key->at.size, is_signed(key)) : 0;
+    double value = key->type == KEY_INTEGER ? (double)whole : *(const double *)item;
+    if (key->word && (value == key->word_value || (isnan(value) && isnan(key->word_value))))
+        fputs(key->word, out);
+    else if (key->type == KEY_INTEGER)
+        fprintf(out, "%lld", whole);
+    else
+        fputs(
+            unit_exact(value, key->unit, key->at.shape != SHAPE_ONE && key->at.shape != SHAPE_EACH)
+                .text,
+            out);
+}
+
+void value_write(FILE *out, const struct key *key, const void *item)
+{
+    switch (key->type) {
+    case KEY_FLAG:
+        fputs(*(const bool *)item ? "true" : "false", out);
+        break;
+    case KEY_CHOICE:
+        write_text(out, key_choice(key, member_integer(item, key->at.size, false)));
+        break;
+    case KEY_TEXT:
+    case KEY_PATH:
+        write_text(out, item);
+        break;
+    default:
+        write_number(out, key, item);
+    }
+}
+
+bool value_may_be_zero(const struct key *key)
+{
+    if (key->type == KEY_TEXT)
+        return !key_choice(key, 0);
+    return (key->least <= 0 && key->most >= 0) || (key->word && key->word_value == 0);
+}

@@ -1,0 +1,144 @@
+#include "settings/writer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/files.h"
+#include "settings/members.h"
+#include "settings/reader.h"
+#include "settings/value.h"
+
+struct writer {
+    FILE *out;
+    const char *const *names;
+    size_t lines;
+};
+
+static bool is_wanted(const struct writer *writer, const char *name)
+{
+    for (const char *const *wanted = writer->names; wanted && *wanted; wanted++) {
+        size_t length = strlen(*wanted);
+        if (strncmp(name, *wanted, length) == 0 && (!name[length] || name[length] == '.'))
+            return true;
+    }
+    return !writer->names;
+}
+
+static bool begin_line(struct writer *writer, const char *name)
+{
+    writer->lines++;
+    return is_wanted(writer, name) && fprintf(writer->out, "%s: ", name) > 0;
+}
+
+static bool is_zero(const char *item, size_t size)
+{
+    return item[0] == 0 && memcmp(item, item + 1, size - 1) == 0;
+}
+
+/* Whether the item was never given, so that it should stay so when it is read back. */
+static bool is_absent(const struct writer *writer, const struct key *key, const void *item)
+{
+    if (key->preset || key->required || !is_zero(item, key->at.size))
+        return false;
+    return !writer->names || !value_may_be_zero(key);
+}
+
+static void write_values(struct writer *writer, const struct key *key, const void *record,
+                         const char *name)
+{
+    size_t count = key_count(key, record);
+    bool single = key->at.shape == SHAPE_ONE || key->at.shape == SHAPE_EACH;
+    for (size_t i = 1; single && i < count; i++)
+        single = memcmp(key_item(key, record, i), key_item(key, record, 0), key->at.size) == 0;
+    if (!begin_line(writer, name))
+        return;
+    fputs(single ? "" : "[", writer->out);
+    for (size_t i = 0; i < (single ? 1 : count); i++) {
+        fputs(i ? ", " : "", writer->out);
+        value_write(writer->out, key, key_item(key, record, i));
+    }
+    fputs(single ? "\n" : "]\n", writer->out);
+}
+
+static void write_key(struct writer *writer, const struct key *key, const void *record,
+                      const char *prefix, bool always);
+
+static void write_item(struct writer *writer, const struct key *key, const void *item,
+                       const char *name, bool always)
+{
+    size_t lines = writer->lines;
+    if (key->type == KEY_TAGGED) {
+        write_key(writer, key_variant(key, item), item, name, true);
+    } else if (key->type == KEY_RECORD) {
+        for (const struct key *member = key->keys + key->named; member->name; member++)
+            write_key(writer, member, item, name, false);
+        if (always && writer->lines == lines && begin_line(writer, name))
+            fputs("{}\n", writer->out);
+    } else if (!is_absent(writer, key, item) && begin_line(writer, name)) {
+        value_write(writer->out, key, item);
+        fputc('\n', writer->out);
+    }
+}
+
+/* Whether a struct is wholly at its defaults, and so may lack what its required keys ask for. */
+static bool is_untouched(const struct key *key, const void *item)
+{
+    if (!key_has_members(key) || !key->at.size || key->preset)
+        return false;
+    struct error error;
+    struct reader reader = {.origins.error = &error};
+    struct key root = {.type = key->type, .keys = key->keys};
+    void *fresh = allocated(calloc(1, key->at.size));
+    bool same = reader_presets(&reader, &root, fresh) && memcmp(fresh, item, key->at.size) == 0;
+    key_release(&root, fresh);
+    origins_free(&reader.origins);
+    free(fresh);
+    return same;
+}
+
+static void write_items(struct writer *writer, const struct key *key, const void *record,
+                        const char *name, bool always)
+{
+    for (size_t i = 0; i < key_count(key, record); i++) {
+        const char *item = key_item(key, record, i);
+        if (!always && !key->at.counter_size && !writer->names && is_untouched(key, item))
+            continue;
+        char *inner = key->at.shape == SHAPE_ONE ? file_format("%s", name)
+                      : key->named ? file_format("%s.%s", name, item + key->keys->at.offset)
+                                   : file_format("%s.%zu", name, i + 1);
+        write_item(writer, key, item, inner, always || key->at.counter_size);
+        free(inner);
+    }
+}
+
+static void write_key(struct writer *writer, const struct key *key, const void *record,
+                      const char *prefix, bool always)
+{
+    if (key->input_only)
+        return;
+    char *name = file_format("%s%s%s", prefix, *prefix ? "." : "", key->name);
+    size_t count = key_count(key, record), absent = 0;
+    for (size_t i = 0; !key_has_members(key) && !key->at.counter_size && i < count; i++)
+        absent += is_absent(writer, key, key_item(key, record, i));
+
+    if (count == 0) {
+        if ((always || key->preset || key->required || writer->names) && begin_line(writer, name))
+            fputs("none\n", writer->out);
+    } else if (key_has_members(key) || (absent && !value_may_be_zero(key))) {
+        write_items(writer, key, record, name, always);
+    } else if (always || absent < count) {
+        write_values(writer, key, record, name);
+    }
+    free(name);
+}
+
+char *writer_text(const struct key *keys, const void *record, const char *const *names)
+{
+    char *text = NULL;
+    size_t size = 0;
+    struct writer writer = {allocated(open_memstream(&text, &size)), names, 0};
+    for (const struct key *key = keys; key->name; key++)
+        write_key(&writer, key, record, "", false);
+    fclose(writer.out);
+    return allocated(text);
+}

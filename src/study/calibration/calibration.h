@@ -1,0 +1,42 @@
+/* The IMU's mounting and the joints' trims, from what both sensed during a gentle routine. */
+#pragma once
+
+#include "math/smoothing.h"
+#include "settings/settings.h"
+
+/* Makes the routine the settings' profile. It starts and ends in the ready pose. */
+void calibration_routine(struct settings *settings);
+
+/* Starts as all zero. */
+struct calibration_data {
+    struct smooth_series joints[MAX_JOINTS], imu;
+};
+
+/* Takes one tick's readings. Those past the first two minutes are left out. */
+void calibration_add(struct calibration_data *data, const struct sensors *sensors);
+void calibration_free(struct calibration_data *data);
+
+/* Each spread is one standard deviation, from the noise alone. */
+struct calibration {
+    struct imu_mount imu;
+    double trim[MAX_JOINTS];        /* to add to the present trims, rad */
+    double trim_spread[MAX_JOINTS]; /* NaN for one that was not observed, and is left at 0 */
+    double turned;                  /* the rotation's distance from the rig's, rad */
+    double rotation_spread;         /* rad */
+    double offset_spread;           /* m; NaN if it was not observed, and is left as it was */
+    double delay_spread;            /* s */
+    double gyro_scale, accel_scale,
+        base_tilt;                  /* found on the way, but the rig has no key for them */
+    double gyro_error, accel_error; /* RMS of what the fit leaves, rad/s and m/s^2 */
+};
+
+/* `rig` holds `cup`. Refuses a poor fit, with its likely cause. */
+bool calibration_fit(const struct calibration_data *data, const struct rig *rig,
+                     const struct cup *cup, struct calibration *result, struct error *error);
+
+/*
+ * The last joint's zero cannot be told from the IMU's mounting, so it takes someone to hold the cup
+ * upright. Gives what to add to that joint's trim, and the lean that it cannot remove, rad.
+ */
+bool calibration_upright(const struct rig *rig, const double angle[MAX_JOINTS], double *trim,
+                         double *lean, struct error *error);

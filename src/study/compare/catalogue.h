@@ -1,0 +1,24 @@
+/* The trials in a folder: finding one by its id, and reading them all. */
+#pragma once
+
+#include <jansson.h>
+#include <time.h>
+
+#include "base/error.h"
+
+/*
+ * The path of the log that `name` means: a file, an id or any part of one that no other has,
+ * "last", or "last~N" for the Nth before that. The caller frees it. NULL on failure.
+ */
+char *trial_find(const char *directory, const char *name, struct error *error);
+
+/* The summary of a log with its notes, read from its end alone if it can be. NULL on failure. */
+json_t *trial_summary(const char *path, struct error *error);
+
+time_t trial_started(const json_t *summary);
+
+/*
+ * The summary of every log in the folder, oldest first. A message for each file that cannot be read
+ * is added to `problems`, unless that is NULL. A folder that does not exist has no trials.
+ */
+json_t *catalogue_read(const char *directory, json_t *problems, struct error *error);

@@ -1,0 +1,195 @@
+#include "study/slosh/recording.h"
+
+#include <stdlib.h>
+
+#include "study/slosh/poses.h"
+
+enum { LEAST_ROWS = 8 };
+
+#define GAP_INTERVALS 12.0    /* this many usual intervals make a gap, in which a spline bulges */
+#define STILL_WITHIN 0.002    /* m, or rad: the cup has not moved across a gap */
+#define NYQUIST_SHARE 0.8     /* the highest cutoff that a rate allows */
+#define NEGLIGIBLE_ACCEL 3e-3 /* m/s^2 */
+#define AXIS_LEVER 0.03       /* m: makes the axis's acceleration comparable with that */
+#define GLANCE 0.025          /* s: over which the cup is seen to move at an end */
+#define FLAP_SWING 3.0 /* rad of the cutoff: the spline is unsure this near an end that moves */
+#define RESTING_SPEED 0.005 /* m/s */
+#define REST_SWING 12.0     /* rad of the lowest cutoff: the filter remembers no longer */
+
+/* The mean of the intervals, leaving out the gaps. */
+static double usual_interval(const struct poses *poses)
+{
+    double usual = INFINITY;
+    for (int pass = 0; pass < 3; pass++) {
+        double sum = 0, count = 0;
+        for (size_t i = 1; i < poses->count; i++) {
+            double interval = poses->times[i] - poses->times[i - 1];
+            if (interval > 0 && interval <= GAP_INTERVALS * usual) {
+                sum += interval;
+                count++;
+            }
+        }
+        usual = sum / count;
+    }
+    return usual;
+}
+
+static struct vec3 between(struct vec3 from, struct vec3 to, double share)
+{
+    return vec3_add_scaled(from, vec3_sub(to, from), share);
+}
+
+/* Fills each gap with a straight line: many robots log nothing while they stand still. */
+static void bridge_gaps(struct recording *recording, struct poses *poses, double longest,
+                        double spacing)
+{
+    struct poses filled = {0};
+    const struct vec3 *at = poses->positions, *axes = poses->axes;
+    for (size_t i = 0; i < poses->count; i++) {
+        double gap = i > 0 ? poses->times[i] - poses->times[i - 1] : 0;
+        int parts = gap > longest ? (int)(gap / spacing) : 0;
+        for (int k = 1; k < parts; k++) {
+            double share = (double)k / parts;
+            poses_add(&filled, poses->times[i - 1] + share * gap, between(at[i - 1], at[i], share),
+                      between(axes[i - 1], axes[i], share));
+        }
+        if (parts > 0 && greater(vec3_length(vec3_sub(at[i], at[i - 1])),
+                                 vec3_angle(axes[i], axes[i - 1])) > STILL_WITHIN)
+            recording->longest_gap = greater(recording->longest_gap, gap);
+        poses_add(&filled, poses->times[i], at[i], axes[i]);
+    }
+    poses_free(poses);
+    *poses = filled;
+}
+
+/* Gives the RMS distance of the points from the spline, or NaN if there is none. */
+static double fit(struct lowpass_spline *spline, const struct lowpass_request *request)
+{
+    if (!lowpass_spline_fit(spline, request))
+        return NAN;
+    double sum = 0;
+    for (size_t i = 0; i < request->count; i++) {
+        struct vec3 at[3];
+        lowpass_spline_at(spline, request->times[i], at);
+        sum += square(vec3_length(vec3_sub(at[0], request->points[i])));
+    }
+    return sqrt(sum / (double)request->count);
+}
+
+static double distance_between(const struct lowpass_spline *spline, double from, double to)
+{
+    struct vec3 a[3], b[3];
+    lowpass_spline_at(spline, from, a);
+    lowpass_spline_at(spline, to, b);
+    return vec3_length(vec3_sub(a[0], b[0]));
+}
+
+/*
+ * Whether the cup is at rest at the first pose, or at the last. Speed is poorly known at an end,
+ * but a cup that starts from rest goes at most a quarter as far in half the time, and not half as
+ * far.
+ */
+static bool rests_at(const struct poses *poses, bool end, struct lowpass_request request,
+                     double reach)
+{
+    const size_t last = poses->count - 1;
+    const double time = poses->times[end ? last : 0];
+    size_t count = LEAST_ROWS;
+    while (count <= last && fabs(poses->times[end ? last - count : count] - time) < reach)
+        count++;
+    request.count = count;
+    request.times = poses->times + (end ? poses->count - count : 0);
+    request.points = poses->positions + (end ? poses->count - count : 0);
+    struct lowpass_spline spline = {0};
+    double noise = request.times[count - 1] > request.times[0] ? fit(&spline, &request) : NAN;
+    if (!spline.controls)
+        return true;
+    double glance = (end ? -1 : 1) * greater(GLANCE, M_PI / request.highest);
+    double near = distance_between(&spline, time, time + glance);
+    double far = distance_between(&spline, time, time + 2 * glance);
+    free(spline.controls);
+    return near < 0.35 * far || near < greater(RESTING_SPEED * fabs(glance), 4 * noise);
+}
+
+/* Without rest beyond an end, the filter would blur a sudden start or stop into a wrong speed. */
+static void add_rest(struct poses *poses, double before, double after)
+{
+    struct poses padded = {0};
+    const size_t last = poses->count - 1;
+    if (before > 0)
+        poses_add(&padded, -before, poses->positions[0], poses->axes[0]);
+    for (size_t i = 0; i <= last; i++)
+        poses_add(&padded, poses->times[i], poses->positions[i], poses->axes[i]);
+    if (after > 0)
+        poses_add(&padded, poses->times[last] + after, poses->positions[last], poses->axes[last]);
+    poses_free(poses);
+    *poses = padded;
+}
+
+static bool smooth(struct recording *recording, struct poses *poses, double lowest, double highest)
+{
+    recording->interval = usual_interval(poses);
+    highest = lesser(highest, NYQUIST_SHARE * M_PI / recording->interval);
+    const double spacing = 2 / highest;
+    const double longest = greater(GAP_INTERVALS * recording->interval, 10 * spacing);
+    const double rest = greater(REST_SWING / lowest, 2 * longest);
+    struct lowpass_request request = {
+        .lowest = lowest, .highest = highest, .negligible = NEGLIGIBLE_ACCEL};
+    bridge_gaps(recording, poses, longest, spacing);
+    recording->starts_at_rest = rests_at(poses, false, request, 2 * rest);
+    recording->ends_at_rest = rests_at(poses, true, request, 2 * rest);
+    add_rest(poses, recording->starts_at_rest ? rest : 0, recording->ends_at_rest ? rest : 0);
+    bridge_gaps(recording, poses, longest, spacing);
+
+    request.count = poses->count;
+    request.times = poses->times;
+    request.points = poses->positions;
+    recording->position_change = fit(&recording->position, &request);
+    request.points = poses->axes;
+    request.negligible = NEGLIGIBLE_ACCEL / AXIS_LEVER;
+    recording->axis_change = fit(&recording->axis, &request);
+    double unsure = FLAP_SWING / lesser(recording->position.cutoff, recording->axis.cutoff);
+    unsure = lesser(unsure, recording->duration / 4);
+    recording->from = recording->starts_at_rest ? -rest : unsure;
+    recording->to = recording->duration + (recording->ends_at_rest ? rest : -unsure);
+    return isfinite(recording->position_change + recording->axis_change);
+}
+
+bool recording_read(struct recording *recording, const char *path, double lowest, double highest,
+                    struct error *error)
+{
+    struct poses poses;
+    *recording = (struct recording){0};
+    if (!poses_read(&poses, &recording->start, path, error))
+        return false;
+    recording->rows = poses.count;
+    recording->duration = poses.times[poses.count - 1];
+    bool read =
+        (recording->rows >= LEAST_ROWS && recording->duration >= 0.01 &&
+         smooth(recording, &poses, lowest, highest)) ||
+        FAIL(error, STATUS_BAD_INPUT,
+             "%s: its %zu rows over %g s are too few to tell the cup's acceleration. Record "
+             "the whole motion, at 50 Hz or more.",
+             path, recording->rows, recording->duration);
+    poses_free(&poses);
+    if (!read)
+        recording_free(recording);
+    return read;
+}
+
+struct cup_motion recording_at(const struct recording *recording, double time)
+{
+    struct vec3 point[3], axis[3];
+    lowpass_spline_at(&recording->position, lesser(time, recording->to), point);
+    lowpass_spline_at(&recording->axis, lesser(time, recording->to), axis);
+    if (time > recording->to)
+        return (struct cup_motion){.position = point[0], .axis = vec3_unit(axis[0])};
+    return (struct cup_motion){point[0], point[1], point[2], vec3_unit(axis[0]), axis[1], axis[2]};
+}
+
+void recording_free(struct recording *recording)
+{
+    free(recording->position.controls);
+    free(recording->axis.controls);
+    *recording = (struct recording){0};
+}

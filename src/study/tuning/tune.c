@@ -1,0 +1,241 @@
+#include "study/tuning/tune.h"
+
+#include <stdlib.h>
+
+#include "model/inverse.h"
+#include "study/tuning/response.h"
+
+/* The servos ring at the liquid's own frequency, so feedback must magnify little, even there. */
+#define MOST_SENSITIVITY 1.3
+#define LOWEST_FREQUENCY 0.05 /* rad/s */
+#define STEP_SPAN 1.5         /* s */
+
+enum { FREQUENCIES = 320, PAYLOADS = 4, POSES = 2, LOCI = PAYLOADS * POSES * WRIST_JOINTS };
+
+/*
+ * Both joints have the same gains, so the two-by-two loop is stable if each eigenvalue of its
+ * plant, taken as a loop of its own, is. The first two loci are those of the profile's cup.
+ */
+struct loop {
+    double period;                    /* s */
+    double frequency[FREQUENCIES];    /* rad/s, up to half the rate */
+    double complex back[FREQUENCIES]; /* a delay of one tick */
+    double complex plant[LOCI][FREQUENCIES];
+};
+
+/* From a joint's true angle to the estimate of it. */
+static double complex filter_response(const struct joint_filter *filter, double complex back)
+{
+    double complex z = 1 / back;
+    double complex poles =
+        z * z * z - (3 - filter->alpha - filter->beta - filter->gamma / 2) * z * z +
+        (3 - 2 * filter->alpha - filter->beta + filter->gamma / 2) * z - (1 - filter->alpha);
+    return 1 - (1 - filter->alpha) * (z - 1) * (z - 1) * (z - 1) / poles;
+}
+
+/* The eigenvalues of the plant from the wrist's goals to its errors, the larger first. */
+static void wrist_loci(const struct linear_arm *arm, const struct response *response,
+                       double complex loci[WRIST_JOINTS])
+{
+    double complex plant[WRIST_JOINTS][WRIST_JOINTS] = {0};
+    for (int j = 0; j < JOINTS; j++) {
+        double error[WRIST_JOINTS];
+        tracking_wrist_error(
+            &arm->frames, vec3_cross(arm->frames.links[j].rotation.z, arm->frames.cup.rotation.z),
+            error);
+        for (int row = 0; row < WRIST_JOINTS; row++)
+            for (int column = 0; column < WRIST_JOINTS; column++)
+                plant[row][column] += error[row] * response->at[j][WRIST + column];
+    }
+    double complex mean = (plant[0][0] + plant[1][1]) / 2, half = (plant[0][0] - plant[1][1]) / 2;
+    double complex root = csqrt(half * half + plant[0][1] * plant[1][0]);
+    /* Each locus stays with the joint that it is nearest to. */
+    root = creal(root * conj(half)) < 0 ? -root : root;
+    loci[0] = mean + root;
+    loci[1] = mean - root;
+}
+
+static void add_case(struct loop *loop, int first, const struct rig *rig, const double *angle,
+                     double sag_gain)
+{
+    struct linear_arm arm;
+    struct joint_filter filter = {0};
+    linear_arm_init(&arm, rig, angle);
+    joint_filter_configure(&filter, rig);
+    for (int k = 0; k < FREQUENCIES; k++) {
+        double complex seen = filter_response(&filter, loop->back[k]);
+        double complex sag[MAX_JOINTS] = {0}, loci[WRIST_JOINTS];
+        for (int j = 0; j < WRIST; j++)
+            sag[j] = seen * sag_gain * loop->period / (1 - loop->back[k]);
+        struct response response = linear_arm_response(&arm, loop->frequency[k], sag);
+        wrist_loci(&arm, &response, loci);
+        for (int j = 0; j < WRIST_JOINTS; j++)
+            loop->plant[first + j][k] = seen * loci[j];
+    }
+}
+
+/* At the ready pose and at the profile's start. */
+static void loop_init(struct loop *loop, const struct settings *settings)
+{
+    struct rig rig = settings->rig;
+    loop->period = 1 / rig.rate;
+    for (int k = 0; k < FREQUENCIES; k++) {
+        double range = 0.999 * M_PI * rig.rate / LOWEST_FREQUENCY;
+        loop->frequency[k] = LOWEST_FREQUENCY * pow(range, k / (FREQUENCIES - 1.0));
+        loop->back[k] = cexp(-I * loop->frequency[k] * loop->period);
+    }
+    double start[MAX_JOINTS];
+    for (int j = 0; j < JOINTS; j++)
+        start[j] = rig.ready[j];
+    if (settings->profile.step_count > 0)
+        robot_solve(&rig.robot, settings->profile.start, VEC3_UP, 0, start);
+
+    const struct cup *given = &settings->profile.cup;
+    const double fills[PAYLOADS] = {given->fill, given->height, 1e-4, 1e-4};
+    for (int i = 0; i < PAYLOADS * POSES; i++) {
+        struct cup cup = *given;
+        cup.fill = fills[i / POSES];
+        rig_hold(&rig, &cup, i / POSES < PAYLOADS - 1);
+        add_case(loop, i * WRIST_JOINTS, &rig, i % POSES ? rig.ready : start,
+                 settings->control.tracking.sag_gain);
+    }
+}
+
+static double complex pid_response(const struct pid_gains *gains, double dt, double complex back)
+{
+    return gains->kp + gains->ki * dt / (1 - back) +
+           gains->kd * (1 - back) / (gains->filter + dt - gains->filter * back);
+}
+
+static double norm(double complex value)
+{
+    return square(creal(value)) + square(cimag(value));
+}
+
+/* Looks at the open loop between two neighbouring frequencies. */
+static void note_crossings(struct margins *margins, double complex from, double complex to)
+{
+    if ((cimag(from) < 0) != (cimag(to) < 0)) {
+        double real = creal(from) + (creal(to) - creal(from)) * cimag(from) / cimag(from - to);
+        if (real < 0)
+            margins->gain = lesser(margins->gain, -20 * log10(-real));
+    }
+    if ((norm(from) < 1) != (norm(to) < 1)) {
+        double share = (1 - cabs(from)) / (cabs(to) - cabs(from));
+        margins->phase = lesser(margins->phase, fabs(carg(-(from + share * (to - from)))));
+    }
+}
+
+static struct margins margins_of(const struct loop *loop, const struct pid_gains *gains)
+{
+    double complex pid[FREQUENCIES];
+    for (int k = 0; k < FREQUENCIES; k++)
+        pid[k] = pid_response(gains, loop->period, loop->back[k]);
+    struct margins margins = {INFINITY, M_PI, 1};
+    double nearest = 1;
+    for (int i = 0; i < LOCI; i++) {
+        double complex last = pid[0] * loop->plant[i][0];
+        for (int k = 1; k < FREQUENCIES; k++) {
+            double complex open = pid[k] * loop->plant[i][k];
+            note_crossings(&margins, last, open);
+            nearest = lesser(nearest, norm(1 + open));
+            last = open;
+        }
+    }
+    margins.sensitivity = 1 / sqrt(nearest);
+    return margins;
+}
+
+static bool is_safe(const struct loop *loop, const struct pid_gains *gains)
+{
+    struct margins margins = margins_of(loop, gains);
+    return margins.gain >= TUNE_GAIN_MARGIN && margins.phase >= TUNE_PHASE_MARGIN &&
+           margins.sensitivity <= MOST_SENSITIVITY;
+}
+
+/* The integral of a disturbance's error is 1 / ki, so the best gains have the most of it. */
+static struct pid_gains best_gains(const struct loop *loop, struct pid_gains gains)
+{
+    const double most_kp = 0.6, most_kd = 0.02; /* beyond these, encoder steps shake the cup */
+    const int steps = 12;
+    struct pid_gains best = gains;
+    best.kp = best.kd = 0;
+    best.ki = 0.05;
+    for (int d = 0; d <= steps; d++) {
+        for (int p = 0; p <= steps; p++) {
+            gains.kp = round(1e3 * most_kp * p / steps) / 1e3;
+            gains.kd = round(1e4 * most_kd * d / steps) / 1e4;
+            gains.ki = best.ki;
+            do {
+                gains.ki = ceil(gains.ki * 103) / 100;
+                if (is_safe(loop, &gains))
+                    best = gains;
+            } while (best.ki == gains.ki);
+        }
+    }
+    return best;
+}
+
+/* A stable loop's step response is the sine transform of the real part of its frequency response.
+ */
+static double step_at(const struct loop *loop, const double *real, double time)
+{
+    const int parts = 8;
+    double sum = real[0] * loop->frequency[0] * time;
+    for (int k = 1; k < FREQUENCIES; k++) {
+        double width = (loop->frequency[k] - loop->frequency[k - 1]) / parts;
+        for (int i = 0; i < parts; i++) {
+            double frequency = loop->frequency[k - 1] + (i + 0.5) * width;
+            double value = real[k - 1] + (real[k] - real[k - 1]) * (i + 0.5) / parts;
+            sum += value * sin(frequency * time) / frequency * width;
+        }
+    }
+    return sum * 2 / M_PI;
+}
+
+static void add_step(const struct loop *loop, int locus, struct tuning *tuning)
+{
+    double real[FREQUENCIES];
+    for (int k = 0; k < FREQUENCIES; k++) {
+        double complex open =
+            pid_response(&tuning->gains, loop->period, loop->back[k]) * loop->plant[locus][k];
+        real[k] = creal(open / (1 + open));
+    }
+    tuning->step_period = STEP_SPAN / (STEP_POINTS - 1);
+    for (int i = 0; i < STEP_POINTS; i++) {
+        double value = tuning->step[i] = step_at(loop, real, i * tuning->step_period);
+        tuning->overshoot = greater(tuning->overshoot, value - 1);
+        if (fabs(value - 1) > 0.05)
+            tuning->settling = i + 1 < STEP_POINTS ? (i + 1) * tuning->step_period : INFINITY;
+    }
+}
+
+static void judge(const struct loop *loop, struct pid_gains gains, struct tuning *tuning)
+{
+    struct tuning other = {.gains = gains, .margins = margins_of(loop, &gains)};
+    *tuning = other;
+    if (tuning->margins.gain <= 0) {
+        tuning->settling = tuning->overshoot = INFINITY;
+        return;
+    }
+    add_step(loop, 0, tuning);
+    add_step(loop, 1, &other);
+    if (other.settling > tuning->settling)
+        *tuning = other;
+}
+
+bool tune(const struct settings *settings, struct tuning *before, struct tuning *after,
+          struct error *error)
+{
+    if (settings->rig.exact)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "The joints of rig %s follow their goals exactly, so there is nothing to tune. "
+                    "Choose a rig with servos, such as --rig so101.",
+                    settings->rig.name);
+    struct loop *loop = allocated(malloc(sizeof *loop));
+    loop_init(loop, settings);
+    judge(loop, settings->control.tracking.gains, before);
+    judge(loop, best_gains(loop, before->gains), after);
+    free(loop);
+    return true;
+}

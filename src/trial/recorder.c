@@ -1,0 +1,88 @@
+#include "trial/recorder.h"
+
+#include <stdlib.h>
+
+#include "trial/arm_log.h"
+
+struct recorder {
+    struct judge judge;
+    struct outcome outcome;
+    struct log_writer *writer; /* or NULL */
+};
+
+static void name_trial(struct outcome *outcome, const struct recorder_request *request)
+{
+    const struct settings *settings = request->settings;
+    *outcome = (struct outcome){
+        .plant = request->plant, .seed = request->seed, .has_imu = settings->rig.imu.fitted};
+    memcpy(outcome->profile, settings->profile.name, NAME_SIZE);
+    memcpy(outcome->strategy, settings->profile.strategy, NAME_SIZE);
+    memcpy(outcome->rig, settings->rig.name, NAME_SIZE);
+}
+
+static bool open_log(struct recorder *recorder, const struct recorder_request *request,
+                     struct error *error)
+{
+    const struct settings *settings = request->settings;
+    char *text = settings_text(settings);
+    struct log_request log = {.path = request->path,
+                              .directory = request->directory,
+                              .about = outcome_about(&recorder->outcome),
+                              .settings = text,
+                              .offline = request->offline};
+    recorder->writer = arm_log_create(log, &settings->rig, &settings->profile.cup, error);
+    free(text);
+    if (recorder->writer)
+        snprintf(recorder->outcome.log, sizeof recorder->outcome.log, "%s",
+                 log_writer_path(recorder->writer));
+    return recorder->writer != NULL;
+}
+
+struct recorder *recorder_open(const struct recorder_request *request, struct error *error)
+{
+    const struct settings *settings = request->settings;
+    struct recorder *recorder = allocated(malloc(sizeof *recorder));
+    recorder->writer = NULL;
+    name_trial(&recorder->outcome, request);
+    judge_init(&recorder->judge, &settings->rig, &settings->profile.cup, &settings->expect);
+    if ((!request->path && !request->directory) || open_log(recorder, request, error))
+        return recorder;
+    free(recorder);
+    return NULL;
+}
+
+void recorder_start(struct recorder *recorder, const struct control *start)
+{
+    if (recorder->writer)
+        arm_log_start(recorder->writer, start);
+}
+
+bool recorder_add(struct recorder *recorder, const struct record *record)
+{
+    judge_add(&recorder->judge, record);
+    if (!recorder->writer)
+        return true;
+    arm_log_add(recorder->writer, record, &recorder->judge);
+    return log_failure(recorder->writer) == 0;
+}
+
+static void rule_on_log(struct outcome *outcome, int failure)
+{
+    if (failure)
+        judge_rule(outcome, VERDICT_ABORTED,
+                   "The log is incomplete: %s. Make room on its disk, and run the trial again.",
+                   strerror(failure));
+}
+
+void recorder_finish(struct recorder *recorder, struct outcome *outcome)
+{
+    *outcome = recorder->outcome;
+    judge_finish(&recorder->judge, outcome);
+    if (recorder->writer) {
+        int earlier = log_failure(recorder->writer);
+        rule_on_log(outcome, earlier);
+        int failure = log_finish(recorder->writer, outcome_json(outcome));
+        rule_on_log(outcome, earlier ? 0 : failure);
+    }
+    free(recorder);
+}

@@ -1,0 +1,46 @@
+/* One cycle of read, tick and write, and the course of a trial. Safe in the control thread. */
+#pragma once
+
+#include "log/record.h"
+#include "plant/faults.h"
+
+/* What it points to must last until the trial's last record has been logged. */
+struct runner_trial {
+    const struct plan *approach; /* NULL if the arm is at the start */
+    const struct plan *plan;
+    const struct fault_schedule *faults; /* or NULL */
+    uint64_t seed;                       /* of those faults */
+    bool may_spill;                      /* the guard on spill risk lets the plan go on */
+    double calm; /* at the start, wait a while for the estimated wave to fall below this, m */
+};
+
+struct runner {
+    struct control control;
+    struct plant *plant;
+    struct injector injector;
+    struct runner_trial trial;
+    enum trial_phase phase;
+    bool stopped;
+    double now;         /* of the last cycle, s */
+    double still_since; /* when the reference last moved, s */
+    double steps_began; /* s; NaN until they do */
+    double calmest,
+        calmest_at; /* while waiting at the start: a wave, m, and how long into the wait, s */
+    struct vec3 origin;
+    int command_count;
+    struct command commands[RECORD_COMMANDS_MAX]; /* for the next record */
+};
+
+void runner_init(struct runner *runner, const struct control_setup *setup, struct plant *plant,
+                 bool loaded);
+
+/* Gives the controller a command and notes it in the next record. False if it is refused. */
+bool runner_command(struct runner *runner, const struct command *command);
+
+/*
+ * Starts a trial at the next cycle; false unless the arm holds. A copy of `runner->control` made
+ * just before this call is the state from which the trial's records replay.
+ */
+bool runner_begin(struct runner *runner, const struct runner_trial *trial);
+
+void runner_cycle(struct runner *runner, double now, struct record *record);
