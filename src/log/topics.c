@@ -19,7 +19,8 @@
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define EACH_JOINT(name, array)                                                                    \
     TICK("q1_" name, array[0]), TICK("q2_" name, array[1]), TICK("q3_" name, array[2]),            \
-    TICK("q4_" name, array[3]), TICK("q5_" name, array[4])
+    TICK("q4_" name, array[3]), TICK("q5_" name, array[4]), TICK("q6_" name, array[5]), \
+    TICK("q7_" name, array[6]), TICK("q8_" name, array[7])
 
 #define AXES(name, unit, owner, member)                                                            \
     FIELD(name "_x" unit, owner, member.x), FIELD(name "_y" unit, owner, member.y),                \
@@ -38,6 +39,7 @@ static const struct field tick_fields[] = {
     TICK("last", last),
     TICK("stopped", stopped),
     JOINT("q1", 0), JOINT("q2", 1), JOINT("q3", 2), JOINT("q4", 3), JOINT("q5", 4),
+    JOINT("q6", 5), JOINT("q7", 6), JOINT("q8", 7),
     EACH_JOINT("guard_rad", sensors.guard_angle),
     BUS("arm", DEVICE_ARM), BUS("imu", DEVICE_IMU),
     TICK("grip", sensors.grip),

@@ -2,7 +2,7 @@
 
 static const struct body *body_of(const struct robot *robot, int joint)
 {
-    return joint + 1 < JOINTS ? &robot->links[joint].body : &robot->hand;
+    return joint + 1 < robot->joint_count ? &robot->links[joint].body : &robot->hand;
 }
 
 /* The recursive Newton-Euler method, in the base frame and with moments about its origin. */
@@ -11,7 +11,7 @@ void robot_torques(const struct robot *robot, const struct robot_frames *frames,
 {
     struct vec3 force[MAX_JOINTS], moment[MAX_JOINTS];
     struct body_motion link = {.accel = {0, 0, GRAVITY}};
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < robot->joint_count; j++) {
         const struct body *body = body_of(robot, j);
         const struct pose *frame = &frames->links[j];
         link_motion(&link, frame, joints->speed[j], joints->accel[j]);
@@ -26,7 +26,7 @@ void robot_torques(const struct robot *robot, const struct robot_frames *frames,
                              vec3_cross(vec3_add(frame->position, lever), force[j]));
     }
     struct vec3 all_force = {0}, all_moment = {0};
-    for (int j = JOINTS - 1; j >= 0; j--) {
+    for (int j = robot->joint_count - 1; j >= 0; j--) {
         const struct pose *frame = &frames->links[j];
         all_force = vec3_add(all_force, force[j]);
         all_moment = vec3_add(all_moment, moment[j]);
@@ -71,7 +71,8 @@ void robot_inertia(const struct robot *robot, const struct robot_frames *frames,
                    struct joint_matrix *mass)
 {
     struct body beyond = {0};
-    for (int j = JOINTS - 1; j >= 0; j--) {
+    mass->size = robot->joint_count;
+    for (int j = robot->joint_count - 1; j >= 0; j--) {
         const struct pose *frame = &frames->links[j];
         beyond = body_join(beyond, body_moved(*frame, *body_of(robot, j)));
         struct vec3 hinge = frame->rotation.z;

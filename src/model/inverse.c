@@ -1,27 +1,53 @@
+/*
+ * Newton's method on the cup's equations. With spare joints, each step and each speed is the
+ * weighted least-norm solution, M J' (J M J')^-1, where a joint's mobility M falls to nothing at
+ * the ends of its range (after Chan and Dubey, 1995).
+ */
 #include "model/inverse.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 #include "model/joint_matrix.h"
 
-#define LONGEST_STEP 0.3 /* of any joint in one Newton step, rad */
-#define LAST_STEP 1e-7   /* a step this short leaves an error near rounding, rad */
+#define LONGEST_STEP 0.3    /* of any joint in one Newton step, rad */
+#define LAST_STEP 1e-7      /* a step this short leaves an error near rounding, rad */
+#define LEAST_MOBILITY 1e-4 /* so that a joint on its limit can still leave it */
+#define PULL 0.3            /* of the way back to the first guess, each step; more can oscillate */
+#define SINGULAR_GAIN 50.0  /* rad of joints per rad of tilt, or per arm's length of travel */
+
+enum { FOLLOW_STEPS = 16, SOLVE_STEPS = 120, PULLED_STEPS = 60 };
+
+/* The equations: three for the point, two for the axis along the cup's x and y, and the yaw. */
+enum { ROW_TILT_X = 3, ROW_TILT_Y, ROW_YAW };
 
 struct aim {
     struct vec3 position, axis;
-    double depth;
+    double depth, yaw;
+    int rows;
 };
 
-/* The five equations: three for the point, two for the axis along the cup's own x and y. */
-static void equations(const struct pose *cup, struct vec3 point, struct vec3 axis,
+/* The equations, linearised at one pose. */
+struct linear {
+    int rows, joints;
+    struct joint_matrix jacobian; /* rows by joints */
+    double mobility[MAX_JOINTS];
+    struct joint_solver solver; /* of the Jacobian, or with spare joints of J M J' */
+};
+
+static void equations(const struct pose *cup, struct vec3 point, struct vec3 axis, double yaw,
                       double row[MAX_JOINTS])
 {
     row[0] = point.x;
     row[1] = point.y;
     row[2] = point.z;
-    row[3] = vec3_dot(axis, cup->rotation.x);
-    row[4] = vec3_dot(axis, cup->rotation.y);
+    row[ROW_TILT_X] = vec3_dot(axis, cup->rotation.x);
+    row[ROW_TILT_Y] = vec3_dot(axis, cup->rotation.y);
+    row[ROW_YAW] = yaw;
+}
+
+static int rows_for(const struct robot *robot, bool yaw_held)
+{
+    return yaw_held && robot->joint_count > ROW_YAW ? ROW_YAW + 1 : ROW_YAW;
 }
 
 static struct vec3 point_at_depth(const struct pose *cup, double depth)
@@ -29,58 +55,133 @@ static struct vec3 point_at_depth(const struct pose *cup, double depth)
     return vec3_add_scaled(cup->position, cup->rotation.z, -depth);
 }
 
-/* Gives the Jacobian's determinant, whose sign tells the branch. */
-static double factor_jacobian(const struct robot_frames *frames, double depth,
-                              struct joint_solver *solver)
+/* The yaw's rate is the cup's spin along this vector. */
+static struct vec3 yaw_direction(struct vec3 axis)
 {
-    struct vec3 point = point_at_depth(&frames->cup, depth);
-    struct joint_matrix jacobian;
-    for (int j = 0; j < JOINTS; j++) {
-        struct vec3 hinge = frames->links[j].rotation.z;
-        double column[MAX_JOINTS];
-        equations(&frames->cup, vec3_cross(hinge, vec3_sub(point, frames->links[j].position)),
-                  vec3_cross(hinge, frames->cup.rotation.z), column);
-        for (int i = 0; i < JOINTS; i++)
-            jacobian.at[i][j] = column[i];
-    }
-    return joint_solver_init(solver, &jacobian);
+    return vec3_scale(vec3_add(axis, VEC3_UP), 1 / (1 + axis.z));
 }
 
-/* Gives the length of the whole step, and the step itself cut to LONGEST_STEP. */
-static double newton_step(const struct joint_solver *solver, const struct pose *cup,
+static struct vec3 yaw_direction_rate(struct vec3 axis, struct vec3 axis_rate)
+{
+    return vec3_scale(vec3_add_scaled(axis_rate, yaw_direction(axis), -axis_rate.z),
+                      1 / (1 + axis.z));
+}
+
+/* How readily a joint takes a share of a motion; `slope` is the derivative by its angle. */
+static double mobility(const struct robot *robot, int j, double angle, double *slope)
+{
+    const struct link *link = &robot->links[j];
+    double half = (link->upper - link->lower) / 2, scale = square(robot->limits.speed[j]);
+    double u = clamp((angle - link->lower) / half - 1, -1, 1), room = 1 - square(square(u));
+    *slope = -8 * scale * room * u * u * u / half;
+    return scale * (square(room) + LEAST_MOBILITY);
+}
+
+/* Factors A M J', and gives its determinant. */
+static double factor_product(const struct joint_matrix *a, const struct linear *linear,
+                             struct joint_solver *solver)
+{
+    struct joint_matrix product = {.size = linear->rows};
+    for (int i = 0; i < linear->rows; i++)
+        for (int k = 0; k < linear->rows; k++)
+            for (int j = 0; j < linear->joints; j++)
+                product.at[i][k] += a->at[i][j] * linear->mobility[j] * linear->jacobian.at[k][j];
+    return joint_solver_init(solver, &product);
+}
+
+/* Gives the determinant of what it factors. */
+static double linearise(const struct robot *robot, const double angle[MAX_JOINTS],
+                        const struct robot_frames *frames, const struct aim *aim,
+                        struct linear *linear)
+{
+    struct vec3 point = point_at_depth(&frames->cup, aim->depth), axis = frames->cup.rotation.z;
+    struct vec3 yawing = aim->rows > ROW_YAW ? yaw_direction(axis) : (struct vec3){0};
+    linear->rows = linear->jacobian.size = aim->rows;
+    linear->joints = robot->joint_count;
+    for (int j = 0; j < linear->joints; j++) {
+        struct vec3 hinge = frames->links[j].rotation.z;
+        double column[MAX_JOINTS];
+        equations(&frames->cup, robot_point_rate(frames, j, point), vec3_cross(hinge, axis),
+                  vec3_dot(hinge, yawing), column);
+        for (int i = 0; i <= ROW_YAW; i++)
+            linear->jacobian.at[i][j] = column[i];
+    }
+    if (linear->joints == linear->rows)
+        return joint_solver_init(&linear->solver, &linear->jacobian);
+    for (int j = 0; j < linear->joints; j++)
+        linear->mobility[j] = mobility(robot, j, angle[j], &(double){0});
+    return factor_product(&linear->jacobian, linear, &linear->solver);
+}
+
+/* Adds the least joint motion that changes the equations by `row`, which becomes the multipliers.
+ */
+static void add_solution(const struct linear *linear, double row[MAX_JOINTS],
+                         double motion[MAX_JOINTS])
+{
+    joint_solve(&linear->solver, row, row);
+    if (linear->joints == linear->rows) {
+        for (int j = 0; j < linear->joints; j++)
+            motion[j] += row[j];
+        return;
+    }
+    for (int j = 0; j < linear->joints; j++)
+        for (int i = 0; i < linear->rows; i++)
+            motion[j] += linear->mobility[j] * linear->jacobian.at[i][j] * row[i];
+}
+
+/* Corrects `step` to meet the aim. Gives its whole length, and cuts it to LONGEST_STEP. */
+static double newton_step(const struct linear *linear, const struct pose *cup,
                           const struct aim *aim, double step[MAX_JOINTS])
 {
-    equations(cup, vec3_sub(aim->position, point_at_depth(cup, aim->depth)), aim->axis, step);
-    joint_solve(solver, step, step);
-    double length = 0;
-    for (int j = 0; j < JOINTS; j++)
+    double row[MAX_JOINTS], length = 0;
+    double turn = aim->rows > ROW_YAW ? remainder(aim->yaw - cup_yaw(cup->rotation), 2 * M_PI) : 0;
+    equations(cup, vec3_sub(aim->position, point_at_depth(cup, aim->depth)), aim->axis, turn, row);
+    for (int j = 0; linear->joints > linear->rows && j < linear->joints; j++)
+        for (int i = 0; i < linear->rows; i++)
+            row[i] -= linear->jacobian.at[i][j] * step[j];
+    add_solution(linear, row, step);
+    for (int j = 0; j < linear->joints; j++)
         length = greater(length, fabs(step[j]));
-    for (int j = 0; length > LONGEST_STEP && j < JOINTS; j++)
+    for (int j = 0; length > LONGEST_STEP && j < linear->joints; j++)
         step[j] *= LONGEST_STEP / length;
     return length;
 }
 
-/* Newton's method, backing off from any step that would cross to another branch. */
-static bool converge(const struct robot *robot, const struct aim *aim, int tries,
-                     double angle[MAX_JOINTS], struct robot_frames *frames,
-                     struct joint_solver *solver)
+/*
+ * Backs off from any step that would cross a singularity to another branch, which reverses the
+ * Jacobian's orientation. With `home`, the spare joints are drawn towards it on the way.
+ */
+static bool converge(const struct robot *robot, const struct aim *aim, const double *home,
+                     double angle[MAX_JOINTS], struct robot_frames *frames, struct linear *linear)
 {
-    double branch = 0;
-    double step[MAX_JOINTS] = {0};
-    for (int i = 0; i < tries; i++) {
+    const int joints = robot->joint_count;
+    const bool spare = joints > aim->rows;
+    struct joint_matrix before;
+    struct joint_solver unused;
+    double branch = 0, step[MAX_JOINTS] = {0};
+    for (int i = 0; i < (home ? SOLVE_STEPS : FOLLOW_STEPS); i++) {
         robot_place(robot, angle, frames);
-        double determinant = factor_jacobian(frames, aim->depth, solver);
-        branch = i == 0 ? determinant : branch;
-        if (!(determinant * branch > 0)) {
-            for (int j = 0; j < JOINTS; j++)
+        double determinant = linearise(robot, angle, frames, aim, linear);
+        if (i == 0)
+            branch = determinant;
+        if (branch == 0)
+            return false;
+        if (!(determinant * branch > 0) ||
+            (spare && i > 0 && !(factor_product(&before, linear, &unused) > 0))) {
+            for (int j = 0; j < joints; j++)
                 angle[j] -= step[j] /= 2;
             continue;
         }
-        double length = newton_step(solver, &frames->cup, aim, step);
-        for (int j = 0; j < JOINTS; j++)
+        memset(step, 0, sizeof step);
+        for (int j = 0; spare && home && i < PULLED_STEPS && j < joints; j++)
+            step[j] = PULL * (home[j] - angle[j]);
+        double length = newton_step(linear, &frames->cup, aim, step);
+        for (int j = 0; j < joints; j++)
             angle[j] += step[j];
         if (length < LAST_STEP)
             return vec3_dot(frames->cup.rotation.z, aim->axis) > 0;
+        if (spare)
+            before = linear->jacobian;
     }
     return false;
 }
@@ -106,39 +207,122 @@ static enum reach judge_range(const struct robot *robot, const double angle[MAX_
     return robot_outside_range(robot, angle) < 0 ? REACH_OK : REACH_OUT_OF_RANGE;
 }
 
-enum reach robot_solve(const struct robot *robot, struct vec3 position, struct vec3 axis,
-                       double depth, double angle[MAX_JOINTS])
+enum reach robot_solve_yaw(const struct robot *robot, struct vec3 position, struct vec3 axis,
+                           const double *yaw, double depth, double angle[MAX_JOINTS])
 {
+    const struct aim aim = {position, axis, depth, yaw ? *yaw : 0, rows_for(robot, yaw)};
     struct robot_frames frames;
-    struct joint_solver solver;
-    double found[MAX_JOINTS];
-    memcpy(found, angle, sizeof found);
+    struct linear linear;
+    double found[MAX_JOINTS] = {0};
+    memcpy(found, angle, robot->joint_count * sizeof *found);
     face(robot, position, found);
-    if (!converge(robot, &(struct aim){position, axis, depth}, 120, found, &frames, &solver))
+    if (!converge(robot, &aim, angle, found, &frames, &linear))
         return REACH_TOO_FAR;
-    memcpy(angle, found, sizeof found);
+    memcpy(angle, found, robot->joint_count * sizeof *found);
     return judge_range(robot, angle);
 }
 
-enum reach robot_follow(const struct robot *robot, const struct cup_motion *target, double depth,
-                        double dt, struct joint_state *joints, struct robot_frames *frames)
+/*
+ * The least-norm speeds are M J' times the multipliers, and J' times those is the torque of a
+ * wrench on the cup. This sets the accelerations to their rate of change with the multipliers held.
+ */
+static void set_spare_accel(const struct robot *robot, const struct robot_frames *frames,
+                            const struct linear *linear, const double multiplier[MAX_JOINTS],
+                            const struct cup_motion *target, struct joint_state *joints)
 {
+    const struct mat3 *cup = &frames->cup.rotation;
+    double yawing = linear->rows > ROW_YAW ? multiplier[ROW_YAW] : 0;
+    struct vec3 force = {multiplier[0], multiplier[1], multiplier[2]};
+    struct vec3 tilting = vec3_add_scaled(vec3_scale(cup->y, multiplier[ROW_TILT_X]), cup->x,
+                                          -multiplier[ROW_TILT_Y]);
+    struct vec3 moment = vec3_add_scaled(tilting, yaw_direction(cup->z), yawing);
+    struct vec3 moment_rate =
+        vec3_add_scaled(vec3_cross(robot_motion(frames, joints).spin, tilting),
+                        yaw_direction_rate(cup->z, target->axis_rate), yawing);
+    struct body_motion link = {0};
+    for (int j = 0; j < linear->joints; j++) {
+        link_motion(&link, &frames->links[j], joints->speed[j], 0);
+        struct vec3 hinge = frames->links[j].rotation.z;
+        struct vec3 about =
+            vec3_add(moment, vec3_cross(vec3_sub(target->position, link.pose.position), force));
+        struct vec3 about_rate =
+            vec3_add(moment_rate, vec3_cross(vec3_sub(target->velocity, link.velocity), force));
+        double slope = 0, share = mobility(robot, j, joints->angle[j], &slope);
+        joints->accel[j] =
+            share * (vec3_dot(vec3_cross(link.spin, hinge), about) + vec3_dot(hinge, about_rate)) +
+            slope * joints->speed[j] * vec3_dot(hinge, about);
+    }
+}
+
+/* From a guess at the angles, the whole state. */
+static bool meet(const struct robot *robot, const struct aim *aim, const struct cup_motion *target,
+                 struct yaw_motion yaw, struct joint_state *joints, struct robot_frames *frames)
+{
+    struct linear linear;
+    if (!converge(robot, aim, NULL, joints->angle, frames, &linear))
+        return false;
+    double row[MAX_JOINTS];
+    memset(joints->speed, 0, sizeof joints->speed);
+    memset(joints->accel, 0, sizeof joints->accel);
+    equations(&frames->cup, target->velocity, target->axis_rate, yaw.rate, row);
+    add_solution(&linear, row, joints->speed);
+    if (linear.joints > linear.rows)
+        set_spare_accel(robot, frames, &linear, row, target, joints);
+
+    struct body_motion body = robot_motion(frames, joints);
+    struct cup_motion so_far = cup_motion_raised(cup_motion_of(&body), -aim->depth);
+    if (linear.rows > ROW_YAW)
+        yaw.accel -= vec3_dot(body.spin_rate, yaw_direction(so_far.axis)) +
+                     vec3_dot(body.spin, yaw_direction_rate(so_far.axis, so_far.axis_rate));
+    equations(&frames->cup, vec3_sub(target->accel, so_far.accel),
+              vec3_sub(target->axis_accel, so_far.axis_accel), yaw.accel, row);
+    add_solution(&linear, row, joints->accel);
+    return true;
+}
+
+enum reach robot_follow_yaw(const struct robot *robot, const struct cup_motion *target,
+                            const struct yaw_motion *yaw, double depth, double dt,
+                            struct joint_state *joints, struct robot_frames *frames)
+{
+    const struct yaw_motion turn = yaw ? *yaw : (struct yaw_motion){0};
+    const struct aim aim = {target->position, target->axis, depth, turn.angle,
+                            rows_for(robot, yaw)};
     struct joint_state found = {0};
-    struct joint_solver solver;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < robot->joint_count; j++)
         found.angle[j] = joints->angle[j] + dt * (joints->speed[j] + dt / 2 * joints->accel[j]);
-    struct aim aim = {target->position, target->axis, depth};
-    if (!converge(robot, &aim, 16, found.angle, frames, &solver))
-        return REACH_TOO_FAR;
-
-    equations(&frames->cup, target->velocity, target->axis_rate, found.speed);
-    joint_solve(&solver, found.speed, found.speed);
-
-    struct body_motion body = robot_motion(frames, &found);
-    struct cup_motion coasting = cup_motion_raised(cup_motion_of(&body), -depth);
-    equations(&frames->cup, vec3_sub(target->accel, coasting.accel),
-              vec3_sub(target->axis_accel, coasting.axis_accel), found.accel);
-    joint_solve(&solver, found.accel, found.accel);
+    /*
+     * Only their speeds fix where spare joints go. Two passes of Hermite's corrector make the
+     * angles agree with the speeds so closely that a spline through them shows no false jerk.
+     */
+    for (int corrections = robot->joint_count > aim.rows ? 2 : 0;; corrections--) {
+        if (!meet(robot, &aim, target, turn, &found, frames))
+            return REACH_TOO_FAR;
+        if (corrections == 0)
+            break;
+        for (int j = 0; j < robot->joint_count; j++)
+            found.angle[j] = joints->angle[j] + dt / 2 * (joints->speed[j] + found.speed[j]) +
+                             dt * dt / 12 * (joints->accel[j] - found.accel[j]);
+    }
     *joints = found;
     return judge_range(robot, found.angle);
+}
+
+bool robot_near_singularity(const struct robot *robot, const double angle[MAX_JOINTS],
+                            bool yaw_held)
+{
+    struct robot_frames frames;
+    struct linear linear;
+    robot_place(robot, angle, &frames);
+    if (linearise(robot, angle, &frames, &(struct aim){.rows = rows_for(robot, yaw_held)},
+                  &linear) == 0)
+        return true;
+    for (int i = 0; i < linear.rows; i++) {
+        double row[MAX_JOINTS] = {0}, motion[MAX_JOINTS] = {0};
+        row[i] = i < ROW_TILT_X ? robot_length(robot) : 1;
+        add_solution(&linear, row, motion);
+        for (int j = 0; j < linear.joints; j++)
+            if (!(fabs(motion[j]) < SINGULAR_GAIN))
+                return true;
+    }
+    return false;
 }

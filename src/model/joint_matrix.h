@@ -1,12 +1,13 @@
 /*
- * Square systems with one unknown per joint. They are solved many times in a tick, and at this
- * size a call into LAPACK costs more than the arithmetic.
+ * Square systems with up to one unknown per joint, by LU factorisation. They are solved many times
+ * in a tick, and at this size a call into LAPACK costs more than the arithmetic.
  */
 #pragma once
 
 #include "model/motion.h"
 
 struct joint_matrix {
+    int size; /* rows and columns in use */
     double at[MAX_JOINTS][MAX_JOINTS];
 };
 

@@ -3,7 +3,7 @@
 
 #include "math/vector.h"
 
-enum { MAX_JOINTS = 5, JOINTS = MAX_JOINTS };
+enum { MIN_JOINTS = 5, MAX_JOINTS = 8, JOINTS = MIN_JOINTS };
 
 #define ALL_JOINTS ((1U << JOINTS) - 1) /* as a mask, with bit j for joint j */
 
@@ -22,7 +22,7 @@ struct body_motion {
     struct vec3 spin_rate; /* rad/s^2 */
 };
 
-/* A point on the cup's axis, and that axis: all that five joints set and the liquid feels. */
+/* A point on the cup's axis, and that axis: all that the liquid in a round cup feels. */
 struct cup_motion {
     struct vec3 position;   /* m; the centre of the still surface, unless a depth is given */
     struct vec3 velocity;   /* m/s */
@@ -31,6 +31,13 @@ struct cup_motion {
     struct vec3 axis_rate;  /* 1/s */
     struct vec3 axis_accel; /* 1/s^2 */
 };
+
+/* The heading of the cup's x from the base's, once the cup is stood upright the shortest way, rad.
+ */
+static inline double cup_yaw(struct mat3 cup)
+{
+    return atan2(cup.x.y - cup.y.x, cup.x.x + cup.y.y);
+}
 
 /* What an accelerometer reads at a point with this acceleration, m/s^2. */
 static inline struct vec3 specific_force(struct vec3 accel)

@@ -33,7 +33,7 @@ void rig_hold(struct rig *rig, const struct cup *cup, bool loaded)
     struct pose grasp = {rotation_from_rpy(rig->grasp.rotation), rig->grasp.offset};
     struct pose surface = {MAT3_IDENTITY, vec3_scale(gripped_point(rig, cup), -1)};
     robot->cup = pose_multiply(pose_multiply(rig->tool, grasp), surface);
-    robot->hand = robot->links[JOINTS - 1].body;
+    robot->hand = robot->links[robot->joint_count - 1].body;
     if (loaded)
         robot->hand = body_join(robot->hand, body_moved(robot->cup, load_of(rig, cup)));
 }

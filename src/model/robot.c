@@ -3,16 +3,17 @@
 void robot_place(const struct robot *robot, const double angle[MAX_JOINTS],
                  struct robot_frames *frames)
 {
+    const int count = frames->joint_count = robot->joint_count;
     double sine[MAX_JOINTS], cosine[MAX_JOINTS];
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < count; j++)
         sincos(angle[j], &sine[j], &cosine[j]);
     struct pose frame = robot->links[0].origin;
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < count; j++) {
         struct vec3 x = frame.rotation.x, y = frame.rotation.y;
         frame.rotation.x = vec3_add_scaled(vec3_scale(x, cosine[j]), y, sine[j]);
         frame.rotation.y = vec3_add_scaled(vec3_scale(y, cosine[j]), x, -sine[j]);
         frames->links[j] = frame;
-        frame = pose_multiply(frame, j + 1 < JOINTS ? robot->links[j + 1].origin : robot->cup);
+        frame = pose_multiply(frame, j + 1 < count ? robot->links[j + 1].origin : robot->cup);
     }
     frames->cup = frame;
 }
@@ -27,7 +28,7 @@ struct pose robot_cup_pose(const struct robot *robot, const double angle[MAX_JOI
 struct body_motion robot_motion(const struct robot_frames *frames, const struct joint_state *joints)
 {
     struct body_motion body = {.pose.rotation = frames->cup.rotation};
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < frames->joint_count; j++)
         link_motion(&body, &frames->links[j], joints->speed[j], joints->accel[j]);
     link_motion(&body, &frames->cup, 0, 0);
     return body;
@@ -35,8 +36,16 @@ struct body_motion robot_motion(const struct robot_frames *frames, const struct 
 
 int robot_outside_range(const struct robot *robot, const double angle[MAX_JOINTS])
 {
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < robot->joint_count; j++)
         if (!(angle[j] >= robot->links[j].lower && angle[j] <= robot->links[j].upper))
             return j;
     return -1;
+}
+
+double robot_length(const struct robot *robot)
+{
+    double length = vec3_length(robot->cup.position);
+    for (int j = 1; j < robot->joint_count; j++)
+        length += vec3_length(robot->links[j].origin.position);
+    return length;
 }

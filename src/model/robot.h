@@ -1,4 +1,4 @@
-/* A chain of five revolute joints, and its forward kinematics. */
+/* A chain of five to eight revolute joints, and its forward kinematics. */
 #pragma once
 
 #include "model/motion.h"
@@ -40,6 +40,7 @@ struct robot {
 
 /* Where everything is at one set of angles, in the base frame. Joint j turns about links[j].z. */
 struct robot_frames {
+    int joint_count;
     struct pose links[MAX_JOINTS];
     struct pose cup;
 };
@@ -53,6 +54,16 @@ struct pose robot_cup_pose(const struct robot *robot, const double angle[MAX_JOI
 /* The cup's motion for the speeds and accelerations in `joints`, placed as in `frames`. */
 struct body_motion robot_motion(const struct robot_frames *frames,
                                 const struct joint_state *joints);
+
+/*
+ * Column j of the Jacobian of a point that joint j carries: its velocity for 1 rad/s of that joint.
+ * The column for spin is the joint's axis, links[j].rotation.z.
+ */
+static inline struct vec3 robot_point_rate(const struct robot_frames *frames, int j,
+                                           struct vec3 point)
+{
+    return vec3_cross(frames->links[j].rotation.z, vec3_sub(point, frames->links[j].position));
+}
 
 /* Carries a motion from a link's parent on to the link, which is placed at `frame`. Leaves the
  * rotation. */
@@ -72,3 +83,12 @@ static inline void link_motion(struct body_motion *body, const struct pose *fram
 
 /* The first joint outside its range, or -1. */
 int robot_outside_range(const struct robot *robot, const double angle[MAX_JOINTS]);
+
+/* From the first joint to the cup, link by link: no less than the arm's reach, m. */
+double robot_length(const struct robot *robot);
+
+/* Every joint, as a mask with bit j for joint j. */
+static inline unsigned robot_all_joints(const struct robot *robot)
+{
+    return (1U << robot->joint_count) - 1;
+}

@@ -25,7 +25,8 @@ void chain_from_dh(struct chain *chain)
 {
     /* Each row's fixed part follows its joint's turn, so it is the next joint's origin. */
     struct vec3 xyz = {0}, rpy = {0};
-    for (int j = 0; j < JOINTS; j++) {
+    chain->joint_count = chain->dh_count;
+    for (int j = 0; j < chain->joint_count; j++) {
         const struct chain_dh *row = &chain->dh[j];
         struct chain_joint *joint = &chain->joints[j];
         *joint = row->joint;
@@ -43,9 +44,9 @@ void chain_from_dh(struct chain *chain)
 
 void chain_build(const struct chain *chain, struct rig *rig)
 {
-    rig->robot.joint_count = JOINTS;
+    rig->robot.joint_count = chain->joint_count;
     struct pose back = {.rotation = MAT3_IDENTITY}; /* the written frame, seen from the model's */
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < chain->joint_count; j++) {
         const struct chain_joint *joint = &chain->joints[j];
         struct link *link = &rig->robot.links[j];
         struct pose turned = {.rotation = rotation_between(VEC3_UP, vec3_unit(joint->axis))};

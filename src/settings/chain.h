@@ -28,9 +28,11 @@ struct chain_dh {
 
 struct chain {
     struct chain_joint joints[MAX_JOINTS];
+    int joint_count;
     struct vec3 tool_xyz, tool_rpy; /* in the last link's frame */
     /* Other ways to give the above: */
     struct chain_dh dh[MAX_JOINTS];
+    int dh_count;
     char urdf[PATH_SIZE];
     char urdf_tool[NAME_SIZE];
 };

@@ -239,5 +239,5 @@ bool experiment_load(struct experiment *experiment, const struct settings_source
 
 char *experiment_text(const struct experiment *experiment)
 {
-    return writer_text(keys, experiment, NULL);
+    return writer_text(keys, experiment, 0, NULL);
 }

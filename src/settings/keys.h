@@ -33,7 +33,7 @@ enum key_type {
 };
 
 /* How many items there are. The macros below set it. */
-enum key_shape { SHAPE_ONE, SHAPE_VECTOR, SHAPE_EACH, SHAPE_ARRAY, SHAPE_LIST };
+enum key_shape { SHAPE_ONE, SHAPE_VECTOR, SHAPE_JOINTS, SHAPE_EACH, SHAPE_ARRAY, SHAPE_LIST };
 
 struct key_layout {
     enum key_shape shape;
@@ -68,7 +68,10 @@ struct key_layout {
            counter,                                                                                \
            counter_size}
 
-/* Every item of an array, such as one for each joint. One value stands for all. */
+/* An array of MAX_JOINTS, of which a file must give one for each joint that the robot has. */
+#define JOINT_VECTOR(type, array) ITEMS_OF(SHAPE_JOINTS, type, array, array[0], 0, 0)
+
+/* The same, but one value may stand for all. */
 #define EACH(type, array) ITEMS_OF(SHAPE_EACH, type, array, array[0], 0, 0)
 
 /* The same for one member of each struct in an array. */

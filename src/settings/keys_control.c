@@ -10,7 +10,7 @@ static const char *controller_name(size_t index)
 }
 
 static const struct key point_keys[] = {
-    {"by", KEY_NUMBER, VECTOR(struct correction_point, angle), .unit = UNIT_ANGLE,
+    {"by", KEY_NUMBER, JOINT_VECTOR(struct correction_point, angle), .unit = UNIT_ANGLE,
      .least = -CORRECTION_MOST, .most = CORRECTION_MOST, .required = true,
      .help = "Offset of each joint"},
     {0},

@@ -51,7 +51,7 @@ static const struct key dh_keys[] = {
 static const struct key urdf_keys[] = {
     {"file", KEY_PATH, AT(struct settings, chain.urdf), .required = true, .help = "The URDF file"},
     {"tool", KEY_TEXT, AT(struct settings, chain.urdf_tool),
-     .help = "The link that holds the cup; by default the end of the five-joint chain"},
+     .help = "The link that holds the cup; by default the end of the arm"},
     {0},
 };
 
@@ -76,14 +76,14 @@ static const struct key keys[] = {
      .preset = "100 Hz", .help = "Rate of the control tick"},
     {"exact", KEY_FLAG, RIG(exact), .preset = "false",
      .help = "Simulated joints reach each goal exactly, and `servos` does not apply"},
-    {"joints", KEY_RECORD, EACH(struct settings, chain.joints), .keys = joint_keys,
-     .help = "The five joints from the base out: three place the cup, two aim it"},
+    {"joints", KEY_RECORD, ARRAY(struct settings, chain.joints, chain.joint_count),
+     .keys = joint_keys, .help = "The revolute joints, five to eight, from the base out"},
     {"tool.xyz", KEY_NUMBER, VECTOR(struct settings, chain.tool_xyz), ANY_LENGTH,
      .help = "The tool's place in the last link"},
     {"tool.rpy", KEY_NUMBER, VECTOR(struct settings, chain.tool_rpy), ANY_ANGLE,
      .help = "Its roll, pitch and yaw there"},
-    {"dh", KEY_RECORD, EACH(struct settings, chain.dh), .keys = dh_keys, .input_only = true,
-     .then = use_dh,
+    {"dh", KEY_RECORD, ARRAY(struct settings, chain.dh, chain.dh_count), .keys = dh_keys,
+     .input_only = true, .then = use_dh,
      .help = "Sets `joints` and `tool` from standard Denavit-Hartenberg parameters"},
     {"urdf", KEY_RECORD, .keys = urdf_keys, .input_only = true, .then = use_urdf,
      .help = "Sets `joints` and `tool` from a URDF file"},
@@ -157,17 +157,21 @@ static const struct key keys[] = {
      .preset = "none, none, none", .help = "Lowest x, y and z for the centre of the surface"},
     {"workspace.high", KEY_NUMBER, RIG_VECTOR(scene.high), ANY_LENGTH, NONE_IS(INFINITY),
      .preset = "none, none, none", .help = "Highest x, y and z"},
-    {"ready", KEY_NUMBER, RIG_VECTOR(ready), ANY_ANGLE,
+    {"ready", KEY_NUMBER, JOINT_VECTOR(struct settings, rig.ready), ANY_ANGLE,
      .help = "Joint angles for loading, with the cup upright; plans keep its bend of the elbow"},
-    {"park", KEY_NUMBER, RIG_VECTOR(park), ANY_ANGLE,
+    {"park", KEY_NUMBER, JOINT_VECTOR(struct settings, rig.park), ANY_ANGLE,
      .help = "Joint angles of the folded rest, where torque may go off"},
     {0},
 };
 
 static bool check_chain(struct chain *chain, struct key_origins *origins)
 {
+    if (chain->joint_count > 0 && chain->joint_count < MIN_JOINTS)
+        return KEY_FAIL(origins, chain->joints,
+                        "has %d, but it takes %d to %d to place and aim a cup.", chain->joint_count,
+                        MIN_JOINTS, MAX_JOINTS);
     double length = 0;
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < chain->joint_count; j++) {
         struct chain_joint *joint = &chain->joints[j];
         if (!*joint->name)
             snprintf(joint->name, sizeof joint->name, "joint%d", j + 1);
@@ -211,7 +215,7 @@ static bool finish(void *record, struct key_origins *origins)
     struct settings *settings = record;
     if (!check_chain(&settings->chain, origins))
         return false;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MAX_JOINTS; j++)
         settings->rig.robot.servos[j].backlash =
             isnan(settings->backlash[j]) ? settings->sim.backlash : settings->backlash[j];
     chain_build(&settings->chain, &settings->rig);

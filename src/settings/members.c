@@ -77,6 +77,11 @@ bool key_has_members(const struct key *key)
     return key->type == KEY_RECORD || key->type == KEY_TAGGED;
 }
 
+bool key_is_per_joint(const struct key *key)
+{
+    return key->at.shape == SHAPE_JOINTS || key->at.shape == SHAPE_EACH;
+}
+
 bool key_stands_for_record(const struct key *key)
 {
     return key->required || (key->type == KEY_FLAG && strcmp(key->name, "on") == 0);

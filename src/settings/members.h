@@ -20,6 +20,7 @@ const struct key *key_variant(const struct key *key, const void *item);
 const char *key_choice(const struct key *key, size_t index);
 
 bool key_has_members(const struct key *key);
+bool key_is_per_joint(const struct key *key);
 
 /* Whether a value for this first row of a record may be given in place of the record. */
 bool key_stands_for_record(const struct key *key);

@@ -13,6 +13,7 @@ struct origin {
     uintptr_t address;
     size_t size;
     struct place place;
+    struct tally tally;
     char name[];
 };
 
@@ -29,7 +30,7 @@ void origins_note(struct key_origins *origins, const void *member, size_t size, 
 {
     size_t length = strlen(name) + 1;
     struct origin *origin = allocated(malloc(sizeof *origin + length));
-    *origin = (struct origin){(uintptr_t)member, size, place};
+    *origin = (struct origin){(uintptr_t)member, size, place, {0}};
     memcpy(origin->name, name, length);
     struct origin **slot = allocated(tsearch(origin, &origins->members, compare_members));
     if (*slot != origin) {
@@ -57,11 +58,18 @@ void origins_free(struct key_origins *origins)
     tdestroy(origins->files, free);
 }
 
-static const struct origin *find(const struct key_origins *origins, const void *member, size_t size)
+static struct origin *find(const struct key_origins *origins, const void *member, size_t size)
 {
     struct origin wanted = {.address = (uintptr_t)member, .size = size};
     struct origin **slot = tfind(&wanted, &origins->members, compare_members);
     return slot ? *slot : NULL;
+}
+
+struct tally *origins_tally(struct key_origins *origins, const void *member)
+{
+    if (!find(origins, member, 0))
+        origins_note(origins, member, 0, "", (struct place){0});
+    return &find(origins, member, 0)->tally;
 }
 
 struct place key_place(const struct key_origins *origins, const void *member, size_t size)

@@ -12,6 +12,14 @@ struct key_origins {
 void origins_note(struct key_origins *origins, const void *member, size_t size, const char *name,
                   struct place place);
 
+/* What files have said of a per-joint key, to be checked once the robot is known. */
+struct tally {
+    size_t listed;  /* items in its last list; 0 for one that suits any robot */
+    size_t highest; /* number by which an item was reached since */
+};
+
+struct tally *origins_tally(struct key_origins *origins, const void *member);
+
 /* A copy of a file's name that lasts as long as the origins do. */
 const char *origins_keep(struct key_origins *origins, const char *file);
 

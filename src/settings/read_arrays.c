@@ -21,10 +21,14 @@ static bool read_numbered(struct reader *reader, const struct key *key, void *re
 static bool resize(struct reader *reader, const struct key *key, void *record,
                    const struct node *node, size_t count)
 {
+    if (key_is_per_joint(key))
+        return (count > 0 && count <= key->at.count) ||
+               REFUSE(reader, node, "takes one value for each joint, as [a, b, ...], but has %zu.",
+                      count);
     if (!key->at.counter_size)
         return count == key->at.count ||
-               REFUSE(reader, node, "takes %s%zu values, as [a, b, ...], but has %zu.",
-                      key->at.shape == SHAPE_EACH ? "one value or " : "", key->at.count, count);
+               REFUSE(reader, node, "takes %zu values, as [a, b, ...], but has %zu.", key->at.count,
+                      count);
     if (count > key->at.count)
         return REFUSE(reader, node, "has %zu items, above the limit of %zu.", count, key->at.count);
     key_release(key, record);
@@ -42,6 +46,9 @@ static bool read_list(struct reader *reader, const struct key *key, void *record
 {
     bool for_all = key->at.shape == SHAPE_EACH && list->count == 1 && !key_has_members(key);
     bool read = for_all || resize(reader, key, record, list, list->count);
+    if (key_is_per_joint(key))
+        *origins_tally(&reader->origins, key_item(key, record, 0)) =
+            (struct tally){.listed = for_all || !list->place.file ? 0 : list->count};
     const struct node *node = list->first;
     for (size_t i = 0; read && node && i < key_count(key, record); i++) {
         read = for_all ? read_item(reader, key, key_item(key, record, i), node) : true;
@@ -69,6 +76,10 @@ static bool read_by_number(struct reader *reader, const struct key *key, void *r
         if (number > count)
             return REFUSE(reader, map, "has no item %zu: there are %zu.", number,
                           afresh ? 0 : count);
+        if (key_is_per_joint(key)) {
+            struct tally *tally = origins_tally(&reader->origins, key_item(key, record, 0));
+            tally->highest = number > tally->highest ? number : tally->highest;
+        }
         if (!read_numbered(reader, key, record, number - 1, node, afresh))
             return false;
     }

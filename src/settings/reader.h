@@ -13,6 +13,7 @@ struct reader {
     const char *file;         /* being read, or NULL */
     int depth, files;         /* of files that name others */
     size_t bytes, rows;
+    size_t joints; /* for reader_complete() to check per-joint keys against, or 0 */
 };
 
 /* In all of these, `root` is a row of type KEY_RECORD with no AT(), which describes `record`. */

@@ -42,8 +42,8 @@ static void print_values(FILE *out, const struct key *key)
 {
     if (key->at.shape == SHAPE_VECTOR)
         fprintf(out, "%zu of: ", key->at.count);
-    else if (key->at.shape == SHAPE_EACH)
-        fprintf(out, "%s%zu of: ", key_has_members(key) ? "" : "1 or ", key->at.count);
+    else if (key_is_per_joint(key))
+        fputs(key->at.shape == SHAPE_EACH ? "for all or each joint: " : "for each joint: ", out);
     else if (key->at.shape != SHAPE_ONE)
         fprintf(out, "up to %zu of: ", key->at.count);
 

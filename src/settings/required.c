@@ -1,4 +1,4 @@
-/* Checks that each record that was given has its required keys. */
+/* Checks that each record that was given has its required keys, and a value for each joint. */
 #include "settings/members.h"
 #include "settings/reader.h"
 
@@ -6,7 +6,7 @@
 struct scope {
     struct key_origins *origins;
     const void *item;
-    size_t size;
+    size_t size, joints;
     bool tagged;
 };
 
@@ -29,6 +29,24 @@ static void refuse(const struct scope *scope, const struct key *key, void *recor
                    "must be given. %s.", key->help);
 }
 
+static bool check_count(const struct scope *scope, const struct key *key, void *record)
+{
+    const void *first = key_item(key, record, 0);
+    const struct tally *tally = origins_tally(scope->origins, first);
+    if (tally->listed && tally->listed != scope->joints)
+        key_refuse(
+            scope->origins, first, key_extent(key),
+            "has %zu value%s, but the arm has %zu joints. Give %sone for each, as [a, b, ...].",
+            tally->listed, tally->listed == 1 ? "" : "s", scope->joints,
+            key->at.shape == SHAPE_EACH ? "one for all, or " : "");
+    else if (tally->highest > scope->joints)
+        key_refuse(scope->origins, first, key_extent(key), "has no item %zu: there are %zu.",
+                   tally->highest, scope->joints);
+    else
+        return true;
+    return false;
+}
+
 static bool check_key(void *context, const struct key *key, void *record)
 {
     struct scope *scope = context;
@@ -37,10 +55,13 @@ static bool check_key(void *context, const struct key *key, void *record)
             refuse(scope, key, record);
         return !key->required;
     }
+    if (key_is_per_joint(key) && scope->joints && !check_count(scope, key, record))
+        return false;
     for (size_t i = 0; key_has_members(key) && i < key_count(key, record); i++) {
         void *item = key_item(key, record, i);
         struct scope inner = {scope->origins, key->at.size ? item : scope->item,
-                              key->at.size ? key->at.size : scope->size, key->type == KEY_TAGGED};
+                              key->at.size ? key->at.size : scope->size, scope->joints,
+                              key->type == KEY_TAGGED};
         if (!key_visit_members(key, item, check_key, &inner))
             return false;
     }
@@ -49,5 +70,7 @@ static bool check_key(void *context, const struct key *key, void *record)
 
 bool reader_complete(struct reader *reader, const struct key *root, void *record)
 {
-    return key_visit_members(root, record, check_key, &(struct scope){.origins = &reader->origins});
+    return key_visit_members(
+        root, record, check_key,
+        &(struct scope){.origins = &reader->origins, .joints = reader->joints});
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/motion.h"
 #include "settings/lookup.h"
 #include "settings/members.h"
 
@@ -137,14 +138,16 @@ static json_t *many_schema(const struct key *key, json_t *item)
         return object;
     }
     json_t *list = json_pack("{s:s, s:O, s:I, s:I}", "type", "array", "items", item, "minItems",
-                             (json_int_t)(key->at.counter_size ? 0 : key->at.count), "maxItems",
-                             (json_int_t)key->at.count);
+                             (json_int_t)(key->at.counter_size    ? 0
+                                          : key_is_per_joint(key) ? MIN_JOINTS
+                                                                  : key->at.count),
+                             "maxItems", (json_int_t)key->at.count);
     json_t *numbered = json_pack("{s:s, s:{s:O}, s:b}", "type", "object", "patternProperties",
                                  "^[1-9][0-9]*$", item, "additionalProperties", false);
     json_t *schema = either(list, numbered), *forms = json_object_get(schema, "anyOf");
     if (key->at.counter_size)
         json_array_append_new(forms, json_pack("{s:[s, n]}", "enum", "none"));
-    if (!key_has_members(key) && key->at.shape != SHAPE_VECTOR)
+    if (!key_has_members(key) && key->at.shape != SHAPE_VECTOR && key->at.shape != SHAPE_JOINTS)
         json_array_append(forms, item);
     json_decref(item);
     return schema;

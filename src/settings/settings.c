@@ -51,6 +51,8 @@ static bool read_profile(struct load *load, const char *source)
 static bool finish(struct load *load)
 {
     struct key root = root_of(load->keys, NULL);
+    int joints = load->settings->chain.joint_count;
+    load->reader.joints = joints < MIN_JOINTS ? 0 : joints;
     if (!reader_complete(&load->reader, &root, load->settings))
         return false;
     for (const struct key_section *const *section = settings_sections; *section; section++)
@@ -92,7 +94,7 @@ bool settings_from_text(struct settings *settings, const char *text,
 char *settings_excerpt(const struct settings *settings, const char *const *names)
 {
     struct key *keys = sections_join(settings_sections);
-    char *text = writer_text(keys, settings, names);
+    char *text = writer_text(keys, settings, settings->chain.joint_count, names);
     free(keys);
     return text;
 }

@@ -127,11 +127,12 @@ static bool make_relative(void *step, struct error *error)
     return true;
 }
 
-#define ANGLES VECTOR(struct step, angles), .unit = UNIT_ANGLE, .least = -4 * M_PI, .most = 4 * M_PI
+#define ANGLES                                                                                     \
+    JOINT_VECTOR(struct step, angles), .unit = UNIT_ANGLE, .least = -4 * M_PI, .most = 4 * M_PI
 
 static const struct key joints_keys[] = {
     {"to", KEY_NUMBER, ANGLES, .required = true, .then = make_absolute,
-     .help = "The five angles to go to"},
+     .help = "The angles to go to"},
     {"by", KEY_NUMBER, ANGLES, .input_only = true, .then = make_relative,
      .help = "Instead of `to`, how far to turn each joint"},
     {"relative", KEY_FLAG, STEP(relative), .help = "Whether `to` counts from the present angles"},

@@ -87,7 +87,8 @@ static int guess_tool(const struct tree *tree)
     for (size_t i = 0; i < COUNT_OF(usual); i++) {
         int found = -1, count = 0;
         for (int link = 0; link < tree->robot->link_count; link++)
-            if (tree->branches[link].moving == JOINTS && !tree->branches[link].has_children &&
+            if (tree->branches[link].moving >= MIN_JOINTS &&
+                tree->branches[link].moving <= MAX_JOINTS && !tree->branches[link].has_children &&
                 strcasestr(tree->robot->links[link].name, usual[i])) {
                 found = link;
                 count++;
@@ -149,12 +150,13 @@ static bool take_chain(struct tree *tree, const char *tool, struct chain *chain,
         return FAIL(error, STATUS_BAD_INPUT, "%s has no link \"%s\".", tree->path, tool);
     if (tip < 0)
         return FAIL(error, STATUS_BAD_INPUT,
-                    "%s has no one link that ends a chain of %d joints. "
+                    "%s has no one link that ends a chain of %d or more joints. "
                     "Name the link that holds the cup, as urdf: {file: ..., tool: LINK}.",
-                    tree->path, JOINTS);
-    if (tree->branches[tip].moving != JOINTS)
-        return FAIL(error, STATUS_BAD_INPUT, "%s has %d moving joints up to \"%s\", not %d.",
-                    tree->path, tree->branches[tip].moving, tool, JOINTS);
+                    tree->path, MIN_JOINTS);
+    chain->joint_count = tree->branches[tip].moving;
+    if (chain->joint_count < MIN_JOINTS || chain->joint_count > MAX_JOINTS)
+        return FAIL(error, STATUS_BAD_INPUT, "%s has %d moving joints up to \"%s\", not %d to %d.",
+                    tree->path, tree->branches[tip].moving, tool, MIN_JOINTS, MAX_JOINTS);
     struct branch *branch = NULL;
     for (branch = &tree->branches[tip]; branch->joint; branch = &tree->branches[branch->parent])
         branch->turns = moves(branch->joint) ? branch->moving : 0;

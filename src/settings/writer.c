@@ -11,8 +11,13 @@
 struct writer {
     FILE *out;
     const char *const *names;
-    size_t lines;
+    size_t joints, lines;
 };
+
+static size_t count_of(const struct writer *writer, const struct key *key, const void *record)
+{
+    return key_is_per_joint(key) ? writer->joints : key_count(key, record);
+}
 
 static bool is_wanted(const struct writer *writer, const char *name)
 {
@@ -46,7 +51,7 @@ static bool is_absent(const struct writer *writer, const struct key *key, const 
 static void write_values(struct writer *writer, const struct key *key, const void *record,
                          const char *name)
 {
-    size_t count = key_count(key, record);
+    size_t count = count_of(writer, key, record);
     bool single = key->at.shape == SHAPE_ONE || key->at.shape == SHAPE_EACH;
     for (size_t i = 1; single && i < count; i++)
         single = memcmp(key_item(key, record, i), key_item(key, record, 0), key->at.size) == 0;
@@ -99,7 +104,7 @@ static bool is_untouched(const struct key *key, const void *item)
 static void write_items(struct writer *writer, const struct key *key, const void *record,
                         const char *name, bool always)
 {
-    for (size_t i = 0; i < key_count(key, record); i++) {
+    for (size_t i = 0; i < count_of(writer, key, record); i++) {
         const char *item = key_item(key, record, i);
         if (!always && !key->at.counter_size && !writer->names && is_untouched(key, item))
             continue;
@@ -117,7 +122,7 @@ static void write_key(struct writer *writer, const struct key *key, const void *
     if (key->input_only)
         return;
     char *name = file_format("%s%s%s", prefix, *prefix ? "." : "", key->name);
-    size_t count = key_count(key, record), absent = 0;
+    size_t count = count_of(writer, key, record), absent = 0;
     for (size_t i = 0; !key_has_members(key) && !key->at.counter_size && i < count; i++)
         absent += is_absent(writer, key, key_item(key, record, i));
 
@@ -132,11 +137,12 @@ static void write_key(struct writer *writer, const struct key *key, const void *
     free(name);
 }
 
-char *writer_text(const struct key *keys, const void *record, const char *const *names)
+char *writer_text(const struct key *keys, const void *record, size_t joints,
+                  const char *const *names)
 {
     char *text = NULL;
     size_t size = 0;
-    struct writer writer = {allocated(open_memstream(&text, &size)), names, 0};
+    struct writer writer = {allocated(open_memstream(&text, &size)), names, joints, 0};
     for (const struct key *key = keys; key->name; key++)
         write_key(&writer, key, record, "", false);
     fclose(writer.out);

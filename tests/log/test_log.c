@@ -257,7 +257,7 @@ static void every_input_and_goal_is_logged(void **state)
 #if __has_builtin(__builtin_clear_padding)
 #define FILL(member) (memset(&(member), 0xff, sizeof(member)), __builtin_clear_padding(&(member)))
     memset(&record.sensors, 0xff, sizeof record.sensors);
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MAX_JOINTS; j++)
         FILL(record.sensors.joints[j]);
     for (int device = 0; device < DEVICES; device++)
         FILL(record.sensors.buses[device]);

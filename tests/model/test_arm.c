@@ -8,13 +8,15 @@
 #include "support/check.h"
 #include "support/loading.h"
 
+enum { FIVE = 5 }; /* joints of the arms here; test_spare_joints.c has the others */
+
 static const double carrying[MAX_JOINTS] = {0, -30 * DEGREE, 40 * DEGREE, -10 * DEGREE,
                                             -87.211 * DEGREE};
 
 static struct joint_state random_state(struct random *random, const double around[MAX_JOINTS])
 {
-    struct joint_state joints;
-    for (int j = 0; j < JOINTS; j++) {
+    struct joint_state joints = {0};
+    for (int j = 0; j < FIVE; j++) {
         joints.angle[j] = around[j] + random_between(random, -0.5, 0.5) * (j == 0 ? 3.6 : 1);
         joints.speed[j] = random_between(random, -2, 2);
         joints.accel[j] = random_between(random, -10, 10);
@@ -26,7 +28,7 @@ static struct robot_frames frames_at(const struct robot *robot, const struct joi
                                      double time)
 {
     double angle[MAX_JOINTS];
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < FIVE; j++)
         angle[j] = joints->angle[j] + time * (joints->speed[j] + time / 2 * joints->accel[j]);
     struct robot_frames frames;
     robot_place(robot, angle, &frames);
@@ -49,10 +51,10 @@ static void the_tool_is_where_the_makers_geometry_puts_it(void **state)
     const struct rig *rig = &must_load("so101", NULL, NULL)->rig;
     for (size_t i = 0; i < COUNT_OF(poses); i++) {
         struct joint_state joints = {0};
-        for (int j = 0; j < JOINTS; j++)
+        for (int j = 0; j < FIVE; j++)
             joints.angle[j] = poses[i].degrees[j] * DEGREE;
         struct pose tool =
-            pose_multiply(frames_at(&rig->robot, &joints, 0).links[JOINTS - 1], rig->tool);
+            pose_multiply(frames_at(&rig->robot, &joints, 0).links[FIVE - 1], rig->tool);
         assert_vec3_near(tool.position, poses[i].position, 2e-5);
         assert_vec3_near(tool.rotation.y, poses[i].y_axis, 5e-5);
     }
@@ -77,7 +79,7 @@ static void gravity_loads_the_joints_as_published(void **state)
     struct robot_frames frames = frames_at(&rig.robot, &joints, 0);
     for (int loaded = 0; loaded < 2; loaded++) {
         rig.robot.hand =
-            body_join(rig.robot.links[JOINTS - 1].body,
+            body_join(rig.robot.links[FIVE - 1].body,
                       (struct body){.mass = 0.2 * loaded, .centre = rig.tool.position});
         double torque[MAX_JOINTS];
         robot_torques(&rig.robot, &frames, &joints, torque);
@@ -132,7 +134,7 @@ static void inverse_kinematics_finds_the_same_joints_from_the_ready_pose(void **
             REACH_TOO_FAR);
         assert_int_not_equal(robot_follow(&rig->robot, &target, 0.031, 0, &found, &frames),
                              REACH_TOO_FAR);
-        for (int j = 0; j < JOINTS; j++) {
+        for (int j = 0; j < FIVE; j++) {
             assert_near(found.angle[j], joints.angle[j], 1e-9);
             assert_near(found.speed[j], joints.speed[j], 1e-7);
             assert_near(found.accel[j], joints.accel[j], 1e-5);
@@ -161,8 +163,8 @@ static double energy_at(const struct robot *robot, const struct joint_state *joi
     struct robot_frames before = frames_at(robot, joints, time - h),
                         after = frames_at(robot, joints, time + h);
     double energy = 0;
-    for (int j = 0; j < JOINTS; j++) {
-        const struct body *body = j + 1 < JOINTS ? &robot->links[j].body : &robot->hand;
+    for (int j = 0; j < FIVE; j++) {
+        const struct body *body = j + 1 < FIVE ? &robot->links[j].body : &robot->hand;
         struct vec3 from = pose_apply(before.links[j], body->centre),
                     to = pose_apply(after.links[j], body->centre);
         struct vec3 spin =
@@ -188,7 +190,7 @@ static void the_torques_do_the_work_that_changes_the_energy(void **state)
         double torque[MAX_JOINTS], bias[MAX_JOINTS], power = 0;
         robot_torques(robot, &frames, &joints, torque);
         robot_torques(robot, &frames, &coasting, bias);
-        for (int j = 0; j < JOINTS; j++) {
+        for (int j = 0; j < FIVE; j++) {
             power += torque[j] * joints.speed[j];
             torque[j] -= bias[j];
         }
@@ -201,7 +203,7 @@ static void the_torques_do_the_work_that_changes_the_energy(void **state)
         robot_inertia(robot, &frames, &mass);
         assert_above(joint_solver_init(&solver, &mass), 1e-20);
         joint_solve(&solver, torque, torque);
-        for (int j = 0; j < JOINTS; j++)
+        for (int j = 0; j < FIVE; j++)
             assert_near(torque[j], joints.accel[j], 1e-8);
     }
 }

@@ -26,7 +26,7 @@ static struct pose tool_pose(const struct rig *rig, const double angle[MAX_JOINT
 {
     struct robot_frames frames;
     robot_place(&rig->robot, angle, &frames);
-    return pose_multiply(frames.links[JOINTS - 1], rig->tool);
+    return pose_multiply(frames.links[4], rig->tool);
 }
 
 static void assert_pose_near(struct pose pose, struct pose expected, double tolerance)
@@ -38,7 +38,7 @@ static void assert_pose_near(struct pose pose, struct pose expected, double tole
 
 static void draw(struct random *random, double values[MAX_JOINTS])
 {
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < 5; j++)
         values[j] = random_between(random, -1.5, 1.5);
 }
 
@@ -57,7 +57,7 @@ static void assert_same_arm(const struct rig *a, const struct rig *b, double tol
             robot_place(k ? &b->robot : &a->robot, joints.angle, &frames);
             robot_torques(k ? &b->robot : &a->robot, &frames, &joints, torques[k]);
         }
-        for (int j = 0; j < JOINTS; j++)
+        for (int j = 0; j < 5; j++)
             assert_near(torques[0][j], torques[1][j], tolerance);
     }
 }
@@ -83,7 +83,7 @@ static void ready_is_upright_and_park_is_above_the_table(void **state)
         assert_between(cup.position.z, 0.12, 0.35);
         struct robot_frames frames;
         robot_place(&rig.robot, rig.park, &frames);
-        for (int j = 1; j < JOINTS; j++)
+        for (int j = 1; j < 5; j++)
             assert_above(frames.links[j].position.z, 0.05);
         assert_between(tool_pose(&rig, rig.park).position.z, 0.02, 0.2);
     }
@@ -93,8 +93,8 @@ static void so101_has_the_makers_poses(void **state)
 {
     (void)state;
     struct rig rig = load("so101", NULL);
-    struct pose pose = tool_pose(
-        &rig, (double[]){20 * DEGREE, -30 * DEGREE, 40 * DEGREE, 10 * DEGREE, 30 * DEGREE});
+    struct pose pose = tool_pose(&rig, (double[MAX_JOINTS]){20 * DEGREE, -30 * DEGREE, 40 * DEGREE,
+                                                            10 * DEGREE, 30 * DEGREE});
     assert_vec3_near(pose.position, ((struct vec3){0.30000, -0.09929, 0.14882}), 2e-5);
     assert_vec3_near(pose.rotation.y, ((struct vec3){0.15720, 0.88919, -0.42969}), 2e-5);
 
@@ -117,13 +117,14 @@ static void joints_turn_about_any_axis(void **state)
     struct rig rig = load("wx250", NULL);
     assert_vec3_near(tool_pose(&rig, (double[MAX_JOINTS]){0}).position,
                      ((struct vec3){0.458325, 0, 0.36065}), 1e-12);
-    const double q[] = {0.3, -0.4, 0.5, 0.7, -1.1};
+    const double q[MAX_JOINTS] = {0.3, -0.4, 0.5, 0.7, -1.1};
     struct pose pose = tool_pose(&rig, q);
     struct mat3 expected = mat3_multiply(
         turn(0, 0, q[0]), mat3_multiply(turn(0, q[1] + q[2] + q[3], 0), turn(q[4], 0, 0)));
     assert_pose_near(pose, (struct pose){expected, pose.position}, 1e-12);
     rig = load("wx250", "joints.1.axis=0,0,-1");
-    assert_pose_near(tool_pose(&rig, (double[]){-q[0], q[1], q[2], q[3], q[4]}), pose, 1e-12);
+    assert_pose_near(tool_pose(&rig, (double[MAX_JOINTS]){-q[0], q[1], q[2], q[3], q[4]}), pose,
+                     1e-12);
 }
 
 static void dh_is_the_product_of_its_rows(void **state)
@@ -134,11 +135,11 @@ static void dh_is_the_product_of_its_rows(void **state)
     double q[MAX_JOINTS], p[MAX_JOINTS];
     draw(&random, q);
     char set[1024] = "dh=[";
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < 5; j++) {
         draw(&random, p);
         snprintf(set + strlen(set), sizeof set - strlen(set),
                  "{theta: %.17g rad, d: %.17g, a: %.17g, alpha: %.17g rad}%c", p[0], p[1], p[2],
-                 p[3], j + 1 < JOINTS ? ',' : ']');
+                 p[3], j + 1 < 5 ? ',' : ']');
         expected = pose_multiply(expected, (struct pose){turn(0, 0, p[0] + q[j]), {0, 0, p[1]}});
         expected = pose_multiply(expected, (struct pose){turn(p[3], 0, 0), {p[2], 0, 0}});
     }
@@ -189,10 +190,7 @@ static void bad_urdf_is_refused(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {FOUR_JOINTS "</robot>", "ends a chain of 5 joints"},
-        {FOUR_JOINTS JOINT("e", "revolute", "d", LIMIT)
-             JOINT("f", "revolute", "e", LIMIT) "</robot>",
-         "Name the link"},
+        {FOUR_JOINTS "</robot>", "ends a chain of 5 or more joints"},
         {FOUR_JOINTS JOINT("e", "prismatic", "d", LIMIT) "</robot>",
          "u:7: e is of type \"prismatic\""},
         {FOUR_JOINTS JOINT("e", "revolute", "d", "") "</robot>", "<limit>"},

@@ -211,7 +211,7 @@ static void bad_files_get_place_cause_and_remedy(void **state)
         {"strategy: tlit", "Did you mean \"tilt\"?"},
         {"liquid: mercury", "Choose from: water,"},
         {"start: [1, 2]", "takes 3 values"},
-        {"servos.damping: [1, 2]", "takes one value or 5 values"},
+        {"servos.damping: [1, 2]", "has 2 values, but the arm has 5 joints"},
         {"steps:\n  - move: {duration: 1}", ":2:5: steps.1 needs \"to\""},
         {"steps:\n  - mvoe: {}", "steps.1.mvoe is not a key. Did you mean \"move\"?"},
         {"steps:\n  - move:\n    to: [0, 0, 0]", "steps.1 must be one key"},

@@ -70,9 +70,9 @@ void curve_to_track(const struct curve *curve, struct trajectory *track)
 
 struct joint_state joints_of(const double derivatives[INPUTS])
 {
-    struct joint_state joints;
-    memcpy(joints.angle, derivatives + SIGNAL_ANGLE, sizeof joints.angle);
-    memcpy(joints.speed, derivatives + SIGNAL_SPEED, sizeof joints.speed);
-    memcpy(joints.accel, derivatives + SIGNAL_ACCEL, sizeof joints.accel);
+    struct joint_state joints = {0};
+    memcpy(joints.angle, derivatives + SIGNAL_ANGLE, JOINTS * sizeof(double));
+    memcpy(joints.speed, derivatives + SIGNAL_SPEED, JOINTS * sizeof(double));
+    memcpy(joints.accel, derivatives + SIGNAL_ACCEL, JOINTS * sizeof(double));
     return joints;
 }
