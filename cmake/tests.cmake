@@ -8,6 +8,11 @@ find_files(support tests/support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC tests)
 target_link_libraries(test_support PUBLIC spillrig_core PkgConfig::CMOCKA)
+# These calls go through tests/support/virtual_clock.c.
+set(timed clock_gettime clock_nanosleep ppoll sem_wait sem_clockwait pthread_create pthread_join
+          pthread_mutex_lock pthread_setschedparam pthread_setname_np mlockall)
+list(TRANSFORM timed PREPEND LINKER:--wrap=)
+target_link_options(test_support INTERFACE ${timed} LINKER:--undefined=virtual_clock_start)
 add_custom_target(thread_tests DEPENDS spillrig)
 
 find_files(tests tests/test_*.c tests/test_*.sh)
@@ -47,6 +52,10 @@ find_files(benchmarks tools/benchmarks/*.c)
 foreach(file ${benchmarks})
   get_filename_component(name ${file} NAME_WE)
   add_program(bench-${name} ${file})
+  file(STRINGS ${file} uses_support REGEX "#include \"support/")
+  if(uses_support)
+    target_link_libraries(bench-${name} PRIVATE test_support)
+  endif()
 endforeach()
 
 # tests/fuzz/NAME.c is the libFuzzer program build/fuzz-NAME. Other builds only compile it.

@@ -18,6 +18,8 @@ struct world {
     struct plant *plant;
     struct sensors sensors;              /* joints as they are now; IMU samples new in this step */
     struct sim_drive drives[MAX_JOINTS]; /* as last given to world_drive() */
+    bool unpowered;                      /* the supply is too low for any servo to run */
+    unsigned muted;                      /* mask of joints whose servos send nothing */
     double now;
     double asked;        /* when the host wrote the bytes that are being received, s */
     struct notes answer; /* to a provocation, for those that have one */

@@ -24,9 +24,10 @@ struct emulator {
     struct wire *wires[WIRES_MAX];
     int wire_count;
     struct ring delayed[MAX_JOINTS]; /* drives that are yet to act */
-    struct disturbance disturbance;
-    double peak_wave; /* since it was last told, m */
-    double next_step; /* s */
+    struct fault_schedule faults;    /* provoked */
+    struct injector injector;        /* of those, between the plant and the devices */
+    double peak_wave;                /* since it was last told, m */
+    double next_step;                /* s */
     bool quit;
 };
 
@@ -41,7 +42,11 @@ void wire_take(struct wire *wire, double now); /* what its descriptor has */
 double wire_due(struct wire *wire);            /* when it next has something to deliver */
 void wire_deliver(struct wire *wire, double now);
 bool wire_provoke(struct wire *wire, const char *line);
+void wire_calm(struct wire *wire); /* undoes every provocation */
 void wire_close(struct wire *wire);
+
+/* A fault of the arm or its sensors, or "calm". False if the line is neither. */
+bool faults_provoke(struct emulator *emulator, const char *line);
 
 bool remote_open(struct emulator *emulator, struct error *error);
 void remote_serve(struct emulator *emulator);

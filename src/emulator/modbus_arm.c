@@ -25,7 +25,9 @@ struct stepper_arm {
 
 static bool hears(const struct stepper *stepper)
 {
-    return !stepper->muted && stepper->world->now >= stepper->deaf_until;
+    const struct world *world = stepper->world;
+    return !(world->muted >> stepper->joint & 1) && !world->unpowered &&
+           world->now >= stepper->deaf_until;
 }
 
 static enum answer serve(void *context, struct exchange *exchange)
@@ -71,8 +73,10 @@ static bool provoke(void *context, const char *line)
     if (sscanf(line, "%15s %c", verb, &digit) != 2 || digit < '1' || digit >= '1' + JOINTS)
         return false;
     struct stepper *stepper = &self->steppers[digit - '1'];
-    if (strcmp(verb, "mute") == 0 || strcmp(verb, "unmute") == 0) {
-        stepper->muted = strcmp(verb, "mute") == 0;
+    if (strcmp(verb, "mute") == 0) {
+        stepper->world->muted |= 1U << stepper->joint;
+    } else if (strcmp(verb, "unmute") == 0) {
+        stepper->world->muted &= ~(1U << stepper->joint);
     } else if (strcmp(verb, "stall") == 0) {
         stepper->stalled = true;
         stepper_switch(stepper, false);

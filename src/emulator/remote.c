@@ -11,8 +11,9 @@
 #include "base/clock.h"
 #include "emulator/inside.h"
 
-enum { LINE_SIZE = 256, PATIENCE_MS = 10000 };
+enum { LINE_SIZE = 256 };
 
+static const struct timespec patience = {.tv_sec = 10};
 static const char ok[] = "ok\n";
 
 /* By way of the open folder, as a socket's path may be only 107 bytes long. */
@@ -58,8 +59,9 @@ static bool provoke(struct emulator *emulator, const char *line)
     for (int d = 0; d < DEVICES; d++) {
         const char *rest = after(line, device_name(d));
         const struct emulation *emulation = emulator->devices[d].emulation;
-        if (rest && emulation && emulation->provoke)
-            return emulation->provoke(emulator->devices[d].self, rest);
+        if (rest && emulation && emulation->provoke &&
+            emulation->provoke(emulator->devices[d].self, rest))
+            return true;
     }
     return world_provoke(emulator, line);
 }
@@ -88,7 +90,7 @@ static bool converse(int folder, const char *line, char *reply, size_t size)
     bool answered =
         bind(fd, (struct sockaddr *)&unnamed, sizeof unnamed.sun_family) == 0 &&
         sendto(fd, line, strlen(line), 0, (struct sockaddr *)&address, sizeof address) >= 0 &&
-        poll(&(struct pollfd){fd, POLLIN, 0}, 1, PATIENCE_MS) == 1 &&
+        ppoll(&(struct pollfd){fd, POLLIN, 0}, 1, &patience, NULL) == 1 &&
         recv(fd, reply, size - 1, 0) > 0;
     close(fd);
     return answered;

@@ -120,8 +120,7 @@ double servo_bus_step(void *self)
         feel(bus, unit);
         if (unit->joint == GRIPPER)
             move_jaws(bus, unit);
-        bool unpowered = !bus->world->sensors.joints[0].fresh,
-             changed = unpowered != unit->unpowered;
+        bool unpowered = bus->world->unpowered, changed = unpowered != unit->unpowered;
         unit->unpowered = unpowered;
         if (changed)
             unit_restart(bus, unit);

@@ -35,7 +35,7 @@ static bool reply(const struct servo_bus *bus, const struct servo_unit *unit,
         memset(packet.data, 0, span.size);
     }
     double delay = bus->model->answer(unit, request->code, &packet);
-    if (delay < 0 || replies->count == CHAIN_MAX)
+    if (delay < 0 || bus->world->muted >> unit->joint & 1 || replies->count == CHAIN_MAX)
         return false;
     replies->packets[replies->count++] = packet;
     replies->delay += delay;

@@ -23,7 +23,7 @@ struct stepper {
     int joint, unit, baud;
     double gear;
     double zero; /* the joint's angle where it was switched on, rad */
-    bool stalled, muted;
+    bool stalled;
     bool drops_target, tears; /* once */
     double deaf_until;
     union {

@@ -301,6 +301,13 @@ void wire_deliver(struct wire *wire, double now)
     }
 }
 
+void wire_calm(struct wire *wire)
+{
+    wire->corrupt = wire->drop = 0;
+    wire->noise = wire->late = wire->latency = 0;
+    plug(wire);
+}
+
 bool wire_provoke(struct wire *wire, const char *line)
 {
     double n = 0;

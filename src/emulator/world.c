@@ -1,4 +1,6 @@
 /* The simulated plant, stepped to the wall clock whenever a device needs it. */
+#include <stdio.h>
+
 #include "base/clock.h"
 #include "emulator/inside.h"
 #include "emulator/provocation.h"
@@ -16,7 +18,7 @@ static void step(struct emulator *emulator, double time)
 {
     struct world *world = &emulator->world;
     world->now = greater(time, world->now);
-    world->plant->ops->read(world->plant, world->now, &world->sensors);
+    injector_read(&emulator->injector, world->plant, world->now, world->now, &world->sensors);
     struct truth truth;
     world->plant->ops->truth(world->plant, &truth);
     emulator->peak_wave = greater(emulator->peak_wave, truth.wave);
@@ -32,7 +34,7 @@ static void step(struct emulator *emulator, double time)
 /* The goals at which the servos hold the pose that they start in, which sags below them. */
 static void take_drives(struct world *world)
 {
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < world->settings->rig.robot.joint_count; j++) {
         const struct joint_reading *joint = &world->sensors.joints[j];
         double goal = joint->torque_on ? joint->held_goal : joint->angle;
         world->drives[j] = (struct sim_drive){joint->torque_on, goal, 1, 1, INFINITY, INFINITY};
@@ -52,15 +54,18 @@ void world_open(struct emulator *emulator)
                                      .settings = &settings->sim,
                                      .seed = emulator->request.seed,
                                      .angle = world->parked ? NULL : settings->rig.ready});
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < world->settings->rig.robot.joint_count; j++)
         ring_init(&emulator->delayed[j], sizeof(struct delayed_drive), DELAYED_MAX);
+    emulator->faults = (struct fault_schedule){.count = 1}; /* it ignores an empty schedule */
+    injector_begin(&emulator->injector, &emulator->faults, emulator->request.seed);
+    emulator->faults.count = 0;
     step(emulator, clock_now());
     take_drives(world);
 }
 
 void world_close(struct emulator *emulator)
 {
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MAX_JOINTS; j++)
         ring_free(&emulator->delayed[j]);
     if (emulator->world.plant)
         emulator->world.plant->ops->close(emulator->world.plant);
@@ -85,7 +90,7 @@ void world_drive_after(struct world *world, int joint, const struct sim_drive *d
 static int next_to_act(struct emulator *emulator, double until)
 {
     int joint = -1;
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < emulator->settings.rig.robot.joint_count; j++) {
         const struct delayed_drive *next = ring_peek(&emulator->delayed[j]);
         if (next && next->time <= until) {
             until = next->time;
@@ -118,9 +123,10 @@ static void tell_truth(struct world *world)
 {
     struct truth truth;
     world->plant->ops->truth(world->plant, &truth);
-    const double *angle = truth.angle;
-    notes_add(&world->answer, "%.6f %.6f %.6f %.6f %.6f %.6f", angle[0], angle[1], angle[2],
-              angle[3], angle[4], vec3_angle(truth.axis, VEC3_UP));
+    char angles[MAX_JOINTS * 16] = "";
+    for (int j = 0, used = 0; j < world->settings->rig.robot.joint_count; j++)
+        used += snprintf(angles + used, sizeof angles - used, "%.6f ", truth.angle[j]);
+    notes_add(&world->answer, "%s%.6f", angles, vec3_angle(truth.axis, VEC3_UP));
 }
 
 static void tell_wave(struct emulator *emulator)
@@ -131,26 +137,13 @@ static void tell_wave(struct emulator *emulator)
 
 bool world_provoke(struct emulator *emulator, const char *line)
 {
-    struct disturbance *disturbance = &emulator->disturbance;
-    double n[3];
-    if (provocation_is(line, "truth", 0, n))
+    if (provocation_is(line, "truth", 0, NULL))
         tell_truth(&emulator->world);
-    else if (provocation_is(line, "wave", 0, n))
+    else if (provocation_is(line, "wave", 0, NULL))
         tell_wave(emulator);
-    else if (provocation_is(line, "quit", 0, n))
+    else if (provocation_is(line, "quit", 0, NULL))
         emulator->quit = true;
-    else if (provocation_is(line, "calm", 0, n))
-        *disturbance = (struct disturbance){0};
-    else if (provocation_is(line, "jam", 1, n) && n[0] >= 1 && n[0] <= JOINTS)
-        disturbance->jammed |= 1U << ((int)n[0] - 1);
-    else if (provocation_is(line, "torque", 2, n) && n[0] >= 1 && n[0] <= JOINTS)
-        disturbance->torque[(int)n[0] - 1] = clamp(n[1], -100, 100);
-    else if (provocation_is(line, "slip", 2, n))
-        disturbance->slip = (struct vec3){n[0] * DEGREE, n[1] * DEGREE, 0};
-    else if (provocation_is(line, "brownout", 1, n) && n[0] >= 0 && n[0] <= 1)
-        disturbance->supply_drop = n[0];
     else
-        return false;
-    emulator->world.plant->ops->disturb(emulator->world.plant, disturbance);
+        return faults_provoke(emulator, line);
     return true;
 }

@@ -36,7 +36,7 @@ static const struct key keys[] = {
      .help = "Its serial port, best by a name in /dev/serial/by-id; or tcp://ADDRESS:PORT"},
     {"arm.baud", KEY_INTEGER, DEVICE(arm.link.baud), BAUD, .preset = "1000000",
      .help = "The baud that it runs at once set up"},
-    {"arm.ids", KEY_INTEGER, PER_JOINT(arm.ids), .most = 252, .preset = "[1, 2, 3, 4, 5]",
+    {"arm.ids", KEY_INTEGER, PER_JOINT(arm.ids), .most = 252, .preset = "[1, 2, 3, 4, 5, 6, 7, 8]",
      .help = "Each joint's servo id or Modbus address"},
     {"arm.pair_ids", KEY_INTEGER, PER_JOINT(arm.pair_ids), .most = 252,
      .help = "The id of a second servo on the same shaft, or 0"},

@@ -32,7 +32,8 @@ struct bench *bench_start(void **state, const char *name, unsigned flags)
 {
     struct bench *b = *state;
     stop(b);
-    *b = (struct bench){.rig = virtual_rig_start(name, flags | RIG_NO_IMU, NULL)};
+    *b = (struct bench){.rig =
+                            virtual_rig_start(name, flags | RIG_NO_IMU | RIG_VIRTUAL_CLOCK, NULL)};
     const struct settings *settings = &b->rig->settings;
     assert_int_equal(drivers_plan(&settings->rig, &settings->devices, b->plans, &b->error), 1);
     b->driver = b->plans[0].driver;

@@ -50,6 +50,11 @@ __attribute__((constructor)) static void set_up(void)
     setenv("SPILLRIG_SOCKET", scratch_path("socket"), 1);
 }
 
+const char *scratch_folder(void)
+{
+    return folder;
+}
+
 const char *scratch_path(const char *name)
 {
     return keep(json_sprintf("%s/%s", folder, name));

@@ -11,6 +11,9 @@
  */
 const char *scratch_path(const char *name);
 
+/* The folder itself; unlike the rest, safe from any thread. */
+const char *scratch_folder(void);
+
 /* Writes a scratch file and gives its path. */
 const char *scratch_file(const char *name, const char *text);
 

@@ -1,10 +1,11 @@
 #include "support/virtual_rig.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "support/check.h"
+#include "support/virtual_clock.h"
 
 static void *serve(void *emulator)
 {
@@ -12,27 +13,27 @@ static void *serve(void *emulator)
     return NULL;
 }
 
-struct virtual_rig *virtual_rig_start(const char *name, unsigned flags, const char *const *set)
+struct virtual_rig *virtual_rig_open(const struct settings_sources *given, unsigned flags,
+                                     uint64_t seed)
 {
-    struct settings_sources sources = {.rig = name};
-    for (; set && *set; set++)
-        sources.set[sources.set_count++] = *set;
+    static atomic_int opened;
+    struct settings_sources sources = *given;
     if (flags & RIG_PARKED)
         sources.set[sources.set_count++] = "sim.parked=true";
     if (flags & RIG_NO_IMU)
         sources.set[sources.set_count++] = "imu.driver=none";
 
     struct virtual_rig *rig = allocated(calloc(1, sizeof *rig));
-    char folder[64], file[96];
-    snprintf(folder, sizeof folder, "rig-%.6f", clock_now());
-    snprintf(file, sizeof file, "%s/rig.yaml", folder);
-    rig->directory = scratch_path(folder);
-    rig->file = scratch_path(file);
+    snprintf(rig->directory, PORT_SIZE, "%s/rig-%d", scratch_folder(), opened++);
+    snprintf(rig->file, PORT_SIZE, "%s/rig.yaml", rig->directory);
+    rig->own_clock = flags & RIG_VIRTUAL_CLOCK;
+    if (rig->own_clock)
+        virtual_clock_start();
     struct error error;
     rig->emulator = emulator_open(&(struct emulator_request){.sources = &sources,
                                                              .directory = rig->directory,
                                                              .factory = flags & RIG_FACTORY,
-                                                             .seed = 1},
+                                                             .seed = seed},
                                   &error);
     assert_succeeds(rig->emulator, error);
     assert_succeeds(
@@ -41,12 +42,22 @@ struct virtual_rig *virtual_rig_start(const char *name, unsigned flags, const ch
     return rig;
 }
 
+struct virtual_rig *virtual_rig_start(const char *name, unsigned flags, const char *const *set)
+{
+    struct settings_sources sources = {.rig = name};
+    for (; set && *set; set++)
+        sources.set[sources.set_count++] = *set;
+    return virtual_rig_open(&sources, flags, 1);
+}
+
 void virtual_rig_stop(struct virtual_rig *rig)
 {
     provoke(rig, "quit");
     pthread_join(rig->thread, NULL);
     emulator_close(rig->emulator);
     settings_free(&rig->settings);
+    if (rig->own_clock)
+        virtual_clock_stop();
     free(rig);
 }
 
@@ -73,6 +84,6 @@ void virtual_rig_truth(const struct virtual_rig *rig, double angle[MAX_JOINTS])
 {
     struct notes answer = answer_to(rig, "truth");
     char *next = answer.text;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < rig->settings.rig.robot.joint_count; j++)
         angle[j] = strtod(next, &next);
 }

@@ -9,11 +9,15 @@
 struct virtual_rig {
     struct emulator *emulator;
     pthread_t thread;
-    const char *directory, *file; /* the latter for --rig */
+    char directory[PORT_SIZE], file[PORT_SIZE]; /* the latter for --rig */
+    bool own_clock;
     struct settings settings;
 };
 
-enum { RIG_FACTORY = 1, RIG_PARKED = 2, RIG_NO_IMU = 4 };
+enum { RIG_FACTORY = 1, RIG_PARKED = 2, RIG_NO_IMU = 4, RIG_VIRTUAL_CLOCK = 8 };
+
+struct virtual_rig *virtual_rig_open(const struct settings_sources *sources, unsigned flags,
+                                     uint64_t seed);
 
 /* `set` is KEY=VALUE words that end with NULL, or NULL. */
 struct virtual_rig *virtual_rig_start(const char *name, unsigned flags, const char *const *set);
