@@ -13,10 +13,9 @@
 /* Quintic, with even knots. */
 struct lowpass_spline {
     double start;  /* s */
-    double span;   /* between knots, s */
     double cutoff; /* rad/s */
-    size_t count;
-    struct vec3 *controls; /* the caller frees them */
+    struct spline spline;
+    double *controls; /* the spline's, which the caller frees */
 };
 
 struct lowpass_request {

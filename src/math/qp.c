@@ -5,211 +5,247 @@
  */
 #include "math/qp.h"
 
-#include <cblas.h>
-#include <lapacke.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "base/scalar.h"
+#include "math/cholesky.h"
+#include "math/simd.h"
 
 /* A unit row whose squared distance from the span of others is below this depends on them. */
 #define DEPENDENT 1e-11
 
-struct row_facts {
+enum { BLOCK = 2 * QUAD, BLOCK_BITS = 64 };
+
+struct row {
+    double *entries;
+    uint64_t blocks; /* which are not all zero; bit i stands for blocks i, i + 64, and so on */
     double bound;
     double length; /* before it was scaled to 1 */
+    double excess; /* row . y - bound, when last measured */
     double multiplier;
     int tag;
 };
 
 struct qp {
-    int size, capacity;
-    int binding, ready, count; /* rows that bind <= rows in y's coordinates <= all rows */
-    double *metric;            /* L, by rows */
+    int size, stride, capacity; /* the stride is the size in whole blocks */
+    int binding, count;         /* rows that bind <= all rows */
+    int budget;
+    struct band_matrix metric; /* L */
     double *factor;            /* R, by rows */
-    double *rows;
-    struct row_facts *facts;
+    struct row *rows;
     double *free_minimum, *y;
-    double *entering; /* the row that is about to bind */
-    double *overlap;  /* its parts along the binding rows, once those are made orthonormal */
-    double *blend;    /* the same as a sum of the binding rows themselves */
-    double *reach;    /* of each row: row . y */
+    double *overlap; /* an entering row's parts along the binding ones, made orthonormal */
+    double *blend;   /* the same as a sum of the binding rows themselves */
+    double *scratch;
 };
 
-static double *numbers(int count)
+struct qp *qp_init(void *memory, int size, int capacity)
 {
-    return allocated(malloc((size_t)count * sizeof(double)));
+    const size_t stride = round_up(size, BLOCK), line = BLOCK * sizeof(double);
+    struct qp *qp = memory;
+    *qp = (struct qp){
+        .size = size, .stride = (int)stride, .capacity = capacity, .rows = (void *)(qp + 1)};
+    char *unaligned = (char *)(qp->rows + capacity);
+    double *next = (void *)(unaligned + -(uintptr_t)unaligned % line);
+    double **vectors[] = {&qp->free_minimum, &qp->y, &qp->overlap, &qp->blend, &qp->scratch};
+    memset(next, 0, (COUNT_OF(vectors) + size) * stride * sizeof *next);
+    for (size_t i = 0; i < COUNT_OF(vectors); i++, next += stride)
+        *vectors[i] = next;
+    qp->factor = next;
+    qp->metric = (struct band_matrix){size, size, next + size * stride};
+    for (int i = 0; i < capacity; i++)
+        qp->rows[i].entries = next + (2 * size + i) * stride;
+    return qp;
 }
 
 struct qp *qp_create(int size, int capacity)
 {
-    struct qp *qp = allocated(malloc(sizeof *qp));
-    *qp = (struct qp){.size = size,
-                      .capacity = capacity,
-                      .metric = numbers(size * size),
-                      .factor = numbers(size * size),
-                      .rows = numbers(capacity * size),
-                      .facts = allocated(calloc(capacity, sizeof *qp->facts)),
-                      .free_minimum = numbers(size),
-                      .y = numbers(size),
-                      .entering = numbers(size),
-                      .overlap = numbers(size),
-                      .blend = numbers(size),
-                      .reach = numbers(capacity)};
-    return qp;
+    return qp_init(allocated(malloc(QP_BYTES(size, capacity))), size, capacity);
 }
 
 void qp_destroy(struct qp *qp)
 {
-    void *owned[] = {qp->metric, qp->factor,   qp->rows,    qp->facts, qp->free_minimum,
-                     qp->y,      qp->entering, qp->overlap, qp->blend, qp->reach,
-                     qp};
-    for (size_t i = 0; i < COUNT_OF(owned); i++)
-        free(owned[i]);
+    free(qp);
 }
 
-static double *row_at(const struct qp *qp, int index)
+/* Of two vectors, over the blocks that are set. */
+static double dot(const struct qp *qp, uint64_t blocks, const double *a, const double *b)
 {
-    return qp->rows + index * qp->size;
+    quad low = {0}, high = {0};
+    for (int base = 0; base < qp->stride; base += BLOCK * BLOCK_BITS)
+        for (uint64_t left = blocks; left; left &= left - 1) {
+            const int i = base + BLOCK * __builtin_ctzll(left);
+            if (i >= qp->stride)
+                break;
+            low += *(const quad *)(a + i) * *(const quad *)(b + i);
+            high += *(const quad *)(a + i + QUAD) * *(const quad *)(b + i + QUAD);
+        }
+    low += high;
+    return (low[0] + low[2]) + (low[1] + low[3]);
 }
 
-static void copy_row(const struct qp *qp, const double *from, double *to)
+static double *factor_row(const struct qp *qp, int row)
 {
-    memmove(to, from, qp->size * sizeof *to);
+    return qp->factor + row * qp->stride;
 }
 
-/* products = rows[first .. first + count) . vector */
-static void multiply_rows(const struct qp *qp, int first, int count, const double *vector,
-                          double *products)
+/* Solves R' overlap = scratch, and uses up the scratch. */
+static void solve_overlap(struct qp *qp)
 {
-    cblas_dgemv(CblasRowMajor, CblasNoTrans, count, qp->size, 1, row_at(qp, first), qp->size,
-                vector, 1, 0, products, 1);
+    for (int i = 0; i < qp->binding; i++) {
+        const double *row = factor_row(qp, i);
+        qp->overlap[i] = qp->scratch[i] * (1 / row[i]);
+        quads_add_scaled(qp->scratch, row, -qp->overlap[i], (i + 1) / QUAD * QUAD, qp->binding);
+    }
+    memset(qp->scratch, 0, qp->stride * sizeof(double));
 }
 
-/* Solves R v = b or R'v = b, in place. */
-static void divide_by_factor(const struct qp *qp, CBLAS_TRANSPOSE transpose, double *vector)
+/* Solves R blend = overlap. */
+static void solve_blend(struct qp *qp)
 {
-    cblas_dtrsv(CblasRowMajor, CblasUpper, transpose, CblasNonUnit, qp->binding, qp->factor,
-                qp->size, vector, 1);
+    memset(qp->blend, 0, qp->stride * sizeof(double));
+    for (int i = qp->binding - 1; i >= 0; i--) {
+        const double *row = factor_row(qp, i);
+        /* The latest entries go one by one: a quad would have to wait until they were stored. */
+        const int near = round_up(i + 1 + QUAD, QUAD);
+        double rest = qp->overlap[i] - quads_dot(row, qp->blend, near, qp->binding);
+        for (int k = (near < qp->binding ? near : qp->binding) - 1; k > i; k--)
+            rest -= row[k] * qp->blend[k];
+        qp->blend[i] = rest * (1 / row[i]);
+    }
 }
 
 bool qp_begin(struct qp *qp, const double *hessian, const double *gradient)
 {
-    int n = qp->size;
-    qp->binding = qp->ready = qp->count = 0;
-    memcpy(qp->metric, hessian, n * n * sizeof *hessian);
-    /* A lower triangle by rows is an upper one by columns, which LAPACK takes without a copy. */
-    if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', n, qp->metric, n) != 0)
-        return false;
+    const int n = qp->size;
+    qp->binding = qp->count = 0;
+    qp->budget = 20 * qp->capacity; /* rounding could otherwise make it cycle */
+    qp->metric.width = 1;
     for (int i = 0; i < n; i++)
+        for (int j = 0; j < band_first(&qp->metric, i); j++)
+            if (hessian[i * n + j] != 0)
+                qp->metric.width = i - j + 1;
+    for (int i = 0; i < n; i++) {
+        for (int j = band_first(&qp->metric, i); j <= i; j++)
+            band_row(&qp->metric, i)[j] = hessian[i * n + j];
         qp->free_minimum[i] = -gradient[i];
-    cblas_dtrsv(CblasRowMajor, CblasLower, CblasNoTrans, CblasNonUnit, n, qp->metric, n,
-                qp->free_minimum, 1);
-    copy_row(qp, qp->free_minimum, qp->y);
+    }
+    if (!cholesky_factor(&qp->metric))
+        return false;
+    cholesky_forward(&qp->metric, qp->free_minimum);
+    memcpy(qp->y, qp->free_minimum, n * sizeof(double));
     return true;
+}
+
+void qp_set_budget(struct qp *qp, int steps)
+{
+    qp->budget = steps;
 }
 
 double *qp_next_row(struct qp *qp)
 {
     if (qp->count == qp->capacity)
         return NULL;
-    return memset(row_at(qp, qp->count), 0, qp->size * sizeof(double));
+    return memset(qp->rows[qp->count].entries, 0, qp->stride * sizeof(double));
 }
 
-void qp_add_row(struct qp *qp, double bound, int tag)
+VECTORISED void qp_add_row(struct qp *qp, double bound, int tag)
 {
-    qp->facts[qp->count++] = (struct row_facts){.bound = bound, .tag = tag};
-}
-
-/* Takes the rows that were added since the last call into y's coordinates. */
-static void prepare_rows(struct qp *qp)
-{
-    int n = qp->size;
-    cblas_dtrsm(CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit,
-                qp->count - qp->ready, n, 1, qp->metric, n, row_at(qp, qp->ready), n);
-    for (; qp->ready < qp->count; qp->ready++) {
-        double *row = row_at(qp, qp->ready);
-        struct row_facts *facts = &qp->facts[qp->ready];
-        facts->length = greater(sqrt(cblas_ddot(n, row, 1, row, 1)), 1e-100);
-        facts->bound /= facts->length;
-        cblas_dscal(n, 1 / facts->length, row, 1);
+    struct row *row = &qp->rows[qp->count++];
+    double *entries = row->entries;
+    cholesky_forward(&qp->metric, entries);
+    const double length = greater(sqrt(quads_dot(entries, entries, 0, qp->stride)), 1e-100);
+    *row = (struct row){entries, .bound = bound / length, .length = length, .tag = tag};
+    for (int block = 0; block < qp->stride / BLOCK; block++) {
+        const int i = block * BLOCK;
+        *(quad *)(entries + i) *= 1 / length;
+        *(quad *)(entries + i + QUAD) *= 1 / length;
+        if (quads_dot(entries, entries, i, i + BLOCK) > 0)
+            row->blocks |= 1ULL << block % BLOCK_BITS;
     }
 }
 
 static void update_point(struct qp *qp)
 {
-    for (int i = 0; i < qp->binding; i++)
-        qp->blend[i] = qp->facts[i].multiplier;
-    copy_row(qp, qp->free_minimum, qp->y);
-    cblas_dgemv(CblasRowMajor, CblasTrans, qp->binding, qp->size, -1, qp->rows, qp->size, qp->blend,
-                1, 1, qp->y, 1);
+    memcpy(qp->y, qp->free_minimum, qp->stride * sizeof(double));
+    for (const struct row *row = qp->rows; row < qp->rows + qp->binding; row++)
+        for (uint64_t left = row->blocks; left; left &= left - 1)
+            for (int i = BLOCK * __builtin_ctzll(left); i < qp->stride; i += BLOCK * BLOCK_BITS)
+                quads_add_scaled(qp->y + i, row->entries + i, -row->multiplier, 0, BLOCK);
 }
 
-/* Turns rows `row` and `row` + 1 of R, and `overlap` with them, to clear R below its diagonal. */
-static void clear_below(struct qp *qp, int row)
+/* A Givens rotation of rows `i` and `i` + 1 of R, and of `overlap`, to clear below the diagonal. */
+static void clear_below(struct qp *qp, int i)
 {
-    double *upper = qp->factor + row * qp->size + row, *lower = upper + qp->size;
-    double length = sqrt(square(*upper) + square(*lower));
-    double c = *upper / length, s = *lower / length;
-    cblas_drot(qp->binding - row, upper, 1, lower, 1, c, s);
-    double first = qp->overlap[row], second = qp->overlap[row + 1];
-    qp->overlap[row] = c * first + s * second;
-    qp->overlap[row + 1] = c * second - s * first;
+    double *upper = factor_row(qp, i), *lower = factor_row(qp, i + 1);
+    const double length = sqrt(square(upper[i]) + square(lower[i]));
+    const double c = upper[i] / length, s = lower[i] / length;
+    for (int k = i / QUAD * QUAD; k < qp->binding; k += QUAD) {
+        const quad a = *(quad *)(upper + k), b = *(quad *)(lower + k);
+        *(quad *)(upper + k) = c * a + s * b;
+        *(quad *)(lower + k) = c * b - s * a;
+    }
+    const double first = qp->overlap[i], second = qp->overlap[i + 1];
+    qp->overlap[i] = c * first + s * second;
+    qp->overlap[i + 1] = c * second - s * first;
 }
 
 /* Makes a binding row the first of the others. */
 static void release(struct qp *qp, int index)
 {
-    int last = --qp->binding, after = last - index;
-    struct row_facts facts = qp->facts[index];
-    copy_row(qp, row_at(qp, index), qp->entering);
-    memmove(row_at(qp, index), row_at(qp, index + 1), after * qp->size * sizeof(double));
-    memmove(&qp->facts[index], &qp->facts[index + 1], after * sizeof facts);
-    copy_row(qp, qp->entering, row_at(qp, last));
-    qp->facts[last] = facts;
-    for (int row = 0; row <= last; row++) {
-        int from = row > index ? row - 1 : index;
-        double *cell = qp->factor + row * qp->size + from;
+    const int last = --qp->binding;
+    const struct row released = qp->rows[index];
+    memmove(&qp->rows[index], &qp->rows[index + 1], (last - index) * sizeof released);
+    qp->rows[last] = released;
+    for (int i = 0; i <= last; i++) {
+        const int from = i > index ? i - 1 : index;
+        double *cell = factor_row(qp, i) + from;
         memmove(cell, cell + 1, (last - from) * sizeof *cell);
     }
-    for (int row = index; row < last; row++)
-        clear_below(qp, row);
+    for (int i = index; i < last; i++)
+        clear_below(qp, i);
 }
 
 /* Makes a row the last binding one. `apart` is its squared distance from the span of the others. */
 static void bind_row(struct qp *qp, int index, double apart, double multiplier)
 {
-    int last = qp->binding++;
-    struct row_facts facts = qp->facts[index];
-    facts.multiplier = multiplier;
-    qp->facts[index] = qp->facts[last];
-    qp->facts[last] = facts;
-    cblas_dswap(qp->size, row_at(qp, index), 1, row_at(qp, last), 1);
-    cblas_dcopy(last, qp->overlap, 1, qp->factor + last, qp->size);
-    qp->factor[last * qp->size + last] = sqrt(apart);
+    const int last = qp->binding++;
+    const struct row entering = qp->rows[index];
+    qp->rows[index] = qp->rows[last];
+    qp->rows[last] = entering;
+    qp->rows[last].multiplier = multiplier;
+    for (int i = 0; i < last; i++)
+        factor_row(qp, i)[last] = qp->overlap[i];
+    factor_row(qp, last)[last] = sqrt(apart);
 }
 
-static double distance_from_span(const struct qp *qp)
+static double distance_from_span(struct qp *qp)
 {
-    return qp->binding == qp->size ? 0
-                                   : 1 - cblas_ddot(qp->binding, qp->overlap, 1, qp->overlap, 1);
+    if (qp->binding == qp->size)
+        return 0;
+    for (int i = qp->binding; i % QUAD; i++)
+        qp->overlap[i] = 0;
+    return 1 - quads_dot(qp->overlap, qp->overlap, 0, qp->binding);
 }
 
-static void find_overlap(struct qp *qp, int index)
+static void find_overlap(struct qp *qp, const struct row *entering)
 {
-    multiply_rows(qp, 0, qp->binding, row_at(qp, index), qp->overlap);
-    divide_by_factor(qp, CblasTrans, qp->overlap);
+    for (int i = 0; i < qp->binding; i++)
+        qp->scratch[i] =
+            dot(qp, qp->rows[i].blocks & entering->blocks, qp->rows[i].entries, entering->entries);
+    solve_overlap(qp);
 }
 
-/* The binding row whose multiplier reaches zero before `step` does, which it then shortens; or -1.
- */
+/* The binding row whose multiplier is the first to reach zero within `step`, now cut to that. */
 static int first_to_slacken(const struct qp *qp, double *step)
 {
     int first = -1;
     for (int i = 0; i < qp->binding; i++)
-        if (qp->blend[i] > 0 && qp->facts[i].multiplier < *step * qp->blend[i]) {
-            *step = qp->facts[i].multiplier / qp->blend[i];
+        if (qp->rows[i].multiplier < *step * qp->blend[i]) {
+            *step = qp->rows[i].multiplier / qp->blend[i];
             first = i;
         }
     return first;
@@ -218,18 +254,17 @@ static int first_to_slacken(const struct qp *qp, double *step)
 /* Raises a broken row's multiplier until it holds, releasing the rows that it makes slack. */
 static bool enforce(struct qp *qp, int index)
 {
-    double excess = qp->reach[index] - qp->facts[index].bound, multiplier = 0;
-    find_overlap(qp, index);
+    double excess = qp->rows[index].excess, multiplier = 0;
+    find_overlap(qp, &qp->rows[index]);
     for (;;) {
-        double apart = distance_from_span(qp);
-        memcpy(qp->blend, qp->overlap, qp->binding * sizeof(double));
-        divide_by_factor(qp, CblasNoTrans, qp->blend);
+        const double apart = distance_from_span(qp);
+        solve_blend(qp);
         double step = apart > DEPENDENT ? excess / apart : INFINITY;
-        int slack = first_to_slacken(qp, &step);
+        const int slack = first_to_slacken(qp, &step);
         if (!isfinite(step))
             return false;
         for (int i = 0; i < qp->binding; i++)
-            qp->facts[i].multiplier = greater(qp->facts[i].multiplier - step * qp->blend[i], 0);
+            qp->rows[i].multiplier = greater(qp->rows[i].multiplier - step * qp->blend[i], 0);
         multiplier += step;
         if (slack < 0) {
             bind_row(qp, index, apart, multiplier);
@@ -240,81 +275,76 @@ static bool enforce(struct qp *qp, int index)
     }
 }
 
-/* Sets the multipliers that put y on every binding row. Gives the most negative one's row, or -1.
- */
+/* Sets the multipliers that put y on every binding row. Gives the most negative one, or -1. */
 static int settle_multipliers(struct qp *qp)
 {
-    for (int i = 0; i < qp->binding; i++)
-        qp->blend[i] = qp->reach[i] - qp->facts[i].bound;
-    divide_by_factor(qp, CblasTrans, qp->blend);
-    divide_by_factor(qp, CblasNoTrans, qp->blend);
+    solve_blend(qp);
     int worst = -1;
     for (int i = 0; i < qp->binding; i++) {
-        qp->facts[i].multiplier = qp->blend[i];
+        qp->rows[i].multiplier = qp->blend[i];
         if (qp->blend[i] < (worst < 0 ? 0 : qp->blend[worst]))
             worst = i;
     }
     return worst;
 }
 
-void qp_guess_binding(struct qp *qp)
+VECTORISED void qp_guess_binding(struct qp *qp)
 {
-    prepare_rows(qp);
     for (int i = 0; i < qp->count; i++) {
-        find_overlap(qp, i);
-        double apart = distance_from_span(qp);
+        find_overlap(qp, &qp->rows[i]);
+        const double apart = distance_from_span(qp);
         if (apart > 1e4 * DEPENDENT)
             bind_row(qp, i, apart, 0);
     }
-    multiply_rows(qp, 0, qp->binding, qp->free_minimum, qp->reach);
-    for (int worst; (worst = settle_multipliers(qp)) >= 0;) {
-        release(qp, worst);
-        memmove(qp->reach + worst, qp->reach + worst + 1, (qp->binding - worst) * sizeof(double));
+    for (int i = 0; i < qp->binding; i++) {
+        const struct row *row = &qp->rows[i];
+        qp->scratch[i] = dot(qp, row->blocks, row->entries, qp->free_minimum) - row->bound;
     }
+    solve_overlap(qp);
+    for (int worst; (worst = settle_multipliers(qp)) >= 0;)
+        release(qp, worst);
     update_point(qp);
 }
 
 /* Of the rows broken by more than the tolerance, the one furthest from y; or -1. */
 static int most_broken(struct qp *qp, double tolerance)
 {
-    multiply_rows(qp, qp->binding, qp->count - qp->binding, qp->y, qp->reach + qp->binding);
     int worst = -1;
     double furthest = 0;
     for (int i = qp->binding; i < qp->count; i++) {
-        double distance = qp->reach[i] - qp->facts[i].bound;
-        if (distance > furthest && distance * qp->facts[i].length > tolerance) {
-            furthest = distance;
+        struct row *row = &qp->rows[i];
+        row->excess = dot(qp, row->blocks, row->entries, qp->y) - row->bound;
+        if (row->excess > furthest && row->excess * row->length > tolerance) {
+            furthest = row->excess;
             worst = i;
         }
     }
     return worst;
 }
 
-bool qp_solve(struct qp *qp, double tolerance, double *x)
+VECTORISED bool qp_solve(struct qp *qp, double tolerance, double *x)
 {
-    prepare_rows(qp);
-    int steps_left = 20 * qp->capacity; /* rounding could otherwise make it cycle */
     for (int broken; (broken = most_broken(qp, tolerance)) >= 0;) {
-        if (steps_left-- == 0 || !enforce(qp, broken))
+        if (qp->budget-- <= 0 || !enforce(qp, broken))
             return false;
         update_point(qp);
     }
-    copy_row(qp, qp->y, x);
-    cblas_dtrsv(CblasRowMajor, CblasLower, CblasTrans, CblasNonUnit, qp->size, qp->metric, qp->size,
-                x, 1);
+    memcpy(x, qp->y, qp->size * sizeof *x);
+    cholesky_backward(&qp->metric, x);
     return true;
 }
 
 void qp_forget(struct qp *qp, double slack)
 {
     int kept = qp->binding;
-    for (int i = qp->binding; i < qp->count; i++)
-        if ((qp->facts[i].bound - qp->reach[i]) * qp->facts[i].length <= slack) {
-            copy_row(qp, row_at(qp, i), row_at(qp, kept));
-            qp->reach[kept] = qp->reach[i];
-            qp->facts[kept++] = qp->facts[i];
+    for (int i = qp->binding; i < qp->count; i++) {
+        const struct row row = qp->rows[i];
+        if (-row.excess * row.length <= slack) {
+            qp->rows[i] = qp->rows[kept];
+            qp->rows[kept++] = row;
         }
-    qp->ready = qp->count = kept;
+    }
+    qp->count = kept;
 }
 
 int qp_binding_count(const struct qp *qp)
@@ -324,10 +354,10 @@ int qp_binding_count(const struct qp *qp)
 
 int qp_binding_tag(const struct qp *qp, int index)
 {
-    return qp->facts[index].tag;
+    return qp->rows[index].tag;
 }
 
 double qp_multiplier(const struct qp *qp, int index)
 {
-    return qp->facts[index].multiplier / qp->facts[index].length;
+    return qp->rows[index].multiplier / qp->rows[index].length;
 }

@@ -5,10 +5,14 @@
  *
  * It is solved by the dual active-set method of Goldfarb and Idnani, which keeps its work when
  * rows are added. So a caller with very many constraints hands over only those that x breaks.
+ *
+ * It is quickest when H has a narrow band and rows have long runs of zeros: so with a spline for
+ * each joint, put each joint's unknowns together. Only qp_create() allocates.
  */
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 struct qp;
 
@@ -16,8 +20,16 @@ struct qp;
 struct qp *qp_create(int size, int capacity);
 void qp_destroy(struct qp *qp);
 
+/* The same in the caller's memory, which is aligned for a double, and must not be destroyed. */
+#define QP_BYTES(size, capacity)                                                                   \
+    (sizeof(double) * (((size_t)(size) + 15) * (2 * (size) + (capacity) + 8) + 64))
+struct qp *qp_init(void *memory, int size, int capacity);
+
 /* Starts a problem with no rows. Reads H's lower triangle, by rows. False unless H is definite. */
 bool qp_begin(struct qp *qp, const double *hessian, const double *gradient);
+
+/* After qp_begin(): the most rows that all its solving may enforce before it gives up. */
+void qp_set_budget(struct qp *qp, int steps);
 
 /* A row of zeros, or NULL if there is no room. Fill it in, then add it; `tag` is the caller's. */
 double *qp_next_row(struct qp *qp);

@@ -1,5 +1,9 @@
-/* Piecewise polynomials of degree five. */
+/* Piecewise polynomials: a quintic between two states, and the uniform B-spline. */
 #pragma once
+
+#include <stdbool.h>
+
+#include "math/cholesky.h"
 
 /* A value and its first two derivatives. */
 struct slopes {
@@ -40,10 +44,47 @@ static inline double quintic_third(const struct quintic *quintic, double t)
 /* The greatest size of the third derivative from t = 0 to span. */
 double quintic_peak_third(const struct quintic *quintic, double span);
 
-enum { BSPLINE_ORDER = 6 };
+enum { SPLINE_REACH = 6 }; /* the most control points that shape one span */
+
+/* A uniform B-spline over 0 to `length`, with any number of coordinates. */
+struct spline {
+    int degree; /* 3 or 5 */
+    int spans;  /* span i is shaped by control points i to i + degree */
+    int width;  /* coordinates of each point */
+    double length;
+    double *points; /* spline_points() x width, owned by the caller */
+};
+
+static inline int spline_points(const struct spline *spline)
+{
+    return spline->spans + spline->degree;
+}
 
 /*
- * In one span of a uniform B-spline, at `t` from 0 to 1: the weight of each of its six control
- * points in the derivative of this order.
+ * The weights of degree + 1 control points in the derivative of this order at `x`. Gives the first
+ * of those points. Beyond either end, the nearest span goes on.
  */
-void bspline_weights(double t, int order, double weights[BSPLINE_ORDER]);
+int spline_basis(const struct spline *spline, double x, int order, double weights[SPLINE_REACH]);
+
+/* The derivative of this order at `x`: `width` numbers. */
+void spline_at(const struct spline *spline, double x, int order, double *value);
+
+/* A weighted least-squares fit of a spline's control points, by its normal equations. */
+struct spline_fit {
+    struct spline shape; /* its points are the equations' right sides, coordinate by coordinate */
+    struct band_matrix normal;
+};
+
+/* For a spline of this shape, whose points are not read. Release it with spline_fit_free(). */
+struct spline_fit spline_fit_begin(struct spline shape);
+void spline_fit_free(struct spline_fit *fit);
+
+/* Asks that the derivative of this order at `x` be `target`, or zero if that is NULL. */
+void spline_fit_add(struct spline_fit *fit, double x, int order, const double *target,
+                    double weight);
+
+/*
+ * Gives the points, with a further cost of `stiffness` on each squared fourth difference of them.
+ * False if the equations do not settle them. The fit may be solved again.
+ */
+bool spline_fit_solve(const struct spline_fit *fit, double stiffness, double *points);

@@ -34,17 +34,12 @@ static struct path_point on_loop(const struct path_shape *shape, double progress
 static struct path_point on_spline(const struct path_shape *shape, const struct vec3 *controls,
                                    double progress)
 {
-    int spans = shape->controls - (BSPLINE_ORDER - 1);
-    int span = (int)clamp(progress * spans, 0, spans - 1);
-    struct path_point point = {0};
-    double scale = 1;
+    const struct spline spline = {5, shape->controls - 5, 3, 1, (double *)controls};
+    struct path_point point;
     for (int order = 0; order < PATH_ORDERS; order++) {
-        double weights[BSPLINE_ORDER];
-        bspline_weights(progress * spans - span, order, weights);
-        for (int i = 0; i < BSPLINE_ORDER; i++)
-            point.d[order] =
-                vec3_add_scaled(point.d[order], controls[span + i], scale * weights[i]);
-        scale *= spans;
+        double value[3];
+        spline_at(&spline, progress, order, value);
+        point.d[order] = (struct vec3){value[0], value[1], value[2]};
     }
     return point;
 }

@@ -1,5 +1,4 @@
 /* Fits a B-spline to the lines between points, with as few spans as keep it near them. */
-#include <lapacke.h>
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -72,48 +71,22 @@ static void spread_progress(struct fit *fit)
         s[i].progress /= s[fit->count - 1].progress;
 }
 
-/* Normal equations: the lower band of the matrix by columns, and a right side for each axis. */
-struct equations {
-    int size;
-    double *band, *right;
-};
-
-static void add_equation(struct equations *e, int first, const double factors[BSPLINE_ORDER],
-                         struct vec3 target, double weight)
+static bool solve_controls(const struct fit *fit, int spans, struct path *path)
 {
-    for (int i = 0; i < BSPLINE_ORDER; i++) {
-        for (int k = i; k < BSPLINE_ORDER; k++)
-            e->band[(first + i) * BSPLINE_ORDER + k - i] += weight * factors[i] * factors[k];
-        e->right[first + i] += weight * factors[i] * target.x;
-        e->right[e->size + first + i] += weight * factors[i] * target.y;
-        e->right[2 * e->size + first + i] += weight * factors[i] * target.z;
-    }
-}
-
-static void solve_controls(const struct fit *fit, int spans, struct path *path)
-{
-    const int size = spans + BSPLINE_ORDER - 1;
-    struct equations e = {size, allocated(calloc(size, BSPLINE_ORDER * sizeof(double))),
-                          allocated(calloc(size, 3 * sizeof(double)))};
-    double factors[BSPLINE_ORDER];
-    for (const struct sample *s = fit->samples; s < fit->samples + fit->count; s++) {
-        int span = (int)lesser(s->progress * spans, spans - 1);
-        bspline_weights(s->progress * spans - span, 0, factors);
-        add_equation(&e, span, factors, s->point, s->weight);
-    }
-    for (int span = 0; span < 3 * spans; span++) {
-        bspline_weights(0.5 * (span % 3), 2 + span % 3, factors);
-        add_equation(&e, span / 3, factors, (struct vec3){0}, STIFFNESS);
-    }
-    /* The stiffness and the pinned ends make the matrix positive definite. */
-    LAPACKE_dpbsv(LAPACK_COL_MAJOR, 'L', size, BSPLINE_ORDER - 1, 3, e.band, BSPLINE_ORDER, e.right,
-                  size);
-    path->controls = allocated(reallocarray(path->controls, size, sizeof *path->controls));
-    path->shape.controls = size;
-    for (int i = 0; i < size; i++)
-        path->controls[i] = (struct vec3){e.right[i], e.right[size + i], e.right[2 * size + i]};
-    free(e.band);
-    free(e.right);
+    /* Measured in spans, so that the stiffness means the same for any number of them. */
+    struct spline_fit equations = spline_fit_begin((struct spline){5, spans, 3, spans, NULL});
+    for (const struct sample *s = fit->samples; s < fit->samples + fit->count; s++)
+        spline_fit_add(&equations, s->progress * spans, 0,
+                       (double[]){s->point.x, s->point.y, s->point.z}, s->weight);
+    for (int span = 0; span < spans; span++)
+        for (int i = 0; i < 3; i++)
+            spline_fit_add(&equations, span + 0.499 * i, 2 + i, NULL, STIFFNESS);
+    path->shape.controls = spline_points(&equations.shape);
+    free(path->controls);
+    path->controls = allocated(calloc(path->shape.controls, sizeof *path->controls));
+    const bool solved = spline_fit_solve(&equations, 0, (double *)path->controls);
+    spline_fit_free(&equations);
+    return solved;
 }
 
 /* Shears the curve by the trifle that puts its ends exactly in place. */
@@ -123,7 +96,7 @@ static void pin_ends(struct path *path)
     struct vec3 first = vec3_sub(shape->from, path_at(shape, path->controls, 0).d[0]);
     struct vec3 last = vec3_sub(shape->to, path_at(shape, path->controls, 1).d[0]);
     for (int i = 0; i < shape->controls; i++) {
-        double progress = (i - 2.0) / (shape->controls - (BSPLINE_ORDER - 1));
+        double progress = (i - 2.0) / (shape->controls - 5);
         path->controls[i] =
             vec3_add_scaled(vec3_add(path->controls[i], first), vec3_sub(last, first), progress);
     }
@@ -155,10 +128,10 @@ static struct path fitted(struct fit fit, struct vec3 from, const struct vec3 *p
     take_samples(&fit, &path);
     spread_progress(&fit);
     for (int spans = 1;; spans += 1 + spans / 4) {
-        solve_controls(&fit, spans, &path);
+        const bool solved = solve_controls(&fit, spans, &path);
         pin_ends(&path);
         path.pieces = spans;
-        if (is_near(&fit, &path) || (size_t)spans > 2 * fit.count)
+        if ((solved && is_near(&fit, &path)) || (size_t)spans > 2 * fit.count)
             break;
     }
     free(fit.samples);

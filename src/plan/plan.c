@@ -42,7 +42,7 @@ static bool swing_is_sound(const struct swing *swing, size_t room, double durati
     const struct path_shape *shape = &swing->shape;
     size_t controls = (room - sizeof *swing) / sizeof(struct vec3);
     if (shape->kind == PATH_SPLINE &&
-        (shape->controls < BSPLINE_ORDER || (size_t)shape->controls > controls))
+        (shape->controls < SPLINE_REACH || (size_t)shape->controls > controls))
         return false;
     return swing->timing.boxes >= 0 && swing->timing.boxes <= TIMING_BOXES && swing->steps > 0 &&
            swing->timing.duration == duration &&

@@ -17,6 +17,28 @@ static void a_quintic_is_found_from_its_ends(void **state)
     assert_near(quintic_peak_third(&known, 2), 216, 1e-12);
 }
 
+static void a_spline_of_either_degree_fits_a_cubic_exactly(void **state)
+{
+    (void)state;
+    const struct quintic known = {{1, -2, 3, 4}};
+    for (int degree = 3; degree <= 5; degree += 2) {
+        double points[12], value;
+        const struct spline spline = {degree, 7, 1, 1.4, points};
+        struct spline_fit fit = spline_fit_begin(spline);
+        assert_false(spline_fit_solve(&fit, 0, points));
+        for (int i = 0; i <= 70; i++)
+            spline_fit_add(&fit, 0.02 * i, 0, &(double){quintic_at(&known, 0.02 * i).value}, 1);
+        assert_true(spline_fit_solve(&fit, 1, points));
+        spline_fit_free(&fit);
+        const struct slopes at = quintic_at(&known, 0.93);
+        const double expected[] = {at.value, at.first, at.second, 24};
+        for (int order = 0; order < 4; order++) {
+            spline_at(&spline, 0.93, order, &value);
+            assert_near(value, expected[order], 1e-8);
+        }
+    }
+}
+
 static void check_timing(struct timing timing, int continuous)
 {
     double before[PATH_ORDERS], at[PATH_ORDERS], after[PATH_ORDERS], breaks[TIMING_BREAKS];
@@ -89,6 +111,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_quintic_is_found_from_its_ends),
+        cmocka_unit_test(a_spline_of_either_degree_fits_a_cubic_exactly),
         cmocka_unit_test(timings_are_as_smooth_as_their_strategies_need),
         cmocka_unit_test(paths_give_their_true_derivatives),
     };

@@ -1,0 +1,37 @@
+/*
+ * Arithmetic on several numbers at once. The width is fixed and nothing is fused, so every
+ * processor gives the same bits; one with AVX2 only gives them sooner.
+ */
+#pragma once
+
+/* Compiles a function, with all that it calls in its file, both for AVX2 and for any processor. */
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
+#define VECTORISED __attribute__((target_clones("avx2", "default"), flatten))
+#else
+#define VECTORISED
+#endif
+
+enum { QUAD = 4 };
+
+/* Four doubles of an array, at any alignment. */
+typedef double quad __attribute__((vector_size(QUAD * sizeof(double)), aligned(8), may_alias));
+
+static inline int round_up(int count, int multiple)
+{
+    return (count + multiple - 1) / multiple * multiple;
+}
+
+/* Each of these runs from `first`, in whole quads, until it has reached `end`. */
+static inline double quads_dot(const double *a, const double *b, int first, int end)
+{
+    quad sum = {0};
+    for (int i = first; i < end; i += QUAD)
+        sum += *(const quad *)(a + i) * *(const quad *)(b + i);
+    return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}
+
+static inline void quads_add_scaled(double *sum, const double *a, double factor, int first, int end)
+{
+    for (int i = first; i < end; i += QUAD)
+        *(quad *)(sum + i) += factor * *(const quad *)(a + i);
+}
