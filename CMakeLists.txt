@@ -30,7 +30,8 @@ add_link_options(LINKER:--as-needed)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  libserialport libmodbus ncursesw yaml-0.1 jansson zlib expat lapacke blas cminpack libsystemd)
+  libserialport libmodbus ncursesw yaml-0.1 jansson zlib expat lapacke blas cminpack libsystemd
+  smartcols)
 find_library(CSV_LIBRARY csv REQUIRED)
 # Sweeps plan on many threads. Debian's default BLAS may be its serial OpenBLAS, which then gives
 # wrong answers, so the programs look first for BLIS and the reference LAPACK. RPATH, unlike
@@ -47,7 +48,6 @@ function(find_files variable)
 endfunction()
 
 include(cmake/generated.cmake)
-include(cmake/fingerprint.cmake)
 
 find_files(sources src/*.c devices/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")

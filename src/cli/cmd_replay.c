@@ -1,16 +1,17 @@
 /* spillrig replay: the controller run again on a trial's inputs. */
 #include <stdlib.h>
 
+#include "base/table.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "log/replay.h"
 #include "study/compare/catalogue.h"
-#include "trial/replay.h"
 
 static const struct cli_syntax syntax = {
     .arguments = "TRIAL",
-    .help = "Runs the controller on a trial's logged inputs, and exits 1 unless every goal comes "
-            "back bit for bit. With --set it shows where another gain or estimator would have "
-            "differed.",
+    .help = "Runs today's controller on a trial's logged inputs, and says whether every goal comes "
+            "back exactly, or where and by how much they differ. It exits 1 if they do, unless "
+            "--set or --with asked what another gain or estimator would have done.",
     .least = 1,
     .most = 1,
     .common = CLI_JSON | CLI_TRIALS | CLI_OVERRIDES,
@@ -46,17 +47,17 @@ static json_t *replay_json(const struct replay *replay)
 
 static void print_signals(const struct replay *replay)
 {
-    bool headed = false;
+    struct table *table = TABLE("signal", ">first at, s", ">largest change", ">at, s");
     for (size_t i = 0; i < signal_count; i++) {
         const struct departure *signal = &replay->signals[i];
         if (isnan(signal->first))
             continue;
-        if (!headed)
-            printf("\n%-22s%12s%16s%10s\n", "signal", "first at, s", "largest change", "at, s");
-        headed = true;
-        printf("%-22s%12.3f%16s%10.3f\n", signals[i].field.name, signal->first,
-               number_text(signal->largest).text, signal->largest_at);
+        table_cell(table, "%s", signals[i].field.name);
+        table_cell(table, "%.3f", signal->first);
+        table_number(table, signal->largest);
+        table_cell(table, "%.3f", signal->largest_at);
     }
+    table_print(table, stdout, 2);
 }
 
 static void print_fault(const char *which, const struct fault *fault)
@@ -67,7 +68,7 @@ static void print_fault(const char *which, const struct fault *fault)
         printf("%s had the fault %s at %.3f s.\n", which, fault_name(fault->cause), fault->time);
 }
 
-static void print_replay(const struct replay *replay, bool changed)
+static void print_replay(const struct replay *replay)
 {
     if (replay->differing_ticks == 0)
         printf("Identical: the goals of all %ld ticks came back bit for bit.\n", replay->ticks);
@@ -84,8 +85,38 @@ static void print_replay(const struct replay *replay, bool changed)
         print_fault("The replay", &replay->fault);
     }
     print_signals(replay);
-    if (changed && replay->differing_ticks > 0)
+    if (replay->differing_ticks > 0)
         puts("\nThe sensors replay what they read then: the arm does not answer the new goals.");
+}
+
+static bool load_setup(const char *text, const struct settings_sources *changes,
+                       struct control_setup *setup, struct error *error)
+{
+    struct settings settings;
+    if (!settings_from_text(&settings, text, NULL, error))
+        return false;
+    const double rate = settings.rig.rate;
+    settings_free(&settings);
+    if (!settings_from_text(&settings, text, changes, error))
+        return false;
+    control_setup_init(setup, &settings.rig, &settings.profile.cup, &settings.control);
+    settings_free(&settings);
+    return setup->rig.rate == rate ||
+           FAIL(error, STATUS_BAD_INPUT, "the ticks came at %g Hz, so a replay cannot change rate",
+                rate);
+}
+
+static bool replay_file(const char *path, const struct settings_sources *changes,
+                        struct replay *replay, struct error *error)
+{
+    struct arm_reader reader;
+    if (!arm_reader_open(&reader, path, error))
+        return false;
+    struct control_setup setup;
+    bool played = load_setup(log_settings(reader.log), changes, &setup, error);
+    if (played && !(played = replay_log(&reader, &setup, replay, error)))
+        error_prefix(error, "%s ", path);
+    return arm_reader_close(&reader, error) && played;
 }
 
 static int run(int argc, char **argv)
@@ -95,14 +126,14 @@ static int run(int argc, char **argv)
     struct error error;
     struct replay replay;
     char *path = trial_find(options.trials, options.arguments[0], &error);
-    bool played = path && replay_log(path, changed ? &options.sources : NULL, &replay, &error);
+    bool played = path && replay_file(path, &options.sources, &replay, &error);
     free(path);
     if (!played)
         return cli_fail(&options, &error);
     if (options.json)
         cli_print_json(replay_json(&replay));
     else
-        print_replay(&replay, changed);
+        print_replay(&replay);
     return changed || replay.differing_ticks == 0 ? STATUS_PASS : STATUS_FAIL;
 }
 

@@ -53,7 +53,7 @@ struct telemetry {
     struct tracking_report tracking;
 };
 
-/* Plain data but for `plan`, which is NULL while holding: a copy made then can start a replay. */
+/* A trial inherits only the members that control/start.c names. */
 struct control {
     struct control_setup setup;
     const struct plan *plan;

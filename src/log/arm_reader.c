@@ -1,82 +1,86 @@
 #include "log/arm_reader.h"
 
 #include <stdlib.h>
-#include <zlib.h>
-
-#include "base/text.h"
-#include "log/topics.h"
 
 bool arm_reader_open(struct arm_reader *reader, const char *path, struct error *error)
 {
     struct log_reader *log = log_open(path, error);
     if (!log)
         return false;
-    *reader = (struct arm_reader){
-        .log = log,
-        .signals = log_topic(log, "signals"),
-        .tick = log_topic(log, tick_topic.name),
-        .imu = log_topic(log, imu_topic.name),
-        .command = log_topic(log, command_topic.name),
-        .same_build = strcmp(json_text(log_about(log), "controller"), controller_fingerprint) == 0};
-    if (!reader->tick || !reader->imu || !reader->command) {
+    const struct topic *tick = &input_topics[TOPIC_TICK], *logged = log_topic(log, tick->name);
+    if (!logged) {
         log_close(log);
         return FAIL(error, STATUS_BAD_INPUT, "%s is not a trial of the arm, so it has no ticks",
                     path);
     }
-    reader->copy_tick = field_copy_plan(reader->tick, &tick_topic);
-    reader->copy_imu = field_copy_plan(reader->imu, &imu_topic);
-    reader->copy_command = field_copy_plan(reader->command, &command_topic);
+    *reader = (struct arm_reader){.log = log, .signals = log_topic(log, "signals")};
+    for (const struct field *field = tick->fields; field < tick->fields + tick->count; field++)
+        if (field->joint > reader->joint_count && topic_find(logged, field->name) >= 0)
+            reader->joint_count = field->joint;
+    for (int i = 0; i < INPUT_TOPICS; i++)
+        if ((reader->inputs[i] = log_topic(log, input_topics[i].name)))
+            reader->copies[i] = field_copy_plan(reader->inputs[i], &input_topics[i]);
     return true;
 }
 
-static const struct plan *keep_plan(struct arm_reader *reader)
+/* Adds a zeroed item to a list, whose room doubles whenever its count is a power of two. */
+static void *grown(void *list, size_t count, size_t size)
 {
-    size_t size = 0;
-    const void *bytes = log_attached(reader->log, ATTACHED_PLAN, &size);
-    if (!reader->same_build || !bytes || !plan_is_sound(bytes, size))
-        return NULL;
-    struct plan **place = &reader->plans[reader->plan_count++ % COUNT_OF(reader->plans)];
-    free(*place);
-    *place = memcpy(allocated(malloc(size)), bytes, size);
-    return *place;
+    if ((count & (count - 1)) == 0)
+        list = allocated(reallocarray(list, 2 * count + 1, size));
+    memset((char *)list + count * size, 0, size);
+    return list;
 }
 
-static void take_command(struct arm_reader *reader, const void *fields, struct command *command)
+/* Where the next message of this topic goes, or NULL if there is no room. */
+static void *place_for(struct arm_reader *reader, int topic, struct record *record)
 {
-    field_copy(&reader->copy_command, fields, command);
-    if (command->kind == COMMAND_RUN)
-        command->plan = keep_plan(reader);
+    struct plan_knots *plan = &reader->knots;
+    struct sensors *sensors = &record->sensors;
+    switch (topic) {
+    case TOPIC_KNOT:
+        plan->knots = grown(plan->knots, plan->knot_count, sizeof *plan->knots);
+        return &plan->knots[plan->knot_count++];
+    case TOPIC_SEGMENT:
+        plan->segments = grown(plan->segments, plan->segment_count, sizeof *plan->segments);
+        return &plan->segments[plan->segment_count++];
+    case TOPIC_COMMAND:
+        return record->command_count < RECORD_COMMANDS_MAX
+                   ? &record->commands[record->command_count++]
+                   : NULL;
+    case TOPIC_IMU:
+        return sensors->imu_count < IMU_SAMPLES_MAX ? &sensors->imu[sensors->imu_count++] : NULL;
+    default:
+        return record;
+    }
+}
+
+static void give_plan(struct arm_reader *reader, struct command *command)
+{
+    struct plan **kept = &reader->plans[reader->plan_count++ % COUNT_OF(reader->plans)];
+    free(*kept);
+    command->plan = *kept = plan_from_knots(&reader->knots);
+    plan_knots_free(&reader->knots);
 }
 
 bool arm_reader_next(struct arm_reader *reader, struct record *record)
 {
-    struct sensors *sensors = &record->sensors;
     memset(record, 0, offsetof(struct record, sensors.imu));
+    record->joint_count = reader->joint_count;
     for (struct log_message message; log_next(reader->log, &message);) {
         if (message.topic == reader->signals) {
             reader->row = message.fields;
             return true;
         }
-        if (message.topic == reader->tick)
-            field_copy(&reader->copy_tick, message.fields, record);
-        else if (message.topic == reader->imu && sensors->imu_count < IMU_SAMPLES_MAX)
-            field_copy(&reader->copy_imu, message.fields, &sensors->imu[sensors->imu_count++]);
-        else if (message.topic == reader->command && record->command_count < RECORD_COMMANDS_MAX)
-            take_command(reader, message.fields, &record->commands[record->command_count++]);
+        for (int i = 0; i < INPUT_TOPICS; i++) {
+            void *place = message.topic == reader->inputs[i] ? place_for(reader, i, record) : NULL;
+            if (place)
+                field_copy(&reader->copies[i], message.fields, place);
+            if (place && i == TOPIC_COMMAND && ((struct command *)place)->kind == COMMAND_RUN)
+                give_plan(reader, place);
+        }
     }
     return false;
-}
-
-bool arm_reader_start(const struct arm_reader *reader, struct control *start)
-{
-    size_t packed_size = 0;
-    const void *packed = log_attached(reader->log, ATTACHED_CONTROL, &packed_size);
-    uLongf size = sizeof *start;
-    bool whole = reader->same_build && packed &&
-                 uncompress((void *)start, &size, packed, packed_size) == Z_OK &&
-                 size == sizeof *start;
-    start->plan = NULL;
-    return whole;
 }
 
 double arm_reader_signal(const struct arm_reader *reader, int index)
@@ -88,10 +92,10 @@ bool arm_reader_close(struct arm_reader *reader, struct error *error)
 {
     bool sound = log_sound(reader->log, error);
     log_close(reader->log);
-    field_copy_free(&reader->copy_tick);
-    field_copy_free(&reader->copy_imu);
-    field_copy_free(&reader->copy_command);
+    for (int i = 0; i < INPUT_TOPICS; i++)
+        field_copy_free(&reader->copies[i]);
     for (size_t i = 0; i < COUNT_OF(reader->plans); i++)
         free(reader->plans[i]);
+    plan_knots_free(&reader->knots);
     return sound;
 }

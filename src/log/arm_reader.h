@@ -2,15 +2,17 @@
 #pragma once
 
 #include "log/log_reader.h"
-#include "log/record.h"
+#include "log/topics.h"
+#include "plan/knots.h"
 
 struct arm_reader {
     struct log_reader *log;
-    const struct topic *signals, *tick, *imu, *command;
-    struct field_copy copy_tick, copy_imu, copy_command;
+    const struct topic *signals, *inputs[INPUT_TOPICS];
+    struct field_copy copies[INPUT_TOPICS];
+    struct plan_knots knots;                     /* of the next plan, so far */
     struct plan *plans[RECORD_COMMANDS_MAX + 1]; /* the latest few, so each outlasts its run */
     size_t plan_count;
-    bool same_build;
+    int joint_count;
     const unsigned char *row; /* the last record's fields of `signals` */
 };
 
@@ -18,13 +20,10 @@ struct arm_reader {
 bool arm_reader_open(struct arm_reader *reader, const char *path, struct error *error);
 
 /*
- * Fills in the times, phase, commands, sensors and goals exactly, and leaves the rest zero. A
- * command has its plan only if this build wrote the log. False at the end.
+ * Fills in the times, phase, commands, sensors and goals exactly, and leaves the rest zero. In a
+ * log of format 1 a command has no plan. False at the end.
  */
 bool arm_reader_next(struct arm_reader *reader, struct record *record);
-
-/* Once the first record is read: the state before it. False unless this build wrote the log. */
-bool arm_reader_start(const struct arm_reader *reader, struct control *start);
 
 /* One of that record's signals, such as "q1_ref_deg", by topic_find(reader->signals, name). */
 double arm_reader_signal(const struct arm_reader *reader, int index);

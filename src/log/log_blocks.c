@@ -82,77 +82,37 @@ static size_t size_by_framing(struct log_blocks *blocks)
     return 0;
 }
 
-/*
- * The same where a length may be wrong: up to the block's own checkpoint, even with a bit flipped
- * in it, or else to the first that is whole.
- */
+/* The same where a length may be wrong: up to the first checkpoint that knows its own place. */
 static size_t size_by_search(struct log_blocks *blocks)
 {
-    uint64_t opening = 0;
-    memcpy(&opening, CHECKPOINT_OPENING, CHECKPOINT_OPENING_SIZE);
-    for (size_t at = 0; have(blocks, at + MARK); at++) {
-        struct checkpoint mark = mark_at(blocks, at);
-        uint64_t found = 0;
-        memcpy(&found, &mark, CHECKPOINT_OPENING_SIZE);
-        int wrong = __builtin_popcountll(found ^ opening) +
-                    __builtin_popcountll(mark.at ^ (blocks->offset + at));
-        if (wrong == 0 || (wrong == 1 && mark.from == blocks->offset))
+    for (size_t at = 0; have(blocks, at + MARK); at++)
+        if (mark_at(blocks, at).at == blocks->offset + at &&
+            memcmp(block_bytes(blocks) + at, CHECKPOINT_OPENING, CHECKPOINT_OPENING_SIZE) == 0)
             return at + MARK;
-    }
     return 0;
 }
 
-/* Zero for a sound block. */
-static uint32_t syndrome_of(const struct log_blocks *blocks, size_t size)
+static bool is_sound(const struct log_blocks *blocks, size_t size)
 {
-    return (uint32_t)crc32_z(0, block_bytes(blocks), size - sizeof(uint32_t)) ^
-           mark_at(blocks, size - MARK).crc;
-}
-
-/*
- * Each single flipped bit leaves its own syndrome. That of the block's very last bit is the CRC's
- * top bit, and each bit before it is one more step of the CRC's register. Gives its number, or -1.
- */
-static int64_t flipped_bit(uint32_t syndrome, size_t size)
-{
-    const uint32_t polynomial = 0xedb88320;
-    uint32_t pattern = 1U << 31;
-    int64_t bit = 8 * (int64_t)size - 1;
-    for (; bit >= 0 && pattern != syndrome; bit--)
-        pattern = pattern >> 1 ^ (pattern & 1 ? polynomial : 0);
-    return bit;
-}
-
-/* Notes the damage to this block. True if it was one bit, which is now mended in memory. */
-static bool mend(struct log_blocks *blocks, size_t size)
-{
-    struct damage found = {1, blocks->offset, blocks->offset + size - 1, -1, blocks->time, 0};
-    int64_t bit = flipped_bit(syndrome_of(blocks, size), size);
-    if (bit >= 0) {
-        block_bytes(blocks)[bit / 8] ^= (unsigned char)(1U << (unsigned)(bit % 8));
-        found.from = found.to = blocks->offset + (uint64_t)bit / 8;
-        found.bit = (int)(bit % 8);
-    }
-    found.late = (double)mark_at(blocks, size - MARK).timestamp / 1e6;
-    if (blocks->damage.count++ == 0)
-        blocks->damage = found;
-    return bit >= 0;
+    struct checkpoint mark = mark_at(blocks, size - MARK);
+    return mark.from == blocks->offset &&
+           mark.crc == crc32_z(0, block_bytes(blocks), size - sizeof mark.crc);
 }
 
 const unsigned char *log_blocks_next(struct log_blocks *blocks, size_t *size)
 {
     while (!blocks->ended) {
         size_t whole = size_by_framing(blocks);
-        bool sound = whole && syndrome_of(blocks, whole) == 0 &&
-                     mark_at(blocks, whole - MARK).from == blocks->offset;
-        if (!sound) {
-            whole = size_by_search(blocks);
-            if (!whole)
-                return NULL; /* what follows the last checkpoint was cut short */
-            sound = mend(blocks, whole);
-        }
+        const bool sound = whole && is_sound(blocks, whole);
+        size_t searched = sound ? 0 : size_by_search(blocks);
+        whole = searched ? searched : whole;
+        if (!whole)
+            return NULL; /* what follows the last checkpoint was cut short */
         const unsigned char *bytes = block_bytes(blocks);
         struct checkpoint mark = mark_at(blocks, whole - MARK);
+        if (!sound && blocks->damage.count++ == 0)
+            blocks->damage = (struct damage){1, blocks->offset, blocks->offset + whole - 1,
+                                             blocks->time, (double)mark.timestamp / 1e6};
         blocks->start += whole;
         blocks->offset += whole;
         if (sound) {

@@ -9,7 +9,6 @@
 struct damage {
     int count;          /* of damaged blocks */
     uint64_t from, to;  /* the bytes that hold it */
-    int bit;            /* of byte `from`, if one flipped bit was all and is now mended; else -1 */
     double early, late; /* the times that its block covers, s */
 };
 

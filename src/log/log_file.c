@@ -3,9 +3,11 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "log/output.h"
@@ -21,10 +23,20 @@ static bool open_new(struct log_file *file)
     return file->descriptor >= 0;
 }
 
+/* A descriptor of the caller's, such as a memfd. One with anything in it counts as existing. */
+static bool open_descriptor(struct log_file *file)
+{
+    struct stat status;
+    errno = EEXIST;
+    return stat(file->path, &status) == 0 && status.st_size == 0 &&
+           (file->descriptor = open(file->path, O_WRONLY | O_CLOEXEC)) >= 0;
+}
+
 bool log_file_create(struct log_file *file, const char *path, struct error *error)
 {
     errno = ENAMETOOLONG;
-    if (snprintf(file->path, sizeof file->path, "%s", path) < PATH_MAX && open_new(file))
+    if (snprintf(file->path, sizeof file->path, "%s", path) < PATH_MAX &&
+        (fnmatch("/dev/fd/*", path, 0) == 0 ? open_descriptor(file) : open_new(file)))
         return true;
     if (errno == EEXIST)
         return FAIL(error, STATUS_BAD_INPUT,

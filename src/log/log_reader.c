@@ -28,11 +28,9 @@ struct log_reader {
     char own_path[];
 };
 
-const void *log_attached(const struct log_reader *reader, const char *name, size_t *size)
+static const char *log_text(const struct log_reader *reader, const char *name)
 {
     const struct attachment *attachment = attachments_find(&reader->attachments, name);
-    if (size)
-        *size = attachment ? attachment->size : 0;
     return attachment ? attachment->bytes : NULL;
 }
 
@@ -118,6 +116,27 @@ const unsigned char *log_next_signals(struct log_reader *reader)
     return NULL;
 }
 
+double *log_read_signals(struct log_reader *reader, size_t *rows)
+{
+    const struct topic *topic = reader->signals;
+    const struct field *last = &topic->fields[topic->count - 1];
+    const size_t row_size = last->offset + field_size(last->type);
+    char *packed = NULL;
+    size_t size = 0;
+    FILE *out = allocated(open_memstream(&packed, &size));
+    for (const unsigned char *row; (row = log_next_signals(reader));)
+        fwrite(row, row_size, 1, out);
+    fclose(out);
+    *rows = size / row_size;
+    double *values = allocated(calloc(*rows * topic->count + 1, sizeof *values));
+    for (size_t row = 0; row < *rows; row++)
+        for (size_t i = 0; i < topic->count; i++)
+            values[i * *rows + row] =
+                topic_value(topic, (int)i, (unsigned char *)packed + row * row_size);
+    free(packed);
+    return values;
+}
+
 const struct topic *log_topic(const struct log_reader *reader, const char *name)
 {
     for (size_t i = 0; i < reader->topic_count; i++)
@@ -133,7 +152,7 @@ const json_t *log_about(const struct log_reader *reader)
 
 const char *log_settings(const struct log_reader *reader)
 {
-    const char *text = log_attached(reader, "settings", NULL);
+    const char *text = log_text(reader, "settings");
     return text ? text : "";
 }
 
@@ -146,23 +165,18 @@ bool log_sound(const struct log_reader *reader, struct error *error)
                     strerror(reader->blocks.failure));
     if (damage->count == 0)
         return true;
-    char what[96], others[64] = "";
-    if (damage->bit >= 0)
-        snprintf(what, sizeof what, "bit %d of byte %llu is flipped", damage->bit, from);
-    else
-        snprintf(what, sizeof what, "bytes %llu to %llu are corrupt", from, to);
+    char others[64] = "";
     if (damage->count > 1)
         snprintf(others, sizeof others, " In all, %d blocks do.", damage->count);
     return FAIL(error, STATUS_BAD_INPUT,
-                "%s is damaged: %s, and the block from %.2f s to %.2f s fails its CRC.%s It was "
-                "%s; restore the file from a copy.",
-                reader->path, what, damage->early, damage->late, others,
-                damage->bit >= 0 ? "read with that bit mended" : "left out");
+                "%s is damaged: bytes %llu to %llu, the block from %.2f s to %.2f s, fail their "
+                "CRC.%s It was left out; restore the file from a copy.",
+                reader->path, from, to, damage->early, damage->late, others);
 }
 
-static json_t *attached_object(const struct log_reader *reader, const char *name)
+json_t *log_json(const struct log_reader *reader, const char *name)
 {
-    const char *text = log_attached(reader, name, NULL);
+    const char *text = log_text(reader, name);
     json_t *json = text ? json_loads(text, 0, NULL) : NULL;
     if (json_is_object(json))
         return json;
@@ -177,12 +191,12 @@ static bool read_header(struct log_reader *reader, struct error *error)
         reader->next += ULOG_HEADER_SIZE;
         next_in_block(reader, &(struct log_message){0});
     }
-    const char *format = log_attached(reader, "spillrig_format", NULL);
+    const char *format = log_text(reader, "spillrig_format");
     if (format && strtol(format, NULL, 10) > LOG_FORMAT)
         return FAIL(error, STATUS_BAD_INPUT,
                     "%s has log format %.9s, and this spillrig reads up to %d. Update spillrig.",
                     reader->path, format, LOG_FORMAT);
-    reader->about = attached_object(reader, "about");
+    reader->about = log_json(reader, "about");
     reader->signals = log_topic(reader, "signals");
     reader->figures = log_topic(reader, "figures");
     if (format && reader->about && reader->signals && topic_find(reader->signals, "t_s") == 0)
@@ -273,7 +287,7 @@ json_t *log_summary(struct log_reader *reader)
 {
     while (log_next(reader, &(struct log_message){0}))
         continue;
-    json_t *outcome = reader->blocks.ended ? attached_object(reader, "outcome") : NULL;
+    json_t *outcome = reader->blocks.ended ? log_json(reader, "outcome") : NULL;
     return named(outcome ? outcome : unfinished_summary(reader), reader, outcome != NULL);
 }
 
@@ -288,7 +302,7 @@ static json_t *last_block_outcome(struct log_reader *reader)
     log_blocks_init(&reader->blocks, file, mark.from);
     if (next_block(reader))
         next_in_block(reader, &(struct log_message){0});
-    return attached_object(reader, "outcome");
+    return log_json(reader, "outcome");
 }
 
 json_t *log_peek_summary(const char *path, struct error *error)

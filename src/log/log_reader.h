@@ -4,7 +4,7 @@
 #include <jansson.h>
 
 #include "base/error.h"
-#include "log/field.h"
+#include "base/field.h"
 
 struct log_reader;
 
@@ -27,17 +27,23 @@ const json_t *log_about(const struct log_reader *reader);
 /* NULL if the log has none of that name. */
 const struct topic *log_topic(const struct log_reader *reader, const char *name);
 
-/* The latest attachment or header text of that name, with a NUL after it; or NULL. */
-const void *log_attached(const struct log_reader *reader, const char *name, size_t *size);
+/* The latest object attached under that name so far, such as "scene"; or NULL. Release it. */
+json_t *log_json(const struct log_reader *reader, const char *name);
 
 /* The resolved settings, as YAML. */
 const char *log_settings(const struct log_reader *reader);
 
-/* False at the end. Damaged blocks are mended or left out: ask log_sound() afterwards. */
+/* False at the end. Damaged blocks are left out: ask log_sound() afterwards. */
 bool log_next(struct log_reader *reader, struct log_message *message);
 
 /* The fields of the next message of the topic "signals", or NULL at the end. */
 const unsigned char *log_next_signals(struct log_reader *reader);
+
+/*
+ * Reads the rest of the signals into one array: field i of the topic "signals" is the `*rows`
+ * values from i x *rows on. The caller frees it.
+ */
+double *log_read_signals(struct log_reader *reader, size_t *rows);
 
 /*
  * Reads whatever is left, and gives log_about() with the outcome, "id", "log" and "complete". A

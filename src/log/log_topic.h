@@ -1,7 +1,7 @@
 /* A topic as a log itself defines it. */
 #pragma once
 
-#include "log/field.h"
+#include "base/field.h"
 
 struct log_topic {
     struct topic topic; /* offsets count from the first field after the timestamp */

@@ -54,11 +54,11 @@ static unsigned char *message(struct log_writer *writer, char type, size_t size)
 }
 
 /* An information message: 'I', or 'M' for one that may continue the last of its name. */
-static void put_piece(struct log_writer *writer, char type, bool continued, const char *element,
-                      const char *name, const void *bytes, size_t size)
+static void put_piece(struct log_writer *writer, char type, bool continued, const char *name,
+                      const void *bytes, size_t size)
 {
     char key[128];
-    size_t key_size = snprintf(key, sizeof key, "%s[%zu] %s", element, size, name);
+    size_t key_size = snprintf(key, sizeof key, "char[%zu] %s", size, name);
     unsigned char *out = message(writer, type, (type == 'M') + 1 + key_size + size);
     if (type == 'M')
         *out++ = continued;
@@ -74,8 +74,7 @@ static void put_text(struct log_writer *writer, const char *name, const char *te
         /* Other readers decode each piece alone, so none may end inside a character. */
         for (int back = 0; back < 3 && (text[done + piece] & 0xc0) == 0x80; back++)
             piece--;
-        put_piece(writer, size <= PIECE_BYTES ? 'I' : 'M', done > 0, "char", name, text + done,
-                  piece);
+        put_piece(writer, size <= PIECE_BYTES ? 'I' : 'M', done > 0, name, text + done, piece);
     }
 }
 
@@ -92,21 +91,24 @@ static void put_format(struct log_writer *writer, const char *format)
     memcpy(message(writer, 'F', size), format, size);
 }
 
-static struct packing define_topic(struct log_writer *writer, const struct topic *topic)
+static struct packing define_topic(struct log_writer *writer, const struct topic *topic,
+                                   int joint_count)
 {
     struct field *packed = allocated(calloc(topic->count, sizeof *packed));
     char *format = NULL;
-    size_t length = 0, size = 0;
+    size_t length = 0, size = 0, count = 0;
     FILE *out = allocated(open_memstream(&format, &length));
     fprintf(out, "%s:uint64_t timestamp;", topic->name);
-    for (size_t i = 0; i < topic->count; i++) {
-        packed[i] = (struct field){topic->fields[i].name, topic->fields[i].type, size};
-        size += field_size(packed[i].type);
-        fprintf(out, "%s %s;", field_type_name(packed[i].type), packed[i].name);
+    for (const struct field *field = topic->fields; field < topic->fields + topic->count; field++) {
+        if (field->joint > joint_count)
+            continue;
+        packed[count++] = (struct field){.name = field->name, .type = field->type, .offset = size};
+        size += field_size(field->type);
+        fprintf(out, "%s %s;", field_type_name(field->type), field->name);
     }
     fclose(out);
     put_format(writer, format);
-    struct topic message_layout = {topic->name, packed, topic->count};
+    struct topic message_layout = {topic->name, packed, count};
     struct packing packing = {field_copy_plan(topic, &message_layout), size};
     free(format);
     free(packed);
@@ -138,7 +140,7 @@ static void put_header(struct log_writer *writer, const struct log_request *requ
         put_json(writer, "scene", request->scene);
     put_format(writer, CHECKPOINT_FORMAT);
     for (size_t i = 0; i < request->topic_count; i++)
-        writer->topics[i] = define_topic(writer, &request->topics[i]);
+        writer->topics[i] = define_topic(writer, &request->topics[i], request->joint_count);
     subscribe(writer, 0, "checkpoint");
     for (size_t i = 0; i < request->topic_count; i++)
         subscribe(writer, (uint16_t)(i + 1), request->topics[i].name);
@@ -257,14 +259,11 @@ void log_write(struct log_writer *writer, size_t topic, double time, const void 
         log_checkpoint(writer);
 }
 
-void log_attach(struct log_writer *writer, const char *name, const void *bytes, size_t size)
+void log_attach(struct log_writer *writer, const char *name, json_t *value)
 {
-    for (size_t done = 0; done < size && !writer->failure; done += PIECE_BYTES) {
-        put_piece(writer, 'M', done > 0, "uint8_t", name, (const char *)bytes + done,
-                  size - done < PIECE_BYTES ? size - done : PIECE_BYTES);
-        if (writer->size >= BLOCK_BYTES)
-            log_checkpoint(writer);
-    }
+    if (!writer->failure)
+        put_json(writer, name, value);
+    json_decref(value);
 }
 
 bool log_checkpoint_due(const struct log_writer *writer)

@@ -4,7 +4,7 @@
 #include <jansson.h>
 
 #include "base/error.h"
-#include "log/field.h"
+#include "base/field.h"
 
 /*
  * For `list`, `show`, `export`, `compare` and `report` to work on a log:
@@ -14,14 +14,15 @@
  *   with its unit like a field. An optional "marks": {"first_motion_s"} aligns it with others.
  */
 struct log_request {
-    const char *path;      /* the file, which must not exist */
+    const char *path;      /* the file, which must not exist; or /dev/fd/N, of an empty one */
     const char *directory; /* or where to make one under a new id */
     json_t *about;         /* is released; "started" and "version" are added to it */
     json_t *scene;         /* what the report needs to draw the trial, or NULL; is released */
     const char *settings;  /* YAML */
     const struct topic *topics;
     size_t topic_count;
-    bool offline; /* nothing real is lost in a power cut, so never wait for the disk */
+    int joint_count; /* fields of further joints are left out */
+    bool offline;    /* nothing real is lost in a power cut, so never wait for the disk */
 };
 
 struct log_writer;
@@ -32,8 +33,8 @@ const char *log_writer_path(const struct log_writer *writer);
 /* One message of the request's topic number `topic`, from the struct that its fields describe. */
 void log_write(struct log_writer *writer, size_t topic, double time, const void *source);
 
-/* Bytes under a name. A reader sees the latest of that name. */
-void log_attach(struct log_writer *writer, const char *name, const void *bytes, size_t size);
+/* JSON under a name, for log_json(). It is released. */
+void log_attach(struct log_writer *writer, const char *name, json_t *value);
 
 /* Whether enough has been written since the last checkpoint for another. */
 bool log_checkpoint_due(const struct log_writer *writer);

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/field.h"
 #include "base/text.h"
-#include "log/field.h"
 
 enum { NOTES_FORMAT = 1 };
 

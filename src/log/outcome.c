@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 
+#include "base/field.h"
 #include "base/text.h"
-#include "log/field.h"
 
 #define FIGURE(name, member, scale)                                                                \
     {                                                                                              \

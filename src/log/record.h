@@ -19,6 +19,7 @@ struct record {
     enum trial_phase phase;
     bool last;    /* the trial ends with this tick */
     bool stopped; /* the trial was cut short by a stop or a fault */
+    int joint_count;
     int command_count;
     struct command commands[RECORD_COMMANDS_MAX]; /* accepted just before this tick */
     struct goals goals;

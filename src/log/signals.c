@@ -15,14 +15,12 @@ static struct pair slope(const struct record *record)
     return record->has_truth ? record->truth.slope : record->control.estimate.slope;
 }
 
-static double angle(const struct record *record, int joint)
-{
-    return record->has_truth ? record->truth.angle[joint] : record->sensors.joints[joint].angle;
-}
-
 /* clang-format off */
-#define FORMULA(name, value) static double name(const struct record *r) { return value; }
+#define FORMULA(name, value) static double name(const struct record *r, int j) { (void)j; return value; }
 
+FORMULA(wave, record_wave(r))
+FORMULA(tilt_error, record_tilt_error(r))
+FORMULA(axial_force, record_axial_force(r))
 FORMULA(estimated, !r->has_truth)
 FORMULA(spill_risk, r->has_truth ? r->truth.wave / r->freeboard : r->control.estimate.spill_risk)
 FORMULA(slope_x, slope(r).x)
@@ -41,22 +39,16 @@ FORMULA(distance, vec3_length(vec3_sub(record_position(r), r->origin)))
 FORMULA(position_error,
         vec3_length(vec3_sub(record_position(r), r->control.tracking.reference_position)))
 FORMULA(cup_speed, vec3_length(r->control.estimate.cup.velocity))
-FORMULA(q1, angle(r, 0))
-FORMULA(q2, angle(r, 1))
-FORMULA(q3, angle(r, 2))
-FORMULA(q4, angle(r, 3))
-FORMULA(q5, angle(r, 4))
+FORMULA(angle, r->has_truth ? r->truth.angle[j] : r->sensors.joints[j].angle)
 
 #define MEMBER(name, scale, member, help) {FIELD(name, struct record, member), scale, NULL, help}
-#define DERIVED(name, scale, formula, help) {{name, FIELD_DOUBLE, 0}, scale, formula, help}
+#define DERIVED(label, scale, formula, help) {{.name = (label)}, scale, formula, help}
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define EACH_JOINT(name, scale, array, member, help)                                               \
-    MEMBER("q1_" name, scale, array[0] member, help),                                              \
-    MEMBER("q2_" name, scale, array[1] member, NULL),                                              \
-    MEMBER("q3_" name, scale, array[2] member, NULL),                                              \
-    MEMBER("q4_" name, scale, array[3] member, NULL),                                              \
-    MEMBER("q5_" name, scale, array[4] member, NULL)
+#define JOINT_MEMBER(n, name, scale, array, member, help)                                          \
+    {JOINT_FIELD(n, name, struct record, array, member), scale, NULL, n == 1 ? help : NULL}
+#define JOINT_DERIVED(n, label, scale, formula, help)                                              \
+    {{.name = "q" #n label, .joint = n}, scale, formula, n == 1 ? help : NULL}
 #define WRIST(name, array, help)                                                                   \
     MEMBER("pid4_" name, DEG, control.tracking.array[0], help),                                    \
     MEMBER("pid5_" name, DEG, control.tracking.array[1], NULL)
@@ -66,11 +58,11 @@ FORMULA(q5, angle(r, 4))
 #define DEG (1 / DEGREE)
 
 const struct signal signals[] = {
-    DERIVED("wave_mm", MM, record_wave, "Greatest height of the liquid at the wall"),
+    DERIVED("wave_mm", MM, wave, "Greatest height of the liquid at the wall"),
     DERIVED("spill_risk", 1, spill_risk, "Wave over the room below the rim; 1 spills"),
     DERIVED("tilt_deg", DEG, tilt, "Of the cup's axis from upright"),
     DERIVED("tilt_ref_deg", DEG, tilt_ref, "The same of the reference"),
-    DERIVED("tilt_error_deg", DEG, record_tilt_error, "Between the cup's axis and the reference's"),
+    DERIVED("tilt_error_deg", DEG, tilt_error, "Between the cup's axis and the reference's"),
     DERIVED("distance_mm", MM, distance, "Of the cup from the start, in a straight line"),
     DERIVED("estimated", 1, estimated, "0: the cup's signals are the simulation's true ones; 1: they are estimates"),
     MEMBER("wave_est_mm", MM, control.estimate.wave, "The controller's estimates"),
@@ -79,7 +71,7 @@ const struct signal signals[] = {
     MEMBER("tilt_error_est_deg", DEG, control.tracking.tilt_error, NULL),
     MEMBER("envelope_mm", MM, control.estimate.envelope, "Estimated bound on the wave if the cup stayed still"),
     MEMBER("disagreement_deg", DEG, control.estimate.disagreement, "Between the IMU's tilt and the joints'"),
-    DERIVED("axial_force_g", 1, record_axial_force, "Felt along the cup's axis"),
+    DERIVED("axial_force_g", 1, axial_force, "Felt along the cup's axis"),
     DERIVED("slope_x_mm", MM, slope_x, "Rise of the surface at the wall, towards +x and +y"),
     DERIVED("slope_y_mm", MM, slope_y, NULL),
     DERIVED("tilt_x_deg", DEG, tilt_x, "Lean of the cup's axis towards +x and +y"),
@@ -94,19 +86,15 @@ const struct signal signals[] = {
     MEMBER("z_ref_mm", MM, control.tracking.reference_position.z, NULL),
     DERIVED("position_error_mm", MM, position_error, "Between the two"),
     DERIVED("speed_m_s", 1, cup_speed, "Estimated speed of the cup"),
-    DERIVED("q1_deg", DEG, q1, "Joint angles: true, or else as read"),
-    DERIVED("q2_deg", DEG, q2, NULL),
-    DERIVED("q3_deg", DEG, q3, NULL),
-    DERIVED("q4_deg", DEG, q4, NULL),
-    DERIVED("q5_deg", DEG, q5, NULL),
-    EACH_JOINT("ref_deg", DEG, control.tracking.reference_angle, , "Where the joints should be"),
-    EACH_JOINT("read_deg", DEG, sensors.joints, .angle, "What the encoders said"),
-    EACH_JOINT("goal_deg", DEG, goals.joints.angle, , "What the servos were told"),
-    EACH_JOINT("feedforward_deg", DEG, control.tracking.feedforward, , "Added to the goal by feed-forward"),
-    EACH_JOINT("sag_deg", DEG, control.tracking.sag, , "Added to the goal against sag"),
-    EACH_JOINT("load", 1, sensors.joints, .load, "Signed share of full effort"),
-    EACH_JOINT("supply_v", 1, sensors.joints, .voltage, "Servo voltage"),
-    EACH_JOINT("temperature_degc", 1, sensors.joints, .temperature, "Servo temperature"),
+    EACH_JOINT(JOINT_DERIVED, "_deg", DEG, angle, "Joint angles: true, or else as read"),
+    EACH_JOINT(JOINT_MEMBER, "_ref_deg", DEG, control.tracking.reference_angle, , "Where the joints should be"),
+    EACH_JOINT(JOINT_MEMBER, "_read_deg", DEG, sensors.joints, .angle, "What the encoders said"),
+    EACH_JOINT(JOINT_MEMBER, "_goal_deg", DEG, goals.joints.angle, , "What the servos were told"),
+    EACH_JOINT(JOINT_MEMBER, "_feedforward_deg", DEG, control.tracking.feedforward, , "Added to the goal by feed-forward"),
+    EACH_JOINT(JOINT_MEMBER, "_sag_deg", DEG, control.tracking.sag, , "Added to the goal against sag"),
+    EACH_JOINT(JOINT_MEMBER, "_load", 1, sensors.joints, .load, "Signed share of full effort"),
+    EACH_JOINT(JOINT_MEMBER, "_supply_v", 1, sensors.joints, .voltage, "Servo voltage"),
+    EACH_JOINT(JOINT_MEMBER, "_temperature_degc", 1, sensors.joints, .temperature, "Servo temperature"),
     WRIST("error_deg", error, "Orientation error that the PID sees, at joints 4 and 5"),
     WRIST("p_deg", p, "Its proportional term"),
     WRIST("i_deg", i, "Its integral term"),

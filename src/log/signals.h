@@ -3,16 +3,17 @@
 
 #include <jansson.h>
 
-#include "log/field.h"
+#include "base/field.h"
 #include "log/record.h"
 
-enum { SIGNALS_MAX = 160 };
+enum { SIGNALS_MAX = 256 };
 
 struct signal {
     struct field field; /* its name, which ends in its unit, and its place in struct record */
     double scale;       /* from SI to that unit */
-    double (*derive)(const struct record *record); /* in SI; for one that is no member */
-    const char *help;                              /* NULL where the row above tells */
+    /* In SI, for one that is no member. `index` is its joint's, from 0. */
+    double (*derive)(const struct record *record, int index);
+    const char *help; /* NULL where the row above tells */
 };
 
 extern const struct signal signals[];
@@ -24,9 +25,12 @@ const struct signal *signal_named(const char *name);
 /* In the unit of its name. NaN where the plant does not give it. */
 static inline double signal_value(const struct signal *signal, const struct record *record)
 {
-    const char *member = (const char *)record + signal->field.offset;
-    return signal->scale *
-           (signal->derive ? signal->derive(record) : field_load(signal->field.type, member));
+    const struct field *field = &signal->field;
+    if (field->joint > record->joint_count)
+        return NAN;
+    return signal->scale * (signal->derive
+                                ? signal->derive(record, field->joint - 1)
+                                : field_load(field->type, (const char *)record + field->offset));
 }
 
 /* Whether the controller alone makes it, so that a replay gives it again. */

@@ -1,61 +1,44 @@
 #include "log/topics.h"
 
+#include "base/text.h"
+#include "control/start.h"
+#include "plan/knots.h"
+
 /* Replay is exact only while every member of sensors, goals and command has its row here. */
 
-#define TICK(name, member) FIELD(name, struct record, member)
-
 /* clang-format off */
-#define JOINT(name, j)                                                                             \
-    TICK(name "_time_s", sensors.joints[j].time),                                                  \
-    TICK(name "_rad", sensors.joints[j].angle),                                                    \
-    TICK(name "_held_goal_rad", sensors.joints[j].held_goal),                                      \
-    TICK(name "_load", sensors.joints[j].load),                                                    \
-    TICK(name "_supply_v", sensors.joints[j].voltage),                                             \
-    TICK(name "_temperature_degc", sensors.joints[j].temperature),                                 \
-    TICK(name "_alarms", sensors.joints[j].alarms),                                                \
-    TICK(name "_fresh", sensors.joints[j].fresh),                                                  \
-    TICK(name "_torque_on", sensors.joints[j].torque_on)
-
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define EACH_JOINT(name, array)                                                                    \
-    TICK("q1_" name, array[0]), TICK("q2_" name, array[1]), TICK("q3_" name, array[2]),            \
-    TICK("q4_" name, array[3]), TICK("q5_" name, array[4]), TICK("q6_" name, array[5]), \
-    TICK("q7_" name, array[6]), TICK("q8_" name, array[7])
+#define TICK(name, member) FIELD(name, struct record, member)
+#define READING(name, member) EACH_JOINT(JOINT_FIELD, name, struct record, sensors.joints, .member)
 
 #define AXES(name, unit, owner, member)                                                            \
     FIELD(name "_x" unit, owner, member.x), FIELD(name "_y" unit, owner, member.y),                \
     FIELD(name "_z" unit, owner, member.z)
-// NOLINTEND(bugprone-macro-parentheses)
+
+#define JOINT_STATE(name, owner, member)                                                           \
+    EACH_JOINT(JOINT_FIELD, name "_rad", owner, member.angle, ),                                   \
+    EACH_JOINT(JOINT_FIELD, name "_rad_s", owner, member.speed, ),                                 \
+    EACH_JOINT(JOINT_FIELD, name "_rad_s2", owner, member.accel, )
 
 #define BUS(name, device)                                                                          \
     TICK(name "_bad_frames", sensors.buses[device].bad_frames),                                    \
     TICK(name "_unplugged", sensors.buses[device].unplugged),                                      \
     TICK(name "_round_trip_s", sensors.buses[device].round_trip)
-
-static const struct field tick_fields[] = {
-    TICK("now_s", now),
-    TICK("trial_time_s", time),
-    TICK("phase", phase),
-    TICK("last", last),
-    TICK("stopped", stopped),
-    JOINT("q1", 0), JOINT("q2", 1), JOINT("q3", 2), JOINT("q4", 3), JOINT("q5", 4),
-    JOINT("q6", 5), JOINT("q7", 6), JOINT("q8", 7),
-    EACH_JOINT("guard_rad", sensors.guard_angle),
-    BUS("arm", DEVICE_ARM), BUS("imu", DEVICE_IMU),
-    TICK("grip", sensors.grip),
-    TICK("torque", goals.torque),
-    TICK("jaws", goals.jaws),
-    EACH_JOINT("goal_rad", goals.joints.angle),
-    EACH_JOINT("goal_rad_s", goals.joints.speed),
-    EACH_JOINT("goal_rad_s2", goals.joints.accel),
-};
+// NOLINTEND(bugprone-macro-parentheses)
 /* clang-format on */
 
-static const struct field imu_fields[] = {
-    FIELD("time_s", struct imu_sample, time),
-    AXES("gyro", "_rad_s", struct imu_sample, gyro),
-    AXES("accel", "_m_s2", struct imu_sample, accel),
+static const struct field knot_fields[] = {
+    FIELD("time_s", struct knot, time),
+    JOINT_STATE("", struct knot, joints),
 };
+
+static const struct field segment_fields[] = {
+    FIELD("step", struct knot_segment, step),
+    FIELD("first_knot", struct knot_segment, first),
+    FIELD("knots", struct knot_segment, count),
+};
+
+_Static_assert(COMMAND_RUN == 2 && COMMAND_FAULT == 10, "logs hold these: add kinds at the end");
 
 static const struct field command_fields[] = {
     FIELD("kind", struct command, kind),
@@ -69,6 +52,69 @@ static const struct field command_fields[] = {
     FIELD("may_spill", struct command, may_spill),
 };
 
-const struct topic tick_topic = {"tick", tick_fields, COUNT_OF(tick_fields)};
-const struct topic imu_topic = {"imu", imu_fields, COUNT_OF(imu_fields)};
-const struct topic command_topic = {"command", command_fields, COUNT_OF(command_fields)};
+static const struct field imu_fields[] = {
+    FIELD("time_s", struct imu_sample, time),
+    AXES("gyro", "_rad_s", struct imu_sample, gyro),
+    AXES("accel", "_m_s2", struct imu_sample, accel),
+};
+
+static const struct field tick_fields[] = {
+    TICK("now_s", now),
+    TICK("trial_time_s", time),
+    TICK("phase", phase),
+    TICK("last", last),
+    TICK("stopped", stopped),
+    READING("_time_s", time),
+    READING("_rad", angle),
+    READING("_held_goal_rad", held_goal),
+    READING("_load", load),
+    READING("_supply_v", voltage),
+    READING("_temperature_degc", temperature),
+    READING("_alarms", alarms),
+    READING("_fresh", fresh),
+    READING("_torque_on", torque_on),
+    EACH_JOINT(JOINT_FIELD, "_guard_rad", struct record, sensors.guard_angle, ),
+    BUS("arm", DEVICE_ARM),
+    BUS("imu", DEVICE_IMU),
+    TICK("grip", sensors.grip),
+    TICK("torque", goals.torque),
+    TICK("jaws", goals.jaws),
+    JOINT_STATE("_goal", struct record, goals.joints),
+};
+
+const struct topic input_topics[INPUT_TOPICS] = {
+    [TOPIC_KNOT] = {"knot", knot_fields, COUNT_OF(knot_fields)},
+    [TOPIC_SEGMENT] = {"segment", segment_fields, COUNT_OF(segment_fields)},
+    [TOPIC_COMMAND] = {"command", command_fields, COUNT_OF(command_fields)},
+    [TOPIC_IMU] = {"imu", imu_fields, COUNT_OF(imu_fields)},
+    [TOPIC_TICK] = {"tick", tick_fields, COUNT_OF(tick_fields)},
+};
+
+static size_t place_of(const struct inherited *row, size_t index)
+{
+    return row->field.offset + index * field_size(row->field.type);
+}
+
+json_t *start_json(const struct control *control)
+{
+    json_t *start = json_object();
+    for (const struct inherited *row = inherited; row < inherited + inherited_count; row++) {
+        json_t *values = json_array();
+        for (size_t i = 0; i < row->count; i++) {
+            const char *place = (const char *)control + place_of(row, i);
+            json_array_append_new(values, json_finite(field_load(row->field.type, place)));
+        }
+        json_object_set_new(start, row->field.name, values);
+    }
+    return start;
+}
+
+void start_from_json(struct control *control, const json_t *start)
+{
+    for (const struct inherited *row = inherited; row < inherited + inherited_count; row++) {
+        const json_t *values = json_object_get(start, row->field.name);
+        for (size_t i = 0; json_array_size(values) == row->count && i < row->count; i++)
+            field_store(row->field.type, (char *)control + place_of(row, i),
+                        json_value(json_array_get(values, i)));
+    }
+}

@@ -1,19 +1,26 @@
-/* What the log of an arm's trial holds for each tick. */
+/* What the log of an arm's trial holds, besides its signals: all that a replay needs, by name. */
 #pragma once
 
-#include "log/signals.h"
+#include <jansson.h>
 
-/* A tick's commands and IMU samples come before its TOPIC_TICK, and its signals after. */
-enum { TOPIC_SIGNALS, TOPIC_TICK, TOPIC_IMU, TOPIC_COMMAND, TOPIC_FIGURES, TOPICS };
+#include "base/field.h"
+#include "log/record.h"
 
-/* The exact values that go into the controller and come out of it. */
-extern const struct topic tick_topic;    /* of a struct record */
-extern const struct topic imu_topic;     /* of a struct imu_sample */
-extern const struct topic command_topic; /* of a struct command */
+/* In the order in which one tick writes them. The knots and segments are of a command's plan. */
+enum {
+    TOPIC_KNOT,    /* struct knot */
+    TOPIC_SEGMENT, /* struct knot_segment */
+    TOPIC_COMMAND, /* struct command */
+    TOPIC_IMU,     /* struct imu_sample */
+    TOPIC_TICK,    /* struct record */
+    INPUT_TOPICS,
+    TOPIC_SIGNALS = INPUT_TOPICS,
+    TOPIC_FIGURES,
+    TOPICS
+};
 
-/* The names of attachments. Both are memory as it lies, which only the same build can use. */
-#define ATTACHED_CONTROL "control" /* the struct control before the first tick, deflated */
-#define ATTACHED_PLAN "plan"       /* of the next command to run one */
+extern const struct topic input_topics[INPUT_TOPICS];
 
-/* Changes whenever the controller's source does. The build makes it. */
-extern const char controller_fingerprint[];
+/* What a trial inherits, as {"name": [values]}; and back, into a new controller. */
+json_t *start_json(const struct control *control);
+void start_from_json(struct control *control, const json_t *start);

@@ -8,7 +8,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "ULog values are copie
 #define ULOG_MAGIC "ULog\x01\x12\x35"
 
 enum {
-    LOG_FORMAT = 1, /* rises only when older releases would misread a log */
+    LOG_FORMAT = 2, /* rises only when older releases would misread a log */
     LOG_TOPICS_MAX = 16,
     LOG_FIELDS_MAX = 1024,    /* of one topic */
     LOG_BLOCK_MAX = 64 << 20, /* bytes between two checkpoints */

@@ -94,10 +94,9 @@ static json_t *trial_json(json_t *summary, struct log_reader *reader, json_t *me
     json_t *shown = json_copy(summary);
     json_object_del(shown, "log");
     json_object_del(shown, "settings");
-    const char *scene = log_attached(reader, "scene", NULL);
     return json_pack("{s:o, s:s, s:o, s:o?, s:o}", "summary", shown, "plant",
                      outcome_plant(summary), "figures", figures_json(summary), "scene",
-                     scene ? json_loads(scene, 0, NULL) : NULL, "measured", measured);
+                     log_json(reader, "scene"), "measured", measured);
 }
 
 static bool put_trial(FILE *out, json_t *summary, size_t points, struct error *error)

@@ -1,10 +1,11 @@
 #include "trial/arm_log.h"
 
 #include <stdlib.h>
-#include <zlib.h>
 
 #include "base/text.h"
+#include "log/signals.h"
 #include "log/topics.h"
+#include "plan/knots.h"
 
 struct signal_row {
     double time;
@@ -26,7 +27,8 @@ static json_t *pose_json(struct pose pose)
 static json_t *scene_json(const struct rig *rig, const struct cup *cup)
 {
     json_t *links = json_array();
-    for (const struct link *link = rig->robot.links; link < rig->robot.links + JOINTS; link++)
+    for (const struct link *link = rig->robot.links;
+         link < rig->robot.links + rig->robot.joint_count; link++)
         json_array_append_new(links, json_pack("{s:o, s:o}", "name", json_printable(link->name),
                                                "origin", pose_json(link->origin)));
     return json_pack("{s:o, s:{s:o, s:f, s:f, s:f}, s:o}", "links", links, "cup", "pose",
@@ -38,34 +40,38 @@ struct log_writer *arm_log_create(struct log_request request, const struct rig *
                                   const struct cup *cup, struct error *error)
 {
     struct field columns[1 + SIGNALS_MAX] = {FIELD("t_s", struct signal_row, time)};
-    for (size_t i = 0; i < signal_count; i++)
-        columns[1 + i] = (struct field){signals[i].field.name, FIELD_FLOAT,
-                                        offsetof(struct signal_row, values) + i * sizeof(float)};
-    struct field figures[FIGURES + 1] = {
-        [FIGURES] = {"mark_first_motion_s", FIELD_DOUBLE, FIGURES * sizeof(double)}};
-    for (size_t i = 0; i < FIGURES; i++)
-        figures[i] = (struct field){figure_table[i].name, FIELD_DOUBLE, i * sizeof(double)};
+    for (size_t i = 0; i < signal_count; i++) {
+        columns[1 + i] = signals[i].field;
+        columns[1 + i].type = FIELD_FLOAT;
+        columns[1 + i].offset = offsetof(struct signal_row, values) + i * sizeof(float);
+    }
+    struct field figures[FIGURES + 1];
+    for (size_t i = 0; i <= FIGURES; i++)
+        figures[i] =
+            (struct field){.name = i < FIGURES ? figure_table[i].name : "mark_first_motion_s",
+                           .type = FIELD_DOUBLE,
+                           .offset = i * sizeof(double)};
     struct topic topics[TOPICS] = {
         [TOPIC_SIGNALS] = {"signals", columns, 1 + signal_count},
-        [TOPIC_TICK] = tick_topic,
-        [TOPIC_IMU] = imu_topic,
-        [TOPIC_COMMAND] = command_topic,
         [TOPIC_FIGURES] = {"figures", figures, COUNT_OF(figures)},
     };
+    memcpy(topics, input_topics, sizeof input_topics);
     request.topics = topics;
     request.topic_count = TOPICS;
+    request.joint_count = rig->robot.joint_count;
     request.scene = scene_json(rig, cup);
-    json_object_set_new(request.about, "controller", json_string(controller_fingerprint));
     return log_create(&request, error);
 }
 
-void arm_log_start(struct log_writer *writer, const struct control *start)
+static void write_plan(struct log_writer *writer, double time, const struct plan *plan,
+                       const struct rig *rig)
 {
-    uLongf size = compressBound(sizeof *start);
-    unsigned char *packed = allocated(malloc(size));
-    if (compress2(packed, &size, (const void *)start, sizeof *start, Z_BEST_SPEED) == Z_OK)
-        log_attach(writer, ATTACHED_CONTROL, packed, size);
-    free(packed);
+    struct plan_knots knots = plan_to_knots(plan, rig);
+    for (size_t i = 0; i < knots.knot_count; i++)
+        log_write(writer, TOPIC_KNOT, time, &knots.knots[i]);
+    for (size_t i = 0; i < knots.segment_count; i++)
+        log_write(writer, TOPIC_SEGMENT, time, &knots.segments[i]);
+    plan_knots_free(&knots);
 }
 
 /* A log that is cut short still has the figures up to its last checkpoint. */
@@ -85,7 +91,7 @@ void arm_log_add(struct log_writer *writer, const struct record *record, const s
     for (int i = 0; i < record->command_count; i++) {
         const struct command *command = &record->commands[i];
         if (command->kind == COMMAND_RUN)
-            log_attach(writer, ATTACHED_PLAN, command->plan, plan_size(command->plan));
+            write_plan(writer, time, command->plan, judge->rig);
         log_write(writer, TOPIC_COMMAND, time, command);
     }
     for (int i = 0; i < record->sensors.imu_count; i++)

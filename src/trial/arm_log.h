@@ -8,7 +8,5 @@
 struct log_writer *arm_log_create(struct log_request request, const struct rig *rig,
                                   const struct cup *cup, struct error *error);
 
-void arm_log_start(struct log_writer *writer, const struct control *start);
-
 /* The judge has seen this record already. */
 void arm_log_add(struct log_writer *writer, const struct record *record, const struct judge *judge);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "log/topics.h"
 #include "trial/arm_log.h"
 
 struct recorder {
@@ -54,7 +55,7 @@ struct recorder *recorder_open(const struct recorder_request *request, struct er
 void recorder_start(struct recorder *recorder, const struct control *start)
 {
     if (recorder->writer)
-        arm_log_start(recorder->writer, start);
+        log_attach(recorder->writer, "start", start_json(start));
 }
 
 bool recorder_add(struct recorder *recorder, const struct record *record)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "control/start.h"
+
 #define LEAD_IN 0.1        /* at rest before the steps begin, s */
 #define LONGEST_CALMING 40 /* s */
 #define FADING 0.95        /* a wave that is worth waiting for falls to this share... */
@@ -46,6 +48,7 @@ bool runner_begin(struct runner *runner, const struct runner_trial *trial)
     if (runner->phase != PHASE_IDLE || runner->control.telemetry.state != STATE_HOLDING)
         return false;
     runner->command_count = 0; /* their effect is in the state that the trial starts from */
+    control_restart(&runner->control);
     if (trial->approach && !run_plan(runner, trial->approach, false))
         return false;
     double start[MAX_JOINTS];
@@ -98,6 +101,7 @@ static void fill_record(struct runner *runner, struct record *record)
 {
     struct plant *plant = runner->plant;
     record->phase = runner->phase;
+    record->joint_count = runner->control.setup.rig.robot.joint_count;
     record->stopped = runner->stopped;
     record->control = runner->control.telemetry;
     record->freeboard = cup_freeboard(&runner->control.setup.cup);

@@ -38,7 +38,6 @@ static void read_records(const char *path, FILE *out)
     struct arm_reader reader;
     if (!arm_reader_open(&reader, path, &error))
         return;
-    reader.same_build = true;
     while (arm_reader_next(&reader, &record))
         if (record.sensors.imu_count > IMU_SAMPLES_MAX)
             abort();

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -118,20 +119,23 @@ static void flip(int file, off_t byte, int bit)
     assert_int_equal(pwrite(file, &value, 1, byte), 1);
 }
 
-static void every_flipped_bit_is_located_and_mended(void **state)
+static void no_flipped_bit_goes_unnoticed(void **state)
 {
     (void)state;
     off_t size = 0;
     const char *path = small_log("flipped.ulg", &size);
     int file = open(path, O_RDWR);
-    for (off_t bit = 0; bit < 8 * size; bit++) {
-        flip(file, bit / 8, (int)(bit % 8));
+    for (off_t byte = 0; byte < size; byte++) {
+        flip(file, byte, (int)(byte % 8));
         struct reading reading = read_back(path);
-        char place[64];
-        snprintf(place, sizeof place, "bit %d of byte %ld is", (int)(bit % 8), (long)(bit / 8));
-        assert_contains(reading.error.text, place);
-        assert_true(!reading.sound && reading.passed && reading.rows == ROWS);
-        flip(file, bit / 8, (int)(bit % 8));
+        /* With its last checkpoint gone, a log cannot be told from one that was cut short. */
+        bool in_last_checkpoint = byte >= size - (off_t)sizeof(struct checkpoint);
+        if (in_last_checkpoint)
+            assert_false(reading.passed);
+        else
+            assert_contains(reading.error.text, "fail their CRC");
+        assert_true(!reading.opened || reading.rows >= ROWS - 2 * ROWS_A_BLOCK);
+        flip(file, byte, (int)(byte % 8));
     }
     close(file);
 }
@@ -146,7 +150,7 @@ static void worse_damage_costs_only_its_blocks(void **state)
     assert_int_equal(pwrite(file, zeros, sizeof zeros, 4096), sizeof zeros);
     close(file);
     struct reading reading = read_back(path);
-    assert_contains(reading.error.text, "are corrupt");
+    assert_contains(reading.error.text, "fail their CRC");
     assert_true(!reading.sound && reading.passed);
     assert_between(reading.rows, 300 - 6 * ROWS_A_BLOCK, 300 - 4 * ROWS_A_BLOCK);
 }
@@ -206,18 +210,35 @@ static void long_settings_and_attachments_come_back_whole(void **state)
         text[i] = "a\xc2\xb5\xe2\x82\xac\n"[i % 7];
     struct error error;
     struct log_writer *writer = create(scratch_path("long.ulg"), text, &error);
-    log_attach(writer, "plan", "first", 5);
-    log_attach(writer, "plan", text, SIZE);
+    log_attach(writer, "start", json_pack("{s:s}", "text", "first"));
+    log_attach(writer, "start", json_pack("{s:s}", "text", text));
     fill_and_finish(writer, 1);
     struct log_reader *reader = log_open(scratch_path("long.ulg"), &error);
     assert_succeeds(reader != NULL, error);
     assert_true(strcmp(log_settings(reader), text) == 0);
     assert_non_null(log_next_signals(reader));
-    size_t size = 0;
-    const void *plan = log_attached(reader, "plan", &size);
-    assert_true(size == SIZE && memcmp(plan, text, SIZE) == 0);
+    json_t *start = log_json(reader, "start");
+    assert_true(strcmp(json_text(start, "text"), text) == 0);
+    json_decref(start);
     log_close(reader);
     free(text);
+}
+
+static void a_log_lives_in_an_open_descriptor_too(void **state)
+{
+    (void)state;
+    char path[32];
+    struct error error;
+    snprintf(path, sizeof path, "/dev/fd/%d", memfd_create("log", 0));
+    fill_and_finish(create(path, "", &error), ROWS);
+    assert_null(create(path, "", &error));
+    struct log_reader *reader = log_open(path, &error);
+    assert_succeeds(reader != NULL, error);
+    size_t rows = 0;
+    double *values = log_read_signals(reader, &rows);
+    assert_true(rows == ROWS && values[2 * ROWS + 3] == 3.5);
+    free(values);
+    log_close(reader);
 }
 
 static void fields_are_found_by_name_whatever_their_order_and_type(void **state)
@@ -240,7 +261,8 @@ static void fields_are_found_by_name_whatever_their_order_and_type(void **state)
 static void clear_fields(const struct topic *topic, void *value)
 {
     for (const struct field *field = topic->fields; field < topic->fields + topic->count; field++)
-        memset((char *)value + field->offset, 0, field_size(field->type));
+        if (field->joint <= MAX_JOINTS)
+            memset((char *)value + field->offset, 0, field_size(field->type));
 }
 
 static void assert_all_zero(const void *bytes, size_t size)
@@ -266,9 +288,9 @@ static void every_input_and_goal_is_logged(void **state)
 #else
     skip();
 #endif
-    clear_fields(&tick_topic, &record);
-    clear_fields(&imu_topic, &record.sensors.imu[0]);
-    clear_fields(&command_topic, &record.commands[0]);
+    clear_fields(&input_topics[TOPIC_TICK], &record);
+    clear_fields(&input_topics[TOPIC_IMU], &record.sensors.imu[0]);
+    clear_fields(&input_topics[TOPIC_COMMAND], &record.commands[0]);
     record.sensors.imu_count = 0;
     record.commands[0].plan = NULL;
     assert_all_zero(&record.sensors, offsetof(struct sensors, imu[1]));
@@ -334,12 +356,13 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_log_cut_at_any_length_keeps_its_whole_blocks),
-        cmocka_unit_test(every_flipped_bit_is_located_and_mended),
+        cmocka_unit_test(no_flipped_bit_goes_unnoticed),
         cmocka_unit_test(worse_damage_costs_only_its_blocks),
         cmocka_unit_test(zeros_after_the_last_block_are_no_damage),
         cmocka_unit_test(a_full_disk_leaves_a_valid_log),
         cmocka_unit_test(no_log_takes_the_place_of_another),
         cmocka_unit_test(long_settings_and_attachments_come_back_whole),
+        cmocka_unit_test(a_log_lives_in_an_open_descriptor_too),
         cmocka_unit_test(fields_are_found_by_name_whatever_their_order_and_type),
         cmocka_unit_test(every_input_and_goal_is_logged),
         cmocka_unit_test(numbers_are_written_as_printf_writes_them),

@@ -150,7 +150,7 @@ static void the_first_format_still_opens(void **state)
                           "signals/distance_mm/max_difference/1"),
                 0, 4);
     assert_int_equal(shell("spillrig report " FIXTURE " --out $SCRATCH/old.html").status, 0);
-    assert_refused("replay " FIXTURE, "another build");
+    assert_refused("replay " FIXTURE, "log format 1");
 }
 
 static void every_command_tells_of_damage(void **state)
@@ -163,7 +163,7 @@ static void every_command_tells_of_damage(void **state)
                                     "replay $SCRATCH/bad.ulg", "compare last $SCRATCH/bad.ulg",
                                     "report $SCRATCH/bad.ulg --out $SCRATCH/bad.html"};
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        assert_refused(commands[i], "bit 2 of byte 100000 is flipped");
+        assert_refused(commands[i], "fail their CRC");
 }
 
 static void a_full_disk_aborts_the_trial(void **state)

@@ -55,6 +55,7 @@ static void tell(const struct story *story, int tick, struct record *record)
         .last = tick == TICKS - 1,
         .stopped = story->stopped || faulted,
         .freeboard = 0.02,
+        .joint_count = 5,
         .has_truth = story->plant == PLANT_SIM,
         .truth = {.axis = axis, .wave = wave, .axial_force = step == 70 ? 1 - story->dip : 1},
         .control = {.moving = moving,

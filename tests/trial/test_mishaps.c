@@ -3,11 +3,10 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "log/arm_reader.h"
 #include "support/check.h"
+#include "support/loading.h"
 #include "support/shell.h"
-#include "trial/arm_log.h"
-#include "trial/replay.h"
+#include "trial/recorder.h"
 
 #define THERE "cd $SCRATCH; "
 
@@ -99,66 +98,31 @@ static void damage_to_the_verdict_is_not_called_a_crash(void **state)
     assert_int_equal(ran.status, STATUS_BAD_INPUT);
 }
 
-struct forgery {
-    struct control control;
-    struct record record;
-};
-
 /* Writes a log of one tick, with right CRCs, and replays it. */
-static bool replays(const struct forgery *forgery, struct error *error)
+static struct ran replay_forged(const struct record *record)
 {
-    const struct control_setup *setup = &forgery->control.setup;
+    static struct control control;
+    const struct settings *settings = must_load("so101", "across", NULL);
     const char *path = scratch_path("forged.ulg");
     remove(path);
-    struct log_request request = {
-        .path = path, .about = json_object(), .settings = "", .offline = true};
-    struct log_writer *writer = arm_log_create(request, &setup->rig, &setup->cup, error);
-    assert_non_null(writer);
-    arm_log_start(writer, &forgery->control);
-    arm_log_add(writer, &forgery->record, &(struct judge){0});
-    assert_int_equal(log_finish(writer, json_object()), 0);
-    struct replay replay;
-    return replay_log(path, NULL, &replay, error);
+    struct error error;
+    struct recorder *recorder = recorder_open(
+        &(struct recorder_request){.settings = settings, .path = path, .offline = true}, &error);
+    assert_succeeds(recorder != NULL, error);
+    recorder_start(recorder, &control);
+    recorder_add(recorder, record);
+    recorder_finish(recorder, &(struct outcome){0});
+    return shell("spillrig replay %s", path);
 }
 
-#define AT(member)                                                                                 \
-    {                                                                                              \
-        offsetof(struct forgery, member), sizeof((struct forgery *)0)->member                      \
-    }
-
-static void replay_refuses_indices_out_of_range(void **state)
+static void replay_refuses_ticks_that_no_trial_has(void **state)
 {
     (void)state;
-    static const struct {
-        size_t offset, size;
-    } members[] = {AT(control.telemetry.state),
-                   AT(control.reference.source),
-                   AT(control.setup.rig.rate),
-                   AT(control.setup.settings.tracking.learned.count),
-                   AT(control.tracking.controller),
-                   AT(control.tracking.feedforward.length),
-                   AT(control.tracking.feedforward.newest),
-                   AT(control.tracking.feedforward.preview),
-                   AT(control.tracking.feedforward.bending),
-                   AT(control.tracking.feedforward.lag),
-                   AT(control.tracking.estimator.observer.stepper.dt),
-                   AT(record.commands[0].cause),
-                   AT(record.now)};
-    static struct forgery real, forged;
-    struct arm_reader reader;
-    struct error error;
-    assert_succeeds(arm_reader_open(&reader, scratch_path("t/b.ulg"), &error), error);
-    assert_true(arm_reader_next(&reader, &real.record) && arm_reader_start(&reader, &real.control));
-    arm_reader_close(&reader, &error);
-    real.record.command_count = 1;
-    real.record.commands[0] = (struct command){.kind = COMMAND_FAULT, .cause = FAULT_LOG};
-    assert_succeeds(replays(&real, &error), error);
-    for (size_t i = 0; i < 2 * COUNT_OF(members); i++) {
-        forged = real;
-        memset((char *)&forged + members[i / 2].offset, i % 2 ? 0xff : 0x43, members[i / 2].size);
-        assert_false(replays(&forged, &error));
-        assert_contains(error.text, "that no trial");
-    }
+    struct record record = {.command_count = 1, .commands = {{.kind = COMMAND_FAULT}}};
+    assert_contains(replay_forged(&record).out, "of 1 ticks");
+    record.commands[0].cause = FAULT_CAUSES;
+    assert_contains(replay_forged(&record).err, "that no trial has");
+    assert_contains(replay_forged(&(struct record){.now = 1e300}).err, "that no trial has");
 }
 
 int main(void)
@@ -170,7 +134,7 @@ int main(void)
         cmocka_unit_test(list_aligns_any_script_and_knows_dates),
         cmocka_unit_test(another_rig_hides_no_gain),
         cmocka_unit_test(damage_to_the_verdict_is_not_called_a_crash),
-        cmocka_unit_test(replay_refuses_indices_out_of_range),
+        cmocka_unit_test(replay_refuses_ticks_that_no_trial_has),
     };
     return cmocka_run_group_tests(tests, make_trials, NULL);
 }

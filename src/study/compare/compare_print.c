@@ -1,8 +1,8 @@
 /* A comparison as text. */
 #include "study/compare/compare.h"
 
+#include "base/field.h"
 #include "base/text.h"
-#include "log/field.h"
 #include "log/notes.h"
 #include "log/outcome.h"
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/field.h"
 #include "base/scalar.h"
 #include "base/text.h"
-#include "log/field.h"
 #include "log/logged_settings.h"
 #include "log/notes.h"
 #include "study/compare/catalogue.h"

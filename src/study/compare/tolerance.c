@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "base/field.h"
 #include "base/scalar.h"
 #include "base/text.h"
-#include "log/field.h"
 
 static const char *const main_figures[] = {"duration_s", "peak_wave_mm", "residual_wave_mm",
                                            "spill_risk", "rms_tilt_error_deg"};

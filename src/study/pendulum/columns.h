@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "log/field.h"
+#include "base/field.h"
 #include "study/pendulum/specimen.h"
 
 enum { BENCH_COLUMNS_MAX = 32 };

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 #include "base/text.h"
-#include "log/topics.h"
 #include "version.h"
 
 const char *ending_name(enum ending ending)
@@ -44,8 +44,11 @@ static void identify_grid(struct sweep *sweep, const char *plant)
 {
     const struct grid *grid = &sweep->grid;
     char text[256];
-    snprintf(text, sizeof text, "%s %s %s %d %ld %llu", SPILLRIG_VERSION, controller_fingerprint,
-             plant, sweep->logs != NULL, grid->repeats, (unsigned long long)grid->seed);
+    struct stat program = {0}; /* another build may give other results */
+    stat("/proc/self/exe", &program);
+    snprintf(text, sizeof text, "%s %ld %ld %s %d %ld %llu", SPILLRIG_VERSION, program.st_size,
+             program.st_mtime, plant, sweep->logs != NULL, grid->repeats,
+             (unsigned long long)grid->seed);
     add_to_identity(sweep, text);
     for (const struct varied *varied = grid->varied; varied < grid->varied + grid->varied_count;
          varied++) {

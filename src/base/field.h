@@ -21,6 +21,7 @@ struct field {
     const char *name; /* lower case, ending in its unit, such as "wave_mm" */
     enum field_type type;
     size_t offset; /* bytes */
+    int joint;     /* that it tells of, from 1; else 0. An arm has only those of its own joints */
 };
 
 /* One kind of message in a log. */
@@ -36,8 +37,22 @@ struct topic {
              unsigned: FIELD_I32, float: FIELD_FLOAT, double: FIELD_DOUBLE)
 
 /* The row of a table of fields for one member of a struct. */
-#define FIELD(name, owner, member)                                                                 \
-    {name, FIELD_TYPE_OF(((owner *)NULL)->member), offsetof(owner, member)}
+#define FIELD(label, owner, member)                                                                \
+    {.name = (label), .type = FIELD_TYPE_OF(((owner *)NULL)->member),                              \
+     .offset = offsetof(owner, member)}
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+/* The same for `member` of joint n's item in an array, named as "q3" + label. */
+#define JOINT_FIELD(n, label, owner, array, member)                                                \
+    {.name = "q" #n label, .type = FIELD_TYPE_OF(((owner *)NULL)->array[0] member),                \
+     .offset = offsetof(owner, array[0] member) + (n - 1) * sizeof((owner *)NULL)->array[0],       \
+     .joint = n}
+// NOLINTEND(bugprone-macro-parentheses)
+
+/* One row for each joint that an arm may have. */
+#define EACH_JOINT(ROW, ...)                                                                       \
+    ROW(1, __VA_ARGS__), ROW(2, __VA_ARGS__), ROW(3, __VA_ARGS__), ROW(4, __VA_ARGS__),            \
+    ROW(5, __VA_ARGS__), ROW(6, __VA_ARGS__), ROW(7, __VA_ARGS__), ROW(8, __VA_ARGS__)
 /* clang-format on */
 
 static inline size_t field_size(enum field_type type)

@@ -1,4 +1,4 @@
-#include "log/field.h"
+#include "base/field.h"
 
 #include <stdio.h>
 #include <stdlib.h>
