@@ -5,12 +5,12 @@
 #include "base/clock.h"
 #include "cli/cli.h"
 #include "cli/plan_report.h"
+#include "cli/progress.h"
 #include "log/output.h"
 #include "plan/strategy.h"
 #include "trial/prepare.h"
 
-#define CSV_RATE 1000.0         /* Hz */
-#define LONGEST_PREDICTED 300.0 /* s; a prediction simulates the plan twenty times */
+#define CSV_RATE 1000.0 /* Hz */
 
 enum { KEY_CSV = 256, KEY_ALL };
 
@@ -33,10 +33,11 @@ static void take(void *own, int key, char *value, struct argp_state *state)
 static const struct cli_syntax syntax = {
     .arguments = "PROFILE",
     .help = "Plans a profile, and tells each step's time, its wave and the limits that bind. It "
-            "moves nothing. PROFILE is a file, or the name of an example such as sweep.",
+            "moves nothing, and refuses what a real arm's rehearsal would. PROFILE is a file, or "
+            "the name of an example such as sweep.",
     .least = 1,
     .most = 1,
-    .common = CLI_JSON | CLI_RIG | CLI_OVERRIDES,
+    .common = CLI_JSON | CLI_RIG | CLI_OVERRIDES | CLI_PERMISSIONS,
     .options =
         (const struct argp_option[]){{"csv", KEY_CSV, "FILE", 0,
                                       "Write the joint angles at 1 kHz, as t,q1..q5 in s and rad",
@@ -75,30 +76,25 @@ static bool write_csv(const char *path, const struct plan *plan, const struct ri
     return output_close(out, path, error);
 }
 
-static bool predict(struct plan_report *report, const struct plan *plan, struct error *error)
-{
-    if (report->settings->rig.exact)
-        return true;
-    struct plan *excerpt = prepare_excerpt(report->settings, plan, error);
-    report->predicted = excerpt && plan_duration(excerpt) <= LONGEST_PREDICTED;
-    bool done = excerpt && (!report->predicted || predict_wave(report->settings, excerpt, NULL,
-                                                               &report->prediction, error));
-    free(excerpt);
-    return done;
-}
-
 /* The caller frees the plan. */
 static struct plan *make_report(struct plan_report *report, const struct settings *settings,
-                                struct error *error)
+                                const struct cli_options *options, struct error *error)
 {
     const double began = clock_now();
-    struct plan *plan = prepare_plan(settings, NULL, error);
+    struct forecast forecast;
+    struct plan *plan =
+        prepare_trial(settings, (struct workload){.progress = progress_draw}, &forecast, error);
+    progress_end();
     *report = (struct plan_report){.settings = settings,
                                    .strategy = settings->profile.strategy,
                                    .error = error,
-                                   .planning_time = clock_now() - began};
-    if (plan && predict(report, plan, error))
+                                   .planning_time = clock_now() - began,
+                                   .forecast = forecast};
+    if (plan && hazards_allow(&forecast.hazards, options->permissions.spill, &settings->rig,
+                              "the trial", error))
         report->plan = plan;
+    else if (plan)
+        error_prefix(error, "Refused: in simulation of this arm, ");
     return plan;
 }
 
@@ -107,7 +103,7 @@ static int plan_one(const struct settings *settings, const struct cli_options *o
 {
     struct error error;
     struct plan_report report;
-    struct plan *plan = make_report(&report, settings, &error);
+    struct plan *plan = make_report(&report, settings, options, &error);
     bool done = report.plan && (!csv || write_csv(csv, plan, &settings->rig, &error));
     if (done && options->json)
         cli_print_json(plan_report_json(&report));
@@ -126,7 +122,7 @@ static int plan_all(struct settings *settings, const struct cli_options *options
     for (size_t i = 0; strategy_at(i); i++) {
         snprintf(settings->profile.strategy, NAME_SIZE, "%s", strategy_at(i)->name);
         struct plan_report report;
-        struct plan *plan = make_report(&report, settings, &error);
+        struct plan *plan = make_report(&report, settings, options, &error);
         any = any || report.plan;
         json_array_append_new(rows, plan_report_json(&report));
         if (!options->json)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/cli.h"
+#include "cli/progress.h"
 #include "trial/prepare.h"
 #include "trial/simulate.h"
 
@@ -40,7 +41,9 @@ static json_t *trial(const struct cli_options *options, const void *own, struct 
     if (!settings_load(&settings, &options->sources, error))
         return NULL;
     struct outcome outcome;
-    struct plan *plan = prepare_plan(&settings, NULL, error);
+    struct plan *plan =
+        prepare_trial(&settings, (struct workload){.progress = progress_draw}, NULL, error);
+    progress_end();
     struct simulation simulation = {.settings = &settings,
                                     .plan = plan,
                                     .seed = options->seed,

@@ -82,6 +82,13 @@ static json_t *step_json(const struct rig *rig, const struct step_summary *step)
     return object;
 }
 
+/* Whether a typical arm does, or else the plan itself. */
+static bool holds_wave_limit(const struct plan_report *report)
+{
+    const double wave = greater(report->forecast.median, plan_summary(report->plan).wave);
+    return wave <= 1.001 * report->settings->profile.limits.wave;
+}
+
 json_t *plan_report_json(const struct plan_report *report)
 {
     const struct settings *settings = report->settings;
@@ -97,10 +104,12 @@ json_t *plan_report_json(const struct plan_report *report)
         "peak_wave_mm", number_or_null(1000 * summary.wave), "residual_wave_mm",
         number_or_null(1000 * summary.residual), "spill_risk",
         number_or_null(summary.wave / cup_freeboard(&settings->profile.cup)),
-        "simulated_spill_risk", number_or_null(summary.simulated_risk), "planning_s",
+        "simulated_spill_risk",
+        number_or_null(report->forecast.arms ? report->forecast.spill_risk : NAN), "planning_s",
         report->planning_time);
-    const struct prediction *range = &report->prediction;
-    if (report->predicted) {
+    const struct forecast *range = &report->forecast;
+    json_object_set_new(object, "holds_wave_limit", json_boolean(holds_wave_limit(report)));
+    if (range->has_range) {
         json_object_set_new(object, "wave_range_mm",
                             json_pack("[o, o]", number_or_null(1000 * range->low),
                                       number_or_null(1000 * range->high)));
@@ -141,6 +150,28 @@ static void print_remarks(FILE *out, size_t index, const struct step_summary *st
         fprintf(out, "Step %zu: %s\n", index + 1, step->note);
 }
 
+static void print_forecast(FILE *out, const struct plan_report *report)
+{
+    const struct forecast *forecast = &report->forecast;
+    const struct plan_limits *limits = &report->settings->profile.limits;
+    if (forecast->has_range)
+        fprintf(out, "On this arm  expect %.1f to %.1f mm, typically %.1f (simulated)\n",
+                1000 * forecast->low, 1000 * forecast->high, 1000 * forecast->median);
+    else
+        fprintf(out, "On this arm  expect up to %.1f mm (simulated)\n", 1000 * forecast->high);
+    if (forecast->median > limits->wave)
+        fprintf(out, "             This rig does not hold limits.wave, %.3g mm, at this pace.\n",
+                1000 * limits->wave);
+    if (forecast->spill_risk > limits->spill_risk)
+        fprintf(out,
+                "Spill risk   up to %.2f in simulation. Slowing the steps that have no "
+                "duration\n             cannot bring it under limits.spill_risk, %g.\n",
+                forecast->spill_risk, limits->spill_risk);
+    else
+        fprintf(out, "Spill risk   up to %.2f in simulation; limits.spill_risk is %g\n",
+                forecast->spill_risk, limits->spill_risk);
+}
+
 static void print_expectations(FILE *out, const struct plan_report *report)
 {
     const struct profile *profile = &report->settings->profile;
@@ -149,20 +180,8 @@ static void print_expectations(FILE *out, const struct plan_report *report)
     fprintf(out, "\nDuration     %.3f s from first motion to last\n", motion_time(report->plan));
     fprintf(out, "Ideal wave   %.2f mm at most over the spread, spill risk %.2f%s\n",
             1000 * summary.wave, risk, risk >= 1 ? ": IT WOULD SPILL" : "");
-    if (report->predicted)
-        fprintf(out, "On this arm  expect %.1f to %.1f mm, typically %.1f (simulated)\n",
-                1000 * report->prediction.low, 1000 * report->prediction.high,
-                1000 * report->prediction.median);
-    else if (!report->settings->rig.exact)
-        fputs("On this arm  too long to predict here; \"spillrig sweep\" can simulate it\n", out);
-    if (summary.simulated_risk > profile->limits.spill_risk)
-        fprintf(out,
-                "Spill risk   up to %.2f in simulation. Slowing the steps that have no "
-                "duration\n             cannot bring it under limits.spill_risk, %g.\n",
-                summary.simulated_risk, profile->limits.spill_risk);
-    else if (!isnan(summary.simulated_risk))
-        fprintf(out, "Spill risk   up to %.2f in simulation; limits.spill_risk is %g\n",
-                summary.simulated_risk, profile->limits.spill_risk);
+    if (report->forecast.arms)
+        print_forecast(out, report);
     fprintf(out, "Planned in   %.1f ms\n", 1000 * report->planning_time);
 }
 
@@ -191,9 +210,8 @@ void plan_report_print_row(FILE *out, const struct plan_report *report, bool fir
     }
     fprintf(out, "%-9s %8.3f %8.2f", report->strategy, motion_time(report->plan),
             1000 * plan_summary(report->plan).wave);
-    if (report->predicted)
-        fprintf(out, "  %5.1f to %4.1f", 1000 * report->prediction.low,
-                1000 * report->prediction.high);
+    if (report->forecast.has_range)
+        fprintf(out, "  %5.1f to %4.1f", 1000 * report->forecast.low, 1000 * report->forecast.high);
     else if (!rig->exact)
         fprintf(out, "%15s", "-");
     struct usage usage = whole_usage(report->plan);

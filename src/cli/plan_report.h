@@ -4,7 +4,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "trial/predict.h"
+#include "trial/forecast.h"
 
 struct plan_report {
     const struct settings *settings;
@@ -12,8 +12,7 @@ struct plan_report {
     const struct plan *plan;   /* NULL if it failed */
     const struct error *error; /* why */
     double planning_time;      /* s */
-    bool predicted;
-    struct prediction prediction; /* of a real arm's wave */
+    struct forecast forecast;  /* of a real arm */
 };
 
 json_t *plan_report_json(const struct plan_report *report);

@@ -79,6 +79,7 @@ static void take_over(struct control *control, const struct sensors *in)
             held.joints[j].held_goal = held.joints[j].angle;
     struct tracking_model model = control_model(control);
     control->reference.joints = tracking_take_over(&control->tracking, &model, &held);
+    control->handover = (struct handover){0};
     guards_begin(&control->guards, in, &control->reference.joints, control->now);
     control_happen(control, EVENT_ENGAGED);
 }
@@ -138,7 +139,7 @@ static struct breach observe(struct control *control, const struct sensors *in, 
                               .dt = dt,
                               .loaded = seen->loaded && control->jaws == JAWS_LEAVE,
                               .moving = rig_state_moves(seen->state)};
-    bool guarded = control->driving && !view.limits->off;
+    bool guarded = control->driving;
     struct breach breach = {.trust = {view.limits->trust_imu, ALL_JOINTS}};
     if (guarded)
         breach = guards_check_readings(&control->guards, &view);
@@ -166,7 +167,8 @@ static enum torque supervise(struct control *control, const struct sensors *in,
     control->torque_on = true;
     for (int j = 0; j < JOINTS; j++)
         control->torque_on = control->torque_on && in->joints[j].torque_on;
-    if (breach->remedy != REMEDY_NONE) {
+    control->warning = breach->fault;
+    if (breach->remedy != REMEDY_NONE && !control->setup.settings.guards.passive) {
         control_latch(control, breach->remedy == REMEDY_BRAKE ? EVENT_FAULT : EVENT_LOST,
                       breach->fault);
         give_way(control, in, breach->blocked);
@@ -204,15 +206,19 @@ static struct tracking_target advance(struct control *control, double dt)
 static struct joint_state drive(struct control *control, const struct tracking_target *target,
                                 struct trust trust)
 {
-    if (control->telemetry.fault.cause != FAULT_NONE)
+    /* Feedback that is not in charge would only wind up. */
+    if (control->telemetry.fault.cause != FAULT_NONE || control->telemetry.steered)
         trust = (struct trust){0};
     struct tracking_model model = control_model(control);
-    return tracking_goals(&control->tracking, &model, target, trust);
+    struct joint_state goals = tracking_goals(&control->tracking, &model, target, trust);
+    handover_fade(&control->handover, &model.rig->robot, 1 / model.rig->rate, goals.angle);
+    return goals;
 }
 
 static void report(struct control *control)
 {
     struct telemetry *seen = &control->telemetry;
+    seen->steered = false;
     seen->want = control->reference.joints;
     seen->step = control->plan ? control->reference.cursor.step : -1;
     seen->moving = control->reference.moving;
@@ -233,4 +239,20 @@ struct goals control_tick(struct control *control, const struct sensors *in, dou
         goals.joints = drive(control, &target, breach.trust);
     report(control);
     return goals;
+}
+
+void control_steer(struct control *control, const double outside[MAX_JOINTS], struct goals *goals)
+{
+    const struct rig *rig = &control->setup.rig;
+    const size_t size = (size_t)rig->robot.joint_count * sizeof *outside;
+    control->telemetry.steered = true;
+    memcpy(control->telemetry.outside, outside, size);
+    if (goals->torque != TORQUE_DRIVE || control->telemetry.fault.cause != FAULT_NONE)
+        return;
+    const int refused = handover_take(&control->handover, &rig->robot, 1 / rig->rate, outside);
+    if (refused >= 0)
+        control_latch(control, EVENT_FAULT,
+                      (struct fault){FAULT_CONTROLLER, refused, control->now, outside[refused]});
+    else
+        memcpy(goals->joints.angle, outside, size);
 }

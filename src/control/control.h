@@ -2,6 +2,7 @@
 #pragma once
 
 #include "control/guards.h"
+#include "control/handover.h"
 #include "control/reference.h"
 #include "control/supervisor.h"
 
@@ -51,6 +52,8 @@ struct telemetry {
     struct joint_state want; /* the reference just issued; the next plan starts from here */
     struct estimate estimate;
     struct tracking_report tracking;
+    bool steered;               /* control_steer() was called after the tick... */
+    double outside[MAX_JOINTS]; /* ...with these goals, rad */
 };
 
 /* A trial inherits only the members that control/start.c names. */
@@ -60,6 +63,8 @@ struct control {
     struct reference reference;
     struct tracking tracking;
     struct guards guards;
+    struct fault warning; /* what the guards found in the last tick, even if they are passive */
+    struct handover handover;
     double now;         /* of the last tick, s; NaN before the first */
     double engage_time; /* when torque was first asked for, s; NaN until then */
     bool driving;       /* goals are sent; in a fault too, for as long as they reach every joint */
@@ -87,3 +92,9 @@ void control_configure(struct control *control, const struct control_setup *setu
 bool control_command(struct control *control, const struct command *command);
 
 struct goals control_tick(struct control *control, const struct sensors *in, double now);
+
+/*
+ * Puts an outside controller's goals, rad, in place of those that the last tick gave. One that is
+ * not finite, is out of range or leaps is not sent: it latches a fault, and the arm brakes.
+ */
+void control_steer(struct control *control, const double outside[MAX_JOINTS], struct goals *goals);

@@ -47,8 +47,8 @@ static const struct wording wordings[FAULT_CAUSES] = {
                        "Check the power supply and its leads against the servos' rating"},
     [FAULT_TEMPERATURE] = {"temperature", "reached", 1, " deg C", holding,
                            "Take the load off it and let it cool"},
-    [FAULT_ARM_FRAMES] = {"robot_frames", "The arm's bus was losing too many frames", 0, "",
-                          holding, "Check its cables and supply, or lower the rate"},
+    [FAULT_ARM_FRAMES] = {"arm_frames", "The arm's bus was losing too many frames", 0, "", holding,
+                          "Check its cables and supply, or lower the rate"},
     [FAULT_ARM_UNPLUGGED] = {"arm_unplugged", "The arm's adapter was unplugged", 0, "",
                              "the servos hold their last goals", "Plug it back in"},
     [FAULT_IMU_SILENT] = {"imu_silent", "The IMU stopped sending current samples", 0, "", holding,
@@ -70,6 +70,8 @@ static const struct wording wordings[FAULT_CAUSES] = {
                           "Check its encoder and horn, or whether it was knocked"},
     [FAULT_SHOCK] = {"shock", "The cup felt a jolt of", GRAVITY, " g", holding,
                      "Look for what it hit, or check the IMU"},
+    [FAULT_CONTROLLER] = {"controller", "got no usable goal from the controller", 0, "", holding,
+                          "Keep its goals finite, in range, on time and without leaps"},
 };
 
 const char *fault_name(size_t cause)

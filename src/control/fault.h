@@ -34,6 +34,7 @@ enum fault_cause {
     FAULT_ARM_SILENT,
     FAULT_JOINT_LEAP,
     FAULT_SHOCK,
+    FAULT_CONTROLLER,
     FAULT_CAUSES
 };
 

@@ -107,6 +107,16 @@ static void check_deadline(const struct check *check, struct guards *guards)
         found(check, REMEDY_BRAKE, FAULT_DEADLINE, -1, guards->missed);
 }
 
+void guard_settings_scale(struct guard_settings *limits, double share)
+{
+    limits->following *= share;
+    limits->stuck *= share;
+    limits->tilt *= share;
+    limits->spill_risk *= share;
+    limits->disagreement *= share;
+    limits->shock *= share;
+}
+
 void guards_begin(struct guards *guards, const struct sensors *in, const struct joint_state *want,
                   double now)
 {

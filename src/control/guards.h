@@ -19,9 +19,12 @@ struct guard_settings {
     double missed;       /* ticks lost while moving, s */
     double voltage_low, voltage_high; /* as shares of the nominal supply */
     double temperature;               /* deg C */
-    bool off;       /* no key sets this: the fault campaign does, to see what the guards prevent */
+    bool passive;   /* no key sets this: a simulation does, to see what they find or prevent */
     bool trust_imu; /* else its samples are only logged, as before it is calibrated */
 };
+
+/* Scales the limits that a sound but hurried move can reach. */
+void guard_settings_scale(struct guard_settings *limits, double share);
 
 /* What an angle and the reference were when that angle last changed. */
 struct last_change {

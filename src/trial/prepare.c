@@ -1,85 +1,121 @@
+/*
+ * Slowing by bracketing and bisection, of every step at once. The search runs on the worst few
+ * arms, and its result is checked on all. The rounds are bounded, so time is linear in the steps.
+ */
 #include "trial/prepare.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/parallel.h"
 #include "plan/memory.h"
 #include "trial/learned.h"
-#include "trial/risks.h"
 
 #define MOST_SLOWDOWN 8.0
-#define REPEAT_ENOUGH 20.0 /* s; by then the waves of earlier runs have built up all they will */
-#define CARRIED_SHARE 0.5  /* of the limit: a step with less risk is not blamed for a later one */
+#define RESOLUTION 1.03    /* of the bisection, as a ratio of durations */
+#define LONG_PLAN 30.0     /* beyond which a round is too dear for bisection, s */
+#define REPEAT_ENOUGH 20.0 /* by then the waves of earlier runs have built up all they will, s */
+#define CARRIED_STRAIN 0.5 /* a step with less is not blamed for a later one */
 
-enum { FEW_STEPS = 6 };
+enum { MOST_ROUNDS = 30, LONG_PLAN_ROUNDS = 4 };
 
-/* What is known of one step. */
+/* What is known of one step's slowdown. */
 struct pace {
-    double best_risk, best_slowdown; /* among those that were too high */
-    int rounds;                      /* in which it was slowed */
-    bool settled;                    /* slowing does not help it */
+    double unsafe, safe;        /* the bracket; 0 for an end that is not known */
+    double least_strain, least; /* the best of the unsafe ones */
+    bool hopeless;              /* the wave comes from tilt or an earlier step */
 };
 
-struct slowing {
-    struct risk_survey *survey;
-    double limit;
+struct search {
+    struct plan_request request;
+    struct forecaster *forecaster;
+    size_t steps;
     struct pace *paces;
     double *slowdown;
-    bool *decisive;
+    bool fine; /* small strides and bisection; else it stops at the first that is safe */
 };
 
-static bool may_slow(const struct slowing *slowing, const struct plan *plan, size_t index)
+/* A wave falls about as the square of the duration. */
+static double stride_from(struct pace *pace, double slowdown, double strain, bool fine)
 {
-    const struct step_summary *step = plan_step(plan, index);
-    return !step->timed && step->kind != STEP_REPEAT && !slowing->paces[index].settled;
+    if (pace->least == 0 || strain < 0.9 * pace->least_strain) {
+        pace->least_strain = strain;
+        pace->least = slowdown;
+    }
+    pace->hopeless = slowdown >= lesser(3 * pace->least, MOST_SLOWDOWN);
+    const double stride = fine ? clamp(sqrt(strain), 1.1, 1.3) : clamp(strain, 1.25, 2);
+    return pace->hopeless ? pace->least : lesser(slowdown * stride, MOST_SLOWDOWN);
 }
 
-/* Where the wave comes from tilt or from an earlier step, slowing only wastes time. */
-static void slow(struct pace *pace, double risk, double limit, double *slowdown)
+static double next_slowdown(struct pace *pace, double slowdown, double strain, bool fine)
 {
-    if (pace->rounds == 0 || risk < 0.9 * pace->best_risk) {
-        pace->best_risk = risk;
-        pace->best_slowdown = *slowdown;
+    if (strain > 1) {
+        pace->unsafe = slowdown;
+        if (pace->safe <= slowdown) {
+            pace->safe = 0;
+            return stride_from(pace, slowdown, strain, fine);
+        }
+    } else {
+        pace->safe = slowdown;
     }
-    pace->settled = *slowdown >= lesser(4 * pace->best_slowdown, MOST_SLOWDOWN);
-    double factor = clamp(sqrt(risk / limit), 1.06 + 0.03 * pace->rounds++, 2);
-    *slowdown = pace->settled ? pace->best_slowdown : lesser(*slowdown * factor, MOST_SLOWDOWN);
+    const bool wide = pace->unsafe > 0 && pace->safe > RESOLUTION * pace->unsafe;
+    return fine && wide ? sqrt(pace->safe * pace->unsafe) : pace->safe;
 }
 
 /*
  * Gives whether any step's time has changed. A step also answers for those after it that cannot be
  * slowed, if the wave that it hands on is enough to put them over the limit.
  */
-static bool slow_risky_steps(struct slowing *slowing, const struct plan *plan)
+static bool update_slowdowns(struct search *search, const struct plan *plan)
 {
-    const double limit = slowing->limit;
     bool changed = false;
     double later = 0;
-    for (size_t i = slowing->survey->steps; i-- > 0;) {
-        double risk = slowing->survey->bounds[i];
-        if (!may_slow(slowing, plan, i)) {
-            later = greater(later, risk);
+    for (size_t i = search->steps; i-- > 0;) {
+        const struct step_summary *step = plan_step(plan, i);
+        double strain = forecaster_strain(search->forecaster, i);
+        if (step->timed || step->kind == STEP_REPEAT || search->paces[i].hopeless) {
+            later = greater(later, strain);
             continue;
         }
-        if (risk > CARRIED_SHARE * limit && later - risk < limit)
-            risk = greater(risk, later);
+        if (strain > CARRIED_STRAIN && later - strain < 1)
+            strain = greater(strain, later);
         later = 0;
-        if (risk > limit) {
-            slow(&slowing->paces[i], risk, limit, &slowing->slowdown[i]);
-            changed = true;
-        }
+        const double before = search->slowdown[i];
+        search->slowdown[i] = next_slowdown(&search->paces[i], before, strain, search->fine);
+        changed = changed || search->slowdown[i] != before;
     }
     return changed;
 }
 
-static bool try_seeds(struct slowing *slowing, const struct plan *plan, struct error *error)
+static bool has_hazards(const struct forecast *forecast)
 {
-    /* With many steps nearly every seed finds one to slow, so they are slowed together. */
-    const size_t steps = slowing->survey->steps;
-    for (size_t i = 0; i < steps; i++)
-        slowing->decisive[i] = steps <= FEW_STEPS && may_slow(slowing, plan, i);
-    return risk_survey_run(slowing->survey, plan, slowing->decisive, error);
+    return forecast->hazards.spill.kind != HAZARD_NONE ||
+           forecast->hazards.harm.kind != HAZARD_NONE;
+}
+
+/* Takes over the plan, and gives the slowed one with its last forecast. */
+static struct plan *slow_down(struct search *search, struct plan *plan, struct forecast *forecast,
+                              struct error *error)
+{
+    const bool is_long = plan_duration(plan) > LONG_PLAN;
+    enum forecast_care care = FORECAST_ENOUGH;
+    for (int round = 1; plan; round++) {
+        if (!forecaster_run(search->forecaster, plan, care, forecast, error)) {
+            free(plan);
+            return NULL;
+        }
+        search->fine = !is_long && round < MOST_ROUNDS / 2;
+        const bool last = round == MOST_ROUNDS ||
+                          (is_long && round >= LONG_PLAN_ROUNDS && !has_hazards(forecast));
+        const bool changed = !last && update_slowdowns(search, plan);
+        if (last || (!changed && care == FORECAST_ENOUGH))
+            break;
+        care = changed && !is_long ? FORECAST_WORST_FEW : FORECAST_ENOUGH;
+        if (changed) {
+            free(plan);
+            plan = plan_profile(&search->request, error);
+        }
+    }
+    return plan;
 }
 
 static bool is_cut_short(const struct plan *plan)
@@ -90,36 +126,78 @@ static bool is_cut_short(const struct plan *plan)
     return false;
 }
 
-/* Takes over a plan of the request, whose repeats may be cut short, and gives the whole one. */
-static struct plan *slowed(struct risk_survey *survey, struct plan_request request,
-                           struct plan *plan, struct error *error)
+static struct plan *plan_for_soft_arm(struct search *search, bool may_slow,
+                                      struct forecast *forecast, struct error *error)
 {
-    struct slowing slowing = {survey, request.profile->limits.spill_risk,
-                              allocated(calloc(survey->steps, sizeof *slowing.paces)),
-                              allocated(calloc(survey->steps, sizeof *slowing.slowdown)),
-                              allocated(calloc(survey->steps, sizeof *slowing.decisive))};
-    for (size_t i = 0; i < survey->steps; i++)
-        slowing.slowdown[i] = 1;
-    request.slowdown = slowing.slowdown;
+    struct forecast last = {0};
+    struct plan *plan = plan_profile(&search->request, error);
+    if (plan && may_slow)
+        plan = slow_down(search, plan, &last, error);
+    if (plan && forecast && last.arms < forecast_arms(plan) &&
+        !forecaster_run(search->forecaster, plan, FORECAST_ALL, &last, error)) {
+        free(plan);
+        return NULL;
+    }
+    if (forecast)
+        *forecast = last;
+    if (!plan || !is_cut_short(plan))
+        return plan;
+    free(plan);
+    search->request.repeat_for = 0;
+    return plan_profile(&search->request, error);
+}
 
-    while (plan) {
-        const bool tried = try_seeds(&slowing, plan, error);
-        if (tried && !slow_risky_steps(&slowing, plan))
-            break;
-        free(plan);
-        plan = tried ? plan_profile(&request, error) : NULL;
-    }
-    if (plan && is_cut_short(plan)) {
-        free(plan);
-        request.repeat_for = 0;
-        plan = plan_profile(&request, error);
-    }
-    if (plan)
-        plan_set_simulated_risk(plan, survey->worst);
-    free(slowing.paces);
-    free(slowing.slowdown);
-    free(slowing.decisive);
+static struct plan *plan_with_forecast(const struct settings *settings, struct workload work,
+                                       struct forecast *forecast, struct error *error)
+{
+    const struct profile *profile = &settings->profile;
+    struct plan_request request = {
+        .rig = &settings->rig, .profile = profile, .cancel = work.cancel};
+    const bool may_slow = isfinite(profile->limits.spill_risk) &&
+                          steps_have_free_time(profile->steps, profile->step_count);
+    if (settings->rig.exact || (!may_slow && !forecast))
+        return plan_profile(&request, error);
+
+    const size_t steps = steps_counted(profile->steps, profile->step_count);
+    struct search search = {request, forecaster_open(settings, true, work), steps,
+                            .paces = allocated(calloc(steps + 1, sizeof *search.paces)),
+                            .slowdown = allocated(calloc(steps + 1, sizeof *search.slowdown))};
+    for (size_t i = 0; i < steps; i++)
+        search.slowdown[i] = 1;
+    search.request.slowdown = search.slowdown;
+    search.request.repeat_for = REPEAT_ENOUGH;
+    search.request.memory = plan_memory_new(steps);
+    struct plan *plan = plan_for_soft_arm(&search, may_slow, forecast, error);
+    plan_memory_free(search.request.memory);
+    forecaster_close(search.forecaster);
+    free(search.paces);
+    free(search.slowdown);
     return plan;
+}
+
+struct plan *prepare_trial(const struct settings *settings, struct workload work,
+                           struct forecast *forecast, struct error *error)
+{
+    if (forecast)
+        *forecast = (struct forecast){0};
+    struct plan *plan = plan_with_forecast(settings, work, forecast, error);
+    if (plan && !learned_check(settings, plan, error)) {
+        free(plan);
+        return NULL;
+    }
+    return plan;
+}
+
+struct plan *prepare_plan_on(int threads, const struct settings *settings,
+                             const atomic_bool *cancel, struct error *error)
+{
+    return prepare_trial(settings, (struct workload){threads, .cancel = cancel}, NULL, error);
+}
+
+struct plan *prepare_plan(const struct settings *settings, const atomic_bool *cancel,
+                          struct error *error)
+{
+    return prepare_plan_on(0, settings, cancel, error);
 }
 
 struct plan *prepare_excerpt(const struct settings *settings, const struct plan *whole,
@@ -131,44 +209,11 @@ struct plan *prepare_excerpt(const struct settings *settings, const struct plan 
     double *slowdown = allocated(calloc(count, sizeof *slowdown));
     for (size_t i = 0; i < count; i++)
         slowdown[i] = plan_step(whole, i)->slowdown;
-    struct plan *plan =
-        plan_profile(&(struct plan_request){&settings->rig, &settings->profile, NULL, slowdown,
-                                            .repeat_for = REPEAT_ENOUGH},
-                     error);
+    const struct plan_request request = {.rig = &settings->rig,
+                                         .profile = &settings->profile,
+                                         .slowdown = slowdown,
+                                         .repeat_for = REPEAT_ENOUGH};
+    struct plan *plan = plan_profile(&request, error);
     free(slowdown);
     return plan;
-}
-
-struct plan *prepare_plan_on(int threads, const struct settings *settings,
-                             const atomic_bool *cancel, struct error *error)
-{
-    const struct profile *profile = &settings->profile;
-    const bool soft = !settings->rig.exact && isfinite(profile->limits.spill_risk) &&
-                      steps_have_free_time(profile->steps, profile->step_count);
-    const struct plan_request request = {
-        .rig = &settings->rig,
-        .profile = profile,
-        .cancel = cancel,
-        .repeat_for = soft ? REPEAT_ENOUGH : 0,
-        .memory =
-            soft ? plan_memory_new(steps_counted(profile->steps, profile->step_count)) : NULL};
-    struct plan *plan = plan_profile(&request, error);
-    if (plan && soft) {
-        struct risk_survey *survey = risk_survey_open(settings, threads, cancel);
-        plan = slowed(survey, request, plan, error);
-        risk_survey_close(survey);
-    }
-    if (soft)
-        plan_memory_free(request.memory);
-    if (plan && !learned_check(settings, plan, error)) {
-        free(plan);
-        return NULL;
-    }
-    return plan;
-}
-
-struct plan *prepare_plan(const struct settings *settings, const atomic_bool *cancel,
-                          struct error *error)
-{
-    return prepare_plan_on(parallel_cores(), settings, cancel, error);
 }

@@ -1,13 +1,18 @@
-/* The plan that a trial runs: the profile's own, slowed where a soft arm needs it. */
+/* The plan that a trial runs: the profile's own, slowed as little as a soft arm needs. */
 #pragma once
 
-#include "settings/settings.h"
+#include "trial/forecast.h"
 
-/* Uses every core that the process may. NULL on failure. `cancel` may be NULL. */
+/*
+ * NULL on failure. A plan that slowing cannot make safe is still given: `forecast`, if it is not
+ * NULL, then holds its hazards. An exact arm gets no forecast.
+ */
+struct plan *prepare_trial(const struct settings *settings, struct workload work,
+                           struct forecast *forecast, struct error *error);
+
+/* The same with no forecast, on every core or on some. `cancel` may be NULL. */
 struct plan *prepare_plan(const struct settings *settings, const atomic_bool *cancel,
                           struct error *error);
-
-/* The same plan, whatever the number of threads; the caller's is one of them. */
 struct plan *prepare_plan_on(int threads, const struct settings *settings,
                              const atomic_bool *cancel, struct error *error);
 

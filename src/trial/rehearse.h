@@ -19,7 +19,7 @@ struct rehearsal {
 };
 
 /*
- * False, with the reason and the remedy, if the trial would leave the workspace, touch the table,
+ * False, with the reason and the remedy, if the trial is forecast to touch the table,
  * overload a servo, trip a guard or spill, or has faults that it may not inject.
  */
 bool rehearse(const struct rehearsal *rehearsal, struct error *error);

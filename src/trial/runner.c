@@ -116,7 +116,12 @@ static void fill_record(struct runner *runner, struct record *record)
         plant->ops->truth(plant, &record->truth);
 }
 
-void runner_cycle(struct runner *runner, double now, struct record *record)
+static bool is_faulted(const struct runner *runner)
+{
+    return runner->phase != PHASE_IDLE && runner->control.telemetry.fault.cause != FAULT_NONE;
+}
+
+void runner_tick(struct runner *runner, double now, struct record *record)
 {
     if (runner->phase != PHASE_IDLE)
         advance_phase(runner, now);
@@ -129,13 +134,38 @@ void runner_cycle(struct runner *runner, double now, struct record *record)
     injector_read(&runner->injector, runner->plant, now, in_steps ? record->time : -1,
                   &record->sensors);
     record->goals = control_tick(&runner->control, &record->sensors, now);
-    injector_write(&runner->injector, runner->plant, now, &record->goals);
-
-    runner->stopped |=
-        runner->phase != PHASE_IDLE && runner->control.telemetry.fault.cause != FAULT_NONE;
+    runner->stopped |= is_faulted(runner);
     fill_record(runner, record);
+    record->last = false;
+}
+
+static void steer(struct runner *runner, const double *outside, struct record *record)
+{
+    const struct outside_controller *controller = &runner->trial.controller;
+    double goals[MAX_JOINTS];
+    if (!outside) {
+        memcpy(goals, record->goals.joints.angle, sizeof goals);
+        controller->tick(controller->context, record, goals);
+    }
+    control_steer(&runner->control, outside ? outside : goals, &record->goals);
+    record->control = runner->control.telemetry;
+    record->stopped = runner->stopped = is_faulted(runner);
+}
+
+void runner_send(struct runner *runner, const double *outside, struct record *record)
+{
+    if ((outside || runner->trial.controller.tick) && runner->phase >= PHASE_MOTION &&
+        !runner->stopped)
+        steer(runner, outside, record);
+    injector_write(&runner->injector, runner->plant, record->now, &record->goals);
     record->last =
-        runner->phase == PHASE_SETTLE && now - runner->still_since + SLACK >= RESIDUAL_TIME;
+        runner->phase == PHASE_SETTLE && record->now - runner->still_since + SLACK >= RESIDUAL_TIME;
     if (record->last)
         end_trial(runner);
+}
+
+void runner_cycle(struct runner *runner, double now, struct record *record)
+{
+    runner_tick(runner, now, record);
+    runner_send(runner, NULL, record);
 }

@@ -4,6 +4,13 @@
 #include "log/record.h"
 #include "plant/faults.h"
 
+/* A user's controller. It gives the joints' goals from the steps' start until a stop or the end. */
+struct outside_controller {
+    /* `goals` comes with the built-in controller's, rad. One that is not a number is a fault. */
+    void (*tick)(void *context, const struct record *record, double goals[MAX_JOINTS]);
+    void *context;
+};
+
 /* What it points to must last until the trial's last record has been logged. */
 struct runner_trial {
     const struct plan *approach; /* NULL if the arm is at the start */
@@ -12,6 +19,7 @@ struct runner_trial {
     uint64_t seed;                       /* of those faults */
     bool may_spill;                      /* the guard on spill risk lets the plan go on */
     double calm; /* at the start, wait a while for the estimated wave to fall below this, m */
+    struct outside_controller controller; /* optional */
 };
 
 struct runner {
@@ -43,4 +51,11 @@ bool runner_command(struct runner *runner, const struct command *command);
  */
 bool runner_begin(struct runner *runner, const struct runner_trial *trial);
 
+/* Reads the plant and runs the controller. */
+void runner_tick(struct runner *runner, double now, struct record *record);
+
+/* Sends that tick's goals, or `outside` in their place if it is not NULL, and ends its record. */
+void runner_send(struct runner *runner, const double *outside, struct record *record);
+
+/* Both. */
 void runner_cycle(struct runner *runner, double now, struct record *record);

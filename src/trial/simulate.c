@@ -2,26 +2,51 @@
 
 #include <stdlib.h>
 
-enum { ENABLING_TICKS_MAX = 1000 };
-
-struct offline {
+struct sim_trial {
+    struct simulation simulation;
+    struct plant *plant;
+    struct recorder *recorder;
     struct runner runner;
     struct record record;
-    double period; /* s */
     long ticks;
+    bool over;
 };
 
-static void cycle(struct offline *offline)
+static void tick(struct sim_trial *trial)
 {
-    runner_cycle(&offline->runner, (double)offline->ticks++ * offline->period, &offline->record);
+    const double period = 1 / trial->simulation.settings->rig.rate;
+    runner_tick(&trial->runner, (double)trial->ticks++ * period, &trial->record);
 }
 
-static bool enable(struct offline *offline, struct error *error)
+static void open_plant(struct sim_trial *trial)
 {
-    const struct control *control = &offline->runner.control;
-    runner_command(&offline->runner, &(struct command){.kind = COMMAND_ENABLE});
-    while (control->telemetry.state == STATE_ENABLING && offline->ticks < ENABLING_TICKS_MAX)
-        cycle(offline);
+    const struct simulation *simulation = &trial->simulation;
+    const struct settings *settings = simulation->settings;
+    struct control_setup own_setup;
+    const struct control_setup *setup = simulation->setup ? simulation->setup : &own_setup;
+    if (!simulation->setup)
+        control_setup_init(&own_setup, &settings->rig, &settings->profile.cup, &settings->control);
+    double start[MAX_JOINTS];
+    plan_start(simulation->plan, start);
+    trial->plant = sim_open(&(struct sim_start){.rig = &settings->rig,
+                                                .cup = &settings->profile.cup,
+                                                .settings = &settings->sim,
+                                                .seed = simulation->seed,
+                                                .run = simulation->run,
+                                                .unloaded = simulation->unloaded,
+                                                .liquid = &setup->liquid,
+                                                .angle = start});
+    runner_init(&trial->runner, setup, trial->plant, !simulation->unloaded);
+}
+
+static bool enable(struct sim_trial *trial, struct error *error)
+{
+    const struct control *control = &trial->runner.control;
+    runner_command(&trial->runner, &(struct command){.kind = COMMAND_ENABLE});
+    while (control->telemetry.state == STATE_ENABLING) {
+        tick(trial);
+        runner_send(&trial->runner, NULL, &trial->record);
+    }
     if (control->telemetry.state == STATE_HOLDING)
         return true;
     char cause[sizeof error->text];
@@ -29,61 +54,84 @@ static bool enable(struct offline *offline, struct error *error)
     return FAIL(error, STATUS_RIG_FAULT, "the simulated arm cannot hold the start: %s", cause);
 }
 
-static bool run_trial(const struct simulation *simulation, struct offline *offline,
-                      struct outcome *outcome, struct error *error)
+static bool open_recorder(struct sim_trial *trial, struct error *error)
 {
-    const struct settings *settings = simulation->settings;
-    struct recorder_request request = {.settings = settings,
-                                       .plant = PLANT_SIM,
-                                       .seed = simulation->seed,
-                                       .path = simulation->path,
-                                       .directory = simulation->directory,
-                                       .offline = true};
-    struct recorder *recorder = recorder_open(&request, error);
-    if (!recorder)
+    const struct simulation *simulation = &trial->simulation;
+    const struct recorder_request request = {.settings = simulation->settings,
+                                             .plant = PLANT_SIM,
+                                             .seed = simulation->seed,
+                                             .path = simulation->path,
+                                             .directory = simulation->directory,
+                                             .offline = true};
+    trial->recorder = recorder_open(&request, error);
+    if (trial->recorder)
+        recorder_start(trial->recorder, &trial->runner.control);
+    return trial->recorder != NULL;
+}
+
+static void discard(struct sim_trial *trial)
+{
+    trial->plant->ops->close(trial->plant);
+    free(trial);
+}
+
+struct sim_trial *sim_trial_begin(const struct simulation *simulation, struct error *error)
+{
+    struct sim_trial *trial = allocated(calloc(1, sizeof *trial));
+    trial->simulation = *simulation;
+    open_plant(trial);
+    if (!enable(trial, error) || !open_recorder(trial, error)) {
+        discard(trial);
+        return NULL;
+    }
+    const struct fault_schedule *faults = &simulation->settings->faults;
+    runner_begin(&trial->runner,
+                 &(struct runner_trial){.plan = simulation->plan,
+                                        .faults = faults,
+                                        .seed = simulation->seed,
+                                        .may_spill = !simulation->guard_spill && faults->count == 0,
+                                        .calm = INFINITY,
+                                        .controller = simulation->controller});
+    tick(trial);
+    while (trial->record.phase == PHASE_APPROACH)
+        sim_trial_step(trial, NULL);
+    return trial;
+}
+
+const struct record *sim_trial_tick(const struct sim_trial *trial)
+{
+    return &trial->record;
+}
+
+bool sim_trial_step(struct sim_trial *trial, const double *goals)
+{
+    if (trial->over)
         return false;
-    struct runner *runner = &offline->runner;
-    recorder_start(recorder, &runner->control);
-    /* A move that is too fast runs to its end and fails. With faults, the guards are on trial. */
-    runner_begin(runner, &(struct runner_trial){.plan = simulation->plan,
-                                                .faults = &settings->faults,
-                                                .seed = simulation->seed,
-                                                .may_spill = settings->faults.count == 0,
-                                                .calm = INFINITY});
-    do {
-        cycle(offline);
-        if (!recorder_add(recorder, &offline->record))
-            runner_command(runner, &(struct command){.kind = COMMAND_FAULT, .cause = FAULT_LOG});
-        if (simulation->watch)
-            simulation->watch(simulation->context, runner, &offline->record);
-    } while (!offline->record.last);
-    recorder_finish(recorder, outcome);
-    return true;
+    struct runner *runner = &trial->runner;
+    runner_send(runner, goals, &trial->record);
+    if (!recorder_add(trial->recorder, &trial->record))
+        runner_command(runner, &(struct command){.kind = COMMAND_FAULT, .cause = FAULT_LOG});
+    if (trial->simulation.watch)
+        trial->simulation.watch(trial->simulation.context, runner, &trial->record);
+    trial->over = trial->record.last;
+    if (!trial->over)
+        tick(trial);
+    return !trial->over;
+}
+
+void sim_trial_finish(struct sim_trial *trial, struct outcome *outcome)
+{
+    recorder_finish(trial->recorder, outcome);
+    discard(trial);
 }
 
 bool simulate(const struct simulation *simulation, struct outcome *outcome, struct error *error)
 {
-    const struct settings *settings = simulation->settings;
-    struct control_setup own_setup;
-    const struct control_setup *setup = simulation->setup ? simulation->setup : &own_setup;
-    if (!simulation->setup)
-        control_setup_init(&own_setup, &settings->rig, &settings->profile.cup, &settings->control);
-
-    double start[MAX_JOINTS];
-    plan_start(simulation->plan, start);
-    struct plant *plant = sim_open(&(struct sim_start){.rig = &settings->rig,
-                                                       .cup = &settings->profile.cup,
-                                                       .settings = &settings->sim,
-                                                       .seed = simulation->seed,
-                                                       .run = simulation->run,
-                                                       .unloaded = simulation->unloaded,
-                                                       .liquid = &setup->liquid,
-                                                       .angle = start});
-    struct offline *offline = allocated(calloc(1, sizeof *offline));
-    offline->period = 1 / settings->rig.rate;
-    runner_init(&offline->runner, setup, plant, !simulation->unloaded);
-    bool ran = enable(offline, error) && run_trial(simulation, offline, outcome, error);
-    free(offline);
-    plant->ops->close(plant);
-    return ran;
+    struct sim_trial *trial = sim_trial_begin(simulation, error);
+    if (!trial)
+        return false;
+    while (sim_trial_step(trial, NULL))
+        continue;
+    sim_trial_finish(trial, outcome);
+    return true;
 }

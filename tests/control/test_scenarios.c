@@ -107,11 +107,6 @@ static void raise_table(struct settings *settings)
     settings->rig.scene.table = 0.079; /* the cup's bottom is planned at 0.08 */
 }
 
-static void narrow_workspace(struct settings *settings)
-{
-    settings->rig.scene.high.y = 0.1;
-}
-
 static void weaken_elbow(struct settings *settings)
 {
     settings->rig.robot.servos[2].stall_torque = 0.85;
@@ -123,7 +118,6 @@ static void rehearsal_refuses_what_would_do_harm(void **unused)
     const struct permissions none = {0}, all = {true, true};
     assert_string_equal(objection(NULL, NULL, none), "none");
     assert_contains(objection(NULL, raise_table, all), "touches the table");
-    assert_contains(objection(NULL, narrow_workspace, all), "leaves the workspace");
     assert_contains(objection(NULL, weaken_elbow, all), "elbow_flex is overloaded");
 }
 

@@ -3,7 +3,7 @@
 #include "support/loading.h"
 #include "support/shell.h"
 #include "tools/benchmarks/soft_arm.h"
-#include "trial/predict.h"
+#include "trial/forecast.h"
 
 #define OPTIMAL                                                                                    \
     "across --set strategy=optimal --set limits.spill_risk=none --seed 3 --with "                  \
@@ -183,9 +183,9 @@ static void the_predicted_range_holds_the_wave(void **state)
 {
     struct settings settings;
     struct error error;
-    struct prediction range = {0};
+    struct forecast range = {0};
     struct plan *plan = plan_standard(&settings, 3, "sim.backlash=1deg", 1, &error);
-    assert_succeeds(plan && predict_wave(&settings, plan, NULL, &range, &error), error);
+    assert_succeeds(plan && forecast_plan(&settings, plan, &range, &error), error);
     int inside = 0, above_half = 0;
     for (int seed = 1; seed <= 30; seed++) {
         double wave = true_wave(&settings, plan, seed, 0, NULL);

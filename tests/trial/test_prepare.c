@@ -9,10 +9,12 @@
 #define SHARP ACROSS "strategy: level\nlimits: {wave: 30 mm, residual: 30 mm, spill_risk: %s}\n"
 #define ONE_MOVE "steps: [move: [0.3, 0.1, 0.14]]\n"
 
+static struct forecast forecast; /* of the last plan prepared */
+
 static struct plan *prepared(const struct planned *planned)
 {
     struct error error;
-    struct plan *plan = prepare_plan(&planned->settings, NULL, &error);
+    struct plan *plan = prepare_trial(&planned->settings, (struct workload){0}, &forecast, &error);
     assert_succeeds(plan, error);
     return plan;
 }
@@ -39,7 +41,7 @@ static void a_risky_move_is_slowed_until_other_seeds_are_safe_too(void **state)
     struct plan *plan = prepared(planned);
     assert_above(worst_risk(&planned->settings, planned->plan), 0.5);
     assert_below(worst_risk(&planned->settings, plan), 0.5);
-    assert_below(plan_summary(plan).simulated_risk, 0.5);
+    assert_below(forecast.spill_risk, 0.5);
     assert_above(plan_step(plan, 0)->slowdown, 1);
     assert_near(plan_duration(plan), plan_step(plan, 0)->slowdown * plan_duration(planned->plan),
                 0.002);
@@ -50,7 +52,6 @@ static void check_not_slowed(const struct planned *planned)
 {
     struct plan *plan = prepared(planned);
     assert_true(plan_duration(plan) == plan_duration(planned->plan));
-    assert_true(isnan(plan_summary(plan).simulated_risk));
     free(plan);
 }
 
@@ -69,7 +70,7 @@ static void a_wave_that_comes_from_tilt_is_reported_and_not_slowed_for(void **st
     const struct planned *planned =
         must_plan("so101", ACROSS "steps: [joints: {by: [0, 0, 0, 0, 22 deg]}]");
     struct plan *plan = prepared(planned);
-    assert_above(plan_summary(plan).simulated_risk, 0.03 * tan(21 * DEGREE) / 0.02);
+    assert_above(forecast.spill_risk, 0.03 * tan(21 * DEGREE) / 0.02);
     assert_below(plan_step(plan, 0)->slowdown, 2.5);
     free(plan);
 }
@@ -100,7 +101,7 @@ static void a_step_is_slowed_for_the_wave_that_it_hands_to_a_timed_one(void **st
         "modbus-arm",
         BRISK "steps: [move: [0.3, 0.1, 0.14], move: {to: [0.3, -0.18, 0.14], duration: 1.25}]"));
     assert_above(plan_step(followed, 0)->slowdown, 1);
-    assert_below(plan_summary(followed).simulated_risk, 0.8);
+    assert_below(forecast.spill_risk, 0.8);
     free(alone);
     free(followed);
 }

@@ -12,12 +12,15 @@ static void the_plan_is_the_same_on_any_number_of_threads(void **state)
         must_plan("so101", ACROSS "strategy: level\nsteps: [move: [0.3, -0.1, 0.14]]\n"
                                   "limits: {wave: 30 mm, residual: 30 mm}");
     struct error error;
-    struct plan *one = prepare_plan_on(1, &planned->settings, NULL, &error);
-    struct plan *five = prepare_plan_on(5, &planned->settings, NULL, &error);
+    struct forecast of_one, of_five;
+    struct plan *one =
+        prepare_trial(&planned->settings, (struct workload){.threads = 1}, &of_one, &error);
+    struct plan *five =
+        prepare_trial(&planned->settings, (struct workload){.threads = 5}, &of_five, &error);
     assert_succeeds(one && five, error);
     assert_above(plan_step(one, 0)->slowdown, 1);
     assert_true(plan_duration(one) == plan_duration(five));
-    assert_true(plan_summary(one).simulated_risk == plan_summary(five).simulated_risk);
+    assert_true(of_one.spill_risk == of_five.spill_risk);
     free(one);
     free(five);
 }

@@ -74,7 +74,6 @@ static void watch(void *context, struct runner *runner, const struct record *rec
     struct watcher *watcher = context;
     struct run *run = watcher->run;
     const struct control_setup *setup = &runner->control.setup;
-    runner->control.guards.may_spill = false; /* as on hardware */
     if (record->phase == PHASE_MOTION && record->time >= run->stop_at) {
         runner_command(runner, &(struct command){.kind = COMMAND_STOP});
         run->stop_at = INFINITY;
@@ -94,6 +93,7 @@ static struct run run_one(struct simulation simulation, double stop_at)
     struct run run = {.stop_at = stop_at, .limits = &simulation.settings->control.guards};
     struct watcher watcher = {&run, .sampled = NAN};
     struct error error;
+    simulation.guard_spill = true;
     simulation.watch = watch;
     simulation.context = &watcher;
     if (!simulate(&simulation, &run.outcome, &error)) {
@@ -128,7 +128,7 @@ static void stage_open(struct stage *stage, struct random *random)
     const struct settings *settings = &stage->settings;
     control_setup_init(&stage->guarded, &settings->rig, &settings->profile.cup, &settings->control);
     stage->unguarded = stage->guarded;
-    stage->unguarded.settings.guards.off = true;
+    stage->unguarded.settings.guards.passive = true;
 }
 
 static void tell(const struct stage *stage, const char *what, uint64_t seed, double stop_at,

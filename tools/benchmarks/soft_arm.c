@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "tools/benchmarks/soft_arm.h"
-#include "trial/predict.h"
+#include "trial/forecast.h"
 
 enum { MOVES = COUNT_OF(standard_moves), SEEDS_MAX = 200, RUNS = 10 };
 
@@ -96,8 +96,8 @@ struct coverage {
 static void cover(struct bench *bench, const struct settings *settings, int move,
                   const double *waves, int count, struct coverage *coverage)
 {
-    struct prediction range;
-    insist(predict_wave(settings, bench->plans[move], NULL, &range, &bench->error), bench);
+    struct forecast range;
+    insist(forecast_plan(settings, bench->plans[move], &range, &bench->error), bench);
     double sorted[SEEDS_MAX];
     for (int i = 0; i < count; i++) {
         coverage->inside += waves[i] >= range.low && waves[i] <= range.high;

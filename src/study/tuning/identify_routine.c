@@ -6,7 +6,7 @@
 #include "model/inverse.h"
 #include "motion/trajectory.h"
 #include "study/tuning/identify.h"
-#include "trial/predict.h"
+#include "trial/forecast.h"
 #include "trial/rehearse.h"
 #include "trial/simulate.h"
 
@@ -73,7 +73,7 @@ static void add_visit(const struct rig *rig, struct profile *profile, const doub
 static bool is_gentle(const struct settings *settings, const struct plan *plan, struct error *error)
 {
     struct settings possible = *settings;
-    predict_settings(&possible);
+    forecast_settings(&possible);
     for (uint64_t arm = 0; arm < ARMS; arm++) {
         struct outcome outcome;
         if (!simulate(&(struct simulation){.settings = &possible, .plan = plan, .seed = ~arm},

@@ -1,0 +1,43 @@
+#include "control/handover.h"
+
+#define FADE_TIME 1.0           /* several periods of the liquid, so that it does not notice, s */
+#define STEP_MOST (10 * DEGREE) /* beyond the speed limit: room to cross a gear's play, or sag */
+
+static double share_left(const struct handover *handover)
+{
+    const double u = handover->left;
+    return u * u * u * (10 + u * (6 * u - 15));
+}
+
+static double within_range(const struct link *link, double own, double goal)
+{
+    return clamp(goal, lesser(link->lower, own), greater(link->upper, own));
+}
+
+void handover_fade(struct handover *handover, const struct robot *robot, double dt,
+                   double goals[MAX_JOINTS])
+{
+    handover->left = greater(handover->left - dt / FADE_TIME, 0);
+    for (int j = 0; j < robot->joint_count; j++) {
+        handover->own[j] = goals[j];
+        if (handover->left > 0)
+            goals[j] = within_range(&robot->links[j], goals[j],
+                                    goals[j] + share_left(handover) * handover->offset[j]);
+    }
+}
+
+int handover_take(struct handover *handover, const struct robot *robot, double dt,
+                  const double outside[MAX_JOINTS])
+{
+    for (int j = 0; j < robot->joint_count; j++) {
+        const double own = handover->own[j];
+        const double step = outside[j] - own - share_left(handover) * handover->offset[j];
+        if (outside[j] != within_range(&robot->links[j], own, outside[j]) ||
+            fabs(step) > STEP_MOST + robot->limits.speed[j] * dt)
+            return j;
+    }
+    for (int j = 0; j < robot->joint_count; j++)
+        handover->offset[j] = outside[j] - handover->own[j];
+    handover->left = 1;
+    return -1;
+}
