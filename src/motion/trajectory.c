@@ -51,14 +51,14 @@ void span_between(struct span *span, const struct knot *from, const struct knot 
 {
     span->from = from->time;
     span->to = to->time;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MAX_JOINTS; j++)
         span->joints[j] = quintic_between(slopes_of(&from->joints, j), slopes_of(&to->joints, j),
                                           to->time - from->time);
 }
 
 void span_at(const struct span *span, double time, struct joint_state *joints)
 {
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < MAX_JOINTS; j++) {
         struct slopes joint = quintic_at(&span->joints[j], time - span->from);
         joints->angle[j] = joint.value;
         joints->speed[j] = joint.first;
@@ -78,7 +78,7 @@ void trajectory_stretch(struct trajectory *track, double duration)
     const double pace = trajectory_duration(track) / duration;
     for (struct knot *knot = track->knots; knot < track->knots + track->count; knot++) {
         knot->time /= pace;
-        for (int j = 0; j < JOINTS; j++) {
+        for (int j = 0; j < MAX_JOINTS; j++) {
             knot->joints.speed[j] *= pace;
             knot->joints.accel[j] *= square(pace);
         }

@@ -3,10 +3,6 @@
 
 #include "plan/task.h"
 
-#define RESIDUAL_WINDOW 1.0 /* s */
-#define TORQUE_SHARE 0.95   /* of a servo's curve that a plan may use; feedback needs the rest */
-#define LENGTH_SCALE 0.1    /* m past the clearance or the workspace that adds 1 to its use */
-
 /*
  * Fills in the usage and the liquid of a piece from its track. True if it holds what the task
  * demands: every limit, or with a given duration all but the liquid's.
@@ -26,8 +22,3 @@ bool check_knots(const struct task *task, struct piece *piece);
 
 /* Adds to `usage` what standing still at these angles uses of the arm's limits. */
 void check_pose(const struct task *task, const double angle[MAX_JOINTS], struct usage *usage);
-
-/* The height of the lowest of the cup's bottom rim, the tool, and joints 3 to 5, m.
- * `cup` is NULL for empty jaws. */
-double lowest_point(const struct rig *rig, const struct cup *cup,
-                    const struct robot_frames *frames);

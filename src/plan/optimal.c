@@ -126,7 +126,7 @@ static bool tilt_will_do(const struct task *task, struct piece *piece)
         return true;
     snprintf(piece->note, sizeof piece->note, "%s",
              "moves as tilt does, which holds every limit in this time and shakes a soft arm less");
-    return !task->rig->exact && usage_holds(&piece->usage, LIMITS);
+    return !task->rig->exact && usage_holds(&piece->usage, ALL_LIMITS);
 }
 
 static bool plan(const struct task *task, struct piece *piece)

@@ -170,7 +170,7 @@ static bool slow_down(const struct motion *motion, struct task task, double leas
         task.duration = ceil(1000 * least * (1 + 0.01 * attempt * attempt)) / 1000;
         if (task.duration > PLAN_LONGEST)
             break;
-        if (motion->plan(&task, piece) && usage_holds(&piece->usage, LIMITS))
+        if (motion->plan(&task, piece) && usage_holds(&piece->usage, ALL_LIMITS))
             return true;
     }
     return false;

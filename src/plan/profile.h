@@ -5,16 +5,7 @@
 #include <stddef.h>
 
 #include "model/cup.h"
-#include "model/robot.h"
-
-struct plan_limits {
-    double wave;       /* during a step, m */
-    double residual;   /* in the second after it, m */
-    double corridor;   /* of the surface's centre from the step's path, m */
-    double heave;      /* force along the axis stays within (1 +- this) g */
-    double spread;     /* the wave limits hold with every frequency off by this share */
-    double spill_risk; /* a soft arm is slowed until simulation shows less; infinite for none */
-};
+#include "motion/constraint.h"
 
 enum step_kind {
     STEP_MOVE,

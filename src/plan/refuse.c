@@ -8,37 +8,17 @@
  */
 #define HOLDING_SHARE 0.8
 
-struct phrase {
-    char text[240];
-};
-
 bool refuse_if_cancelled(struct planner *planner)
 {
     return !task_cancelled(&planner->task) ||
            FAIL(planner->error, STATUS_RIG_FAULT, "planning was cancelled.");
 }
 
-/* The worst of the limits before `end`, as a clause. */
-static struct phrase cause_of(const struct rig *rig, const struct usage *usage, enum limit end)
+static struct phrase cause_of(const struct rig *rig, const struct usage *usage, unsigned set)
 {
-    enum limit limit = usage_worst(usage, end);
-    int joint = usage->joint[limit];
-    struct phrase phrase;
-    if (limit == LIMIT_RANGE && joint >= 0)
-        snprintf(phrase.text, sizeof phrase.text, "%s would leave its range",
-                 rig->robot.links[joint].name);
-    else if (limit == LIMIT_RANGE)
-        snprintf(phrase.text, sizeof phrase.text, "no such motion is within the arm's reach");
-    else if (limit == LIMIT_TABLE)
-        snprintf(phrase.text, sizeof phrase.text, "the cup or arm would come too near the table");
-    else if (limit == LIMIT_WORKSPACE)
-        snprintf(phrase.text, sizeof phrase.text, "the cup would leave the workspace");
-    else
-        snprintf(phrase.text, sizeof phrase.text, "%s would need %.0f %% of %s %s limit",
-                 joint >= 0 ? rig->robot.links[joint].name : "it",
-                 ceil(100 * lesser(usage->of[limit], 1e6)), joint >= 0 ? "its" : "the",
-                 limit_name(limit));
-    return phrase;
+    if (usage_worst(usage, set) == LIMIT_RANGE && usage->part[LIMIT_RANGE] < 0)
+        return (struct phrase){"no such motion is within the arm's reach"};
+    return usage_describe(usage, &(struct limits){.rig = rig}, set);
 }
 
 bool refuse_motion(struct planner *planner, const struct motion *motion, const struct usage *usage,
@@ -47,7 +27,7 @@ bool refuse_motion(struct planner *planner, const struct motion *motion, const s
     if (!refuse_if_cancelled(planner))
         return false;
     struct phrase cause =
-        cause_of(planner->task.rig, usage, motion->duration > 0 ? LIMIT_WAVE : LIMITS);
+        cause_of(planner->task.rig, usage, motion->duration > 0 ? ARM_LIMITS : ALL_LIMITS);
     if (shortest == 0)
         return FAIL(planner->error, STATUS_BAD_INPUT,
                     "cannot be done at any speed: %s. Choose another path or strategy, or ease "
@@ -65,8 +45,8 @@ bool refuse_motion(struct planner *planner, const struct motion *motion, const s
 bool refuse_excitation(struct planner *planner, const struct step *step)
 {
     const struct usage *usage = &planner->piece.usage;
-    struct phrase cause = cause_of(planner->task.rig, usage, LIMIT_WAVE);
-    enum limit limit = usage_worst(usage, LIMIT_WAVE);
+    struct phrase cause = cause_of(planner->task.rig, usage, ARM_LIMITS);
+    enum limit limit = usage_worst(usage, ARM_LIMITS);
     if (limit < LIMIT_SPEED || limit > LIMIT_JERK)
         return FAIL(planner->error, STATUS_BAD_INPUT,
                     "is too much for the arm: %s. Lower the amplitude, or start from another pose.",
@@ -107,7 +87,7 @@ static struct phrase fault_of_pose(const struct task *task, const double angle[M
                  "takes %.0f %% of %s's stall torque just to hold the cup, and above %.0f %% a "
                  "weak servo gives way. Bring it nearer the base, or carry less",
                  ceil(100 * TORQUE_SHARE * usage.of[LIMIT_TORQUE]),
-                 rig->robot.links[usage.joint[LIMIT_TORQUE]].name, 100 * HOLDING_SHARE);
+                 rig->robot.links[usage.part[LIMIT_TORQUE]].name, 100 * HOLDING_SHARE);
     return phrase;
 }
 

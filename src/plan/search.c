@@ -155,7 +155,7 @@ static bool shortest(const struct search *search)
 static double badness(const struct usage *usage, bool held)
 {
     if (!held)
-        return BROKEN * lesser(usage->of[usage_worst(usage, LIMIT_WAVE)], 1e9);
+        return BROKEN * lesser(usage->of[usage_worst(usage, ARM_LIMITS)], 1e9);
     return greater(usage->of[LIMIT_WAVE], usage->of[LIMIT_RESIDUAL]);
 }
 

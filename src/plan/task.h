@@ -6,10 +6,10 @@
 #include "model/liquid.h"
 #include "model/rig.h"
 #include "motion/trajectory.h"
+#include "motion/usage.h"
 #include "plan/path.h"
 #include "plan/profile.h"
 #include "plan/swing.h"
-#include "plan/usage.h"
 
 #define UPRIGHT_ENOUGH 1e-7 /* rad */
 

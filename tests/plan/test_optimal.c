@@ -151,7 +151,7 @@ static void says_when_it_falls_back(void **state)
     judge_all(planned);
 }
 
-static double excess_after(struct problem *problem, const struct limits *limits,
+static double excess_after(struct problem *problem, const struct bounds *limits,
                            const struct cut *cut, const double *step, double share)
 {
     struct curve before = problem->curve;
@@ -166,7 +166,7 @@ static double excess_after(struct problem *problem, const struct limits *limits,
 }
 
 /* Compares a row with central differences along a random step, against the sizes of its terms. */
-static void assert_row_is_slope(struct problem *problem, const struct limits *limits,
+static void assert_row_is_slope(struct problem *problem, const struct bounds *limits,
                                 struct cut cut, struct random *random)
 {
     double row[MOST_SPANS * JOINTS] = {0}, step[MOST_SPANS * JOINTS] = {0};
@@ -203,7 +203,7 @@ static void rows_are_the_slopes_of_the_limits(void **state)
     struct piece piece = {0};
     struct curve curve;
     struct problem problem;
-    struct limits limits;
+    struct bounds limits;
     assert_true(tilt_strategy.plan(&task, &piece));
     curve_from_track(&curve, &piece.track, 20);
     curve.duration *= 0.8;

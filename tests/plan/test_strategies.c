@@ -130,7 +130,8 @@ static void weak_servos_slow_every_strategy(void **state)
         const struct planned *planned =
             must_plan("so101", SWEEP "servos.free_speed: 1", strategies[s]);
         assert_above(plan_duration(planned->plan), 1.1 * strong);
-        assert_int_equal(usage_worst(&plan_step(planned->plan, 0)->usage, LIMITS), LIMIT_TORQUE);
+        assert_int_equal(usage_worst(&plan_step(planned->plan, 0)->usage, ALL_LIMITS),
+                         LIMIT_TORQUE);
         struct servo_watch watch = {.rig = &planned->settings.rig};
         trace_plan(planned, watch_torque, &watch);
         assert_between(watch.use, 0.7, 1);

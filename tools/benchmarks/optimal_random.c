@@ -37,7 +37,7 @@ static void run_case(struct settings *settings, int number, struct tally *tally)
     }
     const struct step_summary *step = plan_step(plan, 0);
     double closed_form = lesser(duration_by(settings, "tilt"), duration_by(settings, "shaped"));
-    tally->held += usage_holds(&step->usage, LIMITS);
+    tally->held += usage_holds(&step->usage, ALL_LIMITS);
     tally->longer += plan_duration(plan) > closed_form;
     tally->log_gain +=
         log(lesser(closed_form, duration_by(settings, "level")) / plan_duration(plan));

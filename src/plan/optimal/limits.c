@@ -22,11 +22,11 @@ static double usual_share(enum limit limit)
     return 0.998 - EXCESS_ALLOWED / excess_weights[limit];
 }
 
-void optimal_limits_init(struct limits *limits, const struct problem *problem)
+void optimal_limits_init(struct bounds *limits, const struct problem *problem)
 {
     const struct task *task = problem->task;
     int rings = (int)ceil(RESIDUAL_WINDOW * liquid_frequency(task->model, 0) / RING_STEP) + 1;
-    *limits = (struct limits){.level = 1, .rings = rings};
+    *limits = (struct bounds){.level = 1, .rings = rings};
     for (int limit = 0; limit < LIMITS; limit++)
         limits->share[limit] = usual_share(limit);
     for (int pitch = 0; pitch < PITCHES; pitch++) {
@@ -45,14 +45,14 @@ void optimal_limits_init(struct limits *limits, const struct problem *problem)
     }
 }
 
-void optimal_limits_free(struct limits *limits)
+void optimal_limits_free(struct bounds *limits)
 {
     for (int pitch = 0; pitch < PITCHES; pitch++)
         free(limits->ringing[pitch]);
 }
 
 /* Holds a signal within `size` of `middle`. */
-static void bound_size(struct limits *limits, enum limit limit, int signal, double middle,
+static void bound_size(struct bounds *limits, enum limit limit, int signal, double middle,
                        double size)
 {
     double used = limits->share[limit] * size;
@@ -61,7 +61,7 @@ static void bound_size(struct limits *limits, enum limit limit, int signal, doub
 }
 
 /* Holds a signal inside a range, or no further outside it than the curve's ends are. */
-static void bound_range(struct limits *limits, const struct problem *problem, enum limit limit,
+static void bound_range(struct bounds *limits, const struct problem *problem, enum limit limit,
                         int signal, double low, double high)
 {
     if (!isfinite(low) && !isfinite(high))
@@ -75,7 +75,7 @@ static void bound_range(struct limits *limits, const struct problem *problem, en
                       greater(high - margin, greater(first, last)), excess_weights[limit] / size};
 }
 
-static void bound_joint(struct limits *limits, const struct problem *problem, int j)
+static void bound_joint(struct bounds *limits, const struct problem *problem, int j)
 {
     const struct rig *rig = problem->task->rig;
     const struct link *link = &rig->robot.links[j];
@@ -92,7 +92,7 @@ static void bound_joint(struct limits *limits, const struct problem *problem, in
         bound_size(limits, LIMIT_TORQUE, SIGNAL_TORQUE + 2 * j + side, 0, TORQUE_SHARE);
 }
 
-void optimal_limits_update(struct limits *limits, const struct problem *problem)
+void optimal_limits_update(struct bounds *limits, const struct problem *problem)
 {
     const struct scene *space = &problem->task->rig->scene;
     limits->bound_count = 0;
@@ -106,7 +106,7 @@ void optimal_limits_update(struct limits *limits, const struct problem *problem)
     bound_range(limits, problem, LIMIT_WORKSPACE, SIGNAL_POSITION + 2, space->low.z, space->high.z);
 }
 
-void optimal_limits_tighten(struct limits *limits, const struct problem *problem,
+void optimal_limits_tighten(struct bounds *limits, const struct problem *problem,
                             const struct usage *checked, enum limit end)
 {
     double excess[LIMITS];
@@ -116,13 +116,13 @@ void optimal_limits_tighten(struct limits *limits, const struct problem *problem
         alone.of[limit] = checked->of[limit];
         double unseen =
             checked->of[limit] - excess[limit] / excess_weights[limit] - usual_share(limit);
-        if (!usage_holds(&alone, LIMITS))
+        if (!usage_holds(&alone, ALL_LIMITS))
             limits->share[limit] *= 1 - clamp(unseen, 0, 0.1);
     }
     optimal_limits_update(limits, problem);
 }
 
-static double bound_excess(const struct limits *limits, const struct problem *problem,
+static double bound_excess(const struct bounds *limits, const struct problem *problem,
                            const struct cut *cut, double *row, double *by_stretch)
 {
     const struct band *bound = &limits->bounds[cut->index];
@@ -133,7 +133,7 @@ static double bound_excess(const struct limits *limits, const struct problem *pr
     return scale * (sample->value[bound->signal] - edge);
 }
 
-static double corridor_excess(const struct limits *limits, const struct problem *problem,
+static double corridor_excess(const struct bounds *limits, const struct problem *problem,
                               const struct cut *cut, double *row)
 {
     const struct sample *sample = &problem->samples[cut->sample];
@@ -148,7 +148,7 @@ static double corridor_excess(const struct limits *limits, const struct problem 
 }
 
 /* How much each of a wall's parts, or of the parts of the liquid that was left, adds to a cut. */
-static void find_mix(const struct limits *limits, const struct cut *cut, float mix[LIQUID_PARTS])
+static void find_mix(const struct bounds *limits, const struct cut *cut, float mix[LIQUID_PARTS])
 {
     float wall[WALL_PARTS] = {1};
     for (int part = 1; part < WALL_PARTS; part++)
@@ -167,7 +167,7 @@ static void find_mix(const struct limits *limits, const struct cut *cut, float m
         }
 }
 
-static double wave_excess(const struct limits *limits, const struct problem *problem,
+static double wave_excess(const struct bounds *limits, const struct problem *problem,
                           const struct cut *cut, double *row, double *by_goal)
 {
     bool moving = cut->limit == LIMIT_WAVE;
@@ -192,7 +192,7 @@ static double wave_excess(const struct limits *limits, const struct problem *pro
     return scale * (height - allowed * limits->level);
 }
 
-double optimal_cut_excess(const struct limits *limits, const struct problem *problem,
+double optimal_cut_excess(const struct bounds *limits, const struct problem *problem,
                           const struct cut *cut, double *row)
 {
     double *extra = row + curve_unknowns(&problem->curve);

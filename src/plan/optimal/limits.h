@@ -46,7 +46,7 @@ struct band {
 
 enum { WALL_POINTS = 48 };
 
-struct limits {
+struct bounds {
     double share[LIMITS]; /* of each limit that is used: less than 1, to allow for the sampling */
     double level;         /* multiplies the wave limits: 1, or with a given duration the goal */
     struct band bounds[SIGNALS];
@@ -56,26 +56,26 @@ struct limits {
     float around[WALL_PARTS - 1][WALL_POINTS]; /* what the slope and saddle raise at each point */
 };
 
-void optimal_limits_init(struct limits *limits, const struct problem *problem);
-void optimal_limits_free(struct limits *limits);
+void optimal_limits_init(struct bounds *limits, const struct problem *problem);
+void optimal_limits_free(struct bounds *limits);
 
 /* Sets the bounds from the shares, for the problem's curve. */
-void optimal_limits_update(struct limits *limits, const struct problem *problem);
+void optimal_limits_update(struct bounds *limits, const struct problem *problem);
 
 /* Appends the worst places where `step` has more excess than `tolerance`, by the linear model. */
-void optimal_find_cuts(const struct limits *limits, const struct problem *problem,
+void optimal_find_cuts(const struct bounds *limits, const struct problem *problem,
                        const double *step, double tolerance, struct cuts *cuts);
 
 /* How far the curve itself passes each limit, if at all. Gives the greatest. */
-double optimal_find_excess(const struct limits *limits, const struct problem *problem,
+double optimal_find_excess(const struct bounds *limits, const struct problem *problem,
                            double excess[LIMITS]);
 
 /* A cut's excess at the curve. Writes its slopes by every unknown into a row of zeros. */
-double optimal_cut_excess(const struct limits *limits, const struct problem *problem,
+double optimal_cut_excess(const struct bounds *limits, const struct problem *problem,
                           const struct cut *cut, double *row);
 
 /* Aims lower at each limit before `end` that is more broken in the check than at the samples. */
-void optimal_limits_tighten(struct limits *limits, const struct problem *problem,
+void optimal_limits_tighten(struct bounds *limits, const struct problem *problem,
                             const struct usage *checked, enum limit end);
 
 /*
@@ -89,13 +89,13 @@ static inline double stretch_slope(const struct sample *sample, int signal, doub
 }
 
 /* A wave is measured against its limit times this, and UNKNOWN_GOAL moves `level` by this much. */
-static inline double level_unit(const struct limits *limits)
+static inline double level_unit(const struct bounds *limits)
 {
     return greater(limits->level, 0.25);
 }
 
 /* The height at which a wave limit has no excess at level 1, m. */
-static inline double wave_allowed(const struct limits *limits, const struct task *task,
+static inline double wave_allowed(const struct bounds *limits, const struct task *task,
                                   enum limit limit)
 {
     return limits->share[limit] * (limit == LIMIT_WAVE ? task->limits.wave : task->limits.residual);

@@ -22,7 +22,6 @@ enum {
     MOST_PER_SPAN = 64, /* samples */
     FIXED_POINTS = 3,   /* this many equal points at each end hold it at rest */
     SPAN_POINTS = 4,
-    ORDERS = 4, /* angle, speed, acceleration, jerk */
 };
 
 /* Joint motion as a uniform cubic B-spline: the shortest moves want jerk that jumps. */

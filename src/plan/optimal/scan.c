@@ -4,7 +4,7 @@
 #include "plan/optimal/limits.h"
 
 struct scan {
-    const struct limits *limits;
+    const struct bounds *limits;
     const struct problem *problem;
     const double *step;   /* NULL for the curve itself */
     double stretch, rise; /* relative changes of the duration and of the wave's level */
@@ -61,7 +61,7 @@ static void scan_corridor(const struct scan *scan, int index, struct vec3 positi
 /* Reports the worst sample of a span for each bound, and for the corridor. */
 static void scan_span(struct scan *scan, int span)
 {
-    const struct limits *limits = scan->limits;
+    const struct bounds *limits = scan->limits;
     struct candidate worst[SIGNALS], *corridor = &worst[limits->bound_count];
     for (int b = 0; b <= limits->bound_count; b++)
         worst[b] = (struct candidate){0};
@@ -106,7 +106,7 @@ static void predict_parts(const struct scan *scan, const struct affine *parts, i
 }
 
 /* The greatest height around the wall and its place, or 0 if it is plainly below `least`. */
-static float find_crest(const struct limits *limits, const float wall[WALL_PARTS], float least,
+static float find_crest(const struct bounds *limits, const float wall[WALL_PARTS], float least,
                         int *place)
 {
     if (wall[0] + sqrtf(wall[1] * wall[1] + wall[2] * wall[2]) +
@@ -200,7 +200,7 @@ static void scan_all(struct scan *scan)
         scan_span(scan, span);
 }
 
-void optimal_find_cuts(const struct limits *limits, const struct problem *problem,
+void optimal_find_cuts(const struct bounds *limits, const struct problem *problem,
                        const double *step, double tolerance, struct cuts *cuts)
 {
     int count = curve_unknowns(&problem->curve);
@@ -213,7 +213,7 @@ void optimal_find_cuts(const struct limits *limits, const struct problem *proble
     scan_all(&scan);
 }
 
-double optimal_find_excess(const struct limits *limits, const struct problem *problem,
+double optimal_find_excess(const struct bounds *limits, const struct problem *problem,
                            double excess[LIMITS])
 {
     struct scan scan = {.limits = limits, .problem = problem};

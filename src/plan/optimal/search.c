@@ -25,7 +25,7 @@ enum { EXPLORING_ROUNDS = 40, SETTLING_ROUNDS = 12, MOST_STALLS = 4 };
 
 struct search {
     struct problem problem;
-    struct limits limits;
+    struct bounds limits;
     struct program program;
     double caution;
     double excess, excesses[LIMITS]; /* of the curve: the greatest, and at each limit */

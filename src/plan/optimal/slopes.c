@@ -135,14 +135,14 @@ static void add_products(struct surfaces *restrict kick, const struct tables *ta
 }
 
 /* One sample of one liquid, the same in every lane. */
-struct instant {
+struct moment {
     struct drives drive; /* its axial force without gravity */
     struct surfaces liquid;
 };
 
 /* The kick that a change of the drive gives at once, and its static part of the wall's slope. */
 static struct pairs add_push(struct surfaces *kick, const struct tables *tables,
-                             const struct instant *now, const struct drives *change)
+                             const struct moment *now, const struct drives *change)
 {
     for (int n = 0; n < SLOSH_MODES; n++) {
         add(&kick->flow[n], change->side, tables->by_side[n]);
@@ -164,7 +164,7 @@ static struct pairs add_push(struct surfaces *kick, const struct tables *tables,
  * The derivative of liquid_advance(), but for the small terms that its midpoint adds. `change` is
  * the slope of the drive, or NULL for unknowns that have stopped moving the cup.
  */
-static void advance(struct surfaces *slopes, const struct tables *tables, const struct instant *now,
+static void advance(struct surfaces *slopes, const struct tables *tables, const struct moment *now,
                     const struct drives *change, float *walls, int width)
 {
     struct surfaces end = *slopes, middle;
@@ -192,10 +192,10 @@ static void advance(struct surfaces *slopes, const struct tables *tables, const 
     }
 }
 
-static struct instant instant_of(const struct sample *sample, const struct liquid *liquid)
+static struct moment instant_of(const struct sample *sample, const struct liquid *liquid)
 {
     struct liquid_drive drive = optimal_drive(sample->value);
-    struct instant now;
+    struct moment now;
     now.drive = (struct drives){all_of(drive.side), all_of(drive.tilt_rate),
                                 all_of(drive.tilt_accel), all(drive.axial - GRAVITY)};
     for (int n = 0; n < SHAPES; n++) {
@@ -239,7 +239,7 @@ void optimal_liquid_slopes(struct problem *problem)
         struct drives changes[SPAN_POINTS * JOINTS / LANES + 2];
         find_drive_slopes(problem, i, moving * LANES, felt - moving, changes);
         for (int pitch = 0; pitch < PITCHES; pitch++) {
-            struct instant now =
+            struct moment now =
                 instant_of(&problem->samples[i], &history[pitch * problem->count + i]);
             float *walls = problem->walls[pitch].by_unknown + i * WALL_PARTS * width;
             for (int v = 0; v < felt; v++)

@@ -185,7 +185,7 @@ double optimal_excess_cost(const struct program *program)
 }
 
 void optimal_program_init(struct program *program, const struct problem *problem,
-                          const struct limits *limits)
+                          const struct bounds *limits)
 {
     int size = curve_unknowns(&problem->curve) + EXTRA_UNKNOWNS, cuts = 40 * size;
     *program = (struct program){.problem = problem,

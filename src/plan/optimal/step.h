@@ -6,7 +6,7 @@
 
 struct program {
     const struct problem *problem;
-    const struct limits *limits;
+    const struct bounds *limits;
     int size; /* unknowns */
     struct qp *qp;
     struct cuts cuts; /* between steps, those that bound; a row's tag is its place here */
@@ -18,7 +18,7 @@ struct program {
 };
 
 void optimal_program_init(struct program *program, const struct problem *problem,
-                          const struct limits *limits);
+                          const struct bounds *limits);
 void optimal_program_free(struct program *program);
 
 /*
