@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "devices/budget.h"
 
 enum { BUS_PRIORITY = 70, SAMPLES_QUEUED = 512, TIMED_READS = 12 };
 
@@ -13,30 +12,30 @@ static const double reopen_interval = 0.25; /* s */
 
 static bool is_arm(const struct bus *bus)
 {
-    return bus->plan.driver->device == DEVICE_ARM;
+    return bus->place.driver->device == DEVICE_ARM;
 }
 
 /* The mask of this bus's joints that have torque. */
 static unsigned with_torque(const struct bus *bus)
 {
     unsigned mask = 0;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MAX_JOINTS; j++)
         mask |= (unsigned)bus->state.reading.joints[j].torque_on << j;
-    return mask & bus->plan.place.joints;
+    return mask & bus->place.joints;
 }
 
 /* Gives the mask of joints that answered. */
 static unsigned read_arm(struct bus *bus, struct bus_tally *tally)
 {
     struct joint_reading *joints = bus->state.reading.joints;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MAX_JOINTS; j++)
         joints[j].fresh = false;
     double start = clock_now();
-    bus->plan.driver->arm.read(bus->device, &bus->state.reading, tally);
+    bus->place.driver->arm.read(bus->device, &bus->state.reading, tally);
     bus->state.round_trip = (float)(clock_now() - start);
     unsigned answered = 0;
     double heard = 0;
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < MAX_JOINTS; j++) {
         answered |= (unsigned)joints[j].fresh << j;
         heard = greater(heard, joints[j].time);
     }
@@ -47,7 +46,7 @@ static unsigned read_arm(struct bus *bus, struct bus_tally *tally)
 /* The quickest whole read: a busy computer makes some slow, a slow adapter all of them. */
 static bool time_reads(struct bus *bus, double *quickest, struct error *error)
 {
-    const struct bus_place *place = &bus->plan.place;
+    const struct bus_place *place = &bus->place;
     unsigned answered = 0;
     *quickest = INFINITY;
     for (int i = 0; i < TIMED_READS || (i < 4 * TIMED_READS && !isfinite(*quickest)); i++) {
@@ -55,7 +54,7 @@ static bool time_reads(struct bus *bus, double *quickest, struct error *error)
         if (answered == place->joints)
             *quickest = lesser(*quickest, bus->state.round_trip);
     }
-    for (int j = 0; j < JOINTS && !isfinite(*quickest); j++)
+    for (int j = 0; j < MAX_JOINTS && !isfinite(*quickest); j++)
         if (place->joints & ~answered & 1U << j)
             return FAIL(error, STATUS_RIG_FAULT,
                         "%s (id %d) on %s gives no usable position. Check its cable and supply, "
@@ -65,30 +64,30 @@ static bool time_reads(struct bus *bus, double *quickest, struct error *error)
     return true;
 }
 
-bool bus_open(struct bus *bus, const struct bus_plan *plan, struct notes *notes,
+bool bus_open(struct bus *bus, const struct bus_place *place, struct notes *notes,
               struct error *error)
 {
-    *bus = (struct bus){.plan = *plan};
+    *bus = (struct bus){.place = *place};
     latest_init(&bus->order, sizeof(struct bus_order));
     latest_init(&bus->report, sizeof(struct bus_report));
-    latest_init(&bus->refusal, sizeof(struct error));
+    pthread_mutex_init(&bus->refusal_lock, NULL);
     ring_init(&bus->samples, sizeof(struct imu_sample), SAMPLES_QUEUED);
     sem_init(&bus->wake, 0, 0);
-    if (!budget_check(plan, 0, error))
+    if (!budget_check(place, 0, error))
         return false;
-    bus->device = plan->driver->open(&bus->plan.place, error);
+    bus->device = place->driver->open(&bus->place, error);
     if (!bus->device)
         return false;
 
     double measured = 0;
-    if (is_arm(bus) && !(time_reads(bus, &measured, error) && budget_check(plan, measured, error)))
+    if (is_arm(bus) && !(time_reads(bus, &measured, error) && budget_check(place, measured, error)))
         return false;
     char trip[48] = "";
     if (measured > 0)
         snprintf(trip, sizeof trip, ", round trip %.1f ms", 1e3 * measured);
-    notes_add(notes, "%s: %s on %s, %.0f %% busy%s", device_name(plan->driver->device),
-              plan->driver->name, plan->place.port, 100 * budget_load(plan, measured), trip);
-    const char *caution = plan->driver->caution ? plan->driver->caution(&plan->place) : NULL;
+    notes_add(notes, "%s: %s on %s, %.0f %% busy%s", device_name(place->driver->device),
+              place->driver->name, place->port, 100 * budget_load(place, measured), trip);
+    const char *caution = place->driver->caution ? place->driver->caution(place) : NULL;
     if (caution && !strstr(notes->text, caution))
         notes_add(notes, "%s", caution);
     latest_put(&bus->report, &bus->state);
@@ -99,7 +98,7 @@ bool bus_open(struct bus *bus, const struct bus_plan *plan, struct notes *notes,
 static bool reopen(struct bus *bus)
 {
     if (!bus->device && clock_now() >= bus->retry_at) {
-        bus->device = bus->plan.driver->open(&bus->plan.place, &(struct error){0});
+        bus->device = bus->place.driver->open(&bus->place, &(struct error){0});
         bus->retry_at = clock_now() + reopen_interval;
     }
     return bus->device;
@@ -112,7 +111,7 @@ static void account(struct bus *bus, const struct bus_tally *tally)
     if (!tally->gone)
         return;
     /* While it stays open, the adapter would come back under another name. */
-    bus->plan.driver->close(bus->device);
+    bus->place.driver->close(bus->device);
     bus->device = NULL;
     bus->engaged = false;
     bus->retry_at = clock_now() + reopen_interval;
@@ -122,18 +121,19 @@ static void engage(struct bus *bus)
 {
     struct error error;
     if (bus->device)
-        bus->engaged = bus->plan.driver->arm.engage(bus->device, &error);
+        bus->engaged = bus->place.driver->arm.engage(bus->device, &error);
     else
         error_set(&error, STATUS_RIG_FAULT, "%s is unplugged, or its servos have no power.",
-                  bus->plan.place.port);
+                  bus->place.port);
     bus->state.refused = !bus->engaged;
-    if (bus->state.refused)
-        latest_put(&bus->refusal, &error);
+    pthread_mutex_lock(&bus->refusal_lock);
+    bus->refusal = bus->engaged ? (struct error){0} : error;
+    pthread_mutex_unlock(&bus->refusal_lock);
 }
 
 static void obey(struct bus *bus, const struct bus_order *order, struct bus_tally *tally)
 {
-    const struct arm_ops *arm = &bus->plan.driver->arm;
+    const struct arm_ops *arm = &bus->place.driver->arm;
     if (order->torque == TORQUE_DRIVE && bus->engaged)
         arm->write(bus->device, &order->goals, tally);
     if (order->torque == TORQUE_OFF && (bus->engaged || with_torque(bus))) {
@@ -188,7 +188,7 @@ static void *serve_imu(void *context)
         }
         struct imu_sample samples[DRIVER_SAMPLES_MAX];
         struct bus_tally tally = {0};
-        int count = bus->plan.driver->imu.read(bus->device, samples, &tally);
+        int count = bus->place.driver->imu.read(bus->device, samples, &tally);
         for (int i = 0; i < count; i++)
             ring_push(&bus->samples, &samples[i]);
         account(bus, &tally);
@@ -205,7 +205,7 @@ bool bus_start(struct bus *bus, struct error *error)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (failure)
         return FAIL(error, STATUS_RIG_FAULT, "No thread can be started for %s: %s.",
-                    bus->plan.place.port, strerror(failure));
+                    bus->place.port, strerror(failure));
     bus->running = true;
     pthread_setname_np(bus->thread, is_arm(bus) ? "arm-bus" : "imu-bus");
     pthread_setschedparam(bus->thread, SCHED_FIFO, &(struct sched_param){BUS_PRIORITY});
@@ -225,10 +225,9 @@ void bus_close(struct bus *bus)
     if (bus->running)
         pthread_join(bus->thread, NULL);
     if (bus->device)
-        bus->plan.driver->close(bus->device);
+        bus->place.driver->close(bus->device);
     sem_destroy(&bus->wake);
     ring_free(&bus->samples);
-    latest_free(&bus->refusal);
     latest_free(&bus->report);
     latest_free(&bus->order);
 }

@@ -24,10 +24,12 @@ struct bus_report {
 };
 
 struct bus {
-    struct bus_plan plan;
+    struct bus_place place;
 
     /* Between the two sides. */
-    struct latest order, report, refusal;
+    struct latest order, report;
+    struct error refusal;         /* the last of torque */
+    pthread_mutex_t refusal_lock; /* any client may ask; the tick never does */
     struct ring samples;
     atomic_int bad_frames;
     atomic_bool unplugged, stopping;
@@ -44,7 +46,7 @@ struct bus {
 };
 
 /* Opens the device and checks that the bus can carry its rate. Close it whatever this gives. */
-bool bus_open(struct bus *bus, const struct bus_plan *plan, struct notes *notes,
+bool bus_open(struct bus *bus, const struct bus_place *place, struct notes *notes,
               struct error *error);
 bool bus_start(struct bus *bus, struct error *error);
 

@@ -10,7 +10,7 @@
 #include "devices/serial.h"
 #include "model/rig.h"
 
-enum { DEVICE_BUSES_MAX = JOINTS, DRIVER_SAMPLES_MAX = 32 };
+enum { DEVICE_BUSES_MAX = MAX_JOINTS, DRIVER_SAMPLES_MAX = 32 };
 
 /*
  * A silent joint may be only mute, and must brake with the rest. After this long it gets no more
@@ -38,6 +38,7 @@ struct bus_tally {
 struct arm_reading {
     struct joint_reading joints[MAX_JOINTS];
     enum grip grip;
+    double low[MAX_JOINTS], high[MAX_JOINTS]; /* the limits that a device keeps, rad; else both 0 */
 };
 
 struct arm_ops {
@@ -46,7 +47,7 @@ struct arm_ops {
      * others are left alone. `held_goal` is the servo's own goal, needed while torque is on.
      */
     void (*read)(void *self, struct arm_reading *reading, struct bus_tally *tally);
-    /* Sends goals, kept inside the device's own limits. Called only while engaged. */
+    /* Sends goals, kept inside the device's own limits. Called only while engaged, with no NaN. */
     void (*write)(void *self, const struct joint_state *goals, struct bus_tally *tally);
     /* Checks, goal = position, torque on, read back. Where torque is on it keeps the goal. */
     bool (*engage)(void *self, struct error *error);
@@ -116,18 +117,20 @@ struct driver {
 
 /* Ends with NULL. */
 extern const struct driver *const drivers[];
-
-/* One bus of a rig. */
-struct bus_plan {
-    const struct driver *driver;
-    struct bus_place place;
-};
+extern const struct driver feetech_driver, dynamixel_driver, modbus_arm_driver;
+extern const struct driver witmotion_driver, hipnuc_driver, modbus_imu_driver;
 
 enum { RIG_BUSES_MAX = DEVICE_BUSES_MAX + 1 };
 
 /* The rig's buses, the arm's first. Gives how many, or -1 if a driver is unknown. */
-int drivers_plan(const struct rig *rig, const struct device_settings *devices,
-                 struct bus_plan plans[RIG_BUSES_MAX], struct error *error);
+int drivers_place(const struct rig *rig, const struct device_settings *devices,
+                  struct bus_place places[RIG_BUSES_MAX], struct error *error);
+
+/* Whether a bus can carry its rate. `measured` is the time of one read, s, or 0. */
+bool budget_check(const struct bus_place *place, double measured, struct error *error);
+
+/* The share of its time that the bus is busy. */
+double budget_load(const struct bus_place *place, double measured);
 
 bool port_is_tcp(const char *port);
 

@@ -5,12 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "devices/dynamixel/driver.h"
-#include "devices/feetech/driver.h"
-#include "devices/hipnuc/driver.h"
-#include "devices/modbus/driver.h"
-#include "devices/witmotion/driver.h"
-
 const struct driver *const drivers[] = {
     &feetech_driver,
     &dynamixel_driver,
@@ -60,32 +54,28 @@ static const struct driver *find_driver(enum device device, const char *name, st
     return NULL;
 }
 
-static int plan_device(enum device device, const struct port_settings *link, struct bus_place whole,
-                       struct bus_plan *plans, struct error *error)
+static int place_device(enum device device, const struct port_settings *link,
+                        struct bus_place whole, struct bus_place *places, struct error *error)
 {
     if (strcasecmp(link->driver, "none") == 0)
         return 0;
-    const struct driver *driver = find_driver(device, link->driver, error);
-    if (!driver)
+    whole.driver = find_driver(device, link->driver, error);
+    if (!whole.driver)
         return -1;
     snprintf(whole.port, sizeof whole.port, "%s", link->port);
-    whole.driver = driver;
     whole.baud = link->baud;
-    whole.joints = device == DEVICE_ARM ? ALL_JOINTS : 0;
-    struct bus_place places[DEVICE_BUSES_MAX] = {whole};
-    int count = driver->layout ? driver->layout(places) : 1;
-    for (int i = 0; i < count; i++)
-        plans[i] = (struct bus_plan){driver, places[i]};
-    return count;
+    whole.joints = device == DEVICE_ARM ? robot_all_joints(&whole.rig->robot) : 0;
+    places[0] = whole;
+    return whole.driver->layout ? whole.driver->layout(places) : 1;
 }
 
-int drivers_plan(const struct rig *rig, const struct device_settings *devices,
-                 struct bus_plan plans[RIG_BUSES_MAX], struct error *error)
+int drivers_place(const struct rig *rig, const struct device_settings *devices,
+                  struct bus_place places[RIG_BUSES_MAX], struct error *error)
 {
     struct bus_place whole = {.rig = rig, .devices = devices};
-    int arms = plan_device(DEVICE_ARM, &devices->arm.link, whole, plans, error);
+    int arms = place_device(DEVICE_ARM, &devices->arm.link, whole, places, error);
     if (arms < 0 || !rig->imu.fitted)
         return arms;
-    int imus = plan_device(DEVICE_IMU, &devices->imu.link, whole, plans + arms, error);
+    int imus = place_device(DEVICE_IMU, &devices->imu.link, whole, places + arms, error);
     return imus < 0 ? -1 : arms + imus;
 }

@@ -16,7 +16,6 @@ struct hardware {
     struct device_settings devices;
     struct bus buses[RIG_BUSES_MAX];
     int bus_count;
-    atomic_int refusing; /* the bus that last refused torque */
 
     /* The tick's own. */
     struct bus_order order;
@@ -50,16 +49,14 @@ static void read_arm(struct hardware *hardware, struct bus *bus, double now,
                      struct sensors *sensors)
 {
     const struct bus_report *report = latest_get(&bus->report);
-    for (int j = 0; j < JOINTS; j++)
-        if (bus->plan.place.joints & 1U << j)
+    for (int j = 0; j < MAX_JOINTS; j++)
+        if (bus->place.joints & 1U << j)
             read_joint(hardware, j, report, now, sensors);
-    if (report->refused)
-        atomic_store(&hardware->refusing, (int)(bus - hardware->buses));
     struct bus_health *health = &sensors->buses[DEVICE_ARM];
     health->round_trip = fmaxf(health->round_trip, report->round_trip);
 
     /* With no gripper the user fixes the cup, and says so with `grip`. */
-    if (bus->plan.driver->arm.jaws && hardware->devices.arm.gripper.id)
+    if (bus->place.driver->arm.jaws && hardware->devices.arm.gripper.id)
         sensors->grip = report->reading.grip;
     else
         sensors->grip = hardware->order.jaws == JAWS_CLOSE ? GRIP_HOLDING : GRIP_OPEN;
@@ -85,7 +82,7 @@ static void hardware_read(struct plant *plant, double now, struct sensors *senso
     sensors->imu_count = 0;
     for (int i = 0; i < hardware->bus_count; i++) {
         struct bus *bus = &hardware->buses[i];
-        enum device device = bus->plan.driver->device;
+        enum device device = bus->place.driver->device;
         sensors->buses[device].bad_frames += (uint16_t)atomic_exchange(&bus->bad_frames, 0);
         sensors->buses[device].unplugged |= atomic_load(&bus->unplugged);
         if (device == DEVICE_ARM)
@@ -108,21 +105,26 @@ static void hardware_write(struct plant *plant, double now, const struct goals *
     }
     hardware->last_jaws = goals->jaws;
     order->goals = goals->joints;
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < hardware->rig.robot.joint_count; j++) {
         order->goals.angle[j] -= hardware->devices.arm.trim[j];
-        if (order->torque == TORQUE_DRIVE && !isfinite(order->goals.angle[j]))
+        if (order->torque == TORQUE_DRIVE &&
+            !isfinite(order->goals.angle[j] + order->goals.speed[j]))
             order->torque = TORQUE_LEAVE;
     }
     for (int i = 0; i < hardware->bus_count; i++)
-        if (hardware->buses[i].plan.driver->device == DEVICE_ARM)
+        if (hardware->buses[i].place.driver->device == DEVICE_ARM)
             bus_send(&hardware->buses[i], order);
 }
 
 static void hardware_explain(struct plant *plant, struct error *error)
 {
     struct hardware *hardware = (struct hardware *)plant;
-    struct bus *bus = &hardware->buses[atomic_load(&hardware->refusing)];
-    *error = *(const struct error *)latest_get(&bus->refusal);
+    for (struct bus *bus = hardware->buses; bus < hardware->buses + hardware->bus_count; bus++) {
+        pthread_mutex_lock(&bus->refusal_lock);
+        if (bus->refusal.status != STATUS_PASS)
+            *error = bus->refusal;
+        pthread_mutex_unlock(&bus->refusal_lock);
+    }
 }
 
 static void hardware_close(struct plant *plant)
@@ -135,19 +137,19 @@ static void hardware_close(struct plant *plant)
 
 static bool open_buses(struct hardware *hardware, struct notes *notes, struct error *error)
 {
-    struct bus_plan plans[RIG_BUSES_MAX];
-    int count = drivers_plan(&hardware->rig, &hardware->devices, plans, error);
+    struct bus_place places[RIG_BUSES_MAX];
+    int count = drivers_place(&hardware->rig, &hardware->devices, places, error);
     if (count < 0)
         return false;
-    if (count == 0 || plans[0].driver->device != DEVICE_ARM)
+    if (count == 0 || places[0].driver->device != DEVICE_ARM)
         return FAIL(error, STATUS_RIG_FAULT,
                     "The rig \"%s\" has no arm.driver, so it can only be simulated. Use --plant "
                     "sim, or another --rig.",
                     hardware->rig.name);
     for (int i = 0; i < count; i++) {
         hardware->bus_count++;
-        if (!bus_open(&hardware->buses[i], &plans[i], notes, error)) {
-            error_prefix(error, "%s: ", device_name(plans[i].driver->device));
+        if (!bus_open(&hardware->buses[i], &places[i], notes, error)) {
+            error_prefix(error, "%s: ", device_name(places[i].driver->device));
             return false;
         }
     }
@@ -163,8 +165,8 @@ static enum jaws guess_bracket(struct hardware *hardware)
     bool holding = true, away = false;
     for (struct bus *bus = hardware->buses; bus < hardware->buses + hardware->bus_count; bus++) {
         const struct bus_report *report = latest_get(&bus->report);
-        for (int j = 0; j < JOINTS; j++) {
-            if (!(bus->plan.place.joints & 1U << j))
+        for (int j = 0; j < MAX_JOINTS; j++) {
+            if (!(bus->place.joints & 1U << j))
                 continue;
             double angle = report->reading.joints[j].angle + hardware->devices.arm.trim[j];
             holding &= report->reading.joints[j].torque_on;
@@ -197,10 +199,10 @@ struct plant *hardware_open(const struct rig *rig, const struct device_settings 
 
 bool hardware_absent(const struct rig *rig, const struct device_settings *devices)
 {
-    struct bus_plan plans[RIG_BUSES_MAX];
-    int count = drivers_plan(rig, devices, plans, &(struct error){0});
+    struct bus_place places[RIG_BUSES_MAX];
+    int count = drivers_place(rig, devices, places, &(struct error){0});
     for (int i = 0; i < count; i++) {
-        const char *port = plans[i].place.port;
+        const char *port = places[i].port;
         if (port_is_tcp(port) || access(port, F_OK) == 0 || errno != ENOENT)
             return false;
     }

@@ -83,28 +83,34 @@ static void ask_for_low_latency(int fd)
     ioctl(fd, TIOCSSERIAL, &info);
 }
 
+static bool lock(int fd)
+{
+    if (flock(fd, LOCK_EX | LOCK_NB) == 0)
+        return true;
+    errno = EBUSY;
+    return false;
+}
+
 /*
- * The lock comes first, as sp_open() would disturb a port that is in use. A pseudo-terminal gets
- * no TIOCEXCL, which there would outlive a program that is killed. Sets errno on failure.
+ * The lock is tried first, as sp_open() would disturb a port that is in use. It then moves to the
+ * library's descriptor, since from 0.1.2 the library asks for it too. A pseudo-terminal gets no
+ * TIOCEXCL, which there would outlive a program that is killed. Sets errno on failure.
  */
 static bool take(struct serial *serial)
 {
     char real[PATH_MAX];
     if (!realpath(serial->path, real))
         return false;
-    serial->lock = open(real, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-    if (serial->lock < 0 || !isatty(serial->lock))
+    serial->fd = open(real, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+    if (serial->fd < 0 || !isatty(serial->fd) || !lock(serial->fd))
         return false;
-    if (flock(serial->lock, LOCK_EX | LOCK_NB) != 0) {
-        errno = EBUSY;
-        return false;
-    }
-    serial->fd = serial->lock;
     if (strncmp(real, "/dev/pts/", strlen("/dev/pts/")) == 0)
         return true;
+    close(serial->fd);
+    serial->fd = -1;
     if (sp_get_port_by_name(real, &serial->port) != SP_OK ||
         sp_open(serial->port, SP_MODE_READ_WRITE) != SP_OK ||
-        sp_get_port_handle(serial->port, &serial->fd) != SP_OK)
+        sp_get_port_handle(serial->port, &serial->fd) != SP_OK || !lock(serial->fd))
         return false;
     ask_for_low_latency(serial->fd);
     return ioctl(serial->fd, TIOCEXCL) == 0;
@@ -113,7 +119,7 @@ static bool take(struct serial *serial)
 bool serial_open(struct serial *serial, const char *path, struct serial_format format,
                  struct error *error)
 {
-    *serial = (struct serial){.fd = -1, .lock = -1, .format = format};
+    *serial = (struct serial){.fd = -1, .format = format};
     snprintf(serial->path, sizeof serial->path, "%s", path);
     bool opened = take(serial) ? configure(serial, error) : refuse(path, errno, error);
     if (!opened)
@@ -127,11 +133,11 @@ void serial_close(struct serial *serial)
         ioctl(serial->fd, TIOCNXCL);
         sp_close(serial->port);
         sp_free_port(serial->port);
+    } else if (serial->fd >= 0) {
+        close(serial->fd);
     }
-    if (serial->lock >= 0)
-        close(serial->lock);
     serial->port = NULL;
-    serial->fd = serial->lock = -1;
+    serial->fd = -1;
 }
 
 bool serial_set_baud(struct serial *serial, int baud, struct error *error)

@@ -20,7 +20,6 @@ struct serial {
     int fd; /* does not block */
     struct serial_format format;
     char path[PORT_SIZE];
-    int lock;             /* the descriptor that holds the port against other programs */
     struct sp_port *port; /* NULL for a pseudo-terminal */
 };
 

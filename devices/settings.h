@@ -51,6 +51,7 @@ struct arm_settings {
     char calibration[PORT_SIZE]; /* a LeRobot file or robot id, or empty */
     int gain;                    /* the servos' position gain, in their own units */
     double watchdog;             /* silence after which servos that can do so stop, s; 0 for none */
+    double coast;                /* for how long servos keep their speed if no goal comes, s */
     struct gripper_settings gripper;
     struct modbus_arm modbus;
 };

@@ -6,8 +6,9 @@
 
 #include "devices/chain/line.h"
 #include "devices/driver.h"
+#include "devices/ramp.h"
 
-enum { GRIPPER = JOINTS, TICKS_PER_TURN = 4096, MIRROR_SIZE = 160, NEEDS_MAX = 20 };
+enum { GRIPPER = MAX_JOINTS, TICKS_PER_TURN = 4096, MIRROR_SIZE = 160, NEEDS_MAX = 24 };
 
 #define TICK (2 * M_PI / TICKS_PER_TURN) /* rad */
 
@@ -40,18 +41,21 @@ struct chain_servo {
     uint8_t registers[MIRROR_SIZE];       /* as last read */
     uint8_t status;                       /* of its last reply */
     struct servo_state state;
-    double sampled; /* when the position was, s */
-    int misses;     /* polls in a row with no usable reply */
-    bool driven;    /* we switched it on, and it has stayed on */
-    bool restarted; /* since then */
+    double sampled;   /* when the position was, s */
+    int misses;       /* polls in a row with no usable reply */
+    bool driven;      /* we switched it on, and it has stayed on */
+    bool restarted;   /* since then */
+    bool primed;      /* we have changed what it keeps in RAM */
+    struct ramp ramp; /* in ticks */
 };
 
 enum need_kind {
-    NEED_STORED = 1,  /* `setup` stores it */
-    NEED_SESSION = 2, /* written before torque comes on, and not stored */
-    NEED_LIMP = 4,    /* changing it would move a joint that holds */
-    NEED_ALWAYS = 8,  /* written even if it has the value */
-    NEED_TRY = 16,    /* some firmware ignores the write */
+    NEED_STORED = 1,   /* `setup` stores it */
+    NEED_SESSION = 2,  /* written before torque comes on, and not stored */
+    NEED_LIMP = 4,     /* changing it would move a joint that holds */
+    NEED_ALWAYS = 8,   /* written even if it has the value */
+    NEED_TRY = 16,     /* some firmware ignores the write */
+    NEED_PARTING = 32, /* written when we leave: other programs count on its power-on value */
 };
 
 /* A value that a register must have. */
@@ -70,12 +74,15 @@ struct needs {
 struct servo_chain;
 
 struct family {
-    const char *rig; /* the built-in rig that it suggests */
-    int gripper_id;  /* of that rig: its last */
+    struct {
+        const char *name;
+        int gripper_id; /* its last */
+    } rigs[2];          /* the built-in ones that a probe may suggest, the smallest first */
     const struct dialect *dialect;
     const int *bauds; /* by their codes; ends with 0 */
     size_t ping_size; /* data in the reply to a ping */
     struct reg_span id, baud, torque, goal;
+    struct reg_span move;     /* the goal together with the speed of the ramp to it */
     struct reg_span lock;     /* 0 while writes are stored; empty if there is none */
     struct reg_span cause;    /* of a fault that is flagged; empty if the flag tells it */
     struct reg_span watchdog; /* empty if there is none */
@@ -85,6 +92,11 @@ struct family {
     const struct reg_span *details; /* one of them each cycle */
 
     void (*interpret)(struct chain_servo *servo);
+    /*
+     * The bytes of `move` for a ramp of `distance` to `goal`, in ticks, at about `*speed` ticks/s,
+     * which may be infinite. It sets that to the speed that the servo will have.
+     */
+    uint64_t (*move_to)(const struct chain_servo *servo, int goal, double distance, double *speed);
     /* In the order of writing. */
     void (*needs)(const struct servo_chain *chain, const struct chain_servo *servo,
                   struct needs *needs);
@@ -156,10 +168,10 @@ bool chain_poll(struct servo_chain *chain);
 
 /* Writes values[i] to each servo i in the mask, in one frame that none answers. */
 void chain_scatter(struct servo_chain *chain, struct reg_span span, unsigned mask,
-                   const int *values);
+                   const uint64_t *values);
 
-/* Clears the watchdogs that we armed, which would trip under the next program to drive the arm. */
-void chain_disarm(struct servo_chain *chain);
+/* Leaves the servos as the next program, such as LeRobot, expects to find them. */
+void chain_leave(struct servo_chain *chain);
 
 /* Writes the values kept in RAM, which limit its effort. */
 bool chain_prime_gripper(struct servo_chain *chain, struct chain_servo *gripper);

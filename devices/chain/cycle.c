@@ -18,6 +18,8 @@ enum { SHARED_MISSES_MAX = 2 };
 static const double top_speed = 15;       /* rad/s */
 static const double leeway = 10 * DEGREE; /* for when it was sampled */
 
+static const double least_lead = 3 * TICK; /* a slower joint has nothing to gain by coasting */
+
 static int widest(const struct reg_span *spans)
 {
     int size = 0;
@@ -30,44 +32,61 @@ double chain_budget(const struct bus_place *place)
 {
     const struct family *family = place->driver->family;
     const struct arm_settings *arm = &place->devices->arm;
-    int driven = JOINTS;
-    for (int j = 0; j < JOINTS; j++)
+    int driven = place->rig->robot.joint_count;
+    for (int j = 0; j < place->rig->robot.joint_count; j++)
         driven += arm->pair_ids[j] != 0;
     int all = driven + (arm->gripper.id != 0), detail = widest(family->details);
-    size_t bytes = line_scatter_bytes(family->dialect, driven, family->goal.size) +
+    size_t bytes = line_scatter_bytes(family->dialect, driven, family->move.size) +
                    line_gather_bytes(family->dialect, all, family->polled.size + PADDING_MAX) +
                    (detail ? line_gather_bytes(family->dialect, all, detail) : 0);
     return serial_wire_time((struct serial_format){.baud = place->baud}, bytes);
 }
 
 void chain_scatter(struct servo_chain *chain, struct reg_span span, unsigned mask,
-                   const int *values)
+                   const uint64_t *values)
 {
     struct packet request =
         packet_request(chain->line.dialect, INSTRUCTION_SYNC_WRITE, BROADCAST_ID, span);
     for (int i = 0; i < chain->count; i++)
         if (mask & 1U << i) {
             packet_append(&request, 1, (uint32_t)chain->servos[i].id);
-            packet_append(&request, span.size, (uint32_t)values[i]);
+            packet_append(&request, span.size, values[i]);
         }
     if (mask)
         line_send(&chain->line, &request);
 }
 
+/* The ramp that passes `angle` in the middle of the coming tick, and goes on at that speed. */
+static struct ramp next_ramp(const struct servo_chain *chain, const struct chain_servo *servo,
+                             double angle, double speed)
+{
+    double now = clock_now(), from = ramp_at(&servo->ramp, now);
+    double period = 1 / chain->place.rig->rate, coast = chain->place.devices->arm.coast;
+    double needed = (angle + speed * period / 2 - servo_angle(servo, from)) / period;
+    if (fabs(speed) * coast < least_lead || needed * speed <= 0)
+        return (struct ramp){from, servo_ticks(servo, angle), INFINITY, now};
+    return (struct ramp){from, servo_ticks(servo, angle + speed * (period / 2 + coast)),
+                         fabs(needed) / TICK, now};
+}
+
 void chain_write(void *self, const struct joint_state *goals, struct bus_tally *tally)
 {
     struct servo_chain *chain = self;
-    int ticks[CHAIN_MAX] = {0};
+    uint64_t moves[CHAIN_MAX] = {0};
     unsigned mask = 0;
     for (int i = 0; i < chain->count; i++) {
-        const struct chain_servo *servo = &chain->servos[i];
-        const struct chain_servo *first = servo->first ? servo->first : servo;
-        if (servo->joint == GRIPPER || !servo->driven)
+        struct chain_servo *servo = &chain->servos[i];
+        struct ramp *ramp = &servo->ramp;
+        int j = servo->joint;
+        if (j == GRIPPER)
             continue;
-        ticks[i] = servo_ticks(first, goals->angle[servo->joint]);
-        mask |= 1U << i;
+        *ramp = servo->first ? servo->first->ramp
+                             : next_ramp(chain, servo, goals->angle[j], goals->speed[j]);
+        moves[i] = chain->family->move_to(servo, (int)ramp->goal, fabs(ramp->goal - ramp->from),
+                                          &ramp->speed);
+        mask |= (unsigned)servo->driven << i;
     }
-    chain_scatter(chain, chain->family->goal, mask, ticks);
+    chain_scatter(chain, chain->family->move, mask, moves);
     tally->gone |= chain->line.gone;
 }
 
@@ -103,7 +122,8 @@ static bool take_position(struct servo_chain *chain, struct chain_servo *servo,
 static bool gather(struct servo_chain *chain, struct reg_span span, bool positions)
 {
     uint8_t ids[CHAIN_MAX] = {0};
-    bool shared = chain->clean && chain->shared_misses < SHARED_MISSES_MAX;
+    bool fits = chain->count * (span.size + SHARE_OVERHEAD) < PACKET_DATA_MAX;
+    bool shared = fits && chain->clean && chain->shared_misses < SHARED_MISSES_MAX;
     for (int i = 0; i < chain->count; i++) {
         ids[i] = (uint8_t)chain->servos[chain->order[i]].id;
         shared &= chain->servos[i].state.shares_replies;
@@ -119,6 +139,7 @@ static bool gather(struct servo_chain *chain, struct reg_span span, bool positio
         bool good = answered & 1U << i;
         if (positions) {
             good = good && take_position(chain, servo, span, &replies[i]);
+            chain->unsettled |= good && servo->misses > 1; /* it may have restarted meanwhile */
             servo->misses = good ? 0 : servo->misses + 1;
         } else if (good) {
             servo_absorb(chain->family, servo, span, &replies[i]);
@@ -216,11 +237,15 @@ void chain_read(void *self, struct arm_reading *reading, struct bus_tally *tally
     tally->bad_frames += !chain_poll(chain);
     const struct chain_servo *end = chain->servos + chain->count;
     for (const struct chain_servo *servo = chain->servos; servo < end; servo++) {
-        if (servo->joint == GRIPPER)
+        int j = servo->joint;
+        if (j == GRIPPER) {
             reading->grip = chain_grip(chain);
-        else if (!servo->first)
+        } else if (!servo->first) {
             report(servo, servo + 1 < end && servo[1].first ? servo + 1 : NULL,
-                   &reading->joints[servo->joint]);
+                   &reading->joints[j]);
+            reading->low[j] = servo_angle(servo, servo->state.low);
+            reading->high[j] = servo_angle(servo, servo->state.high);
+        }
     }
     tally->gone |= chain->line.gone;
 }

@@ -23,7 +23,7 @@ static void add_servo(struct servo_chain *chain, const char *name, int id, int j
 static void list_servos(struct servo_chain *chain)
 {
     const struct arm_settings *arm = &chain->place.devices->arm;
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < chain->place.rig->robot.joint_count; j++) {
         const char *name = chain->place.rig->robot.links[j].name;
         add_servo(chain, name, arm->ids[j], j, NULL);
         if (arm->pair_ids[j])
@@ -64,7 +64,7 @@ struct servo_chain *chain_connect(const struct bus_place *place, struct error *e
 void chain_close(void *self)
 {
     struct servo_chain *chain = self;
-    chain_disarm(chain);
+    chain_leave(chain);
     serial_close(&chain->serial);
     free(chain);
 }
@@ -110,7 +110,7 @@ static bool is_set_up(const struct servo_chain *chain, const struct chain_servo 
                     servo->label, servo->state.model, chain->place.driver->name);
     struct needs needs = servo_needs(chain, servo);
     for (const struct need *need = needs.list; need < needs.list + needs.count; need++)
-        if (!(need->kind & NEED_SESSION) && !need_is_met(need, servo))
+        if (!(need->kind & (NEED_SESSION | NEED_PARTING)) && !need_is_met(need, servo))
             return FAIL(error, STATUS_RIG_FAULT,
                         "%s has %s %u, and the rig needs %u. Run \"spillrig setup\".", servo->label,
                         need->name, servo_register(servo, need->span.address, need->span.size),

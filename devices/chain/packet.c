@@ -10,13 +10,13 @@ uint32_t word_at(const uint8_t *bytes, size_t size)
     return value;
 }
 
-void word_put(uint8_t *bytes, size_t size, uint32_t value)
+void word_put(uint8_t *bytes, size_t size, uint64_t value)
 {
     for (size_t i = 0; i < size; i++)
         bytes[i] = (uint8_t)(value >> 8 * i);
 }
 
-void packet_append(struct packet *packet, size_t size, uint32_t value)
+void packet_append(struct packet *packet, size_t size, uint64_t value)
 {
     assert(packet->count + size <= PACKET_DATA_MAX);
     word_put(packet->data + packet->count, size, value);

@@ -3,16 +3,24 @@
 
 #include "devices/stream/scanner.h"
 
-enum { PACKET_DATA_MAX = 244, FRAME_MAX = 344, BROADCAST_ID = 254, CHAIN_MAX = 11 };
+/* A chain has room for a pair of servos on each of eight joints, and a gripper. */
+enum { PACKET_DATA_MAX = 244, FRAME_MAX = 344, BROADCAST_ID = 254, CHAIN_MAX = 17 };
+
+/* In the shared reply to a fast sync read each servo sends status, id, data and the CRC so far. */
+enum { SHARE_OVERHEAD = 4 };
 
 enum instruction {
     INSTRUCTION_PING = 0x01,
     INSTRUCTION_READ = 0x02,
     INSTRUCTION_WRITE = 0x03,
+    INSTRUCTION_DEFERRED_WRITE = 0x04,
+    INSTRUCTION_ACTION = 0x05, /* carries that out */
     INSTRUCTION_REBOOT = 0x08,
     INSTRUCTION_SYNC_READ = 0x82,
     INSTRUCTION_SYNC_WRITE = 0x83,
     INSTRUCTION_FAST_SYNC_READ = 0x8A,
+    INSTRUCTION_BULK_READ = 0x92,
+    INSTRUCTION_BULK_WRITE = 0x93,
 };
 
 struct packet {
@@ -49,10 +57,10 @@ struct dialect {
     int (*split)(const struct packet *shared, size_t size, struct packet replies[CHAIN_MAX]);
 };
 
-/* Little-endian, of up to four bytes. */
+/* Little-endian. */
 uint32_t word_at(const uint8_t *bytes, size_t size);
-void word_put(uint8_t *bytes, size_t size, uint32_t value);
-void packet_append(struct packet *packet, size_t size, uint32_t value);
+void word_put(uint8_t *bytes, size_t size, uint64_t value);
+void packet_append(struct packet *packet, size_t size, uint64_t value);
 
 /* A request that starts with the span's address and, unless it is a plain write, its size. */
 struct packet packet_request(const struct dialect *dialect, enum instruction instruction, int id,

@@ -5,7 +5,7 @@
 #include "devices/chain/registers.h"
 
 /* Arms number their servos from 1. A ping to all would make them talk over each other. */
-enum { IDS_TO_FIND = 3, IDS_TO_LIST = 12, FEWEST_FOR_AN_ARM = JOINTS };
+enum { IDS_TO_FIND = 3, IDS_TO_LIST = CHAIN_MAX };
 
 static bool anyone_at(struct servo_chain *chain, int baud)
 {
@@ -64,11 +64,11 @@ static void list_servos(struct servo_chain *chain, struct finding *finding)
 
 static void review(const struct servo_chain *chain, struct notes *hints)
 {
-    if (chain->count < FEWEST_FOR_AN_ARM)
+    if (chain->count < MIN_JOINTS)
         notes_add(hints,
                   "An arm needs %d servos. New ones all have id 1: connect one at a time, "
                   "and run \"spillrig setup --servo JOINT\".",
-                  FEWEST_FOR_AN_ARM);
+                  MIN_JOINTS);
     for (int i = 1; i < chain->count; i++) {
         const struct servo_state *a = &chain->servos[i - 1].state, *b = &chain->servos[i].state;
         if (a->model == b->model && strcmp(a->firmware, b->firmware) != 0) {
@@ -89,14 +89,16 @@ bool chain_probe(struct serial *serial, struct finding *finding)
         return false;
     list_servos(&chain, finding);
     review(&chain, &finding->hints);
-    if (chain.count == family->gripper_id - 1 && chain.servos[chain.count - 1].id == chain.count) {
+    bool larger = family->rigs[1].name && chain.count > family->rigs[0].gripper_id;
+    int gripper_id = family->rigs[larger].gripper_id;
+    if (chain.count == gripper_id - 1 && chain.servos[chain.count - 1].id == chain.count) {
         notes_add(&finding->keys, "gripper.id: 0");
         notes_add(&finding->hints,
                   "No gripper answers as id %d, so the cup is taken to sit in a bracket. If there "
                   "is one, check its cable and probe again.",
-                  family->gripper_id);
+                  gripper_id);
     }
     notes_add(&finding->seen, "%d baud, latency %.1f ms", baud, 1e3 * chain.line.latency);
-    finding->rig = family->rig;
+    finding->rig = family->rigs[larger].name;
     return true;
 }

@@ -98,7 +98,7 @@ bool need_is_met(const struct need *need, const struct chain_servo *servo)
     return servo_register(servo, need->span.address, need->span.size) == need->value;
 }
 
-double servo_angle(const struct chain_servo *servo, int ticks)
+double servo_angle(const struct chain_servo *servo, double ticks)
 {
     return (ticks - servo->state.zero) * TICK;
 }

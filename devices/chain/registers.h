@@ -29,7 +29,7 @@ void needs_add(struct needs *needs, const char *name, int address, int size, uin
                unsigned kind);
 bool need_is_met(const struct need *need, const struct chain_servo *servo);
 
-double servo_angle(const struct chain_servo *servo, int ticks);
+double servo_angle(const struct chain_servo *servo, double ticks);
 
 /* Within the servo's own limits, beyond which some clamp a goal and some ignore it. */
 int servo_ticks(const struct chain_servo *servo, double angle);

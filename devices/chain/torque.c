@@ -57,6 +57,7 @@ static bool prime(struct servo_chain *chain, struct chain_servo *servo, bool bea
                   struct error *error)
 {
     struct needs needs = servo_needs(chain, servo);
+    servo->primed = true;
     for (const struct need *need = needs.list; need < needs.list + needs.count; need++) {
         bool met = need_is_met(need, servo);
         if (!(need->kind & NEED_SESSION) || (met && !(need->kind & NEED_ALWAYS)))
@@ -150,30 +151,47 @@ bool chain_engage(void *self, struct error *error)
             return FAIL(error, STATUS_RIG_FAULT,
                         "%s lost its torque as soon as it was switched on. Check the supply.",
                         servos[i].label);
-    for (int i = 0; i < chain->count; i++)
+    for (int i = 0; i < chain->count; i++) {
         servos[i].driven = is_joint(&servos[i]);
+        servos[i].ramp = (struct ramp){.from = servos[i].state.goal};
+    }
     return true;
 }
 
-void chain_disarm(struct servo_chain *chain)
+/* An armed watchdog would trip under the next program to drive the arm. */
+static void disarm(struct servo_chain *chain)
 {
     unsigned mask = 0;
     for (int i = 0; i < chain->count; i++)
         mask |= (unsigned)chain->servos[i].driven << i;
     if (chain->family->watchdog.size)
-        chain_scatter(chain, chain->family->watchdog, mask, (int[CHAIN_MAX]){0});
+        chain_scatter(chain, chain->family->watchdog, mask, (uint64_t[CHAIN_MAX]){0});
+}
+
+/* Jaws that hold something keep their limits: at full effort they would overload and let go. */
+void chain_leave(struct servo_chain *chain)
+{
+    disarm(chain);
+    for (struct chain_servo *servo = chain->servos; servo < chain->servos + chain->count; servo++) {
+        if (!servo->primed || servo->misses || (!is_joint(servo) && chain->grip.grip != GRIP_OPEN))
+            continue;
+        struct needs needs = servo_needs(chain, servo);
+        for (const struct need *need = needs.list; need < needs.list + needs.count; need++)
+            if (need->kind & NEED_PARTING)
+                servo_tell(chain, servo->id, need->span, need->value);
+    }
 }
 
 void chain_release(void *self, struct bus_tally *tally)
 {
     struct servo_chain *chain = self;
     unsigned mask = 0;
-    chain_disarm(chain);
+    disarm(chain);
     for (int i = 0; i < chain->count; i++) {
         chain->servos[i].driven = chain->servos[i].restarted = false;
         mask |= (unsigned)is_joint(&chain->servos[i]) << i;
     }
-    chain_scatter(chain, chain->family->torque, mask, (int[CHAIN_MAX]){0});
+    chain_scatter(chain, chain->family->torque, mask, (uint64_t[CHAIN_MAX]){0});
     chain->unsettled = true;
     tally->gone |= chain->line.gone;
 }

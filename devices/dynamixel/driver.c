@@ -1,5 +1,3 @@
-#include "devices/dynamixel/driver.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -87,9 +85,9 @@ static void list_needs(const struct servo_chain *chain, const struct chain_servo
     needs_add(needs, "reply level", DXL_REPLY_LEVEL, 1, 2, NEED_SESSION);
     if (watches) /* one that has tripped refuses goals until it is cleared */
         needs_add(needs, "watchdog", DXL_WATCHDOG, 1, 0, NEED_SESSION);
-    needs_add(needs, "P gain", DXL_P, 2, arm->gain ? arm->gain : 800, NEED_SESSION | NEED_LIMP);
+    if (arm->gain) /* else it keeps its model's own, as it always does for D */
+        needs_add(needs, "P gain", DXL_P, 2, arm->gain, NEED_SESSION | NEED_LIMP);
     needs_add(needs, "I gain", DXL_I, 2, 0, NEED_SESSION | NEED_LIMP);
-    needs_add(needs, "D gain", DXL_D, 2, 0, NEED_SESSION);
     needs_add(needs, "feed-forward", DXL_FEEDFORWARD, 4, 0, NEED_SESSION);
     needs_add(needs, "profile acceleration", DXL_PROFILE_ACCELERATION, 4, 0, NEED_SESSION);
     uint32_t jaw_profile = timed ? JAW_TIME : JAW_SPEED;
@@ -101,6 +99,25 @@ static void list_needs(const struct servo_chain *chain, const struct chain_servo
     if (watches && !gripper)
         needs_add(needs, "watchdog", DXL_WATCHDOG, 1,
                   (uint32_t)ceil(arm->watchdog / DXL_WATCHDOG_UNIT), NEED_SESSION);
+
+    needs_add(needs, "profile velocity", DXL_PROFILE_VELOCITY, 4, 0, NEED_PARTING);
+    needs_add(needs, "output limit", DXL_GOAL_PWM, 2, servo_register(servo, DXL_PWM_LIMIT, 2),
+              NEED_PARTING);
+}
+
+/* The profile's speed, or its time in ms, and then the goal. A profile of 0 is a jump. */
+static uint64_t move_to(const struct chain_servo *servo, int goal, double distance, double *speed)
+{
+    const double unit = DXL_SPEED_UNIT / TICK, most = INT16_MAX;
+    double word = 0;
+    if (isfinite(*speed) && servo->registers[DXL_DRIVE_MODE] & DXL_TIMED_PROFILE) {
+        word = round(clamp(1e3 * distance / *speed, 1, most));
+        *speed = 1e3 * distance / word;
+    } else if (isfinite(*speed)) {
+        word = round(clamp(*speed / unit, 1, most));
+        *speed = word * unit;
+    }
+    return (uint64_t)word | (uint64_t)goal << 32;
 }
 
 static bool try_offset(struct servo_chain *chain, struct chain_servo *servo, int offset)
@@ -145,8 +162,7 @@ static const struct reg_span details[] = {
 };
 
 static const struct family family = {
-    .rig = "wx250",
-    .gripper_id = 8,
+    .rigs = {{"wx250", 8}, {"vx300s", 9}},
     .dialect = &dynamixel_dialect,
     .bauds = dxl_bauds,
     .ping_size = 3,
@@ -154,12 +170,14 @@ static const struct family family = {
     .baud = {DXL_BAUD, 1},
     .torque = {DXL_TORQUE, 1},
     .goal = {DXL_GOAL, 4},
+    .move = {DXL_PROFILE_VELOCITY, 8},
     .cause = {DXL_HARDWARE_ERROR, 1},
     .watchdog = {DXL_WATCHDOG, 1},
     .table = table,
     .polled = {DXL_PWM, DXL_POSITION + 4 - DXL_PWM},
     .details = details,
     .interpret = interpret,
+    .move_to = move_to,
     .needs = list_needs,
     .align = align,
 };

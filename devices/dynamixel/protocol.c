@@ -4,9 +4,6 @@
 
 enum { AT_ID = 4, AT_LENGTH = 5, AT_BODY = 7, CRC_SIZE = 2, STUFFING = 0xFD, REPLY_CODE = 0x55 };
 
-/* In a shared reply each servo sends status, id, its data and the CRC so far. */
-enum { SHARE_OVERHEAD = 4 };
-
 static const uint8_t header[] = {0xFF, 0xFF, 0xFD, 0x00};
 
 const int dxl_bauds[] = {9600, 57600, 115200, 1000000, 2000000, 3000000, 4000000, 0};

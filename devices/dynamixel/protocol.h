@@ -58,7 +58,8 @@ enum dxl_drive_mode { DXL_REVERSE = 0x01, DXL_TIMED_PROFILE = 0x04, DXL_GOAL_ENA
 
 enum { DXL_POSITION_MODE = 3, DXL_FULL_PWM = 885, DXL_WATCHDOG_TRIPPED = 0xFF };
 
-#define DXL_WATCHDOG_UNIT 0.02 /* s */
+#define DXL_WATCHDOG_UNIT 0.02                 /* s */
+#define DXL_SPEED_UNIT (0.229 * 2 * M_PI / 60) /* rad/s */
 
 /* By baud code; ends with 0. */
 extern const int dxl_bauds[];

@@ -1,5 +1,3 @@
-#include "devices/feetech/driver.h"
-
 #include <stdio.h>
 #include <string.h>
 
@@ -8,9 +6,9 @@
 #include "devices/feetech/protocol.h"
 
 enum {
-    ACCELERATION = 254,      /* the most; it reads 0 again after a brown-out */
     ACCELERATION_UNIT = 100, /* ticks/s^2 */
     TOP_SPEED = 3400,        /* ticks/s */
+    LEAST_SPEED = 50,        /* its firmware goes no slower */
     JAW_SPEED = 1000,
     COARSE_SPEED_UNIT = 50,
     FULL_TORQUE = 1000,
@@ -29,6 +27,27 @@ static uint16_t alarms_in(unsigned status)
 static int signed_word(const struct chain_servo *servo, int address, enum sts_sign bit)
 {
     return sts_signed(servo_register(servo, address, 2), bit);
+}
+
+/* A step under the value that it has at power-on, so that a restart shows. */
+static uint32_t marked_torque(const struct chain_servo *servo)
+{
+    uint32_t most = servo_register(servo, STS_MAX_TORQUE, 2);
+    return most - (most > 0);
+}
+
+static int speed_unit(const struct chain_servo *servo)
+{
+    return servo->registers[STS_PHASE] & STS_FINE_SPEED ? 1 : COARSE_SPEED_UNIT;
+}
+
+/* Goal, a time of 0, and speed. */
+static uint64_t move_to(const struct chain_servo *servo, int goal, double distance, double *speed)
+{
+    (void)distance;
+    long word = lround(clamp(*speed, LEAST_SPEED, TOP_SPEED) / speed_unit(servo));
+    *speed = (double)(word * speed_unit(servo));
+    return (uint64_t)goal | (uint64_t)word << 32;
 }
 
 static void interpret(struct chain_servo *servo)
@@ -53,7 +72,7 @@ static void interpret(struct chain_servo *servo)
     state->voltage = 0.1F * registers[STS_VOLTAGE];
     state->temperature = registers[STS_TEMPERATURE];
     state->alarms = alarms_in(servo->status);
-    if (servo->driven && registers[STS_ACCELERATION] != ACCELERATION)
+    if (servo->driven && servo_register(servo, STS_TORQUE_LIMIT, 2) != marked_torque(servo))
         state->alarms |= ALARM_RESTARTED;
 }
 
@@ -88,15 +107,22 @@ static void list_needs(const struct servo_chain *chain, const struct chain_servo
     if (gripper) /* above any effort of ours, so that a steady grip is no overload */
         needs_add(needs, "overload threshold", STS_OVERLOAD_THRESHOLD, 1, 80, NEED_SESSION);
 
-    /* A cap of 0 turns the servo's own ramp off, from the next write of its acceleration. */
+    /* Its own ramp is off only with both at 0, and the cap acts from the next write of the other.
+     */
     needs_add(needs, "acceleration cap", STS_ACCELERATION_CAP, 1, 0, NEED_SESSION | NEED_TRY);
-    needs_add(needs, "acceleration", STS_ACCELERATION, 1, ACCELERATION, NEED_SESSION | NEED_ALWAYS);
-    int unit = servo->registers[STS_PHASE] & STS_FINE_SPEED ? 1 : COARSE_SPEED_UNIT;
-    needs_add(needs, "speed cap", STS_SPEED_CAP, 2, (gripper ? JAW_SPEED : TOP_SPEED) / unit,
-              NEED_SESSION);
-    uint32_t torque = gripper ? (uint32_t)lround(arm->gripper.effort * FULL_TORQUE)
-                              : servo_register(servo, STS_MAX_TORQUE, 2);
+    needs_add(needs, "acceleration", STS_ACCELERATION, 1, 0, NEED_SESSION | NEED_ALWAYS);
+    needs_add(needs, "speed cap", STS_SPEED_CAP, 2,
+              (gripper ? JAW_SPEED : TOP_SPEED) / speed_unit(servo), NEED_SESSION);
+    uint32_t torque =
+        gripper ? (uint32_t)lround(arm->gripper.effort * FULL_TORQUE) : marked_torque(servo);
     needs_add(needs, "torque limit", STS_TORQUE_LIMIT, 2, torque, NEED_SESSION);
+
+    /* LeRobot sets the gains and the ramp for itself, but not these. */
+    bool zero_is_fastest = servo->registers[STS_PHASE] & STS_ZERO_IS_FASTEST;
+    needs_add(needs, "speed cap", STS_SPEED_CAP, 2,
+              zero_is_fastest ? 0 : TOP_SPEED / speed_unit(servo), NEED_PARTING);
+    needs_add(needs, "torque limit", STS_TORQUE_LIMIT, 2, servo_register(servo, STS_MAX_TORQUE, 2),
+              NEED_PARTING);
 }
 
 static bool load_calibration(struct servo_chain *chain, struct error *error)
@@ -163,19 +189,20 @@ static void advise(const struct chain_servo *servo, struct notes *hints)
 }
 
 static const struct family family = {
-    .rig = "so101",
-    .gripper_id = 6,
+    .rigs = {{"so101", 6}},
     .dialect = &feetech_dialect,
     .bauds = sts_bauds,
     .id = {STS_ID, 1},
     .baud = {STS_BAUD, 1},
     .torque = {STS_TORQUE, 1},
     .goal = {STS_GOAL, 2},
+    .move = {STS_GOAL, 6},
     .lock = {STS_LOCK, 1},
     .table = (const struct reg_span[]){{0, 20}, {20, 20}, {40, 24}, {STS_ACCELERATION_CAP, 1}, {0}},
     .polled = {STS_TORQUE, STS_TEMPERATURE + 1 - STS_TORQUE},
     .details = (const struct reg_span[]){{0}},
     .interpret = interpret,
+    .move_to = move_to,
     .needs = list_needs,
     .prepare = load_calibration,
     .vet = vet,

@@ -4,7 +4,6 @@
 #include "devices/stream/stream.h"
 
 extern const struct stream_family hipnuc_stream;
-extern const struct driver hipnuc_driver;
 
 bool hipnuc_probe(struct serial *serial, struct finding *finding);
 bool hipnuc_set_up(struct serial *serial, const struct bus_place *place, bool apply,

@@ -80,9 +80,9 @@ static bool is_jump(const struct axis *axis, double angle, double time)
 {
     if (axis->time == 0)
         return false;
-    if (axis->flags[AXIS_ENABLED] && !isnan(axis->target))
-        return angle < lesser(axis->angle, axis->target) - JUMP_MARGIN ||
-               angle > greater(axis->angle, axis->target) + JUMP_MARGIN;
+    if (axis->flags[AXIS_ENABLED] && !isnan(axis->ramp.goal))
+        return angle < lesser(axis->angle, axis->ramp.goal) - JUMP_MARGIN ||
+               angle > greater(axis->angle, axis->ramp.goal) + JUMP_MARGIN;
     double reach = axis->top_speed * lesser(time - axis->time, 0.1);
     return fabs(angle - axis->angle) > reach + JUMP_MARGIN;
 }
@@ -116,30 +116,31 @@ static enum reply send_target(struct axis *axis, double goal, double speed)
     double word = lesser(speed, axis->top_speed) * fabs(axis->gear) / map->speed_unit;
     axis->node.values.position = (int32_t)clamp(round(counts), INT32_MIN, INT32_MAX);
     axis->node.values.speed = (uint32_t)clamp(round(word), 1, map->top_speed); /* 0 may mean stop */
-    axis->target = goal;
-    axis->speed = axis->node.values.speed * map->speed_unit / fabs(axis->gear);
-    axis->sent_at = clock_now();
+    double now = clock_now();
+    axis->ramp =
+        (struct ramp){isnan(axis->ramp.goal) ? axis->angle : ramp_at(&axis->ramp, now), goal,
+                      axis->node.values.speed * map->speed_unit / fabs(axis->gear), now};
     return node_write(&axis->node, &map->target);
 }
 
-enum reply axis_move(struct axis *axis, double goal)
+enum reply axis_move(struct axis *axis, double goal, double speed)
 {
-    goal = clamp(goal, lesser(axis->lower, axis->angle), greater(axis->upper, axis->angle));
+    double low = lesser(axis->lower, axis->angle), high = greater(axis->upper, axis->angle);
+    goal = clamp(goal, low, high);
     /*
      * The speed comes from where its own ramp has got to, as a load holds the shaft off that. The
      * measured distance adds a little, to make up for a target that was dropped.
      */
-    double reach = axis->speed * (clock_now() - axis->sent_at);
-    axis->ramp = isnan(axis->target) ? axis->angle
-                                     : clamp(axis->target, axis->ramp - reach, axis->ramp + reach);
-    double speed = fabs(goal - axis->ramp) / (1.5 * axis->period);
-    return send_target(axis, goal, speed + CATCH_UP * fabs(goal - axis->angle));
+    double left = goal - (isnan(axis->ramp.goal) ? axis->angle : ramp_at(&axis->ramp, clock_now()));
+    double lead = left * speed > 0 ? speed * greater(axis->coast - axis->period / 2, 0) : 0;
+    return send_target(axis, clamp(goal + lead, low, high),
+                       fabs(left) / (1.5 * axis->period) + CATCH_UP * fabs(goal - axis->angle));
 }
 
 bool axis_has_far_to_go(const struct axis *axis)
 {
-    double reach = axis->speed * (clock_now() + SHORT_MOVE * axis->period - axis->sent_at);
-    return fabs(axis->target - axis->ramp) > reach;
+    return fabs(axis->ramp.goal - ramp_at(&axis->ramp, clock_now() + SHORT_MOVE * axis->period)) >
+           0;
 }
 
 /* A drive under torque keeps its own goal, where the map can read it or we gave it. */
@@ -150,14 +151,14 @@ static enum reply hold(struct node *node)
     enum reply reply = axis_read_position(axis);
     if (reply != REPLY_GOOD || axis->lost_zero)
         return reply != REPLY_GOOD ? reply : REPLY_REFUSED;
-    double own = axis->target, counts = 0;
+    double own = axis->ramp.goal, counts = 0;
     if (axis->flags[AXIS_ENABLED] && map_has(&map->commanded)) {
         reply = node_read(node, &map->commanded, &counts);
         own = angle_of(axis, counts, map->target_counts);
     }
     bool keeps = axis->flags[AXIS_ENABLED] && fabs(own - axis->angle) < LONGEST_SAG;
     double goal = keeps ? own : axis->angle;
-    axis->ramp = goal;
+    axis->ramp = (struct ramp){goal, goal, 0, 0};
     return reply == REPLY_GOOD ? send_target(axis, goal, 0) : reply;
 }
 
@@ -175,7 +176,8 @@ void axis_init(struct axis *axis, struct modbus_link *link, const struct bus_pla
         .upper = rig->robot.links[joint].upper - arm->trim[joint],
         .top_speed = 1.5 * rig->robot.limits.speed[joint], /* room to correct and to brake */
         .period = 1 / rig->rate,
-        .target = NAN,
+        .coast = arm->coast,
+        .ramp.goal = NAN,
     };
     axis->node.hold = hold;
 }

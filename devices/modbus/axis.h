@@ -2,20 +2,20 @@
 #pragma once
 
 #include "devices/modbus/node.h"
+#include "devices/ramp.h"
 
 enum axis_flag { AXIS_ENABLED, AXIS_FAULT, AXIS_RESTARTED, AXIS_FLAGS };
 
 struct axis {
     struct node node; /* first, so that its `hold` can find the axis */
     const struct drive_map *map;
-    double gear, zero;     /* as in struct modbus_arm */
-    double lower, upper;   /* of the joint, in the drive's own angle, rad */
-    double top_speed;      /* of the joint, rad/s */
-    double period;         /* between targets, s */
-    double angle, time;    /* the last good reading; its time is 0 before the first */
-    double target;         /* the drive's own, as far as is known, rad; else NaN */
-    double speed, sent_at; /* of that target, rad/s and s */
-    double ramp;           /* how far the drive had got, by reckoning, when it was sent, rad */
+    double gear, zero;   /* as in struct modbus_arm */
+    double lower, upper; /* of the joint, in the drive's own angle, rad */
+    double top_speed;    /* of the joint, rad/s */
+    double period;       /* between targets, s */
+    double angle, time;  /* the last good reading; its time is 0 before the first */
+    double coast;        /* s */
+    struct ramp ramp;    /* its goal is NaN while the drive's own is not known */
     bool flags[AXIS_FLAGS];
     bool has_reported; /* a reading to the bus, since it was opened */
     bool missed;       /* its last poll */
@@ -37,8 +37,8 @@ bool axis_flag_is_apart(const struct drive_map *map, enum axis_flag flag);
 enum reply axis_read_position(struct axis *axis);
 enum reply axis_read_flag(struct axis *axis, enum axis_flag flag);
 
-/* Starts a move that would end half a period after the next is sent, so that it never pauses. */
-enum reply axis_move(struct axis *axis, double goal);
+/* Starts a move that would pass `goal` half a period after the next is sent, and coast on. */
+enum reply axis_move(struct axis *axis, double goal, double speed);
 
 /* Whether, by reckoning, its last move will outlast the next few periods. */
 bool axis_has_far_to_go(const struct axis *axis);

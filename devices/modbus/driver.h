@@ -3,8 +3,6 @@
 
 #include "devices/driver.h"
 
-extern const struct driver modbus_arm_driver, modbus_imu_driver;
-
 bool modbus_arm_probe(struct serial *serial, struct finding *finding);
 bool modbus_imu_probe(struct serial *serial, struct finding *finding);
 

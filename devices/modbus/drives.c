@@ -39,7 +39,7 @@ static int layout(struct bus_place places[DEVICE_BUSES_MAX])
 {
     struct bus_place whole = places[0];
     int count = 0;
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < whole.rig->robot.joint_count; j++) {
         const char *port = modbus_port_of(&whole.devices->arm, j);
         int bus = 0;
         while (bus < count && strcmp(places[bus].port, port) != 0)
@@ -132,7 +132,7 @@ static void *open_drives(const struct bus_place *place, struct error *error)
 {
     struct drives *self = allocated(calloc(1, sizeof *self));
     self->map = &place->devices->arm.modbus.map;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MAX_JOINTS; j++)
         if (place->joints & 1U << j) {
             axis_init(&self->axes[self->count], &self->link, place, j);
             self->nodes[self->count] = &self->axes[self->count].node;
@@ -182,19 +182,20 @@ static void read_joint(struct axis *axis, struct joint_reading *joint, struct bu
     bool good = link_tally(axis_read_position(axis), tally);
     axis->missed = !good;
     /* Our last target reached it as it woke, and means somewhere else in its new counts. */
-    if (axis->lost_zero && !isnan(axis->target)) {
-        axis->target = NAN;
+    if (axis->lost_zero && !isnan(axis->ramp.goal)) {
+        axis->ramp.goal = NAN;
         node_run(&axis->node, &axis->map->stop, &(struct error){0});
     }
     if (!good)
         return;
-    *joint = (struct joint_reading){.time = axis->lost_zero ? clock_now() : axis->time,
-                                    .angle = axis->angle,
-                                    .held_goal = isnan(axis->target) ? axis->angle : axis->target,
-                                    .load = NAN,
-                                    .voltage = NAN,
-                                    .temperature = NAN,
-                                    .fresh = true};
+    *joint =
+        (struct joint_reading){.time = axis->lost_zero ? clock_now() : axis->time,
+                               .angle = axis->angle,
+                               .held_goal = isnan(axis->ramp.goal) ? axis->angle : axis->ramp.goal,
+                               .load = NAN,
+                               .voltage = NAN,
+                               .temperature = NAN,
+                               .fresh = true};
 }
 
 static void read_drives(void *context, struct arm_reading *reading, struct bus_tally *tally)
@@ -218,9 +219,10 @@ static void write_drives(void *context, const struct joint_state *goals, struct 
     struct drives *self = context;
     for (int i = 0; i < self->count && !tally->gone; i++) {
         struct axis *axis = &self->axes[i];
+        int j = self->joints[i];
         axis->given_up |= axis->missed && clock_now() - axis->time > LONGEST_SILENCE;
         if (axis->flags[AXIS_ENABLED] && !axis->lost_zero && !axis->given_up)
-            link_tally(axis_move(axis, goals->angle[self->joints[i]]), tally);
+            link_tally(axis_move(axis, goals->angle[j], goals->speed[j]), tally);
     }
     self->last_goal = clock_now();
 }
@@ -283,7 +285,7 @@ static void release(void *context, struct bus_tally *tally)
     self->last_goal = 0;
     for (int i = 0; i < self->count; i++) {
         tally->bad_frames += !node_run(self->nodes[i], &self->map->disable, &(struct error){0});
-        self->axes[i].target = NAN;
+        self->axes[i].ramp.goal = NAN;
     }
 }
 

@@ -61,7 +61,7 @@ static bool is_new_mks(struct serial *serial, int unit, struct finding *finding)
 static unsigned scan(struct modbus_link *link, const struct known **family, struct finding *finding)
 {
     unsigned found = 0;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MAX_JOINTS; j++)
         for (size_t i = 0; i < COUNT_OF(drives) && !(found >> j & 1); i++)
             if (identify(link, j + 1, &drives[i], finding) ||
                 (drives[i].mark.input && link->timing.format.baud == MKS_FACTORY_BAUD &&
@@ -78,7 +78,7 @@ static void note_arm(const struct modbus_link *link, const struct known *family,
     finding->rig = "modbus-arm";
     notes_add(&finding->keys, "arm.baud: %d", RIG_BAUD);
     notes_add(&finding->keys, "arm.modbus.map: %s", family->map);
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MAX_JOINTS; j++)
         if (found >> j & 1)
             notes_add(&finding->keys, "arm.modbus.ports.%d: %s", j + 1, link->port);
     if (found & (found - 1))

@@ -169,7 +169,7 @@ bool modbus_setup(const struct bus_place *place, bool apply, struct notes *chang
                       .changes = changes};
     int before = changes->count;
     bool done = true;
-    for (int j = -1; j < JOINTS && done; j++)
+    for (int j = -1; j < MAX_JOINTS && done; j++)
         if (j < 0 ? !place->joints : place->joints >> j & 1) {
             job.node = node_at(&link, place, j);
             done = set_up(&job, error);

@@ -48,9 +48,9 @@ tool: {xyz: [0.093575, 0, 0]}
 
 joint_limits: {speed: 2 rad/s, accel: 10 rad/s^2, jerk: 150 rad/s^3}
 
-# Estimates from the servos' ratings at 12 V and P = 800. "spillrig identify" measures them.
+# Estimates from the servos' ratings at 12 V and their own gains. "spillrig identify" measures them.
 servos:
-  stiffness: [18.9, 37.8, 37.8, 18.9, 6.9]
+  stiffness: [18.9, 37.8, 37.8, 18.9, 5.5]
   damping: [0.85, 1.7, 1.7, 0.85, 0.24]
   rotor_inertia: [0.02, 0.04, 0.04, 0.02, 0.008]
   friction: [0.06, 0.12, 0.12, 0.06, 0.03]
@@ -73,8 +73,7 @@ arm:
   ids: [1, 2, 4, 6, 7]
   pair_ids: [0, 3, 5, 0, 0]
   reversed: [false, false, false, true, false]
-  gain: 800
-gripper: {id: 8, open: 70 deg, closed: -45 deg, effort: 30 %}
+gripper: {id: 8, open: 70 deg, closed: -21 deg, effort: 30 %} # fingers 74 and 30 mm apart
 
 imu:
   driver: hipnuc

@@ -4,7 +4,6 @@
 #include "devices/stream/stream.h"
 
 extern const struct stream_family witmotion_stream;
-extern const struct driver witmotion_driver;
 
 bool witmotion_probe(struct serial *serial, struct finding *finding);
 bool witmotion_set_up(struct serial *serial, const struct bus_place *place, bool apply,

@@ -25,11 +25,11 @@ static void print_imu(FILE *out, const struct calibration *found)
             1e3 * found->delay_spread);
 }
 
-static const char *why_unseen(int joint)
+static const char *why_unseen(int joint, int count)
 {
     if (joint == 0)
         return "it turns the whole arm, which no sensor on it can feel";
-    if (joint == JOINTS - 1)
+    if (joint == count - 1)
         return "it looks like the IMU's mounting; use --upright";
     return "it looks like the next joint's";
 }
@@ -40,10 +40,10 @@ void calibration_print(FILE *out, const struct calibration *found, const struct 
     fprintf(out, "Calibration on the %s plant (+- is one standard deviation, from noise alone)\n",
             outcome_plant(trial));
     print_imu(out, found);
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < found->joint_count; j++) {
         fprintf(out, "  trim %-13s ", rig->robot.links[j].name);
         if (isnan(found->trim_spread[j]))
-            fprintf(out, "not observed: %s\n", why_unseen(j));
+            fprintf(out, "not observed: %s\n", why_unseen(j, found->joint_count));
         else
             fprintf(out, "%+26.2f %-6s+- %.2f\n", found->trim[j] / DEGREE, "deg",
                     found->trim_spread[j] / DEGREE);
@@ -70,7 +70,7 @@ json_t *calibration_json(const struct calibration *found, const json_t *trial, c
 {
     const struct imu_mount *imu = &found->imu;
     json_t *trims = json_array();
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < found->joint_count; j++)
         json_array_append_new(
             trims, isnan(found->trim_spread[j]) ? json_null() : json_real(found->trim[j] / DEGREE));
     const struct {

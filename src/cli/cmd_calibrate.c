@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/files.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "cli/calibration_report.h"
 #include "cli/routine.h"
@@ -111,7 +112,7 @@ static void adopt(struct settings *settings, const struct calibration *found)
     round_vector(&imu->accel_bias, UNIT_ACCEL, "m/s^2", 1);
     round_off(&imu->delay, UNIT_TIME, "ms", 1e-3);
     settings->control.guards.trust_imu = true;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < found->joint_count; j++)
         add_trim(settings, j, found->trim[j]);
 }
 
@@ -159,8 +160,8 @@ static bool read_angles(const char *socket, double angle[MAX_JOINTS], struct err
 {
     json_t *status = client_ask(socket, "status", error);
     bool known = status != NULL;
-    for (int j = 0; j < JOINTS && known; j++) {
-        const json_t *joint = json_array_get(json_object_get(status, "joints"), j);
+    const json_t *joint = NULL;
+    for (int j = 0; j < MAX_JOINTS && known && (joint = json_item_in(status, "joints", j)); j++) {
         const json_t *degrees = json_object_get(joint, "angle_deg");
         angle[j] = json_number_value(degrees) * DEGREE;
         known = json_is_number(degrees) ||
@@ -182,11 +183,12 @@ static bool set_upright(struct routine *routine, const struct cli_options *optio
                     "--plant sim nor --from.");
     if (!routine_settings(routine, options, &settings, error))
         return false;
-    double angle[MAX_JOINTS], change = 0, lean = 0;
+    const int last = settings.rig.robot.joint_count - 1;
+    double angle[MAX_JOINTS] = {0}, change = 0, lean = 0;
     char *path = NULL;
     if (read_angles(options->socket, angle, error) &&
         calibration_upright(&settings.rig, angle, &change, &lean, error)) {
-        add_trim(&settings, JOINTS - 1, change);
+        add_trim(&settings, last, change);
         path = routine_save(routine, &settings, keys, "upright.yaml",
                             "From \"spillrig calibrate --upright\".", error);
     }
@@ -197,7 +199,7 @@ static bool set_upright(struct routine *routine, const struct cli_options *optio
         printf(
             "The trim of %s changes by %+.1f deg. By the other joints, the cup then leans %.1f deg "
             "towards or away from the arm.\nWrote %s. Start spillrigd again with \"--with %s\".\n",
-            settings.rig.robot.links[JOINTS - 1].name, change / DEGREE, lean / DEGREE, path, path);
+            settings.rig.robot.links[last].name, change / DEGREE, lean / DEGREE, path, path);
     settings_free(&settings);
     bool saved = path != NULL;
     free(path);

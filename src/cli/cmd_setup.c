@@ -5,7 +5,6 @@
 #include "cli/ask.h"
 #include "cli/cli.h"
 #include "cli/device_notes.h"
-#include "devices/budget.h"
 
 enum { KEY_YES = 256, KEY_DRY_RUN, KEY_SERVO };
 
@@ -14,7 +13,7 @@ struct setup {
     const char *servo;
     int id; /* of that servo */
     int count;
-    struct bus_plan plans[RIG_BUSES_MAX];
+    struct bus_place places[RIG_BUSES_MAX];
     bool differs[RIG_BUSES_MAX];
 };
 
@@ -52,7 +51,7 @@ static const struct cli_syntax syntax = {
 static int id_of(const struct settings *settings, const char *name)
 {
     const struct arm_settings *arm = &settings->devices.arm;
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < settings->rig.robot.joint_count; j++) {
         size_t length = strlen(settings->rig.robot.links[j].name);
         if (strncasecmp(name, settings->rig.robot.links[j].name, length) != 0)
             continue;
@@ -65,35 +64,34 @@ static int id_of(const struct settings *settings, const char *name)
 static bool choose_buses(struct setup *setup, const struct settings *settings, struct error *error)
 {
     const struct link *links = settings->rig.robot.links;
-    setup->count = drivers_plan(&settings->rig, &settings->devices, setup->plans, error);
+    setup->count = drivers_place(&settings->rig, &settings->devices, setup->places, error);
     if (setup->count == 0)
         return FAIL(error, STATUS_BAD_INPUT, "The rig \"%s\" has no devices.", settings->rig.name);
     for (int i = 0; i < setup->count; i++)
-        if (!budget_check(&setup->plans[i], 0, error))
+        if (!budget_check(&setup->places[i], 0, error))
             return false;
     if (setup->count < 0 || !setup->servo)
         return setup->count > 0;
 
     setup->count = 1;
     setup->id = id_of(settings, setup->servo);
-    if (!setup->plans[0].driver->number)
+    if (!setup->places[0].driver->number)
         return FAIL(error, STATUS_BAD_INPUT,
                     "A %s drive gets its address from its own switches or menu.",
-                    setup->plans[0].driver->name);
+                    setup->places[0].driver->name);
     return setup->id ||
-           FAIL(error, STATUS_BAD_INPUT, "--servo %s: the rig has %s, %s, %s, %s, %s and gripper.",
-                setup->servo, links[0].name, links[1].name, links[2].name, links[3].name,
-                links[4].name);
+           FAIL(error, STATUS_BAD_INPUT, "--servo %s: name a joint, from %s to %s, or gripper.",
+                setup->servo, links[0].name, links[settings->rig.robot.joint_count - 1].name);
 }
 
 static bool visit(const struct setup *setup, int bus, bool apply, struct notes *changes,
                   struct error *error)
 {
-    const struct bus_plan *plan = &setup->plans[bus];
-    bool good = setup->servo ? plan->driver->number(&plan->place, setup->id, apply, changes, error)
-                             : plan->driver->setup(&plan->place, apply, changes, error);
+    const struct bus_place *place = &setup->places[bus];
+    bool good = setup->servo ? place->driver->number(place, setup->id, apply, changes, error)
+                             : place->driver->setup(place, apply, changes, error);
     if (!good)
-        error_prefix(error, "%s: ", device_name(plan->driver->device));
+        error_prefix(error, "%s: ", device_name(place->driver->device));
     return good;
 }
 
@@ -121,7 +119,7 @@ static bool apply_changes(const struct setup *setup, struct error *error)
             return FAIL(
                 error, STATUS_RIG_FAULT,
                 "%s did not take these changes:\n%sSwitch it off and on, and run setup again.",
-                setup->plans[i].place.port, left.text);
+                setup->places[i].port, left.text);
     }
     return true;
 }

@@ -17,10 +17,11 @@ static void print_pose(const json_t *status)
            json_value(json_item_in(status, "position", 0)),
            json_value(json_item_in(status, "position", 1)),
            json_value(json_item_in(status, "position", 2)));
-    for (size_t j = 0; j < JOINTS; j++)
+    size_t count = json_array_size(json_object_get(status, "joints"));
+    for (size_t j = 0; j < count; j++)
         printf("%.1f deg%s",
                json_number_in(json_array_get(json_object_get(status, "joints"), j), "angle_deg"),
-               j + 1 < JOINTS ? ", " : "]\n");
+               j + 1 < count ? ", " : "]\n");
 }
 
 static void print_status(const json_t *status)

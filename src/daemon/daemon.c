@@ -41,7 +41,7 @@ static void take_over_if_holding(struct daemon *daemon)
 {
     struct snapshot now;
     loop_view(&daemon->loop, &now);
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < daemon->settings.rig.robot.joint_count; j++)
         if (!now.record.sensors.joints[j].torque_on)
             return;
     loop_command(&daemon->loop, (struct command){.kind = COMMAND_ENABLE});

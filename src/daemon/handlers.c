@@ -53,7 +53,7 @@ static json_t *handle_enable(struct daemon *daemon, const struct request *reques
 static bool would_fall(const struct rig *rig, const struct sensors *sensors)
 {
     bool holds = false, parked = true;
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < rig->robot.joint_count; j++) {
         holds |= sensors->joints[j].torque_on;
         parked &= fabs(sensors->joints[j].angle - rig->park[j]) <= NEAR_PARK;
     }

@@ -28,7 +28,7 @@ static json_t *json_lean(struct vec3 axis)
 static json_t *joints_json(const struct rig *rig, const struct record *record)
 {
     json_t *joints = json_array();
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < rig->robot.joint_count; j++) {
         const struct joint_reading *reading = &record->sensors.joints[j];
         double wanted = rig_state_drives(record->control.state)
                             ? record->control.tracking.reference_angle[j]

@@ -1,18 +1,25 @@
-/* Dynamixel X-series servos: XM430-W350, and XL430-W250 for the last joint and the gripper. */
+/* Dynamixel X-series servos. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "devices/dynamixel/protocol.h"
 #include "emulator/servo_bus.h"
 
-enum { MIDDLE = 2048, FIRMWARE = 45, FACTORY_GAIN = 800, NO_SHADOW = 255, MISALIGNMENT = 40 };
+enum { MIDDLE = 2048, FIRMWARE = 45, NO_SHADOW = 255, MISALIGNMENT = 40 };
+
+enum { XM430_W350 = 1020, XL430_W250 = 1060, XM540_W270 = 1120 };
 
 static const double rpm = 2 * M_PI / 60; /* rad/s */
 
-static int rig_gain(const struct servo_bus *bus)
+static int makers_gain(const struct servo_unit *unit)
+{
+    return unit_get(unit, DXL_MODEL, 2) == XL430_W250 ? 640 : 800;
+}
+
+static int rig_gain(const struct servo_bus *bus, const struct servo_unit *unit)
 {
     int gain = bus->world->settings->devices.arm.gain;
-    return gain ? gain : FACTORY_GAIN;
+    return gain ? gain : makers_gain(unit);
 }
 
 static double middle(const struct servo_unit *unit)
@@ -32,15 +39,22 @@ static uint32_t limit(double angle, int margin)
     return (uint32_t)clamp(MIDDLE + round(angle / TICK) + margin, 0, TICKS_PER_TURN - 1);
 }
 
+/* Told by its speed. A gripper has the same as the last joint. */
+static uint32_t model_of(const struct robot *robot, int joint)
+{
+    double speed = robot->servos[joint == GRIPPER ? robot->joint_count - 1 : joint].free_speed;
+    return speed > 55 * rpm ? XL430_W250 : speed > 38 * rpm ? XM430_W350 : XM540_W270;
+}
+
 static void make(const struct servo_bus *bus, struct servo_unit *unit, int id)
 {
     const struct settings *settings = bus->world->settings;
-    const struct link *link = &settings->rig.robot.links[unit->joint % JOINTS];
+    const struct link *link = &settings->rig.robot.links[unit->joint % MAX_JOINTS];
     bool factory = bus->world->factory, gripper = unit->joint == GRIPPER;
     uint8_t *registers = unit->registers;
     unit->zero = MIDDLE + (factory && unit->second ? MISALIGNMENT : 0);
     unit->mirrored = !gripper && settings->devices.arm.reversed[unit->joint] != unit->second;
-    unit_put(unit, DXL_MODEL, 2, unit->joint >= JOINTS - 1 ? 1060 : 1020);
+    unit_put(unit, DXL_MODEL, 2, model_of(&settings->rig.robot, unit->joint));
     registers[DXL_FIRMWARE] = FIRMWARE;
     registers[DXL_ID] = (uint8_t)id;
     registers[DXL_BAUD] = factory ? 1 : servo_bus_baud_code(bus);
@@ -61,10 +75,23 @@ static void power_on(const struct servo_bus *bus, struct servo_unit *unit, bool 
         hold && unit->joint == GRIPPER ? bus->world->settings->devices.arm.gripper.effort : 1;
     unit->registers[DXL_TORQUE] = hold;
     unit->registers[DXL_REPLY_LEVEL] = 2;
-    unit_put(unit, DXL_P, 2, hold ? rig_gain(bus) : FACTORY_GAIN);
+    unit_put(unit, DXL_P, 2, hold ? rig_gain(bus, unit) : makers_gain(unit));
+    unit_put(unit, DXL_D, 2, unit_get(unit, DXL_MODEL, 2) == XL430_W250 ? 4000 : 0);
     unit_put(unit, DXL_GOAL_PWM, 2, (uint32_t)lround(effort * unit_get(unit, DXL_PWM_LIMIT, 2)));
     unit_put(unit, DXL_GOAL, 4,
              (uint32_t)lround(middle(unit) + (hold ? goal : unit->angle) / tick_of(unit)));
+    unit->ramp = (struct ramp){.goal = unit_get(unit, DXL_GOAL, 4), .speed = INFINITY};
+}
+
+/* A new goal starts a new profile from where the last had got to. */
+static void start_profile(struct servo_unit *unit)
+{
+    double from = ramp_at(&unit->ramp, unit->heard), goal = unit_get(unit, DXL_GOAL, 4);
+    double word = unit_get(unit, DXL_PROFILE_VELOCITY, 4);
+    double speed = unit->registers[DXL_DRIVE_MODE] & DXL_TIMED_PROFILE
+                       ? greater(fabs(goal - from), 1) / (1e-3 * word)
+                       : word * DXL_SPEED_UNIT / TICK;
+    unit->ramp = (struct ramp){from, goal, word > 0 ? speed : INFINITY, unit->heard};
 }
 
 static bool sense(struct servo_unit *unit, double now)
@@ -127,6 +154,8 @@ static int write_registers(struct servo_unit *unit, struct reg_span span, const 
         registers[DXL_TORQUE] = 1;
     else if (!was_on && registers[DXL_TORQUE])
         unit_put(unit, DXL_GOAL, 4, unit_get(unit, DXL_POSITION, 4) % TICKS_PER_TURN);
+    if (span_covers(span, DXL_GOAL) || !was_on)
+        start_profile(unit);
     return 0;
 }
 
@@ -134,9 +163,8 @@ static double answer(const struct servo_unit *unit, enum instruction instruction
                      struct packet *reply)
 {
     const uint8_t *registers = unit->registers;
-    int level = instruction == INSTRUCTION_PING                                         ? 0
-                : instruction == INSTRUCTION_WRITE || instruction == INSTRUCTION_REBOOT ? 2
-                                                                                        : 1;
+    bool reads = instruction == INSTRUCTION_READ || instruction >= INSTRUCTION_SYNC_READ;
+    int level = instruction == INSTRUCTION_PING ? 0 : reads ? 1 : 2;
     if (level > registers[DXL_REPLY_LEVEL] ||
         (instruction == INSTRUCTION_FAST_SYNC_READ &&
          (registers[DXL_FIRMWARE] < FIRMWARE || unit->no_fast_read)))
@@ -151,17 +179,15 @@ static double answer(const struct servo_unit *unit, enum instruction instruction
 
 static struct sim_drive drive(const struct servo_bus *bus, const struct servo_unit *unit)
 {
-    double speed = unit_get(unit, DXL_PROFILE_VELOCITY, 4);
     double accel = unit_get(unit, DXL_PROFILE_ACCELERATION, 4);
     double goal = (unit_get(unit, DXL_GOAL, 4) - middle(unit)) * tick_of(unit);
     bool timed = unit->registers[DXL_DRIVE_MODE] & DXL_TIMED_PROFILE;
-    double speed_cap = timed ? fabs(goal - unit->angle) / (1e-3 * speed) : 0.229 * rpm * speed;
     return (struct sim_drive){.torque_on = unit->registers[DXL_TORQUE] &&
                                            unit->registers[DXL_OPERATING_MODE] == DXL_POSITION_MODE,
                               .goal = goal,
-                              .gain = (double)unit_get(unit, DXL_P, 2) / rig_gain(bus),
+                              .gain = (double)unit_get(unit, DXL_P, 2) / rig_gain(bus, unit),
                               .effort = (double)unit_get(unit, DXL_GOAL_PWM, 2) / DXL_FULL_PWM,
-                              .speed_cap = speed > 0 ? speed_cap : INFINITY,
+                              .speed_cap = unit->ramp.speed * TICK,
                               .accel_cap =
                                   accel > 0 && !timed ? 214.577 * rpm / 60 * accel : INFINITY};
 }

@@ -95,18 +95,18 @@ static bool start_device(struct emulator *emulator, const struct driver *driver,
 static bool start_devices(struct emulator *emulator, struct error *error)
 {
     const struct settings *settings = &emulator->settings;
-    struct bus_plan plans[RIG_BUSES_MAX];
-    int count = drivers_plan(&settings->rig, &settings->devices, plans, error);
+    struct bus_place places[RIG_BUSES_MAX];
+    int count = drivers_place(&settings->rig, &settings->devices, places, error);
     if (count < 0)
         return false;
-    if (count == 0 || plans[0].driver->device != DEVICE_ARM)
+    if (count == 0 || places[0].driver->device != DEVICE_ARM)
         return FAIL(error, STATUS_BAD_INPUT,
                     "The rig \"%s\" has no arm.driver to emulate. Use so101, wx250 or modbus-arm.",
                     settings->rig.name);
     world_open(emulator);
     for (int i = 0; i < count; i++)
-        if (!emulator->devices[plans[i].driver->device].self &&
-            !start_device(emulator, plans[i].driver, error))
+        if (!emulator->devices[places[i].driver->device].self &&
+            !start_device(emulator, places[i].driver, error))
             return false;
     return true;
 }

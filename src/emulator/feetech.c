@@ -6,7 +6,13 @@
 #include "devices/feetech/protocol.h"
 #include "emulator/servo_bus.h"
 
-enum { LAST = TICKS_PER_TURN - 1, FULL = 1000, LEROBOT_GAIN = 16, FACTORY_GAIN = 32 };
+enum {
+    LAST = TICKS_PER_TURN - 1,
+    FULL = 1000,
+    LEAST_SPEED = 50,
+    LEROBOT_GAIN = 16,
+    FACTORY_GAIN = 32
+};
 
 static const double reply_delay = 20e-6; /* s */
 
@@ -39,7 +45,7 @@ static void calibrate(const struct servo_bus *bus, struct servo_unit *unit, int 
 {
     const struct settings *settings = bus->world->settings;
     const struct gripper_settings *gripper = &settings->devices.arm.gripper;
-    const struct link *link = &settings->rig.robot.links[unit->joint % JOINTS];
+    const struct link *link = &settings->rig.robot.links[unit->joint % MAX_JOINTS];
     double reach = unit->joint == GRIPPER ? greater(fabs(gripper->open), fabs(gripper->closed))
                                           : greater(-link->lower, link->upper);
     int half = (int)ceil(reach / TICK) + 8, centre = 2025 + 9 * (id % 8);
@@ -77,18 +83,16 @@ static void make(const struct servo_bus *bus, struct servo_unit *unit, int id)
     registers[STS_BAUD] = factory ? 0 : servo_bus_baud_code(bus);
     registers[STS_MAX_VOLTAGE] = bus->world->settings->rig.robot.servos[0].voltage > 8 ? 140 : 80;
     registers[STS_P] = (uint8_t)(factory ? LEROBOT_GAIN : rig_gain(bus));
-    if (factory && unit->joint == JOINTS - 1)
+    if (factory && unit->joint == bus->world->settings->rig.robot.joint_count - 1)
         registers[STS_PHASE] |= STS_MULTI_TURN;
     calibrate(bus, unit, id);
 }
 
-/* A write to the cap takes effect only here. */
+/* A write to the cap takes effect only here. A value of 0 yields to the other. */
 static void take_acceleration(struct servo_unit *unit)
 {
-    const uint8_t *registers = unit->registers;
-    int asked = registers[STS_ACCELERATION] ? registers[STS_ACCELERATION] : 50;
-    int cap = registers[STS_ACCELERATION_CAP];
-    unit->ramp = cap ? 100 * TICK * lesser(asked, cap) : INFINITY;
+    double asked = unit->registers[STS_ACCELERATION], cap = unit->registers[STS_ACCELERATION_CAP];
+    unit->most_accel = 100 * TICK * lesser(asked > 0 ? asked : INFINITY, cap > 0 ? cap : INFINITY);
 }
 
 static void power_on(const struct servo_bus *bus, struct servo_unit *unit, bool hold, double goal)
@@ -153,7 +157,7 @@ static double answer(const struct servo_unit *unit, enum instruction instruction
                      struct packet *reply)
 {
     reply->code = unit->registers[STS_STATUS];
-    bool silent = instruction == INSTRUCTION_FAST_SYNC_READ ||
+    bool silent = instruction > INSTRUCTION_SYNC_WRITE ||
                   (instruction == INSTRUCTION_WRITE && !unit->registers[STS_REPLY_LEVEL]);
     return silent ? UNIT_SILENT : reply_delay;
 }
@@ -166,7 +170,9 @@ static struct sim_drive drive(const struct servo_bus *bus, const struct servo_un
     double speed = unit_get(unit, STS_SPEED_CAP, 2) * TICK;
     if (!(registers[STS_PHASE] & STS_FINE_SPEED))
         speed *= 50;
-    if (speed == 0 && registers[STS_PHASE] & STS_ZERO_IS_FASTEST)
+    if (speed > 0)
+        speed = greater(speed, LEAST_SPEED * TICK);
+    else if (registers[STS_PHASE] & STS_ZERO_IS_FASTEST)
         speed = INFINITY;
     double effort = (double)unit_get(unit, STS_TORQUE_LIMIT, 2) / FULL;
     if (unit->faults & STS_OVERLOAD)
@@ -176,7 +182,7 @@ static struct sim_drive drive(const struct servo_bus *bus, const struct servo_un
                               .gain = (double)registers[STS_P] / rig_gain(bus),
                               .effort = effort,
                               .speed_cap = speed,
-                              .accel_cap = unit->ramp};
+                              .accel_cap = unit->most_accel};
 }
 
 static const struct unit_model model = {.dialect = &feetech_dialect,

@@ -20,7 +20,7 @@ struct stepper_arm {
     const struct stepper_family *family;
     struct stepper steppers[MAX_JOINTS];
     struct line lines[DEVICE_BUSES_MAX];
-    int line_count;
+    int joint_count, line_count;
 };
 
 static bool hears(const struct stepper *stepper)
@@ -50,7 +50,7 @@ static void overhear(void *context, struct wire *wire, const uint8_t *bytes, siz
 static double step(void *context)
 {
     struct stepper_arm *self = context;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < self->joint_count; j++)
         self->family->step(&self->steppers[j]);
     for (struct line *line = self->lines; line < self->lines + self->line_count; line++)
         modbus_server_set_baud(&line->server, line->addressed->baud);
@@ -70,7 +70,8 @@ static bool provoke(void *context, const char *line)
 {
     struct stepper_arm *self = context;
     char verb[16], digit;
-    if (sscanf(line, "%15s %c", verb, &digit) != 2 || digit < '1' || digit >= '1' + JOINTS)
+    if (sscanf(line, "%15s %c", verb, &digit) != 2 || digit < '1' ||
+        digit >= '1' + self->joint_count)
         return false;
     struct stepper *stepper = &self->steppers[digit - '1'];
     if (strcmp(verb, "mute") == 0) {
@@ -106,7 +107,7 @@ static bool start_line(struct stepper_arm *self, struct emulator *emulator, stru
                                           .serve = serve,
                                           .overhear = overhear,
                                           .context = line};
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < self->joint_count; j++)
         if (place->joints >> j & 1) {
             struct stepper *stepper = line->steppers[line->count++] = &self->steppers[j];
             *stepper = (struct stepper){.world = world,
@@ -138,17 +139,18 @@ static void *start(struct emulator *emulator, struct world *world, struct error 
     static const struct stepper_family *const families[] = {&mks_family, &leadshine_family};
     const struct settings *settings = world->settings;
     struct stepper_arm *self = allocated(calloc(1, sizeof *self));
+    self->joint_count = settings->rig.robot.joint_count;
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (strcmp(families[i]->map, settings->devices.arm.modbus.map.device.name) == 0)
             self->family = families[i];
-    struct bus_plan plans[RIG_BUSES_MAX];
-    int count = drivers_plan(&settings->rig, &settings->devices, plans, error);
+    struct bus_place places[RIG_BUSES_MAX];
+    int count = drivers_place(&settings->rig, &settings->devices, places, error);
     bool started = count > 0 && (self->family ||
                                  FAIL(error, STATUS_BAD_INPUT,
                                       "Of Modbus drives, only the maps mks-servo42d and leadshine "
                                       "are emulated."));
-    for (int i = 0; i < count && started && plans[i].place.joints; i++)
-        started = start_line(self, emulator, world, &plans[i].place, error);
+    for (int i = 0; i < count && started && places[i].joints; i++)
+        started = start_line(self, emulator, world, &places[i], error);
     if (started)
         return self;
     free(self);

@@ -103,7 +103,7 @@ static void move_jaws(struct servo_bus *bus, struct servo_unit *unit)
 static void feel(struct servo_bus *bus, struct servo_unit *unit)
 {
     const struct settings *settings = bus->world->settings;
-    int j = unit->joint == GRIPPER ? JOINTS - 1 : unit->joint;
+    int j = unit->joint == GRIPPER ? settings->rig.robot.joint_count - 1 : unit->joint;
     const struct joint_reading *joint = &bus->world->sensors.joints[j];
     unit->voltage = unit->supply > 0 ? unit->supply : joint->voltage;
     unit->temperature = joint->temperature;
@@ -159,7 +159,7 @@ struct servo_bus *servo_bus_start(const struct unit_model *model, struct emulato
     bus->jaws.time = world->now;
     bus->jaws.cup = true;
     bus->jaws.holding = !world->parked;
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < world->settings->rig.robot.joint_count; j++) {
         add_unit(bus, arm->ids[j], j, false);
         if (arm->pair_ids[j])
             add_unit(bus, arm->pair_ids[j], j, true);

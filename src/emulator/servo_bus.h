@@ -15,12 +15,14 @@ struct servo_unit {
 
     double angle, load, voltage, temperature; /* as it senses them: rad, share of full, V, deg C */
     double zero;                              /* what its encoder reads at angle 0, ticks */
-    double ramp;       /* its own acceleration limit, rad/s^2; infinite for none */
-    double heard;      /* when a packet last came, s */
-    double strained;   /* since when it has been overloaded, s */
-    double deaf_until; /* s */
-    unsigned faults;   /* in the family's own bits */
-    bool mirrored;     /* it is mounted so as to count against its joint */
+    double most_accel;                        /* of its own ramp, rad/s^2; infinite for none */
+    struct ramp ramp;                         /* of a Dynamixel, in its own ticks */
+    struct packet deferred; /* a write that waits for an action, unless it is empty */
+    double heard;           /* when a packet last came, s */
+    double strained;        /* since when it has been overloaded, s */
+    double deaf_until;      /* s */
+    unsigned faults;        /* in the family's own bits */
+    bool mirrored;          /* it is mounted so as to count against its joint */
     bool unpowered;
     bool undefined[UNIT_REGISTERS]; /* provoked: it refuses a read that touches these */
     bool no_fast_read;              /* provoked, whatever its firmware */

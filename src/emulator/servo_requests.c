@@ -60,7 +60,11 @@ static void write_to(struct servo_bus *bus, const struct packet *request, int id
         bool shadow = bus->model->shadows && bus->model->shadows(unit, id, span);
         if (!hears(bus, unit) || !(own || shadow || id == BROADCAST_ID))
             continue;
-        int error = write_unit(bus, unit, span, bytes);
+        int error = 0;
+        if (request->code == INSTRUCTION_DEFERRED_WRITE)
+            unit->deferred = *request;
+        else
+            error = write_unit(bus, unit, span, bytes);
         if (own && replies && reply(bus, unit, request, (struct reg_span){0}, error, replies))
             replies->packets[replies->count - 1].id = (uint8_t)id;
     }
@@ -82,40 +86,85 @@ static bool read_from(struct servo_bus *bus, const struct packet *request, int i
     return answered;
 }
 
+static bool fits(size_t address, size_t size)
+{
+    return size <= PACKET_DATA_MAX && address + size <= UNIT_REGISTERS;
+}
+
 /* False if the request names no span, or one outside the registers. */
 static bool span_of(const struct dialect *dialect, const struct packet *request,
                     struct reg_span *span)
 {
-    bool sized = request->code != INSTRUCTION_WRITE;
+    bool sized = request->code != INSTRUCTION_WRITE && request->code != INSTRUCTION_DEFERRED_WRITE;
     if (request->count < dialect->word * (1 + sized))
         return false;
     uint32_t address = word_at(request->data, dialect->word);
     size_t size = sized ? word_at(request->data + dialect->word, dialect->word)
                         : request->count - dialect->word;
     *span = (struct reg_span){(uint16_t)address, (uint16_t)size};
-    return size <= PACKET_DATA_MAX && address + size <= UNIT_REGISTERS;
+    return fits(address, size);
+}
+
+static void act(struct servo_bus *bus, const struct packet *request, struct replies *replies)
+{
+    const struct dialect *dialect = bus->model->dialect;
+    for (struct servo_unit *unit = bus->units; unit < bus->units + bus->count; unit++) {
+        bool own = has_id(bus, unit, request->id);
+        struct reg_span span;
+        if (!hears(bus, unit) || !(own || request->id == BROADCAST_ID))
+            continue;
+        int error = span_of(dialect, &unit->deferred, &span)
+                        ? write_unit(bus, unit, span, unit->deferred.data + dialect->word)
+                        : 0;
+        unit->deferred.count = 0;
+        if (own)
+            reply(bus, unit, request, (struct reg_span){0}, error, replies);
+    }
+}
+
+/* Dynamixel only. Each entry is an id, an address and a size, and for a write the data. */
+static void serve_bulk(struct servo_bus *bus, const struct packet *request, struct replies *replies)
+{
+    bool writes = request->code == INSTRUCTION_BULK_WRITE;
+    const uint8_t *entry = request->data, *end = entry + request->count;
+    while (bus->model->waits && end - entry >= 5) {
+        int id = entry[0];
+        struct reg_span span = {(uint16_t)word_at(entry + 1, 2), (uint16_t)word_at(entry + 3, 2)};
+        entry += 5;
+        if (!fits(span.address, span.size) || (writes && span.size > end - entry))
+            return;
+        if (writes)
+            write_to(bus, request, id, span, entry, NULL);
+        else if (!read_from(bus, request, id, span, replies))
+            return;
+        entry += writes ? span.size : 0;
+    }
 }
 
 static void serve(struct servo_bus *bus, const struct packet *request, struct replies *replies)
 {
     size_t word = bus->model->dialect->word;
     const uint8_t *list = request->data + 2 * word, *end = request->data + request->count;
+    enum instruction code = request->code;
     struct reg_span span = {0};
-    bool plain = request->code == INSTRUCTION_PING || request->code == INSTRUCTION_REBOOT;
-    if (!plain && !span_of(bus->model->dialect, request, &span))
-        return;
-    if (plain || request->code == INSTRUCTION_READ) {
+    if (code == INSTRUCTION_PING || code == INSTRUCTION_REBOOT)
         read_from(bus, request, request->id, span, replies);
-    } else if (request->code == INSTRUCTION_WRITE) {
+    else if (code == INSTRUCTION_ACTION)
+        act(bus, request, replies);
+    else if (code == INSTRUCTION_BULK_READ || code == INSTRUCTION_BULK_WRITE)
+        serve_bulk(bus, request, replies);
+    else if (!span_of(bus->model->dialect, request, &span))
+        return;
+    if (code == INSTRUCTION_READ)
+        read_from(bus, request, request->id, span, replies);
+    else if (code == INSTRUCTION_WRITE || code == INSTRUCTION_DEFERRED_WRITE)
         write_to(bus, request, request->id, span, request->data + word, replies);
-    } else if (request->code == INSTRUCTION_SYNC_WRITE) {
+    else if (code == INSTRUCTION_SYNC_WRITE)
         for (; end - list > span.size; list += 1 + span.size)
             write_to(bus, request, *list, span, list + 1, NULL);
-    } else if (request->code == INSTRUCTION_SYNC_READ ||
-               request->code == INSTRUCTION_FAST_SYNC_READ) {
+    else if (code == INSTRUCTION_SYNC_READ || code == INSTRUCTION_FAST_SYNC_READ)
         while (list < end && (read_from(bus, request, *list, span, replies) || !bus->model->waits))
             list++;
-    }
 }
 
 /* Servos that share an id talk at once, and a low bit wins. */
@@ -152,7 +201,7 @@ static void respond(struct servo_bus *bus, const struct packet *request)
     if (request->code != INSTRUCTION_FAST_SYNC_READ)
         count = encode_replies(bus->model->dialect, &replies, bytes);
     else if ((size_t)replies.count == asked &&
-             asked * (replies.packets[0].count + 4) < PACKET_DATA_MAX)
+             asked * (replies.packets[0].count + SHARE_OVERHEAD) < PACKET_DATA_MAX)
         count = bus->model->encode_shared(replies.packets, replies.count, bytes);
     wire_send(bus->wire, bytes, count, replies.delay);
 }

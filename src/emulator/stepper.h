@@ -8,6 +8,7 @@ struct mks_state {
     int mode;
     double watchdog, commanded_at; /* s */
     bool tripped;
+    bool guards_stall;
 };
 
 struct leadshine_state {

@@ -33,7 +33,7 @@ static enum answer read_item(struct stepper *stepper, struct exchange *exchange)
     else if (exchange->address == 0x3A)
         exchange->words[0] = stepper_is_on(stepper);
     else if (exchange->address == 0x3E)
-        exchange->words[0] = stepper->stalled;
+        exchange->words[0] = stepper->stalled && stepper->mks.guards_stall;
     else if (exchange->address == 0xF1)
         exchange->words[0] = stepper_is_moving(stepper) ? 4 : 1;
     else
@@ -51,6 +51,8 @@ static bool write_one(struct stepper *stepper, int address, unsigned value)
     } else if (address == 0xF3 && stepper->mks.mode >= FIRST_BUS_MODE) {
         stepper->mks.tripped = false;
         stepper_switch(stepper, value);
+    } else if (address == 0x88) {
+        stepper->mks.guards_stall = value;
     } else if (address == 0x3D) {
         stepper->stalled = false;
     } else if (address == 0x92) {

@@ -53,6 +53,8 @@ static const struct key keys[] = {
     {"arm.watchdog", KEY_NUMBER, DEVICE(arm.watchdog), .unit = UNIT_TIME, .most = 2.5,
      .preset = "0.5 s",
      .help = "Silence after which drives with a watchdog stop and hold; 0 for none"},
+    {"arm.coast", KEY_NUMBER, DEVICE(arm.coast), .unit = UNIT_TIME, .most = 0.1, .preset = "60 ms",
+     .help = "For how long servos and drives keep their speed when a tick is late"},
     {"gripper.id", KEY_INTEGER, DEVICE(arm.gripper.id), .most = 252,
      .help = "The gripper's servo id; 0 for a bracket"},
     {"gripper.open", KEY_NUMBER, DEVICE(arm.gripper.open), ONE_TURN, .preset = "50 deg",

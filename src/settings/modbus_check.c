@@ -159,7 +159,7 @@ static bool check_arm(const struct settings *settings, struct key_origins *origi
                         "is modbus, which needs a map, such as \"arm.modbus.map: leadshine\".");
     if (!check_drive(&arm->modbus.map, origins))
         return false;
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < settings->rig.robot.joint_count; j++) {
         if (!check_joint(settings, j, origins))
             return false;
         for (int other = 0; other < j; other++)

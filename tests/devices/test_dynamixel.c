@@ -1,7 +1,6 @@
 /* The Dynamixel driver. report_NN is a failure that users have met: see docs/hardware.md. */
 #include <stdlib.h>
 
-#include "devices/budget.h"
 #include "devices/chain/chain.h"
 #include "devices/dynamixel/protocol.h"
 #include "support/servo_bench.h"
@@ -22,7 +21,7 @@ static void setup_takes_servos_from_the_factory_to_the_rig(void **state)
     provoke(b->rig, "arm all restart");
     clock_sleep_until(clock_now() + 0.2);
     bench_hold(b);
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MIN_JOINTS; j++)
         assert_near(b->goals.angle[j], b->rig->settings.rig.park[j], 2 * TICK);
 }
 
@@ -65,7 +64,7 @@ static void a_dead_servo_does_not_silence_those_after_it(void **state)
     struct bench *b = bench_start(state, "wx250", 0);
     bench_hold(b);
     provoke(b->rig, "arm 1 mute");
-    for (double until = clock_now() + 10; bench_poll(b) != (ALL_JOINTS & ~1U);)
+    for (double until = clock_now() + 10; bench_poll(b) != (((1U << MIN_JOINTS) - 1) & ~1U);)
         assert_below(clock_now(), until);
 }
 
@@ -134,7 +133,7 @@ static void report_16_stuffed_replies_are_read(void **state)
     for (int i = 0; i < 5; i++)
         bench_poll_all(b);
     virtual_rig_truth(b->rig, truth);
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MIN_JOINTS; j++)
         assert_near(b->reading.joints[j].angle, truth[j], 0.3 * DEGREE);
 }
 
@@ -148,14 +147,14 @@ static void report_18_a_slow_baud_is_refused_and_a_failed_read_unused(void **sta
     assert_near(b->reading.joints[0].time, before.time, 0);
     assert_near(b->reading.joints[0].angle, before.angle, 0);
 
-    b->plans[0].place.baud = 57600;
-    assert_false(budget_check(&b->plans[0], 0, &b->error));
+    b->places[0].baud = 57600;
+    assert_false(budget_check(&b->places[0], 0, &b->error));
     assert_contains(b->error.text, "raise arm.baud");
-    b->plans[0].place.baud = 115200;
-    assert_false(budget_check(&b->plans[0], 0, &b->error));
+    b->places[0].baud = 115200;
+    assert_false(budget_check(&b->places[0], 0, &b->error));
     assert_contains(b->error.text, "--set rate=20,");
     b->rig->settings.rig.rate = 20;
-    assert_true(budget_check(&b->plans[0], 0, &b->error));
+    assert_true(budget_check(&b->places[0], 0, &b->error));
 }
 
 static void report_19_a_shutdown_of_either_servo_of_a_pair_shows_at_once(void **state)

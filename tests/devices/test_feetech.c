@@ -12,7 +12,7 @@ static void enabling_a_limp_arm_moves_and_stores_nothing(void **state)
     bench_hold(b);
     bench_drive(b, 0.2);
     bench_assert_still(b, before, 2.5 * DEGREE); /* it takes its own weight */
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < MIN_JOINTS; j++) {
         assert_true(b->reading.joints[j].torque_on);
         assert_near(b->goals.angle[j], before[j], TICK);
         assert_near(provoke(b->rig, "arm %d stores", j + 1), 0, 0);
@@ -112,7 +112,7 @@ static void report_01_no_goal_is_sent_while_disabled_or_beyond_the_limits(void *
     b->driver->arm.release(b->arm, &b->tally);
     bench_drive(b, 0.02);
     await(b, !b->reading.joints[0].torque_on);
-    for (int id = 1; id <= JOINTS; id++)
+    for (int id = 1; id <= MIN_JOINTS; id++)
         assert_int_equal(bench_peek(b, id, STS_TORQUE, 1), 0);
 
     bench_start(state, "so101", RIG_PARKED);
@@ -143,7 +143,7 @@ static void report_03_noise_under_load_never_gives_a_wrong_reading(void **state)
     struct arm_reading before = b->reading;
     while (b->tally.bad_frames < 30) {
         bench_drive(b, 0.001);
-        for (int j = 0; j < JOINTS; j++) {
+        for (int j = 0; j < MIN_JOINTS; j++) {
             assert_near(b->reading.joints[j].angle, before.joints[j].angle, 1 * DEGREE);
             assert_between(b->reading.joints[j].voltage, 6, 8);
         }
@@ -268,7 +268,7 @@ static void report_15_one_dead_servo_is_named_and_the_rest_are_read(void **state
     struct bench *b = bench_start(state, "so101", 0);
     bench_hold(b);
     provoke(b->rig, "arm 3 mute");
-    for (double until = clock_now() + 10; bench_poll(b) != (ALL_JOINTS & ~4U);)
+    for (double until = clock_now() + 10; bench_poll(b) != (((1U << MIN_JOINTS) - 1) & ~4U);)
         assert_below(clock_now(), until);
     assert_false(bench_open(b));
     assert_contains(b->error.text, "no answer from elbow_flex (id 3) on");
@@ -279,11 +279,11 @@ static void a_lone_servo_is_given_its_id(void **state)
 {
     struct bench *b = bench_start(state, "so101", RIG_PARKED);
     struct notes changes = {0};
-    assert_false(b->driver->number(&b->plans[0].place, 4, true, &changes, &b->error));
+    assert_false(b->driver->number(&b->places[0], 4, true, &changes, &b->error));
     assert_contains(b->error.text, "6 servos answer");
     provoke(b->rig, "arm all mute");
     provoke(b->rig, "arm 1 unmute");
-    assert_succeeds(b->driver->number(&b->plans[0].place, 9, true, &changes, &b->error), b->error);
+    assert_succeeds(b->driver->number(&b->places[0], 9, true, &changes, &b->error), b->error);
     assert_contains(changes.text, "id 1 -> 9");
     provoke(b->rig, "arm 9 restart");
     assert_int_equal(bench_peek(b, 9, STS_ID, 1), 9);

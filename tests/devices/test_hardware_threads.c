@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "devices/budget.h"
 #include "devices/feetech/protocol.h"
 #include "devices/hardware.h"
 #include "support/check.h"
@@ -86,7 +85,7 @@ static void enable(struct loop *loop)
 {
     loop->goals.torque = TORQUE_ENGAGE;
     tick_until(loop, loop->sensors.joints[0].torque_on && loop->sensors.joints[4].torque_on);
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MIN_JOINTS; j++)
         loop->goals.joints.angle[j] = loop->sensors.joints[j].held_goal;
     loop->goals.torque = TORQUE_DRIVE;
 }
@@ -102,7 +101,7 @@ static void the_first_read_has_every_joint_and_the_grip(void **state)
     double truth[MAX_JOINTS];
     loop->plant->ops->read(loop->plant, clock_now(), &loop->sensors);
     virtual_rig_truth(loop->rig, truth);
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < MIN_JOINTS; j++) {
         assert_true(loop->sensors.joints[j].fresh && loop->sensors.joints[j].torque_on);
         assert_near(loop->sensors.joints[j].angle, truth[j], 0.2 * DEGREE);
     }
@@ -244,16 +243,16 @@ static void every_shipped_rig_fits_its_buses(void **state)
     const char *const names[] = {"so101", "wx250", "modbus-arm"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         struct settings settings;
-        struct bus_plan plans[RIG_BUSES_MAX];
+        struct bus_place places[RIG_BUSES_MAX];
         struct error error;
         assert_succeeds(
             settings_load(&settings, &(struct settings_sources){.rig = names[i]}, &error), error);
-        int count = drivers_plan(&settings.rig, &settings.devices, plans, &error);
+        int count = drivers_place(&settings.rig, &settings.devices, places, &error);
         assert_true(count >= 2);
         for (int bus = 0; bus < count; bus++)
-            assert_succeeds(budget_check(&plans[bus], 0, &error), error);
+            assert_succeeds(budget_check(&places[bus], 0, &error), error);
         settings.rig.rate = 1000;
-        assert_false(budget_check(&plans[0], 0, &error));
+        assert_false(budget_check(&places[0], 0, &error));
         settings_free(&settings);
     }
 }

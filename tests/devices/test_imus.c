@@ -13,18 +13,18 @@
 
 struct bench {
     struct virtual_rig *rig;
-    struct bus_plan plan;
+    struct bus_place place;
     struct error error;
 };
 
 static void start(struct bench *b, const char *rig, unsigned flags)
 {
     b->rig = virtual_rig_start(rig, flags, (const char *[]){"imu.modbus.timeout=0.1", NULL});
-    struct bus_plan plans[RIG_BUSES_MAX];
+    struct bus_place places[RIG_BUSES_MAX];
     const struct settings *settings = &b->rig->settings;
-    int count = drivers_plan(&settings->rig, &settings->devices, plans, &b->error);
+    int count = drivers_place(&settings->rig, &settings->devices, places, &b->error);
     assert_succeeds(count > 0, b->error);
-    b->plan = plans[count - 1];
+    b->place = places[count - 1];
 }
 
 static struct finding probe(const struct driver *driver, const char *port, bool present)
@@ -43,8 +43,8 @@ static struct finding probe(const struct driver *driver, const char *port, bool 
 
 static void reads_gravity(struct bench *b)
 {
-    const struct driver *driver = b->plan.driver;
-    void *imu = driver->open(&b->plan.place, &b->error);
+    const struct driver *driver = b->place.driver;
+    void *imu = driver->open(&b->place, &b->error);
     assert_succeeds(imu, b->error);
     struct imu_sample samples[DRIVER_SAMPLES_MAX];
     double last = 0;
@@ -73,15 +73,15 @@ static void first_day(const char *rig, const char *quirk, const char *seen, cons
     start(&b, rig, RIG_FACTORY);
     if (quirk)
         provoke(b.rig, "imu %s", quirk);
-    const struct driver *driver = b.plan.driver;
+    const struct driver *driver = b.place.driver;
     if (seen)
-        assert_contains(probe(driver, b.plan.place.port, true).seen.text, seen);
+        assert_contains(probe(driver, b.place.port, true).seen.text, seen);
     struct notes changes = {0}, left = {0};
-    assert_succeeds(driver->setup(&b.plan.place, true, &changes, &b.error), b.error);
+    assert_succeeds(driver->setup(&b.place, true, &changes, &b.error), b.error);
     assert_contains(changes.text, change);
     provoke(b.rig, "imu power-cycle");
     clock_sleep_until(clock_now() + 0.1);
-    assert_succeeds(driver->setup(&b.plan.place, false, &left, &b.error), b.error);
+    assert_succeeds(driver->setup(&b.place, false, &left, &b.error), b.error);
     assert_string_equal(left.text, "");
     reads_gravity(&b);
     virtual_rig_stop(b.rig);
@@ -127,15 +127,15 @@ static void report_3_silence_and_foreign_frames_are_told_apart(void **state)
     (void)state;
     struct bench b;
     start(&b, "modbus-arm", 0);
-    b.plan.place.driver = &witmotion_driver;
-    assert_null(witmotion_driver.open(&b.plan.place, &b.error));
+    b.place.driver = &witmotion_driver;
+    assert_null(witmotion_driver.open(&b.place, &b.error));
     assert_contains(b.error.text, "No bytes");
     assert_contains(b.error.text, "RS485");
     virtual_rig_stop(b.rig);
 
     start(&b, "wx250", 0);
-    b.plan.place.driver = &witmotion_driver;
-    assert_null(witmotion_driver.open(&b.plan.place, &b.error));
+    b.place.driver = &witmotion_driver;
+    assert_null(witmotion_driver.open(&b.place, &b.error));
     assert_contains(b.error.text, "but no WitMotion frames");
     virtual_rig_stop(b.rig);
 }

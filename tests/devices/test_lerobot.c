@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "devices/chain/registers.h"
-#include "devices/feetech/driver.h"
 #include "devices/feetech/lerobot.h"
 #include "devices/feetech/protocol.h"
 #include "support/check.h"

@@ -27,11 +27,11 @@ static void start(struct line *line, const char *map, bool tcp, unsigned flags)
                          "arm.modbus.ports=shared",
                          NULL};
     *line = (struct line){.rig = virtual_rig_start("modbus-arm", flags | RIG_NO_IMU, set)};
-    struct bus_plan plans[RIG_BUSES_MAX];
+    struct bus_place places[RIG_BUSES_MAX];
     const struct settings *settings = &line->rig->settings;
-    assert_int_equal(drivers_plan(&settings->rig, &settings->devices, plans, &line->error),
-                     tcp ? 1 : JOINTS);
-    line->place = plans[0].place;
+    assert_int_equal(drivers_place(&settings->rig, &settings->devices, places, &line->error),
+                     tcp ? 1 : MIN_JOINTS);
+    line->place = places[0];
 }
 
 static const struct joint_reading *read_base(struct line *line)
@@ -82,7 +82,7 @@ static double true_base(const struct line *line)
 static void send_base(struct line *line, double angle)
 {
     struct joint_state goals = {0};
-    for (int j = 1; j < JOINTS; j++)
+    for (int j = 1; j < MIN_JOINTS; j++)
         goals.angle[j] = line->reading.joints[j].held_goal;
     goals.angle[0] = angle;
     ops->write(line->drives, &goals, &line->tally);
@@ -272,7 +272,7 @@ static void closing_and_engaging_again_leave_a_loaded_arm_where_it_hangs(void **
         detach(&line);
         clock_sleep_until(clock_now() + 0.2);
         virtual_rig_truth(line.rig, after);
-        for (int j = 0; j < JOINTS; j++)
+        for (int j = 0; j < MIN_JOINTS; j++)
             assert_near(after[j], before[j], 0.2 * DEGREE);
         finish(&line);
     }
@@ -288,7 +288,7 @@ static void report_8_tcp_is_not_left_one_reply_behind(void **state)
     ops->read(line.drives, &line.reading, &line.tally);
     assert_above(line.tally.bad_frames, 1);
     read_base(&line);
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MIN_JOINTS; j++)
         assert_near(line.reading.joints[j].angle, line.rig->settings.rig.ready[j], 2 * DEGREE);
     assert_false(line.tally.gone);
     provoke(line.rig, "arm unplug");
@@ -349,8 +349,10 @@ static void the_budget_counts_every_byte_and_pause(void **state)
     struct error error;
     struct settings_sources sources = {.rig = "modbus-arm"};
     assert_succeeds(settings_load(&settings, &sources, &error), error);
-    struct bus_place place = {
-        .rig = &settings.rig, .devices = &settings.devices, .baud = 115200, .joints = ALL_JOINTS};
+    struct bus_place place = {.rig = &settings.rig,
+                              .devices = &settings.devices,
+                              .baud = 115200,
+                              .joints = ((1U << MIN_JOINTS) - 1)};
     /* 33 bytes for a target, 25 for the mapped read, and the manual's 1.24 ms around each. */
     assert_near(modbus_arm_driver.budget(&place), 5 * (58 * 10 / 115200.0 + 2 * 1.24e-3), 1e-9);
     assert_near(modbus_imu_driver.budget(&place), 1 / 145.0, 1e-4);

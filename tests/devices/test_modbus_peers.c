@@ -39,7 +39,7 @@ static void drive_five_axes(const struct bus_place *place)
     assert_false(reading.joints[0].torque_on);
     assert_succeeds(arm->engage(drives, &error), error);
     arm->read(drives, &reading, &tally);
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < MIN_JOINTS; j++) {
         assert_near(reading.joints[j].angle, (j == 1 ? 1 : -1) * (j + 1) * DEGREE, 1e-12);
         assert_true(reading.joints[j].torque_on);
     }
@@ -48,7 +48,7 @@ static void drive_five_axes(const struct bus_place *place)
     arm->release(drives, &tally);
     arm->read(drives, &reading, &tally);
     goals.angle[4] = place->rig->robot.links[4].upper;
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < MIN_JOINTS; j++) {
         assert_near(reading.joints[j].angle, goals.angle[j], 1e-3 * DEGREE);
         assert_false(reading.joints[j].torque_on);
     }
@@ -86,7 +86,7 @@ static void maps_of_a_users_own_work_against_pymodbus(void **state)
         .rig = "modbus-arm", .with = {scratch_file("maps.yaml", own_maps)}, .with_count = 1};
     assert_succeeds(settings_load(&settings, &sources, &error), error);
     struct bus_place place = {
-        .rig = &settings.rig, .devices = &settings.devices, .joints = ALL_JOINTS};
+        .rig = &settings.rig, .devices = &settings.devices, .joints = ((1U << MIN_JOINTS) - 1)};
     snprintf(place.port, PORT_SIZE, "tcp://127.0.0.1:%ld", strtol(rest, NULL, 10));
     drive_five_axes(&place);
     read_imu(&place);

@@ -151,7 +151,7 @@ static double motion_until(const struct live *live, const char *state)
             until = clock_now() + 0.5;
         clock_sleep_until(clock_now() + 0.01);
         virtual_rig_truth(live->rig, angle);
-        for (int j = 0; j < JOINTS; j++)
+        for (int j = 0; j < MIN_JOINTS; j++)
             most = greater(most, fabs(angle[j] - before[j]));
     }
     print_message("until %s, the most that a joint moved was %.2f deg\n", state, most / DEGREE);

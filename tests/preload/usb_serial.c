@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -39,7 +40,9 @@ int open(const char *path, int flags, ...)
     va_start(arguments, flags);
     int mode = flags & O_CREAT ? va_arg(arguments, int) : 0;
     va_end(arguments);
-    return openat(AT_FDCWD, mapped(path), flags, mode);
+    int fd = openat(AT_FDCWD, mapped(path), flags, mode);
+    /* As libserialport does from 0.1.2, whichever is installed. */
+    return fd >= 0 && strcmp(path, device) == 0 && flock(fd, LOCK_EX | LOCK_NB) != 0 ? -1 : fd;
 }
 
 int __open_2(const char *path, int flags)

@@ -66,7 +66,7 @@ struct twist {
 static void bend(const struct recording *r, const struct twist *twist, struct sensors *sensors)
 {
     struct mat3 turn = rotation_from_vector(twist->turn);
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < MIN_JOINTS; j++) {
         double *angle = &sensors->joints[j].angle;
         *angle = j + 1 == twist->reversed ? 2 * r->settings.rig.ready[j] - *angle
                                           : *angle - twist->trim[j];
@@ -116,7 +116,7 @@ static void it_finds_a_5_deg_mounting_error_and_the_rest(void **state)
     assert_vec3_near(found.imu.gyro_bias, r->truth.gyro_bias, 0.03 * DEGREE);
     assert_vec3_near(found.imu.accel_bias, r->truth.accel_bias, 0.05);
     assert_near(found.imu.delay, r->truth.delay + 0.02, 1e-3);
-    assert_true(isnan(found.trim_spread[0]) && isnan(found.trim_spread[JOINTS - 1]));
+    assert_true(isnan(found.trim_spread[0]) && isnan(found.trim_spread[MIN_JOINTS - 1]));
 }
 
 static void the_imu_may_be_any_way_round_and_the_joints_off_their_zeros(void **state)
@@ -127,7 +127,7 @@ static void the_imu_may_be_any_way_round_and_the_joints_off_their_zeros(void **s
         struct twist twist = {.accel_gain = 0.05 * i};
         twist.turn = i ? (struct vec3){2 * random_normal(&random), 2 * random_normal(&random), 1}
                        : (struct vec3){M_PI, 0, 0};
-        for (int j = 0; j < JOINTS - 1; j++)
+        for (int j = 0; j < MIN_JOINTS - 1; j++)
             twist.trim[j] = random_between(&random, -3, 3) * DEGREE;
         struct calibration found;
         struct error error;

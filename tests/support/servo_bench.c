@@ -35,25 +35,25 @@ struct bench *bench_start(void **state, const char *name, unsigned flags)
     *b = (struct bench){.rig =
                             virtual_rig_start(name, flags | RIG_NO_IMU | RIG_VIRTUAL_CLOCK, NULL)};
     const struct settings *settings = &b->rig->settings;
-    assert_int_equal(drivers_plan(&settings->rig, &settings->devices, b->plans, &b->error), 1);
-    b->driver = b->plans[0].driver;
+    assert_int_equal(drivers_place(&settings->rig, &settings->devices, b->places, &b->error), 1);
+    b->driver = b->places[0].driver;
     return b;
 }
 
 bool bench_open(struct bench *b)
 {
     bench_close(b);
-    b->arm = b->driver->open(&b->plans[0].place, &b->error);
+    b->arm = b->driver->open(&b->places[0], &b->error);
     return b->arm;
 }
 
 unsigned bench_poll(struct bench *b)
 {
     unsigned fresh = 0;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < b->rig->settings.rig.robot.joint_count; j++)
         b->reading.joints[j].fresh = false;
     b->driver->arm.read(b->arm, &b->reading, &b->tally);
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < b->rig->settings.rig.robot.joint_count; j++)
         fresh |= (unsigned)b->reading.joints[j].fresh << j;
     return fresh;
 }
@@ -61,7 +61,7 @@ unsigned bench_poll(struct bench *b)
 void bench_poll_all(struct bench *b)
 {
     double until = clock_now() + 10;
-    while (bench_poll(b) != ALL_JOINTS)
+    while (bench_poll(b) != b->places[0].joints)
         assert_below(clock_now(), until);
 }
 
@@ -76,7 +76,7 @@ bool bench_engage(struct bench *b)
     if (!b->driver->arm.engage(b->arm, &b->error))
         return false;
     bench_poll_all(b);
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < b->rig->settings.rig.robot.joint_count; j++)
         b->goals.angle[j] = b->reading.joints[j].held_goal;
     return true;
 }
@@ -97,9 +97,9 @@ struct finding bench_probe(struct bench *b)
     struct serial serial;
     struct finding finding = {.driver = b->driver};
     bench_close(b);
-    assert_succeeds(serial_open(&serial, b->plans[0].place.port,
-                                (struct serial_format){.baud = 9600}, &b->error),
-                    b->error);
+    assert_succeeds(
+        serial_open(&serial, b->places[0].port, (struct serial_format){.baud = 9600}, &b->error),
+        b->error);
     bool found = b->driver->probe(&serial, &finding);
     serial_close(&serial);
     assert_true(found);
@@ -110,8 +110,8 @@ struct notes bench_set_up(struct bench *b)
 {
     struct notes changes = {0}, left = {0};
     bench_close(b);
-    assert_succeeds(b->driver->setup(&b->plans[0].place, true, &changes, &b->error), b->error);
-    assert_succeeds(b->driver->setup(&b->plans[0].place, false, &left, &b->error), b->error);
+    assert_succeeds(b->driver->setup(&b->places[0], true, &changes, &b->error), b->error);
+    assert_succeeds(b->driver->setup(&b->places[0], false, &left, &b->error), b->error);
     assert_string_equal(left.text, "");
     return changes;
 }
@@ -120,6 +120,6 @@ void bench_assert_still(const struct bench *b, const double before[MAX_JOINTS], 
 {
     double after[MAX_JOINTS];
     virtual_rig_truth(b->rig, after);
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < b->rig->settings.rig.robot.joint_count; j++)
         assert_near(after[j], before[j], tolerance);
 }

@@ -7,7 +7,7 @@
 
 struct bench {
     struct virtual_rig *rig;
-    struct bus_plan plans[RIG_BUSES_MAX];
+    struct bus_place places[RIG_BUSES_MAX];
     const struct driver *driver;
     void *arm;
     struct arm_reading reading;

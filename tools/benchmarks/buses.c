@@ -50,7 +50,7 @@ static void tap(void *context, const struct crossing *crossing)
     if (imu || crossing->to_host || crossing->bytes[INSTRUCTION_BYTE] != INSTRUCTION_SYNC_WRITE)
         return;
     /* The read that follows may cross in the same piece, after the goals' last byte. */
-    size_t behind = crossing->count - line_scatter_bytes(&feetech_dialect, JOINTS, 2);
+    size_t behind = crossing->count - line_scatter_bytes(&feetech_dialect, MIN_JOINTS, 2);
     note(&bench->goals, crossing->time - serial_wire_time(bench->format, behind));
 }
 
@@ -70,7 +70,7 @@ static void *serve(void *emulator)
 static void count(struct bench *bench, const struct sensors *sensors, double now)
 {
     bool fresh = true;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MIN_JOINTS; j++)
         fresh &= sensors->joints[j].fresh;
     int tick = bench->ticks.count;
     bench->missed += !fresh;
@@ -141,7 +141,8 @@ static void print_spread(const char *label, struct times *times)
 
 static void print(struct bench *bench, const struct settings *settings, double seconds)
 {
-    double wire = serial_wire_time(bench->format, line_scatter_bytes(&feetech_dialect, JOINTS, 2));
+    double wire =
+        serial_wire_time(bench->format, line_scatter_bytes(&feetech_dialect, MIN_JOINTS, 2));
     double bound = 1 / settings->rig.rate + wire;
     int within = 0;
     for (int i = 0; i < bench->latencies.count; i++)

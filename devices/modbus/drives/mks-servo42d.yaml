@@ -18,6 +18,7 @@ fault_kind: overload
 watchdog:
   - write: {register: 0x0098, words: [watchdog_high, watchdog_low]}
 enable:
+  - write: {register: 0x0088, words: [1]} # stall protection, without which `fault` is never true
   - hold: optional # a drive that is off may refuse it
   - write: {register: 0x00F3, words: [1]}
   - expect: {input: 0x003A, is: 1, within: 0.3 s, what: it does not switch on}

@@ -14,7 +14,7 @@ enum {
     GYRO_BIAS = SHIFT + 3,
     ACCEL_BIAS = GYRO_BIAS + 3,
     TRIM = ACCEL_BIAS + 3,
-    BASE_TILT = TRIM + JOINTS,
+    BASE_TILT = TRIM + MAX_JOINTS,
     DELAY = BASE_TILT + 2,
     GYRO_SCALE,
     ACCEL_SCALE,
@@ -57,11 +57,12 @@ static struct mat3 rotation_of(const struct fitting *f, const double *x)
     return mat3_multiply(f->imu.rotation, rotation_from_vector(vector_at(x + TURN)));
 }
 
-static bool make_point(const struct calibration_data *data, double time, struct point *point)
+static bool make_point(const struct fitting *f, double time, struct point *point)
 {
+    const struct calibration_data *data = f->data;
     struct smoothed at;
     point->time = time;
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < f->arm->joint_count; j++) {
         if (!smooth_at(&data->joints[j], time, WINDOW, &at))
             return false;
         point->joints.angle[j] = at.value[0];
@@ -95,7 +96,7 @@ static struct imu_sample miss_at(const struct fitting *f, const double *x, struc
                                  const struct point *point)
 {
     struct joint_state joints = point->joints;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < f->arm->joint_count; j++)
         joints.angle[j] += x[TRIM + j];
     struct robot_frames frames;
     robot_place(f->arm, joints.angle, &frames);
@@ -149,11 +150,11 @@ static struct misfit misfit_of(struct fitting *f)
         sum.accel += vec3_dot(miss.accel, miss.accel);
         sum.turning +=
             square(vec3_length(vec3_sub(reading_at(point, 0, 0), vector_at(f->x + GYRO_BIAS))));
-        for (int j = 0; j < JOINTS; j++)
+        for (int j = 0; j < f->arm->joint_count; j++)
             sum.speed[j] += square(point->joints.speed[j]);
     }
     struct misfit rms = {sqrt(sum.gyro / n), sqrt(sum.accel / n), sqrt(sum.turning / n), {0}};
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < f->arm->joint_count; j++)
         rms.speed[j] = sqrt(sum.speed[j] / n);
     return rms;
 }
@@ -217,6 +218,7 @@ static double widest(const double *spread, int count)
  */
 static bool solve_in_stages(struct fitting *f)
 {
+    const int last = f->arm->joint_count - 1;
     weigh(f);
     set_scale(f, TURN, 3, 1);
     set_scale(f, GYRO_BIAS, 3, 0.1);
@@ -224,16 +226,16 @@ static bool solve_in_stages(struct fitting *f)
         return false;
     set_scale(f, SHIFT, 3, 0.3);
     set_scale(f, ACCEL_BIAS, 3, 3);
-    set_scale(f, TRIM + JOINTS - 2, 1, 0.3);
+    set_scale(f, TRIM + last - 1, 1, 0.3);
     set_scale(f, BASE_TILT, 2, 0.3);
     set_scale(f, DELAY, 1, 0.1);
     set_scale(f, GYRO_SCALE, 2, 0.3);
     if (!solve(f))
         return false;
-    set_scale(f, TRIM + 1, JOINTS - 2, 0.3);
+    set_scale(f, TRIM + 1, last - 1, 0.3);
     bool settled = solve(f);
-    for (int j = 1; j < JOINTS - 1; j++)
-        if (!settled || widest(f->spread + TRIM + j, JOINTS - 1 - j) > TRIM_SPREAD_MAX) {
+    for (int j = 1; j < last; j++)
+        if (!settled || widest(f->spread + TRIM + j, last - j) > TRIM_SPREAD_MAX) {
             set_scale(f, TRIM + j, 1, 0);
             settled = solve(f);
         }
@@ -248,6 +250,7 @@ static struct calibration result_of(const struct fitting *f, const struct rig *r
     const double *x = f->x;
     struct mat3 mounting = rotation_of(f, x), was = rotation_from_rpy(rig->imu.rotation);
     struct calibration result = {
+        .joint_count = f->arm->joint_count,
         .imu = rig->imu,
         .turned = vec3_length(rotation_to_vector(mat3_multiply(mat3_transpose(was), mounting))),
         .rotation_spread = widest(f->spread + TURN, 3),
@@ -264,7 +267,7 @@ static struct calibration result_of(const struct fitting *f, const struct rig *r
     result.imu.gyro_bias = vector_at(x + GYRO_BIAS);
     result.imu.accel_bias = vector_at(x + ACCEL_BIAS);
     result.imu.delay = greater(x[DELAY], 0);
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < f->arm->joint_count; j++) {
         result.trim[j] = x[TRIM + j];
         result.trim_spread[j] = f->scale[TRIM + j] > 0 ? f->spread[TRIM + j] : NAN;
     }
@@ -297,7 +300,7 @@ bool calibration_fit(const struct calibration_data *data, const struct rig *rig,
     size_t most = (size_t)((double)data->imu.count * SMOOTH_STEP / SPACING);
     f.points = allocated(calloc(most + 1, sizeof *f.points));
     for (size_t i = 0; i < most; i++)
-        f.count += make_point(data, data->imu.start + SPACING * (double)i, &f.points[f.count]);
+        f.count += make_point(&f, data->imu.start + SPACING * (double)i, &f.points[f.count]);
     bool good = fit(&f, rig, result, error);
     free(f.points);
     return good;

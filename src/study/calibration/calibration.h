@@ -19,6 +19,7 @@ void calibration_free(struct calibration_data *data);
 /* Each spread is one standard deviation, from the noise alone. */
 struct calibration {
     struct imu_mount imu;
+    int joint_count;
     double trim[MAX_JOINTS];        /* to add to the present trims, rad */
     double trim_spread[MAX_JOINTS]; /* NaN for one that was not observed, and is left at 0 */
     double turned;                  /* the rotation's distance from the rig's, rad */

@@ -5,8 +5,8 @@ static const double TRIM_MAX = 20 * DEGREE;
 bool calibration_check_motion(const struct rig *rig, const struct misfit *misfit,
                               struct error *error)
 {
-    for (int j = 0; j < JOINTS; j++)
-        if (misfit->speed[j] < 0.02 && (j == 0 || j >= JOINTS - 2))
+    for (int j = 0; j < rig->robot.joint_count; j++)
+        if (misfit->speed[j] < 0.02 && (j == 0 || j >= rig->robot.joint_count - 2))
             return POOR(error, "%s hardly moved. It needs a trial in which every joint does.",
                         rig->robot.links[j].name);
     return misfit->turning > 0.03 ||
@@ -23,14 +23,14 @@ bool calibration_check_fit(const struct calibration *found, const struct rig *ri
                     "cup and the IMU are not loose, and each joint's direction and gearing.",
                     100 * misfit->gyro / misfit->turning);
     /* A reversed last joint fits perfectly, as a wrist that is half a turn round. */
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < rig->robot.joint_count; j++)
         if (fabs(found->trim[j]) > TRIM_MAX)
-            return POOR(error,
-                        "it fits only if %s is %.0f deg from where it reads. Check each joint's "
-                        "zero and direction, above all those of %s and %s.",
-                        rig->robot.links[j].name,
-                        fabs(remainder(found->trim[j], 2 * M_PI)) / DEGREE,
-                        rig->robot.links[0].name, rig->robot.links[JOINTS - 1].name);
+            return POOR(
+                error,
+                "it fits only if %s is %.0f deg from where it reads. Check each joint's "
+                "zero and direction, above all those of %s and %s.",
+                rig->robot.links[j].name, fabs(remainder(found->trim[j], 2 * M_PI)) / DEGREE,
+                rig->robot.links[0].name, rig->robot.links[rig->robot.joint_count - 1].name);
     if (fabs(found->gyro_scale - 1) > 0.1)
         return POOR(error,
                     "the gyro reads %.2f times what the joints turn. Check its unit, and "

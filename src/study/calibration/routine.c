@@ -8,8 +8,11 @@
 
 enum { LEGS = 10 };
 
-/* From the ready pose, deg. With the middle three joints parallel, the cup tilts 13 deg at most. */
-static const double tour[LEGS + 1][MAX_JOINTS] = {
+/*
+ * From the ready pose, for the first three joints and the last two, deg. With the middle three
+ * parallel, the cup tilts 13 deg at most.
+ */
+static const double tour[LEGS + 1][5] = {
     {0, 0, 0, 0, 0},    {3, -3, 1, 4, 12},    {6, -1, -3, 2, -12}, {9, 2, -1, -4, 12},
     {12, -1, 3, 9, 3},  {15, 1, -2, -10, -3}, {12, -2, 2, 3, 12},  {9, 1, -1, -2, -12},
     {6, -3, -2, -6, 3}, {3, -1, 2, 9, -6},    {0, 0, 0, 0, 0},
@@ -40,15 +43,22 @@ static struct step rock(const struct rig *rig, int joint, double amplitude)
                          .duration = 1.8};
 }
 
-/* From one pose of the tour to the next. */
-static struct step travel(const struct rig *rig, const double from[MAX_JOINTS],
-                          const double to[MAX_JOINTS])
+/* A joint between those of the table follows the second one's column, at another stride. */
+static double tour_angle(const struct rig *rig, int joint, int stop)
+{
+    int from_end = rig->robot.joint_count - joint;
+    double degrees = joint < 3       ? tour[stop][joint]
+                     : from_end <= 2 ? tour[stop][5 - from_end]
+                                     : tour[stop * from_end % LEGS][1];
+    return clamp(degrees * DEGREE, -room_of(rig, joint), room_of(rig, joint));
+}
+
+static struct step travel(const struct rig *rig, int leg)
 {
     const struct joint_limits *limits = &rig->robot.limits;
     struct step step = {.kind = STEP_JOINTS, .relative = true, .duration = LEG_TIME};
-    for (int j = 0; j < JOINTS; j++) {
-        double room = room_of(rig, j);
-        step.angles[j] = clamp(to[j] * DEGREE, -room, room) - clamp(from[j] * DEGREE, -room, room);
+    for (int j = 0; j < rig->robot.joint_count; j++) {
+        step.angles[j] = tour_angle(rig, j, leg + 1) - tour_angle(rig, j, leg);
         double size = fabs(step.angles[j]);
         double fastest =
             greater(2.5 * size / limits->speed[j], greater(sqrt(10 * size / limits->accel[j]),
@@ -66,10 +76,12 @@ static struct step travel(const struct rig *rig, const double from[MAX_JOINTS],
 void calibration_routine(struct settings *settings)
 {
     const struct rig *rig = &settings->rig;
-    struct step steps[LEGS + 3] = {
-        {.kind = STEP_DWELL, .duration = 0.3}, rock(rig, 4, 4 * DEGREE), rock(rig, 3, 3 * DEGREE)};
+    const int last = rig->robot.joint_count - 1;
+    struct step steps[LEGS + 3] = {{.kind = STEP_DWELL, .duration = 0.3},
+                                   rock(rig, last, 4 * DEGREE),
+                                   rock(rig, last - 1, 3 * DEGREE)};
     for (int leg = 0; leg < LEGS; leg++)
-        steps[3 + leg] = travel(rig, tour[leg], tour[leg + 1]);
+        steps[3 + leg] = travel(rig, leg);
     struct profile *profile = &settings->profile;
     free(profile->steps);
     profile->steps = memcpy(allocated(malloc(sizeof steps)), steps, sizeof steps);
@@ -88,7 +100,7 @@ static void add(struct smooth_series *series, double time, const double values[S
 
 void calibration_add(struct calibration_data *data, const struct sensors *sensors)
 {
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MAX_JOINTS; j++)
         if (sensors->joints[j].fresh)
             add(&data->joints[j], sensors->joints[j].time,
                 (double[SMOOTH_CHANNELS]){sensors->joints[j].angle});
@@ -100,7 +112,7 @@ void calibration_add(struct calibration_data *data, const struct sensors *sensor
 
 void calibration_free(struct calibration_data *data)
 {
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MAX_JOINTS; j++)
         smooth_free(&data->joints[j]);
     smooth_free(&data->imu);
 }
@@ -110,13 +122,13 @@ bool calibration_upright(const struct rig *rig, const double angle[MAX_JOINTS], 
 {
     struct robot_frames frames;
     robot_place(&rig->robot, angle, &frames);
-    struct vec3 axis = frames.links[JOINTS - 1].rotation.z;
+    struct vec3 axis = frames.links[rig->robot.joint_count - 1].rotation.z;
     struct vec3 cup = vec3_across(frames.cup.rotation.z, axis), up = vec3_across(VEC3_UP, axis);
     if (vec3_length(cup) < 0.5 || vec3_length(up) < 0.5)
         return FAIL(error, STATUS_BAD_INPUT,
                     "In this pose %s hardly tilts the cup. Hold the arm with that joint's axis "
                     "about level and the cup upright, and try again.",
-                    rig->robot.links[JOINTS - 1].name);
+                    rig->robot.links[rig->robot.joint_count - 1].name);
     *trim = atan2(vec3_dot(vec3_cross(cup, up), axis), vec3_dot(cup, up));
     struct mat3 turn = rotation_from_vector(vec3_scale(axis, *trim));
     *lean = vec3_angle(mat3_apply(turn, frames.cup.rotation.z), VEC3_UP);
