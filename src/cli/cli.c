@@ -1,190 +1,191 @@
 #include "cli/cli.h"
 
+#include <argp.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/outputs.h"
 #include "daemon/client.h"
 #include "log/outcome.h"
+#include "log/output.h"
 #include "study/compare/junit.h"
 
-enum {
-    KEY_JSON = 1000,
-    KEY_RIG,
-    KEY_SET,
-    KEY_WITH,
-    KEY_SOCKET,
-    KEY_TRIALS,
-    KEY_SEED,
-    KEY_JUNIT,
-    KEY_SPILL,
-    KEY_FAULTS
-};
-enum { OPTIONS_MAX = 48 };
+enum { OPTIONS_MAX = 48, FIRST_KEY = 256 /* past every letter */ };
+
+static struct cli_options common = {.trials = "trials", .seed = 1};
+
+#define OVERRIDES(list)                                                                            \
+    .text = common.sources.list, .count = &common.sources.list##_count, .most = OVERRIDES_MAX
+#define FILTER(kind)                                                                               \
+    .text = common.filters[kind].values, .count = &common.filters[kind].count, .most = FILTERS_MAX
 
 static const struct {
     unsigned group;
-    struct argp_option option;
+    struct cli_option option;
 } common_options[] = {
-    {CLI_JSON, {"json", KEY_JSON, NULL, 0, "Print one JSON object", 0}},
+    {CLI_JSON, {"json", NULL, "Print one JSON object", .flag = &common.json}},
     {CLI_RIG,
-     {"rig", KEY_RIG, "RIG", 0, "A rig file, or so101 (the default), wx250, modbus-arm, ideal", 0}},
-    {CLI_OVERRIDES, {"set", KEY_SET, "KEY=VALUE", 0, "Override a profile or rig key", 0}},
-    {CLI_OVERRIDES, {"with", KEY_WITH, "FILE", 0, "Lay a file of settings on top", 0}},
-    {CLI_SOCKET, {"socket", KEY_SOCKET, "PATH", 0, "The daemon's socket (or $SPILLRIG_SOCKET)", 0}},
+     {"rig", "RIG", "A rig file, or a built-in rig such as so101 (the default), ur5e or ideal",
+      .text = &common.sources.rig}},
+    {CLI_OVERRIDES, {"set", "KEY=VALUE", "Override a profile or rig key", OVERRIDES(set)}},
+    {CLI_OVERRIDES, {"with", "FILE", "Lay a file of settings on top", OVERRIDES(with)}},
+    {CLI_SOCKET,
+     {"socket", "PATH", "The daemon's socket (or $SPILLRIG_SOCKET)", .text = &common.socket}},
     {CLI_TRIALS,
-     {"trials", KEY_TRIALS, "DIR", 0,
-      "Folder of trial logs (or $SPILLRIG_TRIALS; default ./trials)", 0}},
+     {"trials", "DIR", "Folder of trial logs (or $SPILLRIG_TRIALS; default ./trials)",
+      .text = &common.trials}},
     {CLI_SEED,
-     {"seed", KEY_SEED, "N", 0, "Draws the simulated plant and its noise (default 1)", 0}},
-    {CLI_JUNIT, {"junit", KEY_JUNIT, "F.xml", 0, "Also write a JUnit report, for CI", 0}},
+     {"seed", "N", "Draws the simulated plant and its noise (default 1)", .integer = &common.seed,
+      .most = LONG_MAX}},
+    {CLI_JUNIT, {"junit", "F.xml", "Also write a JUnit report, for CI", .text = &common.junit}},
     {CLI_PERMISSIONS,
-     {"allow-spill", KEY_SPILL, NULL, 0, "Run on a real rig even if it spills in rehearsal", 0}},
+     {"allow-spill", NULL, "Run on a real rig even if it spills in rehearsal",
+      .flag = &common.permissions.spill}},
     {CLI_PERMISSIONS,
-     {"allow-faults", KEY_FAULTS, NULL, 0, "Let the profile inject faults into a real rig", 0}},
+     {"allow-faults", NULL, "Let the profile inject faults into a real rig",
+      .flag = &common.permissions.faults}},
+    {CLI_FILTERS, {"tag", "TAG", "Only trials with this tag", FILTER(0)}},
+    {CLI_FILTERS, {"profile", "NAME", "Only trials of this profile", FILTER(1)}},
+    {CLI_FILTERS, {"strategy", "NAME", "Only trials with this strategy", FILTER(2)}},
+    {CLI_FILTERS, {"plant", "NAME", "Only trials on sim, emulated or hardware", FILTER(3)}},
+    {CLI_FILTERS, {"verdict", "WORD", "Only trials that are pass, fail or aborted", FILTER(4)}},
+    {CLI_FILTERS,
+     {"where", "CONDITION",
+      "Only trials with a figure or setting as in 'peak_wave_mm>5' or rig=ideal", FILTER(5)}},
 };
 
-struct parse {
-    const struct cli_syntax *syntax;
-    struct cli_options options;
-    void *own;
-    const char *csv, *report; /* if the command has those options */
+/* Every option of one command, and the same as argp wants them. */
+struct parser {
+    const struct cli_option *options[OPTIONS_MAX];
+    struct argp_option rows[OPTIONS_MAX + 1];
+    int count;
 };
 
-long long cli_integer(struct argp_state *state, const char *option, const char *value,
-                      long long least, long long most)
+static void add_option(struct parser *parser, const struct cli_option *option)
+{
+    parser->rows[parser->count] = (struct argp_option){
+        option->name,  option->letter ? option->letter : FIRST_KEY + parser->count,
+        option->value, option->bare ? OPTION_ARG_OPTIONAL : 0,
+        option->help,  0};
+    parser->options[parser->count++] = option;
+}
+
+static long choice_of(const struct cli_option *option, const char *value, struct argp_state *state)
+{
+    long index = 0;
+    for (const char *choice = option->value; *choice; index++) {
+        size_t length = strcspn(choice, "|");
+        if (strlen(value) == length && strncasecmp(value, choice, length) == 0)
+            return index;
+        choice += length + (choice[length] == '|');
+    }
+    argp_error(state, "--%s takes one of %s", option->name, option->value);
+    return 0;
+}
+
+static long integer_of(const struct cli_option *option, const char *value, struct argp_state *state)
 {
     char *end = NULL;
     errno = 0;
-    long long number = strtoll(value, &end, 10);
-    if (errno || end == value || *end || number < least || number > most)
-        argp_error(state, "%s takes a whole number from %lld to %lld", option, least, most);
+    long number = strtol(value, &end, 10);
+    if (errno || end == value || *end || number < option->least || number > option->most)
+        argp_error(state, "--%s takes a whole number from %ld to %ld", option->name, option->least,
+                   option->most);
     return number;
 }
 
-size_t cli_choice(struct argp_state *state, const char *option, const char *value,
-                  const char *const *names, size_t count)
+static error_t take(int key, char *typed, struct argp_state *state)
 {
-    char all[256] = "";
-    for (size_t i = 0; i < count; i++) {
-        if (strcasecmp(value, names[i]) == 0)
-            return i;
-        snprintf(all + strlen(all), sizeof all - strlen(all), "%s%s", i ? ", " : "", names[i]);
-    }
-    argp_error(state, "%s takes one of: %s", option, all);
-    return 0;
-}
-
-static void add_override(struct argp_state *state, const char **list, int *count, const char *value)
-{
-    if (*count == OVERRIDES_MAX)
-        argp_error(state, "more than %d overrides; put them in one --with file", OVERRIDES_MAX);
-    else
-        list[(*count)++] = value;
-}
-
-static void check_arguments(const struct parse *parse, struct argp_state *state)
-{
-    if (parse->options.argument_count < parse->syntax->least)
-        argp_error(state, "expected %s", parse->syntax->arguments);
-    if (parse->options.argument_count > parse->syntax->most)
-        argp_error(state, "too many arguments");
-}
-
-static void take_common(struct cli_options *options, int key, const char *value,
-                        struct argp_state *state)
-{
-    struct settings_sources *sources = &options->sources;
-    const char **texts[] = {[KEY_RIG - KEY_JSON] = &sources->rig,
-                            [KEY_SOCKET - KEY_JSON] = &options->socket,
-                            [KEY_TRIALS - KEY_JSON] = &options->trials,
-                            [KEY_JUNIT - KEY_JSON] = &options->junit};
-    if (key == KEY_JSON)
-        options->json = true;
-    else if (key == KEY_SPILL)
-        options->permissions.spill = true;
-    else if (key == KEY_FAULTS)
-        options->permissions.faults = true;
-    else if (key == KEY_SET)
-        add_override(state, sources->set, &sources->set_count, value);
-    else if (key == KEY_WITH)
-        add_override(state, sources->with, &sources->with_count, value);
-    else if (key == KEY_SEED)
-        options->seed = cli_integer(state, "--seed", value, 0, LLONG_MAX);
-    else
-        *texts[key - KEY_JSON] = value;
-}
-
-static void take_own(struct parse *parse, int key, char *value, struct argp_state *state)
-{
-    for (const struct argp_option *option = parse->syntax->options; option->name; option++) {
-        if (option->key == key && strcmp(option->name, "csv") == 0)
-            parse->csv = value;
-        if (option->key == key && strcmp(option->name, "report") == 0)
-            parse->report = value;
-    }
-    parse->syntax->take(parse->own, key, value, state);
-}
-
-static void check_outputs(const struct parse *parse)
-{
-    const struct cli_options *options = &parse->options;
-    const char *usage = parse->syntax->arguments;
-    const char *profile =
-        options->argument_count > 0 && strcmp(usage, "PROFILE") == 0 ? options->arguments[0] : NULL;
-    const char *const outputs[] = {parse->csv, parse->report, options->junit};
-    struct error error;
-    for (size_t i = 0; i < COUNT_OF(outputs); i++)
-        if (!output_is_free(outputs[i], options, profile, &error))
-            exit(cli_fail(options, &error));
-}
-
-static error_t take(int key, char *value, struct argp_state *state)
-{
-    struct parse *parse = state->input;
-    if (key == ARGP_KEY_ARGS) {
-        parse->options.arguments = state->argv + state->next;
-        parse->options.argument_count = state->argc - state->next;
-    } else if (key == ARGP_KEY_END) {
-        check_arguments(parse, state);
-    } else if (key >= KEY_JSON && key <= KEY_FAULTS) {
-        take_common(&parse->options, key, value, state);
-    } else if (key > 0 && key < KEY_JSON) {
-        take_own(parse, key, value, state);
-    } else {
+    const struct parser *parser = state->input;
+    int row = 0;
+    while (row < parser->count && parser->rows[row].key != key)
+        row++;
+    if (row == parser->count)
         return ARGP_ERR_UNKNOWN;
-    }
+    const struct cli_option *option = parser->options[row];
+    const char *value = typed ? typed : option->bare;
+    if (option->flag)
+        *option->flag = true;
+    else if (option->integer)
+        *option->integer =
+            (strchr(option->value, '|') ? choice_of : integer_of)(option, value, state);
+    else if (option->count && *option->count == option->most)
+        argp_error(state, "--%s may be given at most %ld times", option->name, option->most);
+    else
+        option->text[option->count ? (*option->count)++ : 0] = value;
     return 0;
 }
 
-struct cli_options cli_parse(const struct cli_syntax *syntax, int argc, char **argv, void *own)
+static bool check_arguments(const char *usage, const char *program, struct error *error)
 {
-    struct argp_option all[OPTIONS_MAX] = {0};
-    size_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(common_options); i++)
-        if (syntax->common & common_options[i].group)
-            all[count++] = common_options[i].option;
-    for (const struct argp_option *option = syntax->options; option && option->name; option++)
-        all[count++] = *option;
-
-    const char *trials = getenv("SPILLRIG_TRIALS");
-    struct parse parse = {
-        syntax, {.trials = trials && *trials ? trials : "trials", .seed = 1}, own, NULL, NULL};
-    struct argp argp = {all, take, syntax->arguments, syntax->help, NULL, NULL, NULL};
-    argp_err_exit_status = STATUS_BAD_INPUT;
-    argp_parse(&argp, argc, argv, 0, NULL, &parse);
-    check_outputs(&parse);
-    return parse.options;
+    if (common.argument_count == 0 && *usage && *usage != '[')
+        return FAIL(error, STATUS_BAD_INPUT, "%s: expected %s. See --help.", program, usage);
+    if (common.argument_count > (*usage != '\0') && !strstr(usage, "..."))
+        return FAIL(error, STATUS_BAD_INPUT, "%s: too many arguments. See --help.", program);
+    if (common.argument_count > 0 && strstr(usage, "PROFILE"))
+        common.sources.profile = common.arguments[0];
+    return true;
 }
 
-int cli_fail(const struct cli_options *options, const struct error *error)
+/* `sweep --trials 5` is a count, so elsewhere a bare number is hardly meant as a new folder. */
+static bool check_folder(struct error *error)
 {
-    fprintf(stderr, "%s\n", error->text);
-    if (options->json)
-        cli_print_json(json_pack("{s:s}", "error", error->text));
-    return (int)error->status;
+    const char *folder = common.trials;
+    return folder[strspn(folder, "0123456789")] || access(folder, F_OK) == 0 ||
+           FAIL(error, STATUS_BAD_INPUT,
+                "--trials names the folder of logs here. For %s trials, run \"spillrig sweep "
+                "PROFILE --trials %s\"; for a folder of that name, write ./%s.",
+                folder, folder, folder);
+}
+
+static bool check_outputs(const struct parser *parser, struct error *error)
+{
+    static const char *const outputs[] = {"csv", "report", "junit"};
+    for (int i = 0; i < parser->count; i++)
+        for (size_t kind = 0; kind < COUNT_OF(outputs); kind++)
+            if (strcmp(parser->options[i]->name, outputs[kind]) == 0 &&
+                !output_is_free(*parser->options[i]->text, &common, error))
+                return false;
+    return true;
+}
+
+/* Prints help or a usage error, and exits, where the options ask for or deserve it. */
+static bool parse(const struct cli_command *command, int argc, char **argv, struct error *error)
+{
+    struct parser parser = {0};
+    for (size_t i = 0; i < COUNT_OF(common_options); i++)
+        if (command->common & common_options[i].group)
+            add_option(&parser, &common_options[i].option);
+    for (const struct cli_option *option = command->options; option && option->name; option++)
+        add_option(&parser, option);
+    const char *trials = getenv("SPILLRIG_TRIALS");
+    common.trials = trials && *trials ? trials : common.trials;
+    common.command = command->name;
+
+    struct argp argp = {parser.rows, take, command->arguments, .doc = command->help};
+    int first = argc;
+    argp_err_exit_status = STATUS_BAD_INPUT;
+    argp_parse(&argp, argc, argv, 0, &first, &parser);
+    common.arguments = argv + first;
+    common.argument_count = argc - first;
+    return check_arguments(command->arguments ? command->arguments : "", argv[0], error) &&
+           check_folder(error) && check_outputs(&parser, error);
+}
+
+int cli_main(const struct cli_command *command, int argc, char **argv)
+{
+    struct error error;
+    if (parse(command, argc, argv, &error) && command->run(&common, &error) &&
+        output_close(stdout, "standard output", &error))
+        return (int)common.status;
+    fflush(stdout);
+    fprintf(stderr, "%s\n", error.text);
+    if (common.json)
+        cli_print_json(json_pack("{s:s}", "error", error.text));
+    return (int)error.status;
 }
 
 void cli_print_json(json_t *object)
@@ -192,26 +193,25 @@ void cli_print_json(json_t *object)
     json_dumpf(object, stdout, JSON_REAL_PRECISION(12));
     putchar('\n');
     json_decref(object);
+    common.json = false; /* there is only ever one: a later error goes to stderr alone */
 }
 
-int cli_run_trial(const struct cli_options *options, const void *own,
-                  json_t *(*trial)(const struct cli_options *, const void *own, struct error *))
+bool cli_run_trial(struct cli_options *options,
+                   json_t *(*trial)(const struct cli_options *, struct error *),
+                   struct error *error)
 {
-    struct error error, unwritten;
-    struct junit *junit = options->junit ? junit_open(options->junit, &error) : NULL;
-    json_t *outcome = junit || !options->junit ? trial(options, own, &error) : NULL;
-    if (outcome)
-        junit_add(junit, NULL, outcome);
-    bool written = junit_close(junit, &unwritten);
-    if (!outcome)
-        return cli_fail(options, &error);
-    enum status status = client_verdict(outcome);
+    struct junit *junit = options->junit ? junit_open(options->junit, error) : NULL;
+    json_t *outcome = junit || !options->junit ? trial(options, error) : NULL;
+    if (!outcome) {
+        junit_close(junit, &(struct error){0});
+        return false;
+    }
+    junit_add(junit, NULL, outcome);
+    options->status = client_verdict(outcome);
     if (options->json)
         cli_print_json(json_incref(outcome));
     else
         outcome_print(stdout, outcome);
     json_decref(outcome);
-    if (!written)
-        fprintf(stderr, "%s\n", unwritten.text);
-    return (int)(written ? status : unwritten.status);
+    return junit_close(junit, error);
 }

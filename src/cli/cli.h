@@ -1,18 +1,27 @@
-/* What every command shares: its row in the table, common options, and how it ends. */
+/* What every command shares: its table of options, the common ones, and how it ends. */
 #pragma once
 
-#include <argp.h>
 #include <jansson.h>
 
 #include "settings/settings.h"
 #include "trial/rehearse.h"
 
-/* Each is defined in cmd_NAME.c, and listed in main.c. */
-struct cli_command {
+/* One option, and the one place where its value goes. A table of them ends with {0}. */
+struct cli_option {
     const char *name;
-    const char *summary;               /* one line, for the list of commands */
-    int (*run)(int argc, char **argv); /* argv[0] is "spillrig NAME"; gives the exit status */
+    const char
+        *value; /* as in the help, such as "FILE"; NULL for a flag. "a|b" allows only those */
+    const char *help;
+    bool *flag;
+    const char **text;
+    int *count;    /* with `text`: that is a list of up to `most`, and the option may be repeated */
+    long *integer; /* from `least` to `most`; for "a|b", the index of the one chosen */
+    long least, most;
+    const char *bare; /* if given, the value may be left out, and is then this */
+    char letter;      /* of its short form, if it has one */
 };
+
+#define CLI_OPTIONS(...) ((const struct cli_option[]){__VA_ARGS__, {0}})
 
 /* The groups of common options that a command may take. */
 enum {
@@ -24,50 +33,50 @@ enum {
     CLI_SEED = 32,         /* --seed */
     CLI_JUNIT = 64,        /* --junit F.xml */
     CLI_PERMISSIONS = 128, /* --allow-spill, --allow-faults */
+    CLI_FILTERS = 256,     /* --tag, --where and the like */
 };
+
+enum { FILTER_KINDS = 6, FILTERS_MAX = 32 };
 
 struct cli_options {
+    const char *command; /* its name */
     bool json;
-    struct settings_sources sources; /* the command sets `profile` */
+    struct settings_sources sources; /* `profile` is the argument, if that is called PROFILE */
     const char *socket;              /* or NULL */
     const char *trials;              /* --trials, else $SPILLRIG_TRIALS, else "trials" */
-    uint64_t seed;
+    long seed;
     const char *junit; /* or NULL */
     struct permissions permissions;
-    char **arguments; /* what is left when the options are taken out */
+    struct {
+        const char *values[FILTERS_MAX];
+        int count;
+    } filters[FILTER_KINDS]; /* for cli_trials() */
+    char **arguments;        /* what is left when the options are taken out */
     int argument_count;
+    enum status status; /* the command sets it to end in anything but 0, yet with no error */
 };
 
-struct cli_syntax {
-    const char *arguments; /* as in the usage line, such as "PROFILE" */
+/* Each is defined in cmd_NAME.c, and listed in main.c. */
+struct cli_command {
+    const char *name;
+    const char *summary;   /* one line, for the list of commands */
+    const char *arguments; /* as in the usage line, which sets how many: "A", "[A]", "[A...]" */
     const char *help;
-    int least, most;                   /* arguments */
-    unsigned common;                   /* CLI_ flags */
-    const struct argp_option *options; /* the command's own, or NULL; keys from 256 to 999 */
-    /* Takes one of those. It refuses a value with argp_error(). */
-    void (*take)(void *own, int key, char *value, struct argp_state *state);
+    unsigned common;                  /* CLI_ flags */
+    const struct cli_option *options; /* its own, or NULL */
+    bool (*run)(struct cli_options *options, struct error *error);
 };
 
-/* Prints help or a usage error and exits where the command line asks for or deserves it. */
-struct cli_options cli_parse(const struct cli_syntax *syntax, int argc, char **argv, void *own);
-
-/* An option's value as a whole number within bounds, or a usage error. */
-long long cli_integer(struct argp_state *state, const char *option, const char *value,
-                      long long least, long long most);
-
-/* Prints the error on stderr, and with --json as {"error": ...} on stdout. Gives its status. */
-int cli_fail(const struct cli_options *options, const struct error *error);
+/* Parses the command line, runs the command, prints any error, and gives the exit status. */
+int cli_main(const struct cli_command *command, int argc, char **argv);
 
 /* Prints one object on one line of stdout, and releases it. */
 void cli_print_json(json_t *object);
 
-/* The index of an option's value among `names`, or a usage error. */
-size_t cli_choice(struct argp_state *state, const char *option, const char *value,
-                  const char *const *names, size_t count);
-
 /*
- * Runs one trial, prints its outcome, writes the report that --junit asks for, and gives the exit
+ * Runs one trial, prints its outcome, writes the report that --junit asks for, and sets the exit
  * status. `trial` gives what outcome_json() does, or NULL if it was refused.
  */
-int cli_run_trial(const struct cli_options *options, const void *own,
-                  json_t *(*trial)(const struct cli_options *, const void *own, struct error *));
+bool cli_run_trial(struct cli_options *options,
+                   json_t *(*trial)(const struct cli_options *, struct error *),
+                   struct error *error);

@@ -9,37 +9,8 @@
 #include "daemon/client.h"
 #include "study/compare/catalogue.h"
 
-enum { KEY_UPRIGHT = 256 };
-
-struct request {
-    struct routine routine;
-    bool upright;
-};
-
-static void take(void *own, int key, char *value, struct argp_state *state)
-{
-    struct request *request = own;
-    request->upright |= key == KEY_UPRIGHT;
-    routine_take(&request->routine, key, value, state);
-}
-
-static const struct cli_syntax syntax = {
-    .help =
-        "Rocks each joint gently about the ready pose, for about 20 s, with the IMU on an empty "
-        "cup in the grip. From that it finds the IMU's rotation, lever arm, biases and delay, "
-        "and the joint trims that show, and writes them to calibration.yaml. The IMU may be "
-        "mounted any way round.",
-    .common = ROUTINE_COMMON,
-    .options = (const struct argp_option[]){ROUTINE_PLANT_OPTION,
-                                            ROUTINE_FROM_OPTION,
-                                            ROUTINE_OUT_OPTION,
-                                            {"upright", KEY_UPRIGHT, NULL, 0,
-                                             "Move nothing: take the cup to be upright now, and "
-                                             "set the last joint's zero from that",
-                                             0},
-                                            {0}},
-    .take = take,
-};
+static struct routine given;
+static bool upright;
 
 static const char *const found_keys[] = {
     "arm.trim",       "imu.rotation", "imu.offset",       "imu.gyro_bias",
@@ -206,14 +177,24 @@ static bool set_upright(struct routine *routine, const struct cli_options *optio
     return saved;
 }
 
-static int run(int argc, char **argv)
+static bool run(struct cli_options *options, struct error *error)
 {
-    struct request request = {0};
-    struct cli_options options = cli_parse(&syntax, argc, argv, &request);
-    struct error error;
-    bool done = (request.upright ? set_upright : calibrate)(&request.routine, &options, &error);
-    return done ? STATUS_PASS : cli_fail(&options, &error);
+    return (upright ? set_upright : calibrate)(&given, options, error);
 }
 
-const struct cli_command calibrate_command = {"calibrate",
-                                              "Find the IMU's mounting and the joints' trims", run};
+const struct cli_command calibrate_command = {
+    "calibrate",
+    "Find the IMU's mounting and the joints' trims",
+    .help =
+        "Rocks each joint gently about the ready pose, for about 20 s, with the IMU on an empty "
+        "cup in the grip. From that it finds the IMU's rotation, lever arm, biases and delay, "
+        "and the joint trims that show, and writes them to calibration.yaml. The IMU may be "
+        "mounted any way round.",
+    .common = ROUTINE_COMMON,
+    .options = CLI_OPTIONS(
+        ROUTINE_PLANT_OPTION(given), ROUTINE_FROM_OPTION(given), ROUTINE_OUT_OPTION(given),
+        {"upright", NULL,
+         "Move nothing: take the cup to be upright now, and set the last joint's zero from that",
+         .flag = &upright}),
+    .run = run,
+};

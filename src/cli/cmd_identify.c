@@ -12,17 +12,7 @@
 
 #define CALM 0.002 /* the wave that each routine waits for, m */
 
-static const struct cli_syntax syntax = {
-    .help = "Carries the cup gently between places about the ready pose, for about 35 s. From the "
-            "joints' readings it fits each servo's stiffness, damping, friction, backlash and "
-            "delay, and the payload. It checks them on other moves, and writes them to "
-            "identified.yaml unless the fit is poor. The arm needs room all round.",
-    .common = ROUTINE_COMMON,
-    .options =
-        (const struct argp_option[]){
-            ROUTINE_PLANT_OPTION, ROUTINE_FROM_OPTION, ROUTINE_OUT_OPTION, {0}},
-    .take = routine_take,
-};
+static struct routine given = {.calm = CALM};
 
 static bool check_soft(const struct settings *settings, struct error *error)
 {
@@ -123,16 +113,24 @@ static bool fit_trials(const struct routine *routine, const struct cli_options *
     return done;
 }
 
-static int run(int argc, char **argv)
+static bool run(struct cli_options *options, struct error *error)
 {
-    struct routine routine = {.calm = CALM};
-    struct cli_options options = cli_parse(&syntax, argc, argv, &routine);
-    struct error error;
     json_t *trials = json_array();
-    bool done = (routine.from ? find_trial : run_routines)(&routine, &options, trials, &error);
-    done = done && fit_trials(&routine, &options, trials, &error);
+    bool done = (given.from ? find_trial : run_routines)(&given, options, trials, error);
+    done = done && fit_trials(&given, options, trials, error);
     json_decref(trials);
-    return done ? STATUS_PASS : cli_fail(&options, &error);
+    return done;
 }
 
-const struct cli_command identify_command = {"identify", "Fit the servos and the payload", run};
+const struct cli_command identify_command = {
+    "identify",
+    "Fit the servos and the payload",
+    .help = "Carries the cup gently between places about the ready pose, for about 35 s. From the "
+            "joints' readings it fits each servo's stiffness, damping, friction, backlash and "
+            "delay, and the payload. It checks them on other moves, and writes them to "
+            "identified.yaml unless the fit is poor. The arm needs room all round.",
+    .common = ROUTINE_COMMON,
+    .options = CLI_OPTIONS(ROUTINE_PLANT_OPTION(given), ROUTINE_FROM_OPTION(given),
+                           ROUTINE_OUT_OPTION(given)),
+    .run = run,
+};

@@ -8,43 +8,10 @@
 #include "settings/schema.h"
 #include "settings/sections.h"
 
-enum { OPTION_MARKDOWN = 256, OPTION_SCHEMA, OPTION_PROFILE };
-
-struct keys_options {
+static struct {
     bool markdown;
     const char *schema, *profile;
-};
-
-static void take(void *own, int key, char *value, struct argp_state *state)
-{
-    struct keys_options *options = own;
-    if (key == OPTION_MARKDOWN)
-        options->markdown = true;
-    else if (key == OPTION_PROFILE)
-        options->profile = value;
-    else if (!value || strcmp(value, "pendulum") == 0)
-        options->schema = value ? value : "settings";
-    else
-        argp_error(state, "write --schema or --schema=pendulum");
-}
-
-static const struct cli_syntax syntax = {
-    .arguments = "[WORD]",
-    .help =
-        "Lists the keys of profiles, rigs and pendulum experiments, or those that mention WORD. "
-        "With --rig, --profile, --set or --with it prints their values instead, as a settings "
-        "file that needs no other.",
-    .most = 1,
-    .common = CLI_RIG | CLI_OVERRIDES,
-    .options =
-        (const struct argp_option[]){
-            {"profile", OPTION_PROFILE, "PROFILE", 0, "A profile's file, or an example's name", 0},
-            {"markdown", OPTION_MARKDOWN, NULL, 0, "Print the reference page", 0},
-            {"schema", OPTION_SCHEMA, "pendulum", OPTION_ARG_OPTIONAL,
-             "Print the JSON Schema of profiles and rigs, or of pendulum experiments", 0},
-            {0}},
-    .take = take,
-};
+} given;
 
 static void print_schema(bool of_pendulum)
 {
@@ -58,12 +25,11 @@ static void print_schema(bool of_pendulum)
     free(keys);
 }
 
-static int print_values(const struct cli_options *options, const char *word)
+static bool print_values(const struct cli_options *options, const char *word, struct error *error)
 {
     struct settings settings;
-    struct error error;
-    if (!settings_load(&settings, &options->sources, &error))
-        return cli_fail(options, &error);
+    if (!settings_load(&settings, &options->sources, error))
+        return false;
     char *text = settings_text(&settings);
     for (char *rest = text; rest && *rest;) {
         const char *line = strsep(&rest, "\n");
@@ -72,27 +38,43 @@ static int print_values(const struct cli_options *options, const char *word)
     }
     free(text);
     settings_free(&settings);
-    return STATUS_PASS;
+    return true;
 }
 
-static int run(int argc, char **argv)
+static bool run(struct cli_options *options, struct error *error)
 {
-    struct keys_options own = {0};
-    struct cli_options options = cli_parse(&syntax, argc, argv, &own);
-    const struct settings_sources *sources = &options.sources;
-    const char *word = options.argument_count ? options.arguments[0] : "";
-    options.sources.profile = own.profile;
-    if (own.schema) {
-        print_schema(strcmp(own.schema, "pendulum") == 0);
-    } else if (own.markdown) {
+    const struct settings_sources *sources = &options->sources;
+    const char *word = options->argument_count ? options->arguments[0] : "";
+    options->sources.profile = given.profile;
+    if (given.schema && *given.schema && strcmp(given.schema, "pendulum") != 0)
+        return FAIL(error, STATUS_BAD_INPUT, "Write --schema or --schema=pendulum.");
+    if (given.schema) {
+        print_schema(strcmp(given.schema, "pendulum") == 0);
+    } else if (given.markdown) {
         reference_page(stdout);
     } else if (sources->rig || sources->profile || sources->set_count || sources->with_count) {
-        return print_values(&options, word);
+        return print_values(options, word, error);
     } else if (!reference_search(stdout, word)) {
-        fputs("No key mentions that. \"spillrig keys\" lists them all.\n", stderr);
-        return STATUS_BAD_INPUT;
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "No key mentions that. \"spillrig keys\" lists them all.");
     }
-    return STATUS_PASS;
+    return true;
 }
 
-const struct cli_command keys_command = {"keys", "Look up the keys of profiles and rigs", run};
+const struct cli_command keys_command = {
+    "keys",
+    "Look up the keys of profiles and rigs",
+    .arguments = "[WORD]",
+    .help =
+        "Lists the keys of profiles, rigs and pendulum experiments, or those that mention WORD. "
+        "With --rig, --profile, --set or --with it prints their values instead, as a settings "
+        "file that needs no other.",
+    .common = CLI_RIG | CLI_OVERRIDES,
+    .options = CLI_OPTIONS(
+        {"profile", "PROFILE", "A profile's file, or an example's name", .text = &given.profile},
+        {"markdown", NULL, "Print the reference page", .flag = &given.markdown},
+        {"schema", "pendulum",
+         "Print the JSON Schema of profiles and rigs, or of pendulum experiments",
+         .text = &given.schema, .bare = ""}),
+    .run = run,
+};

@@ -9,22 +9,7 @@
 #define USUAL_SHARE 0.25 /* of a period, that 999 ticks in 1000 may be late */
 #define WORST_SHARE 5.0  /* periods, that any tick may be late */
 
-static void take(void *own, int key, char *value, struct argp_state *state)
-{
-    (void)key;
-    *(long long *)own = cli_integer(state, "--seconds", value, 1, 86400);
-}
-
-static const struct cli_syntax syntax = {
-    .help = "Ticks at 1 kHz as the daemon does during a trial, with no rig, and tells which rates "
-            "this machine can hold. "
-            "Run it under the load that the machine will have.",
-    .common = CLI_JSON,
-    .options =
-        (const struct argp_option[]){{"seconds", 256, "N", 0, "How long to measure (default 5)", 0},
-                                     {0}},
-    .take = take,
-};
+static long seconds = 5;
 
 static double rate_held(const struct lateness *lateness)
 {
@@ -85,10 +70,9 @@ static void print_findings(const json_t *found)
         printf("- %s\n", json_string_value(json_array_get(advice, i)));
 }
 
-static int run(int argc, char **argv)
+static bool run(struct cli_options *options, struct error *error)
 {
-    long long seconds = 5;
-    struct cli_options options = cli_parse(&syntax, argc, argv, &seconds);
+    (void)error;
     struct lateness lateness = {0};
     struct privileges privileges = pacer_claim_privileges();
     struct pacer pacer;
@@ -108,13 +92,22 @@ static int run(int argc, char **argv)
                               100.0 * (double)(clock() - cpu) / CLOCKS_PER_SEC / (double)seconds,
                               "realtime", privileges.realtime, "memory_locked", privileges.locked,
                               "advice", advice_for(privileges, rate));
-    if (options.json)
+    if (options->json)
         cli_print_json(json_incref(found));
     else
         print_findings(found);
     json_decref(found);
-    return STATUS_PASS;
+    return true;
 }
 
-const struct cli_command latency_command = {"latency", "Measure what rate this machine can hold",
-                                            run};
+const struct cli_command latency_command = {
+    "latency",
+    "Measure what rate this machine can hold",
+    .help = "Ticks at 1 kHz as the daemon does during a trial, with no rig, and tells which rates "
+            "this machine can hold. "
+            "Run it under the load that the machine will have.",
+    .common = CLI_JSON,
+    .options = CLI_OPTIONS({"seconds", "N", "How long to measure (default 5)", .integer = &seconds,
+                            .least = 1, .most = 86400}),
+    .run = run,
+};

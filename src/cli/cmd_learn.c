@@ -8,39 +8,14 @@
 #include "study/tuning/learn.h"
 #include "trial/prepare.h"
 
-enum { KEY_RUNS = 256, USUAL_RUNS = 10 };
+enum { USUAL_RUNS = 10 };
 
 #define CALM 0.0005 /* the wave that a run waits for the last one's to fall below, m */
 
-struct request {
+static struct request {
     struct routine routine;
-    int runs;
-};
-
-static void take(void *own, int key, char *value, struct argp_state *state)
-{
-    struct request *request = own;
-    if (key == KEY_RUNS)
-        request->runs = (int)cli_integer(state, "--runs", value, 2, 100);
-    routine_take(&request->routine, key, value, state);
-}
-
-static const struct cli_syntax syntax = {
-    .arguments = "PROFILE",
-    .help = "Runs the profile again and again, and changes its motion to cancel the wave that the "
-            "sensors saw, within every limit. The last run repeats the best. It writes "
-            "learned.yaml, which \"sim\" and \"run\" take by --with for this profile and rig only.",
-    .least = 1,
-    .most = 1,
-    .common = ROUTINE_COMMON,
-    .options =
-        (const struct argp_option[]){
-            ROUTINE_PLANT_OPTION,
-            ROUTINE_OUT_OPTION,
-            {"runs", KEY_RUNS, "N", 0, "How many runs in all, with the first and the last (10)", 0},
-            {0}},
-    .take = take,
-};
+    long runs;
+} given = {.routine.calm = CALM, .runs = USUAL_RUNS};
 
 struct lesson {
     struct request *request;
@@ -129,28 +104,35 @@ static bool run_all(struct lesson *lesson, struct error *error)
     return save(lesson, error);
 }
 
-static int run(int argc, char **argv)
+static bool run(struct cli_options *options, struct error *error)
 {
-    struct request request = {.routine.calm = CALM, .runs = USUAL_RUNS};
-    struct cli_options options = cli_parse(&syntax, argc, argv, &request);
-    struct lesson lesson = {.request = &request, .options = &options};
-    struct error error;
-    options.sources.profile = options.arguments[0];
-    if (!routine_settings(&request.routine, &options, &lesson.settings, &error))
-        return cli_fail(&options, &error);
+    struct lesson lesson = {.request = &given, .options = options};
+    if (!routine_settings(&given.routine, options, &lesson.settings, error))
+        return false;
     lesson.settings.control.tracking.learned.count = 0;
-    lesson.plan = prepare_plan(&lesson.settings, NULL, &error);
+    lesson.plan = prepare_plan(&lesson.settings, NULL, error);
     if (lesson.plan)
-        lesson.learner = learner_open(&lesson.settings, lesson.plan, request.runs, &error);
+        lesson.learner = learner_open(&lesson.settings, lesson.plan, (int)given.runs, error);
     lesson.runs = json_array();
-    bool done = lesson.learner && run_all(&lesson, &error);
+    bool done = lesson.learner && run_all(&lesson, error);
     if (lesson.learner)
         learner_close(lesson.learner);
     json_decref(lesson.runs);
     free(lesson.plan);
     settings_free(&lesson.settings);
-    return done ? STATUS_PASS : cli_fail(&options, &error);
+    return done;
 }
 
-const struct cli_command learn_command = {"learn", "Improve a profile's motion by repeating it",
-                                          run};
+const struct cli_command learn_command = {
+    "learn",
+    "Improve a profile's motion by repeating it",
+    .arguments = "PROFILE",
+    .help = "Runs the profile again and again, and changes its motion to cancel the wave that the "
+            "sensors saw, within every limit. The last run repeats the best. It writes "
+            "learned.yaml, which \"sim\" and \"run\" take by --with for this profile and rig only.",
+    .common = ROUTINE_COMMON,
+    .options = CLI_OPTIONS(ROUTINE_PLANT_OPTION(given.routine), ROUTINE_OUT_OPTION(given.routine),
+                           {"runs", "N", "How many runs in all, with the first and the last (10)",
+                            .integer = &given.runs, .least = 2, .most = 100}),
+    .run = run,
+};

@@ -12,40 +12,10 @@
 
 #define CSV_RATE 1000.0 /* Hz */
 
-enum { KEY_CSV = 256, KEY_ALL };
-
-struct plan_options {
+static struct {
     const char *csv;
     bool all;
-};
-
-static void take(void *own, int key, char *value, struct argp_state *state)
-{
-    struct plan_options *options = own;
-    if (key == KEY_CSV)
-        options->csv = value;
-    else
-        options->all = true;
-    if (options->csv && options->all)
-        argp_error(state, "--csv writes one plan. Leave out --all, and use --set strategy=NAME");
-}
-
-static const struct cli_syntax syntax = {
-    .arguments = "PROFILE",
-    .help = "Plans a profile, and tells each step's time, its wave and the limits that bind. It "
-            "moves nothing, and refuses what a real arm's rehearsal would. PROFILE is a file, or "
-            "the name of an example such as sweep.",
-    .least = 1,
-    .most = 1,
-    .common = CLI_JSON | CLI_RIG | CLI_OVERRIDES | CLI_PERMISSIONS,
-    .options =
-        (const struct argp_option[]){{"csv", KEY_CSV, "FILE", 0,
-                                      "Write the joint angles at 1 kHz, as t,q1..q5 in s and rad",
-                                      0},
-                                     {"all", KEY_ALL, NULL, 0, "Compare every strategy", 0},
-                                     {0}},
-    .take = take,
-};
+} given;
 
 static void write_rows(FILE *out, const struct plan *plan, const struct rig *rig)
 {
@@ -98,31 +68,30 @@ static struct plan *make_report(struct plan_report *report, const struct setting
     return plan;
 }
 
-static int plan_one(const struct settings *settings, const struct cli_options *options,
-                    const char *csv)
+static bool plan_one(const struct settings *settings, const struct cli_options *options,
+                     const char *csv, struct error *error)
 {
-    struct error error;
     struct plan_report report;
-    struct plan *plan = make_report(&report, settings, options, &error);
-    bool done = report.plan && (!csv || write_csv(csv, plan, &settings->rig, &error));
+    struct plan *plan = make_report(&report, settings, options, error);
+    bool done = report.plan && (!csv || write_csv(csv, plan, &settings->rig, error));
     if (done && options->json)
         cli_print_json(plan_report_json(&report));
     else if (done && !is_standard_output(csv))
         plan_report_print(stdout, &report);
     free(plan);
-    return done ? STATUS_PASS : cli_fail(options, &error);
+    return done;
 }
 
 /* It fails only if no strategy can plan the profile. */
-static int plan_all(struct settings *settings, const struct cli_options *options)
+static bool plan_all(struct settings *settings, const struct cli_options *options,
+                     struct error *error)
 {
     json_t *rows = json_array();
-    struct error error;
     bool any = false;
     for (size_t i = 0; strategy_at(i); i++) {
         snprintf(settings->profile.strategy, NAME_SIZE, "%s", strategy_at(i)->name);
         struct plan_report report;
-        struct plan *plan = make_report(&report, settings, options, &error);
+        struct plan *plan = make_report(&report, settings, options, error);
         any = any || report.plan;
         json_array_append_new(rows, plan_report_json(&report));
         if (!options->json)
@@ -132,22 +101,34 @@ static int plan_all(struct settings *settings, const struct cli_options *options
     if (any && options->json)
         cli_print_json(json_pack("{s:O}", "strategies", rows));
     json_decref(rows);
-    return any ? STATUS_PASS : cli_fail(options, &error);
+    return any;
 }
 
-static int run(int argc, char **argv)
+static bool run(struct cli_options *options, struct error *error)
 {
-    struct plan_options own = {0};
-    struct cli_options options = cli_parse(&syntax, argc, argv, &own);
-    options.sources.profile = options.arguments[0];
+    if (given.csv && given.all)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "--csv writes one plan. Leave out --all, and use --set strategy=NAME.");
     struct settings settings;
-    struct error error;
-    if (!settings_load(&settings, &options.sources, &error))
-        return cli_fail(&options, &error);
-    int status = own.all ? plan_all(&settings, &options) : plan_one(&settings, &options, own.csv);
+    if (!settings_load(&settings, &options->sources, error))
+        return false;
+    bool planned = given.all ? plan_all(&settings, options, error)
+                             : plan_one(&settings, options, given.csv, error);
     settings_free(&settings);
-    return status;
+    return planned;
 }
 
-const struct cli_command plan_command = {"plan",
-                                         "Plan a profile and predict its wave; nothing moves", run};
+const struct cli_command plan_command = {
+    "plan",
+    "Plan a profile and predict its wave; nothing moves",
+    .arguments = "PROFILE",
+    .help = "Plans a profile, and tells each step's time, its wave and the limits that bind. It "
+            "moves nothing, and refuses what a real arm's rehearsal would. PROFILE is a file, or "
+            "the name of an example such as sweep.",
+    .common = CLI_JSON | CLI_RIG | CLI_OVERRIDES | CLI_PERMISSIONS,
+    .options =
+        CLI_OPTIONS({"csv", "FILE", "Write the joint angles at 1 kHz, as t,q1..qN in s and rad",
+                     .text = &given.csv},
+                    {"all", NULL, "Compare every strategy", .flag = &given.all}),
+    .run = run,
+};

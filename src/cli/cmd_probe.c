@@ -11,8 +11,6 @@
 #include "cli/device_notes.h"
 #include "devices/survey.h"
 
-enum { KEY_OUT = 256, KEY_YES };
-
 struct probe {
     const char *out;
     bool yes;
@@ -20,31 +18,7 @@ struct probe {
     struct port_survey surveys[SURVEY_PORTS_MAX];
 };
 
-static const struct argp_option own_options[] = {
-    {"out", KEY_OUT, "FILE", 0, "The rig file to write (default rig.yaml; never replaces one)", 0},
-    {"yes", KEY_YES, NULL, 0, "With no PORT, try every USB serial port without asking", 0},
-    {0},
-};
-
-static void take(void *own, int key, char *value, struct argp_state *state)
-{
-    (void)state;
-    struct probe *probe = own;
-    probe->yes |= key == KEY_YES;
-    if (key == KEY_OUT)
-        probe->out = value;
-}
-
-static const struct cli_syntax syntax = {
-    "[PORT...]",
-    "Finds arms and IMUs on serial ports at the usual bauds, and writes a rig file for them. It "
-    "only reads: nothing moves, and no setting changes. With no PORT it lists the USB serial ports "
-    "and asks. The file starts from --rig, else from the built-in rig that fits the arm.",
-    0,
-    SURVEY_PORTS_MAX,
-    CLI_JSON | CLI_RIG,
-    own_options,
-    take};
+static struct probe given;
 
 /* The rig file must hold from any folder, but a stable link is better than what it points to. */
 static void add_port(struct probe *probe, const char *path)
@@ -122,7 +96,7 @@ static json_t *survey_json(const struct port_survey *survey)
                      survey->error.status ? survey->error.text : NULL);
 }
 
-static int report(const struct probe *probe, const struct cli_options *options)
+static enum status report(const struct probe *probe, const struct cli_options *options)
 {
     struct error error = {STATUS_RIG_FAULT,
                           "Nothing was found, so no rig file was written. Servos need their own "
@@ -148,25 +122,40 @@ static int report(const struct probe *probe, const struct cli_options *options)
     fflush(stdout);
     if (!path)
         fprintf(stderr, "%s\n", error.text);
-    int status = path ? STATUS_PASS : (int)error.status;
+    enum status status = path ? STATUS_PASS : error.status;
     json_decref(ports);
     free(path);
     return status;
 }
 
-static int run(int argc, char **argv)
+static bool run(struct cli_options *options, struct error *error)
 {
-    struct probe *probe = allocated(calloc(1, sizeof *probe));
-    probe->out = "rig.yaml";
-    struct cli_options options = cli_parse(&syntax, argc, argv, probe);
-    for (int i = 0; i < options.argument_count; i++)
-        add_port(probe, options.arguments[i]);
-    struct error error;
-    bool chosen = probe->count > 0 || choose_ports(probe, &error);
+    struct probe *probe = &given;
+    probe->out = probe->out ? probe->out : "rig.yaml";
+    if (options->argument_count > SURVEY_PORTS_MAX)
+        return FAIL(error, STATUS_BAD_INPUT, "Name at most %d ports at once.", SURVEY_PORTS_MAX);
+    for (int i = 0; i < options->argument_count; i++)
+        add_port(probe, options->arguments[i]);
+    bool chosen = probe->count > 0 || choose_ports(probe, error);
     survey_ports(probe->surveys, probe->count);
-    int status = chosen ? report(probe, &options) : cli_fail(&options, &error);
-    free(probe);
-    return status;
+    options->status = chosen ? report(probe, options) : STATUS_PASS;
+    return chosen;
 }
 
-const struct cli_command probe_command = {"probe", "Find arms and IMUs, and write a rig file", run};
+const struct cli_command probe_command = {
+    "probe",
+    "Find arms and IMUs, and write a rig file",
+    .arguments = "[PORT...]",
+    .help = "Finds arms and IMUs on serial ports at the usual bauds, and writes a rig file for "
+            "them. It "
+            "only reads: nothing moves, and no setting changes. With no PORT it lists the USB "
+            "serial ports "
+            "and asks. The file starts from --rig, else from the built-in rig that fits the arm.",
+    .common = CLI_JSON | CLI_RIG,
+    .options =
+        CLI_OPTIONS({"out", "FILE", "The rig file to write (default rig.yaml; never replaces one)",
+                     .text = &given.out},
+                    {"yes", NULL, "With no PORT, try every USB serial port without asking",
+                     .flag = &given.yes}),
+    .run = run,
+};

@@ -1,11 +1,10 @@
 /* spillrig ready */
 #include "cli/remote.h"
 
-static int run(int argc, char **argv)
-{
-    return remote_command(
-        "ready", "Enables the arm if need be, and takes it to the rig's upright loading pose.",
-        argc, argv);
-}
-
-const struct cli_command ready_command = {"ready", "Lift the arm to its loading pose", run};
+const struct cli_command ready_command = {
+    "ready",
+    "Lift the arm to its loading pose",
+    .help = "Enables the arm if need be, and takes it to the rig's upright loading pose.",
+    .common = CLI_JSON | CLI_SOCKET,
+    .run = remote_run,
+};

@@ -7,16 +7,6 @@
 #include "log/replay.h"
 #include "study/compare/catalogue.h"
 
-static const struct cli_syntax syntax = {
-    .arguments = "TRIAL",
-    .help = "Runs today's controller on a trial's logged inputs, and says whether every goal comes "
-            "back exactly, or where and by how much they differ. It exits 1 if they do, unless "
-            "--set or --with asked what another gain or estimator would have done.",
-    .least = 1,
-    .most = 1,
-    .common = CLI_JSON | CLI_TRIALS | CLI_OVERRIDES,
-};
-
 static json_t *fault_json(const struct fault *fault)
 {
     if (fault->cause == FAULT_NONE)
@@ -119,23 +109,30 @@ static bool replay_file(const char *path, const struct settings_sources *changes
     return arm_reader_close(&reader, error) && played;
 }
 
-static int run(int argc, char **argv)
+static bool run(struct cli_options *options, struct error *error)
 {
-    struct cli_options options = cli_parse(&syntax, argc, argv, NULL);
-    bool changed = options.sources.set_count + options.sources.with_count > 0;
-    struct error error;
+    bool changed = options->sources.set_count + options->sources.with_count > 0;
     struct replay replay;
-    char *path = trial_find(options.trials, options.arguments[0], &error);
-    bool played = path && replay_file(path, &options.sources, &replay, &error);
+    char *path = trial_find(options->trials, options->arguments[0], error);
+    bool played = path && replay_file(path, &options->sources, &replay, error);
     free(path);
     if (!played)
-        return cli_fail(&options, &error);
-    if (options.json)
+        return false;
+    if (options->json)
         cli_print_json(replay_json(&replay));
     else
         print_replay(&replay);
-    return changed || replay.differing_ticks == 0 ? STATUS_PASS : STATUS_FAIL;
+    options->status = changed || replay.differing_ticks == 0 ? STATUS_PASS : STATUS_FAIL;
+    return true;
 }
 
-const struct cli_command replay_command = {"replay", "Run the controller again on a trial's inputs",
-                                           run};
+const struct cli_command replay_command = {
+    "replay",
+    "Run the controller again on a trial's inputs",
+    .arguments = "TRIAL",
+    .help = "Runs today's controller on a trial's logged inputs, and says whether every goal comes "
+            "back exactly, or where and by how much they differ. It exits 1 if they do, unless "
+            "--set or --with asked what another gain or estimator would have done.",
+    .common = CLI_JSON | CLI_TRIALS | CLI_OVERRIDES,
+    .run = run,
+};

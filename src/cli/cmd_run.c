@@ -6,38 +6,9 @@
 #include "cli/cli.h"
 #include "daemon/client.h"
 
-enum { KEY_SPEED = 256, KEY_CALM };
-
-struct run_options {
+static struct {
     const char *speed, *calm;
-};
-
-static void take(void *own, int key, char *value, struct argp_state *state)
-{
-    (void)state;
-    struct run_options *options = own;
-    *(key == KEY_SPEED ? &options->speed : &options->calm) = value;
-}
-
-static const struct argp_option own_options[] = {
-    {"speed", KEY_SPEED, "SHARE", 0, "Slow everything down for a dry run, such as 25%", 0},
-    {"calm", KEY_CALM, "WAVE", 0, "First wait for the wave to fade to this (default limits.wave)",
-     0},
-    {0},
-};
-
-static const struct cli_syntax syntax = {
-    .arguments = "PROFILE",
-    .help = "Runs one trial on the daemon's rig and waits for its verdict. The arm first goes to "
-            "the profile's start. "
-            "A real rig rehearses the trial in simulation before it moves. Ctrl-C brakes without "
-            "spilling.",
-    .least = 1,
-    .most = 1,
-    .common = CLI_JSON | CLI_OVERRIDES | CLI_SOCKET | CLI_SEED | CLI_JUNIT | CLI_PERMISSIONS,
-    .options = own_options,
-    .take = take,
-};
+} given;
 
 static bool load(const struct cli_options *options, const char *speed, struct settings *settings,
                  struct error *error)
@@ -53,30 +24,40 @@ static bool load(const struct cli_options *options, const char *speed, struct se
     return loaded;
 }
 
-static json_t *trial(const struct cli_options *options, const void *context, struct error *error)
+static json_t *trial(const struct cli_options *options, struct error *error)
 {
-    const struct run_options *own = context;
     struct settings settings;
     struct client_trial request = {&settings, options->permissions, .seed = options->seed};
-    if (own->calm && !unit_parse(own->calm, UNIT_LENGTH, &request.calm, error)) {
+    if (given.calm && !unit_parse(given.calm, UNIT_LENGTH, &request.calm, error)) {
         error_prefix(error, "--calm ");
         return NULL;
     }
     /* Counted first, so that a stop while the files are being read is not lost. */
     request.stops = client_stops(options->socket, error);
-    if (!request.stops || !load(options, own->speed, &settings, error))
+    if (!request.stops || !load(options, given.speed, &settings, error))
         return NULL;
     json_t *outcome = client_run(options->socket, &request, error);
     settings_free(&settings);
     return outcome;
 }
 
-static int run(int argc, char **argv)
+static bool run(struct cli_options *options, struct error *error)
 {
-    struct run_options own = {0};
-    struct cli_options options = cli_parse(&syntax, argc, argv, &own);
-    options.sources.profile = options.arguments[0];
-    return cli_run_trial(&options, &own, trial);
+    return cli_run_trial(options, trial, error);
 }
 
-const struct cli_command run_command = {"run", "Run one trial on the daemon's rig", run};
+const struct cli_command run_command = {
+    "run",
+    "Run one trial on the daemon's rig",
+    .arguments = "PROFILE",
+    .help = "Runs one trial on the daemon's rig and waits for its verdict. The arm first goes to "
+            "the profile's start. "
+            "A real rig rehearses the trial in simulation before it moves. Ctrl-C brakes without "
+            "spilling.",
+    .common = CLI_JSON | CLI_OVERRIDES | CLI_SOCKET | CLI_SEED | CLI_JUNIT | CLI_PERMISSIONS,
+    .options = CLI_OPTIONS(
+        {"speed", "SHARE", "Slow everything down for a dry run, such as 25%", .text = &given.speed},
+        {"calm", "WAVE", "First wait for the wave to fade to this (default limits.wave)",
+         .text = &given.calm}),
+    .run = run,
+};

@@ -6,8 +6,6 @@
 #include "cli/cli.h"
 #include "cli/device_notes.h"
 
-enum { KEY_YES = 256, KEY_DRY_RUN, KEY_SERVO };
-
 struct setup {
     bool yes, dry_run;
     const char *servo;
@@ -17,35 +15,7 @@ struct setup {
     bool differs[RIG_BUSES_MAX];
 };
 
-static const struct argp_option own_options[] = {
-    {"yes", KEY_YES, NULL, 0, "Make the changes without asking", 0},
-    {"dry-run", KEY_DRY_RUN, NULL, 0, "Only show the changes", 0},
-    {"servo", KEY_SERVO, "JOINT", 0,
-     "Give the one servo that is connected the id of this joint, or of \"gripper\"; JOINT:2 is the "
-     "second of a pair",
-     0},
-    {0},
-};
-
-static void take(void *own, int key, char *value, struct argp_state *state)
-{
-    (void)state;
-    struct setup *setup = own;
-    setup->yes |= key == KEY_YES;
-    setup->dry_run |= key == KEY_DRY_RUN;
-    if (key == KEY_SERVO)
-        setup->servo = value;
-}
-
-static const struct cli_syntax syntax = {
-    NULL,
-    "Brings each of the rig's devices from whatever settings it has to those that the rig needs. "
-    "It shows the changes first, stores them in the devices, and reads them back. Nothing moves.",
-    0,
-    0,
-    CLI_JSON | CLI_RIG | CLI_OVERRIDES,
-    own_options,
-    take};
+static struct setup given;
 
 /* 0 if the rig has no such servo. */
 static int id_of(const struct settings *settings, const char *name)
@@ -147,18 +117,29 @@ static bool set_up(struct setup *setup, const struct settings *settings, bool js
     return true;
 }
 
-static int run(int argc, char **argv)
+static bool run(struct cli_options *options, struct error *error)
 {
-    struct setup setup = {0};
-    struct cli_options options = cli_parse(&syntax, argc, argv, &setup);
     struct settings settings;
-    struct error error;
-    if (!settings_load(&settings, &options.sources, &error))
-        return cli_fail(&options, &error);
-    bool good = set_up(&setup, &settings, options.json, &error);
+    if (!settings_load(&settings, &options->sources, error))
+        return false;
+    bool good = set_up(&given, &settings, options->json, error);
     settings_free(&settings);
-    return good ? STATUS_PASS : cli_fail(&options, &error);
+    return good;
 }
 
-const struct cli_command setup_command = {"setup", "Give devices the settings that the rig needs",
-                                          run};
+const struct cli_command setup_command = {
+    "setup",
+    "Give devices the settings that the rig needs",
+    .help = "Brings each of the rig's devices from whatever settings it has to those that the rig "
+            "needs. "
+            "It shows the changes first, stores them in the devices, and reads them back. Nothing "
+            "moves.",
+    .common = CLI_JSON | CLI_RIG | CLI_OVERRIDES,
+    .options = CLI_OPTIONS({"yes", NULL, "Make the changes without asking", .flag = &given.yes},
+                           {"dry-run", NULL, "Only show the changes", .flag = &given.dry_run},
+                           {"servo", "JOINT",
+                            "Give the one servo that is connected the id of this joint, or of "
+                            "\"gripper\"; JOINT:2 is the second of a pair",
+                            .text = &given.servo}),
+    .run = run,
+};

@@ -1,6 +1,7 @@
 /* spillrig show: one trial's verdict and figures, once its whole log has been checked. */
 #include <stdlib.h>
 
+#include "base/table.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "log/log_reader.h"
@@ -9,42 +10,23 @@
 #include "log/signals.h"
 #include "study/compare/catalogue.h"
 
-enum { KEY_SETTINGS = 256, KEY_SIGNALS };
-
-static void take(void *view, int key, char *value, struct argp_state *state)
-{
-    (void)value, (void)state;
-    *(int *)view = key;
-}
-
-static const struct argp_option own_options[] = {
-    {"settings", KEY_SETTINGS, NULL, 0, "Print its resolved settings as YAML instead", 0},
-    {"signals", KEY_SIGNALS, NULL, 0, "List its signals instead", 0},
-    {0},
-};
-
-static const struct cli_syntax syntax = {
-    .arguments = "[TRIAL]",
-    .help = "Shows a trial and checks its log for damage. TRIAL is a log, an id or part of one, "
-            "last (the default) or last~1.",
-    .most = 1,
-    .common = CLI_JSON | CLI_TRIALS,
-    .options = own_options,
-    .take = take,
-};
+static struct {
+    bool settings, signals;
+} given;
 
 static void show_signals(const struct topic *topic, bool as_json)
 {
     json_t *names = json_array();
-    for (size_t i = 0; i < topic->count; i++) {
-        const char *name = topic->fields[i].name;
-        const struct signal *known = signal_named(name);
-        json_array_append_new(names, json_string(name));
-        if (!as_json && known && known->help)
-            printf("%-22s %s\n", name, known->help);
-        else if (!as_json)
-            puts(name);
+    struct table *table = TABLE("", "");
+    for (const struct field *field = topic->fields; field < topic->fields + topic->count; field++) {
+        const struct signal *known = signal_named(field->name);
+        json_array_append_new(names, json_string(field->name));
+        if (as_json)
+            continue;
+        table_cell(table, "%s", field->name);
+        table_cell(table, "%s", known && known->help ? known->help : "");
     }
+    table_print(table, stdout, 0);
     if (as_json)
         cli_print_json(json_pack("{s:O}", "signals", names));
     json_decref(names);
@@ -72,42 +54,48 @@ static void print_summary(const json_t *summary)
 }
 
 /* What a damaged log still holds is shown too, with the damage. */
-static int show_summary(struct log_reader *reader, const char *path, bool as_json)
+static bool show_summary(struct log_reader *reader, const char *path, bool as_json,
+                         struct error *error)
 {
-    struct error error;
     json_t *summary = log_summary(reader);
-    if (!notes_join(summary, path, &error))
-        fprintf(stderr, "%s\n", error.text);
-    bool sound = log_sound(reader, &error);
-    json_object_set_new(summary, "damage", sound ? json_null() : json_printable(error.text));
+    if (!notes_join(summary, path, error))
+        fprintf(stderr, "%s\n", error->text);
+    bool sound = log_sound(reader, error);
+    json_object_set_new(summary, "damage", sound ? json_null() : json_printable(error->text));
     if (as_json)
         cli_print_json(json_incref(summary));
     else
         print_summary(summary);
     json_decref(summary);
-    fflush(stdout);
-    return sound ? STATUS_PASS : cli_fail(&(struct cli_options){0}, &error);
+    return sound;
 }
 
-static int run(int argc, char **argv)
+static bool run(struct cli_options *options, struct error *error)
 {
-    int view = 0, status = STATUS_PASS;
-    struct cli_options options = cli_parse(&syntax, argc, argv, &view);
-    struct error error;
-    char *path =
-        trial_find(options.trials, options.argument_count ? options.arguments[0] : "last", &error);
-    struct log_reader *reader = path ? log_open(path, &error) : NULL;
-    if (!reader || (view && !log_sound(reader, &error)))
-        status = cli_fail(&options, &error);
-    else if (view == KEY_SETTINGS)
-        show_settings(log_settings(reader), options.json);
-    else if (view == KEY_SIGNALS)
-        show_signals(log_topic(reader, "signals"), options.json);
-    else
-        status = show_summary(reader, path, options.json);
+    char *path = trial_find(options->trials,
+                            options->argument_count ? options->arguments[0] : "last", error);
+    struct log_reader *reader = path ? log_open(path, error) : NULL;
+    bool shown = reader && log_sound(reader, error);
+    if (shown && given.settings)
+        show_settings(log_settings(reader), options->json);
+    else if (shown && given.signals)
+        show_signals(log_topic(reader, "signals"), options->json);
+    else if (shown)
+        shown = show_summary(reader, path, options->json, error);
     log_close(reader);
     free(path);
-    return status;
+    return shown;
 }
 
-const struct cli_command show_command = {"show", "Show one trial, and check its log", run};
+const struct cli_command show_command = {
+    "show",
+    "Show one trial, and check its log",
+    .arguments = "[TRIAL]",
+    .help = "Shows a trial and checks its log for damage. TRIAL is a log, an id or part of one, "
+            "last (the default) or last~1.",
+    .common = CLI_JSON | CLI_TRIALS,
+    .options = CLI_OPTIONS(
+        {"settings", NULL, "Print its resolved settings as YAML instead", .flag = &given.settings},
+        {"signals", NULL, "List its signals instead", .flag = &given.signals}),
+    .run = run,
+};

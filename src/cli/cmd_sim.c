@@ -6,37 +6,10 @@
 #include "trial/prepare.h"
 #include "trial/simulate.h"
 
-enum { KEY_OUT = 256 };
+static const char *out;
 
-struct sim_options {
-    const char *out;
-};
-
-static void take(void *own, int key, char *value, struct argp_state *state)
+static json_t *trial(const struct cli_options *options, struct error *error)
 {
-    (void)state, (void)key;
-    struct sim_options *options = own;
-    options->out = value;
-}
-
-static const struct cli_syntax syntax = {
-    .arguments = "PROFILE",
-    .help = "Runs one trial on the simulated plant, as fast as it computes, and logs it. It never "
-            "opens a port. PROFILE is a file, or the name of an example such as sweep.",
-    .least = 1,
-    .most = 1,
-    .common = CLI_JSON | CLI_RIG | CLI_OVERRIDES | CLI_TRIALS | CLI_SEED | CLI_JUNIT,
-    .options =
-        (const struct argp_option[]){{"out", KEY_OUT, "F.ulg", 0,
-                                      "The log's file, in place of a new one in the trials folder",
-                                      0},
-                                     {0}},
-    .take = take,
-};
-
-static json_t *trial(const struct cli_options *options, const void *own, struct error *error)
-{
-    const char *out = ((const struct sim_options *)own)->out;
     struct settings settings;
     if (!settings_load(&settings, &options->sources, error))
         return NULL;
@@ -55,12 +28,20 @@ static json_t *trial(const struct cli_options *options, const void *own, struct 
     return ran ? outcome_json(&outcome) : NULL;
 }
 
-static int run(int argc, char **argv)
+static bool run(struct cli_options *options, struct error *error)
 {
-    struct sim_options own = {0};
-    struct cli_options options = cli_parse(&syntax, argc, argv, &own);
-    options.sources.profile = options.arguments[0];
-    return cli_run_trial(&options, &own, trial);
+    return cli_run_trial(options, trial, error);
 }
 
-const struct cli_command sim_command = {"sim", "Run one trial on the simulated plant", run};
+const struct cli_command sim_command = {
+    "sim",
+    "Run one trial on the simulated plant",
+    .arguments = "PROFILE",
+    .help = "Runs one trial on the simulated plant, as fast as it computes, and logs it. It never "
+            "opens a port. PROFILE is a file, or the name of an example such as sweep.",
+    .common = CLI_JSON | CLI_RIG | CLI_OVERRIDES | CLI_TRIALS | CLI_SEED | CLI_JUNIT,
+    .options =
+        CLI_OPTIONS({"out", "F.ulg", "The log's file, in place of a new one in the trials folder",
+                     .text = &out}),
+    .run = run,
+};

@@ -7,57 +7,26 @@
 #include "log/output.h"
 #include "study/slosh/slosh.h"
 
-/* The first four are the keys of the cup, with the same names. */
-enum { KEY_RADIUS = 256, KEY_FILL, KEY_HEIGHT, KEY_LIQUID, KEY_CSV, KEY_FINE, KEYS_END };
+static const char *const cup_keys[] = {"radius", "fill", "height", "liquid"};
+enum { RADIUS, FILL, HEIGHT, LIQUID };
 
-static const struct argp_option options[] = {
-    {"radius", KEY_RADIUS, "R", 0, "The cup's inside radius, such as 30mm (needed)", 0},
-    {"fill", KEY_FILL, "H", 0, "The depth of the liquid (needed)", 0},
-    {"height", KEY_HEIGHT, "H", 0, "The cup's inside height, for the spill risk", 0},
-    {"liquid", KEY_LIQUID, "NAME", 0, "As cup.liquid in a profile; water unless given", 0},
-    {"csv", KEY_CSV, "FILE", 0, "Write the wave at 1 kHz, as t,wave_mm", 0},
-    {"fine", KEY_FINE, NULL, 0, "Use 35 shapes and the wave's own nonlinear terms", 0},
-    {0}};
-
-struct given {
-    const char *values[KEYS_END - KEY_RADIUS];
-};
-
-static const char *given_for(const struct given *given, int key)
-{
-    return given->values[key - KEY_RADIUS];
-}
-
-static void take(void *own, int key, char *value, struct argp_state *state)
-{
-    (void)state;
-    ((struct given *)own)->values[key - KEY_RADIUS] = value ? value : "";
-}
-
-static const struct cli_syntax syntax = {
-    .arguments = "MOTION.csv",
-    .help = "Predicts the waves for a recorded motion of a cup, from any robot. The columns are "
-            "t,x,y,z,qw,qx,qy,qz: the pose of the centre of the still surface, in s and m, with z "
-            "up and along the cup. Rows may be uneven, rounded or noisy.",
-    .least = 1,
-    .most = 1,
-    .common = CLI_JSON,
-    .options = options,
-    .take = take,
-};
+static struct {
+    const char *cup[COUNT_OF(cup_keys)], *csv;
+    bool fine;
+} given;
 
 /* Goes through the table of keys, for its units, ranges and liquids. */
-static bool read_cup(const struct given *given, struct cup *cup, struct error *error)
+static bool read_cup(struct cup *cup, struct error *error)
 {
-    if (!given_for(given, KEY_RADIUS) || !given_for(given, KEY_FILL))
+    if (!given.cup[RADIUS] || !given.cup[FILL])
         return FAIL(error, STATUS_BAD_INPUT,
                     "The waves depend on the cup. Give its size, as in --radius 30mm --fill 60mm.");
     struct settings_sources sources = {.rig = "ideal", .set = {"cup.height=1 m"}, .set_count = 1};
-    char *sets[KEY_CSV - KEY_RADIUS] = {0};
+    char *sets[COUNT_OF(cup_keys)] = {0};
     for (size_t i = 0; i < COUNT_OF(sets); i++)
-        if (given->values[i])
+        if (given.cup[i])
             sources.set[sources.set_count++] = sets[i] =
-                file_format("cup.%s=%s", options[i].name, given->values[i]);
+                file_format("cup.%s=%s", cup_keys[i], given.cup[i]);
     struct settings settings;
     bool loaded = settings_load(&settings, &sources, error);
     if (loaded) {
@@ -126,20 +95,16 @@ static bool predict(struct slosh *slosh, const char *path, struct error *error)
     return !csv || output_close(csv, path, error);
 }
 
-static int run(int argc, char **argv)
+static bool run(struct cli_options *options, struct error *error)
 {
-    struct given given = {0};
-    struct cli_options common = cli_parse(&syntax, argc, argv, &given);
-    const char *path = common.arguments[0], *csv = given_for(&given, KEY_CSV);
-    struct error error;
+    const char *path = options->arguments[0], *csv = given.csv;
     struct cup cup;
     struct slosh slosh;
-    if (!read_cup(&given, &cup, &error) ||
-        !slosh_open(&slosh, path, &cup, given_for(&given, KEY_FINE) != NULL, &error))
-        return cli_fail(&common, &error);
-    bool done = predict(&slosh, csv, &error);
-    double risk = given_for(&given, KEY_HEIGHT) ? slosh.peak / cup_freeboard(&cup) : NAN;
-    if (done && common.json)
+    if (!read_cup(&cup, error) || !slosh_open(&slosh, path, &cup, given.fine, error))
+        return false;
+    bool done = predict(&slosh, csv, error);
+    double risk = given.cup[HEIGHT] ? slosh.peak / cup_freeboard(&cup) : NAN;
+    if (done && options->json)
         print_json(&slosh, risk);
     else if (done)
         print_text(csv && strcmp(csv, "-") == 0 ? stderr : stdout, &slosh, risk);
@@ -147,10 +112,26 @@ static int run(int argc, char **argv)
     for (int i = 0; done && i < slosh.warning_count; i++)
         fprintf(stderr, "Warning: %s\n", slosh.warnings[i].text);
     recording_free(&slosh.recording);
-    if (!done)
-        return cli_fail(&common, &error);
-    return risk >= 1 ? STATUS_FAIL : STATUS_PASS;
+    options->status = risk >= 1 ? STATUS_FAIL : STATUS_PASS;
+    return done;
 }
 
-const struct cli_command slosh_command = {"slosh", "Predict the waves for any recorded cup motion",
-                                          run};
+const struct cli_command slosh_command = {
+    "slosh",
+    "Predict the waves for any recorded cup motion",
+    .arguments = "MOTION.csv",
+    .help = "Predicts the waves for a recorded motion of a cup, from any robot. The columns are "
+            "t,x,y,z,qw,qx,qy,qz: the pose of the centre of the still surface, in s and m, with z "
+            "up and along the cup. Rows may be uneven, rounded or noisy.",
+    .common = CLI_JSON,
+    .options = CLI_OPTIONS(
+        {"radius", "R", "The cup's inside radius, such as 30mm (needed)",
+         .text = &given.cup[RADIUS]},
+        {"fill", "H", "The depth of the liquid (needed)", .text = &given.cup[FILL]},
+        {"height", "H", "The cup's inside height, for the spill risk", .text = &given.cup[HEIGHT]},
+        {"liquid", "NAME", "As cup.liquid in a profile; water unless given",
+         .text = &given.cup[LIQUID]},
+        {"csv", "FILE", "Write the wave at 1 kHz, as t,wave_mm", .text = &given.csv},
+        {"fine", NULL, "Use 35 shapes and the wave's own nonlinear terms", .flag = &given.fine}),
+    .run = run,
+};

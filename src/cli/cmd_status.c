@@ -5,12 +5,6 @@
 #include "cli/remote.h"
 #include "daemon/client.h"
 
-static const struct cli_syntax syntax = {
-    .help =
-        "Tells the rig's state, its pose in a form to paste into a profile, and the loop's timing.",
-    .common = CLI_JSON | CLI_SOCKET,
-};
-
 static void print_pose(const json_t *status)
 {
     printf("  start: [%.4f, %.4f, %.4f]\n  joints: [",
@@ -44,18 +38,23 @@ static void print_status(const json_t *status)
            json_number_in(loop, "overruns"));
 }
 
-static int run(int argc, char **argv)
+static bool run(struct cli_options *options, struct error *error)
 {
-    struct cli_options options = cli_parse(&syntax, argc, argv, NULL);
-    if (options.json)
-        return remote_send(&options, json_pack("{s:s}", "command", "status"));
-    struct error error;
-    json_t *status = client_ask(options.socket, "status", &error);
+    if (options->json)
+        return remote_run(options, error);
+    json_t *status = client_ask(options->socket, "status", error);
     if (!status)
-        return cli_fail(&options, &error);
+        return false;
     print_status(status);
     json_decref(status);
-    return STATUS_PASS;
+    return true;
 }
 
-const struct cli_command status_command = {"status", "Tell the rig's state, pose and timing", run};
+const struct cli_command status_command = {
+    "status",
+    "Tell the rig's state, pose and timing",
+    .help =
+        "Tells the rig's state, its pose in a form to paste into a profile, and the loop's timing.",
+    .common = CLI_JSON | CLI_SOCKET,
+    .run = run,
+};

@@ -12,90 +12,18 @@
 #include "study/sweep/journal.h"
 #include "study/sweep/summary.h"
 
-enum {
-    KEY_VARY = 256,
-    KEY_TRIALS,
-    KEY_JOBS,
-    KEY_SHARD,
-    KEY_CSV,
-    KEY_REPORT,
-    KEY_DIR,
-    KEY_LOGS,
-    KEY_DAEMON
-};
 enum { JOBS_MAX = 1024, SEEDS_BY_DEFAULT = 20 };
 
-struct sweep_options {
+static struct {
     const char *vary[VARIED_MAX];
-    int vary_count, jobs;
-    long repeats, shard, shards;
-    const char *csv, *report, *folder;
+    int vary_count;
+    long jobs, repeats;
+    const char *shard, *csv, *report, *folder;
     bool logs, daemon;
-};
-
-/* Both 1/N to N/N and 0/N to N-1/N cover the sweep, since schedulers count either way. */
-static void take_shard(struct sweep_options *own, char *value, struct argp_state *state)
-{
-    char *slash = strchr(value, '/');
-    own->shards =
-        cli_integer(state, "the N of --shard I/N", slash ? slash + 1 : "", 1, SWEEP_TRIALS_MAX);
-    if (slash)
-        *slash = 0;
-    own->shard =
-        (cli_integer(state, "the I of --shard I/N", value, 0, own->shards) + own->shards - 1) %
-        own->shards;
-}
-
-static void take(void *context, int key, char *value, struct argp_state *state)
-{
-    struct sweep_options *own = context;
-    if (key == KEY_VARY && own->vary_count == VARIED_MAX)
-        argp_error(state, "--vary at most %d keys", VARIED_MAX);
-    else if (key == KEY_VARY)
-        own->vary[own->vary_count++] = value;
-    else if (key == KEY_TRIALS)
-        own->repeats = cli_integer(state, "--trials", value, 1, SWEEP_TRIALS_MAX);
-    else if (key == KEY_JOBS)
-        own->jobs = (int)cli_integer(state, "--jobs", value, 1, JOBS_MAX);
-    else if (key == KEY_SHARD)
-        take_shard(own, value, state);
-    else if (key == KEY_LOGS || key == KEY_DAEMON)
-        *(key == KEY_LOGS ? &own->logs : &own->daemon) = true;
-    else
-        *(key == KEY_CSV ? &own->csv : key == KEY_REPORT ? &own->report : &own->folder) = value;
-}
-
-static const struct argp_option own_options[] = {
-    {"vary", KEY_VARY, "KEY=A,B,..", 0,
-     "Try each value; or draw from a range, as in cup.fill=40mm..70mm", 0},
-    {"trials", KEY_TRIALS, "N", 0, "Seeds for each variant (default 1 for a grid, else 20)", 0},
-    {"jobs", KEY_JOBS, "N", 0, "Threads (default: every core)", 0},
-    {"shard", KEY_SHARD, "I/N", 0, "Run one of N parts. The same command without it merges them",
-     0},
-    {"csv", KEY_CSV, "F", 0, "Write a row for each trial", 0},
-    {"logs", KEY_LOGS, NULL, 0, "Keep a log of each simulated trial", 0},
-    {"report", KEY_REPORT, "F.html", 0, "Keep logs, and chart each variant's first trial", 0},
-    {"dir", KEY_DIR, "DIR", 0,
-     "Folder for progress and logs (or $SPILLRIG_TRIALS; default ./trials)", 0},
-    {"daemon", KEY_DAEMON, NULL, 0, "Run on the daemon's rig, in place of the simulation", 0},
-    {0},
-};
-
-static const struct cli_syntax syntax = {
-    .arguments = "PROFILE",
-    .help = "Runs many trials over seeds and settings, and tells the pass rate and the worst case. "
-            "After an interruption, the same command resumes.",
-    .least = 1,
-    .most = 1,
-    .common =
-        CLI_JSON | CLI_RIG | CLI_OVERRIDES | CLI_SEED | CLI_JUNIT | CLI_SOCKET | CLI_PERMISSIONS,
-    .options = own_options,
-    .take = take,
-};
+} given = {.shard = "1/1"};
 
 struct job {
-    struct cli_options options;
-    struct sweep_options own;
+    struct cli_options *options;
     struct sweep sweep;
     json_t *daemon_settings;
     FILE *csv;
@@ -104,51 +32,66 @@ struct job {
 
 static bool open_on_daemon(struct job *job, struct error *error)
 {
-    if (job->options.sources.rig)
+    if (job->options->sources.rig)
         return FAIL(error, STATUS_BAD_INPUT,
                     "--daemon uses the daemon's rig. Give --rig to spillrigd instead.");
-    job->daemon_settings = client_ask(job->options.socket, "settings", error);
-    json_t *status = job->daemon_settings ? client_ask(job->options.socket, "status", error) : NULL;
+    job->daemon_settings = client_ask(job->options->socket, "settings", error);
+    json_t *status =
+        job->daemon_settings ? client_ask(job->options->socket, "status", error) : NULL;
     job->sweep.base = json_text(job->daemon_settings, "settings");
     bool opened = status && sweep_open(&job->sweep, json_text(status, "plant"), error);
     json_decref(status);
     return opened;
 }
 
+/* Both 1/N to N/N and 0/N to N-1/N cover the sweep, since schedulers count either way. */
+static bool take_shard(struct sweep *sweep, struct error *error)
+{
+    char *slash = NULL, *end = NULL;
+    const long shard = strtol(given.shard, &slash, 10);
+    sweep->shards = *slash == '/' && slash > given.shard ? strtol(slash + 1, &end, 10) : 0;
+    if (!end || *end || sweep->shards < 1 || sweep->shards > SWEEP_TRIALS_MAX)
+        return FAIL(error, STATUS_BAD_INPUT, "--shard takes I/N, such as 3/8.");
+    if (shard < 0 || shard > sweep->shards)
+        return FAIL(error, STATUS_BAD_INPUT, "The I of --shard I/N is from 0 to %ld.",
+                    sweep->shards);
+    sweep->shard = (shard + sweep->shards - 1) % sweep->shards;
+    return true;
+}
+
 static bool open_sweep(struct job *job, struct error *error)
 {
-    const struct sweep_options *own = &job->own;
     struct grid *grid = &job->sweep.grid;
     job->sweep = (struct sweep){
-        .grid = {.sources = job->options.sources, .variants = 1, .seed = job->options.seed},
-        .shard = own->shard,
-        .shards = own->shards,
-        .logs = own->logs || own->report ? own->folder : NULL};
-    for (int i = 0; i < own->vary_count; i++)
-        if (!grid_vary(grid, own->vary[i], error))
+        .grid = {.sources = job->options->sources, .variants = 1, .seed = job->options->seed},
+        .logs = given.logs || given.report ? given.folder : NULL};
+    if (!take_shard(&job->sweep, error))
+        return false;
+    for (int i = 0; i < given.vary_count; i++)
+        if (!grid_vary(grid, given.vary[i], error))
             return false;
-    grid->repeats = own->repeats                      ? own->repeats
-                    : own->vary_count && !grid->draws ? 1
-                                                      : SEEDS_BY_DEFAULT;
-    if (own->report && grid->variants > REPORTED_MAX)
+    grid->repeats = given.repeats                      ? given.repeats
+                    : given.vary_count && !grid->draws ? 1
+                                                       : SEEDS_BY_DEFAULT;
+    if (given.report && grid->variants > REPORTED_MAX)
         return FAIL(
             error, STATUS_BAD_INPUT,
             "--report charts at most %d variants, and there are %ld. Use --csv, or vary less.",
             REPORTED_MAX, grid->variants);
-    return own->daemon ? open_on_daemon(job, error)
-                       : sweep_open(&job->sweep, plant_kind_name(PLANT_SIM), error);
+    return given.daemon ? open_on_daemon(job, error)
+                        : sweep_open(&job->sweep, plant_kind_name(PLANT_SIM), error);
 }
 
 /* Before any trial runs, so that a bad path costs no time. */
 static bool open_outputs(struct job *job, struct error *error)
 {
-    if (job->own.csv)
-        job->csv = output_open(job->own.csv, error);
-    if (job->own.csv && !job->csv)
+    if (given.csv)
+        job->csv = output_open(given.csv, error);
+    if (given.csv && !job->csv)
         return false;
-    if (job->options.junit)
-        job->junit = junit_open(job->options.junit, error);
-    return (job->junit || !job->options.junit) && journal_open(&job->sweep, job->own.folder, error);
+    if (job->options->junit)
+        job->junit = junit_open(job->options->junit, error);
+    return (job->junit || !job->options->junit) && journal_open(&job->sweep, given.folder, error);
 }
 
 static bool write_report(const struct job *job, struct error *error)
@@ -160,7 +103,7 @@ static bool write_report(const struct job *job, struct error *error)
             sound = json_array_append_new(trials,
                                           trial_summary(job->sweep.results[trial].log, error)) == 0;
     sound = sound && (json_array_size(trials) == 0 ||
-                      report_write(trials, REPORT_POINTS, job->own.report, error));
+                      report_write(trials, REPORT_POINTS, given.report, error));
     json_decref(trials);
     return sound;
 }
@@ -170,77 +113,90 @@ static bool close_outputs(struct job *job, struct error *error)
     if (job->csv)
         sweep_write_csv(&job->sweep, job->csv);
     sweep_write_junit(&job->sweep, job->junit);
-    bool written = !job->csv || output_close(job->csv, job->own.csv, error);
+    bool written = !job->csv || output_close(job->csv, given.csv, error);
     return junit_close(job->junit, error) && written;
 }
 
 static bool run_trials(struct job *job, struct error *error)
 {
-    if (job->own.daemon)
-        return campaign_run(&job->sweep, &job->options, error);
-    sweep_simulate(&job->sweep, job->own.jobs ? job->own.jobs : parallel_cores(),
-                   campaign_progress);
+    if (given.daemon)
+        return campaign_run(&job->sweep, job->options, error);
+    sweep_simulate(&job->sweep, given.jobs ? (int)given.jobs : parallel_cores(), campaign_progress);
     campaign_progress_end();
     return journal_flush(&job->sweep) || job->sweep.shards == 1 ||
            FAIL(error, STATUS_RIG_FAULT,
                 "the shard's results could not be kept in %s. Make room there, and run it again.",
-                job->own.folder);
+                given.folder);
 }
 
 /* A sweep of which no trial could even be planned is bad input, not a finding. */
-static int print_summary(const struct job *job)
+static bool print_summary(const struct job *job, struct error *error)
 {
-    json_t *summary = sweep_summary(&job->sweep, job->own.daemon ? "run" : "sim");
+    json_t *summary = sweep_summary(&job->sweep, given.daemon ? "run" : "sim");
     const json_t *worst = json_object_get(summary, "worst");
     bool all_refused =
         worst && json_is_null(json_object_get(json_object_get(summary, "mean"), "logged_s"));
-    int status = json_equal(json_object_get(summary, "passed"), json_object_get(summary, "trials"))
-                     ? STATUS_PASS
-                     : STATUS_FAIL;
+    job->options->status =
+        json_equal(json_object_get(summary, "passed"), json_object_get(summary, "trials"))
+            ? STATUS_PASS
+            : STATUS_FAIL;
     if (all_refused) {
-        struct error error;
-        error_set(&error, STATUS_BAD_INPUT, "%s", json_text(worst, "reason"));
-        status = cli_fail(&job->options, &error);
-    } else if (job->options.json) {
+        error_set(error, STATUS_BAD_INPUT, "%s", json_text(worst, "reason"));
+    } else if (job->options->json) {
         cli_print_json(json_incref(summary));
     } else {
         sweep_print(job->csv == stdout ? stderr : stdout, summary);
     }
     json_decref(summary);
-    return status;
+    return !all_refused;
 }
 
-static int conduct(struct job *job)
+/* What did run is written and printed even if the sweep ended early, and then that is the error. */
+static bool conduct(struct job *job, struct error *error)
 {
-    struct error error, unwritten;
-    if (!open_sweep(job, &error))
-        return cli_fail(&job->options, &error);
-    bool opened = open_outputs(job, &error);
-    bool ran = opened && run_trials(job, &error);
-    bool written =
-        close_outputs(job, &unwritten) && (!job->own.report || write_report(job, &unwritten));
-    if (!opened)
-        return cli_fail(&job->options, &error);
-    int status = print_summary(job);
-    const struct error *problem = !ran ? &error : !written ? &unwritten : NULL;
-    if (problem)
-        fprintf(stderr, "%s\n", problem->text);
-    else if (job->sweep.shards == 1)
-        journal_remove(&job->sweep, job->own.folder);
-    return problem ? (int)problem->status : status;
+    const bool opened = open_outputs(job, error), ran = opened && run_trials(job, error);
+    struct error ignored, *later = ran ? error : &ignored;
+    const bool written = close_outputs(job, later) && (!given.report || write_report(job, later));
+    const bool printed = opened && print_summary(job, later);
+    if (ran && written && job->sweep.shards == 1)
+        journal_remove(&job->sweep, given.folder);
+    return ran && written && printed;
 }
 
-static int run(int argc, char **argv)
+static bool run(struct cli_options *options, struct error *error)
 {
-    struct job job = {.own.shards = 1};
-    job.options = cli_parse(&syntax, argc, argv, &job.own);
-    job.options.sources.profile = job.options.arguments[0];
-    if (!job.own.folder)
-        job.own.folder = job.options.trials;
-    int status = conduct(&job);
+    struct job job = {.options = options};
+    given.folder = given.folder ? given.folder : options->trials;
+    bool done = open_sweep(&job, error) && conduct(&job, error);
     sweep_close(&job.sweep);
     json_decref(job.daemon_settings);
-    return status;
+    return done;
 }
 
-const struct cli_command sweep_command = {"sweep", "Run many trials over seeds and settings", run};
+const struct cli_command sweep_command = {
+    "sweep",
+    "Run many trials over seeds and settings",
+    .arguments = "PROFILE",
+    .help = "Runs many trials over seeds and settings, and tells the pass rate and the worst case. "
+            "After an interruption, the same command resumes.",
+    .common =
+        CLI_JSON | CLI_RIG | CLI_OVERRIDES | CLI_SEED | CLI_JUNIT | CLI_SOCKET | CLI_PERMISSIONS,
+    .options = CLI_OPTIONS(
+        {"vary", "KEY=A,B,..", "Try each value; or draw from a range, as in cup.fill=40mm..70mm",
+         .text = given.vary, .count = &given.vary_count, .most = VARIED_MAX},
+        {"trials", "N", "Seeds for each variant (default 1 for a grid, else 20)",
+         .integer = &given.repeats, .least = 1, .most = SWEEP_TRIALS_MAX},
+        {"jobs", "N", "Threads (default: every core)", .integer = &given.jobs, .least = 1,
+         .most = JOBS_MAX},
+        {"shard", "I/N", "Run one of N parts. The same command without it merges them",
+         .text = &given.shard},
+        {"csv", "F", "Write a row for each trial", .text = &given.csv},
+        {"logs", NULL, "Keep a log of each simulated trial", .flag = &given.logs},
+        {"report", "F.html", "Keep logs, and chart each variant's first trial",
+         .text = &given.report},
+        {"dir", "DIR", "Folder for progress and logs (or $SPILLRIG_TRIALS; default ./trials)",
+         .text = &given.folder},
+        {"daemon", NULL, "Run on the daemon's rig, in place of the simulation",
+         .flag = &given.daemon}),
+    .run = run,
+};

@@ -7,15 +7,7 @@
 #include "report/page.h"
 #include "study/tuning/tune.h"
 
-static const struct cli_syntax syntax = {
-    .help = "Works out PID gains from the rig's model, with at least 6 dB and 45 deg of margin for "
-            "every payload from empty jaws to a brimming cup, and writes them to gains.yaml. "
-            "Nothing moves. Give the result of \"spillrig identify\" by --with. Without --rig, the "
-            "rig is the daemon's if one is running.",
-    .common = ROUTINE_COMMON,
-    .options = (const struct argp_option[]){ROUTINE_PLANT_OPTION, ROUTINE_OUT_OPTION, {0}},
-    .take = routine_take,
-};
+static struct routine given;
 
 static json_t *figure(double value)
 {
@@ -115,18 +107,25 @@ static bool tune_and_save(const struct routine *routine, const struct cli_option
     return done;
 }
 
-static int run(int argc, char **argv)
+static bool run(struct cli_options *options, struct error *error)
 {
-    struct routine routine = {0};
-    struct cli_options options = cli_parse(&syntax, argc, argv, &routine);
     struct settings settings;
-    struct error error;
-    if (!routine_settings(&routine, &options, &settings, &error) &&
-        (options.socket || !settings_load(&settings, &options.sources, &error)))
-        return cli_fail(&options, &error);
-    bool done = tune_and_save(&routine, &options, &settings, &error);
+    if (!routine_settings(&given, options, &settings, error) &&
+        (options->socket || !settings_load(&settings, &options->sources, error)))
+        return false;
+    bool done = tune_and_save(&given, options, &settings, error);
     settings_free(&settings);
-    return done ? STATUS_PASS : cli_fail(&options, &error);
+    return done;
 }
 
-const struct cli_command tune_command = {"tune", "Work out PID gains from the rig's model", run};
+const struct cli_command tune_command = {
+    "tune",
+    "Work out PID gains from the rig's model",
+    .help = "Works out PID gains from the rig's model, with at least 6 dB and 45 deg of margin for "
+            "every payload from empty jaws to a brimming cup, and writes them to gains.yaml. "
+            "Nothing moves. Give the result of \"spillrig identify\" by --with. Without --rig, the "
+            "rig is the daemon's if one is running.",
+    .common = ROUTINE_COMMON,
+    .options = CLI_OPTIONS(ROUTINE_PLANT_OPTION(given), ROUTINE_OUT_OPTION(given)),
+    .run = run,
+};

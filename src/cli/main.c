@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "cli/cli.h"
-#include "log/output.h"
 #include "version.h"
 
 extern const struct cli_command sim_command, plan_command, sweep_command, model_command,
@@ -66,10 +66,10 @@ int main(int argc, char **argv)
     }
     const struct cli_command *command = find_command(name);
     if (!command && *name) {
-        struct error error;
-        error_set(&error, STATUS_BAD_INPUT,
-                  "spillrig: \"%s\" is not a command. \"spillrig --help\" lists them.", name);
-        return cli_fail(&(struct cli_options){0}, &error);
+        fputs("spillrig: \"", stderr);
+        text_print(stderr, name);
+        fputs("\" is not a command. \"spillrig --help\" lists them.\n", stderr);
+        return STATUS_BAD_INPUT;
     }
     if (!command) {
         print_usage(stderr);
@@ -78,9 +78,5 @@ int main(int argc, char **argv)
     char title[NAME_SIZE];
     snprintf(title, sizeof title, "spillrig %s", name);
     argv[1] = title;
-    int status = command->run(argc - 1, argv + 1);
-    struct error error;
-    if (output_close(stdout, "standard output", &error))
-        return status;
-    return cli_fail(&(struct cli_options){0}, &error);
+    return cli_main(command, argc - 1, argv + 1);
 }

@@ -29,12 +29,10 @@ static void look_in_steps(struct search *search, const struct step *steps, size_
 }
 
 /* Settings that do not load are for the command to report. */
-static void look_in_profile(struct search *search, struct settings_sources sources,
-                            const char *profile)
+static void look_in_profile(struct search *search, const struct settings_sources *sources)
 {
     struct settings settings;
-    sources.profile = profile;
-    if (!settings_load(&settings, &sources, &(struct error){0}))
+    if (!settings_load(&settings, sources, &(struct error){0}))
         return;
     look_in_steps(search, settings.profile.steps, settings.profile.step_count);
     look_at(search, settings.chain.urdf);
@@ -42,8 +40,7 @@ static void look_in_profile(struct search *search, struct settings_sources sourc
     settings_free(&settings);
 }
 
-bool output_is_free(const char *path, const struct cli_options *options, const char *profile,
-                    struct error *error)
+bool output_is_free(const char *path, const struct cli_options *options, struct error *error)
 {
     if (path && strcmp(path, "-") == 0)
         return !options->json || FAIL(error, STATUS_BAD_INPUT,
@@ -56,8 +53,8 @@ bool output_is_free(const char *path, const struct cli_options *options, const c
     for (int i = 0; i < options->sources.with_count; i++)
         look_at(&search, options->sources.with[i]);
     look_at(&search, options->sources.rig);
-    if (profile && !search.streamed)
-        look_in_profile(&search, options->sources, profile);
+    if (options->sources.profile && !search.streamed)
+        look_in_profile(&search, &options->sources);
     return !search.found ||
            FAIL(error, STATUS_BAD_INPUT,
                 "%s is an input of this command, and nothing overwrites one. Choose another name.",

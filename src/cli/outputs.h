@@ -5,7 +5,6 @@
 
 /*
  * Refuses a path that is one of the command's own inputs by any name, or is standard output when
- * --json has that. NULL passes. `profile` is the command's, for the tables that it names; or NULL.
+ * --json has that. NULL passes.
  */
-bool output_is_free(const char *path, const struct cli_options *options, const char *profile,
-                    struct error *error);
+bool output_is_free(const char *path, const struct cli_options *options, struct error *error);

@@ -13,29 +13,20 @@ void remote_print_state(const json_t *status)
         puts(json_text(status, "fault"));
 }
 
-int remote_send(const struct cli_options *options, json_t *request)
+bool remote_send(const struct cli_options *options, json_t *request, struct error *error)
 {
-    struct error error;
-    json_t *status = client_call(options->socket, request, &error);
+    json_t *status = client_call(options->socket, request, error);
     if (!status)
-        return cli_fail(options, &error);
+        return false;
     if (options->json)
         cli_print_json(json_incref(status));
     else
         remote_print_state(status);
     json_decref(status);
-    return STATUS_PASS;
+    return true;
 }
 
-int remote_command(const char *command, const char *help, int argc, char **argv)
+bool remote_run(struct cli_options *options, struct error *error)
 {
-    struct cli_syntax syntax = {.help = help, .common = CLI_JSON | CLI_SOCKET};
-    struct cli_options options = cli_parse(&syntax, argc, argv, NULL);
-    return remote_send(&options, json_pack("{s:s}", "command", command));
-}
-
-void remote_take_flag(void *own, int key, char *value, struct argp_state *state)
-{
-    (void)key, (void)value, (void)state;
-    *(bool *)own = true;
+    return remote_send(options, json_pack("{s:s}", "command", options->command), error);
 }

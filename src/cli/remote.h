@@ -4,13 +4,10 @@
 #include "cli/cli.h"
 
 /* The whole of a command that has no options of its own. */
-int remote_command(const char *command, const char *help, int argc, char **argv);
+bool remote_run(struct cli_options *options, struct error *error);
 
-/* Sends the request, which it releases, and gives the exit status. */
-int remote_send(const struct cli_options *options, json_t *request);
+/* Sends the request, which it releases. */
+bool remote_send(const struct cli_options *options, json_t *request, struct error *error);
 
 /* Such as "holding, with a cup, on so101 (SIMULATED)", then any fault. */
 void remote_print_state(const json_t *status);
-
-/* For a cli_syntax whose one option is a flag: sets the bool that `own` points to. */
-void remote_take_flag(void *own, int key, char *value, struct argp_state *state);

@@ -10,20 +10,6 @@
 #include "trial/prepare.h"
 #include "trial/simulate.h"
 
-void routine_take(void *own, int key, char *value, struct argp_state *state)
-{
-    struct routine *routine = own;
-    if (key == ROUTINE_KEY_FROM)
-        routine->from = value;
-    if (key == ROUTINE_KEY_OUT)
-        routine->out = value;
-    if (key != ROUTINE_KEY_PLANT)
-        return;
-    routine->offline = strcmp(value, "sim") == 0;
-    if (!routine->offline && strcmp(value, "daemon") != 0)
-        argp_error(state, "--plant is daemon or sim");
-}
-
 bool routine_settings(const struct routine *routine, const struct cli_options *options,
                       struct settings *settings, struct error *error)
 {

@@ -5,31 +5,27 @@
 #include "cli/cli.h"
 #include "log/arm_reader.h"
 
-enum { ROUTINE_KEY_PLANT = 900, ROUTINE_KEY_FROM, ROUTINE_KEY_OUT };
-
-/* Rows for a command's table of options. Its `take` passes their keys to routine_take(). */
+/* Rows for a command's table of options, which fill in its struct routine. */
 // clang-format off
-#define ROUTINE_PLANT_OPTION {"plant", ROUTINE_KEY_PLANT, "daemon|sim", 0, \
-    "Run on the daemon's rig (the default), or offline on the simulated plant", 0}
-#define ROUTINE_FROM_OPTION {"from", ROUTINE_KEY_FROM, "TRIAL", 0, \
-    "Move nothing, and work from a logged trial", 0}
-#define ROUTINE_OUT_OPTION {"out", ROUTINE_KEY_OUT, "FILE", 0, \
-    "Where to write the settings; a file that exists is kept", 0}
+#define ROUTINE_PLANT_OPTION(routine) {"plant", "daemon|sim", \
+    "Run on the daemon's rig (the default), or offline on the simulated plant", \
+    .integer = &(routine).offline}
+#define ROUTINE_FROM_OPTION(routine) {"from", "TRIAL", \
+    "Move nothing, and work from a logged trial", .text = &(routine).from}
+#define ROUTINE_OUT_OPTION(routine) {"out", "FILE", \
+    "Where to write the settings; a file that exists is kept", .text = &(routine).out}
 // clang-format on
 
 #define ROUTINE_COMMON (CLI_JSON | CLI_RIG | CLI_OVERRIDES | CLI_SOCKET | CLI_TRIALS | CLI_SEED)
 
 /* Starts as all zero. */
 struct routine {
-    bool offline;
+    long offline;
     const char *from, *out; /* or NULL */
     double calm;            /* the daemon first waits for the wave to fall below this, m; or 0 */
     uint64_t runs;          /* so far; each simulated one has the same arm and fresh noise */
     long stops; /* the daemon's count before the first trial: any later stop ends the series */
 };
-
-/* For cli_syntax.take, with a struct routine, or a struct that begins with one. */
-void routine_take(void *own, int key, char *value, struct argp_state *state);
 
 /* The daemon's settings, or offline those of --rig; with the profile, --with and --set on top. */
 bool routine_settings(const struct routine *routine, const struct cli_options *options,

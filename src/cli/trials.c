@@ -8,14 +8,19 @@
 #include "study/compare/catalogue.h"
 #include "study/compare/selection.h"
 
-void trial_filters_take(struct trial_filters *filters, int key, const char *value)
+bool cli_has_filters(const struct cli_options *options)
 {
-    static const char *const starts[] = {"tag=", "profile=", "strategy=", "plant=", "verdict=", ""};
+    int count = 0;
+    for (int kind = 0; kind < FILTER_KINDS; kind++)
+        count += options->filters[kind].count;
+    return count > 0;
+}
+
+static bool filter(json_t *trials, const char *start, const char *value, struct error *error)
+{
     char condition[512];
-    snprintf(condition, sizeof condition, "%s%s", starts[key - FILTER_KEYS], value);
-    if (!filters->conditions)
-        filters->conditions = json_array();
-    json_array_append_new(filters->conditions, json_printable(condition));
+    snprintf(condition, sizeof condition, "%s%s", start, value);
+    return trials_filter(trials, condition, error);
 }
 
 static bool add_folder(json_t *trials, const char *folder, const char *tag, struct error *error)
@@ -24,14 +29,9 @@ static bool add_folder(json_t *trials, const char *folder, const char *tag, stru
     for (size_t i = 0; i < json_array_size(problems); i++)
         fprintf(stderr, "%s\n", json_item_text(problems, i));
     json_decref(problems);
-    bool sound = found != NULL;
-    if (sound && tag) {
-        char condition[512];
-        snprintf(condition, sizeof condition, "tag=%s", tag);
-        sound = trials_filter(found, condition, error) &&
-                (json_array_size(found) > 0 ||
-                 FAIL(error, STATUS_BAD_INPUT, "no trial in %s has the tag \"%s\"", folder, tag));
-    }
+    bool sound = found && (!tag || filter(found, "tag=", tag, error));
+    if (sound && tag && json_array_size(found) == 0)
+        sound = FAIL(error, STATUS_BAD_INPUT, "no trial in %s has the tag \"%s\"", folder, tag);
     json_array_extend(trials, found);
     json_decref(found);
     return sound;
@@ -50,17 +50,17 @@ static bool add_named(json_t *trials, const char *folder, const char *name, stru
     return json_array_append_new(trials, summary) == 0;
 }
 
-json_t *cli_trials(const struct cli_options *options, struct trial_filters *filters,
-                   struct error *error)
+json_t *cli_trials(const struct cli_options *options, struct error *error)
 {
+    static const char *const starts[FILTER_KINDS] = {
+        "tag=", "profile=", "strategy=", "plant=", "verdict=", ""};
     json_t *trials = json_array();
     bool sound = options->argument_count > 0 || add_folder(trials, options->trials, NULL, error);
     for (int i = 0; sound && i < options->argument_count; i++)
         sound = add_named(trials, options->trials, options->arguments[i], error);
-    for (size_t i = 0; sound && i < json_array_size(filters->conditions); i++)
-        sound = trials_filter(trials, json_item_text(filters->conditions, i), error);
-    json_decref(filters->conditions);
-    filters->conditions = NULL;
+    for (int kind = 0; kind < FILTER_KINDS; kind++)
+        for (int i = 0; sound && i < options->filters[kind].count; i++)
+            sound = filter(trials, starts[kind], options->filters[kind].values[i], error);
     if (sound)
         return trials;
     json_decref(trials);

@@ -1,4 +1,5 @@
 /* spillrigd: runs the rig at its fixed rate, and serves clients on a socket. */
+#include <argp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,44 +16,12 @@
 #include "log/output.h"
 #include "version.h"
 
-enum { KEY_PLANT = 256, KEY_GROUP, KEY_STREAM };
-
 const char *argp_program_version = "spillrigd " SPILLRIG_VERSION;
 
-struct daemon_options {
-    enum plant_choice plant;
+static struct {
+    long plant; /* enum plant_choice */
     const char *group, *stream;
-};
-
-static void take(void *own, int key, char *value, struct argp_state *state)
-{
-    static const char *const plants[] = {
-        [CHOOSE_AUTO] = "auto", [CHOOSE_HARDWARE] = "hardware", [CHOOSE_SIM] = "sim"};
-    struct daemon_options *options = own;
-    if (key == KEY_GROUP)
-        options->group = value;
-    else if (key == KEY_STREAM)
-        options->stream = value ? value : BROADCAST_DEFAULT;
-    else
-        options->plant =
-            (enum plant_choice)cli_choice(state, "--plant", value, plants, COUNT_OF(plants));
-}
-
-static const struct cli_syntax syntax = {
-    .help = "Runs the rig at its fixed rate, and serves \"spillrig run\", \"spillrig console\" and "
-            "the other clients. SIGTERM or Ctrl-C brakes the arm and leaves it holding.",
-    .common = CLI_RIG | CLI_OVERRIDES | CLI_SOCKET | CLI_TRIALS | CLI_SEED,
-    .options =
-        (const struct argp_option[]){
-            {"plant", KEY_PLANT, "auto|hardware|sim", 0,
-             "auto, the default, simulates only if none of the rig's serial ports exists", 0},
-            {"group", KEY_GROUP, "GROUP", 0, "Admit this group to the socket too", 0},
-            {"stream", KEY_STREAM, "[ADDRESS:]PORT", OPTION_ARG_OPTIONAL,
-             "Send every signal as JSON over UDP, for PlotJuggler (default " BROADCAST_DEFAULT ")",
-             0},
-            {0}},
-    .take = take,
-};
+} given;
 
 /* Blocks the signals that end the daemon, in every thread to come, and gives them a descriptor. */
 static int ending_signals(void)
@@ -93,12 +62,12 @@ static void announce(struct daemon *daemon, const char *socket)
     json_decref(status);
 }
 
-static bool run(const struct cli_options *options, const struct daemon_options *own,
-                struct doorway *doorway, struct error *error)
+static bool open_and_serve(const struct cli_options *options, struct doorway *doorway,
+                           struct error *error)
 {
     int ending = ending_signals();
-    struct daemon_request request = {&options->sources, own->plant, options->seed, options->trials,
-                                     own->stream};
+    struct daemon_request request = {&options->sources, (enum plant_choice)given.plant,
+                                     options->seed, options->trials, given.stream};
     struct daemon *daemon = daemon_open(&request, error);
     if (!daemon)
         return false;
@@ -116,15 +85,32 @@ static bool run(const struct cli_options *options, const struct daemon_options *
     return listening;
 }
 
-int main(int argc, char **argv)
+static bool run(struct cli_options *options, struct error *error)
 {
-    struct daemon_options own = {0};
-    struct cli_options options = cli_parse(&syntax, argc, argv, &own);
     setvbuf(stdout, NULL, _IOLBF, 0);
     struct doorway doorway;
-    struct error error;
-    bool ran = doorway_open(&doorway, options.socket, own.group, &error) &&
-               run(&options, &own, &doorway, &error);
+    bool ran = doorway_open(&doorway, options->socket, given.group, error) &&
+               open_and_serve(options, &doorway, error);
     doorway_close(&doorway);
-    return ran ? STATUS_PASS : cli_fail(&options, &error);
+    return ran;
+}
+
+static const struct cli_command command = {
+    .help = "Runs the rig at its fixed rate, and serves \"spillrig run\", \"spillrig console\" and "
+            "the other clients. SIGTERM or Ctrl-C brakes the arm and leaves it holding.",
+    .common = CLI_RIG | CLI_OVERRIDES | CLI_SOCKET | CLI_TRIALS | CLI_SEED,
+    .options = CLI_OPTIONS(
+        {"plant", "auto|hardware|sim",
+         "auto, the default, simulates only if none of the rig's serial ports exists",
+         .integer = &given.plant},
+        {"group", "GROUP", "Admit this group to the socket too", .text = &given.group},
+        {"stream", "[ADDRESS:]PORT",
+         "Send every signal as JSON over UDP, for PlotJuggler (default " BROADCAST_DEFAULT ")",
+         .text = &given.stream, .bare = BROADCAST_DEFAULT}),
+    .run = run,
+};
+
+int main(int argc, char **argv)
+{
+    return cli_main(&command, argc, argv);
 }

@@ -6,44 +6,11 @@
 #include "cli/cli.h"
 #include "emulator/emulator.h"
 
-enum { KEY_DIR = 256, KEY_FACTORY, KEY_PARKED, KEY_PROVOKE };
-
-struct request {
+static struct {
     struct emulator_request emulator;
     bool parked;
     const char *provocation;
-};
-
-static const struct argp_option own_options[] = {
-    {"dir", KEY_DIR, "DIR", 0, "Where the ports and rig.yaml appear", 0},
-    {"factory", KEY_FACTORY, NULL, 0, "Start as devices arrive: not set up, and parked", 0},
-    {"parked", KEY_PARKED, NULL, 0, "Start folded, limp and empty", 0},
-    {"provoke", KEY_PROVOKE, "LINE", 0,
-     "Make the emulator that runs in DIR misbehave, such as \"arm unplug\"", 0},
-    {0},
-};
-
-static void take(void *own, int key, char *value, struct argp_state *state)
-{
-    (void)state;
-    struct request *request = own;
-    request->emulator.factory |= key == KEY_FACTORY;
-    request->parked |= key == KEY_PARKED;
-    if (key == KEY_DIR)
-        request->emulator.directory = value;
-    if (key == KEY_PROVOKE)
-        request->provocation = value;
-}
-
-static const struct cli_syntax syntax = {
-    "[PROFILE]",
-    "Puts the simulated plant behind the devices' real wire protocols, and writes DIR/rig.yaml for "
-    "\"spillrigd --rig\" once it is ready. The arm carries the cup of PROFILE, else the default.",
-    0,
-    1,
-    CLI_RIG | CLI_OVERRIDES | CLI_SEED,
-    own_options,
-    take};
+} given;
 
 static int stop_signals(void)
 {
@@ -70,29 +37,44 @@ static bool serve(const struct emulator_request *request, struct error *error)
     return true;
 }
 
-static bool provoke(const struct request *request, struct error *error)
+static bool provoke(struct error *error)
 {
     struct notes answer;
-    if (!emulator_provoke(request->emulator.directory, request->provocation, &answer, error))
+    if (!emulator_provoke(given.emulator.directory, given.provocation, &answer, error))
         return false;
     fputs(answer.text, stdout);
     return true;
 }
 
+static bool run(struct cli_options *options, struct error *error)
+{
+    struct settings_sources *sources = &options->sources;
+    if (given.parked && sources->set_count < OVERRIDES_MAX)
+        sources->set[sources->set_count++] = "sim.parked=true";
+    given.emulator.sources = sources;
+    given.emulator.seed = options->seed;
+    if (!given.emulator.directory)
+        return FAIL(error, STATUS_BAD_INPUT, "Give a folder for the ports: --dir DIR.");
+    return given.provocation ? provoke(error) : serve(&given.emulator, error);
+}
+
+static const struct cli_command command = {
+    .arguments = "[PROFILE]",
+    .help = "Puts the simulated plant behind the devices' real wire protocols, and writes "
+            "DIR/rig.yaml for \"spillrigd --rig\" once it is ready. The arm carries the cup of "
+            "PROFILE, else the default.",
+    .common = CLI_RIG | CLI_OVERRIDES | CLI_SEED,
+    .options = CLI_OPTIONS(
+        {"dir", "DIR", "Where the ports and rig.yaml appear", .text = &given.emulator.directory},
+        {"factory", NULL, "Start as devices arrive: not set up, and parked",
+         .flag = &given.emulator.factory},
+        {"parked", NULL, "Start folded, limp and empty", .flag = &given.parked},
+        {"provoke", "LINE", "Make the emulator that runs in DIR misbehave, such as \"arm unplug\"",
+         .text = &given.provocation}),
+    .run = run,
+};
+
 int main(int argc, char **argv)
 {
-    struct request request = {0};
-    struct cli_options options = cli_parse(&syntax, argc, argv, &request);
-    struct settings_sources *sources = &options.sources;
-    sources->profile = options.argument_count ? options.arguments[0] : NULL;
-    if (request.parked && sources->set_count < OVERRIDES_MAX)
-        sources->set[sources->set_count++] = "sim.parked=true";
-    request.emulator.sources = sources;
-    request.emulator.seed = options.seed;
-
-    struct error error = {STATUS_BAD_INPUT, "Give a folder for the ports: --dir DIR."};
-    bool good =
-        request.emulator.directory &&
-        (request.provocation ? provoke(&request, &error) : serve(&request.emulator, &error));
-    return good ? STATUS_PASS : cli_fail(&options, &error);
+    return cli_main(&command, argc, argv);
 }

@@ -84,6 +84,13 @@ bool outcome_is_figure(const char *key, const json_t *value)
     return json_is_number(value) && strcmp(key, "seed") != 0;
 }
 
+double outcome_figure(const json_t *outcome, const char *name)
+{
+    const double value = json_number_in(outcome, name), unset = strstr(name, "force") ? 1 : 0;
+    const bool aborted = strcmp(json_text(outcome, "verdict"), verdict_name(VERDICT_ABORTED)) == 0;
+    return aborted && value == unset ? NAN : value;
+}
+
 const char *outcome_caveat(const json_t *outcome, const char *figure)
 {
     bool of_liquid = strstr(figure, "wave") || strstr(figure, "spill") || strstr(figure, "force");

@@ -69,6 +69,9 @@ void outcome_print_heading(FILE *out, const json_t *outcome);
 /* Whether a member of such an object is one of its figures. */
 bool outcome_is_figure(const char *key, const json_t *value);
 
+/* One of them; NaN if it is not there, or the trial was aborted before it was measured. */
+double outcome_figure(const json_t *outcome, const char *name);
+
 /* "estimate" or "from the joints" where that must be said of a figure; else "". */
 const char *outcome_caveat(const json_t *outcome, const char *figure);
 
