@@ -5,15 +5,20 @@ rate: 50 Hz
 
 dh:
   - {name: base, d: 0.12, alpha: -90 deg, lower: -150 deg, upper: 150 deg,
-     mass: 1.0, centre: [0, 0.03, 0], inertia: [1.5e-3, 1.2e-3, 1.5e-3, 0, 0, 0]}
+     mass: 1.0, centre: [0, 0.03, 0], inertia: [1.5e-3, 1.2e-3, 1.5e-3, 0, 0, 0],
+     capsules: [{from: [0, 0.08, 0], to: [0, 0, 0], radius: 50 mm}]}
   - {name: shoulder, theta: -90 deg, a: 0.20, lower: -80 deg, upper: 100 deg,
-     mass: 0.8, centre: [-0.08, 0, 0], inertia: [4e-4, 4e-3, 4e-3, 0, 0, 0]}
+     mass: 0.8, centre: [-0.08, 0, 0], inertia: [4e-4, 4e-3, 4e-3, 0, 0, 0],
+     capsules: [{from: [-0.2, 0, 0], to: [0, 0, 0], radius: 35 mm}]}
   - {name: elbow, theta: 90 deg, a: 0.20, lower: -70 deg, upper: 75 deg,
-     mass: 0.5, centre: [-0.10, 0, 0], inertia: [2e-4, 2e-3, 2e-3, 0, 0, 0]}
+     mass: 0.5, centre: [-0.10, 0, 0], inertia: [2e-4, 2e-3, 2e-3, 0, 0, 0],
+     capsules: [{from: [-0.2, 0, 0], to: [0, 0, 0], radius: 24 mm}]}
   - {name: wrist_pitch, theta: -90 deg, alpha: -90 deg, lower: -120 deg, upper: 120 deg,
-     mass: 0.25, centre: [0, 0, 0.03], inertia: [1.5e-4, 1.5e-4, 1e-4, 0, 0, 0]}
+     mass: 0.25, centre: [0, 0, 0.03], inertia: [1.5e-4, 1.5e-4, 1e-4, 0, 0, 0],
+     capsules: [{from: [0, 0, 0], to: [0, 0, 0.05], radius: 24 mm}]}
   - {name: wrist_roll, d: 0.12, lower: -150 deg, upper: 150 deg,
-     mass: 0.1, centre: [0, 0, -0.04], inertia: [8e-5, 8e-5, 5e-5, 0, 0, 0]}
+     mass: 0.1, centre: [0, 0, -0.04], inertia: [8e-5, 8e-5, 5e-5, 0, 0, 0],
+     capsules: [{from: [0, 0, -0.07], to: [0, 0, 0], radius: 15 mm}]}
 
 joint_limits: {speed: 1.5 rad/s, accel: 10 rad/s^2, jerk: 150 rad/s^3}
 

@@ -1,5 +1,5 @@
 # The Interbotix WidowX-250 (five joints), with paired Dynamixel servos at shoulder and elbow.
-# Geometry, ranges and masses are the maker's. Centres of mass and inertias are estimates.
+# Geometry, ranges and masses are the maker's. Centres, inertias and capsules are estimates.
 name: wx250
 rate: 100 Hz
 
@@ -12,6 +12,7 @@ joints:
     mass: 0.481
     centre: [0, 0, 0.027]
     inertia: [5.9e-4, 3.8e-4, 5.6e-4, 0, 0, 0]
+    capsules: [{from: [0, 0, -0.04], to: [0, 0, 0.03], radius: 60 mm}]
   - name: shoulder
     xyz: [0, 0, 0.03865]
     axis: [0, 1, 0]
@@ -20,6 +21,9 @@ joints:
     mass: 0.431
     centre: [0.017, 0, 0.19]
     inertia: [3.5e-3, 3.6e-3, 4.3e-4, 0, 0, 0]
+    capsules:
+      - {from: [0, 0, 0], to: [0, 0, 0.25], radius: 35 mm}
+      - {from: [0, 0, 0.25], to: [0.05, 0, 0.25], radius: 45 mm}
   - name: elbow
     xyz: [0.04975, 0, 0.25]
     axis: [0, 1, 0]
@@ -28,6 +32,7 @@ joints:
     mass: 0.298
     centre: [0.15, 0, 0]
     inertia: [7e-5, 2.2e-3, 2.2e-3, 0, 0, 0]
+    capsules: [{from: [0, 0, 0], to: [0.25, 0, 0], radius: 24 mm}]
   - name: wrist_angle
     xyz: [0.25, 0, 0]
     axis: [0, 1, 0]
@@ -36,6 +41,7 @@ joints:
     mass: 0.085
     centre: [0.042, 0, 0.01]
     inertia: [3e-5, 3e-5, 3e-5, 0, 0, 0]
+    capsules: [{from: [0, 0, 0], to: [0.055, 0, 0], radius: 24 mm}]
   - name: wrist_rotate
     xyz: [0.065, 0, 0]
     axis: [1, 0, 0]
@@ -44,6 +50,9 @@ joints:
     mass: 0.163 # with the gripper's parts
     centre: [0.045, 0, 0.005]
     inertia: [1.2e-4, 1.5e-4, 2.2e-4, 0, 0, 0]
+    capsules:
+      - {from: [0, 0, 0], to: [0.085, 0, 0], radius: 22 mm}
+      - {from: [0.06, -0.04, 0], to: [0.06, 0.04, 0], radius: 20 mm}
 tool: {xyz: [0.093575, 0, 0]}
 
 joint_limits: {speed: 2 rad/s, accel: 10 rad/s^2, jerk: 150 rad/s^3}

@@ -36,6 +36,10 @@ void rig_hold(struct rig *rig, const struct cup *cup, bool loaded)
     robot->hand = robot->links[robot->joint_count - 1].body;
     if (loaded)
         robot->hand = body_join(robot->hand, body_moved(robot->cup, load_of(rig, cup)));
+    robot->held_count = loaded;
+    robot->held[0] = (struct prism){
+        {MAT3_IDENTITY, {0, 0, cup->height / 2 - cup->fill}}, {0, 0, cup->height / 2}, cup->radius};
+    robot_watch_pairs(robot, rig->ready);
 }
 
 struct pose rig_imu_pose(const struct rig *rig, const struct cup *cup)

@@ -1,10 +1,13 @@
 /* A chain of five to eight revolute joints, and its forward kinematics. */
 #pragma once
 
+#include <stdint.h>
+
+#include "math/shapes.h"
 #include "model/motion.h"
 #include "model/servo.h"
 
-enum { NAME_SIZE = 64 };
+enum { NAME_SIZE = 64, LINK_CAPSULES = 4, MAX_CAPSULES = MAX_JOINTS * LINK_CAPSULES, MAX_HELD = 8 };
 
 /* Mass properties, in the frame of whatever carries them. */
 struct body {
@@ -18,7 +21,11 @@ struct link {
     char name[NAME_SIZE];
     struct pose origin;
     double lower, upper; /* rad */
+    double effort;       /* the most torque that its maker allows, N m; infinite if not stated */
     struct body body;
+    struct capsule capsules[LINK_CAPSULES]; /* that enclose it */
+    int capsule_count;
+    double doubt; /* taken off their radii against other links, if they are only guessed, m */
 };
 
 /* What a plan may ask of each joint. */
@@ -34,8 +41,12 @@ struct robot {
     struct servo servos[MAX_JOINTS];
     struct joint_limits limits;
     /* Set by rig_hold(), in the last link's frame: */
-    struct pose cup;  /* centre of the still surface, z along the cup's axis */
-    struct body hand; /* the last link together with what it holds */
+    struct pose cup;             /* centre of the still surface, z along the cup's axis */
+    struct body hand;            /* the last link together with what it holds */
+    struct prism held[MAX_HELD]; /* each vessel's outline, in the cup's frame */
+    int held_count;
+    /* Set by robot_watch_pairs(): the capsules that each may strike, a bit for each. */
+    uint32_t watched[MAX_CAPSULES], watched_by_payload;
 };
 
 /* Where everything is at one set of angles, in the base frame. Joint j turns about links[j].z. */

@@ -1,11 +1,55 @@
-/* The surroundings of the arm. */
+/* The surroundings of the arm, in its base frame. */
 #pragma once
 
-#include "math/vector.h"
+#include "model/robot.h"
 
-/* Where the arm and cup may be, in the base frame. A bound that does not apply is infinite. */
+enum { MAX_OBSTACLES = 64 };
+
+struct obstacle {
+    char name[NAME_SIZE]; /* for messages, such as "obstacle 2 (a box)" */
+    struct prism shape;
+};
+
+/* A bound that does not apply is infinite. */
 struct scene {
     double table;          /* height of its top, m */
-    double clearance;      /* kept above it, m */
-    struct vec3 low, high; /* box around the centre of the surface, m */
+    double clearance;      /* kept from the table and from obstacles, m */
+    struct vec3 low, high; /* the workspace: a box around the centre of the surface, m */
+    struct obstacle obstacles[MAX_OBSTACLES];
+    size_t obstacle_count;
 };
+
+/* The parts of the arm are its links, each by its joint's index, and then the payload. */
+enum { PART_PAYLOAD = MAX_JOINTS, PARTS };
+
+#define FAR_GAP 0.1 /* m; a gap with more than this to spare is given as that */
+
+/* From one part to the nearest thing of some kind. */
+struct gap {
+    double distance; /* m; negative by the depth of an overlap */
+    int part, other; /* `other` is an obstacle's index, or another part */
+};
+
+/*
+ * Each gives the least gap, and if `each` is not NULL, that of every part. The first link only
+ * turns on the spot, so it may touch table and obstacles; the second may touch the table.
+ */
+struct gap scene_table_gap(const struct scene *scene, const struct robot *robot,
+                           const struct robot_frames *frames, struct gap each[PARTS]);
+struct gap scene_obstacle_gap(const struct scene *scene, const struct robot *robot,
+                              const struct robot_frames *frames, struct gap each[PARTS]);
+struct gap robot_self_gap(const struct robot *robot, const struct robot_frames *frames,
+                          struct gap each[PARTS]);
+
+/*
+ * Chooses the pairs that robot_self_gap() watches: all but those that meet at a corner by design,
+ * and those whose capsules, being larger than the links, overlap at the ready pose.
+ */
+void robot_watch_pairs(struct robot *robot, const double ready[MAX_JOINTS]);
+
+/* Such as "the cup" or "the link after elbow". */
+struct part_name {
+    char text[NAME_SIZE + 16];
+};
+
+struct part_name robot_part_name(const struct robot *robot, int part);

@@ -12,12 +12,15 @@
 #define EACH_LIMIT(ROW)                                                                            \
     ROW(LIMIT_RANGE, range_constraint)                                                             \
     ROW(LIMIT_TABLE, table_constraint)                                                             \
+    ROW(LIMIT_OBSTACLE, obstacle_constraint)                                                       \
+    ROW(LIMIT_SELF, self_constraint)                                                               \
     ROW(LIMIT_WORKSPACE, workspace_constraint)                                                     \
     ROW(LIMIT_CORRIDOR, corridor_constraint)                                                       \
     ROW(LIMIT_SPEED, speed_constraint)                                                             \
     ROW(LIMIT_ACCEL, accel_constraint)                                                             \
     ROW(LIMIT_JERK, jerk_constraint)                                                               \
     ROW(LIMIT_TORQUE, torque_constraint)                                                           \
+    ROW(LIMIT_EFFORT, effort_constraint)                                                           \
     ROW(LIMIT_WAVE, wave_constraint)                                                               \
     ROW(LIMIT_RESIDUAL, residual_constraint)                                                       \
     ROW(LIMIT_HEAVE, heave_constraint)

@@ -95,6 +95,9 @@ struct key_layout {
 /* Lets a number or integer be written as `none`, which stores `value`. */
 #define NONE_IS(value) .word = "none", .word_value = (value)
 
+/* For the VECTOR of a struct vec3, which may then be given as one of the names in `places`. */
+#define ANY_PLACE .unit = UNIT_LENGTH, .least = -5, .most = 5, .is_place = true
+
 struct key {
     const char *name;
     enum key_type type;
@@ -123,6 +126,8 @@ struct key {
      * Rows such as "expect.fault" may stand beside a named "expect", and take those names first.
      */
     bool named;
+    bool adds; /* an ARRAY to which each file adds, where others are replaced */
+    bool is_place;
 
     /* Read but never written back, as with a file whose contents end up under other keys. */
     bool input_only;

@@ -1,4 +1,4 @@
-/* The keys of the machine: its geometry, servos, limits, grasp, IMU and workspace. */
+/* The keys of the machine: its geometry, servos, limits, grasp and IMU. */
 #include <stdio.h>
 
 #include "settings/keys.h"
@@ -9,7 +9,15 @@
 #define RIG_VECTOR(member) VECTOR(struct settings, rig.member)
 #define SERVOS(member) EACH_OF(struct settings, rig.robot.servos, member)
 #define ANY_LENGTH .unit = UNIT_LENGTH, .least = -5, .most = 5
-#define ANY_ANGLE .unit = UNIT_ANGLE, .least = -4 * M_PI, .most = 4 * M_PI
+#define ANY_ANGLE .unit = UNIT_ANGLE, .least = -ANGLE_MAX, .most = ANGLE_MAX
+
+static const struct key capsule_keys[] = {
+    {"from", KEY_NUMBER, VECTOR(struct capsule, from), ANY_LENGTH, .help = "One end of its axis"},
+    {"to", KEY_NUMBER, VECTOR(struct capsule, to), ANY_LENGTH, .help = "The other end"},
+    {"radius", KEY_NUMBER, AT(struct capsule, radius), .unit = UNIT_LENGTH, .most = 5,
+     .help = "Its radius"},
+    {0},
+};
 
 /* A struct chain_dh begins with a struct chain_joint, so the two tables share these rows. */
 // clang-format off
@@ -19,12 +27,20 @@
      .help = "Lower end of the joint's range"},                                                    \
     {"upper", KEY_NUMBER, AT(struct chain_joint, upper), ANY_ANGLE, .preset = "180 deg",           \
      .help = "Upper end of the joint's range"},                                                    \
-    {"mass", KEY_NUMBER, AT(struct chain_joint, mass), .unit = UNIT_MASS, .most = 50,              \
+    {"mass", KEY_NUMBER, AT(struct chain_joint, mass), .unit = UNIT_MASS, .most = 1e4,             \
      .help = "Mass of the link that the joint turns"},                                             \
     {"centre", KEY_NUMBER, VECTOR(struct chain_joint, centre), ANY_LENGTH,                         \
      .help = "Its centre of mass, in its own frame"},                                              \
     {"inertia", KEY_NUMBER, VECTOR(struct chain_joint, inertia), .unit = UNIT_INERTIA,             \
-     .least = -100, .most = 100, .help = "Its inertia about that centre: xx, yy, zz, xy, xz, yz"}
+     .least = -1e4, .most = 1e4, .help = "Its inertia about that centre: xx, yy, zz, xy, xz, yz"}, \
+    {"capsules", KEY_RECORD, ARRAY(struct chain_joint, capsules, capsule_count),                   \
+     .keys = capsule_keys, .help = "That enclose the link, in the same frame; else guessed"},      \
+    {"guess_shape", KEY_FLAG, AT(struct chain_joint, guess_shape),                                 \
+     .help = "Add guessed capsules to those, as for a URDF's mesh"},                               \
+    {"speed", KEY_NUMBER, AT(struct chain_joint, speed), .unit = UNIT_ANGULAR_SPEED,               \
+     .most = RATING_MAX, NONE_IS(0), .help = "The maker's limit, which caps joint_limits.speed"},  \
+    {"effort", KEY_NUMBER, AT(struct chain_joint, effort), .unit = UNIT_TORQUE,                    \
+     .most = RATING_MAX, NONE_IS(0), .help = "The maker's limit, which caps the joint's torque"}
 // clang-format on
 
 static const struct key joint_keys[] = {
@@ -149,14 +165,6 @@ static const struct key keys[] = {
     {"imu.rate", KEY_NUMBER, RIG(imu.rate), .unit = UNIT_FREQUENCY, .least = 10, .most = 1000,
      .preset = "200 Hz", .help = "Its samples each second"},
 
-    {"workspace.table", KEY_NUMBER, RIG(scene.table), ANY_LENGTH, NONE_IS(-INFINITY), .preset = "0",
-     .help = "Height of the table's top"},
-    {"workspace.clearance", KEY_NUMBER, RIG(scene.clearance), .unit = UNIT_LENGTH, .most = 0.5,
-     .preset = "5 mm", .help = "Kept between the table and the arm or cup"},
-    {"workspace.low", KEY_NUMBER, RIG_VECTOR(scene.low), ANY_LENGTH, NONE_IS(-INFINITY),
-     .preset = "none, none, none", .help = "Lowest x, y and z for the centre of the surface"},
-    {"workspace.high", KEY_NUMBER, RIG_VECTOR(scene.high), ANY_LENGTH, NONE_IS(INFINITY),
-     .preset = "none, none, none", .help = "Highest x, y and z"},
     {"ready", KEY_NUMBER, JOINT_VECTOR(struct settings, rig.ready), ANY_ANGLE,
      .help = "Joint angles for loading, with the cup upright; plans keep its bend of the elbow"},
     {"park", KEY_NUMBER, JOINT_VECTOR(struct settings, rig.park), ANY_ANGLE,
@@ -175,6 +183,10 @@ static bool check_chain(struct chain *chain, struct key_origins *origins)
         struct chain_joint *joint = &chain->joints[j];
         if (!*joint->name)
             snprintf(joint->name, sizeof joint->name, "joint%d", j + 1);
+        if (joint->file_lower < joint->file_upper) {
+            joint->lower = greater(joint->lower, joint->file_lower);
+            joint->upper = lesser(joint->upper, joint->file_upper);
+        }
         if (joint->lower >= joint->upper)
             return KEY_FAIL(origins, joint->lower, "must be below the joint's upper end, %s.",
                             unit_rounded(joint->upper, UNIT_ANGLE).text);
@@ -202,12 +214,26 @@ static bool check_pose(const struct rig *rig, const double (*pose)[MAX_JOINTS],
                     unit_rounded(link->upper, UNIT_ANGLE).text);
 }
 
-static bool check_rig(const struct rig *rig, struct key_origins *origins)
+static bool check_masses(const struct settings *settings, struct key_origins *origins)
 {
-    struct vec3 room = vec3_sub(rig->scene.high, rig->scene.low);
-    if (room.x <= 0 || room.y <= 0 || room.z <= 0)
-        return KEY_FAIL(origins, rig->scene.high, "must be above workspace.low in x, y and z.");
-    return check_pose(rig, &rig->ready, origins) && check_pose(rig, &rig->park, origins);
+    const struct chain *chain = &settings->chain;
+    double mass = 0;
+    for (int j = 0; j < chain->joint_count; j++)
+        mass += chain->joints[j].mass;
+    return mass > 0 || settings->rig.exact || !*chain->found.tool ||
+           KEY_FAIL(origins, chain->urdf,
+                    "has no masses, so the load on the servos is unknown. Give each link an "
+                    "<inertial>, or set joints.N.mass and joints.N.centre. To plan the motion "
+                    "alone, set exact: true.");
+}
+
+/* The stricter of the maker's limit and the rig's holds. */
+static void cap_speeds(const struct chain *chain, struct robot *robot)
+{
+    const double least = 0.01; /* rad/s, that joint_limits.speed takes */
+    for (int j = 0; j < chain->joint_count; j++)
+        if (chain->joints[j].speed > 0)
+            robot->limits.speed[j] = clamp(chain->joints[j].speed, least, robot->limits.speed[j]);
 }
 
 static bool finish(void *record, struct key_origins *origins)
@@ -219,8 +245,11 @@ static bool finish(void *record, struct key_origins *origins)
         settings->rig.robot.servos[j].backlash =
             isnan(settings->backlash[j]) ? settings->sim.backlash : settings->backlash[j];
     chain_build(&settings->chain, &settings->rig);
+    cap_speeds(&settings->chain, &settings->rig.robot);
     rig_hold(&settings->rig, &settings->profile.cup, true);
-    return check_rig(&settings->rig, origins);
+    const struct rig *rig = &settings->rig;
+    return check_masses(settings, origins) && check_pose(rig, &rig->ready, origins) &&
+           check_pose(rig, &rig->park, origins);
 }
 
 const struct key_section rig_section = {"Rig", keys, finish};

@@ -12,10 +12,11 @@ struct key_origins {
 void origins_note(struct key_origins *origins, const void *member, size_t size, const char *name,
                   struct place place);
 
-/* What files have said of a per-joint key, to be checked once the robot is known. */
+/* What files have said of a per-joint key or a place, to be settled once all are read. */
 struct tally {
-    size_t listed;  /* items in its last list; 0 for one that suits any robot */
-    size_t highest; /* number by which an item was reached since */
+    size_t listed;    /* items in its last list; 0 for one that suits any robot */
+    size_t highest;   /* number by which an item was reached since */
+    const char *name; /* that stands for a place, or NULL */
 };
 
 struct tally *origins_tally(struct key_origins *origins, const void *member);

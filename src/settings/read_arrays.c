@@ -1,4 +1,5 @@
 /* Reads the keys that have several items. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,13 +30,15 @@ static bool resize(struct reader *reader, const struct key *key, void *record,
         return count == key->at.count ||
                REFUSE(reader, node, "takes %zu values, as [a, b, ...], but has %zu.", key->at.count,
                       count);
+    count += key->adds ? key_count(key, record) : 0;
     if (count > key->at.count)
         return REFUSE(reader, node, "has %zu items, above the limit of %zu.", count, key->at.count);
-    key_release(key, record);
+    if (!key->adds)
+        key_release(key, record);
     if (key->at.shape == SHAPE_LIST)
         *(void **)((char *)record + key->at.offset) =
             count ? allocated(calloc(count, key->at.stride)) : NULL;
-    else
+    else if (!key->adds)
         memset(key_item(key, record, 0), 0, key_extent(key));
     member_set_integer((char *)record + key->at.counter, key->at.counter_size, (long long)count);
     return true;
@@ -45,12 +48,13 @@ static bool read_list(struct reader *reader, const struct key *key, void *record
                       const struct node *list)
 {
     bool for_all = key->at.shape == SHAPE_EACH && list->count == 1 && !key_has_members(key);
+    const size_t first = key->adds ? key_count(key, record) : 0;
     bool read = for_all || resize(reader, key, record, list, list->count);
-    if (key_is_per_joint(key))
+    if (key_is_per_joint(key) || key->is_place)
         *origins_tally(&reader->origins, key_item(key, record, 0)) =
             (struct tally){.listed = for_all || !list->place.file ? 0 : list->count};
     const struct node *node = list->first;
-    for (size_t i = 0; read && node && i < key_count(key, record); i++) {
+    for (size_t i = first; read && node && i < key_count(key, record); i++) {
         read = for_all ? read_item(reader, key, key_item(key, record, i), node) : true;
         read = read && read_numbered(reader, key, record, i, node, true);
         node = for_all ? node : node->next;
@@ -62,6 +66,8 @@ static bool read_list(struct reader *reader, const struct key *key, void *record
 static bool read_by_number(struct reader *reader, const struct key *key, void *record,
                            const struct node *map)
 {
+    if (key->is_place && origins_tally(&reader->origins, key_item(key, record, 0))->name)
+        return REFUSE(reader, map, "is a named place. Give all of x, y and z, or change `places`.");
     bool afresh = key_count(key, record) == 0;
     if (afresh && !resize(reader, key, record, map, map->count))
         return false;
@@ -125,6 +131,11 @@ bool read_many(struct reader *reader, const struct key *key, void *record, const
         return read_by_number(reader, key, record, node);
     if (node->kind == NODE_LIST)
         return read_list(reader, key, record, node);
+    if (key->is_place && isalpha((unsigned char)*node->text) && !strchr(node->text, ',')) {
+        origins_tally(&reader->origins, key_item(key, record, 0))->name =
+            origins_keep(&reader->origins, node->text);
+        return true;
+    }
     if (key_has_members(key))
         return REFUSE(reader, node, "takes a list, with \"- \" before each item.");
     struct node *list = document_split(node);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "settings/origins.h"
+#include "settings/scene.h"
 #include "settings/sources.h"
 
 enum { KEY_NAME_SIZE = 512 };
@@ -13,7 +14,8 @@ struct reader {
     const char *file;         /* being read, or NULL */
     int depth, files;         /* of files that name others */
     size_t bytes, rows;
-    size_t joints; /* for reader_complete() to check per-joint keys against, or 0 */
+    size_t joints;               /* for reader_complete() to check per-joint keys against, or 0 */
+    const struct places *places; /* and to find names in, or NULL */
 };
 
 /* In all of these, `root` is a row of type KEY_RECORD with no AT(), which describes `record`. */

@@ -53,7 +53,7 @@ bool preset_key(void *context, const struct key *key, void *record)
     size_t length = reader_enter(reader, key->name);
     reader_note(reader, (char *)record + key->at.offset, key_extent(key), (struct place){0});
     bool set = true;
-    if (key_is_per_joint(key))
+    if (key_is_per_joint(key) || key->is_place)
         *origins_tally(&reader->origins, key_item(key, record, 0)) = (struct tally){0};
     if (key->at.shape == SHAPE_ONE && key->type == KEY_RECORD)
         set = preset_item(reader, key, key_item(key, record, 0));

@@ -41,7 +41,7 @@ static void print_range(FILE *out, const struct key *key)
 static void print_values(FILE *out, const struct key *key)
 {
     if (key->at.shape == SHAPE_VECTOR)
-        fprintf(out, "%zu of: ", key->at.count);
+        fprintf(out, "%s%zu of: ", key->is_place ? "a place's name, or " : "", key->at.count);
     else if (key_is_per_joint(key))
         fputs(key->at.shape == SHAPE_EACH ? "for all or each joint: " : "for each joint: ", out);
     else if (key->at.shape != SHAPE_ONE)

@@ -1,4 +1,8 @@
 /* Checks that each record that was given has its required keys, and a value for each joint. */
+#include <stdio.h>
+#include <string.h>
+
+#include "base/suggest.h"
 #include "settings/members.h"
 #include "settings/reader.h"
 
@@ -7,6 +11,7 @@ struct scope {
     struct key_origins *origins;
     const void *item;
     size_t size, joints;
+    const struct places *places;
     bool tagged;
 };
 
@@ -33,6 +38,9 @@ static bool check_count(const struct scope *scope, const struct key *key, void *
 {
     const void *first = key_item(key, record, 0);
     const struct tally *tally = origins_tally(scope->origins, first);
+    /* Items past the last joint are made the same however the key was written. */
+    for (size_t i = scope->joints; key->at.shape == SHAPE_EACH && i < key->at.count; i++)
+        memcpy(key_item(key, record, i), first, key->at.size);
     if (tally->listed && tally->listed != scope->joints)
         key_refuse(
             scope->origins, first, key_extent(key),
@@ -47,20 +55,46 @@ static bool check_count(const struct scope *scope, const struct key *key, void *
     return false;
 }
 
+static bool find_place(const struct scope *scope, struct vec3 *at)
+{
+    const char *typed = origins_tally(scope->origins, at)->name;
+    if (!typed)
+        return true;
+    char name[NAME_SIZE + 1];
+    snprintf(name, sizeof name, "%s", typed);
+    for (char *dash = name; (dash = strchr(dash, '-'));)
+        *dash = '_';
+    struct suggestion suggestion = {.typed = name, .text = "Add it, as places: {NAME: [x, y, z]}."};
+    for (size_t i = 0; i < scope->places->count; i++) {
+        const struct named_place *place = &scope->places->items[i];
+        *at = place->at;
+        if (strcasecmp(name, place->name) == 0)
+            return true;
+        suggestion_offer(&suggestion, place->name, strlen(place->name));
+    }
+    return KEY_FAIL(scope->origins, *at, "is \"%.60s\", which is not among the places. %s", typed,
+                    suggestion_text(&suggestion));
+}
+
 static bool check_key(void *context, const struct key *key, void *record)
 {
     struct scope *scope = context;
+    if (key_is_per_joint(key) && scope->joints && !check_count(scope, key, record))
+        return false;
     if (!scope->tagged && is_absent(scope, key, record)) {
         if (key->required)
             refuse(scope, key, record);
         return !key->required;
     }
-    if (key_is_per_joint(key) && scope->joints && !check_count(scope, key, record))
+    if (key->is_place && !find_place(scope, key_item(key, record, 0)))
         return false;
     for (size_t i = 0; key_has_members(key) && i < key_count(key, record); i++) {
         void *item = key_item(key, record, i);
-        struct scope inner = {scope->origins, key->at.size ? item : scope->item,
-                              key->at.size ? key->at.size : scope->size, scope->joints,
+        struct scope inner = {scope->origins,
+                              key->at.size ? item : scope->item,
+                              key->at.size ? key->at.size : scope->size,
+                              scope->joints,
+                              scope->places,
                               key->type == KEY_TAGGED};
         if (!key_visit_members(key, item, check_key, &inner))
             return false;
@@ -70,7 +104,8 @@ static bool check_key(void *context, const struct key *key, void *record)
 
 bool reader_complete(struct reader *reader, const struct key *root, void *record)
 {
-    return key_visit_members(
-        root, record, check_key,
-        &(struct scope){.origins = &reader->origins, .joints = reader->joints});
+    return key_visit_members(root, record, check_key,
+                             &(struct scope){.origins = &reader->origins,
+                                             .joints = reader->joints,
+                                             .places = reader->places});
 }

@@ -149,6 +149,8 @@ static json_t *many_schema(const struct key *key, json_t *item)
         json_array_append_new(forms, json_pack("{s:[s, n]}", "enum", "none"));
     if (!key_has_members(key) && key->at.shape != SHAPE_VECTOR && key->at.shape != SHAPE_JOINTS)
         json_array_append(forms, item);
+    if (key->is_place)
+        json_array_append_new(forms, typed("string"));
     json_decref(item);
     return schema;
 }

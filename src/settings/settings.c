@@ -53,6 +53,7 @@ static bool finish(struct load *load)
     struct key root = root_of(load->keys, NULL);
     int joints = load->settings->chain.joint_count;
     load->reader.joints = joints < MIN_JOINTS ? 0 : joints;
+    load->reader.places = &load->settings->places;
     if (!reader_complete(&load->reader, &root, load->settings))
         return false;
     for (const struct key_section *const *section = settings_sections; *section; section++)

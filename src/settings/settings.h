@@ -6,6 +6,7 @@
 #include "log/expect.h"
 #include "plant/faults.h"
 #include "settings/chain.h"
+#include "settings/scene.h"
 #include "settings/sources.h"
 #include "sim/sim.h"
 
@@ -20,6 +21,8 @@ struct settings {
 
     /* As the files give them, where the structs above hold what follows from them. */
     struct chain chain;
+    struct given_obstacle obstacles[MAX_OBSTACLES];
+    struct places places;
     double residual;             /* m; NaN for a quarter of the wave limit */
     double backlash[MAX_JOINTS]; /* rad; NaN for sim.backlash */
     int format;

@@ -5,8 +5,6 @@
 #include "settings/chain.h"
 #include "settings/keys.h"
 
-#define ANY_PLACE .unit = UNIT_LENGTH, .least = -5, .most = 5
-
 enum { STEPS_MAX = 20000 };
 
 /* One row for each kind, in the order of enum step_kind. */

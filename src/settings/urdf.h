@@ -5,7 +5,7 @@
 
 /*
  * Fills in the joints that lead to the link `tool`, and the tool's frame. With `tool` empty it is
- * a link that ends a chain of five joints. Every other link is carried at its joints' zero.
+ * the end of the longest chain, fingers apart. Every other link is carried at its joints' zero.
  */
 bool urdf_load(struct chain *chain, const char *path, const char *tool, struct error *error);
 

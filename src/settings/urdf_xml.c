@@ -5,9 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEPTH_MAX = 32, DEPTH_READ = 4 };
+#include "math/rotation.h"
+
+enum { DEPTH_MAX = 32, DEPTH_READ = 5 };
 
 #define VALUE_MAX 1e6
+#define COLLISION "/robot/link/collision"
 
 struct attribute {
     const char *element, *name;
@@ -21,16 +24,24 @@ struct attribute {
 
 static const struct attribute attributes[] = {
     {"/robot/link", "name", IN(urdf_link, name), 0},
-    {"/robot/link/inertial/origin", "xyz", IN(urdf_link, inertial.xyz), 3},
-    {"/robot/link/inertial/origin", "rpy", IN(urdf_link, inertial.rpy), 3},
-    {"/robot/link/inertial/mass", "value", IN(urdf_link, inertial.mass), 1},
-    {"/robot/link/inertial/inertia", "ixx", IN(urdf_link, inertial.inertia[0]), 1},
-    {"/robot/link/inertial/inertia", "iyy", IN(urdf_link, inertial.inertia[1]), 1},
-    {"/robot/link/inertial/inertia", "izz", IN(urdf_link, inertial.inertia[2]), 1},
-    {"/robot/link/inertial/inertia", "ixy", IN(urdf_link, inertial.inertia[3]), 1},
-    {"/robot/link/inertial/inertia", "ixz", IN(urdf_link, inertial.inertia[4]), 1},
-    {"/robot/link/inertial/inertia", "iyz", IN(urdf_link, inertial.inertia[5]), 1},
-    {"/robot/joint", "name", IN(urdf_joint, joint.name), 0},
+    {"/robot/link/inertial/origin", "xyz", IN(urdf_link, own.xyz), 3},
+    {"/robot/link/inertial/origin", "rpy", IN(urdf_link, own.rpy), 3},
+    {"/robot/link/inertial/mass", "value", IN(urdf_link, own.mass), 1},
+    {"/robot/link/inertial/inertia", "ixx", IN(urdf_link, own.inertia[0]), 1},
+    {"/robot/link/inertial/inertia", "iyy", IN(urdf_link, own.inertia[1]), 1},
+    {"/robot/link/inertial/inertia", "izz", IN(urdf_link, own.inertia[2]), 1},
+    {"/robot/link/inertial/inertia", "ixy", IN(urdf_link, own.inertia[3]), 1},
+    {"/robot/link/inertial/inertia", "ixz", IN(urdf_link, own.inertia[4]), 1},
+    {"/robot/link/inertial/inertia", "iyz", IN(urdf_link, own.inertia[5]), 1},
+    {COLLISION "/origin", "xyz", IN(urdf_link, shape.xyz), 3},
+    {COLLISION "/origin", "rpy", IN(urdf_link, shape.rpy), 3},
+    {COLLISION "/geometry/box", "size", IN(urdf_link, shape.size), 3},
+    {COLLISION "/geometry/sphere", "radius", IN(urdf_link, shape.radius), 1},
+    {COLLISION "/geometry/cylinder", "radius", IN(urdf_link, shape.radius), 1},
+    {COLLISION "/geometry/cylinder", "length", IN(urdf_link, shape.length), 1},
+    {COLLISION "/geometry/capsule", "radius", IN(urdf_link, shape.radius), 1},
+    {COLLISION "/geometry/capsule", "length", IN(urdf_link, shape.length), 1},
+    {"/robot/joint", "name", IN(urdf_joint, name), 0},
     {"/robot/joint", "type", IN(urdf_joint, type), 0},
     {"/robot/joint/parent", "link", IN(urdf_joint, parent), 0},
     {"/robot/joint/child", "link", IN(urdf_joint, child), 0},
@@ -39,6 +50,9 @@ static const struct attribute attributes[] = {
     {"/robot/joint/axis", "xyz", IN(urdf_joint, joint.axis), 3},
     {"/robot/joint/limit", "lower", IN(urdf_joint, joint.lower), 1},
     {"/robot/joint/limit", "upper", IN(urdf_joint, joint.upper), 1},
+    {"/robot/joint/limit", "velocity", IN(urdf_joint, joint.speed), 1},
+    {"/robot/joint/limit", "effort", IN(urdf_joint, joint.effort), 1},
+    {"/robot/joint/mimic", "joint", IN(urdf_joint, mimics), 0},
 };
 
 struct reading {
@@ -49,15 +63,16 @@ struct reading {
     size_t lengths[DEPTH_MAX];
     int depth;
     bool refused;
+    const char *path;
     struct error *error;
 };
 
-static bool read_numbers(const char *text, int count, char *member)
+static bool read_numbers(const char *text, int count, double most, char *member)
 {
     for (int i = 0; i < count; i++) {
         char *end = NULL;
         double value = strtod(text, &end);
-        if (end == text || !(fabs(value) <= VALUE_MAX) || (*end && *end != ' '))
+        if (end == text || !(fabs(value) <= most) || (*end && *end != ' '))
             return false;
         memcpy(member + i * sizeof value, &value, sizeof value);
         text = end;
@@ -65,8 +80,16 @@ static bool read_numbers(const char *text, int count, char *member)
     return !text[strspn(text, " ")];
 }
 
+static bool refuse_xacro(const struct reading *reading)
+{
+    return FAIL(reading->error, STATUS_BAD_INPUT,
+                "This is a xacro file. Expand it first: xacro '%.300s' > arm.urdf", reading->path);
+}
+
 static bool read_attribute(struct reading *reading, const struct attribute *row, const char *text)
 {
+    if (strstr(text, "${") || strstr(text, "$("))
+        return refuse_xacro(reading);
     char *member = reading->part + row->offset;
     if (!row->numbers && strlen(text) >= row->size)
         return FAIL(reading->error, STATUS_BAD_INPUT, "This %s is longer than %zu bytes.",
@@ -77,10 +100,11 @@ static bool read_attribute(struct reading *reading, const struct attribute *row,
         member[strcspn(member, "\n")] = '\0';
         return true;
     }
-    return read_numbers(text, row->numbers, member) ||
-           FAIL(reading->error, STATUS_BAD_INPUT, "%s=\"%.80s\" must be %s.%s", row->name, text,
-                row->numbers == 1 ? "a number" : "three numbers with spaces between",
-                strchr(text, '$') ? " Run xacro on the file first." : "");
+    /* Some exporters write the largest number for a limit that does not apply. */
+    const double most = strstr(row->element, "/limit") ? INFINITY : VALUE_MAX;
+    return read_numbers(text, row->numbers, most, member) ||
+           FAIL(reading->error, STATUS_BAD_INPUT, "%s=\"%.80s\" must be %s.", row->name, text,
+                row->numbers == 1 ? "a number" : "three numbers with spaces between");
 }
 
 static bool begin_part(struct reading *reading)
@@ -105,6 +129,8 @@ static bool read_element(struct reading *reading, const char *name, const char *
     if (reading->depth == DEPTH_MAX)
         return FAIL(reading->error, STATUS_BAD_INPUT, "This is nested more than %d deep.",
                     DEPTH_MAX);
+    if (strncmp(name, "xacro:", strlen("xacro:")) == 0)
+        return refuse_xacro(reading);
     size_t length = reading->lengths[reading->depth++] = strlen(reading->element);
     snprintf(reading->element + length, sizeof reading->element - length, "/%s", name);
     if (reading->depth == 2 && !begin_part(reading))
@@ -129,10 +155,31 @@ static void begin_element(void *context, const char *name, const char **pairs)
     }
 }
 
+/* A box becomes a capsule along its longest side. A mesh leaves the link's shape to be guessed. */
+static void end_collision(struct urdf_link *link)
+{
+    struct vec3 size = link->shape.size, half = {0, 0, link->shape.length / 2};
+    double radius = link->shape.radius, longest = greater(size.x, greater(size.y, size.z));
+    if (longest > 0) {
+        half = longest == size.x   ? (struct vec3){longest / 2, 0, 0}
+               : longest == size.y ? (struct vec3){0, longest / 2, 0}
+                                   : (struct vec3){0, 0, longest / 2};
+        radius = vec3_length(vec3_add_scaled(half, size, -0.5));
+    }
+    struct pose frame = {rotation_from_rpy(link->shape.rpy), link->shape.xyz};
+    if (radius > 0)
+        capsules_add(link->own.capsules, &link->own.capsule_count,
+                     capsule_moved(frame, (struct capsule){vec3_scale(half, -1), half, radius}));
+    link->own.guess_shape |= !(radius > 0);
+    memset(&link->shape, 0, sizeof link->shape);
+}
+
 static void end_element(void *context, const char *name)
 {
     (void)name;
     struct reading *reading = context;
+    if (!reading->refused && strcmp(reading->element, COLLISION) == 0)
+        end_collision((struct urdf_link *)reading->part);
     if (!reading->refused)
         reading->element[reading->lengths[--reading->depth]] = '\0';
 }
@@ -142,6 +189,7 @@ struct urdf_robot *urdf_read_xml(const char *text, size_t size, const char *path
 {
     struct reading reading = {.parser = allocated(XML_ParserCreate(NULL)),
                               .robot = allocated(calloc(1, sizeof *reading.robot)),
+                              .path = path,
                               .error = error};
     XML_SetUserData(reading.parser, &reading);
     XML_SetElementHandler(reading.parser, begin_element, end_element);

@@ -7,12 +7,18 @@ enum { URDF_PARTS_MAX = 512, URDF_NAME_SIZE = 128 };
 
 struct urdf_link {
     char name[URDF_NAME_SIZE];
-    struct chain_joint inertial; /* its mass and inertia, in the frame of its xyz and rpy */
+    struct chain_joint own; /* its capsules; and its mass, in the frame of this xyz and rpy */
+    /* The <collision> being read: */
+    struct {
+        struct vec3 xyz, rpy, size;
+        double radius, length;
+    } shape;
 };
 
 struct urdf_joint {
     struct chain_joint joint;
-    char type[URDF_NAME_SIZE], parent[URDF_NAME_SIZE], child[URDF_NAME_SIZE];
+    char name[URDF_NAME_SIZE], type[URDF_NAME_SIZE], parent[URDF_NAME_SIZE], child[URDF_NAME_SIZE];
+    char mimics[URDF_NAME_SIZE];
     int line;
 };
 

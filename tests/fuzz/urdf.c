@@ -16,7 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct robot_frames frames;
     chain_build(&chain, &rig);
     robot_place(&rig.robot, (double[MAX_JOINTS]){0}, &frames);
-    if (!isfinite(vec3_length(pose_multiply(frames.links[JOINTS - 1], rig.tool).position)))
+    if (!isfinite(
+            vec3_length(pose_multiply(frames.links[chain.joint_count - 1], rig.tool).position)))
         abort();
     return 0;
 }

@@ -26,7 +26,7 @@ static struct pose tool_pose(const struct rig *rig, const double angle[MAX_JOINT
 {
     struct robot_frames frames;
     robot_place(&rig->robot, angle, &frames);
-    return pose_multiply(frames.links[4], rig->tool);
+    return pose_multiply(frames.links[frames.joint_count - 1], rig->tool);
 }
 
 static void assert_pose_near(struct pose pose, struct pose expected, double tolerance)
@@ -38,7 +38,7 @@ static void assert_pose_near(struct pose pose, struct pose expected, double tole
 
 static void draw(struct random *random, double values[MAX_JOINTS])
 {
-    for (int j = 0; j < 5; j++)
+    for (int j = 0; j < MAX_JOINTS; j++)
         values[j] = random_between(random, -1.5, 1.5);
 }
 
@@ -57,7 +57,7 @@ static void assert_same_arm(const struct rig *a, const struct rig *b, double tol
             robot_place(k ? &b->robot : &a->robot, joints.angle, &frames);
             robot_torques(k ? &b->robot : &a->robot, &frames, &joints, torques[k]);
         }
-        for (int j = 0; j < 5; j++)
+        for (int j = 0; j < a->robot.joint_count; j++)
             assert_near(torques[0][j], torques[1][j], tolerance);
     }
 }
@@ -183,14 +183,14 @@ static void urdf_folds_fixed_joints_and_carries_side_links(void **state)
         NULL);
     assert_same_arm(&rig, &chain, 1e-12);
     assert_near(rig.robot.links[1].upper, 1, 0);
-    assert_near(rig.robot.links[0].upper, M_PI, 0);
+    assert_near(rig.robot.links[0].upper, 2 * M_PI, 0);
 }
 
 static void bad_urdf_is_refused(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {FOUR_JOINTS "</robot>", "ends a chain of 5 or more joints"},
+        {FOUR_JOINTS "</robot>", "has 4 moving joints up to \"d\", but it takes 5 to 8"},
         {FOUR_JOINTS JOINT("e", "prismatic", "d", LIMIT) "</robot>",
          "u:7: e is of type \"prismatic\""},
         {FOUR_JOINTS JOINT("e", "revolute", "d", "") "</robot>", "<limit>"},

@@ -120,6 +120,30 @@ static void later_sources_win(void **state)
     settings_free(&s);
 }
 
+static void obstacles_add_up_and_places_are_found_in_any_file(void **state)
+{
+    (void)state;
+    struct settings s;
+    load(&s,
+         (struct settings_sources){
+             .rig = scratch_file("cell.yaml",
+                                 "base: so101\nplaces: {tap: [0.3, -0.1, 0.1]}\n"
+                                 "obstacles: [box: {centre: [1, 0, 0], size: [1, 1, 1]}]"),
+             .profile = scratch_file(
+                 "job.yaml", "start: Tap\nsteps: [move: my-desk, via: [tap]]\n"
+                             "obstacles: [cylinder: {base: [0, 1, 0], radius: 0.1, height: 1}]"),
+             .with = {scratch_file("taught.yaml",
+                                   "places: {my-desk: [0.3, 0.2, 0.1]}\nobstacles: none")},
+             .with_count = 1});
+    assert_int_equal(s.rig.scene.obstacle_count, 2);
+    assert_near(s.rig.scene.obstacles[0].shape.half.x, 0.5, 0);
+    assert_near(s.rig.scene.obstacles[1].shape.pose.position.z, 0.5, 0);
+    assert_near(s.profile.start.y, -0.1, 0);
+    assert_near(s.profile.steps[0].to.y, 0.2, 0);
+    assert_near(s.profile.steps[1].points[0].y, -0.1, 0);
+    settings_free(&s);
+}
+
 static void assert_reads_back(struct settings_sources sources)
 {
     struct settings first, copy, second;
@@ -156,6 +180,9 @@ static void every_shipped_file_loads_and_reads_back(void **state)
         }
     }
     assert_above(count, 5);
+    assert_reads_back((struct settings_sources){
+        .set = {"obstacles=[box: {centre: [0, 0, 0], size: [1, 1, 1]}]", "places.o=0,0,0"},
+        .set_count = 2});
     assert_reads_back(
         (struct settings_sources){.set = {"name=a: \"b\" #\\ \u2028\u00e9"}, .set_count = 1});
 }
@@ -210,6 +237,9 @@ static void bad_files_get_place_cause_and_remedy(void **state)
         {"cup: 3", "takes keys of its own"},
         {"strategy: tlit", "Did you mean \"tilt\"?"},
         {"liquid: mercury", "Choose from: water,"},
+        {"places: {desk: [0, 0, 1]}\nstart: dsek",
+         ":2:8: start is \"dsek\", which is not among the places. Did you mean \"desk\"?"},
+        {"obstacles: [box: {centre: [0, 0, 1]}]", "obstacles.1 needs \"size\""},
         {"start: [1, 2]", "takes 3 values"},
         {"servos.damping: [1, 2]", "has 2 values, but the arm has 5 joints"},
         {"steps:\n  - move: {duration: 1}", ":2:5: steps.1 needs \"to\""},
@@ -291,6 +321,7 @@ int main(void)
         cmocka_unit_test(units_convert_to_si),
         cmocka_unit_test(any_quantity_reads_back_exactly),
         cmocka_unit_test(later_sources_win),
+        cmocka_unit_test(obstacles_add_up_and_places_are_found_in_any_file),
         cmocka_unit_test(every_shipped_file_loads_and_reads_back),
         cmocka_unit_test(files_as_people_save_them_mean_the_same),
         cmocka_unit_test(bad_files_get_place_cause_and_remedy),

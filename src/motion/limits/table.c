@@ -13,17 +13,3 @@ double lowest_point(const struct rig *rig, const struct cup *cup, const struct r
     double rim = cup->radius * sqrt(square(axis.x) + square(axis.y));
     return lesser(lowest, frames->cup.position.z + end - rim);
 }
-
-static int measure(const struct limits *limits, const struct instant *at, struct use *uses)
-{
-    const struct scene *scene = &limits->rig->scene;
-    if (!isfinite(scene->table))
-        return 0;
-    const double sunk =
-        scene->table + scene->clearance - lowest_point(limits->rig, limits->cup, &at->frames);
-    uses[0] = (struct use){1 + sunk / LENGTH_SCALE, .part = -1};
-    return 1;
-}
-
-const struct constraint table_constraint = {
-    "table", measure, .weight = 0.4, .breach = "the cup or arm would come too near the table"};

@@ -1,0 +1,94 @@
+/* The keys of the scene: table, workspace, obstacles and named places. */
+#include <stdio.h>
+
+#include "math/rotation.h"
+#include "settings/keys.h"
+#include "settings/settings.h"
+
+#define SCENE(member) AT(struct settings, rig.scene.member)
+#define OBSTACLE(member) AT(struct given_obstacle, member)
+#define ANY_LENGTH .unit = UNIT_LENGTH, .least = -5, .most = 5
+#define ANY_SIZE .unit = UNIT_LENGTH, .least = 1e-4, .most = 10
+
+// clang-format off
+#define NAME_ROW {"name", KEY_TEXT, OBSTACLE(name), .help = "For messages"}
+// clang-format on
+
+static const struct key box_keys[] = {
+    {"centre", KEY_NUMBER, VECTOR(struct given_obstacle, at), ANY_LENGTH, .required = true,
+     .help = "The middle of the box"},
+    {"center", KEY_NUMBER, VECTOR(struct given_obstacle, at), ANY_LENGTH, .input_only = true,
+     .help = "The same as `centre`"},
+    {"size", KEY_NUMBER, VECTOR(struct given_obstacle, size), ANY_SIZE, .required = true,
+     .help = "Its whole extent along x, y and z"},
+    {"yaw", KEY_NUMBER, OBSTACLE(yaw), .unit = UNIT_ANGLE, .least = -2 * M_PI, .most = 2 * M_PI,
+     .help = "Its turn about the vertical"},
+    NAME_ROW,
+    {0},
+};
+
+static const struct key cylinder_keys[] = {
+    {"base", KEY_NUMBER, VECTOR(struct given_obstacle, at), ANY_LENGTH, .required = true,
+     .help = "The middle of its bottom"},
+    {"radius", KEY_NUMBER, OBSTACLE(radius), ANY_SIZE, .required = true, .help = "Its radius"},
+    {"height", KEY_NUMBER, OBSTACLE(height), ANY_SIZE, .required = true, .help = "Its height"},
+    NAME_ROW,
+    {0},
+};
+
+static const struct key obstacle_keys[] = {
+    [OBSTACLE_BOX] = {"box", KEY_RECORD, .keys = box_keys, .help = "A box"},
+    [OBSTACLE_CYLINDER] = {"cylinder", KEY_RECORD, .keys = cylinder_keys,
+                           .help = "An upright cylinder"},
+    {0},
+};
+
+static const struct key place_keys[] = {
+    {"name", KEY_TEXT, AT(struct named_place, name)},
+    {"at", KEY_NUMBER, VECTOR(struct named_place, at), ANY_LENGTH, .required = true,
+     .help = "The centre of the still surface there; [x, y, z] alone will do"},
+    {0},
+};
+
+static const struct key keys[] = {
+    {"workspace.table", KEY_NUMBER, SCENE(table), ANY_LENGTH, NONE_IS(-INFINITY), .preset = "0",
+     .help = "Height of the table's top"},
+    {"workspace.clearance", KEY_NUMBER, SCENE(clearance), .unit = UNIT_LENGTH, .most = 0.5,
+     .preset = "5 mm", .help = "Kept between the arm or cup and the table or any obstacle"},
+    {"workspace.low", KEY_NUMBER, VECTOR(struct settings, rig.scene.low), ANY_LENGTH,
+     NONE_IS(-INFINITY), .preset = "none, none, none",
+     .help = "Lowest x, y and z for the centre of the surface"},
+    {"workspace.high", KEY_NUMBER, VECTOR(struct settings, rig.scene.high), ANY_LENGTH,
+     NONE_IS(INFINITY), .preset = "none, none, none", .help = "Highest x, y and z"},
+    {"obstacles", KEY_TAGGED, ARRAY(struct settings, obstacles, rig.scene.obstacle_count),
+     .keys = obstacle_keys, .adds = true,
+     .help = "What arm and cup must keep clear of; those of every file count"},
+    {"places", KEY_RECORD, ARRAY(struct settings, places.items, places.count), .keys = place_keys,
+     .named = true, .help = "Names that serve wherever a place does"},
+    {0},
+};
+
+static void build_obstacle(struct obstacle *obstacle, const struct given_obstacle *given,
+                           size_t index)
+{
+    struct prism *shape = &obstacle->shape;
+    shape->pose = (struct pose){rotation_from_rpy((struct vec3){0, 0, given->yaw}),
+                                vec3_add_scaled(given->at, VEC3_UP, given->height / 2)};
+    shape->half = vec3_scale(vec3_add_scaled(given->size, VEC3_UP, given->height), 0.5);
+    shape->radius = given->radius;
+    snprintf(obstacle->name, sizeof obstacle->name, "obstacle %zu (%.40s)", index + 1,
+             *given->name ? given->name : obstacle_keys[given->kind].name);
+}
+
+static bool finish(void *record, struct key_origins *origins)
+{
+    struct settings *settings = record;
+    struct scene *scene = &settings->rig.scene;
+    for (size_t i = 0; i < scene->obstacle_count; i++)
+        build_obstacle(&scene->obstacles[i], &settings->obstacles[i], i);
+    struct vec3 room = vec3_sub(scene->high, scene->low);
+    return (room.x > 0 && room.y > 0 && room.z > 0) ||
+           KEY_FAIL(origins, scene->high, "must be above workspace.low in x, y and z.");
+}
+
+const struct key_section scene_section = {"Scene", keys, finish};
