@@ -9,10 +9,10 @@
 
 #include <stdbool.h>
 
-#include "model/cup.h"
 #include "model/motion.h"
+#include "model/payload.h"
 
-enum { SLOSH_MODES = 5, SHAPE_RING = SLOSH_MODES, SHAPE_SADDLE, SHAPES };
+enum { SHAPE_RING = SLOSH_MODES, SHAPE_SADDLE, SHAPES };
 
 /* Below this force along its axis, in g, the model no longer holds. */
 #define LIQUID_LEAST_FORCE 0.3

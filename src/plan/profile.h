@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "model/cup.h"
+#include "model/payload.h"
 #include "motion/constraint.h"
 
 enum step_kind {
@@ -72,6 +72,7 @@ struct profile {
     char name[NAME_SIZE];
     char file[256]; /* for messages */
     struct cup cup;
+    struct payload payload;
     char strategy[NAME_SIZE];
     double pendulum_ratio; /* rod length over cup height */
     double speed;          /* share of full speed, for a slow dry run; 0 counts as 1 */

@@ -86,6 +86,7 @@ static bool finish(void *record, struct key_origins *origins)
                         unit_rounded(profile->cup.height, UNIT_LENGTH).text,
                         unit_rounded(profile->cup.fill, UNIT_LENGTH).text);
     }
+    payload_of_cup(&profile->payload, &profile->cup);
     if (!KEY_GIVEN(origins, profile->limits.wave))
         profile->limits.wave =
             clamp(WAVE_OF_RIM * cup_freeboard(&profile->cup), LEAST_WAVE, profile->limits.wave);

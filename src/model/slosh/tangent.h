@@ -1,0 +1,70 @@
+/*
+ * One liquid as an optimiser sees it, in either model: the wall's level as a few parts, and their
+ * derivatives by forward-mode differentiation. The values are the model's own. The derivatives
+ * leave out weak couplings and the wave's own nonlinear terms, which is good enough to steer by.
+ */
+#pragma once
+
+#include "model/slosh/accurate.h"
+
+enum {
+    SLOSH_LANES = 8,  /* the counts in struct slosh_tangent are multiples of this */
+    SLOSH_DRIVES = 9, /* the numbers of a struct slosh_drive, in its order */
+    MAX_SHAPES = SYMMETRIES * SHAPES_EACH,
+    MAX_WALL_PARTS =
+        MAX_SHAPES, /* the fast model has 5; the accurate one 7, or in a box this many */
+    MAX_COORDINATES = 2 * MAX_SHAPES,
+};
+
+struct slosh_view {
+    int part_count;
+    int coordinate_count;                        /* each shape's height, then each one's flow */
+    unsigned char part_of[MAX_COORDINATES];      /* to which a coordinate's shape adds */
+    float weights[SLOSH_PLACES][MAX_WALL_PARTS]; /* a place's level sums the parts times these */
+    const struct slosh_model *model;
+    /* For model/slosh only: */
+    const struct accurate_model *accurate;
+    int liquid;
+    struct shape_id shapes[MAX_SHAPES];
+    float push[MAX_SHAPES][PUSHES];
+    int first_link[MAX_SHAPES * TURNS + 1]; /* by the shape that receives, then by turn */
+    int link_from[MAX_SHAPES * TURNS * SHAPES_EACH];
+    struct slosh_coupling links[MAX_SHAPES * TURNS * SHAPES_EACH];
+};
+
+/* Of the accurate model, which holds this payload; or of the fast one, if that is NULL. */
+void slosh_view_init(struct slosh_view *view, const struct payload *payload, int liquid,
+                     const struct accurate_model *accurate);
+
+/* Each array has rows of `stride` floats, with one column for each unknown. */
+struct slosh_tangent {
+    int stride;
+    int count;          /* columns to advance; those from here on have had no effect yet */
+    int first_driven;   /* columns before this no longer change the drive, and are not read in it */
+    const float *drive; /* in: SLOSH_DRIVES rows */
+    float *state;       /* carried from step to step, zero at first: coordinate_count rows */
+    float *parts;       /* out: part_count rows */
+};
+
+/* Advances the liquid by one step, and gives the wall's parts at the step's middle, m. */
+void slosh_view_step(const struct slosh_view *view, const struct slosh_stepper *stepper,
+                     struct slosh_state *state, const struct slosh_drive *drive, double *parts);
+
+/* Advances the derivatives over the step that begins with `state`. */
+void slosh_tangent_step(const struct slosh_view *view, const struct slosh_stepper *stepper,
+                        const struct slosh_state *state, const struct slosh_drive *drive,
+                        const struct slosh_tangent *tangent);
+
+/* After the last step: makes `tangent->state` the derivative of slosh_coordinates(). */
+void slosh_tangent_finish(const struct slosh_view *view, const struct slosh_stepper *stepper,
+                          const struct slosh_tangent *tangent);
+
+void slosh_coordinates(const struct slosh_view *view, const struct slosh_state *state,
+                       double *coordinates);
+
+/*
+ * Free, linear motion in a still and upright vessel. At the time n dt, for n below `count`,
+ * coordinate i adds weights[n x coordinate_count + i] of itself to its part.
+ */
+void slosh_ringing(const struct slosh_view *view, double dt, double frequency_scale, int count,
+                   float *weights);
