@@ -6,7 +6,8 @@
 #define HELD_GOAL_REACH (20 * DEGREE) /* no servo hangs further below its goal */
 #define LEVELLING_TIME 2.0            /* for feedback to straighten a cup just gripped, s */
 #define CROOKED (0.2 * DEGREE)        /* a tilt worth straightening */
-#define CATCH_UP 0.02                 /* of a late tick, beyond which the reference slips, s */
+#define COASTING 0.06 /* for which servos keep their speed with no new goal: arm.coast, s */
+#define STOPPED 0.1   /* a gap after which they have lost that speed, s */
 
 void control_setup_init(struct control_setup *setup, const struct rig *rig, const struct cup *cup,
                         const struct control_settings *settings)
@@ -15,6 +16,7 @@ void control_setup_init(struct control_setup *setup, const struct rig *rig, cons
     setup->rig = *rig;
     setup->cup = *cup;
     setup->settings = *settings;
+    guard_settings_resolve(&setup->settings.guards, rig);
     liquid_model_init(&setup->liquid, cup);
 }
 
@@ -74,12 +76,13 @@ static enum jaws follow_jaws(struct control *control, enum grip grip)
 static void take_over(struct control *control, const struct sensors *in)
 {
     struct sensors held = *in;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < control->setup.rig.robot.joint_count; j++)
         if (!(fabs(held.joints[j].held_goal - held.joints[j].angle) <= HELD_GOAL_REACH))
             held.joints[j].held_goal = held.joints[j].angle;
     struct tracking_model model = control_model(control);
     control->reference.joints = tracking_take_over(&control->tracking, &model, &held);
     control->handover = (struct handover){0};
+    control->blocked = 0;
     guards_begin(&control->guards, in, &control->reference.joints, control->now);
     control_happen(control, EVENT_ENGAGED);
 }
@@ -94,7 +97,7 @@ static void engage(struct control *control, const struct sensors *in)
     }
     struct fault fault = {FAULT_NONE, -1, now, 0};
     bool engaged = true, overdue = now - control->engage_time > ENGAGE_TIMEOUT;
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < control->setup.rig.robot.joint_count; j++) {
         const struct joint_reading *reading = &in->joints[j];
         const struct link *link = &control->setup.rig.robot.links[j];
         bool ready = reading->torque_on && reading->time > control->engage_time;
@@ -118,7 +121,7 @@ static void estimate(struct control *control, const struct sensors *in, const st
     struct sensors sifted;
     if (breach->ignored) {
         sifted = *in;
-        for (int j = 0; j < JOINTS; j++)
+        for (int j = 0; j < control->setup.rig.robot.joint_count; j++)
             sifted.joints[j].fresh = in->joints[j].fresh && !(breach->ignored & (1U << j));
         in = &sifted;
     }
@@ -140,7 +143,7 @@ static struct breach observe(struct control *control, const struct sensors *in, 
                               .loaded = seen->loaded && control->jaws == JAWS_LEAVE,
                               .moving = rig_state_moves(seen->state)};
     bool guarded = control->driving;
-    struct breach breach = {.trust = {view.limits->trust_imu, ALL_JOINTS}};
+    struct breach breach = {.trust = {view.limits->trust_imu, robot_all_joints(&view.rig->robot)}};
     if (guarded)
         breach = guards_check_readings(&control->guards, &view);
     estimate(control, in, &breach);
@@ -152,12 +155,12 @@ static struct breach observe(struct control *control, const struct sensors *in, 
 /* A blocked joint's goal goes to where it is, so that it neither strains nor leaps once freed. */
 static void give_way(struct control *control, const struct sensors *in, unsigned blocked)
 {
-    const struct link *links = control->setup.rig.robot.links;
-    for (int j = 0; j < JOINTS; j++)
-        if (blocked & (1U << j))
-            control->reference.joints.angle[j] =
-                clamp(in->guard_angle[j] - control->tracking.report.sag[j], links[j].lower,
-                      links[j].upper);
+    const struct robot *robot = &control->setup.rig.robot;
+    for (int j = 0; j < robot->joint_count; j++)
+        if (blocked & ~control->blocked & (1U << j))
+            control->yielded[j] = clamp(in->joints[j].angle - control->tracking.report.sag[j],
+                                        robot->links[j].lower, robot->links[j].upper);
+    control->blocked |= blocked;
 }
 
 /* Acts on what was found, and says what the servos are to be told. */
@@ -165,7 +168,7 @@ static enum torque supervise(struct control *control, const struct sensors *in,
                              const struct breach *breach)
 {
     control->torque_on = true;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < control->setup.rig.robot.joint_count; j++)
         control->torque_on = control->torque_on && in->joints[j].torque_on;
     control->warning = breach->fault;
     if (breach->remedy != REMEDY_NONE && !control->setup.settings.guards.passive) {
@@ -184,17 +187,21 @@ static enum torque supervise(struct control *control, const struct sensors *in,
     return control->torque_off ? TORQUE_OFF : TORQUE_LEAVE;
 }
 
-/* After a long gap the reference carries on from where the arm was left, instead of leaping. */
 static struct tracking_target advance(struct control *control, double dt)
 {
     struct tracking_target target = {0};
     if (rig_state_moves(control->telemetry.state)) {
         struct carrier carrier = control_carrier(control);
-        double step = lesser(dt, 1 / carrier.rig->rate + CATCH_UP);
-        if (!reference_advance(&control->reference, &carrier, control->plan, step))
+        if (!reference_advance(&control->reference, &carrier, control->plan, dt))
             control_happen(control, EVENT_ARRIVED);
     }
-    target.joints = control->reference.joints;
+    struct joint_state *joints = &control->reference.joints;
+    for (int j = 0; control->blocked >> j; j++)
+        if (control->blocked & (1U << j)) {
+            joints->angle[j] = control->yielded[j];
+            joints->speed[j] = joints->accel[j] = 0;
+        }
+    target.joints = *joints;
     if (control->plan) {
         target.plan_time = control->reference.cursor.time;
         target.plan_duration = plan_duration(control->plan);
@@ -203,16 +210,42 @@ static struct tracking_target advance(struct control *control, double dt)
 }
 
 /* Once there is a fault, any reading may be its cause: the arm brakes on the model alone. */
-static struct joint_state drive(struct control *control, const struct tracking_target *target,
-                                struct trust trust)
+static void drive(struct control *control, const struct tracking_target *target, struct trust trust,
+                  struct goals *goals)
 {
     /* Feedback that is not in charge would only wind up. */
     if (control->telemetry.fault.cause != FAULT_NONE || control->telemetry.steered)
         trust = (struct trust){0};
     struct tracking_model model = control_model(control);
-    struct joint_state goals = tracking_goals(&control->tracking, &model, target, trust);
-    handover_fade(&control->handover, &model.rig->robot, 1 / model.rig->rate, goals.angle);
-    return goals;
+    const struct robot *robot = &model.rig->robot;
+    goals->joints = tracking_goals(&control->tracking, &model, target, trust);
+    const int lost = handover_mend(&control->handover, robot, &target->joints, &goals->joints);
+    if (lost >= 0)
+        control_latch(control, EVENT_FAULT,
+                      (struct fault){FAULT_CONTROLLER, lost, control->now, 0});
+    handover_fade(&control->handover, robot, 1 / model.rig->rate, goals->joints.angle);
+}
+
+/*
+ * Servos coast through a gap between ticks, so the missed ticks are run now, unsent. After a longer
+ * gap the arm has stopped where its coasting ended, and brakes from there. Gives the time left.
+ */
+static double catch_up(struct control *control, double dt)
+{
+    const double period = 1 / control->setup.rig.rate;
+    if (dt < 1.5 * period || !rig_state_moves(control->telemetry.state))
+        return dt;
+    const double coasted = lesser(dt, period + COASTING);
+    const int missed = (int)lround(coasted / period) - 1;
+    for (int i = 0; i < missed; i++) {
+        const struct tracking_target target = advance(control, period);
+        drive(control, &target, (struct trust){0}, &(struct goals){0});
+    }
+    if (dt > period + STOPPED) {
+        reference_halt(&control->reference);
+        control_latch(control, EVENT_FAULT, (struct fault){FAULT_DEADLINE, -1, control->now, dt});
+    }
+    return coasted - missed * period;
 }
 
 static void report(struct control *control)
@@ -232,11 +265,12 @@ struct goals control_tick(struct control *control, const struct sensors *in, dou
     control->now = now;
 
     struct goals goals = {.jaws = follow_jaws(control, in->grip)};
+    const double step = catch_up(control, dt);
     struct breach breach = observe(control, in, dt);
     goals.torque = supervise(control, in, &breach);
-    struct tracking_target target = advance(control, dt);
+    struct tracking_target target = advance(control, step);
     if (goals.torque == TORQUE_DRIVE)
-        goals.joints = drive(control, &target, breach.trust);
+        drive(control, &target, breach.trust, &goals);
     report(control);
     return goals;
 }

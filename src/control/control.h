@@ -65,12 +65,14 @@ struct control {
     struct guards guards;
     struct fault warning; /* what the guards found in the last tick, even if they are passive */
     struct handover handover;
-    double now;         /* of the last tick, s; NaN before the first */
-    double engage_time; /* when torque was first asked for, s; NaN until then */
-    bool driving;       /* goals are sent; in a fault too, for as long as they reach every joint */
-    bool torque_on;     /* on every joint, at the last tick */
-    bool torque_off;    /* has been asked for */
-    enum jaws jaws;     /* asked for, and not yet done */
+    unsigned blocked;           /* mask of joints that have given way... */
+    double yielded[MAX_JOINTS]; /* ...and are held here until a reset, rad */
+    double now;                 /* of the last tick, s; NaN before the first */
+    double engage_time;         /* when torque was first asked for, s; NaN until then */
+    bool driving;    /* goals are sent; in a fault too, for as long as they reach every joint */
+    bool torque_on;  /* on every joint, at the last tick */
+    bool torque_off; /* has been asked for */
+    enum jaws jaws;  /* asked for, and not yet done */
     bool jaws_sent;
     bool jaws_again; /* a plant acts on a change, so a repeated order needs a pause before it */
     struct telemetry telemetry;

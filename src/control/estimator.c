@@ -34,10 +34,15 @@ static double imu_patience(const struct rig *rig)
     return IMU_PATIENCE + 2 / greater(rig->imu.rate, 1);
 }
 
+bool estimator_has_imu(const struct estimator *estimator, const struct rig *rig, double now)
+{
+    return estimator->attitude.started && now - estimator->attitude.time < imu_patience(rig);
+}
+
 static enum stillness stillness_of(const struct estimator *estimator, bool driven)
 {
     double speed = 0;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MAX_JOINTS; j++)
         speed = greater(speed, fabs(estimator->joints.state.speed[j]));
     return driven || speed > STILL_SPEED ? STILLNESS_MOVING : STILLNESS_STILL;
 }
@@ -175,16 +180,15 @@ void estimator_update(struct estimator *estimator, const struct estimator_input 
 {
     const struct rig *rig = input->rig;
     joint_filter_update(&estimator->joints, input->sensors->joints, input->now);
-    if (estimator->joints.seen != ALL_JOINTS)
+    if (estimator->joints.seen != robot_all_joints(&rig->robot))
         return;
 
-    bool aid = (estimator->joints.live & input->trust.joints) == ALL_JOINTS;
+    bool aid = (estimator->joints.live & input->trust.joints) == robot_all_joints(&rig->robot);
     bool use_imu = rig->imu.fitted && estimator->loaded && input->trust.imu;
     bool sampled =
         use_imu && take_samples(estimator, input,
                                 aid ? stillness_of(estimator, input->driven) : STILLNESS_UNKNOWN);
-    use_imu = use_imu && estimator->attitude.started &&
-              input->now - estimator->attitude.time < imu_patience(rig);
+    use_imu = use_imu && estimator_has_imu(estimator, rig, input->now);
 
     /* One placing of the arm serves all, at the instant that the liquid's source tells of. */
     double then = sampled ? estimator->attitude.time - rig->imu.delay

@@ -41,6 +41,9 @@ struct estimator {
 void estimator_configure(struct estimator *estimator, const struct rig *rig, const struct cup *cup,
                          const struct liquid_model *liquid, bool loaded);
 
+/* Whether the attitude rests on recent samples. */
+bool estimator_has_imu(const struct estimator *estimator, const struct rig *rig, double now);
+
 struct estimator_input {
     const struct rig *rig;
     const struct liquid_model *liquid;

@@ -1,5 +1,7 @@
 #include "control/events.h"
 
+#define CAUSE_PATIENCE 1.5 /* a cause may show itself this long after its symptom, s */
+
 /* Whether a fault may have come with readings that misled the observer. */
 static bool casts_doubt(enum fault_cause cause)
 {
@@ -53,8 +55,11 @@ bool control_happen(struct control *control, enum rig_event event)
 
 void control_latch(struct control *control, enum rig_event event, struct fault fault)
 {
-    if (control->telemetry.fault.cause == FAULT_NONE)
-        control->telemetry.fault = fault;
+    struct fault *kept = &control->telemetry.fault;
+    if (kept->cause == FAULT_NONE)
+        *kept = fault;
+    else if (fault.time - kept->time < CAUSE_PATIENCE && fault_explains(fault.cause, kept->cause))
+        *kept = (struct fault){fault.cause, fault.joint, kept->time, fault.value};
     control_happen(control, event);
 }
 

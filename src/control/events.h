@@ -6,7 +6,7 @@
 /* Steps the supervisor, and does what entering its new state takes. False if it is refused. */
 bool control_happen(struct control *control, enum rig_event event);
 
-/* The same for a fault, which is kept only if it is the first. */
+/* The same for a fault, which is kept only if it is the first, or explains that one. */
 void control_latch(struct control *control, enum rig_event event, struct fault fault);
 
 static inline struct tracking_model control_model(const struct control *control)

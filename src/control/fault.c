@@ -37,9 +37,10 @@ static const struct wording wordings[FAULT_CAUSES] = {
                             "calibrate\""},
     [FAULT_JOINT_SILENT] = {"joint_silent", "stopped answering", 0, "", others, "Check its cable"},
     [FAULT_JOINT_FROZEN] = {"joint_frozen", "kept giving the same reading over", DEGREE,
-                            " deg of travel", holding, "Check its encoder"},
+                            " deg of travel", holding,
+                            "Check its encoder, and that nothing blocks it"},
     [FAULT_JAM] = {"jam", "did not turn when told to go", DEGREE, " deg", others,
-                   "Clear what blocks it, or check its encoder"},
+                   "Clear what blocks it"},
     [FAULT_LIMP] = {"limp", "lost its torque", 0, "", "any joint that still has torque is holding",
                     "Support the arm and check its power supply"},
     [FAULT_ALARM] = {"alarm", "raised", 0, "", others, "Check its load, supply and temperature"},
@@ -79,6 +80,22 @@ const char *fault_name(size_t cause)
     return cause < FAULT_CAUSES ? wordings[cause].name : NULL;
 }
 
+/* What the cup or a joint does, as opposed to what has failed. */
+static bool is_symptom(enum fault_cause cause)
+{
+    return cause == FAULT_SPILL || cause == FAULT_SHOCK || cause == FAULT_TILT ||
+           cause == FAULT_FOLLOWING || cause == FAULT_SPEED || cause == FAULT_JOINT_LEAP;
+}
+
+bool fault_explains(enum fault_cause cause, enum fault_cause seen)
+{
+    if (seen == FAULT_NONE || (seen == FAULT_JOINT_FROZEN && cause == FAULT_JAM))
+        return true;
+    bool lost_power = cause == FAULT_LIMP || cause == FAULT_ALARM || cause == FAULT_VOLTAGE ||
+                      cause == FAULT_JOINT_SILENT || cause == FAULT_ARM_SILENT;
+    return is_symptom(seen) && (lost_power || cause == FAULT_DEADLINE);
+}
+
 static const char *alarm_name(double bits)
 {
     static const struct {
@@ -103,7 +120,7 @@ void fault_describe(const struct fault *fault, const struct rig *rig, double ori
     }
     const struct wording *words = &wordings[fault->cause];
     char joint[NAME_SIZE + 16] = "", value[96] = "";
-    if (fault->joint >= 0 && fault->joint < JOINTS)
+    if (fault->joint >= 0 && fault->joint < MAX_JOINTS)
         snprintf(joint, sizeof joint, "%s (joint %d) ", rig->robot.links[fault->joint].name,
                  fault->joint + 1);
     if (fault->cause == FAULT_ALARM)

@@ -38,13 +38,16 @@ enum fault_cause {
     FAULT_CAUSES
 };
 
-/* The first cause, kept until reset. */
+/* The first cause, or what explains it, kept until reset. */
 struct fault {
     enum fault_cause cause;
     int joint;    /* or -1 */
     double time;  /* s */
     double value; /* what was seen, SI; for an alarm, its bits */
 };
+
+/* Whether `cause` should be told in place of `seen`, which is none or may be only its symptom. */
+bool fault_explains(enum fault_cause cause, enum fault_cause seen);
 
 /* The word for a cause in `expect:` and in JSON, such as "imu_silent". NULL past the last. */
 const char *fault_name(size_t cause);

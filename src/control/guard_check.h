@@ -26,7 +26,7 @@ static inline void found(const struct check *check, enum remedy remedy, enum fau
                          int joint, double value)
 {
     struct breach *breach = check->breach;
-    if (breach->remedy == REMEDY_NONE)
+    if (fault_explains(cause, breach->fault.cause))
         breach->fault = (struct fault){cause, joint, check->view->now, value};
     if (remedy > breach->remedy)
         breach->remedy = remedy;

@@ -2,6 +2,8 @@
 
 enum { FROZEN_SAMPLES = 16 }; /* a quiet IMU repeats a sample now and then, but not this often */
 
+#define STALL_LEAST 0.01 /* a shorter gap between ticks does nothing to the cup, s */
+#define STALL_BLAME 1.0  /* for which trouble is put down to a stall, s */
 #define SHOCK_TIME 0.015 /* the rattle of gears is briefer, s */
 #define BLOW 2.0         /* times the limit, which no rattle reaches even for one sample */
 #define WALL 0.05 /* about how far the liquid reaches from an axis that the cup spins on, m */
@@ -28,7 +30,7 @@ static void check_imu_frozen(const struct check *check, struct imu_watch *watch)
         watch->travel = 0;
         return;
     }
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < view->rig->robot.joint_count; j++)
         watch->travel += fabs(view->want->speed[j]) * check->dt;
     if (watch->repeats >= FROZEN_SAMPLES && watch->travel > check->limits->stuck) {
         check->breach->trust.imu = false;
@@ -88,7 +90,8 @@ static void check_imu(const struct check *check, struct imu_watch *watch)
 static void check_frames(const struct check *check, struct guards *guards, enum device device)
 {
     const struct rig *rig = check->view->rig;
-    double frame = device == DEVICE_ARM ? check->period / JOINTS : 1 / rig->imu.rate;
+    double frame =
+        device == DEVICE_ARM ? check->period / rig->robot.joint_count : 1 / rig->imu.rate;
     double beat = greater(frame, check->period);
     double lost = lesser(check->view->in->buses[device].bad_frames * frame, beat);
     double *counter = &guards->frames[device];
@@ -105,6 +108,28 @@ static void check_deadline(const struct check *check, struct guards *guards)
     guards->missed = greater(guards->missed + missed - LEAK * check->dt, 0);
     if (guards->missed > check->limits->missed)
         found(check, REMEDY_BRAKE, FAULT_DEADLINE, -1, guards->missed);
+    if (missed > STALL_LEAST) {
+        guards->stall = check->view->dt;
+        guards->stalled_at = check->view->now;
+    }
+}
+
+static void blame_stall(const struct check *check, const struct guards *guards)
+{
+    if (check->breach->remedy != REMEDY_NONE && guards->stall > 0 &&
+        check->view->now - guards->stalled_at < STALL_BLAME)
+        found(check, REMEDY_BRAKE, FAULT_DEADLINE, -1, guards->stall);
+}
+
+void guard_settings_resolve(struct guard_settings *limits, const struct rig *rig)
+{
+    for (int j = 0; j < rig->robot.joint_count; j++) {
+        const struct servo *servo = &rig->robot.servos[j];
+        if (isnan(limits->play[j]))
+            limits->play[j] = rig->exact ? 0 : servo->backlash;
+        if (isnan(limits->lag[j]))
+            limits->lag[j] = rig->exact ? 0 : servo->delay + servo->damping / servo->stiffness;
+    }
 }
 
 void guard_settings_scale(struct guard_settings *limits, double share)
@@ -121,18 +146,19 @@ void guards_begin(struct guards *guards, const struct sensors *in, const struct 
                   double now)
 {
     *guards = (struct guards){0};
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MAX_JOINTS; j++)
         guards->joints[j] = (struct joint_watch){.read = {in->joints[j].angle, want->angle[j]},
-                                                 .real = {in->guard_angle[j], want->angle[j]},
+                                                 .near = {in->joints[j].angle, want->angle[j]},
                                                  .believed = {in->joints[j].angle, want->angle[j]},
                                                  .read_time = in->joints[j].time,
-                                                 .mark_angle = in->guard_angle[j],
+                                                 .mark_angle = in->joints[j].angle,
                                                  .mark_time = now};
 }
 
 struct breach guards_check_readings(struct guards *guards, const struct guard_view *view)
 {
-    struct breach breach = {.trust = {view->limits->trust_imu, ALL_JOINTS}};
+    struct breach breach = {
+        .trust = {view->limits->trust_imu, robot_all_joints(&view->rig->robot)}};
     struct check check = check_begin(view, &breach);
     if (view->in->buses[DEVICE_ARM].unplugged)
         found(&check, REMEDY_ABANDON, FAULT_ARM_UNPLUGGED, -1, 0);
@@ -160,24 +186,30 @@ static void check_spill(const struct check *check, struct guards *guards)
         found(check, REMEDY_BRAKE, FAULT_SPILL, -1, estimate->spill_risk);
 }
 
+static void check_cup(const struct check *check, struct guards *guards)
+{
+    const struct guard_view *view = check->view;
+    if (persists(check, &guards->dropped, view->in->grip == GRIP_EMPTY, HEALTH_PATIENCE))
+        found(check, REMEDY_BRAKE, FAULT_GRIP, -1, 0);
+    double apart = view->tracking->estimate.disagreement;
+    if (persists(check, &guards->disagreeing, exceeds(apart, check->limits->disagreement),
+                 PATIENCE))
+        found(check, REMEDY_BRAKE, FAULT_DISAGREEMENT, -1, apart);
+    if (guards->levelling > 0) {
+        guards->levelling -= check->dt;
+        return;
+    }
+    double tilt = view->tracking->report.tilt_error;
+    if (persists(check, &guards->tilted, exceeds(tilt, check->limits->tilt), PATIENCE))
+        found(check, REMEDY_BRAKE, FAULT_TILT, -1, tilt);
+    check_spill(check, guards);
+}
+
 void guards_check_estimate(struct guards *guards, const struct guard_view *view,
                            struct breach *breach)
 {
-    if (!view->loaded)
-        return;
     struct check check = check_begin(view, breach);
-    if (persists(&check, &guards->dropped, view->in->grip == GRIP_EMPTY, HEALTH_PATIENCE))
-        found(&check, REMEDY_BRAKE, FAULT_GRIP, -1, 0);
-    if (guards->levelling > 0) {
-        guards->levelling -= check.dt;
-        return;
-    }
-    double apart = view->tracking->estimate.disagreement;
-    if (persists(&check, &guards->disagreeing, exceeds(apart, check.limits->disagreement),
-                 PATIENCE))
-        found(&check, REMEDY_BRAKE, FAULT_DISAGREEMENT, -1, apart);
-    double tilt = view->tracking->report.tilt_error;
-    if (persists(&check, &guards->tilted, exceeds(tilt, check.limits->tilt), PATIENCE))
-        found(&check, REMEDY_BRAKE, FAULT_TILT, -1, tilt);
-    check_spill(&check, guards);
+    if (view->loaded)
+        check_cup(&check, guards);
+    blame_stall(&check, guards);
 }

@@ -19,9 +19,15 @@ struct guard_settings {
     double missed;       /* ticks lost while moving, s */
     double voltage_low, voltage_high; /* as shares of the nominal supply */
     double temperature;               /* deg C */
+    double
+        play[MAX_JOINTS];   /* by which a sound joint may be off at rest, rad; NaN until resolved */
+    double lag[MAX_JOINTS]; /* by which it may be late, s; likewise */
     bool passive;   /* no key sets this: a simulation does, to see what they find or prevent */
     bool trust_imu; /* else its samples are only logged, as before it is calibrated */
 };
+
+/* Takes what was left to `auto` from the rig's servos. */
+void guard_settings_resolve(struct guard_settings *limits, const struct rig *rig);
 
 /* Scales the limits that a sound but hurried move can reach. */
 void guard_settings_scale(struct guard_settings *limits, double share);
@@ -33,9 +39,10 @@ struct last_change {
 
 /* Each counter is the time for which its guard has been unhappy, less what has leaked away, s. */
 struct joint_watch {
-    double silent, astray, leaping, outside, unhealthy, limp;
+    double silent, astray, leaping, outside, unhealthy, limp, straining;
     double pace; /* the reference's recent top speed, rad/s */
-    struct last_change read, real, believed;
+    struct last_change read, near, believed;
+    double asked, turned;  /* while its reading stands: by its reference, and by the gyro, rad */
     double change, zigzag; /* between the last two readings, and the mean change in that, rad */
     double stride;         /* the last change that was not zero, rad */
     double read_time;      /* of the last current reading, s */
@@ -59,10 +66,11 @@ struct guards {
     struct joint_watch joints[MAX_JOINTS];
     struct imu_watch imu;
     double frames[DEVICES], tilted, disagreeing, spilling, dropped;
-    double missed;    /* s */
-    double levelling; /* time left in which a cup just gripped may be crooked, s */
-    bool may_spill;   /* this move is allowed to */
-    bool spill_armed; /* the liquid has been calm since a move that was */
+    double missed;            /* s */
+    double stall, stalled_at; /* the last long gap between ticks in motion, and its end, s */
+    double levelling;         /* time left in which a cup just gripped may be crooked, s */
+    bool may_spill;           /* this move is allowed to */
+    bool spill_armed;         /* the liquid has been calm since a move that was */
 };
 
 /* What the guards look at in one tick. */
@@ -80,14 +88,13 @@ struct guard_view {
 enum remedy {
     REMEDY_NONE,
     REMEDY_BRAKE,
-    REMEDY_HALT,    /* a joint is blocked: it gives way, and the others hold */
     REMEDY_ABANDON, /* goals no longer reach every joint, so none are sent */
 };
 
 struct breach {
-    struct fault fault; /* the first one seen */
+    struct fault fault; /* the one seen that is nearest the root cause */
     enum remedy remedy; /* for the worst one seen */
-    unsigned blocked;   /* mask of joints */
+    unsigned blocked;   /* mask of joints that are to give way */
     unsigned ignored;   /* mask of joints whose new reading is not to be used at all */
     struct trust trust; /* readings lose it at the first doubt, before any fault */
 };

@@ -4,27 +4,24 @@
 #define PACE_MEMORY 0.15  /* for which a soft joint may still be catching up, s */
 #define SPEED_WINDOW 0.03 /* over which a speed is measured, s */
 #define SPEED_MARGIN 0.5  /* for encoder steps and rattle, rad/s */
-#define MISS_MEMORY 0.05  /* s */
+#define DOUBT_MEMORY 0.04 /* of the means of noise and of missing readings, s */
 #define MISSING_MOST 0.3  /* share of readings, beyond which the rest give a poor estimate */
-#define NOISE_MEMORY 0.03 /* s */
 #define OLD 0.025 /* beyond 2.5 periods, the age at which a reading would upset feedback, s */
+#define BEND (0.75 * DEGREE) /* of a blocked servo's gears at its full torque */
+#define STALLED_LOAD 0.8     /* no servo carries this much for long unless it is blocked */
 
 /* How far a healthy joint may be from its reference, on account of lag, play and feedback, rad. */
 static double slack(const struct check *check, const struct joint_watch *watch, int j)
 {
     const struct guard_view *view = check->view;
-    const struct servo *servo = &view->rig->robot.servos[j];
-    double lag = 2 * check->period + greater(view->now - view->in->joints[j].time, 0), play = 0;
-    if (!view->rig->exact) {
-        lag += servo->delay + servo->damping / servo->stiffness;
-        play = servo->backlash;
-    }
-    if (j >= JOINTS - 2) {
+    double age = greater(view->now - view->in->joints[j].time, 0);
+    double play = check->limits->play[j];
+    int k = j - (view->rig->robot.joint_count - 2);
+    if (k >= 0) {
         const struct tracking_report *report = &view->tracking->report;
-        int k = j - (JOINTS - 2);
         play += fabs(report->p[k] + report->i[k] + report->d[k]);
     }
-    return play + lag * watch->pace;
+    return play + (check->limits->lag[j] + 2 * check->period + age) * watch->pace;
 }
 
 /* How far the reference has gone since the angle last moved by more than `jitter`, rad. */
@@ -35,18 +32,12 @@ static double unanswered(struct last_change *still, double angle, double referen
     return fabs(reference - still->reference);
 }
 
-/* How far a shaft may move although its motor is blocked, rad. */
-static double give_of(const struct servo *servo)
-{
-    return 1.5 * servo->resolution + servo->backlash + servo->stall_torque / servo->gear_stiffness;
-}
-
 /* What a sound reading may do, or fail to do, through rounding and rattle alone, rad. */
-static double rattle_of(const struct rig *rig, int j)
+static double rattle_of(const struct check *check, int j)
 {
-    return greater(
-        rig->exact ? 0 : 3 * rig->robot.servos[j].resolution + rig->robot.servos[j].backlash / 2,
-        0.5 * DEGREE);
+    const struct rig *rig = check->view->rig;
+    double steps = rig->exact ? 0 : 3 * rig->robot.servos[j].resolution;
+    return greater(steps + check->limits->play[j] / 2, 0.5 * DEGREE);
 }
 
 /*
@@ -55,14 +46,14 @@ static double rattle_of(const struct rig *rig, int j)
  */
 static bool has_leapt(const struct check *check, struct joint_watch *watch, int j, double want)
 {
-    const struct rig *rig = check->view->rig;
     const struct joint_reading *reading = &check->view->in->joints[j];
-    double change = reading->angle - watch->believed.angle;
+    double change = reading->angle - watch->believed.angle, rattle = rattle_of(check, j);
     bool towards = change * (want - watch->believed.angle) > 0;
-    double speed = towards ? 2 * rig->robot.limits.speed[j] : watch->pace + SPEED_MARGIN;
+    double speed =
+        towards ? 2 * check->view->rig->robot.limits.speed[j] : watch->pace + SPEED_MARGIN;
     double elapsed = greater(reading->time - watch->read_time, check->period);
-    bool leapt = !(fabs(change) <= rattle_of(rig, j) + speed * elapsed);
-    leapt = leapt && !(fabs(reading->angle - want) < 2 * rattle_of(rig, j) && watch->leaping > 0);
+    bool leapt = !(fabs(change) <= rattle + speed * elapsed);
+    leapt = leapt && !(fabs(reading->angle - want) < 2 * rattle && watch->leaping > 0);
     watch->believed.angle += leapt ? want - watch->believed.reference : change;
     watch->believed.reference = want;
     watch->read_time = reading->time;
@@ -79,39 +70,115 @@ static bool is_noisy(const struct check *check, struct joint_watch *watch, int j
     double expected = 4 * rig->robot.servos[j].resolution + 0.003 +
                       period * (watch->pace / 2 + 2 * rig->robot.limits.accel[j] * period);
     double zigzag = lesser(fabs(change - watch->change), 4 * expected);
-    watch->zigzag += (zigzag - watch->zigzag) * period / (period + NOISE_MEMORY);
+    watch->zigzag += (zigzag - watch->zigzag) * period / (period + DOUBT_MEMORY);
     watch->change = change;
     return watch->zigzag > expected;
 }
 
-/* Whether a current reading is where it should be. */
-static bool joint_follows(const struct check *check, struct joint_watch *watch, int j)
+/*
+ * A blocked joint and a frozen encoder read alike. The gyro tells them apart: what it feels about
+ * the joint's axis, less what the other joints explain, is that joint's true speed.
+ */
+static void witness(const struct check *check, struct guards *guards, int j, double want_speed)
 {
     const struct guard_view *view = check->view;
+    const struct estimator *estimator = &view->tracking->estimator;
+    struct joint_watch *watch = &guards->joints[j];
+    bool alone = true;
+    for (int k = 0; k < view->rig->robot.joint_count; k++)
+        alone = alone && (k == j || !guards->joints[k].doubted);
+    if (!alone || !estimator_has_imu(estimator, view->rig, view->now)) {
+        watch->asked = watch->turned = 0;
+        return;
+    }
+    struct joint_state others = view->tracking->estimate.joints;
+    others.speed[j] = 0;
+    struct robot_frames frames;
+    robot_place(&view->rig->robot, others.angle, &frames);
+    struct vec3 felt = mat3_apply(mat3_multiply(frames.cup.rotation, estimator->imu.rotation),
+                                  estimator->attitude.rate);
+    struct vec3 own = vec3_sub(felt, robot_motion(&frames, &others).spin);
+    watch->turned += vec3_dot(own, frames.links[j].rotation.z) * check->dt;
+    watch->asked += want_speed * check->dt;
+}
+
+/* Unless it is shown to be blocked, the joint is taken to turn, and brakes with the others. */
+static void report_stuck(const struct check *check, struct joint_watch *watch, int j, double travel)
+{
+    const struct guard_view *view = check->view;
+    bool unfelt = fabs(watch->asked) > BEND && fabs(watch->turned) < 0.3 * fabs(watch->asked);
+    bool strains = !view->moving && fabsf(view->in->joints[j].load) > STALLED_LOAD;
+    bool blocked = persists(check, &watch->straining, strains, HEALTH_PATIENCE) || unfelt;
+    check->breach->blocked |= (unsigned)blocked << j;
+    found(check, REMEDY_BRAKE, blocked ? FAULT_JAM : FAULT_JOINT_FROZEN, j, travel);
+}
+
+/* Whether a reading keeps changing as its reference does. */
+static bool joint_turns(const struct check *check, struct guards *guards, int j, double allowed)
+{
+    const struct guard_view *view = check->view;
+    struct joint_watch *watch = &guards->joints[j];
     double angle = view->in->joints[j].angle, want = view->tracking->report.reference_angle[j];
-    double allowed = slack(check, watch, j);
-    double give = view->rig->exact ? 0 : give_of(&view->rig->robot.servos[j]);
-    double real = unanswered(&watch->real, view->in->guard_angle[j], want, give);
-    bool noisy = is_noisy(check, watch, j, angle - watch->read.angle);
+    double give = view->rig->exact ? 0 : check->limits->play[j] + BEND;
     if (angle != watch->read.angle)
         watch->stride = fabs(angle - watch->read.angle);
-    double read = unanswered(&watch->read, angle, want, 0);
-    if (real > check->limits->stuck + allowed + give) {
-        check->breach->blocked |= 1U << j;
-        found(check, REMEDY_HALT, FAULT_JAM, j, real);
+    double before = watch->near.angle;
+    double still = unanswered(&watch->read, angle, want, 0);
+    double near = unanswered(&watch->near, angle, want, give);
+    if (watch->near.angle != before)
+        watch->asked = watch->turned = 0;
+    else if (near > give + BEND || still > BEND)
+        witness(check, guards, j, view->want->speed[j]);
+    double travel = greater(still, near - give);
+    if (travel > check->limits->stuck + allowed) {
+        report_stuck(check, watch, j, travel);
+        return false;
     }
-    bool frozen = read > check->limits->stuck + allowed;
-    if (frozen && angle != view->in->guard_angle[j])
-        found(check, REMEDY_BRAKE, FAULT_JOINT_FROZEN, j, read);
+    /* A joint may be slow to set off, but one that was striding along does not stop dead. */
+    bool striding = watch->stride > 1.5 * greater(view->rig->robot.servos[j].resolution, 0.001);
+    return view->rig->exact || still <= rattle_of(check, j) * (striding ? 0.2 : 1);
+}
+
+static void check_range_and_speed(const struct check *check, struct joint_watch *watch, int j)
+{
+    const struct guard_view *view = check->view;
+    const struct link *link = &view->rig->robot.links[j];
+    const struct joint_reading *reading = &view->in->joints[j];
+    double angle = reading->angle;
+    bool outside = exceeds(angle - clamp(angle, link->lower, link->upper), check->limits->range);
+    if (persists(check, &watch->outside, outside, PATIENCE))
+        found(check, REMEDY_BRAKE, FAULT_RANGE, j, angle);
+
+    /* An angle that has not changed may be an old one, so the measurement goes on. */
+    double elapsed = reading->time - watch->mark_time;
+    if (elapsed < SPEED_WINDOW || angle == watch->mark_angle)
+        return;
+    double speed = fabs(angle - watch->mark_angle) / elapsed;
+    bool fast = speed > check->limits->speed * view->rig->robot.limits.speed[j] + SPEED_MARGIN;
+    watch->fast = fast ? watch->fast + 1 : 0;
+    watch->mark_angle = angle;
+    watch->mark_time = reading->time;
+    if (watch->fast >= 2)
+        found(check, REMEDY_BRAKE, FAULT_SPEED, j, speed);
+}
+
+/* Whether a current reading is where it should be. */
+static bool joint_follows(const struct check *check, struct guards *guards, int j)
+{
+    const struct guard_view *view = check->view;
+    struct joint_watch *watch = &guards->joints[j];
+    double angle = view->in->joints[j].angle, want = view->tracking->report.reference_angle[j];
+    double allowed = slack(check, watch, j);
+    bool noisy = is_noisy(check, watch, j, angle - watch->read.angle);
+    bool turns = joint_turns(check, guards, j, allowed);
     bool astray = exceeds(angle - want, check->limits->following + allowed);
     if (persists(check, &watch->astray, astray, PATIENCE))
         found(check, REMEDY_BRAKE, FAULT_FOLLOWING, j, fabs(angle - want));
     if (has_leapt(check, watch, j, want))
         check->breach->ignored |= 1U << j;
-    /* A joint may be slow to set off, but one that was striding along does not stop dead. */
-    bool striding = watch->stride > 1.5 * greater(view->rig->robot.servos[j].resolution, 0.001);
-    bool lagging = !view->rig->exact && read > rattle_of(view->rig, j) * (striding ? 0.2 : 1);
-    return !frozen && !lagging && !noisy && watch->astray == 0 && watch->leaping == 0;
+    else
+        check_range_and_speed(check, watch, j);
+    return turns && !noisy && watch->astray == 0 && watch->leaping == 0;
 }
 
 static bool joint_answers(const struct check *check, struct guards *guards, int j)
@@ -124,34 +191,11 @@ static bool joint_answers(const struct check *check, struct guards *guards, int 
     if (watch->silent <= timeout)
         return current;
     bool alone = false;
-    for (int k = 0; k < JOINTS; k++)
+    for (int k = 0; k < check->view->rig->robot.joint_count; k++)
         alone = alone || guards->joints[k].silent < timeout / 2;
     found(check, REMEDY_BRAKE, alone ? FAULT_JOINT_SILENT : FAULT_ARM_SILENT, alone ? j : -1,
           watch->silent);
     return false;
-}
-
-/* These two read the angle from before any injected fault. */
-static void check_range_and_speed(const struct check *check, struct joint_watch *watch, int j)
-{
-    const struct guard_view *view = check->view;
-    const struct link *link = &view->rig->robot.links[j];
-    double angle = view->in->guard_angle[j];
-    bool outside = exceeds(angle - clamp(angle, link->lower, link->upper), check->limits->range);
-    if (persists(check, &watch->outside, outside, PATIENCE))
-        found(check, REMEDY_BRAKE, FAULT_RANGE, j, angle);
-
-    /* An angle that has not changed may be an old one, so the measurement goes on. */
-    double elapsed = view->now - watch->mark_time;
-    if (elapsed < SPEED_WINDOW || angle == watch->mark_angle)
-        return;
-    double speed = fabs(angle - watch->mark_angle) / elapsed;
-    bool fast = speed > check->limits->speed * view->rig->robot.limits.speed[j] + SPEED_MARGIN;
-    watch->fast = fast ? watch->fast + 1 : 0;
-    watch->mark_angle = angle;
-    watch->mark_time = view->now;
-    if (watch->fast >= 2)
-        found(check, REMEDY_BRAKE, FAULT_SPEED, j, speed);
 }
 
 static void check_health(const struct check *check, struct joint_watch *watch, int j)
@@ -179,17 +223,16 @@ static void check_health(const struct check *check, struct joint_watch *watch, i
 void guards_check_joints(struct guards *guards, const struct check *check)
 {
     double kept = greater(1 - check->dt / PACE_MEMORY, 0);
-    for (int j = 0; j < JOINTS; j++) {
+    double share = check->dt / (check->dt + DOUBT_MEMORY);
+    for (int j = 0; j < check->view->rig->robot.joint_count; j++) {
         struct joint_watch *watch = &guards->joints[j];
         watch->pace = greater(fabs(check->view->want->speed[j]), watch->pace * kept);
         check_health(check, watch, j);
-        check_range_and_speed(check, watch, j);
         if (joint_answers(check, guards, j))
-            watch->doubted = !joint_follows(check, watch, j);
+            watch->doubted = !joint_follows(check, guards, j);
         else if (check->view->in->joints[j].fresh)
             check->breach->ignored |= 1U << j;
-        watch->missing +=
-            ((watch->silent > 0) - watch->missing) * check->dt / (check->dt + MISS_MEMORY);
+        watch->missing += ((watch->silent > 0) - watch->missing) * share;
         if (watch->doubted || watch->missing > MISSING_MOST)
             check->breach->trust.joints &= ~(1U << j);
     }

@@ -14,6 +14,26 @@ static double within_range(const struct link *link, double own, double goal)
     return clamp(goal, lesser(link->lower, own), greater(link->upper, own));
 }
 
+int handover_mend(struct handover *handover, const struct robot *robot,
+                  const struct joint_state *reference, struct joint_state *goals)
+{
+    int lost = -1;
+    for (int j = 0; j < robot->joint_count; j++) {
+        const double want = reference->angle[j];
+        if (isfinite(goals->angle[j] + goals->speed[j] + goals->accel[j] + want)) {
+            handover->lead[j] = goals->angle[j] - want;
+            continue;
+        }
+        lost = j;
+        goals->angle[j] = isfinite(want)
+                              ? within_range(&robot->links[j], want, want + handover->lead[j])
+                              : handover->own[j];
+        goals->speed[j] = isfinite(reference->speed[j]) ? reference->speed[j] : 0;
+        goals->accel[j] = 0;
+    }
+    return lost;
+}
+
 void handover_fade(struct handover *handover, const struct robot *robot, double dt,
                    double goals[MAX_JOINTS])
 {

@@ -1,4 +1,4 @@
-/* Bumpless transfer from an outside controller's goals back to the built-in controller's. */
+/* The last stage before the servos: no goal that is not a number, and bumpless transfer. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,7 +10,13 @@ struct handover {
     double offset[MAX_JOINTS]; /* of the last outside goals from the built-in ones, rad */
     double left;               /* share of the time in which that fades */
     double own[MAX_JOINTS];    /* the built-in goals of this tick, rad */
+    double lead[MAX_JOINTS];   /* of the last sound ones over their reference, rad */
 };
+
+/* Replaces any goal that is not finite by the reference and its last lead. Gives its joint, or -1.
+ */
+int handover_mend(struct handover *handover, const struct robot *robot,
+                  const struct joint_state *reference, struct joint_state *goals);
 
 /* Each tick: adds to the built-in goals what is left of the offset. */
 void handover_fade(struct handover *handover, const struct robot *robot, double dt,

@@ -63,7 +63,7 @@ static void begin_guards(struct control *control, const struct control *before)
     const struct joint_filter *filter = &before->tracking.estimator.joints;
     struct sensors last = {0};
     for (int j = 0; j < MAX_JOINTS; j++) {
-        last.joints[j].angle = last.guard_angle[j] = filter->state.angle[j];
+        last.joints[j].angle = filter->state.angle[j];
         last.joints[j].time = filter->time[j];
     }
     guards_begin(&control->guards, &last, &control->reference.joints, before->now);

@@ -269,8 +269,8 @@ struct joint_state tracking_goals(struct tracking *tracking, const struct tracki
         /* An arm that was found outside its range is not jerked into it. */
         double low = lesser(link->lower, goals.angle[j]),
                high = greater(link->upper, goals.angle[j]);
-        goals.angle[j] =
-            clamp(goals.angle[j] + (report->feedforward[j] + report->sag[j] + aim), low, high);
+        double goal = goals.angle[j] + (report->feedforward[j] + report->sag[j] + aim);
+        goals.angle[j] = isnan(goal) ? goal : clamp(goal, low, high); /* the tick mends a NaN */
         tracking->driven = tracking->driven || goals.speed[j] != 0;
     }
     return goals;

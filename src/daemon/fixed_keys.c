@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "study/calibration/calibration.h"
+
 static const char *const of_any_plant[] = {
     "rate",       "exact",    "joints",     "dh",       "tool",     "arm",    "emulated",
     "imu.fitted", "imu.rate", "imu.driver", "imu.port", "imu.baud", "imu.id", NULL};
@@ -23,6 +25,8 @@ static const char *const of_a_real_rig[] = {"safety",
                                             "imu.rotation",
                                             "imu.gyro_bias",
                                             "imu.accel_bias",
+                                            "imu.delay",
+                                            "imu.tolerance",
                                             "servos.stall_torque",
                                             "servos.free_speed",
                                             "servos.resolution",
@@ -49,28 +53,60 @@ static bool agree(const struct settings *running, const struct settings *trial,
     return same;
 }
 
-bool keeps_fixed_keys(const struct settings *running, const struct settings *trial,
-                      enum plant_kind plant, struct permissions permissions, struct error *error)
+/* The guards on speed and on leaps are shares of these, so a trial may only lower them. */
+static bool keeps_joint_limits(const struct robot *running, const struct robot *trial,
+                               struct error *error)
+{
+    const struct joint_limits *ours = &running->limits, *theirs = &trial->limits;
+    for (int j = 0; j < running->joint_count; j++)
+        if (theirs->speed[j] > ours->speed[j] || theirs->accel[j] > ours->accel[j] ||
+            theirs->jerk[j] > ours->jerk[j])
+            return FAIL(error, STATUS_BAD_INPUT,
+                        "joint_limits of %s belongs to the running plant, so a trial can only "
+                        "lower it. Restart spillrigd with that setting.",
+                        running->links[j].name);
+    return true;
+}
+
+/* Only that routine may leave the IMU out, as it is there to find which way round the IMU is. */
+static bool is_calibration(const struct settings *trial)
+{
+    static const char *const motion[] = {"start", "steps", NULL};
+    struct settings *routine = allocated(malloc(sizeof *routine));
+    settings_copy(routine, trial);
+    calibration_routine(routine);
+    bool same = agree(routine, trial, motion, &(struct error){0});
+    settings_free(routine);
+    free(routine);
+    return same;
+}
+
+bool keep_fixed_keys(const struct settings *running, struct settings *trial, enum plant_kind plant,
+                     struct error *error)
 {
     if (!agree(running, trial, of_any_plant, error))
         return false;
     if (plant == PLANT_SIM)
         return agree(running, trial, of_the_simulation, error);
-    /* Calibration must be free to leave an IMU of unknown mounting out of the loop. */
-    struct settings *asked = allocated(malloc(sizeof *asked));
-    *asked = *trial;
-    asked->control.guards.trust_imu |= running->control.guards.trust_imu;
-    bool kept = permissions.spill || agree(running, asked, of_a_real_rig, error);
-    free(asked);
+    struct guard_settings *guards = &trial->control.guards;
+    const bool trusts_imu = guards->trust_imu;
+    guards->trust_imu = trusts_imu || (running->control.guards.trust_imu && is_calibration(trial));
+    const bool kept = agree(running, trial, of_a_real_rig, error) &&
+                      keeps_joint_limits(&running->rig.robot, &trial->rig.robot, error);
+    guards->trust_imu = trusts_imu;
+    guard_settings_resolve(guards, &running->rig);
     return kept;
 }
 
-void stand_in_for_running_plant(struct sim_settings *sim, const struct settings *running,
-                                const struct rig *trial)
+void stand_in_for_running_plant(struct settings *stage, const struct settings *running)
 {
     /* A daemon on hardware has no drawn plant to keep, so its own rig is its best knowledge. */
+    struct sim_settings *sim = &stage->sim;
     *sim = running->sim;
     memcpy(sim->centre, running->rig.robot.servos, sizeof sim->centre);
     sim->centre_extra_mass =
-        running->rig.grasp.extra_mass + running->rig.grasp.cup_mass - trial->grasp.cup_mass;
+        running->rig.grasp.extra_mass + running->rig.grasp.cup_mass - stage->rig.grasp.cup_mass;
+    if (!isnan(running->control.tracking.uncertainty))
+        sim->mismatch = running->control.tracking.uncertainty;
+    stage->control.tracking.uncertainty = NAN;
 }

@@ -3,10 +3,12 @@
 
 #include "trial/rehearse.h"
 
-/* On a real rig they include the guards and the mountings, unless a spill is permitted. */
-bool keeps_fixed_keys(const struct settings *running, const struct settings *trial,
-                      enum plant_kind plant, struct permissions permissions, struct error *error);
+/*
+ * False if the trial changes one. On a real rig they include the guards and the mountings, and the
+ * trial's guards take their slack from the running rig, whatever the trial says of its servos.
+ */
+bool keep_fixed_keys(const struct settings *running, struct settings *trial, enum plant_kind plant,
+                     struct error *error);
 
 /* Makes a rehearsal simulate the daemon's own servos and load, whatever the trial says of them. */
-void stand_in_for_running_plant(struct sim_settings *sim, const struct settings *running,
-                                const struct rig *trial);
+void stand_in_for_running_plant(struct settings *stage, const struct settings *running);

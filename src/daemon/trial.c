@@ -28,7 +28,7 @@ static bool passes_rehearsal(const struct trial *trial, bool loaded, struct erro
 {
     struct settings *stage = allocated(malloc(sizeof *stage));
     *stage = trial->settings;
-    stand_in_for_running_plant(&stage->sim, &trial->daemon->settings, &stage->rig);
+    stand_in_for_running_plant(stage, &trial->daemon->settings);
     bool passes = rehearse(&(struct rehearsal){stage, trial->approach, trial->plan, loaded,
                                                trial->request->permissions, &trial->daemon->cancel},
                            error);
@@ -41,8 +41,7 @@ static bool plan_trial(struct trial *trial, struct error *error)
     struct daemon *daemon = trial->daemon;
     struct snapshot now;
     loop_view(&daemon->loop, &now);
-    if (!keeps_fixed_keys(&daemon->settings, &trial->settings, daemon->plant->kind,
-                          trial->request->permissions, error) ||
+    if (!keep_fixed_keys(&daemon->settings, &trial->settings, daemon->plant->kind, error) ||
         !require_holding(daemon, &now, error))
         return false;
     int threads = (int)greater(parallel_cores() - 1, 1); /* one core is left to the tick */

@@ -59,7 +59,6 @@ static void spoil_joint(struct injector *injector, const struct injection *fault
     if (fault->kind == INJECT_UNPLUG) {
         bus->unplugged = injector->arm_unplugged = true;
         reading->fresh = false;
-        sensors->guard_angle[j] = injector->guard_angle[j];
     }
     if (!reading->fresh)
         return;
@@ -145,7 +144,7 @@ static void add_disturbance(struct disturbance *sum, const struct injection *fau
         double share = lesser((time - fault->at) / SLIP_TIME, 1);
         sum->slip = vec3_add_scaled(sum->slip, fault->vector, share * share * (3 - 2 * share));
     }
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MAX_JOINTS; j++)
         if (fault->kind == INJECT_TORQUE && (fault->joints & (1U << j)))
             sum->torque[j] += fault->amount;
 }
@@ -155,7 +154,7 @@ static void inject(struct injector *injector, const struct injection *fault, dou
 {
     if (fault->imu)
         spoil_imu(injector, fault, now, sensors);
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MAX_JOINTS; j++)
         if (fault->joints & (1U << j))
             spoil_joint(injector, fault, j, now, sensors);
 }
@@ -163,12 +162,11 @@ static void inject(struct injector *injector, const struct injection *fault, dou
 /* A reading that is not fresh is the last good one, so it must not leak the plant's newer angle. */
 static void remember(struct injector *injector, struct sensors *sensors, bool first)
 {
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < MAX_JOINTS; j++) {
         if (sensors->joints[j].fresh || first)
             injector->joints[j] = sensors->joints[j];
         sensors->joints[j].time = injector->joints[j].time;
         sensors->joints[j].angle = injector->joints[j].angle;
-        injector->guard_angle[j] = sensors->guard_angle[j];
     }
     if (sensors->imu_count > 0)
         injector->imu = sensors->imu[sensors->imu_count - 1];
@@ -179,7 +177,7 @@ static void drop_queued(struct injector *injector, const struct injection *fault
 {
     if (fault->imu)
         injector->late_imu.taken = injector->late_imu.put;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MAX_JOINTS; j++)
         if (fault->joints & (1U << j))
             injector->late_joints[j].taken = injector->late_joints[j].put;
 }
@@ -192,7 +190,7 @@ void injector_begin(struct injector *injector, const struct fault_schedule *sche
     injector->arm_unplugged = false;
     injector->imu = (struct imu_sample){0};
     injector->late_imu.put = injector->late_imu.taken = 0;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MAX_JOINTS; j++)
         injector->late_joints[j].put = injector->late_joints[j].taken = 0;
 }
 

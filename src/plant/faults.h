@@ -49,7 +49,6 @@ struct injector {
     double time; /* at the last read, s */
     bool arm_unplugged;
     struct joint_reading joints[MAX_JOINTS]; /* the last that the controller got */
-    double guard_angle[MAX_JOINTS];
     struct imu_sample imu;
     struct delayed_angles {
         struct {

@@ -1,7 +1,9 @@
 /* The keys of the guards, and of the faults that a profile may schedule. */
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
+#include "base/suggest.h"
 #include "settings/keys.h"
 #include "settings/settings.h"
 
@@ -104,6 +106,7 @@ static const struct key kinds[] = {
 _Static_assert(COUNT_OF(kinds) == INJECTION_KINDS + 1, "one row for each kind of fault");
 
 #define ANGLE_LIMIT .unit = UNIT_ANGLE, .least = 0.1 * DEGREE, .most = M_PI, NONE_IS(INFINITY)
+#define FROM_SERVOS .word = "auto", .word_value = NAN, .preset = "auto"
 #define TIME_LIMIT .unit = UNIT_TIME, .least = 0.001, .most = 60, NONE_IS(INFINITY)
 
 static const struct key keys[] = {
@@ -111,6 +114,10 @@ static const struct key keys[] = {
      .help = "How far a joint may be from its reference, beyond its servo's lag and play"},
     {"safety.stuck", KEY_NUMBER, GUARD(stuck), ANGLE_LIMIT, .preset = "3 deg",
      .help = "Travel of the reference, beyond the same, over which a reading must change"},
+    {"safety.play", KEY_NUMBER, EACH(struct settings, control.guards.play), .unit = UNIT_ANGLE,
+     .most = 30 * DEGREE, FROM_SERVOS, .help = "That play; auto is from the rig's servos"},
+    {"safety.lag", KEY_NUMBER, EACH(struct settings, control.guards.lag), .unit = UNIT_TIME,
+     .most = 1e6, FROM_SERVOS, .help = "That lag; auto is from the rig's servos"},
     {"safety.range", KEY_NUMBER, GUARD(range), ANGLE_LIMIT, .preset = "3 deg",
      .help = "How far a joint may be past the end of its range"},
     {"safety.speed", KEY_NUMBER, GUARD(speed), .unit = UNIT_SHARE, .least = 0.1, .most = 10,
@@ -140,6 +147,8 @@ static const struct key keys[] = {
      .most = 150, NONE_IS(INFINITY), .preset = "65", .help = "The hottest that a servo may be"},
     {"safety.trust_imu", KEY_FLAG, GUARD(trust_imu), .preset = "true",
      .help = "False logs the IMU but neither uses nor guards it, as before it is calibrated"},
+    {"safety.arms", KEY_INTEGER, AT(struct settings, forecast_arms), .least = 1, .most = 60,
+     .preset = "60", .help = "How many drawn arms judge a plan, besides the weakest"},
     {"faults", KEY_TAGGED, ARRAY(struct settings, faults.items, faults.count), .keys = kinds,
      .help = "Faults to inject; on hardware they need --allow-faults"},
     {0},
@@ -148,28 +157,29 @@ static const struct key keys[] = {
 /* The mask of the joints that a word names. */
 static unsigned joints_named(const struct robot *robot, const char *word)
 {
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < robot->joint_count; j++)
         if (strcasecmp(word, robot->links[j].name) == 0 || (word[0] == '1' + j && !word[1]))
             return 1U << j;
-    return strcasecmp(word, "arm") == 0 ? ALL_JOINTS : 0;
+    return strcasecmp(word, "arm") == 0 ? robot_all_joints(robot) : 0;
 }
 
 static bool find_target(struct injection *fault, const struct rig *rig, struct key_origins *origins)
 {
     bool whole = fault->kind == INJECT_UNPLUG, physical = injection_is_physical(fault->kind);
-    const struct link *links = rig->robot.links;
     fault->imu = strcasecmp(fault->target, "imu") == 0;
     fault->joints = joints_named(&rig->robot, fault->target);
     if (fault->imu && !physical && !rig->imu.fitted)
         return KEY_FAIL(origins, fault->target, "is imu, but the rig \"%s\" has none", rig->name);
-    if (whole && !fault->imu && fault->joints != ALL_JOINTS)
+    if (whole && !fault->imu && fault->joints != robot_all_joints(&rig->robot))
         return KEY_FAIL(origins, fault->target, "is \"%s\", but must be imu or arm", fault->target);
-    if (!fault->joints && (physical || !fault->imu))
-        return KEY_FAIL(origins, fault->target,
-                        "is \"%s\", but must be %sarm, 1 to 5, or one of %s, %s, %s, %s and %s",
-                        fault->target, physical ? "" : "imu, ", links[0].name, links[1].name,
-                        links[2].name, links[3].name, links[4].name);
-    return true;
+    if (fault->joints || (fault->imu && !physical))
+        return true;
+    struct suggestion names = {.typed = fault->target};
+    for (int j = 0; j < rig->robot.joint_count; j++)
+        suggestion_offer(&names, rig->robot.links[j].name, strlen(rig->robot.links[j].name));
+    return KEY_FAIL(origins, fault->target,
+                    "is \"%s\", but must be %sarm, 1 to %d, or a joint's name. %s", fault->target,
+                    physical ? "" : "imu, ", rig->robot.joint_count, suggestion_text(&names));
 }
 
 static bool check_size(struct injection *fault, struct key_origins *origins)

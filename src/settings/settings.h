@@ -18,6 +18,7 @@ struct settings {
     struct device_settings devices;
     struct fault_schedule faults;
     struct expectations expect;
+    int forecast_arms;
 
     /* As the files give them, where the structs above hold what follows from them. */
     struct chain chain;

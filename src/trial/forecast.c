@@ -36,6 +36,7 @@ struct forecaster {
     bool loaded, ranked;
     struct workload work;
     struct arm arms[ALL_ARMS]; /* the worst first, once ranked */
+    int arm_count;
     /* Of the present run: */
     const struct plan *plan;
     size_t steps;
@@ -86,6 +87,7 @@ struct forecaster *forecaster_open(const struct settings *settings, bool loaded,
     /* Passive guards let the run go on, so that one run finds every step that is at fault. */
     guard_settings_scale(&forecaster->setup.settings.guards, GUARD_SHARE);
     forecaster->setup.settings.guards.passive = true;
+    forecaster->arm_count = settings->rig.exact ? 1 : 1 + settings->forecast_arms;
     forecaster->loaded = loaded;
     forecaster->work = work;
     for (int i = 0; i < ALL_ARMS; i++)
@@ -204,7 +206,7 @@ static int ascending(const void *a, const void *b)
 static struct forecast summary_of(const struct forecaster *forecaster)
 {
     const int count = forecaster->count;
-    struct forecast forecast = {.arms = count, .has_range = count == ALL_ARMS};
+    struct forecast forecast = {.arms = count, .has_range = count == forecaster->arm_count};
     double waves[ALL_ARMS];
     for (int i = 0; i < count; i++) {
         const struct arm *arm = &forecaster->arms[i];
@@ -230,19 +232,19 @@ static void take_plan(struct forecaster *forecaster, const struct plan *plan)
         allocated(reallocarray(forecaster->strains, ALL_ARMS * forecaster->steps, sizeof(float)));
 }
 
-int forecast_arms(const struct plan *plan)
+int forecaster_arms(const struct forecaster *forecaster, const struct plan *plan)
 {
-    return (int)clamp(BUDGET / plan_duration(plan), FEW_ARMS, ALL_ARMS);
+    return (int)lesser(greater(BUDGET / plan_duration(plan), FEW_ARMS), forecaster->arm_count);
 }
 
 bool forecaster_run(struct forecaster *forecaster, const struct plan *plan, enum forecast_care care,
                     struct forecast *forecast, struct error *error)
 {
     take_plan(forecaster, plan);
-    const int most = forecaster->settings.rig.exact ? 1 : forecast_arms(plan);
+    const int most = forecaster_arms(forecaster, plan);
     forecaster->until = OPENING;
-    if (most > 1 && most < ALL_ARMS && !forecaster->ranked &&
-        !run_arms(forecaster, 0, ALL_ARMS, error))
+    if (most < forecaster->arm_count && !forecaster->ranked &&
+        !run_arms(forecaster, 0, forecaster->arm_count, error))
         return false;
     forecaster->ranked = true;
     forecaster->until = INFINITY;

@@ -29,15 +29,15 @@ enum forecast_care {
     FORECAST_ALL,
 };
 
-/* How many "all" are: fewer for a long plan. */
-int forecast_arms(const struct plan *plan);
-
 struct forecaster;
 
 /* The settings must outlast it. With `loaded` false the jaws are empty. */
 struct forecaster *forecaster_open(const struct settings *settings, bool loaded,
                                    struct workload work);
 void forecaster_close(struct forecaster *forecaster);
+
+/* How many "all" are: fewer for a long plan. */
+int forecaster_arms(const struct forecaster *forecaster, const struct plan *plan);
 
 /* False only if it is cancelled, or an arm cannot hold the start. */
 bool forecaster_run(struct forecaster *forecaster, const struct plan *plan, enum forecast_care care,

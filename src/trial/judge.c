@@ -71,7 +71,7 @@ void judge_add(struct judge *judge, const struct record *record)
     judge->latest = record->now;
     judge->stopped |= record->stopped;
     judge->ended = record->last;
-    if (judge->fault.cause == FAULT_NONE && record->control.fault.cause != FAULT_NONE)
+    if (record->control.fault.cause != FAULT_NONE)
         judge->fault = record->control.fault;
     if (record->phase < PHASE_MOTION) {
         judge->approach_wave = greater(record_wave(record), judge->approach_wave);

@@ -133,7 +133,7 @@ static struct plan *plan_for_soft_arm(struct search *search, bool may_slow,
     struct plan *plan = plan_profile(&search->request, error);
     if (plan && may_slow)
         plan = slow_down(search, plan, &last, error);
-    if (plan && forecast && last.arms < forecast_arms(plan) &&
+    if (plan && forecast && last.arms < forecaster_arms(search->forecaster, plan) &&
         !forecaster_run(search->forecaster, plan, FORECAST_ALL, &last, error)) {
         free(plan);
         return NULL;

@@ -14,7 +14,8 @@ static bool is_safe(const struct rehearsal *rehearsal, const struct plan *plan, 
     struct forecaster *forecaster = forecaster_open(settings, rehearsal->loaded,
                                                     (struct workload){.cancel = rehearsal->cancel});
     struct forecast forecast;
-    const bool ran = forecaster_run(forecaster, plan, FORECAST_ALL, &forecast, error);
+    const enum forecast_care care = plan == rehearsal->approach ? FORECAST_ENOUGH : FORECAST_ALL;
+    const bool ran = forecaster_run(forecaster, plan, care, &forecast, error);
     forecaster_close(forecaster);
     return ran && hazards_allow(&forecast.hazards, rehearsal->permissions.spill, &settings->rig,
                                 part, error);
@@ -29,21 +30,25 @@ static bool stays_dry(void *context, int member, const struct outcome *outcome,
     return risks[member] < 1;
 }
 
-/* With faults, the arm is meant to be in trouble: only a spill is held against the trial. */
+/* The forecast leaves out faults and what was learned. With them, only a spill counts. */
 static bool survives_faults(const struct rehearsal *rehearsal, const struct plan *plan,
                             struct error *error)
 {
-    if (rehearsal->settings->faults.count == 0 || !rehearsal->loaded ||
+    const struct settings *settings = rehearsal->settings;
+    const bool faulty = settings->faults.count > 0;
+    if ((!faulty && settings->control.tracking.learned.count == 0) || !rehearsal->loaded ||
         rehearsal->permissions.spill)
         return true;
     double risks[FAULTY_ARMS];
-    const struct ensemble ensemble = {FAULTY_ARMS, .simulation = {rehearsal->settings, plan, 1},
+    const struct ensemble ensemble = {FAULTY_ARMS,
+                                      .simulation = {rehearsal->settings, plan, .seed = 1},
                                       .take = stays_dry, .context = risks};
     const double risk = risks[ensemble_run(&ensemble) - 1];
-    return risk < 1 || FAIL(error, STATUS_BAD_INPUT,
-                            "the liquid spills in the trial with its faults, with a spill risk of "
-                            "%.2f. Soften them, or add --allow-spill to the command.",
-                            risk);
+    return risk < 1 ||
+           FAIL(error, STATUS_BAD_INPUT,
+                "the liquid spills in the trial with its %s, with a spill risk of %.2f. "
+                "Leave that out, or add --allow-spill to the command.",
+                faulty ? "faults" : "learned correction", risk);
 }
 
 static bool may_inject(const struct rehearsal *rehearsal, struct error *error)

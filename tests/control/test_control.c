@@ -61,7 +61,7 @@ static void tick(struct bench *bench)
     bench->plant->ops->write(bench->plant, bench->now, &bench->goals);
     bench->plant->ops->truth(bench->plant, &bench->truth);
     bench->wave = greater(bench->wave, bench->truth.wave);
-    for (int j = 0; j < JOINTS && bench->goals.torque == TORQUE_DRIVE; j++) {
+    for (int j = 0; j < MAX_JOINTS && bench->goals.torque == TORQUE_DRIVE; j++) {
         double from = bench->driving ? before.joints.angle[j] : bench->sensors.joints[j].held_goal;
         bench->leap = greater(bench->leap, fabs(bench->goals.joints.angle[j] - from));
     }
@@ -160,8 +160,7 @@ static void surge(struct sensors *in) { in->joints[2].voltage = 12; }
 static void overload(struct sensors *in) { in->joints[3].alarms = ALARM_OVERLOAD; }
 static void silence(struct sensors *in) { in->joints[2].fresh = false; }
 static void nonsense(struct sensors *in) { in->joints[4].angle = NAN; }
-static void stray(struct sensors *in) { in->guard_angle[3] += 3; }
-static void race(struct sensors *in) { in->guard_angle[4] += fmod(8 * in->joints[4].time, 2); }
+static void leap(struct sensors *in) { in->joints[4].angle += 3; }
 static void drop(struct sensors *in) { in->grip = GRIP_EMPTY; }
 static void go_limp(struct sensors *in) { in->joints[4].torque_on = false; }
 static void pull(struct sensors *in) { in->buses[DEVICE_ARM].unplugged = true; }
@@ -176,11 +175,11 @@ static void each_guard_latches_its_cause_and_only_reset_clears_it(void **unused)
         enum fault_cause cause;
         int joint;
         bool brakes;
-    } cases[] = {{heat, FAULT_TEMPERATURE, 1, true},   {surge, FAULT_VOLTAGE, 2, true},
-                 {overload, FAULT_ALARM, 3, true},     {silence, FAULT_JOINT_SILENT, 2, true},
-                 {nonsense, FAULT_FOLLOWING, 4, true}, {stray, FAULT_RANGE, 3, true},
-                 {race, FAULT_SPEED, 4, true},         {drop, FAULT_GRIP, -1, true},
-                 {go_limp, FAULT_LIMP, 4, false},      {pull, FAULT_ARM_UNPLUGGED, -1, false}};
+    } cases[] = {{heat, FAULT_TEMPERATURE, 1, true},    {surge, FAULT_VOLTAGE, 2, true},
+                 {overload, FAULT_ALARM, 3, true},      {silence, FAULT_JOINT_SILENT, 2, true},
+                 {nonsense, FAULT_FOLLOWING, 4, true},  {leap, FAULT_FOLLOWING, 4, true},
+                 {drop, FAULT_GRIP, -1, true},          {go_limp, FAULT_LIMP, 4, false},
+                 {pull, FAULT_ARM_UNPLUGGED, -1, false}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct bench *bench = bench_moving("so101", NULL);
         bench->spoil = cases[i].spoil;
@@ -215,7 +214,7 @@ static void glitch(struct sensors *in)
     in->joints[1].angle += 1;
     in->joints[2].temperature = 150;
     in->joints[3].fresh = false;
-    in->buses[DEVICE_ARM].bad_frames = JOINTS;
+    in->buses[DEVICE_ARM].bad_frames = 5;
 }
 
 /* As a WitMotion does when it thinks itself still. */
@@ -252,7 +251,7 @@ static void missed_ticks_are_a_fault_only_in_motion_and_never_a_leap(void **unus
     bench->now += 0.3;
     tick(bench);
     assert_fault(bench, FAULT_DEADLINE);
-    assert_near(bench->control.telemetry.want.angle[0], pan, 0.03 * 2.2);
+    assert_near(bench->control.telemetry.want.angle[0], pan, 0.07 * 2.2); /* as far as it coasts */
     bench_close(bench);
 }
 

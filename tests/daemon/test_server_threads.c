@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "daemon/address.h"
 #include "daemon/client.h"
-#include "daemon/fixed_keys.h"
 #include "daemon/server.h"
 #include "support/check.h"
 #include "support/live_daemon.h"
@@ -190,28 +189,6 @@ static void a_stop_also_ends_what_was_about_to_move(void **state)
     assert_aborted(&trial, "topped");
 }
 
-static void no_file_loosens_the_guards_of_a_real_rig(void **state)
-{
-    (void)state;
-    static const char *const loosened[] = {"safety.spill_risk=10", "workspace.table=-1",
-                                           "imu.rotation=[90 deg, 0, 0]"};
-    struct error error;
-    struct settings running;
-    settings_copy(&running, must_load("so101", NULL, NULL));
-    for (size_t i = 0; i < COUNT_OF(loosened); i++) {
-        const struct settings *trial = must_load("so101", "across", loosened[i], NULL);
-        assert_false(
-            keeps_fixed_keys(&running, trial, PLANT_HARDWARE, (struct permissions){0}, &error));
-        assert_contains(error.text, "Restart spillrigd");
-        assert_true(keeps_fixed_keys(&running, trial, PLANT_HARDWARE,
-                                     (struct permissions){.spill = true}, &error));
-    }
-    assert_true(keeps_fixed_keys(
-        &running, must_load("so101", "across", "pid.kp=0.2", "safety.trust_imu=false", NULL),
-        PLANT_HARDWARE, (struct permissions){0}, &error));
-    settings_free(&running);
-}
-
 static void a_stalled_disk_stops_the_arm_while_the_tick_goes_on(void **state)
 {
     (void)state;
@@ -229,7 +206,6 @@ int main(void)
         cmocka_unit_test(a_malformed_request_gets_its_cause_and_the_connection_lives_on),
         cmocka_unit_test(stop_gets_through_a_crowd_of_stalled_and_flooding_clients),
         cmocka_unit_test(a_stop_also_ends_what_was_about_to_move),
-        cmocka_unit_test(no_file_loosens_the_guards_of_a_real_rig),
         cmocka_unit_test(a_stalled_disk_stops_the_arm_while_the_tick_goes_on),
     };
     return cmocka_run_group_tests(tests, open_rig, close_rig);

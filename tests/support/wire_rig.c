@@ -16,11 +16,13 @@ struct wire_rig *wire_rig_start(const struct settings_sources *sources, unsigned
 {
     struct wire_rig *rig = allocated(calloc(1, sizeof *rig));
     rig->emulated = virtual_rig_open(sources, flags | RIG_VIRTUAL_CLOCK, seed);
-    rig->daemon = daemon_open(
-        &(struct daemon_request){.sources = &(struct settings_sources){.rig = rig->emulated->file},
-                                 .plant = CHOOSE_HARDWARE,
-                                 .trials = rig->emulated->directory},
-        &rig->error);
+    const struct settings_sources own = {.rig = rig->emulated->file,
+                                         .set = {"safety.arms=1"},
+                                         .set_count = !(flags & RIG_FULL_REHEARSAL)};
+    rig->daemon = daemon_open(&(struct daemon_request){.sources = &own,
+                                                       .plant = CHOOSE_HARDWARE,
+                                                       .trials = rig->emulated->directory},
+                              &rig->error);
     assert_succeeds(rig->daemon, rig->error);
     return rig;
 }
@@ -193,7 +195,7 @@ struct wire_outcome wire_rig_run(struct wire_rig *rig, const struct wire_trial *
 
 struct wire_outcome wire_trial_run(const struct wire_trial *trial)
 {
-    struct wire_rig *rig = wire_rig_start(&trial->sources, 0, trial->seed);
+    struct wire_rig *rig = wire_rig_start(&trial->sources, trial->flags, trial->seed);
     json_decref(wire_rig_ask(rig, "enable"));
     struct wire_outcome outcome = wire_rig_run(rig, trial);
     wire_rig_stop(rig);

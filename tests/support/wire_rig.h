@@ -15,6 +15,9 @@ struct cue {
 
 enum { CUES_MAX = 16 };
 
+/* A flag beside those of the emulator. Without it two arms judge each plan, which is quicker. */
+enum { RIG_FULL_REHEARSAL = 0x100 };
+
 struct wire_rig {
     struct virtual_rig *emulated; /* for provoke() */
     struct daemon *daemon;
@@ -36,6 +39,7 @@ struct wire_trial {
     struct settings_sources sources;
     uint64_t seed; /* of the emulated arm */
     bool allow_spill;
+    unsigned flags;            /* for wire_rig_start() */
     struct cue cues[CUES_MAX]; /* in any order; they end at an empty line */
 };
 

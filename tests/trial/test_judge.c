@@ -120,7 +120,7 @@ static void hardware_figures_are_labelled_estimates(void **state)
     assert_contains(shown, "4.000 mm (estimate)");
     assert_contains(shown, "12.00 deg (from the joints)");
     assert_null(strstr(shown, "SIMULATED"));
-    assert_contains(shell("spillrig list %s", story.log).out, "4.000*");
+    assert_contains(shell("spillrig list %s", story.log).out, "*4.000");
 }
 
 static void spills_and_leaving_the_model_fail(void **state)

@@ -51,7 +51,7 @@ static bool breaks_limit(const struct run *run, const struct control_setup *setu
     const struct rig *rig = &setup->rig;
     const double *angle = record->truth.angle;
     bool broken = false;
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < rig->robot.joint_count; j++) {
         const struct link *link = &rig->robot.links[j];
         broken |= fabs(angle[j] - clamp(angle[j], link->lower, link->upper)) > run->limits->range;
         broken |= fabs(angle[j] - before[j]) >
@@ -182,7 +182,8 @@ static struct trial try_faulty(struct stage *stage, uint64_t seed, struct random
     struct run plain = run_one(simulation, INFINITY);
 
     double span = plan_duration(stage->plan);
-    const struct injection fault = faults->items[0] = draw_fault(random, span);
+    const struct injection fault = faults->items[0] =
+        draw_fault(random, &stage->settings.rig.robot, span);
     bool faulty = draw_chance(random, 0.8), stopped = !faulty || draw_chance(random, 0.3);
     double stop_at = stopped ? random_between(random, 0, span) : INFINITY;
     faults->count = faulty;

@@ -89,12 +89,15 @@ static inline void draw_scene(struct incident *scene, struct random *random)
         scene_set(scene, "steps=[{move: {to: %s}}, {move: {to: %s}}]", points[1], points[2]);
 }
 
-static inline void draw_target(struct injection *fault, struct random *random)
+static inline void draw_target(struct injection *fault, const struct robot *robot,
+                               struct random *random)
 {
     bool sensor = !injection_is_physical(fault->kind);
     fault->imu = sensor && draw_chance(random, 0.4);
     bool whole = fault->kind == INJECT_UNPLUG || (sensor && draw_chance(random, 0.25));
-    fault->joints = fault->imu ? 0 : whole ? ALL_JOINTS : 1U << draw_index(random, JOINTS);
+    fault->joints = fault->imu ? 0
+                    : whole    ? robot_all_joints(robot)
+                               : 1U << draw_index(random, (size_t)robot->joint_count);
 }
 
 static inline void draw_error(struct injection *fault, struct random *random, double scale)
@@ -108,12 +111,13 @@ static inline void draw_error(struct injection *fault, struct random *random, do
 }
 
 /* One fault, which starts within `span` seconds. */
-static inline struct injection draw_fault(struct random *random, double span)
+static inline struct injection draw_fault(struct random *random, const struct robot *robot,
+                                          double span)
 {
     struct injection fault = {.kind = (enum injection_kind)draw_index(random, INJECTION_KINDS)};
     fault.at = random_between(random, 0, span);
     fault.duration = draw_chance(random, 0.6) ? INFINITY : draw_size(random, 0.02, 1);
-    draw_target(&fault, random);
+    draw_target(&fault, robot, random);
     if (fault.kind == INJECT_OFFSET || fault.kind == INJECT_NOISE)
         draw_error(&fault, random, fault.kind == INJECT_OFFSET ? 1 : 0.3);
     else if (fault.kind == INJECT_DELAY)
