@@ -77,6 +77,7 @@ __attribute__((format(printf, 2, 3))) void notes_add(struct notes *notes, const 
 struct finding {
     const struct driver *driver; /* whose probe is called */
     const char *rig;             /* of an arm: the built-in rig that fits it best */
+    unsigned joints;             /* mask, if the port may have only a part of an arm; else 0 */
     struct notes seen;           /* each device, with its firmware, voltage and latency */
     struct notes keys;           /* "KEY: VALUE" lines for the rig file, beyond driver and port */
     struct notes hints; /* what looks wrong, and the remedy; shown even if nothing was found */

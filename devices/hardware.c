@@ -159,25 +159,31 @@ static bool open_buses(struct hardware *hardware, struct notes *notes, struct er
     return true;
 }
 
-/* A bracket cannot tell. An arm found holding away from its rest is taken to carry the cup. */
-static enum jaws guess_bracket(struct hardware *hardware)
+static void learn_facts(struct hardware *hardware, struct arm_facts *facts)
 {
     bool holding = true, away = false;
+    *facts = (struct arm_facts){0};
     for (struct bus *bus = hardware->buses; bus < hardware->buses + hardware->bus_count; bus++) {
-        const struct bus_report *report = latest_get(&bus->report);
+        const struct arm_reading *reading =
+            &((const struct bus_report *)latest_get(&bus->report))->reading;
         for (int j = 0; j < MAX_JOINTS; j++) {
             if (!(bus->place.joints & 1U << j))
                 continue;
-            double angle = report->reading.joints[j].angle + hardware->devices.arm.trim[j];
-            holding &= report->reading.joints[j].torque_on;
-            away |= fabs(angle - hardware->rig.park[j]) > near_park;
+            double trim = hardware->devices.arm.trim[j];
+            facts->angle[j] = reading->joints[j].angle + trim;
+            facts->low[j] = reading->low[j] + trim;
+            facts->high[j] = reading->high[j] + trim;
+            facts->voltage = greater(reading->joints[j].voltage, facts->voltage);
+            holding &= reading->joints[j].torque_on;
+            away |= fabs(facts->angle[j] - hardware->rig.park[j]) > near_park;
         }
     }
-    return holding && away ? JAWS_CLOSE : JAWS_LEAVE;
+    /* A bracket cannot tell. An arm found holding away from its rest is taken to carry the cup. */
+    hardware->order.jaws = holding && away ? JAWS_CLOSE : JAWS_LEAVE;
 }
 
 struct plant *hardware_open(const struct rig *rig, const struct device_settings *devices,
-                            struct notes *notes, struct error *error)
+                            struct arm_facts *facts, struct notes *notes, struct error *error)
 {
     static const struct plant_ops ops = {.read = hardware_read,
                                          .write = hardware_write,
@@ -191,7 +197,7 @@ struct plant *hardware_open(const struct rig *rig, const struct device_settings 
         hardware_close(&hardware->plant);
         return NULL;
     }
-    hardware->order.jaws = guess_bracket(hardware);
+    learn_facts(hardware, facts);
     if (!rig->imu.fitted)
         notes_add(notes, "imu: none; tilt comes from the joints alone");
     return &hardware->plant;

@@ -10,6 +10,14 @@
  */
 bool hardware_absent(const struct rig *rig, const struct device_settings *devices);
 
+/* What an arm tells of itself. Angles have their trims. */
+struct arm_facts {
+    double low[MAX_JOINTS],
+        high[MAX_JOINTS];     /* its servos' own limits, rad; equal if it has none */
+    double angle[MAX_JOINTS]; /* where it was found, rad */
+    double voltage;           /* the highest that a servo reads, so the least loaded, V; or 0 */
+};
+
 /*
  * Opens and checks every device, and refuses a rate that a bus cannot carry. Moves nothing. Notes
  * a line on each bus for the user. NULL on failure. Keeps copies of the settings.
@@ -20,4 +28,4 @@ bool hardware_absent(const struct rig *rig, const struct device_settings *device
  * priority where that is allowed.
  */
 struct plant *hardware_open(const struct rig *rig, const struct device_settings *devices,
-                            struct notes *notes, struct error *error);
+                            struct arm_facts *facts, struct notes *notes, struct error *error);

@@ -58,6 +58,25 @@ const struct port_survey *survey_find(const struct port_survey *surveys, int cou
     return NULL;
 }
 
+bool survey_is_one_rig(const struct port_survey *surveys, int count, struct error *error)
+{
+    for (const struct port_survey *b = surveys; b < surveys + count; b++)
+        for (const struct port_survey *a = surveys; a < b; a++) {
+            const struct finding *first = &a->finding, *second = &b->finding;
+            if (!first->driver || !second->driver ||
+                first->driver->device != second->driver->device)
+                continue;
+            if (!first->joints || !second->joints || first->joints & second->joints)
+                return FAIL(
+                    error, STATUS_BAD_INPUT,
+                    "%s and %s each have an %s, so no rig file was written. Probe again, "
+                    "naming only the ports of the rig that carries the cup, not a leader's. "
+                    "Unplug one to see which it is.",
+                    a->port, b->port, device_name(first->driver->device));
+        }
+    return true;
+}
+
 /* The first port to give a key decides it. Values are quoted, as a path may hold anything. */
 static void add_key(struct notes *rig, const char *key, int key_length, const char *value,
                     size_t value_length)

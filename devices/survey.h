@@ -18,5 +18,8 @@ void survey_ports(struct port_survey *surveys, int count);
 const struct port_survey *survey_find(const struct port_survey *surveys, int count,
                                       enum device device);
 
+/* False, naming both ports, if two devices could take one place in the rig. */
+bool survey_is_one_rig(const struct port_survey *surveys, int count, struct error *error);
+
 /* The lines of a rig file that starts from `base`, or from the rig that the arm suggests. */
 void survey_rig(const struct port_survey *surveys, int count, const char *base, struct notes *rig);

@@ -132,20 +132,11 @@ static bool load_calibration(struct servo_chain *chain, struct error *error)
         return FAIL(error, STATUS_BAD_INPUT,
                     "arm.gain is %d, but a Feetech servo takes at most 255. It comes with 32.",
                     arm->gain);
-    if (!arm->calibration[0])
-        return true;
-    char path[PORT_SIZE];
-    json_t *file = lerobot_load(arm->calibration, path, error);
-    bool good = file;
-    for (struct chain_servo *servo = chain->servos; good && servo < chain->servos + chain->count;
-         servo++) {
-        const char *name =
-            servo->joint == GRIPPER ? "gripper" : chain->place.rig->robot.links[servo->joint].name;
-        good = servo->first || lerobot_joint(file, name, servo->id, &servo->calibration, error);
-        if (!good)
-            error_prefix(error, "%s: ", path);
-    }
-    json_decref(file);
+    struct servo_calibration calibrations[GRIPPER + 1] = {0};
+    bool good = lerobot_read(arm, &chain->place.rig->robot, calibrations, error);
+    for (struct chain_servo *servo = chain->servos; servo < chain->servos + chain->count; servo++)
+        if (!servo->first)
+            servo->calibration = calibrations[servo->joint];
     return good;
 }
 

@@ -1,10 +1,11 @@
 #include "devices/feetech/lerobot.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#include "base/files.h"
 
 enum { FILE_SIZE_MAX = 16384, OFFSET_MAX = 2047 };
 
@@ -35,13 +36,15 @@ static bool find_file(const char *name, char path[PORT_SIZE], struct error *erro
     char root[PORT_SIZE];
     find_root(root);
     snprintf(path, PORT_SIZE, "%s", name);
+    if (!is_file(path)) /* beside the rig file, for a service, which sees no user's home */
+        snprintf(path, PORT_SIZE, "%s.json", name);
     for (size_t i = 0; i < COUNT_OF(folders) && !is_file(path); i++)
         snprintf(path, PORT_SIZE, "%s/robots/%s/%s.json", root, folders[i], basename(name));
     return is_file(path) ||
            FAIL(error, STATUS_BAD_INPUT,
                 "arm.calibration: there is no file %s, and no robot \"%s\" in "
-                "%s/robots/so_follower. Give the file's path, or leave the key out to use the "
-                "calibration that the servos hold.",
+                "%s/robots/so_follower. Copy LeRobot's file beside the rig file, give its path, or "
+                "leave the key out to use the calibration that the servos hold.",
                 name, basename(name), root);
 }
 
@@ -61,18 +64,12 @@ json_t *lerobot_load(const char *name, char path[PORT_SIZE], struct error *error
 {
     if (!find_file(name, path, error))
         return NULL;
-    FILE *stream = fopen(path, "re");
-    if (!stream) {
-        error_set(error, STATUS_BAD_INPUT, "%s cannot be read: %s.", path, strerror(errno));
+    size_t size = 0;
+    char *text = file_read(path, FILE_SIZE_MAX, &size, error);
+    if (!text)
         return NULL;
-    }
-    char text[FILE_SIZE_MAX + 1];
-    size_t size = fread(text, 1, sizeof text, stream);
-    fclose(stream);
-    json_t *file = size <= FILE_SIZE_MAX ? lerobot_parse(text, size, error) : NULL;
-    if (size > FILE_SIZE_MAX)
-        error_set(error, STATUS_BAD_INPUT, "over %d bytes, so it is no calibration.",
-                  FILE_SIZE_MAX);
+    json_t *file = lerobot_parse(text, size, error);
+    free(text);
     if (!file)
         error_prefix(error, "%s: ", path);
     return file;
@@ -113,4 +110,22 @@ bool lerobot_joint(const json_t *file, const char *joint, int id,
     return its_id == id ||
            FAIL(error, STATUS_BAD_INPUT,
                 "gives %s id %d, but the rig gives it id %d. Correct arm.ids.", joint, its_id, id);
+}
+
+bool lerobot_read(const struct arm_settings *arm, const struct robot *robot,
+                  struct servo_calibration calibrations[GRIPPER + 1], struct error *error)
+{
+    char path[PORT_SIZE];
+    json_t *file = *arm->calibration ? lerobot_load(arm->calibration, path, error) : NULL;
+    if (!file)
+        return !*arm->calibration;
+    bool good = true;
+    for (int j = 0; good && j < robot->joint_count; j++)
+        good = lerobot_joint(file, robot->links[j].name, arm->ids[j], &calibrations[j], error);
+    if (good && arm->gripper.id)
+        good = lerobot_joint(file, "gripper", arm->gripper.id, &calibrations[GRIPPER], error);
+    if (!good)
+        error_prefix(error, "%s: ", path);
+    json_decref(file);
+    return good;
 }

@@ -5,6 +5,10 @@
 
 #include "devices/chain/chain.h"
 
+/* The calibration of each joint and of GRIPPER, from arm.calibration. Does nothing without one. */
+bool lerobot_read(const struct arm_settings *arm, const struct robot *robot,
+                  struct servo_calibration calibrations[GRIPPER + 1], struct error *error);
+
 /* `name` is a file, or ends in a robot's id to look for in LeRobot's folders. NULL on failure. */
 json_t *lerobot_load(const char *name, char path[PORT_SIZE], struct error *error);
 

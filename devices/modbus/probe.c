@@ -76,6 +76,7 @@ static void note_arm(const struct modbus_link *link, const struct known *family,
                      struct finding *finding)
 {
     finding->rig = "modbus-arm";
+    finding->joints = found;
     notes_add(&finding->keys, "arm.baud: %d", RIG_BAUD);
     notes_add(&finding->keys, "arm.modbus.map: %s", family->map);
     for (int j = 0; j < MAX_JOINTS; j++)

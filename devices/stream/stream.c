@@ -15,7 +15,7 @@ static const double READ_PATIENCE = 0.05; /* s */
 struct stream {
     const struct stream_family *family;
     struct serial serial;
-    struct listener listener;
+    struct frame_reader reader;
     struct sample_clock clock;
     void *decoder;
     double period; /* s */
@@ -23,38 +23,38 @@ struct stream {
     int count, handed;
 };
 
-void listener_start(struct listener *listener, struct serial *serial, frame_rule *rule)
+void frame_reader_start(struct frame_reader *reader, struct serial *serial, frame_rule *rule)
 {
     serial_flush(serial);
-    *listener = (struct listener){.serial = serial, .scanner.rule = rule};
+    *reader = (struct frame_reader){.serial = serial, .scanner.rule = rule};
 }
 
-bool listener_next(struct listener *listener, double deadline, struct frame *frame)
+bool frame_reader_next(struct frame_reader *reader, double deadline, struct frame *frame)
 {
     uint8_t bytes[SCANNER_SIZE / 2];
-    while (!scanner_next(&listener->scanner, frame)) {
-        ssize_t got = serial_read(listener->serial, bytes, sizeof bytes, deadline);
-        listener->gone = got < 0;
+    while (!scanner_next(&reader->scanner, frame)) {
+        ssize_t got = serial_read(reader->serial, bytes, sizeof bytes, deadline);
+        reader->gone = got < 0;
         if (got <= 0)
             return false;
-        listener->received += scanner_add(&listener->scanner, bytes, (size_t)got);
-        listener->emptied = (size_t)got < sizeof bytes;
-        if (listener->emptied && clock_now() > deadline)
-            return scanner_next(&listener->scanner, frame);
+        reader->received += scanner_add(&reader->scanner, bytes, (size_t)got);
+        reader->emptied = (size_t)got < sizeof bytes;
+        if (reader->emptied && clock_now() > deadline)
+            return scanner_next(&reader->scanner, frame);
     }
     return true;
 }
 
 struct stream_survey stream_survey(const struct stream_family *family, struct serial *serial)
 {
-    struct listener listener;
-    listener_start(&listener, serial, family->rule);
+    struct frame_reader reader;
+    frame_reader_start(&reader, serial, family->rule);
     void *decoder = allocated(calloc(1, family->decoder_size));
     struct stream_survey survey = {0};
     double deadline = clock_now() + SURVEY_TIME, first = 0, last = 0;
     int samples = 0;
     struct frame frame;
-    while (clock_now() < deadline + SURVEY_TIME && listener_next(&listener, deadline, &frame)) {
+    while (clock_now() < deadline + SURVEY_TIME && frame_reader_next(&reader, deadline, &frame)) {
         struct imu_sample sample;
         survey.frames++;
         if (!family->decode(decoder, &frame, 0, &sample))
@@ -65,7 +65,7 @@ struct stream_survey stream_survey(const struct stream_family *family, struct se
             first = last;
     }
     free(decoder);
-    survey.bytes = listener.received;
+    survey.bytes = reader.received;
     survey.rate = last > first ? (samples - 1) / (last - first) : 0;
     return survey;
 }
@@ -167,7 +167,7 @@ void *stream_open(const struct bus_place *place, struct error *error)
         stream_close(stream);
         return NULL;
     }
-    listener_start(&stream->listener, &stream->serial, family->rule);
+    frame_reader_start(&stream->reader, &stream->serial, family->rule);
     return stream;
 }
 
@@ -185,10 +185,10 @@ static void keep(struct stream *stream, const struct imu_sample *sample, struct 
  * A port that was just emptied is not asked again. Polling an empty terminal waits for the kernel
  * worker that fed it, which has ordinary priority, and the sample would wait too.
  */
-static bool next_waiting(struct listener *listener, struct frame *frame)
+static bool next_waiting(struct frame_reader *reader, struct frame *frame)
 {
-    return listener->emptied ? scanner_next(&listener->scanner, frame)
-                             : listener_next(listener, 0, frame);
+    return reader->emptied ? scanner_next(&reader->scanner, frame)
+                           : frame_reader_next(reader, 0, frame);
 }
 
 /* Waits for one sample, then empties the port: a backlog left there would only grow. */
@@ -197,8 +197,8 @@ static void drain(struct stream *stream, struct bus_tally *tally)
     double deadline = clock_now() + READ_PATIENCE;
     stream->count = stream->handed = 0;
     struct frame frame;
-    while (stream->count ? next_waiting(&stream->listener, &frame)
-                         : listener_next(&stream->listener, deadline, &frame)) {
+    while (stream->count ? next_waiting(&stream->reader, &frame)
+                         : frame_reader_next(&stream->reader, deadline, &frame)) {
         struct imu_sample sample;
         tally->bad_frames += frame.skipped > 0 && stream->clock.running;
         if (stream->family->decode(stream->decoder, &frame, stream->period, &sample))
@@ -206,7 +206,7 @@ static void drain(struct stream *stream, struct bus_tally *tally)
         if (clock_now() > deadline + READ_PATIENCE)
             break;
     }
-    tally->gone |= stream->listener.gone;
+    tally->gone |= stream->reader.gone;
     double wire = serial_wire_time(stream->serial.format, stream->family->sample_size);
     if (stream->count)
         sample_clock_stamp(&stream->clock, stream->backlog, stream->count, clock_now() - wire);

@@ -5,7 +5,7 @@
 #include "devices/stream/scanner.h"
 
 /* A port, read frame by frame. */
-struct listener {
+struct frame_reader {
     struct serial *serial;
     struct scanner scanner;
     size_t received; /* bytes */
@@ -14,10 +14,10 @@ struct listener {
 };
 
 /* Drops what was waiting. */
-void listener_start(struct listener *listener, struct serial *serial, frame_rule *rule);
+void frame_reader_start(struct frame_reader *reader, struct serial *serial, frame_rule *rule);
 
 /* False once `deadline` has passed and no frame is waiting, or the port is gone. */
-bool listener_next(struct listener *listener, double deadline, struct frame *frame);
+bool frame_reader_next(struct frame_reader *reader, double deadline, struct frame *frame);
 
 struct stream_family {
     const char *name;       /* for messages */

@@ -29,12 +29,13 @@ static void write_register(struct serial *serial, uint8_t address, uint16_t valu
 /* A reply does not say what it answers, so only one read is ever under way. */
 static bool read_registers(struct serial *serial, uint8_t first, uint16_t values[WIT_WORDS])
 {
-    struct listener listener;
-    listener_start(&listener, serial, wit_frame_length);
+    struct frame_reader reader;
+    frame_reader_start(&reader, serial, wit_frame_length);
     send_command(serial, WIT_READ, first);
     double deadline = clock_now() + REPLY_PATIENCE;
     struct frame frame;
-    while (clock_now() < deadline + REPLY_PATIENCE && listener_next(&listener, deadline, &frame)) {
+    while (clock_now() < deadline + REPLY_PATIENCE &&
+           frame_reader_next(&reader, deadline, &frame)) {
         struct wit_frame reply = wit_frame_decode(frame.bytes);
         if (reply.type != WIT_REPLY)
             continue;

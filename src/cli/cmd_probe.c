@@ -103,7 +103,8 @@ static enum status report(const struct probe *probe, const struct cli_options *o
                           "supply: USB does not power them."};
     bool arm = survey_find(probe->surveys, probe->count, DEVICE_ARM);
     bool imu = survey_find(probe->surveys, probe->count, DEVICE_IMU);
-    char *path = arm || imu ? write_rig(probe, options->sources.rig, &error) : NULL;
+    bool clear = (arm || imu) && survey_is_one_rig(probe->surveys, probe->count, &error);
+    char *path = clear ? write_rig(probe, options->sources.rig, &error) : NULL;
     json_t *ports = json_array();
     for (int i = 0; i < probe->count; i++)
         if (options->json)

@@ -56,15 +56,15 @@ static bool refuse_path(const char *path, struct error *error)
 }
 
 /* The kernel drops the lock when its holder dies, which tells a stale socket from a live one. */
-static bool take_lock(struct doorway *doorway, struct error *error)
+static bool take_lock(struct listener *listener, struct error *error)
 {
-    const char *socket_path = doorway->address.sun_path;
-    char path[sizeof doorway->address.sun_path + 8];
+    const char *socket_path = listener->address.sun_path;
+    char path[sizeof listener->address.sun_path + 8];
     snprintf(path, sizeof path, "%s.lock", socket_path);
-    doorway->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
-    if (doorway->lock < 0)
+    listener->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+    if (listener->lock < 0)
         return refuse_path(path, error);
-    if (flock(doorway->lock, LOCK_EX | LOCK_NB) != 0)
+    if (flock(listener->lock, LOCK_EX | LOCK_NB) != 0)
         return FAIL(error, STATUS_RIG_FAULT,
                     "another spillrigd is already running on %s. Use it, end it, or name another "
                     "socket with --socket.",
@@ -77,43 +77,43 @@ static bool take_lock(struct doorway *doorway, struct error *error)
     return true;
 }
 
-bool doorway_open(struct doorway *doorway, const char *given, const char *group,
-                  struct error *error)
+bool listener_open(struct listener *listener, const char *given, const char *group,
+                   struct error *error)
 {
-    *doorway = (struct doorway){.fd = -1, .lock = -1, .group = NO_GROUP};
+    *listener = (struct listener){.fd = -1, .lock = -1, .group = NO_GROUP};
     const struct group *entry = group ? getgrnam(group) : NULL;
     if (group && !entry)
         return FAIL(error, STATUS_BAD_INPUT,
                     "--group: there is no group \"%s\". \"getent group\" lists them.", group);
     if (entry)
-        doorway->group = entry->gr_gid;
-    return address_find(&doorway->address, given, error) && take_lock(doorway, error);
+        listener->group = entry->gr_gid;
+    return address_find(&listener->address, given, error) && take_lock(listener, error);
 }
 
-bool doorway_start(struct doorway *doorway, struct error *error)
+bool listener_listen(struct listener *listener, struct error *error)
 {
-    const char *path = doorway->address.sun_path;
-    doorway->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    const char *path = listener->address.sun_path;
+    listener->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     /* The file takes the socket's mode, so it is never open to others, even for an instant. */
-    if (doorway->fd < 0 || fchmod(doorway->fd, 0600) != 0 ||
-        bind(doorway->fd, (const struct sockaddr *)&doorway->address, sizeof doorway->address) !=
+    if (listener->fd < 0 || fchmod(listener->fd, 0600) != 0 ||
+        bind(listener->fd, (const struct sockaddr *)&listener->address, sizeof listener->address) !=
             0 ||
-        listen(doorway->fd, SOMAXCONN) != 0)
+        listen(listener->fd, SOMAXCONN) != 0)
         return refuse_path(path, error);
-    if (doorway->group != NO_GROUP &&
-        (chown(path, (uid_t)-1, doorway->group) != 0 || chmod(path, 0660) != 0))
+    if (listener->group != NO_GROUP &&
+        (chown(path, (uid_t)-1, listener->group) != 0 || chmod(path, 0660) != 0))
         return FAIL(error, STATUS_BAD_INPUT,
                     "cannot give %s to that group: %s. Name a group that you belong to.", path,
                     strerror(errno));
     return true;
 }
 
-void doorway_close(struct doorway *doorway)
+void listener_close(struct listener *listener)
 {
-    if (doorway->fd >= 0) {
-        unlink(doorway->address.sun_path);
-        close(doorway->fd);
+    if (listener->fd >= 0) {
+        unlink(listener->address.sun_path);
+        close(listener->fd);
     }
-    if (doorway->lock >= 0)
-        close(doorway->lock);
+    if (listener->lock >= 0)
+        close(listener->lock);
 }

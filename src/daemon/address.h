@@ -9,17 +9,17 @@
 /* `given` if it is not NULL, else $SPILLRIG_SOCKET, else a place that only this user can reach. */
 bool address_find(struct sockaddr_un *address, const char *given, struct error *error);
 
-struct doorway {
+struct listener {
     struct sockaddr_un address;
     int fd, lock;
     gid_t group; /* or -1 */
 };
 
 /* Admits its owner, and `group` unless that is NULL. Refused if another daemon is there. */
-bool doorway_open(struct doorway *doorway, const char *given, const char *group,
-                  struct error *error);
+bool listener_open(struct listener *listener, const char *given, const char *group,
+                   struct error *error);
 
 /* The socket exists only from here on, so that its presence means that the daemon is ready. */
-bool doorway_start(struct doorway *doorway, struct error *error);
+bool listener_listen(struct listener *listener, struct error *error);
 
-void doorway_close(struct doorway *doorway);
+void listener_close(struct listener *listener);

@@ -59,6 +59,13 @@ static bool parse_address(const char *text, struct sockaddr_in *address)
            inet_pton(AF_INET, host, &address->sin_addr) == 1;
 }
 
+static void release(struct broadcast *broadcast)
+{
+    close(broadcast->fd);
+    ring_free(&broadcast->records);
+    free(broadcast);
+}
+
 struct broadcast *broadcast_open(const char *to, struct error *error)
 {
     struct sockaddr_in address;
@@ -74,8 +81,12 @@ struct broadcast *broadcast_open(const char *to, struct error *error)
     broadcast->to = address;
     broadcast->fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     ring_init(&broadcast->records, sizeof(struct record), BACKLOG);
-    pthread_create(&broadcast->thread, NULL, drain, broadcast);
-    return broadcast;
+    int failure = pthread_create(&broadcast->thread, NULL, drain, broadcast);
+    if (!failure)
+        return broadcast;
+    error_set(error, STATUS_RIG_FAULT, "--stream: its thread cannot start: %s.", strerror(failure));
+    release(broadcast);
+    return NULL;
 }
 
 struct ring *broadcast_ring(struct broadcast *broadcast)
@@ -87,7 +98,5 @@ void broadcast_close(struct broadcast *broadcast)
 {
     atomic_store(&broadcast->quit, true);
     pthread_join(broadcast->thread, NULL);
-    close(broadcast->fd);
-    ring_free(&broadcast->records);
-    free(broadcast);
+    release(broadcast);
 }

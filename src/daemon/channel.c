@@ -1,20 +1,34 @@
 #include "daemon/channel.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 
-static void make_room(struct channel *channel)
+enum { LEAST_SIZE = 4096, ALL_LINES_MAX = 4 * CHANNEL_LINE_MAX };
+
+static atomic_size_t all_lines; /* what every channel of this program holds, bytes */
+
+static void resize(struct channel *channel, size_t size)
+{
+    all_lines += size - channel->size;
+    channel->bytes = allocated(realloc(channel->bytes, size));
+    channel->size = size;
+}
+
+/* A short line always finds room, so that long ones cannot keep out a stop. */
+static bool make_room(struct channel *channel)
 {
     if (channel->start > 0)
         memmove(channel->bytes, channel->bytes + channel->start, channel->end - channel->start);
     channel->end -= channel->start;
     channel->start = 0;
-    if (channel->end < channel->size)
-        return;
-    channel->size = channel->size ? 2 * channel->size : 4096;
-    channel->bytes = allocated(realloc(channel->bytes, channel->size));
+    if (channel->end == 0)
+        resize(channel, LEAST_SIZE);
+    else if (channel->end == channel->size && all_lines + channel->size <= ALL_LINES_MAX)
+        resize(channel, 2 * channel->size);
+    return channel->end < channel->size;
 }
 
 const char *channel_read(struct channel *channel, size_t *length, struct error *error)
@@ -36,7 +50,11 @@ const char *channel_read(struct channel *channel, size_t *length, struct error *
             return NULL;
         }
         searched = held;
-        make_room(channel);
+        if (!make_room(channel)) {
+            error_set(error, STATUS_BAD_INPUT, "%d MB of long lines are being read. Try again.",
+                      ALL_LINES_MAX >> 20);
+            return NULL;
+        }
         ssize_t count =
             recv(channel->fd, channel->bytes + channel->end, channel->size - channel->end, 0);
         if (count == 0 || (count < 0 && errno != EINTR)) {
@@ -66,6 +84,8 @@ bool channel_send(struct channel *channel, json_t *object)
 
 void channel_free(struct channel *channel)
 {
+    all_lines -= channel->size;
     free(channel->bytes);
-    *channel = (struct channel){.fd = channel->fd};
+    channel->bytes = NULL;
+    channel->start = channel->end = channel->size = 0;
 }

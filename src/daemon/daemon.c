@@ -5,7 +5,6 @@
 
 #include "base/clock.h"
 #include "base/files.h"
-#include "devices/hardware.h"
 
 #define STOPPED_JOB_WAIT 3.0 /* for a job that was stopped to brake, settle and end, s */
 #define GOALS_TRAIL 0.3      /* for the goals, which trail the reference, to come to rest, s */
@@ -13,9 +12,9 @@
 static struct plant *open_sim(struct daemon *daemon, enum plant_choice choice)
 {
     const struct settings *settings = &daemon->settings;
-    snprintf(daemon->notes, sizeof daemon->notes, "%s, so nothing real moves.\n",
-             choice == CHOOSE_SIM ? "The simulated plant was asked for"
-                                  : "None of the rig's devices is plugged in");
+    notes_add(&daemon->notes, "%s, so nothing real moves.",
+              choice == CHOOSE_SIM ? "The simulated plant was asked for"
+                                   : "None of the rig's devices is plugged in");
     return sim_open(
         &(struct sim_start){.rig = &settings->rig,
                             .cup = &settings->profile.cup,
@@ -24,17 +23,17 @@ static struct plant *open_sim(struct daemon *daemon, enum plant_choice choice)
                             .angle = settings->sim.parked ? NULL : settings->rig.ready});
 }
 
-static struct plant *open_plant(struct daemon *daemon, enum plant_choice choice,
-                                struct error *error)
+static bool open_plant(struct daemon *daemon, enum plant_choice choice, struct error *error)
 {
-    const struct settings *settings = &daemon->settings;
+    struct settings *settings = &daemon->settings;
     if (choice == CHOOSE_SIM ||
-        (choice == CHOOSE_AUTO && hardware_absent(&settings->rig, &settings->devices)))
-        return open_sim(daemon, choice);
-    struct notes notes = {0};
-    struct plant *plant = hardware_open(&settings->rig, &settings->devices, &notes, error);
-    snprintf(daemon->notes, sizeof daemon->notes, "%s", notes.text);
-    return plant;
+        (choice == CHOOSE_AUTO && hardware_absent(&settings->rig, &settings->devices))) {
+        daemon->plant = open_sim(daemon, choice);
+        return true;
+    }
+    daemon->plant =
+        hardware_open(&settings->rig, &settings->devices, &daemon->facts, &daemon->notes, error);
+    return daemon->plant && facts_adopt(settings, &daemon->facts, &daemon->notes, error);
 }
 
 static void take_over_if_holding(struct daemon *daemon)
@@ -48,25 +47,20 @@ static void take_over_if_holding(struct daemon *daemon)
     daemon_await_rest(daemon, &now);
 }
 
-static void release(struct daemon *daemon)
-{
-    if (daemon->stream)
-        broadcast_close(daemon->stream);
-    settings_free(&daemon->settings);
-    json_decref(daemon->recent);
-    free(daemon->trials);
-    free(daemon);
-}
-
 static bool open_parts(struct daemon *daemon, const struct daemon_request *request,
                        struct error *error)
 {
+    const struct settings *settings = &daemon->settings;
     if (request->stream)
         daemon->stream = broadcast_open(request->stream, error);
     if (request->stream && !daemon->stream)
         return false;
-    daemon->plant = open_plant(daemon, request->plant, error);
-    return daemon->plant != NULL;
+    if (!open_plant(daemon, request->plant, error))
+        return false;
+    struct control_setup setup;
+    control_setup_init(&setup, &settings->rig, &daemon->cup, &settings->control);
+    return loop_start(&daemon->loop, &setup, daemon->plant,
+                      daemon->stream ? broadcast_ring(daemon->stream) : NULL, error);
 }
 
 struct daemon *daemon_open(const struct daemon_request *request, struct error *error)
@@ -85,13 +79,9 @@ struct daemon *daemon_open(const struct daemon_request *request, struct error *e
     daemon->recent = json_array();
     pthread_mutex_init(&daemon->lock, NULL);
     if (!open_parts(daemon, request, error)) {
-        release(daemon);
+        daemon_close(daemon);
         return NULL;
     }
-    struct control_setup setup;
-    control_setup_init(&setup, &settings->rig, &daemon->cup, &settings->control);
-    loop_start(&daemon->loop, &setup, daemon->plant,
-               daemon->stream ? broadcast_ring(daemon->stream) : NULL);
     take_over_if_holding(daemon);
     return daemon;
 }
@@ -113,8 +103,14 @@ void daemon_wind_down(struct daemon *daemon)
 void daemon_close(struct daemon *daemon)
 {
     loop_end(&daemon->loop);
-    daemon->plant->ops->close(daemon->plant);
-    release(daemon);
+    if (daemon->plant)
+        daemon->plant->ops->close(daemon->plant);
+    if (daemon->stream)
+        broadcast_close(daemon->stream);
+    settings_free(&daemon->settings);
+    json_decref(daemon->recent);
+    free(daemon->trials);
+    free(daemon);
 }
 
 /* With the lock held. `cancel` is cleared before the count is read, so no stop slips between. */

@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "daemon/broadcast.h"
+#include "daemon/facts.h"
 #include "daemon/loop.h"
 #include "settings/settings.h"
 
@@ -22,10 +23,11 @@ struct daemon {
     struct loop loop;
     struct plant *plant;
     struct broadcast *stream;
-    struct settings settings; /* as started; never changed */
+    struct settings settings; /* as started, with the arm's own facts; never changed */
     uint64_t seed;
     char *trials;
-    char notes[4096]; /* on the plant, for the user */
+    struct arm_facts facts; /* all zero on a simulated plant */
+    struct notes notes;     /* on the plant, for the user */
 
     /* One job moves the arm at a time. */
     atomic_bool cancel;

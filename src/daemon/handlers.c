@@ -139,7 +139,11 @@ static json_t *handle_grip(struct daemon *daemon, const struct request *request,
     }
     if (!was_loaded)
         clock_sleep_until(clock_now() + LEVELLING);
-    return handle_status(daemon, request, error);
+    loop_view(&daemon->loop, &now); /* a cup that was gripped crooked has raised a fault by now */
+    if (now.record.control.fault.cause == FAULT_NONE)
+        return handle_status(daemon, request, error);
+    describe_fault(daemon, &now, error);
+    return NULL;
 }
 
 static json_t *handle_release(struct daemon *daemon, const struct request *request,
@@ -174,29 +178,37 @@ static json_t *handle_trials(struct daemon *daemon, const struct request *reques
     return reply;
 }
 
-static const struct {
-    handler *handle;
-    bool is_job;
-} handlers[REQUEST_KINDS] = {
-    [REQUEST_STATUS] = {handle_status, false},  [REQUEST_SETTINGS] = {handle_settings, false},
-    [REQUEST_TRIALS] = {handle_trials, false},  [REQUEST_RUN] = {handle_run, true},
-    [REQUEST_STOP] = {handle_stop, false},      [REQUEST_ENABLE] = {handle_enable, true},
-    [REQUEST_DISABLE] = {handle_disable, true}, [REQUEST_RESET] = {handle_reset, false},
-    [REQUEST_READY] = {handle_ready, true},     [REQUEST_PARK] = {handle_park, true},
-    [REQUEST_GRIP] = {handle_grip, true},       [REQUEST_RELEASE] = {handle_release, true},
-    [REQUEST_JOG] = {handle_jog, true},         [REQUEST_GAINS] = {handle_gains, false},
+/* Nothing about its form may keep a stop from acting. */
+const struct request_type request_types[] = {
+    {"status", handle_status, .members = "signals"},
+    {"settings", handle_settings, .members = ""},
+    {"trials", handle_trials, .members = ""},
+    {"run", handle_run, true,
+     .members = "profile set with settings file lines allow_spill allow_faults seed calm_mm stops"},
+    {"stop", handle_stop, .members = NULL},
+    {"enable", handle_enable, true, .members = ""},
+    {"disable", handle_disable, true, .members = "confirm"},
+    {"reset", handle_reset, .members = ""},
+    {"ready", handle_ready, true, .members = ""},
+    {"park", handle_park, true, .members = ""},
+    {"grip", handle_grip, true, .members = ""},
+    {"release", handle_release, true, .members = ""},
+    {"jog", handle_jog, true, .members = "by", .needs = "by"},
+    {"gains", handle_gains, .members = "set", .needs = "set"},
+    {0},
 };
 
 static json_t *handle(struct daemon *daemon, const void *client, const struct request *request,
                       struct error *error)
 {
-    bool is_job = handlers[request->kind].is_job;
-    if (is_job &&
-        !daemon_begin_job(daemon, request_name(request->kind), client, request->stops, error))
+    const struct request_type *type = request->type;
+    if (type->is_job && !daemon_begin_job(daemon, type->name, client, request->stops, error))
         return NULL;
-    json_t *reply = handlers[request->kind].handle(daemon, request, error);
-    if (is_job)
+    json_t *reply = type->handle(daemon, request, error);
+    if (type->is_job)
         daemon_end_job(daemon);
+    if (!reply)
+        facts_explain(&daemon->facts, &daemon->settings.rig.robot, error);
     return reply;
 }
 

@@ -9,9 +9,6 @@ json_t *answer(struct daemon *daemon, const void *client, const char *line, size
 
 json_t *refusal(const struct error *error);
 
-/* Each gives its reply, or NULL with the reason. */
-typedef json_t *handler(struct daemon *daemon, const struct request *request, struct error *error);
-
 handler handle_status, handle_run, handle_ready, handle_park, handle_settings, handle_gains;
 
 /* False, saying what to do about it, unless the arm is holding. */

@@ -144,8 +144,8 @@ static void *control_thread(void *context)
     return NULL;
 }
 
-void loop_start(struct loop *loop, const struct control_setup *setup, struct plant *plant,
-                struct ring *stream)
+bool loop_start(struct loop *loop, const struct control_setup *setup, struct plant *plant,
+                struct ring *stream, struct error *error)
 {
     memset(loop, 0, sizeof *loop);
     loop->rate = setup->rig.rate;
@@ -160,15 +160,21 @@ void loop_start(struct loop *loop, const struct control_setup *setup, struct pla
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    pthread_create(&loop->thread, &attributes, control_thread, loop);
+    int failure = pthread_create(&loop->thread, &attributes, control_thread, loop);
     pthread_attr_destroy(&attributes);
-    loop_order(loop, (struct order){0});
+    loop->started = !failure;
+    return failure ? FAIL(error, STATUS_RIG_FAULT,
+                          "The control thread cannot start: %s. Raise the limit that \"ulimit -u\" "
+                          "shows, or free some memory.",
+                          strerror(failure))
+                   : loop_order(loop, (struct order){0});
 }
 
 void loop_end(struct loop *loop)
 {
     atomic_store(&loop->quit, true);
-    pthread_join(loop->thread, NULL);
+    if (loop->started)
+        pthread_join(loop->thread, NULL);
     latest_free(&loop->view);
     ring_free(&loop->trial_records);
 }

@@ -36,6 +36,7 @@ struct loop {
     struct snapshot snapshot; /* the control thread's own */
     double rate;              /* Hz */
     pthread_t thread;
+    bool started;
     struct privileges privileges;
     struct lateness lateness; /* of the present or last trial; before any, of every tick */
     bool has_run_trial;
@@ -50,9 +51,9 @@ struct loop {
     struct ring *stream;    /* optional: gets every record that it has room for */
 };
 
-/* Returns after the first tick. */
-void loop_start(struct loop *loop, const struct control_setup *setup, struct plant *plant,
-                struct ring *stream);
+/* Returns after the first tick. End it even if this fails, or if it is still all zeros. */
+bool loop_start(struct loop *loop, const struct control_setup *setup, struct plant *plant,
+                struct ring *stream, struct error *error);
 void loop_end(struct loop *loop);
 
 /* Returns after the tick that carried it out. False if it was refused. */

@@ -43,9 +43,8 @@ static void announce(struct daemon *daemon, const char *socket)
     struct error fault;
     json_t *status = handle_status(daemon, &(struct request){0}, &fault);
     const struct privileges *privileges = &daemon->loop.privileges;
-    text_make_printable(daemon->notes);
     printf("spillrigd: %s (%s) at %g Hz, %s\n%s", json_text(status, "rig"), outcome_plant(status),
-           daemon->loop.rate, json_text(status, "state"), daemon->notes);
+           daemon->loop.rate, json_text(status, "state"), daemon->notes.text);
     if (*json_text(status, "fault"))
         puts(fault.text);
     if (!privileges->realtime || !privileges->locked)
@@ -62,7 +61,7 @@ static void announce(struct daemon *daemon, const char *socket)
     json_decref(status);
 }
 
-static bool open_and_serve(const struct cli_options *options, struct doorway *doorway,
+static bool open_and_serve(const struct cli_options *options, struct listener *listener,
                            struct error *error)
 {
     int ending = ending_signals();
@@ -71,13 +70,13 @@ static bool open_and_serve(const struct cli_options *options, struct doorway *do
     struct daemon *daemon = daemon_open(&request, error);
     if (!daemon)
         return false;
-    bool listening = doorway_start(doorway, error);
+    bool listening = listener_listen(listener, error);
     if (listening)
-        announce(daemon, doorway->address.sun_path);
-    if (listening && !serve(daemon, doorway->fd, ending)) {
+        announce(daemon, listener->address.sun_path);
+    if (listening && !serve(daemon, listener->fd, ending)) {
         fputs("A log could not be finished: its disk does not answer. The arm is holding.\n",
               stderr);
-        doorway_close(doorway);
+        listener_close(listener);
         _exit(STATUS_RIG_FAULT);
     }
     daemon_close(daemon);
@@ -88,10 +87,10 @@ static bool open_and_serve(const struct cli_options *options, struct doorway *do
 static bool run(struct cli_options *options, struct error *error)
 {
     setvbuf(stdout, NULL, _IOLBF, 0);
-    struct doorway doorway;
-    bool ran = doorway_open(&doorway, options->socket, given.group, error) &&
-               open_and_serve(options, &doorway, error);
-    doorway_close(&doorway);
+    struct listener listener;
+    bool ran = listener_open(&listener, options->socket, given.group, error) &&
+               open_and_serve(options, &listener, error);
+    listener_close(&listener);
     return ran;
 }
 

@@ -2,31 +2,56 @@
 
 #include <string.h>
 
-static const char *const names[REQUEST_KINDS] = {
-    [REQUEST_STATUS] = "status",   [REQUEST_SETTINGS] = "settings", [REQUEST_TRIALS] = "trials",
-    [REQUEST_RUN] = "run",         [REQUEST_STOP] = "stop",         [REQUEST_ENABLE] = "enable",
-    [REQUEST_DISABLE] = "disable", [REQUEST_RESET] = "reset",       [REQUEST_READY] = "ready",
-    [REQUEST_PARK] = "park",       [REQUEST_GRIP] = "grip",         [REQUEST_RELEASE] = "release",
-    [REQUEST_JOG] = "jog",         [REQUEST_GAINS] = "gains",
-};
+#include "base/text.h"
 
-const char *request_name(enum request_kind kind)
+/* A value takes up to a hundred times its text in memory, so they are counted before parsing. */
+enum { NUMBERS_MAX = 1000000, OTHER_VALUES_MAX = 1000 };
+
+static bool is_small_enough(const char *line, size_t length, struct error *error)
 {
-    return names[kind];
+    long commas = 0, others = 0;
+    bool quoted = false;
+    for (size_t i = 0; i < length; i += quoted && line[i] == '\\' ? 2 : 1) {
+        commas += !quoted && line[i] == ',';
+        others += !quoted && (line[i] == '"' || line[i] == '[' || line[i] == '{');
+        quoted ^= line[i] == '"';
+    }
+    return (commas <= NUMBERS_MAX && others <= OTHER_VALUES_MAX) ||
+           FAIL(error, STATUS_BAD_INPUT,
+                "a request may hold %d numbers, and %d texts, lists and objects. Put more in a "
+                "settings file.",
+                NUMBERS_MAX, OTHER_VALUES_MAX);
 }
 
-static bool find_kind(struct request *request, struct error *error)
+static bool find_type(struct request *request, struct error *error)
 {
-    const char *name = json_string_value(json_object_get(request->json, "command"));
+    const char *name = json_text(request->json, "command");
     char all[256] = "";
-    for (request->kind = 0; request->kind < REQUEST_KINDS; request->kind++) {
-        if (name && strcmp(name, names[request->kind]) == 0)
+    for (request->type = request_types; request->type->name; request->type++) {
+        if (strcmp(name, request->type->name) == 0)
             return true;
         snprintf(all + strlen(all), sizeof all - strlen(all), "%s%s", *all ? ", " : "",
-                 names[request->kind]);
+                 request->type->name);
     }
     return FAIL(error, STATUS_BAD_INPUT, "a request needs a \"command\", which is one of: %s.",
                 all);
+}
+
+static bool has_its_members(const struct request *request, struct error *error)
+{
+    const struct request_type *type = request->type;
+    char known[256], word[64];
+    snprintf(known, sizeof known, " command %s ", type->members);
+    for (void *at = json_object_iter(request->json); at;
+         at = json_object_iter_next(request->json, at)) {
+        const char *key = json_object_iter_key(at);
+        snprintf(word, sizeof word, " %s ", key);
+        if (strchr(key, ' ') || !*key || !strstr(known, word))
+            return FAIL(error, STATUS_BAD_INPUT, "%s has no member \"%s\". It has:%s", type->name,
+                        key, known);
+    }
+    return !type->needs || json_object_get(request->json, type->needs) ||
+           FAIL(error, STATUS_BAD_INPUT, "%s: give \"%s\".", type->name, type->needs);
 }
 
 static bool take_texts(const json_t *array, const char *name, const char **texts, int *count,
@@ -41,63 +66,46 @@ static bool take_texts(const json_t *array, const char *name, const char **texts
                          name, OVERRIDES_MAX);
 }
 
-/* Each format ends in "!", which refuses a member that it does not name. */
-static int unpack(struct request *request, json_t **set, json_t **with, json_error_t *why)
+static bool unpack(struct request *request, struct error *error)
 {
-    json_t *json = request->json, *command = NULL;
+    struct settings_sources *sources = &request->sources;
     struct vec3 *by = &request->by;
-    int spill = 0, faults = 0, failed = 0;
-    switch (request->kind) {
-    case REQUEST_STATUS:
-        return json_unpack_ex(json, why, 0, "{s:o, s?b !}", "command", &command, "signals",
-                              &request->signals);
-    case REQUEST_STOP: /* lenient: nothing about its form may keep a stop from acting */
-        request->now = json_is_true(json_object_get(json, "now"));
-        return 0;
-    case REQUEST_DISABLE:
-        return json_unpack_ex(json, why, 0, "{s:o, s?b !}", "command", &command, "confirm",
-                              &request->confirm);
-    case REQUEST_JOG:
-        return json_unpack_ex(json, why, 0, "{s:o, s:[FFF!] !}", "command", &command, "by", &by->x,
-                              &by->y, &by->z);
-    case REQUEST_GAINS:
-        return json_unpack_ex(json, why, 0, "{s:o, s:o !}", "command", &command, "set", set);
-    case REQUEST_RUN:
-        failed = json_unpack_ex(
-            json, why, 0, "{s:o, s?s, s?o, s?o, s?s, s?s, s?o, s?b, s?b, s?I, s?F, s?I !}",
-            "command", &command, "profile", &request->sources.profile, "set", set, "with", with,
-            "settings", &request->settings, "file", &request->file, "lines", &request->lines,
-            "allow_spill", &spill, "allow_faults", &faults, "seed", &request->seed, "calm_mm",
-            &request->calm, "stops", &request->stops);
-        request->permissions = (struct permissions){spill, faults};
-        request->calm /= 1000;
-        return failed;
-    default:
-        return json_unpack_ex(json, why, 0, "{s:o !}", "command", &command);
-    }
+    json_t *set = NULL, *with = NULL;
+    int spill = 0, faults = 0;
+    json_error_t why;
+    if (json_unpack_ex(
+            request->json, &why, 0,
+            "{s?b, s?b, s?[FFF!], s?s, s?o, s?o, s?s, s?s, s?o, s?b, s?b, s?I, s?F, s?I}",
+            "signals", &request->signals, "confirm", &request->confirm, "by", &by->x, &by->y,
+            &by->z, "profile", &sources->profile, "set", &set, "with", &with, "settings",
+            &request->settings, "file", &request->file, "lines", &request->lines, "allow_spill",
+            &spill, "allow_faults", &faults, "seed", &request->seed, "calm_mm", &request->calm,
+            "stops", &request->stops) != 0)
+        return FAIL(error, STATUS_BAD_INPUT, "%s: %s. The manual's daemon page lists its members.",
+                    request->type->name, why.text);
+    request->permissions = (struct permissions){.spill = spill, .faults = faults};
+    request->calm /= 1000;
+    if (strcmp(request->type->name, "run") == 0 && !sources->profile && !request->settings)
+        return FAIL(error, STATUS_BAD_INPUT, "run: give a \"profile\", such as \"sweep\".");
+    return take_texts(set, "set", sources->set, &sources->set_count, error) &&
+           take_texts(with, "with", sources->with, &sources->with_count, error);
 }
 
 bool request_parse(struct request *request, const char *line, size_t length, struct error *error)
 {
     json_error_t why;
-    *request =
-        (struct request){.json = json_loadb(line, length, JSON_REJECT_DUPLICATES, &why), .seed = 1};
+    *request = (struct request){.seed = 1};
+    if (!is_small_enough(line, length, error))
+        return false;
+    request->json = json_loadb(line, length, JSON_REJECT_DUPLICATES, &why);
     if (!request->json)
         return FAIL(
             error, STATUS_BAD_INPUT,
             "column %d: %s. Send one JSON object a line, such as {\"command\": \"status\"}.",
             why.column, why.text);
-    if (!find_kind(request, error))
-        return false;
-    json_t *set = NULL, *with = NULL;
-    if (unpack(request, &set, &with, &why) != 0)
-        return FAIL(error, STATUS_BAD_INPUT, "%s: %s. The manual's socket page lists its members.",
-                    names[request->kind], why.text);
-    struct settings_sources *sources = &request->sources;
-    if (request->kind == REQUEST_RUN && !sources->profile && !request->settings)
-        return FAIL(error, STATUS_BAD_INPUT, "run: give a \"profile\", such as \"sweep\".");
-    return take_texts(set, "set", sources->set, &sources->set_count, error) &&
-           take_texts(with, "with", sources->with, &sources->with_count, error);
+    request->now = json_is_true(json_object_get(request->json, "now"));
+    return find_type(request, error) &&
+           (!request->type->members || (has_its_members(request, error) && unpack(request, error)));
 }
 
 void request_free(struct request *request)

@@ -6,27 +6,26 @@
 #include "settings/settings.h"
 #include "trial/rehearse.h"
 
-enum request_kind {
-    REQUEST_STATUS,
-    REQUEST_SETTINGS,
-    REQUEST_TRIALS,
-    REQUEST_RUN,
-    REQUEST_STOP,
-    REQUEST_ENABLE,
-    REQUEST_DISABLE,
-    REQUEST_RESET,
-    REQUEST_READY,
-    REQUEST_PARK,
-    REQUEST_GRIP,
-    REQUEST_RELEASE,
-    REQUEST_JOG,
-    REQUEST_GAINS,
-    REQUEST_KINDS
+struct daemon;
+struct request;
+
+/* Gives the reply, or NULL with the reason. It runs in its client's own thread, and may wait. */
+typedef json_t *handler(struct daemon *daemon, const struct request *request, struct error *error);
+
+struct request_type {
+    const char *name;
+    handler *handle;
+    bool is_job;         /* it may move the arm, so only one runs at a time */
+    const char *members; /* that it may have, with spaces between; NULL ignores all but "now" */
+    const char *needs;   /* the one that it must have, or NULL */
 };
+
+/* Ends with a row of no name. */
+extern const struct request_type request_types[];
 
 struct request {
     json_t *json; /* owns all the text below */
-    enum request_kind kind;
+    const struct request_type *type;
     int signals;                     /* status */
     int now;                         /* stop */
     int confirm;                     /* disable */
@@ -42,5 +41,3 @@ struct request {
 /* Free the request even if this fails. */
 bool request_parse(struct request *request, const char *line, size_t length, struct error *error);
 void request_free(struct request *request);
-
-const char *request_name(enum request_kind kind);

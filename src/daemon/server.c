@@ -53,7 +53,7 @@ static void *converse(void *context)
     if (error.status == STATUS_BAD_INPUT)
         channel_send(&client->channel, refusal(&error));
     int fd = client->channel.fd;
-    free(client->channel.bytes);
+    channel_free(&client->channel);
     atomic_store(&client->done, true);
     shutdown(fd, SHUT_RDWR); /* wakes the server */
     return NULL;

@@ -51,6 +51,7 @@ static void make(const struct servo_bus *bus, struct servo_unit *unit, int id)
     const struct settings *settings = bus->world->settings;
     const struct link *link = &settings->rig.robot.links[unit->joint % MAX_JOINTS];
     bool factory = bus->world->factory, gripper = unit->joint == GRIPPER;
+    double trim = settings->devices.arm.trim[unit->joint % MAX_JOINTS];
     uint8_t *registers = unit->registers;
     unit->zero = MIDDLE + (factory && unit->second ? MISALIGNMENT : 0);
     unit->mirrored = !gripper && settings->devices.arm.reversed[unit->joint] != unit->second;
@@ -65,8 +66,8 @@ static void make(const struct servo_bus *bus, struct servo_unit *unit, int id)
     registers[DXL_SHADOW_ID] =
         unit->second ? (uint8_t)settings->devices.arm.ids[unit->joint] : NO_SHADOW;
     unit_put(unit, DXL_PWM_LIMIT, 2, DXL_FULL_PWM);
-    unit_put(unit, DXL_MIN_POSITION, 4, limit(gripper ? -M_PI : link->lower, -2));
-    unit_put(unit, DXL_MAX_POSITION, 4, limit(gripper ? M_PI : link->upper, 2));
+    unit_put(unit, DXL_MIN_POSITION, 4, limit(gripper ? -M_PI : link->lower - trim, -2));
+    unit_put(unit, DXL_MAX_POSITION, 4, limit(gripper ? M_PI : link->upper - trim, 2));
 }
 
 static void power_on(const struct servo_bus *bus, struct servo_unit *unit, bool hold, double goal)

@@ -101,7 +101,8 @@ static bool start_devices(struct emulator *emulator, struct error *error)
         return false;
     if (count == 0 || places[0].driver->device != DEVICE_ARM)
         return FAIL(error, STATUS_BAD_INPUT,
-                    "The rig \"%s\" has no arm.driver to emulate. Use so101, wx250 or modbus-arm.",
+                    "The rig \"%s\" has no arm.driver to emulate. Use so101, wx250, vx300s or "
+                    "modbus-arm.",
                     settings->rig.name);
     world_open(emulator);
     for (int i = 0; i < count; i++)

@@ -40,21 +40,29 @@ static int rig_gain(const struct servo_bus *bus)
     return gain ? gain : FACTORY_GAIN;
 }
 
-/* As LeRobot leaves it: held near the middle, then swept. A joint that turns far is not swept. */
-static void calibrate(const struct servo_bus *bus, struct servo_unit *unit, int id)
+/* As LeRobot finds it: held near the middle, then swept. A joint that turns far is not swept. */
+static struct servo_calibration made_up_calibration(const struct settings *settings, int joint,
+                                                    int id)
 {
-    const struct settings *settings = bus->world->settings;
     const struct gripper_settings *gripper = &settings->devices.arm.gripper;
-    const struct link *link = &settings->rig.robot.links[unit->joint % MAX_JOINTS];
-    double reach = unit->joint == GRIPPER ? greater(fabs(gripper->open), fabs(gripper->closed))
-                                          : greater(-link->lower, link->upper);
+    const struct link *link = &settings->rig.robot.links[joint % MAX_JOINTS];
+    double reach = joint == GRIPPER ? greater(fabs(gripper->open), fabs(gripper->closed))
+                                    : greater(-link->lower, link->upper);
     int half = (int)ceil(reach / TICK) + 8, centre = 2025 + 9 * (id % 8);
     int offset = -1470 + 587 * (id % 6);
-    bool swept = reach < 150 * DEGREE;
-    unit->zero = (swept ? centre : LAST / 2.0) + offset;
-    put_signed(unit, STS_OFFSET, STS_SIGN_OFFSET, offset);
-    unit_put(unit, STS_MIN_POSITION, 2, swept ? centre - half : 0);
-    unit_put(unit, STS_MAX_POSITION, 2, swept ? centre + half : LAST);
+    return reach < 150 * DEGREE ? (struct servo_calibration){offset, centre - half, centre + half}
+                                : (struct servo_calibration){offset, 0, LAST};
+}
+
+static void calibrate(const struct servo_bus *bus, struct servo_unit *unit, int id)
+{
+    struct servo_calibration calibration = bus->calibrations[unit->joint];
+    if (!calibration.high)
+        calibration = made_up_calibration(bus->world->settings, unit->joint, id);
+    unit->zero = (calibration.low + calibration.high) / 2.0 + calibration.offset;
+    put_signed(unit, STS_OFFSET, STS_SIGN_OFFSET, calibration.offset);
+    unit_put(unit, STS_MIN_POSITION, 2, calibration.low);
+    unit_put(unit, STS_MAX_POSITION, 2, calibration.high);
 }
 
 static void make(const struct servo_bus *bus, struct servo_unit *unit, int id)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "devices/feetech/lerobot.h"
 #include "emulator/provocation.h"
 
 static const double boot_time = 0.15;      /* s */
@@ -155,6 +156,10 @@ struct servo_bus *servo_bus_start(const struct unit_model *model, struct emulato
     }
     struct servo_bus *bus = allocated(calloc(1, sizeof *bus));
     *bus = (struct servo_bus){.model = model, .world = world};
+    if (!lerobot_read(arm, &world->settings->rig.robot, bus->calibrations, error)) {
+        free(bus);
+        return NULL;
+    }
     bus->jaws.angle = world->parked ? arm->gripper.open : cup_angle(&arm->gripper);
     bus->jaws.time = world->now;
     bus->jaws.cup = true;

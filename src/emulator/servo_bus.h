@@ -65,6 +65,7 @@ struct servo_bus {
     double last_byte; /* s */
     int count;
     struct servo_unit units[CHAIN_MAX];
+    struct servo_calibration calibrations[GRIPPER + 1]; /* from arm.calibration; else all 0 */
     struct {
         double angle, time; /* rad, s */
         bool cup, holding;  /* one stands between the jaws; they are closed on it */

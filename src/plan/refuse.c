@@ -2,11 +2,8 @@
 
 #include <stdio.h>
 
+#include "model/capacity.h"
 #include "plan/check.h"
-
-/* Of the stall torque. Past it, a servo that is 15 % weak cannot lift a cup that is a little heavy.
- */
-#define HOLDING_SHARE 0.8
 
 bool refuse_if_cancelled(struct planner *planner)
 {
@@ -85,9 +82,11 @@ static struct phrase fault_of_pose(const struct task *task, const double angle[M
     else if (TORQUE_SHARE * usage.of[LIMIT_TORQUE] > HOLDING_SHARE)
         snprintf(phrase.text, sizeof phrase.text,
                  "takes %.0f %% of %s's stall torque just to hold the cup, and above %.0f %% a "
-                 "weak servo gives way. Bring it nearer the base, or carry less",
+                 "weak servo gives way. On %.1f V it can hold %.0f g there. Bring it nearer the "
+                 "base, or carry less",
                  ceil(100 * TORQUE_SHARE * usage.of[LIMIT_TORQUE]),
-                 rig->robot.links[usage.part[LIMIT_TORQUE]].name, 100 * HOLDING_SHARE);
+                 rig->robot.links[usage.part[LIMIT_TORQUE]].name, 100 * HOLDING_SHARE,
+                 rig->robot.servos[0].voltage, floor(1e3 * robot_capacity(&rig->robot, angle)));
     return phrase;
 }
 

@@ -15,7 +15,7 @@
 
 static struct {
     struct daemon *daemon;
-    struct doorway doorway;
+    struct listener listener;
     int ending;
     pthread_t thread;
     atomic_bool disk_stalls;
@@ -31,7 +31,7 @@ int fdatasync(int fildes)
 
 static void *serve_rig(void *context)
 {
-    return serve(rig.daemon, rig.doorway.fd, rig.ending) ? context : NULL;
+    return serve(rig.daemon, rig.listener.fd, rig.ending) ? context : NULL;
 }
 
 static int open_rig(void **state)
@@ -42,8 +42,8 @@ static int open_rig(void **state)
     struct settings_sources sources = {.rig = "ideal", .set = {"rate=100"}, .set_count = 1};
     rig.daemon = daemon_open(
         &(struct daemon_request){&sources, CHOOSE_SIM, 1, scratch_path("trials"), NULL}, &error);
-    assert_succeeds(rig.daemon && doorway_open(&rig.doorway, NULL, NULL, &error) &&
-                        doorway_start(&rig.doorway, &error),
+    assert_succeeds(rig.daemon && listener_open(&rig.listener, NULL, NULL, &error) &&
+                        listener_listen(&rig.listener, &error),
                     error);
     rig.ending = eventfd(0, 0);
     return pthread_create(&rig.thread, NULL, serve_rig, &rig);
@@ -58,7 +58,7 @@ static int close_rig(void **state)
     pthread_join(rig.thread, &served);
     assert_non_null(served);
     daemon_close(rig.daemon);
-    doorway_close(&rig.doorway);
+    listener_close(&rig.listener);
     return close(rig.ending);
 }
 

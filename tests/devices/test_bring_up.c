@@ -53,6 +53,18 @@ static void probe_changes_nothing_and_replaces_no_file(void **state)
                     "already");
 }
 
+static void probe_does_not_choose_between_two_arms(void **state)
+{
+    struct virtual_rig *follower = *state = virtual_rig_start("so101", RIG_NO_IMU, NULL);
+    struct virtual_rig *leader = virtual_rig_start("so101", RIG_NO_IMU | RIG_PARKED, NULL);
+    struct ran ran = shell("spillrig probe %s/arm %s/arm --out $SCRATCH/two.yaml",
+                           leader->directory, follower->directory);
+    virtual_rig_stop(leader);
+    assert_int_equal(ran.status, STATUS_BAD_INPUT);
+    assert_contains(ran.err, "each have an arm");
+    assert_int_not_equal(shell("test -e $SCRATCH/two.yaml").status, 0);
+}
+
 static void probe_of_no_serial_port_is_a_rig_fault(void **state)
 {
     (void)state;
@@ -102,6 +114,7 @@ int main(void)
         RIG_TEST(setup_shows_its_changes_and_makes_none_unasked),
         RIG_TEST(setup_does_not_drop_an_arm_that_holds),
         RIG_TEST(probe_changes_nothing_and_replaces_no_file),
+        RIG_TEST(probe_does_not_choose_between_two_arms),
         RIG_TEST(probe_of_no_serial_port_is_a_rig_fault),
         RIG_TEST(libserialport_opens_and_configures_a_usb_port),
         RIG_TEST(the_emulator_tidies_up_and_harms_no_file),

@@ -48,7 +48,8 @@ static bool open_plant(struct loop *loop)
     close_plant(loop);
     loop->goals = (struct goals){0};
     const struct settings *settings = &loop->rig->settings;
-    loop->plant = hardware_open(&settings->rig, &settings->devices, &loop->notes, &loop->error);
+    loop->plant = hardware_open(&settings->rig, &settings->devices, &(struct arm_facts){0},
+                                &loop->notes, &loop->error);
     return loop->plant;
 }
 

@@ -19,7 +19,8 @@ struct bench {
 
 static void start(struct bench *b, const char *rig, unsigned flags)
 {
-    b->rig = virtual_rig_start(rig, flags, (const char *[]){"imu.modbus.timeout=0.1", NULL});
+    b->rig = virtual_rig_start(rig, flags | RIG_VIRTUAL_CLOCK,
+                               (const char *[]){"imu.modbus.timeout=0.1", NULL});
     struct bus_place places[RIG_BUSES_MAX];
     const struct settings *settings = &b->rig->settings;
     int count = drivers_place(&settings->rig, &settings->devices, places, &b->error);
@@ -246,7 +247,7 @@ static void probes_name_the_drives_and_pass_over_other_devices(void **state)
 {
     (void)state;
     const char *set[] = {"arm.modbus.map=mks-servo42d", NULL};
-    struct virtual_rig *rig = virtual_rig_start("modbus-arm", RIG_FACTORY, set);
+    struct virtual_rig *rig = virtual_rig_start("modbus-arm", RIG_FACTORY | RIG_VIRTUAL_CLOCK, set);
     struct finding finding =
         probe(&modbus_arm_driver, rig->settings.devices.arm.modbus.ports[2], true);
     assert_contains(finding.seen.text, "unit 3 at 38400 baud, with Modbus off");

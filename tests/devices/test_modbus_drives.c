@@ -26,7 +26,8 @@ static void start(struct line *line, const char *map, bool tcp, unsigned flags)
                          tcp ? "arm.port=tcp://127.0.0.1:0" : NULL,
                          "arm.modbus.ports=shared",
                          NULL};
-    *line = (struct line){.rig = virtual_rig_start("modbus-arm", flags | RIG_NO_IMU, set)};
+    *line = (struct line){
+        .rig = virtual_rig_start("modbus-arm", flags | RIG_NO_IMU | RIG_VIRTUAL_CLOCK, set)};
     struct bus_place places[RIG_BUSES_MAX];
     const struct settings *settings = &line->rig->settings;
     assert_int_equal(drivers_place(&settings->rig, &settings->devices, places, &line->error),

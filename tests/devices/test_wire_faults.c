@@ -7,8 +7,8 @@ static void every_rig_carries_its_cup(void **state)
     (void)state;
     static const char *const rigs[] = {"so101", "wx250", "modbus-arm"};
     for (size_t i = 0; i < COUNT_OF(rigs); i++) {
-        struct wire_outcome outcome =
-            wire_trial_run(&(struct wire_trial){.sources = {rigs[i], "across"}, .seed = 1});
+        struct wire_outcome outcome = wire_trial_run(
+            &(struct wire_trial){.sources = {.rig = rigs[i], .profile = "across"}, .seed = 1});
         assert_string_equal(outcome.reason, "");
         assert_string_equal(outcome.verdict, "pass");
         assert_between(outcome.true_wave, 1e-4, outcome.freeboard);
@@ -18,7 +18,7 @@ static void every_rig_carries_its_cup(void **state)
 static void a_trial_repeats_exactly(void **state)
 {
     (void)state;
-    struct wire_trial trial = {.sources = {"so101", "across"}, 2, .cues = {{0.7, "stall 0.02"}}};
+    struct wire_trial trial = {.sources = {.profile = "across"}, 2, .cues = {{0.7, "stall 0.02"}}};
     double first = wire_trial_run(&trial).true_wave;
     assert_near(wire_trial_run(&trial).true_wave, first, 0);
 }
@@ -43,7 +43,7 @@ static void each_kind_of_fault_is_felt(void **state)
         {INJECT_BROWNOUT, .amount = 0.9},
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
-        struct wire_trial trial = {.sources = {"so101", "across"}, .seed = 1};
+        struct wire_trial trial = {.sources = {.profile = "across"}, .seed = 1};
         struct injection fault = faults[i];
         fault.at = 0.5;
         fault.duration = INFINITY;

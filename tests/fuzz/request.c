@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (request_parse(&request, (const char *)data, size, &error)) {
         struct step body = {0}, steps[2] = {{.body = &body, .body_count = 1}};
         step_lines_restore(&(struct profile){.steps = steps, .step_count = 2}, request.lines);
-        if (request.kind >= REQUEST_KINDS || request.sources.set_count > OVERRIDES_MAX ||
+        if (!request.type->name || request.sources.set_count > OVERRIDES_MAX ||
             !isfinite(request.by.x + 0 * request.calm))
             abort();
     } else {

@@ -11,20 +11,25 @@
 
 #define LOOK_AGAIN 0.01 /* s */
 
-struct wire_rig *wire_rig_start(const struct settings_sources *sources, unsigned flags,
-                                uint64_t seed)
+struct wire_rig *wire_rig_attach(struct virtual_rig *emulated, const char *file, unsigned flags)
 {
+    const struct settings_sources own = {
+        .rig = file, .set = {"safety.arms=1"}, .set_count = !(flags & RIG_FULL_REHEARSAL)};
     struct wire_rig *rig = allocated(calloc(1, sizeof *rig));
-    rig->emulated = virtual_rig_open(sources, flags | RIG_VIRTUAL_CLOCK, seed);
-    const struct settings_sources own = {.rig = rig->emulated->file,
-                                         .set = {"safety.arms=1"},
-                                         .set_count = !(flags & RIG_FULL_REHEARSAL)};
+    rig->emulated = emulated;
     rig->daemon = daemon_open(&(struct daemon_request){.sources = &own,
                                                        .plant = CHOOSE_HARDWARE,
-                                                       .trials = rig->emulated->directory},
+                                                       .trials = emulated->directory},
                               &rig->error);
     assert_succeeds(rig->daemon, rig->error);
     return rig;
+}
+
+struct wire_rig *wire_rig_start(const struct settings_sources *sources, unsigned flags,
+                                uint64_t seed)
+{
+    struct virtual_rig *emulated = virtual_rig_open(sources, flags | RIG_VIRTUAL_CLOCK, seed);
+    return wire_rig_attach(emulated, emulated->file, flags);
 }
 
 void wire_rig_stop(struct wire_rig *rig)
@@ -126,7 +131,10 @@ static void *prompt(void *context)
     const char *line = prompter->cue->line;
     struct wire_rig *rig = prompter->rig;
     const struct runner *runner = &rig->daemon->loop.runner;
-    for (double due = NAN; !(clock_now() >= due); due = runner->steps_began + prompter->cue->at) {
+    for (;;) {
+        double due = runner->steps_began + prompter->cue->at; /* NaN until they begin */
+        if (clock_now() >= due)
+            break;
         if (*prompter->over)
             return NULL;
         clock_sleep_until(fmin(due, clock_now() + LOOK_AGAIN));

@@ -27,6 +27,9 @@ struct wire_rig {
 /* The emulator gets all of `sources`, and so the profile's cup. The daemon gets its rig file. */
 struct wire_rig *wire_rig_start(const struct settings_sources *sources, unsigned flags,
                                 uint64_t seed);
+
+/* A daemon with any rig file, on an emulator with RIG_VIRTUAL_CLOCK. Stopping it stops both. */
+struct wire_rig *wire_rig_attach(struct virtual_rig *emulated, const char *file, unsigned flags);
 void wire_rig_stop(struct wire_rig *rig);
 
 /* A command such as "ready", or a whole JSON request. NULL if refused; else release the reply. */

@@ -164,8 +164,8 @@ static void print(struct bench *bench, const struct settings *settings, double s
 static bool measure(struct bench *bench, const struct settings *settings, pthread_t emulator,
                     double seconds, struct error *error)
 {
-    struct plant *plant =
-        hardware_open(&settings->rig, &settings->devices, &(struct notes){0}, error);
+    struct plant *plant = hardware_open(&settings->rig, &settings->devices, &(struct arm_facts){0},
+                                        &(struct notes){0}, error);
     if (!plant)
         return false;
     if (pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param){TICK_PRIORITY}))
