@@ -1,12 +1,14 @@
 /* spillrig sim: one trial on the simulated plant. */
 #include <stdlib.h>
 
+#include "api/plugin.h"
 #include "cli/cli.h"
 #include "cli/progress.h"
 #include "trial/prepare.h"
 #include "trial/simulate.h"
 
-static const char *out;
+static const char *out, *controller_path;
+static struct outside_controller *controller;
 
 static json_t *trial(const struct cli_options *options, struct error *error)
 {
@@ -20,6 +22,7 @@ static json_t *trial(const struct cli_options *options, struct error *error)
     struct simulation simulation = {.settings = &settings,
                                     .plan = plan,
                                     .seed = options->seed,
+                                    .controller = controller,
                                     .path = out,
                                     .directory = out ? NULL : options->trials};
     bool ran = plan && simulate(&simulation, &outcome, error);
@@ -30,7 +33,11 @@ static json_t *trial(const struct cli_options *options, struct error *error)
 
 static bool run(struct cli_options *options, struct error *error)
 {
-    return cli_run_trial(options, trial, error);
+    if (controller_path && !(controller = plugin_open(controller_path, error)))
+        return false;
+    const bool ran = cli_run_trial(options, trial, error);
+    plugin_close(controller);
+    return ran;
 }
 
 const struct cli_command sim_command = {
@@ -42,6 +49,8 @@ const struct cli_command sim_command = {
     .common = CLI_JSON | CLI_RIG | CLI_OVERRIDES | CLI_TRIALS | CLI_SEED | CLI_JUNIT,
     .options =
         CLI_OPTIONS({"out", "F.ulg", "The log's file, in place of a new one in the trials folder",
-                     .text = &out}),
+                     .text = &out},
+                    {"controller", "F.so", "Your own controller gives the joints' goals",
+                     .text = &controller_path}),
     .run = run,
 };

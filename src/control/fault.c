@@ -72,7 +72,9 @@ static const struct wording wordings[FAULT_CAUSES] = {
     [FAULT_SHOCK] = {"shock", "The cup felt a jolt of", GRAVITY, " g", holding,
                      "Look for what it hit, or check the IMU"},
     [FAULT_CONTROLLER] = {"controller", "got no usable goal from the controller", 0, "", holding,
-                          "Keep its goals finite, in range, on time and without leaps"},
+                          "Keep its goals finite, in range and within the joint's speed limit"},
+    [FAULT_OVERRUN] = {"controller_overrun", "The controller's tick took over half a period", 0, "",
+                       holding, "Move its slow work out of the tick, or lower the rate"},
 };
 
 const char *fault_name(size_t cause)

@@ -35,6 +35,7 @@ enum fault_cause {
     FAULT_JOINT_LEAP,
     FAULT_SHOCK,
     FAULT_CONTROLLER,
+    FAULT_OVERRUN,
     FAULT_CAUSES
 };
 

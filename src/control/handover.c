@@ -1,5 +1,7 @@
 #include "control/handover.h"
 
+#include <string.h>
+
 #define FADE_TIME 1.0           /* several periods of the liquid, so that it does not notice, s */
 #define STEP_MOST (10 * DEGREE) /* beyond the speed limit: room to cross a gear's play, or sag */
 
@@ -46,18 +48,30 @@ void handover_fade(struct handover *handover, const struct robot *robot, double 
     }
 }
 
+void handover_clip(const struct handover *handover, const struct robot *robot, double *outside)
+{
+    for (int j = 0; j < robot->joint_count; j++) {
+        const double own = handover->own[j], paced = own + handover->paced[j];
+        if (!isnan(outside[j]))
+            outside[j] = within_range(&robot->links[j], own,
+                                      clamp(outside[j], paced - STEP_MOST, paced + STEP_MOST));
+    }
+}
+
 int handover_take(struct handover *handover, const struct robot *robot, double dt,
                   const double outside[MAX_JOINTS])
 {
-    for (int j = 0; j < robot->joint_count; j++) {
-        const double own = handover->own[j];
-        const double step = outside[j] - own - share_left(handover) * handover->offset[j];
-        if (outside[j] != within_range(&robot->links[j], own, outside[j]) ||
-            fabs(step) > STEP_MOST + robot->limits.speed[j] * dt)
-            return j;
-    }
+    double accepted[MAX_JOINTS];
+    memcpy(accepted, outside, (size_t)robot->joint_count * sizeof *outside);
+    handover_clip(handover, robot, accepted);
     for (int j = 0; j < robot->joint_count; j++)
+        if (accepted[j] != outside[j])
+            return j;
+    for (int j = 0; j < robot->joint_count; j++) {
+        const double most = robot->limits.speed[j] * dt;
         handover->offset[j] = outside[j] - handover->own[j];
+        handover->paced[j] += clamp(handover->offset[j] - handover->paced[j], -most, most);
+    }
     handover->left = 1;
     return -1;
 }

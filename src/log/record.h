@@ -13,6 +13,12 @@ enum trial_phase {
     PHASE_SETTLE,   /* the second after, in which the residual wave is taken */
 };
 
+/* Which controller of a user's gave the goals. Empty for the built-in one. */
+struct controller_label {
+    char name[NAME_SIZE];
+    char checksum[24]; /* of its file, if it has one */
+};
+
 struct record {
     double now;  /* as given to the tick, s */
     double time; /* since the profile's steps began, s; 0 before that */

@@ -74,6 +74,8 @@ static void tick(struct player *player, struct replay *replay, double time)
     for (int i = 0; i < record->command_count; i++)
         control_command(&player->control, &record->commands[i]);
     struct goals goals = control_tick(&player->control, &record->sensors, record->now);
+    if (record->control.steered) /* the goals of a user's controller are inputs too */
+        control_steer(&player->control, record->control.outside, &goals);
     replay->ticks++;
     replay->complete = record->last;
     compare_goals(replay, &goals, record, time);

@@ -77,6 +77,8 @@ static const struct field tick_fields[] = {
     BUS("arm", DEVICE_ARM),
     BUS("imu", DEVICE_IMU),
     TICK("grip", sensors.grip),
+    TICK("steered", control.steered),
+    EACH_JOINT(JOINT_FIELD, "_outside_rad", struct record, control.outside, ),
     TICK("torque", goals.torque),
     TICK("jaws", goals.jaws),
     JOINT_STATE("_goal", struct record, goals.joints),

@@ -12,6 +12,7 @@ struct recorder_request {
     const struct settings *settings; /* must last until recorder_finish() */
     enum plant_kind plant;
     uint64_t seed;
+    struct controller_label controller;
     const char *path;      /* the log's file, which must not exist */
     const char *directory; /* or where to make one under a new id */
     bool offline;          /* nothing real is lost in a power cut, so never wait for the disk */

@@ -141,11 +141,14 @@ void runner_tick(struct runner *runner, double now, struct record *record)
 
 static void steer(struct runner *runner, const double *outside, struct record *record)
 {
-    const struct outside_controller *controller = &runner->trial.controller;
+    const struct outside_controller *controller = runner->trial.controller;
     double goals[MAX_JOINTS];
     if (!outside) {
         memcpy(goals, record->goals.joints.angle, sizeof goals);
-        controller->tick(controller->context, record, goals);
+        if (!controller->tick(runner->trial.controller_state, record, goals)) {
+            runner_command(runner, &(struct command){COMMAND_FAULT, .cause = FAULT_OVERRUN});
+            return;
+        }
     }
     control_steer(&runner->control, outside ? outside : goals, &record->goals);
     record->control = runner->control.telemetry;
@@ -154,8 +157,7 @@ static void steer(struct runner *runner, const double *outside, struct record *r
 
 void runner_send(struct runner *runner, const double *outside, struct record *record)
 {
-    if ((outside || runner->trial.controller.tick) && runner->phase >= PHASE_MOTION &&
-        !runner->stopped)
+    if ((outside || runner->trial.controller) && runner->phase >= PHASE_MOTION && !runner->stopped)
         steer(runner, outside, record);
     injector_write(&runner->injector, runner->plant, record->now, &record->goals);
     record->last =

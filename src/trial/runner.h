@@ -6,9 +6,13 @@
 
 /* A user's controller. It gives the joints' goals from the steps' start until a stop or the end. */
 struct outside_controller {
-    /* `goals` comes with the built-in controller's, rad. One that is not a number is a fault. */
-    void (*tick)(void *context, const struct record *record, double goals[MAX_JOINTS]);
-    void *context;
+    struct controller_label label;
+    /* Gives its state for one trial, or NULL. Not for the control thread, and nor is `end`. */
+    void *(*begin)(const struct outside_controller *self, const struct rig *rig, bool real_time,
+                   struct error *error);
+    /* `goals` comes with the built-in controller's, rad. False if it overran. */
+    bool (*tick)(void *state, const struct record *record, double goals[MAX_JOINTS]);
+    void (*end)(void *state);
 };
 
 /* What it points to must last until the trial's last record has been logged. */
@@ -19,7 +23,8 @@ struct runner_trial {
     uint64_t seed;                       /* of those faults */
     bool may_spill;                      /* the guard on spill risk lets the plan go on */
     double calm; /* at the start, wait a while for the estimated wave to fall below this, m */
-    struct outside_controller controller; /* optional */
+    const struct outside_controller *controller; /* or NULL */
+    void *controller_state;
 };
 
 struct runner {

@@ -6,6 +6,7 @@ struct sim_trial {
     struct simulation simulation;
     struct plant *plant;
     struct recorder *recorder;
+    void *controller_state;
     struct runner runner;
     struct record record;
     long ticks;
@@ -57,20 +58,35 @@ static bool enable(struct sim_trial *trial, struct error *error)
 static bool open_recorder(struct sim_trial *trial, struct error *error)
 {
     const struct simulation *simulation = &trial->simulation;
-    const struct recorder_request request = {.settings = simulation->settings,
-                                             .plant = PLANT_SIM,
-                                             .seed = simulation->seed,
-                                             .path = simulation->path,
-                                             .directory = simulation->directory,
-                                             .offline = true};
+    struct recorder_request request = {.settings = simulation->settings,
+                                       .plant = PLANT_SIM,
+                                       .seed = simulation->seed,
+                                       .path = simulation->path,
+                                       .directory = simulation->directory,
+                                       .offline = true};
+    if (simulation->controller)
+        request.controller = simulation->controller->label;
+    else if (simulation->stepper)
+        snprintf(request.controller.name, NAME_SIZE, "%s", simulation->stepper);
     trial->recorder = recorder_open(&request, error);
     if (trial->recorder)
         recorder_start(trial->recorder, &trial->runner.control);
     return trial->recorder != NULL;
 }
 
+static bool begin_controller(struct sim_trial *trial, struct error *error)
+{
+    const struct outside_controller *controller = trial->simulation.controller;
+    if (controller)
+        trial->controller_state =
+            controller->begin(controller, &trial->simulation.settings->rig, false, error);
+    return !controller || trial->controller_state;
+}
+
 static void discard(struct sim_trial *trial)
 {
+    if (trial->controller_state)
+        trial->simulation.controller->end(trial->controller_state);
     trial->plant->ops->close(trial->plant);
     free(trial);
 }
@@ -80,7 +96,7 @@ struct sim_trial *sim_trial_begin(const struct simulation *simulation, struct er
     struct sim_trial *trial = allocated(calloc(1, sizeof *trial));
     trial->simulation = *simulation;
     open_plant(trial);
-    if (!enable(trial, error) || !open_recorder(trial, error)) {
+    if (!enable(trial, error) || !begin_controller(trial, error) || !open_recorder(trial, error)) {
         discard(trial);
         return NULL;
     }
@@ -91,7 +107,8 @@ struct sim_trial *sim_trial_begin(const struct simulation *simulation, struct er
                                         .seed = simulation->seed,
                                         .may_spill = !simulation->guard_spill && faults->count == 0,
                                         .calm = INFINITY,
-                                        .controller = simulation->controller});
+                                        .controller = simulation->controller,
+                                        .controller_state = trial->controller_state});
     tick(trial);
     while (trial->record.phase == PHASE_APPROACH)
         sim_trial_step(trial, NULL);
@@ -117,6 +134,12 @@ bool sim_trial_step(struct sim_trial *trial, const double *goals)
     if (!trial->over)
         tick(trial);
     return !trial->over;
+}
+
+void sim_trial_clip(const struct sim_trial *trial, double *goals)
+{
+    const struct control *control = &trial->runner.control;
+    handover_clip(&control->handover, &control->setup.rig.robot, goals);
 }
 
 void sim_trial_finish(struct sim_trial *trial, struct outcome *outcome)

@@ -18,7 +18,8 @@ struct simulation {
     void *context;
     /* As on a real rig. Else a move that is too fast runs to its end, unless it has faults. */
     bool guard_spill;
-    struct outside_controller controller; /* optional */
+    const struct outside_controller *controller; /* optional */
+    const char *stepper; /* optional: the name of whatever gives sim_trial_step() its goals */
 };
 
 /* The whole trial. False only if it could not begin. */
@@ -41,6 +42,9 @@ const struct record *sim_trial_tick(const struct sim_trial *trial);
  * the next tick. False if that was the last.
  */
 bool sim_trial_step(struct sim_trial *trial, const double *goals);
+
+/* Moves each of `goals` to the nearest that the present tick would accept. */
+void sim_trial_clip(const struct sim_trial *trial, double *goals);
 
 /* Judges the trial, ends its log and frees it. One that had ticks left is aborted. */
 void sim_trial_finish(struct sim_trial *trial, struct outcome *outcome);

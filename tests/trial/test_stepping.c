@@ -20,10 +20,24 @@ static struct outcome outcome_of(const struct simulation *simulation)
     return outcome;
 }
 
-static void follow_reference(void *context, const struct record *record, double goals[MAX_JOINTS])
+static void *begin_nothing(const struct outside_controller *self, const struct rig *rig,
+                           bool real_time, struct error *error)
+{
+    (void)self, (void)rig, (void)real_time, (void)error;
+    static int state;
+    return &state;
+}
+
+static void end_nothing(void *state)
+{
+    (void)state;
+}
+
+static bool follow_reference(void *context, const struct record *record, double goals[MAX_JOINTS])
 {
     (void)context;
     memcpy(goals, record->control.want.angle, sizeof record->control.want.angle);
+    return true;
 }
 
 static void stepped_goals_and_a_controller_give_the_same_trial(void **state)
@@ -41,7 +55,8 @@ static void stepped_goals_and_a_controller_give_the_same_trial(void **state)
     struct outcome stepped;
     sim_trial_finish(trial, &stepped);
 
-    simulation.controller.tick = follow_reference;
+    simulation.controller = &(struct outside_controller){
+        .begin = begin_nothing, .tick = follow_reference, .end = end_nothing};
     assert_true(outcome_of(&simulation).figures.peak_wave == stepped.figures.peak_wave);
     assert_above(stepped.figures.end_error, 2 * own.figures.end_error); /* the arm sags */
 }
@@ -53,25 +68,43 @@ static void check_goals(void *context, struct runner *runner, const struct recor
         robot_outside_range(&runner->control.setup.rig.robot, record->goals.joints.angle), -1);
 }
 
-static void spoil_goal(void *context, const struct record *record, double goals[MAX_JOINTS])
-{
-    if (record->time > 0.6)
-        goals[1] += *(const double *)context;
-}
+static struct {
+    double by;      /* rad */
+    double growing; /* rad/s */
+} spoiler;
 
-static void a_goal_that_is_no_number_out_of_range_or_a_leap_brakes_the_arm(void **state)
+static bool spoil_goal(void *state, const struct record *record, double goals[MAX_JOINTS])
 {
     (void)state;
-    double spoilers[] = {NAN, INFINITY, 4, 20 * DEGREE};
+    if (record->time > 0.6)
+        goals[1] += spoiler.by + spoiler.growing * (record->time - 0.6);
+    return true;
+}
+
+static struct outcome spoiled(double by, double growing)
+{
+    spoiler.by = by;
+    spoiler.growing = growing;
     struct simulation simulation = across();
     simulation.watch = check_goals;
-    for (size_t i = 0; i < COUNT_OF(spoilers); i++) {
-        simulation.controller = (struct outside_controller){spoil_goal, &spoilers[i]};
-        const struct outcome outcome = outcome_of(&simulation);
+    simulation.controller = &(struct outside_controller){
+        .begin = begin_nothing, .tick = spoil_goal, .end = end_nothing};
+    return outcome_of(&simulation);
+}
+
+static void a_goal_that_is_no_number_out_of_range_or_too_fast_brakes_the_arm(void **state)
+{
+    (void)state;
+    const double leaps[] = {NAN, INFINITY, 4, 20 * DEGREE};
+    for (size_t i = 0; i < COUNT_OF(leaps); i++) {
+        const struct outcome outcome = spoiled(leaps[i], 0);
         assert_int_equal(outcome.fault, FAULT_CONTROLLER);
         assert_between(outcome.fault_time, 0.6, 0.611);
         assert_false(outcome.spilled);
     }
+    const struct outcome ramp = spoiled(0, -20); /* under 6 deg a tick, but nine times the limit */
+    assert_int_equal(ramp.fault, FAULT_CONTROLLER);
+    assert_between(ramp.fault_time, 0.6, 0.62);
 }
 
 static bool keep_wave(void *context, int member, const struct outcome *outcome,
@@ -98,7 +131,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stepped_goals_and_a_controller_give_the_same_trial),
-        cmocka_unit_test(a_goal_that_is_no_number_out_of_range_or_a_leap_brakes_the_arm),
+        cmocka_unit_test(a_goal_that_is_no_number_out_of_range_or_too_fast_brakes_the_arm),
         cmocka_unit_test(each_member_of_an_ensemble_is_the_trial_of_its_seed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
