@@ -4,46 +4,32 @@
 
 #include "base/clock.h"
 #include "cli/cli.h"
+#include "cli/plan_export.h"
 #include "cli/plan_report.h"
 #include "cli/progress.h"
-#include "log/output.h"
 #include "plan/strategy.h"
 #include "trial/prepare.h"
 
-#define CSV_RATE 1000.0 /* Hz */
+enum { CSV_RATE = 1000, ROS_RATE = 100 }; /* Hz */
 
 static struct {
-    const char *csv;
+    const char *csv, *poses, *ros;
+    long rate;
     bool all;
 } given;
-
-static void write_rows(FILE *out, const struct plan *plan, const struct rig *rig)
-{
-    const struct plan_summary summary = plan_summary(plan);
-    const long last = lround(ceil((summary.last_motion - summary.first_motion) * CSV_RATE - 1e-6));
-    struct plan_cursor cursor;
-    plan_cursor_begin(&cursor, plan);
-    fputs("t,q1,q2,q3,q4,q5\n", out);
-    for (long row = 0; row <= last && !ferror(out); row++) {
-        const double time = (double)row / CSV_RATE, *q = cursor.joints.angle;
-        plan_cursor_advance(&cursor, plan, rig, summary.first_motion + time - cursor.time);
-        fprintf(out, "%.3f,%.17g,%.17g,%.17g,%.17g,%.17g\n", time, q[0], q[1], q[2], q[3], q[4]);
-    }
-}
 
 static bool is_standard_output(const char *path)
 {
     return path && strcmp(path, "-") == 0;
 }
 
-static bool write_csv(const char *path, const struct plan *plan, const struct rig *rig,
-                      struct error *error)
+static bool write_files(const struct plan *plan, const struct rig *rig, struct error *error)
 {
-    FILE *out = output_open(path, error);
-    if (!out)
-        return false;
-    write_rows(out, plan, rig);
-    return output_close(out, path, error);
+    const struct plan_export rows = {plan, rig, (double)(given.rate ? given.rate : CSV_RATE)};
+    const struct plan_export points = {plan, rig, (double)(given.rate ? given.rate : ROS_RATE)};
+    return (!given.csv || plan_export_angles(rows, given.csv, error)) &&
+           (!given.poses || plan_export_poses(rows, given.poses, error)) &&
+           (!given.ros || plan_export_ros(points, given.ros, error));
 }
 
 /* The caller frees the plan. */
@@ -69,14 +55,14 @@ static struct plan *make_report(struct plan_report *report, const struct setting
 }
 
 static bool plan_one(const struct settings *settings, const struct cli_options *options,
-                     const char *csv, struct error *error)
+                     struct error *error)
 {
     struct plan_report report;
     struct plan *plan = make_report(&report, settings, options, error);
-    bool done = report.plan && (!csv || write_csv(csv, plan, &settings->rig, error));
+    bool done = report.plan && write_files(plan, &settings->rig, error);
     if (done && options->json)
         cli_print_json(plan_report_json(&report));
-    else if (done && !is_standard_output(csv))
+    else if (done && !is_standard_output(given.csv) && !is_standard_output(given.poses) && !is_standard_output(given.ros))
         plan_report_print(stdout, &report);
     free(plan);
     return done;
@@ -106,14 +92,17 @@ static bool plan_all(struct settings *settings, const struct cli_options *option
 
 static bool run(struct cli_options *options, struct error *error)
 {
-    if (given.csv && given.all)
+    if ((given.csv || given.poses || given.ros) && given.all)
         return FAIL(error, STATUS_BAD_INPUT,
-                    "--csv writes one plan. Leave out --all, and use --set strategy=NAME.");
+                    "A file holds one plan. Leave out --all, and use --set strategy=NAME.");
     struct settings settings;
     if (!settings_load(&settings, &options->sources, error))
         return false;
+    if (*settings.chain.found.tool && !*settings.chain.urdf_tool)
+        fprintf(stderr, "Using %d joints, with the link \"%s\" as the tool. urdf.tool names another.\n",
+                settings.chain.joint_count, settings.chain.found.tool);
     bool planned = given.all ? plan_all(&settings, options, error)
-                             : plan_one(&settings, options, given.csv, error);
+                             : plan_one(&settings, options, error);
     settings_free(&settings);
     return planned;
 }
@@ -127,8 +116,11 @@ const struct cli_command plan_command = {
             "the name of an example such as sweep.",
     .common = CLI_JSON | CLI_RIG | CLI_OVERRIDES | CLI_PERMISSIONS,
     .options =
-        CLI_OPTIONS({"csv", "FILE", "Write the joint angles at 1 kHz, as t,q1..qN in s and rad",
+        CLI_OPTIONS({"csv", "FILE", "Write the joint angles, as t,q1..qN in s and rad",
                      .text = &given.csv},
+{"poses", "FILE", "Write the cup's poses, as t,x,y,z,qw,qx,qy,qz", .text = &given.poses},
+{"ros", "FILE", "Write a trajectory_msgs/JointTrajectory, as YAML", .text = &given.ros},
+{"rate", "HZ", "Of what those write; by default 1000, and 100 for --ros", .integer = &given.rate, .least = 1, .most = 10000},
                     {"all", NULL, "Compare every strategy", .flag = &given.all}),
     .run = run,
 };

@@ -3,6 +3,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#define TOUCHING 0.01 /* m; about how well a capsule fits a link */
+
 /* Keeps the least gap of each part, and of all. */
 struct gaps {
     struct gap least, each[PARTS];
@@ -152,13 +154,13 @@ void robot_watch_pairs(struct robot *robot, const double ready[MAX_JOINTS])
             if ((present >> b & 1) &&
                 length_between(robot, b / LINK_CAPSULES, link) >
                     placed[a].radius + placed[b].radius &&
-                capsule_distance(&placed[a], &placed[b]) > 0)
+                capsule_distance(&placed[a], &placed[b]) > TOUCHING)
                 robot->watched[a] |= 1U << b;
         present |= 1U << a;
         bool clear = link < last - 1; /* the hand and the wrist hold it */
         for (int i = 0; clear && i < robot->held_count; i++) {
             struct prism vessel = held_at(robot, &frames, i);
-            clear = capsule_prism_distance(&placed[a], &vessel, FAR_GAP) > 0;
+            clear = capsule_prism_distance(&placed[a], &vessel, FAR_GAP) > TOUCHING;
         }
         robot->watched_by_payload |= (uint32_t)clear << a;
     }

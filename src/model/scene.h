@@ -43,7 +43,7 @@ struct gap robot_self_gap(const struct robot *robot, const struct robot_frames *
 
 /*
  * Chooses the pairs that robot_self_gap() watches: all but those that meet at a corner by design,
- * and those whose capsules, being larger than the links, overlap at the ready pose.
+ * and those whose capsules, being larger than the links, touch at the ready pose.
  */
 void robot_watch_pairs(struct robot *robot, const double ready[MAX_JOINTS]);
 

@@ -70,13 +70,14 @@ static bool is_finger(const struct branch *branch)
 {
     const struct urdf_joint *given = branch->joint;
     const double travel = given->joint.upper - given->joint.lower;
+    const bool slides = strcmp(given->type, "prismatic") == 0;
     if (branch->to_tool)
         return false;
-    if (branch->moving <= MIN_JOINTS && !branch->carries && MENTIONS(given->child, "finger", "jaw"))
+    if (!branch->carries && (slides || MENTIONS(given->child, "finger", "jaw")))
         return true;
     if (branch->moving <= MIN_JOINTS || MENTIONS(given->name, "wrist", "roll", "rotat"))
         return false;
-    return *given->mimics || strcmp(given->type, "prismatic") == 0 ||
+    return *given->mimics || slides ||
            MENTIONS(given->name, "finger", "jaw", "knuckle", "claw", "grip", "thumb", "drive") ||
            MENTIONS(given->child, "finger", "jaw", "knuckle", "claw", "moving") ||
            (!branch->carries && travel > 0 && travel < JAW_TRAVEL);

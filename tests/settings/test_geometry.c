@@ -191,7 +191,7 @@ static void bad_urdf_is_refused(void **state)
     (void)state;
     static const char *const cases[][2] = {
         {FOUR_JOINTS "</robot>", "has 4 moving joints up to \"d\", but it takes 5 to 8"},
-        {FOUR_JOINTS JOINT("e", "prismatic", "d", LIMIT) "</robot>",
+        {FOUR_JOINTS JOINT("e", "prismatic", "d", LIMIT) JOINT("f", "fixed", "e", "") "</robot>",
          "u:7: e is of type \"prismatic\""},
         {FOUR_JOINTS JOINT("e", "revolute", "d", "") "</robot>", "<limit>"},
         {FOUR_JOINTS JOINT("e", "fixed", "nowhere", "") "</robot>", "no link \"nowhere\""},
