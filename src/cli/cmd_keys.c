@@ -15,14 +15,12 @@ static struct {
 
 static void print_schema(bool of_pendulum)
 {
-    struct key *keys = sections_join(settings_sections);
     json_t *schema = of_pendulum
                          ? schema_of(experiment_section.keys, "spillrig pendulum experiment")
-                         : schema_of(keys, "spillrig profile or rig");
+                         : schema_of(settings_root()->keys, "spillrig profile or rig");
     json_dumpf(schema, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
     putchar('\n');
     json_decref(schema);
-    free(keys);
 }
 
 static bool print_values(const struct cli_options *options, const char *word, struct error *error)

@@ -62,7 +62,8 @@ static bool plan_one(const struct settings *settings, const struct cli_options *
     bool done = report.plan && write_files(plan, &settings->rig, error);
     if (done && options->json)
         cli_print_json(plan_report_json(&report));
-    else if (done && !is_standard_output(given.csv) && !is_standard_output(given.poses) && !is_standard_output(given.ros))
+    else if (done && !is_standard_output(given.csv) && !is_standard_output(given.poses) &&
+             !is_standard_output(given.ros))
         plan_report_print(stdout, &report);
     free(plan);
     return done;
@@ -99,10 +100,11 @@ static bool run(struct cli_options *options, struct error *error)
     if (!settings_load(&settings, &options->sources, error))
         return false;
     if (*settings.chain.found.tool && !*settings.chain.urdf_tool)
-        fprintf(stderr, "Using %d joints, with the link \"%s\" as the tool. urdf.tool names another.\n",
+        fprintf(stderr,
+                "Using %d joints, with the link \"%s\" as the tool. urdf.tool names another.\n",
                 settings.chain.joint_count, settings.chain.found.tool);
-    bool planned = given.all ? plan_all(&settings, options, error)
-                             : plan_one(&settings, options, error);
+    bool planned =
+        given.all ? plan_all(&settings, options, error) : plan_one(&settings, options, error);
     settings_free(&settings);
     return planned;
 }
@@ -115,12 +117,12 @@ const struct cli_command plan_command = {
             "moves nothing, and refuses what a real arm's rehearsal would. PROFILE is a file, or "
             "the name of an example such as sweep.",
     .common = CLI_JSON | CLI_RIG | CLI_OVERRIDES | CLI_PERMISSIONS,
-    .options =
-        CLI_OPTIONS({"csv", "FILE", "Write the joint angles, as t,q1..qN in s and rad",
-                     .text = &given.csv},
-{"poses", "FILE", "Write the cup's poses, as t,x,y,z,qw,qx,qy,qz", .text = &given.poses},
-{"ros", "FILE", "Write a trajectory_msgs/JointTrajectory, as YAML", .text = &given.ros},
-{"rate", "HZ", "Of what those write; by default 1000, and 100 for --ros", .integer = &given.rate, .least = 1, .most = 10000},
-                    {"all", NULL, "Compare every strategy", .flag = &given.all}),
+    .options = CLI_OPTIONS(
+        {"csv", "FILE", "Write the joint angles, as t,q1..qN in s and rad", .text = &given.csv},
+        {"poses", "FILE", "Write the cup's poses, as t,x,y,z,qw,qx,qy,qz", .text = &given.poses},
+        {"ros", "FILE", "Write a trajectory_msgs/JointTrajectory, as YAML", .text = &given.ros},
+        {"rate", "HZ", "Of what those write; by default 1000, and 100 for --ros",
+         .integer = &given.rate, .least = 1, .most = 10000},
+        {"all", NULL, "Compare every strategy", .flag = &given.all}),
     .run = run,
 };

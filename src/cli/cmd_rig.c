@@ -38,31 +38,40 @@ static char *rig_text(const struct chain *chain, const struct grasp *grasp, cons
     double speed[MAX_JOINTS];
     bool stated = true, shaped = true;
     for (int j = 0; j < count; j++) {
-        speed[j] = chain->joints[j].speed > 0 ? clamp(chain->joints[j].speed, 0.01, 20) : GUESSED_SPEED;
+        speed[j] =
+            chain->joints[j].speed > 0 ? clamp(chain->joints[j].speed, 0.01, 20) : GUESSED_SPEED;
         stated &= chain->joints[j].speed > 0;
         shaped &= j == 0 || (chain->joints[j].capsule_count && !chain->joints[j].guess_shape);
     }
     char *text = NULL;
     FILE *out = allocated(open_memstream(&text, &(size_t){0}));
     fputs("# Guessed: joints that follow their goals exactly, for planning and simulation.\n"
-          "base: ideal\nurdf:\n", out);
+          "base: ideal\nurdf:\n",
+          out);
     print_quoted(out, "  file", chain->urdf);
     if (!*given.tool)
-        fprintf(out, "# Guessed: the link %s holds the cup. --tool names another.\n", chain->found.tool);
+        fprintf(out, "# Guessed: the link %s holds the cup. --tool names another.\n",
+                chain->found.tool);
     print_quoted(out, "  tool", chain->found.tool);
     if (!shaped)
-        fputs("# Guessed: the links' thickness, as meshes are not read. See joints.N.capsules.\n", out);
-    fprintf(out, "# Guessed: the cup is held from the side, its axis %.0f mm from the tool's origin.\n"
-                 "grasp:\n", 1000 * vec3_length(grasp->offset));
+        fputs("# Guessed: the links' thickness, as meshes are not read. See joints.N.capsules.\n",
+              out);
+    fprintf(out,
+            "# Guessed: the cup is held from the side, its axis %.0f mm from the tool's origin.\n"
+            "grasp:\n",
+            1000 * vec3_length(grasp->offset));
     print_list(out, "  offset", &grasp->offset.x, 3, 1, "");
     print_list(out, "  rotation", &grasp->rotation.x, 3, DEGREE, " deg");
     fputs("# Guessed: a ready pose with the cup upright, which also serves for parking.\n", out);
     print_list(out, "ready", ready, count, DEGREE, " deg");
     print_list(out, "park", ready, count, DEGREE, " deg");
-    fprintf(out, "# Guessed: gentle limits of %sacceleration and jerk, which the file does not give.\n"
-                 "joint_limits:\n  accel: 5 rad/s^2\n  jerk: 100 rad/s^3\n", stated ? "" : "speed, ");
+    fprintf(out,
+            "# Guessed: gentle limits of %sacceleration and jerk, which the file does not give.\n"
+            "joint_limits:\n  accel: 5 rad/s^2\n  jerk: 100 rad/s^3\n",
+            stated ? "" : "speed, ");
     print_list(out, "  speed", speed, count, 1, " rad/s");
-    fputs("# Guessed: the arm stands on a table, at the file's z = 0.\nworkspace: {table: 0}\n", out);
+    fputs("# Guessed: the arm stands on a table, at the file's z = 0.\nworkspace: {table: 0}\n",
+          out);
     fclose(out);
     return allocated(text);
 }
@@ -97,9 +106,11 @@ static bool run(struct cli_options *options, struct error *error)
     if (!urdf_load(&chain, file, given.tool, error))
         return false;
     if (!propose_grasp_and_ready(&chain, &grasp, ready))
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "%s: found no pose in which %s holds a cup upright above z = 0. Name another link "
-                    "with --tool, or give grasp and ready in a rig file.", file, chain.found.tool);
+        return FAIL(
+            error, STATUS_BAD_INPUT,
+            "%s: found no pose in which %s holds a cup upright above z = 0. Name another link "
+            "with --tool, or give grasp and ready in a rig file.",
+            file, chain.found.tool);
     char stem[NAME_SIZE], *whole = file_absolute(file);
     file_stem(file, stem, sizeof stem);
     snprintf(chain.urdf, sizeof chain.urdf, "%s", given.output || *file == '/' ? whole : file);

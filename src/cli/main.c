@@ -7,10 +7,10 @@
 #include "version.h"
 
 extern const struct cli_command sim_command, plan_command, sweep_command, model_command,
-    slosh_command, keys_command, rig_command, list_command, show_command, compare_command, report_command,
-    export_command, replay_command, note_command, console_command, run_command, status_command,
-    stop_command, reset_command, enable_command, disable_command, ready_command, grip_command,
-    release_command, park_command, probe_command, setup_command, calibrate_command,
+    slosh_command, keys_command, rig_command, list_command, show_command, compare_command,
+    report_command, export_command, replay_command, note_command, console_command, run_command,
+    status_command, stop_command, reset_command, enable_command, disable_command, ready_command,
+    grip_command, release_command, park_command, probe_command, setup_command, calibrate_command,
     identify_command, tune_command, learn_command, latency_command;
 
 enum { GROUP_SIZE = 12 };
@@ -20,7 +20,8 @@ static const struct group {
     const struct cli_command *commands[GROUP_SIZE]; /* ends with NULL */
 } groups[] = {
     {"Simulate and plan",
-     {&sim_command, &plan_command, &sweep_command, &model_command, &slosh_command, &keys_command, &rig_command}},
+     {&sim_command, &plan_command, &sweep_command, &model_command, &slosh_command, &keys_command,
+      &rig_command}},
     {"Look at trials",
      {&list_command, &show_command, &compare_command, &report_command, &export_command,
       &replay_command, &note_command}},

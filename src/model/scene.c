@@ -140,7 +140,7 @@ void robot_watch_pairs(struct robot *robot, const double ready[MAX_JOINTS])
 {
     const int last = robot->joint_count - 1;
     struct robot_frames frames;
-    struct capsule placed[MAX_CAPSULES];
+    struct capsule placed[MAX_CAPSULES] = {0};
     uint32_t present = 0;
     robot_place(robot, ready, &frames);
     place_capsules(robot, &frames, placed);

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "base/files.h"
+
 struct anchor {
     char *name;
     const struct node *node;
@@ -15,7 +17,7 @@ struct builder {
     yaml_parser_t parser;
     yaml_event_t event;
     const char *text, *file;
-    bool numbered; /* whether lines and columns mean anything to the user */
+    bool whole; /* a file, rather than one value */
     size_t values, bytes, aliases, anchor_count;
     struct anchor anchors[DOCUMENT_ALIASES_MAX];
     struct error *error;
@@ -32,6 +34,28 @@ bool place_error(struct place place, struct error *error)
     else if (place.file && *place.file)
         error_prefix(error, "%.200s: ", place.file);
     return false;
+}
+
+struct key_name node_path(const struct node *node)
+{
+    char number[24] = "";
+    if (node->number)
+        snprintf(number, sizeof number, "%zu", node->number);
+    return key_name(node->parent ? node_path(node->parent).text : "",
+                    node->name ? node->name : number);
+}
+
+bool node_blame(const struct node *node, struct error *error)
+{
+    const struct key_name path = node_path(node);
+    error_prefix(error, "%s ", *path.text ? path.text : "The file");
+    return place_error(node->place, error);
+}
+
+void name_fold(char *name)
+{
+    for (; *name; name++)
+        *name = (char)(*name == '-' ? '_' : tolower((unsigned char)*name));
 }
 
 static int compare_names(const void *a, const void *b)
@@ -54,12 +78,13 @@ bool node_is_empty(const struct node *node)
 static struct node *add_node(struct node *parent, const char *name)
 {
     struct node *node = allocated(calloc(1, sizeof *node));
-    if (!parent)
-        return node;
     *(parent->last ? &parent->last->next : &parent->first) = node;
     parent->last = node;
-    parent->count++;
+    node->parent = parent;
+    node->number = ++parent->count;
     if (name) {
+        node->number =
+            *name == '0' || name[strspn(name, "0123456789")] ? 0 : strtoul(name, NULL, 10);
         node->name = allocated(strdup(name));
         allocated(tsearch(node, &parent->index, compare_names));
     }
@@ -86,6 +111,7 @@ void document_free(struct node *node)
         document_free(node->first);
         free(node->name);
         free(node->text);
+        free(node->file);
         free(node);
         node = next;
     }
@@ -93,7 +119,7 @@ void document_free(struct node *node)
 
 static struct place place_of(const struct builder *builder, yaml_mark_t mark)
 {
-    if (!builder->numbered)
+    if (!builder->whole || !*builder->file)
         return (struct place){builder->file, 0, 0};
     return (struct place){builder->file, (int)mark.line + 1, (int)mark.column + 1};
 }
@@ -153,8 +179,7 @@ static bool refuse_twice(struct builder *builder, const struct node *node, struc
 static bool descend(struct builder *builder, struct node **node, char *dotted, struct place place,
                     int *depth)
 {
-    for (char *c = dotted; *c; c++)
-        *c = (char)(*c == '-' ? '_' : tolower((unsigned char)*c));
+    name_fold(dotted);
     for (char *name; (name = strsep(&dotted, "."));) {
         struct node *map = *node;
         if (map->kind == NODE_UNSET) {
@@ -297,12 +322,17 @@ static bool build_stream(struct builder *builder, struct node *root, int depth)
     return false;
 }
 
-static bool parse_into(struct builder *builder, struct node *root, size_t size, int depth)
+/* One value is YAML only if it starts with a bracket or a quote. */
+static bool parse_into(struct builder *builder, struct node *node, size_t size, int depth)
 {
+    if (!builder->whole && (!*builder->text || !strchr("[{\"'", *builder->text))) {
+        set_scalar(node, builder->text, size, (struct place){builder->file, 0, 0});
+        return true;
+    }
     if (!yaml_parser_initialize(&builder->parser))
         abort();
     yaml_parser_set_input_string(&builder->parser, (const unsigned char *)builder->text, size);
-    bool built = build_stream(builder, root, depth);
+    bool built = build_stream(builder, node, depth);
     yaml_event_delete(&builder->event);
     yaml_parser_delete(&builder->parser);
     for (size_t i = 0; i < builder->anchor_count; i++)
@@ -310,64 +340,57 @@ static bool parse_into(struct builder *builder, struct node *root, size_t size, 
     return built;
 }
 
-static struct node *kept_if(bool built, struct node *root)
+/* The tree of the builder's text, under the dotted `key` if there is one. It takes over `file`. */
+static struct node *parse(struct builder *builder, size_t size, char *key, char *file)
 {
-    if (!built)
+    struct node *root = allocated(calloc(1, sizeof *root)), *node = root;
+    int depth = 0;
+    builder->file = root->file = file;
+    if ((key && !descend(builder, &node, key, (struct place){file, 0, 0}, &depth)) ||
+        !parse_into(builder, node, size, depth)) {
         document_free(root);
-    return built ? root : NULL;
+        return NULL;
+    }
+    root->weight = size + sizeof(double) * builder->values;
+    return root;
 }
 
 struct node *document_parse(const char *text, size_t size, const char *file, struct error *error)
 {
-    struct builder builder = {.text = text, .file = file, .numbered = *file, .error = error};
-    struct node *root = add_node(NULL, NULL);
-    return kept_if(parse_into(&builder, root, size, 0), root);
-}
-
-static bool value_into(struct node *node, const char *text, const char *file, int depth,
-                       struct error *error)
-{
-    text += strspn(text, " ");
-    if (*text && strchr("[{\"'", *text)) {
-        struct builder builder = {.text = text, .file = file, .error = error};
-        return parse_into(&builder, node, strlen(text), depth);
-    }
-    set_scalar(node, text, strlen(text), (struct place){file, 0, 0});
-    return true;
+    return parse(&(struct builder){.text = text, .whole = true, .error = error}, size, NULL,
+                 file_format("%s", file));
 }
 
 struct node *document_value(const char *text, const char *file, struct error *error)
 {
-    struct node *root = add_node(NULL, NULL);
-    return kept_if(value_into(root, text, file, 0, error), root);
+    return parse(&(struct builder){.text = text, .error = error}, strlen(text), NULL,
+                 file ? file_format("%s", file) : NULL);
 }
 
-struct node *document_assignment(const char *text, const char *file, struct error *error)
+struct node *document_assignment(const char *text, struct error *error)
 {
-    struct builder builder = {.error = error};
-    struct place place = {file, 0, 0};
-    const char *equals = strchr(text, '=');
-    struct node *root = add_node(NULL, NULL), *node = root;
-    char *name = allocated(strndup(text, strcspn(text, " =")));
-    int depth = 0;
-    bool built = equals && name[0] && text[strlen(name) + strspn(text + strlen(name), " ")] == '='
-                     ? descend(&builder, &node, name, place, &depth) &&
-                           value_into(node, equals + 1, file, depth, error)
-                     : REFUSE(&builder, place, "Write KEY=VALUE, such as cup.fill=50mm.");
-    free(name);
-    return kept_if(built, root);
+    const size_t length = strcspn(text, " =");
+    const char *value = text + length + strspn(text + length, " ");
+    if (!length || *value++ != '=') {
+        error_set(error, STATUS_BAD_INPUT, "--set %.200s: Write KEY=VALUE, such as cup.fill=50mm.",
+                  text);
+        return NULL;
+    }
+    value += strspn(value, " ");
+    char *key = allocated(strndup(text, length));
+    struct node *root = parse(&(struct builder){.text = value, .error = error}, strlen(value), key,
+                              file_format("--set %s", text));
+    free(key);
+    return root;
 }
 
-struct node *document_split(const struct node *scalar)
+void document_split(struct node *node)
 {
-    struct node *list = add_node(NULL, NULL);
-    list->kind = NODE_LIST;
-    list->place = scalar->place;
-    for (const char *rest = scalar->text; *rest && list->count <= DOCUMENT_VALUES_MAX;) {
+    node->kind = NODE_LIST;
+    for (const char *rest = node->text; *rest && node->count <= DOCUMENT_VALUES_MAX;) {
         size_t length = strcspn(rest, ",");
-        set_scalar(add_node(list, NULL), rest, length, scalar->place);
+        set_scalar(add_node(node, NULL), rest, length, node->place);
         rest += length + (rest[length] == ',');
         rest += strspn(rest, " ");
     }
-    return list;
 }

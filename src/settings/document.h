@@ -1,7 +1,7 @@
 /* YAML as a tree that knows each value's place, with dotted keys unfolded into nested mappings. */
 #pragma once
 
-#include "settings/keys.h"
+#include "settings/members.h"
 
 enum {
     DOCUMENT_BYTES_MAX = 16 << 20,
@@ -17,23 +17,27 @@ struct node {
     char *name; /* within a mapping, in lower case; else NULL */
     char *text; /* of a scalar */
     struct place place, name_place;
-    struct node *first, *last, *next;
+    struct node *parent, *first, *last, *next;
     size_t count;
-    void *index;  /* of a mapping's names */
-    bool written; /* given a value of its own, rather than implied by a dotted key */
+    size_t number; /* in a list, or as its name gives it, from 1; else 0 */
+    void *index;   /* of a mapping's names */
+    bool written;  /* given a value of its own, rather than implied by a dotted key */
+    /* Of the root: */
+    char *file;
+    size_t weight; /* about its size with every alias written out, bytes */
 };
 
-/* `file` must outlive the tree. NULL on failure. */
+/* `file` is for messages. NULL on failure. */
 struct node *document_parse(const char *text, size_t size, const char *file, struct error *error);
 
 /* A value given alone: YAML if it starts with a bracket or a quote, else taken as it is. */
 struct node *document_value(const char *text, const char *file, struct error *error);
 
-/* The mapping that KEY=VALUE stands for. */
-struct node *document_assignment(const char *text, const char *file, struct error *error);
+/* The mapping that --set KEY=VALUE stands for. */
+struct node *document_assignment(const char *text, struct error *error);
 
-/* The list that a scalar such as "1, 2, 3" stands for. */
-struct node *document_split(const struct node *scalar);
+/* Turns a scalar such as "1, 2, 3" into a list. */
+void document_split(struct node *node);
 
 void document_free(struct node *node);
 
@@ -45,3 +49,15 @@ bool node_is_empty(const struct node *node);
 
 /* Puts "FILE:LINE:COLUMN: " before a message, or as much of that as is known. Always false. */
 bool place_error(struct place place, struct error *error);
+
+/* The dotted name that leads to it. */
+struct key_name node_path(const struct node *node);
+
+/* Puts its place and that name before a message. Always false. */
+bool node_blame(const struct node *node, struct error *error);
+
+#define NODE_FAIL(node, error, ...)                                                                \
+    (error_set(error, STATUS_BAD_INPUT, __VA_ARGS__), node_blame(node, error), false)
+
+/* Makes a name as keys are compared: in lower case, with underscores for dashes. */
+void name_fold(char *name);

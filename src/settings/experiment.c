@@ -224,14 +224,13 @@ bool experiment_load(struct experiment *experiment, const struct settings_source
                      struct error *error)
 {
     const struct key root = {.type = KEY_RECORD, .keys = keys, .folder = "profiles/pendulum/"};
-    struct reader reader = {.origins.error = error};
+    struct reader reader;
     memset(experiment, 0, sizeof *experiment);
-    bool loaded = reader_presets(&reader, &root, experiment) &&
-                  reader_file(&reader, &root, experiment, sources->profile) &&
-                  reader_overrides(&reader, &root, experiment, sources) &&
-                  reader_complete(&reader, &root, experiment) &&
+    reader_begin(&reader, &root, experiment, error);
+    bool loaded = reader_file(&reader, root.folder, sources->profile) &&
+                  reader_overrides(&reader, sources) && origins_settle(&reader.origins, 0, NULL) &&
                   finish(experiment, &reader.origins);
-    origins_free(&reader.origins);
+    reader_end(&reader);
     if (!*experiment->name)
         file_stem(sources->profile, experiment->name, sizeof experiment->name);
     return loaded;

@@ -107,6 +107,7 @@ struct key {
     const char *preset; /* the default, as YAML; without one it is zero, or empty */
     const char *help;   /* a phrase with no full stop */
     bool required;      /* if it is a record's first row, its value may stand for the record */
+    bool implied;       /* a first row that may so stand for its record, but need not be given */
     const char *word;   /* such as "none" or "auto": accepted for `word_value`, which may be NaN */
     double word_value;
 

@@ -38,7 +38,7 @@ static const char *last_word(const char *name)
     return dot ? dot + 1 : name;
 }
 
-void lookup_refuse_key(const struct key *keys, const char *name, const char *shown,
+bool lookup_refuse_key(const struct key *keys, const char *name, const struct node *node,
                        struct error *error)
 {
     struct suggestion suggestion = {.typed = last_word(name)};
@@ -52,15 +52,17 @@ void lookup_refuse_key(const struct key *keys, const char *name, const char *sho
             suggestion_insist(&suggestion, key->name);
             break;
         }
+    const struct key_name shown = node_path(node);
     const char *remedy = suggestion_text(&suggestion);
     if (strchr(suggestion.typed, ':'))
         remedy = "Put a space after the colon.";
     else if (strspn(suggestion.typed, "0123456789"))
         remedy = "If this is the end of a number, write it with a decimal point.";
     for (size_t i = 0; i < COUNT_OF(misplaced); i++)
-        if (strcmp(shown, misplaced[i][0]) == 0)
+        if (strcmp(shown.text, misplaced[i][0]) == 0)
             remedy = misplaced[i][1];
-    error_set(error, STATUS_BAD_INPUT, "%.120s is not a key. %s", shown, remedy);
+    error_set(error, STATUS_BAD_INPUT, "%.120s is not a key. %s", shown.text, remedy);
+    return place_error(node->name_place, error);
 }
 
 const char *lookup_stock(const struct key *key, const char *name)

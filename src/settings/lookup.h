@@ -1,13 +1,13 @@
 /* Finds what a user named: a row of a table, or a file of settings. */
 #pragma once
 
-#include "settings/keys.h"
+#include "settings/document.h"
 
 /* The row of this dotted name, or NULL. `is_group` tells whether it begins the names of others. */
 const struct key *lookup_key(const struct key *keys, const char *name, bool *is_group);
 
-/* Says that `name` is unknown, and what is near it. `shown` is the name with what encloses it. */
-void lookup_refuse_key(const struct key *keys, const char *name, const char *shown,
+/* Says that `name` is unknown, and what is near it. Always false. */
+bool lookup_refuse_key(const struct key *keys, const char *name, const struct node *node,
                        struct error *error);
 
 /* The YAML that the row's stock has under this name, or NULL. */

@@ -1,6 +1,7 @@
 #include "settings/members.h"
 
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,11 +36,6 @@ void member_set_integer(void *member, size_t size, long long value)
     }
 }
 
-static void **list_pointer(const struct key *key, const void *record)
-{
-    return (void **)((char *)record + key->at.offset);
-}
-
 size_t key_count(const struct key *key, const void *record)
 {
     if (key->at.counter_size)
@@ -47,12 +43,15 @@ size_t key_count(const struct key *key, const void *record)
     return key->at.shape == SHAPE_ONE ? 1 : key->at.count;
 }
 
+void *key_start(const struct key *key, const void *record)
+{
+    return (char *)record + key->at.offset;
+}
+
 void *key_item(const struct key *key, const void *record, size_t index)
 {
-    char *first = (char *)record + key->at.offset;
-    if (key->at.shape == SHAPE_LIST)
-        first = *list_pointer(key, record);
-    return first + index * key->at.stride;
+    char *first = key_start(key, record);
+    return (key->at.shape == SHAPE_LIST ? *(char **)first : first) + index * key->at.stride;
 }
 
 size_t key_extent(const struct key *key)
@@ -60,9 +59,31 @@ size_t key_extent(const struct key *key)
     return key->at.shape == SHAPE_LIST ? sizeof(void *) : key->at.count * key->at.size;
 }
 
-const struct key *key_variant(const struct key *key, const void *item)
+const struct key *key_first(const struct key *key, const void *item)
 {
-    return &key->keys[*(const unsigned *)item];
+    return key->type == KEY_TAGGED ? &key->keys[*(const unsigned *)item] : key->keys;
+}
+
+const struct key *key_next(const struct key *key, const struct key *row)
+{
+    return key->type == KEY_RECORD && row[1].name ? row + 1 : NULL;
+}
+
+struct key_name key_name(const char *outer, const char *word)
+{
+    struct key_name name;
+    snprintf(name.text, sizeof name.text, "%s%s%.100s", outer, *outer && *word ? "." : "", word);
+    return name;
+}
+
+struct key_name key_item_name(const struct key *key, const void *record, size_t index,
+                              const char *outer)
+{
+    char number[24] = "";
+    if (key->at.shape != SHAPE_ONE)
+        snprintf(number, sizeof number, "%zu", index + 1);
+    return key_name(outer,
+                    key->named ? key_start(key->keys, key_item(key, record, index)) : number);
 }
 
 const char *key_choice(const struct key *key, size_t index)
@@ -72,73 +93,39 @@ const char *key_choice(const struct key *key, size_t index)
     return key->choices ? key->choices[index] : NULL;
 }
 
-bool key_has_members(const struct key *key)
-{
-    return key->type == KEY_RECORD || key->type == KEY_TAGGED;
-}
-
-bool key_is_per_joint(const struct key *key)
-{
-    return key->at.shape == SHAPE_JOINTS || key->at.shape == SHAPE_EACH;
-}
-
 bool key_stands_for_record(const struct key *key)
 {
-    return key->required || (key->type == KEY_FLAG && strcmp(key->name, "on") == 0);
+    return key->required || key->implied || (key->type == KEY_FLAG && strcmp(key->name, "on") == 0);
 }
 
-bool key_is_bounded(const struct key *key)
+static void visit_members(const struct key *key, void *record,
+                          void (*visit)(const struct key *, void *))
 {
-    return key->least != 0 || key->most != 0;
-}
-
-bool key_visit_members(const struct key *key, void *item, key_visit *visit, void *context)
-{
-    if (key->type == KEY_TAGGED)
-        return visit(context, key_variant(key, item), item);
-    for (const struct key *member = key->keys; member->name; member++)
-        if (!visit(context, member, item))
-            return false;
-    return true;
-}
-
-static void visit_items(const struct key *key, void *record, key_visit *visit)
-{
-    for (size_t i = 0; key_has_members(key) && i < key_count(key, record); i++)
-        key_visit_members(key, key_item(key, record, i), visit, NULL);
-}
-
-static bool release(void *context, const struct key *key, void *record)
-{
-    (void)context;
-    visit_items(key, record, release);
-    if (key->at.shape == SHAPE_LIST) {
-        free(*list_pointer(key, record));
-        *list_pointer(key, record) = NULL;
+    for (size_t i = 0; key_has_members(key) && i < key_count(key, record); i++) {
+        void *item = key_item(key, record, i);
+        for (const struct key *row = key_first(key, item); row; row = key_next(key, row))
+            visit(row, item);
     }
-    if (key->at.counter_size)
-        member_set_integer((char *)record + key->at.counter, key->at.counter_size, 0);
-    return true;
 }
 
 void key_release(const struct key *key, void *record)
 {
-    release(NULL, key, record);
-}
-
-static bool unshare(void *context, const struct key *key, void *record)
-{
-    (void)context;
-    if (key->at.shape == SHAPE_LIST && *list_pointer(key, record)) {
-        size_t size = key_count(key, record) * key->at.stride;
-        *list_pointer(key, record) =
-            memcpy(allocated(malloc(size + 1)), *list_pointer(key, record), size);
+    void **list = key_start(key, record);
+    visit_members(key, record, key_release);
+    if (key->at.shape == SHAPE_LIST) {
+        free(*list);
+        *list = NULL;
     }
-    visit_items(key, record, unshare);
-    return true;
+    if (key->at.counter_size)
+        member_set_integer((char *)record + key->at.counter, key->at.counter_size, 0);
 }
 
 void key_unshare(const struct key *key, void *record)
 {
-    unshare(NULL, key, record);
+    void **list = key_start(key, record);
+    if (key->at.shape == SHAPE_LIST && *list) {
+        size_t size = key_count(key, record) * key->at.stride;
+        *list = memcpy(allocated(malloc(size + 1)), *list, size);
+    }
+    visit_members(key, record, key_unshare);
 }

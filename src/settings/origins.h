@@ -1,27 +1,27 @@
-/* Remembers the key and the place that each member was last read from. */
+/* Remembers the value that each member was last read from, to check it and to blame it. */
 #pragma once
 
-#include "settings/keys.h"
+#include "settings/document.h"
+#include "settings/scene.h"
 
 struct key_origins {
-    void *members; /* a search tree, by address and size */
-    void *files;   /* a search tree of the names that places point to */
+    const struct key *root; /* a row of type KEY_RECORD with no AT(), which describes `record` */
+    void *record;
     struct error *error;
+    void *members; /* a search tree, by address and size */
 };
 
-void origins_note(struct key_origins *origins, const void *member, size_t size, const char *name,
-                  struct place place);
+/* `node` must outlive the origins. NULL, or a node from no file, is a default. */
+void origins_note(struct key_origins *origins, const void *member, size_t size,
+                  const struct node *node);
 
-/* What files have said of a per-joint key or a place, to be settled once all are read. */
-struct tally {
-    size_t listed;    /* items in its last list; 0 for one that suits any robot */
-    size_t highest;   /* number by which an item was reached since */
-    const char *name; /* that stands for a place, or NULL */
-};
+/* NULL if it was not given. */
+const struct node *origins_node(const struct key_origins *origins, const void *member, size_t size);
 
-struct tally *origins_tally(struct key_origins *origins, const void *member);
-
-/* A copy of a file's name that lasts as long as the origins do. */
-const char *origins_keep(struct key_origins *origins, const char *file);
+/*
+ * Once every layer is read: checks that required keys were given and that per-joint keys suit this
+ * many joints (0 for any), and puts in the places that were given by name.
+ */
+bool origins_settle(struct key_origins *origins, size_t joints, const struct places *places);
 
 void origins_free(struct key_origins *origins);

@@ -1,25 +1,67 @@
+/* `item` is one value of a row, and `record` is the struct that holds the row. */
 #include "settings/reader.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/files.h"
 #include "settings/lookup.h"
-#include "settings/reading.h"
+#include "settings/members.h"
+#include "settings/value.h"
 
-/* Reads a parsed document, or passes on its failure, and frees it. */
-static bool read_document(struct reader *reader, const struct key *key, void *item,
-                          struct node *document)
+enum { FILE_DEPTH_MAX = 8, FILES_MAX = 1000, LOADED_ROWS_MAX = 150000 };
+
+#define REFUSE(reader, node, ...) NODE_FAIL(node, (reader)->origins.error, __VA_ARGS__)
+
+static bool read_key(struct reader *reader, const struct key *key, void *record, struct node *node);
+static bool read_item(struct reader *reader, const struct key *key, void *item, struct node *node);
+
+static void preset_key(struct reader *reader, const struct key *key, void *record)
 {
-    bool read = document && (document->kind == NODE_MAP
-                                 ? read_item(reader, key, item, document)
-                                 : REFUSE(reader, document, "%smust be lines of \"key: value\".",
-                                          node_is_empty(document) ? "is empty, but " : ""));
-    document_free(document);
-    return read;
+    origins_note(&reader->origins, key_start(key, record), key_extent(key), NULL);
+    for (size_t i = 0; !key->at.counter_size && i < key_count(key, record); i++) {
+        void *item = key_item(key, record, i);
+        origins_note(&reader->origins, item, key->at.size, NULL);
+        for (const struct key *row = key->keys; key->type == KEY_RECORD && row->name; row++)
+            preset_key(reader, row, item);
+    }
+    struct node *value =
+        key->preset ? document_value(key->preset, NULL, reader->origins.error) : NULL;
+    if (key->preset && !(value && read_key(reader, key, record, value)))
+        abort(); /* the table is wrong */
+    document_free(value);
 }
 
-static bool read_path(struct reader *reader, const struct key *key, void *item, const char *path)
+/* Returns a struct to its defaults, unless it only names members of the struct around it. */
+static void reset_item(struct reader *reader, const struct key *key, void *item)
+{
+    if (!key->at.size || !key_has_members(key))
+        return;
+    const struct key alone = {.type = key->type, .keys = key->keys, .at.size = key->at.size};
+    key_release(&alone, item);
+    memset(item, 0, key->at.size);
+    preset_key(reader, &alone, item);
+}
+
+/* Reads a parsed document, or passes on its failure. Its keys are named from `within` on. */
+static bool read_document(struct reader *reader, const struct key *key, void *item,
+                          struct node *document, struct node *within)
+{
+    if (!document)
+        return false;
+    document->next = reader->documents;
+    document->parent = within;
+    reader->documents = document;
+    reader->bytes += document->weight;
+    if (document->kind != NODE_MAP)
+        return REFUSE(reader, document, "%smust be lines of \"key: value\".",
+                      node_is_empty(document) ? "is empty, but " : "");
+    return read_item(reader, key, item, document);
+}
+
+static bool read_path(struct reader *reader, const struct key *key, void *item, const char *path,
+                      struct node *within)
 {
     struct error *error = reader->origins.error;
     size_t size = 0;
@@ -28,68 +70,305 @@ static bool read_path(struct reader *reader, const struct key *key, void *item, 
         return FAIL(error, STATUS_BAD_INPUT,
                     "%s: too many files name one another. Is one its own base?", path);
     char *text = file_read(path, DOCUMENT_BYTES_MAX, &size, error);
-    if (!text)
-        return false;
+    struct node *document = text ? document_parse(text, size, path, error) : NULL;
+    free(text);
     const char *outer = reader->file;
-    reader->file = origins_keep(&reader->origins, path);
-    reader->bytes += size;
+    reader->file = path;
     reader->depth++;
-    bool read = read_document(reader, key, item, document_parse(text, size, reader->file, error));
+    bool read = read_document(reader, key, item, document, within);
     reader->depth--;
     reader->file = outer;
-    free(text);
     return read;
 }
 
-bool read_by_name(struct reader *reader, const struct key *key, void *item, const struct node *node)
+/* A record from the stock, shipped file or path that the node names. */
+static bool read_by_name(struct reader *reader, const struct key *key, void *item,
+                         const struct node *node, struct node *within)
 {
     struct error *error = reader->origins.error;
     if (node->kind != NODE_SCALAR)
-        return REFUSE(reader, node, "must have a name or a file's path as its base.");
-    if (!reset_item(reader, key, item))
-        return false;
+        return REFUSE(reader, node, "must be a name or a file's path.");
+    reset_item(reader, key, item);
     const char *stock = lookup_stock(key, node->text);
     if (stock)
-        return read_document(reader, key, item, document_value(stock, node->place.file, error));
+        return read_document(reader, key, item, document_value(stock, node->place.file, error),
+                             within);
     char *path = lookup_file(key, node->text, reader->file, error);
-    bool read = path ? read_path(reader, key, item, path) : place_error(node->place, error);
+    bool read = path ? read_path(reader, key, item, path, within) : place_error(node->place, error);
     free(path);
     return read;
 }
 
-bool reader_presets(struct reader *reader, const struct key *root, void *record)
+/* Makes room for `count` items, in place of those that an array or list has, or after them. */
+static bool resize(struct reader *reader, const struct key *key, void *record,
+                   const struct node *node, size_t count)
 {
-    return preset_item(reader, root, record);
+    if (key_is_per_joint(key))
+        return (count > 0 && count <= key->at.count) ||
+               REFUSE(reader, node, "takes one value for each joint, as [a, b, ...], but has %zu.",
+                      count);
+    if (!key->at.counter_size)
+        return count == key->at.count ||
+               REFUSE(reader, node, "takes %zu values, as [a, b, ...], but has %zu.", key->at.count,
+                      count);
+    count += key->adds ? key_count(key, record) : 0;
+    if (count > key->at.count)
+        return REFUSE(reader, node, "has %zu items, above the limit of %zu.", count, key->at.count);
+    if (!key->adds) {
+        key_release(key, record);
+        memset(key_start(key, record), 0, key_extent(key));
+    }
+    if (key->at.shape == SHAPE_LIST && count)
+        *(void **)key_start(key, record) = allocated(calloc(count, key->at.stride));
+    member_set_integer((char *)record + key->at.counter, key->at.counter_size, (long long)count);
+    return true;
 }
 
-bool reader_file(struct reader *reader, const struct key *root, void *record, const char *name)
+static bool read_numbered(struct reader *reader, const struct key *key, void *item,
+                          struct node *node, bool afresh)
 {
-    return read_by_name(reader, root, record,
-                        &(struct node){.kind = NODE_SCALAR, .text = (char *)name});
+    if (afresh)
+        reset_item(reader, key, item);
+    bool read = read_item(reader, key, item, node);
+    if (key->type != KEY_NUMBER || key_is_per_joint(key)) /* long runs are known as a whole */
+        origins_note(&reader->origins, item, key->at.size, node);
+    return read;
 }
 
-bool reader_text(struct reader *reader, const struct key *root, void *record, const char *text)
+/* A single value is a list of one, which a key may take for all its items. */
+static bool read_list(struct reader *reader, const struct key *key, void *record, struct node *list)
 {
-    return read_document(reader, root, record,
-                         document_parse(text, strlen(text), "", reader->origins.error));
+    const bool single = list->kind == NODE_SCALAR;
+    const bool for_all = key->at.shape == SHAPE_EACH && (single || list->count == 1);
+    const size_t first = key->adds ? key_count(key, record) : 0;
+    bool read = resize(reader, key, record, list, single ? 1 : list->count);
+    struct node *node = single ? list : list->first;
+    for (size_t i = first; read && node && i < key_count(key, record); i++) {
+        read = read_numbered(reader, key, key_item(key, record, i), node, true);
+        node = for_all ? node : single ? NULL : node->next;
+    }
+    return read;
 }
 
-static bool assign(struct reader *reader, const struct key *root, void *record, const char *text)
+/* Changes items by number, or fills an empty list from items numbered in order. */
+static bool read_by_number(struct reader *reader, const struct key *key, void *record,
+                           const struct node *map)
 {
-    char *label = file_format("--set %s", text);
-    const char *file = origins_keep(&reader->origins, label);
-    free(label);
-    return read_document(reader, root, record,
-                         document_assignment(text, file, reader->origins.error));
+    const bool afresh = key_count(key, record) == 0;
+    bool read = !afresh || resize(reader, key, record, map, map->count);
+    for (struct node *node = map->first; read && node; node = node->next) {
+        if (!node->number)
+            return REFUSE(reader, map,
+                          "takes a list, as [a, b] or with \"- \" before each item. "
+                          "One item is reached by its number, from 1.");
+        if (node->number > key_count(key, record))
+            return REFUSE(reader, map, "has no item %zu: there are %zu.", node->number,
+                          afresh ? 0 : key_count(key, record));
+        read = read_numbered(reader, key, key_item(key, record, node->number - 1), node, afresh);
+    }
+    return read;
 }
 
-bool reader_overrides(struct reader *reader, const struct key *root, void *record,
-                      const struct settings_sources *sources)
+/* One entry of a named array. */
+static bool read_named(struct reader *reader, const struct key *key, void *record,
+                       struct node *node)
+{
+    size_t count = key_count(key, record), index = 0;
+    while (index < count &&
+           strcmp(key_start(key->keys, key_item(key, record, index)), node->name) != 0)
+        index++;
+    if (index == key->at.count)
+        return REFUSE(reader, node->parent, "has more than %zu entries.", key->at.count);
+    if (!*node->name || strlen(node->name) >= key->keys->at.size ||
+        node->name[strspn(node->name, "abcdefghijklmnopqrstuvwxyz0123456789_")])
+        return REFUSE(reader, node->parent,
+                      "cannot have \"%.60s\": a name is up to %zu letters, "
+                      "digits and underscores.",
+                      node->name, key->keys->at.size - 1);
+    char *item = key_item(key, record, index);
+    if (index == count) {
+        member_set_integer((char *)record + key->at.counter, key->at.counter_size,
+                           (long long)count + 1);
+        reset_item(reader, key, item);
+        memcpy(key_start(key->keys, item), node->name, strlen(node->name));
+    }
+    origins_note(&reader->origins, item, key->at.size, node);
+    return read_item(reader, key, item, node);
+}
+
+static bool read_many(struct reader *reader, const struct key *key, void *record, struct node *node)
+{
+    const bool scalar = node->kind == NODE_SCALAR;
+    if (scalar && (!*node->text || (key->at.counter_size && strcasecmp(node->text, "none") == 0)))
+        return resize(reader, key, record, node, 0);
+    if (key->named)
+        return REFUSE(reader, node, "takes lines of \"name: ...\".");
+    if (scalar && key_has_members(key))
+        return REFUSE(reader, node, "takes a list, with \"- \" before each item.");
+    if (scalar && strchr(node->text, ','))
+        document_split(node);
+    else if (scalar && key->is_place && isalpha((unsigned char)*node->text))
+        return true; /* see origins_settle() */
+    return node->kind == NODE_MAP ? read_by_number(reader, key, record, node)
+                                  : read_list(reader, key, record, node);
+}
+
+/* One pass over a record's members. */
+struct pass {
+    const struct key *key;
+    void *item;
+    bool early;             /* whether it takes those that have a `then`, or the others */
+    const struct key *open; /* the named array that takes any name which is not a key */
+};
+
+/* A path's `then` loads a file into the lists beside it, which must still fit in one text. */
+static bool count_loaded(struct reader *reader, struct pass pass, const struct node *node)
+{
+    for (const struct key *key = pass.key->keys; key->name; key++)
+        reader->rows += key->at.shape == SHAPE_LIST ? key_count(key, pass.item) : 0;
+    return (++reader->files <= FILES_MAX && reader->rows <= LOADED_ROWS_MAX) ||
+           REFUSE(reader, node, "passes the limit of %d files or %d rows in all.", FILES_MAX,
+                  LOADED_ROWS_MAX);
+}
+
+/* `group` is what the names of these members begin with, such as "cup" for "cup.fill". */
+static bool read_members(struct reader *reader, struct pass pass, const char *group,
+                         const struct node *map)
 {
     bool read = true;
+    for (struct node *node = map->first; read && node; node = node->next) {
+        const struct key_name name = key_name(group, node->name);
+        bool is_group = false;
+        const struct key *member = lookup_key(pass.key->keys, name.text, &is_group);
+        if (member && !(member->named && node->kind == NODE_MAP)) {
+            read =
+                pass.early != (member->then != NULL) ||
+                (read_key(reader, member, pass.item, node) &&
+                 (member->type != KEY_PATH || !member->then || count_loaded(reader, pass, node)));
+        } else if (member || is_group) {
+            const struct pass inner = {pass.key, pass.item, pass.early, member};
+            read = node->kind == NODE_MAP || node_is_empty(node)
+                       ? read_members(reader, inner, name.text, node)
+                       : REFUSE(reader, node, "takes keys of its own, as {key: value}.");
+        } else if (pass.open) {
+            read = pass.early || read_named(reader, pass.open, pass.item, node);
+        } else if (!key_has_names(pass.key) || strcmp(name.text, "base") != 0) {
+            read = lookup_refuse_key(pass.key->keys, name.text, node, reader->origins.error);
+        }
+    }
+    return read;
+}
+
+static bool read_record(struct reader *reader, const struct key *key, void *item, struct node *node)
+{
+    const struct key *first = &key->keys[key->named];
+    if (node_is_empty(node))
+        return true;
+    if (node->kind == NODE_SCALAR && key_has_names(key))
+        return read_by_name(reader, key, item, node, node);
+    if (node->kind != NODE_MAP || (node->first && node->first->number && first->implied))
+        return key_stands_for_record(first)
+                   ? read_key(reader, first, item, node)
+                   : REFUSE(reader, node, "takes keys of its own, such as {%s: ...}.", first->name);
+    const struct node *base = key_has_names(key) ? node_member(node, "base") : NULL;
+    return (!base || read_by_name(reader, key, item, base, node)) &&
+           read_members(reader, (struct pass){key, item, true, NULL}, "", node) &&
+           read_members(reader, (struct pass){key, item, false, NULL}, "", node);
+}
+
+static bool read_tagged(struct reader *reader, const struct key *key, void *item, struct node *node)
+{
+    if (node->kind != NODE_MAP || node->count != 1)
+        return REFUSE(reader, node,
+                      "must be one key, such as \"%s:\", with its settings in "
+                      "braces or indented further below it.",
+                      key->keys->name);
+    const struct key *variant = lookup_key(key->keys, node->first->name, &(bool){false});
+    const struct key *present =
+        key_place(&reader->origins, item, key->at.size).file ? key_first(key, item) : NULL;
+    if (!variant && present && present->type == KEY_RECORD) /* as in steps.1.duration */
+        return read_key(reader, present, item, node);
+    if (!variant)
+        return lookup_refuse_key(key->keys, node->first->name, node->first, reader->origins.error);
+    if (variant != present) {
+        reset_item(reader, key, item);
+        *(unsigned *)item = (unsigned)(variant - key->keys);
+        preset_key(reader, variant, item);
+    }
+    return read_key(reader, variant, item, node->first);
+}
+
+static bool read_item(struct reader *reader, const struct key *key, void *item, struct node *node)
+{
+    if (key->type == KEY_RECORD)
+        return read_record(reader, key, item, node);
+    if (key->type == KEY_TAGGED)
+        return read_tagged(reader, key, item, node);
+    if (node->kind != NODE_SCALAR)
+        return REFUSE(reader, node, "takes a single value.");
+    return value_read(key, item, node->text, reader->file, reader->origins.error) ||
+           node_blame(node, reader->origins.error);
+}
+
+static bool read_key(struct reader *reader, const struct key *key, void *record, struct node *node)
+{
+    const struct node *before =
+        origins_node(&reader->origins, key_start(key, record), key_extent(key));
+    const bool amends = before && node->kind == NODE_MAP && !key_has_members(key);
+    if (amends && key->is_place && before->kind == NODE_SCALAR)
+        return REFUSE(reader, node,
+                      "is a named place. Give all of x, y and z, or change `places`.");
+    if (key->at.shape == SHAPE_ONE ? !read_item(reader, key, key_start(key, record), node)
+                                   : !read_many(reader, key, record, node))
+        return false;
+    if (!amends || !key_is_per_joint(key)) /* whose list has yet to be counted */
+        origins_note(&reader->origins, key_start(key, record), key_extent(key), node);
+    return !key->then || !node->place.file || key->then(record, reader->origins.error) ||
+           place_error(node->place, reader->origins.error);
+}
+
+void reader_begin(struct reader *reader, const struct key *root, void *record, struct error *error)
+{
+    *reader =
+        (struct reader){.origins = {root, record, error, NULL},
+                        .host_locale = uselocale(allocated(newlocale(LC_ALL_MASK, "C", NULL)))};
+    preset_key(reader, root, record);
+}
+
+void reader_end(struct reader *reader)
+{
+    origins_free(&reader->origins);
+    document_free(reader->documents);
+    freelocale(uselocale(reader->host_locale));
+}
+
+static struct key root_in(const struct reader *reader, const char *folder)
+{
+    return (struct key){.type = KEY_RECORD, .keys = reader->origins.root->keys, .folder = folder};
+}
+
+bool reader_file(struct reader *reader, const char *folder, const char *name)
+{
+    const struct key root = root_in(reader, folder);
+    return read_by_name(reader, &root, reader->origins.record,
+                        &(struct node){.kind = NODE_SCALAR, .text = (char *)name}, NULL);
+}
+
+bool reader_text(struct reader *reader, const char *folder, const char *text, const char *label)
+{
+    const struct key root = root_in(reader, folder);
+    return read_document(reader, &root, reader->origins.record,
+                         document_parse(text, strlen(text), label, reader->origins.error), NULL);
+}
+
+bool reader_overrides(struct reader *reader, const struct settings_sources *sources)
+{
+    const struct key *root = reader->origins.root;
+    bool read = true;
     for (int i = 0; read && i < sources->with_count; i++)
-        read = reader_file(reader, root, record, sources->with[i]);
+        read = reader_file(reader, root->folder, sources->with[i]);
     for (int i = 0; read && i < sources->set_count; i++)
-        read = assign(reader, root, record, sources->set[i]);
+        read = read_document(reader, root, reader->origins.record,
+                             document_assignment(sources->set[i], reader->origins.error), NULL);
     return read;
 }

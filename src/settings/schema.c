@@ -59,7 +59,7 @@ static json_t *table_schema(struct definitions *definitions, const struct key *k
         add_member(object, member->name, key_schema(definitions, member));
     if (key->type == KEY_TAGGED)
         json_object_set_new(object, "maxProperties", json_integer(1));
-    if (key->folder || key->stock)
+    if (key_has_names(key))
         add_member(object, "base",
                    json_pack("{s:s, s:s}", "type", "string", "description",
                              "A built-in name or a file to start from"));
@@ -81,7 +81,7 @@ static json_t *record_schema(struct definitions *definitions, const struct key *
         json_object_set_new(definitions->json, name, table_schema(definitions, key));
     }
     json_t *schema = json_pack("{s:s}", "$ref", reference);
-    if (key->folder || key->stock) {
+    if (key_has_names(key)) {
         json_t *names = json_array();
         for (size_t i = 0; lookup_name(key, i, name, sizeof name); i++)
             json_array_append_new(names, json_string(name));

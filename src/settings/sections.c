@@ -1,6 +1,7 @@
 #include "settings/sections.h"
 
-#include <stdlib.h>
+#include <assert.h>
+#include <pthread.h>
 
 extern const struct key_section profile_section;
 extern const struct key_section rig_section;
@@ -20,15 +21,24 @@ const struct key_section *const settings_sections[] = {
     &safety_section,  &expect_section,  &sim_section,     NULL,
 };
 
-struct key *sections_join(const struct key_section *const *sections)
+enum { ROWS_MAX = 512 };
+
+static struct key joined[ROWS_MAX + 1];
+
+static void join(void)
 {
     size_t count = 0;
-    for (const struct key_section *const *section = sections; *section; section++)
-        for (const struct key *key = (*section)->keys; key->name; key++)
-            count++;
-    struct key *keys = allocated(calloc(count + 1, sizeof *keys)), *next = keys;
-    for (const struct key_section *const *section = sections; *section; section++)
-        for (const struct key *key = (*section)->keys; key->name; key++)
-            *next++ = *key;
-    return keys;
+    for (const struct key_section *const *section = settings_sections; *section; section++)
+        for (const struct key *key = (*section)->keys; key->name; key++) {
+            assert(count < ROWS_MAX);
+            joined[count++] = *key;
+        }
+}
+
+const struct key *settings_root(void)
+{
+    static const struct key root = {.type = KEY_RECORD, .keys = joined};
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, join);
+    return &root;
 }

@@ -6,5 +6,5 @@
 /* In the order in which they are finished and shown. Ends with NULL. */
 extern const struct key_section *const settings_sections[];
 
-/* All their rows in one table. The caller frees it. */
-struct key *sections_join(const struct key_section *const *sections);
+/* The row for all of struct settings, with theirs as its members. */
+const struct key *settings_root(void);

@@ -1,82 +1,61 @@
 #include "settings/settings.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/files.h"
-#include "settings/lookup.h"
-#include "settings/members.h"
 #include "settings/reader.h"
 #include "settings/sections.h"
 #include "settings/writer.h"
 
-struct load {
-    struct settings *settings;
-    struct reader reader;
-    struct key *keys;
-};
-
-static struct key root_of(const struct key *keys, const char *folder)
+/* Reads a rig or a profile, and takes its `name` from where that key leaves it. */
+static bool read_layer(struct reader *reader, const char *folder, const char *source,
+                       const char *text, char name[NAME_SIZE])
 {
-    return (struct key){.type = KEY_RECORD, .keys = keys, .folder = folder};
-}
-
-static bool read_rig(struct load *load, const char *source)
-{
-    /* In a rig's file, `name` is the rig's. */
-    bool is_group = false;
-    struct key *name = (struct key *)lookup_key(load->keys, "name", &is_group), usual = *name;
-    name->at = lookup_key(load->keys, "rig_name", &is_group)->at;
-    struct key root = root_of(load->keys, "devices/rigs/");
-    bool read = reader_file(&load->reader, &root, load->settings, source);
-    *name = usual;
-    if (!*load->settings->rig.name)
-        file_stem(source, load->settings->rig.name, sizeof load->settings->rig.name);
-    return read;
-}
-
-static bool read_profile(struct load *load, const char *source)
-{
-    struct profile *profile = &load->settings->profile;
-    struct key root = root_of(load->keys, "profiles/");
-    memset(profile->name, 0, sizeof profile->name);
-    snprintf(profile->file, sizeof profile->file, "%s", source);
-    if (!reader_file(&load->reader, &root, load->settings, source))
+    char *given = ((struct settings *)reader->origins.record)->profile.name;
+    memset(given, 0, NAME_SIZE);
+    if (text ? !reader_text(reader, folder, text, source) : !reader_file(reader, folder, source))
         return false;
-    if (!*profile->name)
-        file_stem(source, profile->name, sizeof profile->name);
+    if (*given && name != given) {
+        memcpy(name, given, NAME_SIZE);
+        memset(given, 0, NAME_SIZE);
+    }
+    if (!*name)
+        file_stem(source, name, NAME_SIZE);
     return true;
 }
 
-static bool finish(struct load *load)
+static bool read_layers(struct reader *reader, struct settings *settings, const char *text,
+                        const struct settings_sources *sources)
 {
-    struct key root = root_of(load->keys, NULL);
-    int joints = load->settings->chain.joint_count;
-    load->reader.joints = joints < MIN_JOINTS ? 0 : joints;
-    load->reader.places = &load->settings->places;
-    if (!reader_complete(&load->reader, &root, load->settings))
-        return false;
-    for (const struct key_section *const *section = settings_sections; *section; section++)
-        if ((*section)->finish && !(*section)->finish(load->settings, &load->reader.origins))
-            return false;
-    return true;
+    const char *rig = sources->rig ? sources->rig : sources->rig_text ? "rig" : "so101";
+    const char *profile = sources->profile        ? sources->profile
+                          : sources->profile_text ? "profile"
+                                                  : NULL;
+    snprintf(settings->profile.file, sizeof settings->profile.file, "%s", profile ? profile : "");
+    return (text ? reader_text(reader, NULL, text, "")
+                 : read_layer(reader, "devices/rigs/", rig, sources->rig_text,
+                              settings->rig.name)) &&
+           (!profile || read_layer(reader, "profiles/", profile, sources->profile_text,
+                                   settings->profile.name)) &&
+           reader_overrides(reader, sources);
 }
 
 static bool load_from(struct settings *settings, const char *text,
                       const struct settings_sources *sources, struct error *error)
 {
+    struct reader reader;
     memset(settings, 0, sizeof *settings);
-    struct load load = {settings, {.origins.error = error}, sections_join(settings_sections)};
-    struct key root = root_of(load.keys, NULL);
-    bool loaded = reader_presets(&load.reader, &root, settings) &&
-                  (text ? reader_text(&load.reader, &root, settings, text)
-                        : read_rig(&load, sources->rig ? sources->rig : "so101")) &&
-                  (!sources->profile || read_profile(&load, sources->profile)) &&
-                  reader_overrides(&load.reader, &root, settings, sources) && finish(&load);
+    reader_begin(&reader, settings_root(), settings, error);
+    bool loaded = read_layers(&reader, settings, text, sources);
+    const int joints = settings->chain.joint_count; /* too few are refused by the rig's section */
+    loaded = loaded &&
+             origins_settle(&reader.origins, joints < MIN_JOINTS ? 0 : joints, &settings->places);
+    for (const struct key_section *const *section = settings_sections; loaded && *section;
+         section++)
+        loaded = !(*section)->finish || (*section)->finish(settings, &reader.origins);
+    reader_end(&reader);
     if (!loaded)
-        key_release(&root, settings);
-    origins_free(&load.reader.origins);
-    free(load.keys);
+        settings_free(settings);
     return loaded;
 }
 
@@ -94,10 +73,7 @@ bool settings_from_text(struct settings *settings, const char *text,
 
 char *settings_excerpt(const struct settings *settings, const char *const *names)
 {
-    struct key *keys = sections_join(settings_sections);
-    char *text = writer_text(keys, settings, settings->chain.joint_count, names);
-    free(keys);
-    return text;
+    return writer_text(settings_root()->keys, settings, settings->chain.joint_count, names);
 }
 
 char *settings_text(const struct settings *settings)
@@ -108,12 +84,10 @@ char *settings_text(const struct settings *settings)
 void settings_copy(struct settings *copy, const struct settings *settings)
 {
     *copy = *settings;
-    for (const struct key_section *const *section = settings_sections; *section; section++)
-        key_unshare(&(struct key){.type = KEY_RECORD, .keys = (*section)->keys}, copy);
+    key_unshare(settings_root(), copy);
 }
 
 void settings_free(struct settings *settings)
 {
-    for (const struct key_section *const *section = settings_sections; *section; section++)
-        key_release(&(struct key){.type = KEY_RECORD, .keys = (*section)->keys}, settings);
+    key_release(settings_root(), settings);
 }

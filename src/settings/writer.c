@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/files.h"
 #include "settings/members.h"
 #include "settings/reader.h"
 #include "settings/value.h"
@@ -73,7 +72,7 @@ static void write_item(struct writer *writer, const struct key *key, const void 
 {
     size_t lines = writer->lines;
     if (key->type == KEY_TAGGED) {
-        write_key(writer, key_variant(key, item), item, name, true);
+        write_key(writer, key_first(key, item), item, name, true);
     } else if (key->type == KEY_RECORD) {
         for (const struct key *member = key->keys + key->named; member->name; member++)
             write_key(writer, member, item, name, false);
@@ -90,13 +89,13 @@ static bool is_untouched(const struct key *key, const void *item)
 {
     if (!key_has_members(key) || !key->at.size || key->preset)
         return false;
-    struct error error;
-    struct reader reader = {.origins.error = &error};
-    struct key root = {.type = key->type, .keys = key->keys};
+    struct reader reader;
+    const struct key root = {.type = key->type, .keys = key->keys};
     void *fresh = allocated(calloc(1, key->at.size));
-    bool same = reader_presets(&reader, &root, fresh) && memcmp(fresh, item, key->at.size) == 0;
+    reader_begin(&reader, &root, fresh, &(struct error){0});
+    reader_end(&reader);
+    bool same = memcmp(fresh, item, key->at.size) == 0;
     key_release(&root, fresh);
-    origins_free(&reader.origins);
     free(fresh);
     return same;
 }
@@ -108,11 +107,8 @@ static void write_items(struct writer *writer, const struct key *key, const void
         const char *item = key_item(key, record, i);
         if (!always && !key->at.counter_size && !writer->names && is_untouched(key, item))
             continue;
-        char *inner = key->at.shape == SHAPE_ONE ? file_format("%s", name)
-                      : key->named ? file_format("%s.%s", name, item + key->keys->at.offset)
-                                   : file_format("%s.%zu", name, i + 1);
-        write_item(writer, key, item, inner, always || key->at.counter_size);
-        free(inner);
+        write_item(writer, key, item, key_item_name(key, record, i, name).text,
+                   always || key->at.counter_size);
     }
 }
 
@@ -121,7 +117,8 @@ static void write_key(struct writer *writer, const struct key *key, const void *
 {
     if (key->input_only)
         return;
-    char *name = file_format("%s%s%s", prefix, *prefix ? "." : "", key->name);
+    const struct key_name whole = key_name(prefix, key->name);
+    const char *name = whole.text;
     size_t count = count_of(writer, key, record), absent = 0;
     for (size_t i = 0; !key_has_members(key) && !key->at.counter_size && i < count; i++)
         absent += is_absent(writer, key, key_item(key, record, i));
@@ -134,7 +131,6 @@ static void write_key(struct writer *writer, const struct key *key, const void *
     } else if (always || absent < count) {
         write_values(writer, key, record, name);
     }
-    free(name);
 }
 
 char *writer_text(const struct key *keys, const void *record, size_t joints,
@@ -143,8 +139,10 @@ char *writer_text(const struct key *keys, const void *record, size_t joints,
     char *text = NULL;
     size_t size = 0;
     struct writer writer = {allocated(open_memstream(&text, &size)), names, joints, 0};
+    locale_t host_locale = uselocale(allocated(newlocale(LC_ALL_MASK, "C", NULL)));
     for (const struct key *key = keys; key->name; key++)
         write_key(&writer, key, record, "", false);
+    freelocale(uselocale(host_locale));
     fclose(writer.out);
     return allocated(text);
 }

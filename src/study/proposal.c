@@ -8,12 +8,12 @@
 #include "model/inverse.h"
 
 /* As shares of the arm's length: */
-#define GRIPPER_LENGTH 0.1 /* beyond a bare flange, or the roots of fingers */
+#define GRIPPER_LENGTH 0.1  /* beyond a bare flange, or the roots of fingers */
 #define PROBE_DISTANCE 0.15 /* that the cup should be able to go each way from `ready` */
 
-#define PROBE_TILT 0.1 /* rad */
+#define PROBE_TILT 0.1     /* rad */
 #define LEAST_GRIPPER 0.06 /* m; room for the default cup */
-#define HEADROOM 0.03 /* m; of the links above the table, so that the cup clears it too */
+#define HEADROOM 0.03      /* m; of the links above the table, so that the cup clears it too */
 
 enum { GUESSES = 600 };
 
@@ -53,7 +53,8 @@ static struct vec3 cup_axis(const struct urdf_findings *found, struct vec3 appro
                                             : vec3_across(found->finger_axis, approach);
     if (vec3_length(axis) > 0.5)
         return vec3_unit(axis);
-    axis = vec3_unit(vec3_across(fabs(approach.z) < 0.7 ? VEC3_UP : (struct vec3){1, 0, 0}, approach));
+    axis =
+        vec3_unit(vec3_across(fabs(approach.z) < 0.7 ? VEC3_UP : (struct vec3){1, 0, 0}, approach));
     return other ? vec3_cross(approach, axis) : axis;
 }
 
@@ -62,12 +63,14 @@ static bool is_free(const struct rig *rig, const double angle[MAX_JOINTS])
     struct robot_frames frames;
     robot_place(&rig->robot, angle, &frames);
     return robot_outside_range(&rig->robot, angle) < 0 &&
-           scene_table_gap(&rig->scene, &rig->robot, &frames, NULL).distance > rig->scene.clearance &&
+           scene_table_gap(&rig->scene, &rig->robot, &frames, NULL).distance >
+               rig->scene.clearance &&
            robot_self_gap(&rig->robot, &frames, NULL).distance > 0 &&
            !robot_near_singularity(&rig->robot, angle, false);
 }
 
-/* Less for a pose that is mid-range, elbow up, facing outwards along x, and free to move with little travel. */
+/* Less for a pose that is mid-range, elbow up, facing outwards along x, and free to move with
+ * little travel. */
 static double cost_of(const struct rig *rig, const double angle[MAX_JOINTS])
 {
     const struct robot *robot = &rig->robot;
@@ -86,8 +89,10 @@ static double cost_of(const struct rig *rig, const double angle[MAX_JOINTS])
     for (size_t i = 0; i < 2 * COUNT_OF(ways); i++) {
         double there[MAX_JOINTS];
         memcpy(there, angle, sizeof there);
-        struct vec3 to = vec3_add_scaled(cup, ways[i / 2], (i % 2 ? 1 : -1) * PROBE_DISTANCE * length);
-        struct vec3 axis = vec3_unit(vec3_add_scaled(VEC3_UP, ways[i / 2], i % 2 ? -PROBE_TILT : PROBE_TILT));
+        struct vec3 to =
+            vec3_add_scaled(cup, ways[i / 2], (i % 2 ? 1 : -1) * PROBE_DISTANCE * length);
+        struct vec3 axis =
+            vec3_unit(vec3_add_scaled(VEC3_UP, ways[i / 2], i % 2 ? -PROBE_TILT : PROBE_TILT));
         double travel = 0;
         if (robot_solve(robot, to, axis, 0, there) != REACH_OK || !is_free(rig, there))
             travel = INFINITY;
@@ -112,10 +117,12 @@ static bool try_pose(const struct rig *rig, struct random *random, double angle[
         const double half = (link->upper - link->lower) / 2;
         angle[j] = link->lower + half + lesser(half, M_PI) * random_between(random, -0.8, 0.8);
     }
-    return robot_solve_yaw(robot, place, VEC3_UP, &yaw, 0, angle) == REACH_OK && is_free(rig, angle);
+    return robot_solve_yaw(robot, place, VEC3_UP, &yaw, 0, angle) == REACH_OK &&
+           is_free(rig, angle);
 }
 
-bool propose_grasp_and_ready(const struct chain *chain, struct grasp *grasp, double ready[MAX_JOINTS])
+bool propose_grasp_and_ready(const struct chain *chain, struct grasp *grasp,
+                             double ready[MAX_JOINTS])
 {
     struct rig rig = {.scene.clearance = HEADROOM};
     chain_build(chain, &rig);
@@ -131,7 +138,8 @@ bool propose_grasp_and_ready(const struct chain *chain, struct grasp *grasp, dou
     robot_watch_pairs(&rig.robot, middle);
     double least = INFINITY;
     for (int guess = 0; guess < GUESSES; guess++) {
-        struct vec3 up = vec3_scale(cup_axis(&chain->found, approach, guess & 2), guess & 1 ? -1 : 1);
+        struct vec3 up =
+            vec3_scale(cup_axis(&chain->found, approach, guess & 2), guess & 1 ? -1 : 1);
         const struct pose held = {{approach, vec3_cross(up, approach), up}, offset};
         double angle[MAX_JOINTS] = {0};
         rig.robot.cup = pose_multiply(rig.tool, held);

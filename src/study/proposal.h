@@ -7,4 +7,5 @@
  * A grasp and a ready pose for a cup held from the side, upright and well within reach.
  * False if the search finds no such pose.
  */
-bool propose_grasp_and_ready(const struct chain *chain, struct grasp *grasp, double ready[MAX_JOINTS]);
+bool propose_grasp_and_ready(const struct chain *chain, struct grasp *grasp,
+                             double ready[MAX_JOINTS]);

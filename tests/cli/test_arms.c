@@ -53,7 +53,8 @@ static void check_between_points(const struct robot *robot, const struct node *f
     const double rise = number_at(to, "positions", j) - number_at(from, "positions", j);
     const double v0 = number_at(from, "velocities", j), v1 = number_at(to, "velocities", j);
     const double a0 = number_at(from, "accelerations", j), a1 = number_at(to, "accelerations", j);
-    const double c3 = (20 * rise - (8 * v1 + 12 * v0) * t - (3 * a0 - a1) * t * t) / (2 * pow(t, 3));
+    const double c3 =
+        (20 * rise - (8 * v1 + 12 * v0) * t - (3 * a0 - a1) * t * t) / (2 * pow(t, 3));
     const double c4 =
         (-30 * rise + (14 * v1 + 16 * v0) * t + (3 * a0 - 2 * a1) * t * t) / (2 * pow(t, 4));
     const double c5 = (12 * rise - 6 * (v1 + v0) * t + (a1 - a0) * t * t) / (2 * pow(t, 5));
@@ -75,7 +76,9 @@ static void interpolating_the_ros_points_keeps_the_limits(void **state)
     for (size_t i = 0; strategy_at(i); i++) {
         const int rate = rates[i % COUNT_OF(rates)];
         assert_int_equal(shell("spillrig plan " CARRY " --rate %d --ros $SCRATCH/out.yaml",
-                               strategy_at(i)->name, rate).status, 0);
+                               strategy_at(i)->name, rate)
+                             .status,
+                         0);
         struct error error;
         size_t size = 0;
         char *text = file_read(scratch_path("out.yaml"), DOCUMENT_BYTES_MAX, &size, &error);

@@ -30,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* Text may name files to read. With no way out of this folder, none is a device or a pipe. */
     if (memchr(data, '/', size) || memchr(data, '\\', size))
         return 0;
-    char *text = file_format("joints.2.xyz: [0, 0, 0.1]\n%.*s", (int)size, (const char *)data);
+    char *text = file_format("dh: [{}, {a: 0.1}, {}, {}, {}]\n%.*s", (int)size, (const char *)data);
     struct settings_sources extra = {.set = {strrchr(text, '\n') + 1}};
     if (strchr(extra.set[0], '=')) { /* the last line is a --set */
         *strrchr(text, '\n') = '\0';

@@ -144,6 +144,19 @@ static void obstacles_add_up_and_places_are_found_in_any_file(void **state)
     settings_free(&s);
 }
 
+static void text_may_stand_for_either_file(void **state)
+{
+    (void)state;
+    struct settings s;
+    load(&s, (struct settings_sources){.rig_text = "base: wx250\nrate: 50.5",
+                                       .profile_text = "base: across"});
+    assert_string_equal(s.rig.name, "wx250");
+    assert_string_equal(s.profile.name, "across");
+    assert_near(s.rig.rate, 50.5, 0);
+    settings_free(&s);
+    assert_refused((struct settings_sources){.profile_text = "\nrate: 1"}, "profile:2:7: rate is");
+}
+
 static void assert_reads_back(struct settings_sources sources)
 {
     struct settings first, copy, second;
@@ -322,6 +335,7 @@ int main(void)
         cmocka_unit_test(any_quantity_reads_back_exactly),
         cmocka_unit_test(later_sources_win),
         cmocka_unit_test(obstacles_add_up_and_places_are_found_in_any_file),
+        cmocka_unit_test(text_may_stand_for_either_file),
         cmocka_unit_test(every_shipped_file_loads_and_reads_back),
         cmocka_unit_test(files_as_people_save_them_mean_the_same),
         cmocka_unit_test(bad_files_get_place_cause_and_remedy),
