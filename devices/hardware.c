@@ -42,7 +42,6 @@ static void read_joint(struct hardware *hardware, int j, const struct bus_report
     if (hardware->order.torque >= TORQUE_ENGAGE && !pending && report->refused)
         joint.alarms |= ALARM_REFUSED;
     sensors->joints[j] = joint;
-    sensors->guard_angle[j] = joint.angle;
 }
 
 static void read_arm(struct hardware *hardware, struct bus *bus, double now,

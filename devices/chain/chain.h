@@ -163,6 +163,9 @@ bool chain_number(const struct bus_place *place, int id, bool apply, struct note
 /* Lists the rig's servos and takes the port, without a word to them. NULL on failure. */
 struct servo_chain *chain_connect(const struct bus_place *place, struct error *error);
 
+/* Reads each servo's registers, one by one so that a silent one can be named. */
+bool chain_call_roll(struct servo_chain *chain, struct error *error);
+
 /* Reads every position, and the details that are due. False if a reply was missing. */
 bool chain_poll(struct servo_chain *chain);
 

@@ -69,8 +69,7 @@ void chain_close(void *self)
     free(chain);
 }
 
-/* One by one, so that the culprit can be named. */
-static bool all_answer(struct servo_chain *chain, struct error *error)
+bool chain_call_roll(struct servo_chain *chain, struct error *error)
 {
     char silent[CHAIN_MAX * sizeof chain->servos->label] = "";
     int missing = 0;
@@ -147,7 +146,7 @@ void *chain_open(const struct bus_place *place, struct error *error)
     struct servo_chain *chain = chain_connect(place, error);
     if (!chain)
         return NULL;
-    bool good = all_answer(chain, error);
+    bool good = chain_call_roll(chain, error);
     for (int i = 0; good && i < chain->count; i++)
         good = is_set_up(chain, &chain->servos[i], error) &&
                has_the_range(chain, &chain->servos[i], error);

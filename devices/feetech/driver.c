@@ -133,7 +133,7 @@ static bool load_calibration(struct servo_chain *chain, struct error *error)
                     "arm.gain is %d, but a Feetech servo takes at most 255. It comes with 32.",
                     arm->gain);
     struct servo_calibration calibrations[GRIPPER + 1] = {0};
-    bool good = lerobot_read(arm, &chain->place.rig->robot, calibrations, error);
+    bool good = lerobot_read(arm, &chain->place.rig->robot, LEROBOT_FOLLOWER, calibrations, error);
     for (struct chain_servo *servo = chain->servos; servo < chain->servos + chain->count; servo++)
         if (!servo->first)
             servo->calibration = calibrations[servo->joint];

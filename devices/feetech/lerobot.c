@@ -30,22 +30,26 @@ static bool is_file(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-static bool find_file(const char *name, char path[PORT_SIZE], struct error *error)
+static bool find_file(const char *name, enum lerobot_role role, char path[PORT_SIZE],
+                      struct error *error)
 {
-    static const char *const folders[] = {"so_follower", "so101_follower", "so100_follower"};
+    static const char *const folders[][3] = {
+        {"robots/so_follower", "robots/so101_follower", "robots/so100_follower"},
+        {"teleoperators/so_leader", "teleoperators/so101_leader", "teleoperators/so100_leader"}};
     char root[PORT_SIZE];
     find_root(root);
     snprintf(path, PORT_SIZE, "%s", name);
     if (!is_file(path)) /* beside the rig file, for a service, which sees no user's home */
         snprintf(path, PORT_SIZE, "%s.json", name);
-    for (size_t i = 0; i < COUNT_OF(folders) && !is_file(path); i++)
-        snprintf(path, PORT_SIZE, "%s/robots/%s/%s.json", root, folders[i], basename(name));
+    for (size_t i = 0; i < COUNT_OF(*folders) && !is_file(path); i++)
+        snprintf(path, PORT_SIZE, "%s/%s/%s.json", root, folders[role][i], basename(name));
     return is_file(path) ||
            FAIL(error, STATUS_BAD_INPUT,
-                "arm.calibration: there is no file %s, and no robot \"%s\" in "
-                "%s/robots/so_follower. Copy LeRobot's file beside the rig file, give its path, or "
-                "leave the key out to use the calibration that the servos hold.",
-                name, basename(name), root);
+                "%sthere is no file %s, and no robot \"%s\" in %s/%s. Give the path of LeRobot's "
+                "file, or of a copy that this user can read; or name none, to use the calibration "
+                "that the servos hold.",
+                role == LEROBOT_FOLLOWER ? "arm.calibration: " : "", name, basename(name), root,
+                folders[role][0]);
 }
 
 json_t *lerobot_parse(const char *text, size_t size, struct error *error)
@@ -60,9 +64,10 @@ json_t *lerobot_parse(const char *text, size_t size, struct error *error)
     return file;
 }
 
-json_t *lerobot_load(const char *name, char path[PORT_SIZE], struct error *error)
+json_t *lerobot_load(const char *name, enum lerobot_role role, char path[PORT_SIZE],
+                     struct error *error)
 {
-    if (!find_file(name, path, error))
+    if (!find_file(name, role, path, error))
         return NULL;
     size_t size = 0;
     char *text = file_read(path, FILE_SIZE_MAX, &size, error);
@@ -112,11 +117,11 @@ bool lerobot_joint(const json_t *file, const char *joint, int id,
                 "gives %s id %d, but the rig gives it id %d. Correct arm.ids.", joint, its_id, id);
 }
 
-bool lerobot_read(const struct arm_settings *arm, const struct robot *robot,
+bool lerobot_read(const struct arm_settings *arm, const struct robot *robot, enum lerobot_role role,
                   struct servo_calibration calibrations[GRIPPER + 1], struct error *error)
 {
     char path[PORT_SIZE];
-    json_t *file = *arm->calibration ? lerobot_load(arm->calibration, path, error) : NULL;
+    json_t *file = *arm->calibration ? lerobot_load(arm->calibration, role, path, error) : NULL;
     if (!file)
         return !*arm->calibration;
     bool good = true;

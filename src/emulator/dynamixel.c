@@ -214,10 +214,12 @@ static const struct unit_model model = {.dialect = &dynamixel_dialect,
                                         .shadows = shadows,
                                         .encode_shared = dxl_encode_shared};
 
-static void *start(struct emulator *emulator, struct world *world, struct error *error)
+static bool start(void *context, struct emulator *emulator, struct world *world,
+                  struct error *error)
 {
-    return servo_bus_start(&model, emulator, world, error);
+    return servo_bus_start(context, &model, emulator, world, error);
 }
 
-const struct emulation dynamixel_emulation = {"dynamixel", DEVICE_ARM,     start,
-                                              free,        servo_bus_step, servo_bus_provoke};
+const struct emulation dynamixel_emulation = {
+    "dynamixel", DEVICE_ARM,     sizeof(struct servo_bus), start,
+    NULL,        servo_bus_step, servo_bus_provoke};

@@ -1,6 +1,6 @@
 /*
  * What the emulation of a device family provides, and what it may use. It is one file in this
- * folder and one row in emulations.c. Everything runs in one thread, on the time of clock_now().
+ * folder and one row in emulator.c. Everything runs in one thread, on the time of clock_now().
  */
 #pragma once
 
@@ -13,30 +13,34 @@ struct wire;
 /* The simulated rig, brought up to the present before any call into an emulation. */
 struct world {
     const struct settings *settings;
-    bool factory; /* devices start as they arrive, not set up */
-    bool parked;  /* the arm starts limp; else it holds `drives`, gripping the cup */
+    bool factory;       /* devices start as they arrive, not set up */
+    bool parked;        /* the arm starts limp; else it holds `drives`, gripping the cup */
+    const char *leader; /* the file that a leader arm plays, or NULL */
     struct plant *plant;
     struct sensors sensors;              /* joints as they are now; IMU samples new in this step */
     struct sim_drive drives[MAX_JOINTS]; /* as last given to world_drive() */
     bool unpowered;                      /* the supply is too low for any servo to run */
     unsigned muted;                      /* mask of joints whose servos send nothing */
+    double imu_owed, imu_time;           /* samples; and the time of the last, s */
     double now;
     double asked;        /* when the host wrote the bytes that are being received, s */
     struct notes answer; /* to a provocation, for those that have one */
 };
 
-/* Acts one servo delay after the host asked. Angles here and in `sensors` have no trim. */
-void world_drive(struct world *world, int joint, const struct sim_drive *drive);
+/* Acts one servo delay after the host asked, less what the device's own ramp makes of that, s. */
+void world_drive(struct world *world, int joint, const struct sim_drive *drive, double ramp_lag);
 
-/* The same, `delay` s after the host asked: for a device whose own ramp is part of its lag. */
-void world_drive_after(struct world *world, int joint, const struct sim_drive *drive, double delay);
+/* Hands over this step's IMU samples, thinned or repeated to `rate`. Gives the time of the next. */
+double world_feed_imu(struct world *world, double rate,
+                      void (*take)(void *context, const struct imu_sample *sample), void *context);
 
 struct emulation {
     const char *name; /* its driver's */
     enum device device;
-    /* Makes its wires, and gives its ports to emulator_set(). NULL on failure. */
-    void *(*start)(struct emulator *emulator, struct world *world, struct error *error);
-    void (*stop)(void *self);
+    size_t size; /* of `self`, which starts as all zero */
+    /* Makes its wires. */
+    bool (*start)(void *self, struct emulator *emulator, struct world *world, struct error *error);
+    void (*stop)(void *self); /* optional; also after a start that failed */
     /*
      * Optional. After each step of the world: take the new IMU samples, run timers. Gives the time
      * by which it wants the next step, or INFINITY. Steps are never more than 20 ms apart.
@@ -51,7 +55,8 @@ typedef void wire_receiver(void *context, struct wire *wire, const uint8_t *byte
 
 /*
  * A pseudo-terminal linked as DIR/`name`: "arm", "imu", "arm2"... While the host has set another
- * baud the device hears nothing, and the host gets garbage. NULL on failure.
+ * baud the device hears nothing, and the host gets garbage. Those named "arm" and "imu" go into the
+ * rig file. NULL on failure.
  */
 struct wire *wire_serial(struct emulator *emulator, const char *name, struct serial_format format,
                          wire_receiver *receive, void *context, struct error *error);
@@ -86,5 +91,5 @@ const char *emulator_file(struct emulator *emulator, const char *name, const cha
 __attribute__((format(printf, 2, 3))) void emulator_set(struct emulator *emulator,
                                                         const char *format, ...);
 
-/* Ends with NULL. */
-extern const struct emulation *const emulations[];
+/* Whether the line is `verb` and then exactly `count` finite numbers, which it stores. */
+bool provocation_is(const char *line, const char *verb, int count, double *numbers);

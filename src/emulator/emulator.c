@@ -15,6 +15,13 @@
 
 enum { PRIORITY = 60, LONGEST_NAME = 32 };
 
+extern const struct emulation feetech_emulation, dynamixel_emulation, modbus_arm_emulation,
+    witmotion_emulation, hipnuc_emulation, modbus_imu_emulation, leader_emulation;
+
+static const struct emulation *const emulations[] = {&feetech_emulation,    &dynamixel_emulation,
+                                                     &modbus_arm_emulation, &witmotion_emulation,
+                                                     &hipnuc_emulation,     &modbus_imu_emulation};
+
 static const char rig_file[] = "rig.yaml";
 static const char rig_mark[] = "# Written by spillrig-emulate, and true only while it runs.\n";
 
@@ -78,18 +85,22 @@ static bool take_folder(struct emulator *emulator, const char *directory, struct
                 directory, rig_file);
 }
 
+static bool start(struct emulator *emulator, int device, const struct emulation *emulation,
+                  struct error *error)
+{
+    emulator->devices[device].emulation = emulation;
+    emulator->devices[device].self = allocated(calloc(1, emulation->size));
+    return emulation->start(emulator->devices[device].self, emulator, &emulator->world, error);
+}
+
 static bool start_device(struct emulator *emulator, const struct driver *driver,
                          struct error *error)
 {
-    const struct emulation *const *emulation = emulations;
-    while (*emulation && ((*emulation)->device != driver->device ||
-                          strcmp((*emulation)->name, driver->name) != 0))
-        emulation++;
-    if (!*emulation)
-        return FAIL(error, STATUS_BAD_INPUT, "There is no emulation of %s.", driver->name);
-    emulator->devices[driver->device].emulation = *emulation;
-    emulator->devices[driver->device].self = (*emulation)->start(emulator, &emulator->world, error);
-    return emulator->devices[driver->device].self;
+    for (size_t i = 0; i < COUNT_OF(emulations); i++)
+        if (emulations[i]->device == driver->device &&
+            strcmp(emulations[i]->name, driver->name) == 0)
+            return start(emulator, (int)driver->device, emulations[i], error);
+    return FAIL(error, STATUS_BAD_INPUT, "There is no emulation of %s.", driver->name);
 }
 
 static bool start_devices(struct emulator *emulator, struct error *error)
@@ -109,7 +120,7 @@ static bool start_devices(struct emulator *emulator, struct error *error)
         if (!emulator->devices[places[i].driver->device].self &&
             !start_device(emulator, places[i].driver, error))
             return false;
-    return true;
+    return !emulator->world.leader || start(emulator, DEVICE_LEADER, &leader_emulation, error);
 }
 
 static bool write_rig_file(struct emulator *emulator, struct error *error)
@@ -138,6 +149,7 @@ struct emulator *emulator_open(const struct emulator_request *request, struct er
     emulator->folder = emulator->control = -1;
     emulator->request = *request;
     emulator->world.factory = request->factory;
+    emulator->world.leader = request->leader;
     emulator->written = *request->sources;
     emulator->written.profile = NULL;
     emulator->own_sets = emulator->written.set_count;
@@ -193,9 +205,11 @@ void emulator_close(struct emulator *emulator)
         unlinkat(emulator->folder, "control", 0);
         close(emulator->control);
     }
-    for (int d = 0; d < DEVICES; d++)
-        if (emulator->devices[d].self)
+    for (int d = 0; d <= DEVICE_LEADER; d++) {
+        if (emulator->devices[d].self && emulator->devices[d].emulation->stop)
             emulator->devices[d].emulation->stop(emulator->devices[d].self);
+        free(emulator->devices[d].self);
+    }
     for (int i = 0; i < emulator->wire_count; i++)
         wire_close(emulator->wires[i]);
     if (emulator->folder >= 0)

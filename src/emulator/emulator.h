@@ -16,6 +16,7 @@ struct emulator_request {
     const struct settings_sources *sources;
     const char *directory;
     bool factory;
+    const char *leader; /* a file of t,x,y,z for a leader arm to play, or NULL */
     uint64_t seed;
     void (*tap)(void *context, const struct crossing *crossing); /* optional */
     void *context;

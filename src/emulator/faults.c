@@ -1,6 +1,8 @@
 /* Provoked faults of the arm and its sensors. They act on the devices, so only the wire tells. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "emulator/inside.h"
-#include "emulator/provocation.h"
 
 #define RESTART_DROP 0.5 /* share of the supply whose loss restarts a servo, as in the plant */
 
@@ -26,6 +28,22 @@ static const struct verb {
     {"slip", 2, OF_CUP, INJECT_SLIP, DEGREE, -180, 180},
     {"brownout", 1, OF_SUPPLY, INJECT_BROWNOUT, 1, 0, 1},
 };
+
+bool provocation_is(const char *line, const char *verb, int count, double *numbers)
+{
+    const double largest = 2e9; /* so that any of them fits an int */
+    if (strncmp(line, verb, strlen(verb)) != 0)
+        return false;
+    line += strlen(verb);
+    for (int i = 0; i < count; i++) {
+        char *end = NULL;
+        numbers[i] = strtod(line, &end);
+        if (*line != ' ' || end == line || !(fabs(numbers[i]) <= largest))
+            return false;
+        line = end;
+    }
+    return !line[strspn(line, " ")];
+}
 
 static bool is_joint(const struct emulator *emulator, double number)
 {

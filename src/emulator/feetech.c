@@ -193,17 +193,17 @@ static struct sim_drive drive(const struct servo_bus *bus, const struct servo_un
                               .accel_cap = unit->most_accel};
 }
 
-static const struct unit_model model = {.dialect = &feetech_dialect,
-                                        .bauds = sts_bauds,
-                                        .id = STS_ID,
-                                        .baud = STS_BAUD,
-                                        .ram = STS_TORQUE,
-                                        .make = make,
-                                        .power_on = power_on,
-                                        .sense = sense,
-                                        .write = write_registers,
-                                        .answer = answer,
-                                        .drive = drive};
+const struct unit_model feetech_units = {.dialect = &feetech_dialect,
+                                         .bauds = sts_bauds,
+                                         .id = STS_ID,
+                                         .baud = STS_BAUD,
+                                         .ram = STS_TORQUE,
+                                         .make = make,
+                                         .power_on = power_on,
+                                         .sense = sense,
+                                         .write = write_registers,
+                                         .answer = answer,
+                                         .drive = drive};
 
 /* The file that LeRobot would have written for these servos. */
 static bool write_calibration(const struct servo_bus *bus, struct emulator *emulator,
@@ -228,14 +228,13 @@ static bool write_calibration(const struct servo_bus *bus, struct emulator *emul
     return path;
 }
 
-static void *start(struct emulator *emulator, struct world *world, struct error *error)
+static bool start(void *context, struct emulator *emulator, struct world *world,
+                  struct error *error)
 {
-    struct servo_bus *bus = servo_bus_start(&model, emulator, world, error);
-    if (bus && write_calibration(bus, emulator, error))
-        return bus;
-    free(bus);
-    return NULL;
+    return servo_bus_start(context, &feetech_units, emulator, world, error) &&
+           write_calibration(context, emulator, error);
 }
 
-const struct emulation feetech_emulation = {"feetech", DEVICE_ARM,     start,
-                                            free,      servo_bus_step, servo_bus_provoke};
+const struct emulation feetech_emulation = {
+    "feetech", DEVICE_ARM,     sizeof(struct servo_bus), start,
+    NULL,      servo_bus_step, servo_bus_provoke};

@@ -1,10 +1,8 @@
 /* A HiPNUC IMU: HI91 packets out, lines of text in. Its own attitude fields say "level". */
-#include <stdlib.h>
 #include <string.h>
 
 #include "devices/hipnuc/protocol.h"
-#include "emulator/imu_feed.h"
-#include "emulator/provocation.h"
+#include "emulator/emulation.h"
 
 static const double RESTART_TIME = 0.1; /* s */
 
@@ -16,7 +14,6 @@ struct output {
 struct hipnuc {
     struct world *world;
     struct wire *wire;
-    struct imu_feed feed;
     struct output set, saved;
     bool paused;
     bool needs_restart; /* firmware on which a new baud waits for a save and a restart */
@@ -103,7 +100,7 @@ static double step(void *context)
 {
     struct hipnuc *self = context;
     double rate = self->paused || self->set.period == 0 ? 0 : 1 / self->set.period;
-    return imu_feed_step(&self->feed, self->world, rate, send_sample, self);
+    return world_feed_imu(self->world, rate, send_sample, self);
 }
 
 static bool provoke(void *context, const char *line)
@@ -118,28 +115,24 @@ static bool provoke(void *context, const char *line)
     return true;
 }
 
-static void *start(struct emulator *emulator, struct world *world, struct error *error)
+static bool start(void *context, struct emulator *emulator, struct world *world,
+                  struct error *error)
 {
     const struct settings *settings = world->settings;
     struct output factory = {115200, 0.01};
     struct output set_up = {settings->devices.imu.link.baud, 1 / settings->rig.imu.rate};
-    struct hipnuc *self = allocated(calloc(1, sizeof *self));
+    struct hipnuc *self = context;
     self->world = world;
     self->set = self->saved = world->factory ? factory : set_up;
     self->started = world->now;
     struct serial_format format = {.baud = self->set.baud};
     self->wire = wire_serial(emulator, "imu", format, receive, self, error);
-    if (!self->wire) {
-        free(self);
-        return NULL;
-    }
-    emulator_set(emulator, "imu.port=%s", wire_port(self->wire));
-    return self;
+    return self->wire;
 }
 
 const struct emulation hipnuc_emulation = {.name = "hipnuc",
                                            .device = DEVICE_IMU,
+                                           .size = sizeof(struct hipnuc),
                                            .start = start,
-                                           .stop = free,
                                            .step = step,
                                            .provoke = provoke};

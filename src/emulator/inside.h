@@ -7,7 +7,7 @@
 #include "base/ring.h"
 #include "emulator/emulator.h"
 
-enum { WIRES_MAX = RIG_BUSES_MAX + 2 };
+enum { WIRES_MAX = RIG_BUSES_MAX + 1, DEVICE_LEADER = DEVICES };
 
 struct emulator {
     struct world world; /* first, so that a world leads to its emulator */
@@ -20,7 +20,7 @@ struct emulator {
     struct {
         const struct emulation *emulation;
         void *self;
-    } devices[DEVICES];
+    } devices[DEVICE_LEADER + 1];
     struct wire *wires[WIRES_MAX];
     int wire_count;
     struct ring delayed[MAX_JOINTS]; /* drives that are yet to act */

@@ -69,6 +69,8 @@ static const struct cli_command command = {
         {"factory", NULL, "Start as devices arrive: not set up, and parked",
          .flag = &given.emulator.factory},
         {"parked", NULL, "Start folded, limp and empty", .flag = &given.parked},
+        {"leader", "F.csv", "Add an SO-101 leader arm, DIR/leader, that plays t,x,y,z",
+         .text = &given.emulator.leader},
         {"provoke", "LINE", "Make the emulator that runs in DIR misbehave, such as \"arm unplug\"",
          .text = &given.provocation}),
     .run = run,

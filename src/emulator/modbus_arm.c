@@ -1,6 +1,5 @@
 /* An arm of Modbus stepper drives, on as many lines as its rig has. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "devices/modbus/driver.h"
@@ -126,19 +125,18 @@ static bool start_line(struct stepper_arm *self, struct emulator *emulator, stru
     if (!modbus_server_start(&line->server, emulator, name, place->port, format, error))
         return false;
     const char *port = wire_port(line->server.wire);
-    if (self->line_count == 1)
-        emulator_set(emulator, "arm.port=%s", port);
     for (int i = 0; i < line->count; i++)
         emulator_set(emulator, "arm.modbus.ports.%d=%s", line->steppers[i]->joint + 1,
                      self->line_count == 1 ? SHARED_PORT : port);
     return true;
 }
 
-static void *start(struct emulator *emulator, struct world *world, struct error *error)
+static bool start(void *context, struct emulator *emulator, struct world *world,
+                  struct error *error)
 {
     static const struct stepper_family *const families[] = {&mks_family, &leadshine_family};
     const struct settings *settings = world->settings;
-    struct stepper_arm *self = allocated(calloc(1, sizeof *self));
+    struct stepper_arm *self = context;
     self->joint_count = settings->rig.robot.joint_count;
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (strcmp(families[i]->map, settings->devices.arm.modbus.map.device.name) == 0)
@@ -151,15 +149,12 @@ static void *start(struct emulator *emulator, struct world *world, struct error 
                                       "are emulated."));
     for (int i = 0; i < count && started && places[i].joints; i++)
         started = start_line(self, emulator, world, &places[i], error);
-    if (started)
-        return self;
-    free(self);
-    return NULL;
+    return started;
 }
 
 const struct emulation modbus_arm_emulation = {.name = "modbus",
                                                .device = DEVICE_ARM,
+                                               .size = sizeof(struct stepper_arm),
                                                .start = start,
-                                               .stop = free,
                                                .step = step,
                                                .provoke = provoke};

@@ -1,5 +1,4 @@
 /* A WitMotion IMU on Modbus, such as the WT901C485. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "emulator/modbus_server.h"
@@ -44,30 +43,24 @@ static bool provoke(void *context, const char *line)
     return wit_unit_provoke(&self->unit, line, self->server.world->now);
 }
 
-static void *start(struct emulator *emulator, struct world *world, struct error *error)
+static bool start(void *context, struct emulator *emulator, struct world *world,
+                  struct error *error)
 {
     const struct imu_settings *imu = &world->settings->devices.imu;
-    if (strcmp(imu->modbus.map.device.name, "witmotion") != 0) {
-        error_set(error, STATUS_BAD_INPUT, "Of Modbus IMUs, only the map witmotion is emulated.");
-        return NULL;
-    }
-    struct modbus_imu_unit *self = allocated(calloc(1, sizeof *self));
+    if (strcmp(imu->modbus.map.device.name, "witmotion") != 0)
+        return FAIL(error, STATUS_BAD_INPUT, "Of Modbus IMUs, only the map witmotion is emulated.");
+    struct modbus_imu_unit *self = context;
     self->server = (struct modbus_server){
         .world = world, .turnaround = 3e-3, .recovery = 1.75e-3, .serve = serve, .context = self};
     self->address = world->factory ? 0x50 : imu->id;
     wit_unit_start(&self->unit, world);
     struct serial_format format = {.baud = self->unit.baud};
-    if (!modbus_server_start(&self->server, emulator, "imu", imu->link.port, format, error)) {
-        free(self);
-        return NULL;
-    }
-    emulator_set(emulator, "imu.port=%s", wire_port(self->server.wire));
-    return self;
+    return modbus_server_start(&self->server, emulator, "imu", imu->link.port, format, error);
 }
 
 const struct emulation modbus_imu_emulation = {.name = "modbus",
                                                .device = DEVICE_IMU,
+                                               .size = sizeof(struct modbus_imu_unit),
                                                .start = start,
-                                               .stop = free,
                                                .step = step,
                                                .provoke = provoke};

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "devices/feetech/lerobot.h"
-#include "emulator/provocation.h"
 
 static const double boot_time = 0.15;      /* s */
 static const double cup_width_share = 0.5; /* of the jaws' travel */
@@ -47,12 +46,12 @@ uint8_t servo_bus_baud_code(const struct servo_bus *bus)
 
 void unit_act(struct servo_bus *bus, struct servo_unit *unit)
 {
-    if (unit->joint == GRIPPER || unit->second)
+    if (unit->joint == GRIPPER || unit->second || !bus->world->plant)
         return;
     struct sim_drive drive = bus->model->drive(bus, unit);
     drive.goal += bus->world->settings->devices.arm.trim[unit->joint];
     drive.torque_on &= !unit->unpowered;
-    world_drive(bus->world, unit->joint, &drive);
+    world_drive(bus->world, unit->joint, &drive, 0);
 }
 
 static void power_on(struct servo_bus *bus, struct servo_unit *unit, bool hold, double goal)
@@ -92,7 +91,7 @@ static void move_jaws(struct servo_bus *bus, struct servo_unit *unit)
                    opening * (drive.goal - cup) < 0;
     if (stalled)
         bus->jaws.angle = cup;
-    if (stalled != bus->jaws.holding)
+    if (stalled != bus->jaws.holding && bus->world->plant)
         sim_jaws(bus->world->plant, stalled ? JAWS_CLOSE : JAWS_OPEN);
     bus->jaws.holding = stalled;
     bus->jaws.time = bus->world->now;
@@ -145,21 +144,17 @@ static void add_unit(struct servo_bus *bus, int id, int joint, bool second)
     power_on(bus, unit, !world->parked, goal);
 }
 
-struct servo_bus *servo_bus_start(const struct unit_model *model, struct emulator *emulator,
-                                  struct world *world, struct error *error)
+bool servo_bus_fill(struct servo_bus *bus, const struct unit_model *model, struct world *world,
+                    struct error *error)
 {
     const struct arm_settings *arm = &world->settings->devices.arm;
-    if (world->settings->rig.exact) {
-        error_set(error, STATUS_BAD_INPUT,
-                  "A rig whose joints are exact has no servos to emulate.");
-        return NULL;
-    }
-    struct servo_bus *bus = allocated(calloc(1, sizeof *bus));
-    *bus = (struct servo_bus){.model = model, .world = world};
-    if (!lerobot_read(arm, &world->settings->rig.robot, bus->calibrations, error)) {
-        free(bus);
-        return NULL;
-    }
+    if (world->settings->rig.exact)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "A rig whose joints are exact has no servos to emulate.");
+    if (!lerobot_read(arm, &world->settings->rig.robot, LEROBOT_FOLLOWER, bus->calibrations, error))
+        return false;
+    bus->model = model;
+    bus->world = world;
     bus->jaws.angle = world->parked ? arm->gripper.open : cup_angle(&arm->gripper);
     bus->jaws.time = world->now;
     bus->jaws.cup = true;
@@ -171,15 +166,15 @@ struct servo_bus *servo_bus_start(const struct unit_model *model, struct emulato
     }
     if (arm->gripper.id)
         add_unit(bus, arm->gripper.id, GRIPPER, false);
+    return true;
+}
 
+bool servo_bus_start(struct servo_bus *bus, const struct unit_model *model,
+                     struct emulator *emulator, struct world *world, struct error *error)
+{
     bus->wire =
         wire_serial(emulator, "arm", (struct serial_format){0}, servo_bus_receive, bus, error);
-    if (!bus->wire) {
-        free(bus);
-        return NULL;
-    }
-    emulator_set(emulator, "arm.port=%s", wire_port(bus->wire));
-    return bus;
+    return bus->wire && servo_bus_fill(bus, model, world, error);
 }
 
 static bool provoke_register(struct servo_bus *bus, struct servo_unit *unit, const char *line)

@@ -72,9 +72,15 @@ struct servo_bus {
     } jaws;
 };
 
+extern const struct unit_model feetech_units;
+
+/* Makes the world's servos, but no wire. */
+bool servo_bus_fill(struct servo_bus *bus, const struct unit_model *model, struct world *world,
+                    struct error *error);
+
 /* An emulation's operations. */
-struct servo_bus *servo_bus_start(const struct unit_model *model, struct emulator *emulator,
-                                  struct world *world, struct error *error);
+bool servo_bus_start(struct servo_bus *bus, const struct unit_model *model,
+                     struct emulator *emulator, struct world *world, struct error *error);
 double servo_bus_step(void *self);
 bool servo_bus_provoke(void *self, const char *line);
 

@@ -33,13 +33,9 @@ double stepper_goal(const struct stepper *stepper)
 
 static void drive(struct stepper *stepper, bool on, double goal, double speed, double accel)
 {
-    /* Of the rig's servo delay, one tick is the ramp to each target, which here happens for real.
-     */
-    struct world *world = stepper->world;
-    const struct rig *rig = sim_drawn_rig(world->plant);
-    double delay = greater(rig->robot.servos[stepper->joint].delay - 1 / rig->rate, 0);
-    world_drive_after(world, stepper->joint, &(struct sim_drive){on, goal, 1, 1, speed, accel},
-                      delay);
+    /* One tick of the rig's servo delay is the ramp to each target, which here really happens. */
+    world_drive(stepper->world, stepper->joint, &(struct sim_drive){on, goal, 1, 1, speed, accel},
+                1 / stepper->world->settings->rig.rate);
 }
 
 void stepper_switch(struct stepper *stepper, bool on)

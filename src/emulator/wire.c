@@ -13,7 +13,6 @@
 
 #include "base/clock.h"
 #include "emulator/inside.h"
-#include "emulator/provocation.h"
 #include "math/random.h"
 
 enum { CHUNK_SIZE = 4096, CHUNKS_MAX = 64, QUEUED_MAX = 4096 };
@@ -117,10 +116,13 @@ static struct wire *add_wire(struct emulator *emulator, const char *name, struct
     ring_init(&wire->heard, sizeof(struct chunk), CHUNKS_MAX);
     ring_init(&wire->said, sizeof(struct chunk), CHUNKS_MAX);
     emulator->wires[emulator->wire_count++] = wire;
-    if (plug(wire))
-        return wire;
-    error_set(error, STATUS_RIG_FAULT, "%s cannot be made: %s.", wire->port, strerror(errno));
-    return NULL;
+    if (!plug(wire)) {
+        error_set(error, STATUS_RIG_FAULT, "%s cannot be made: %s.", wire->port, strerror(errno));
+        return NULL;
+    }
+    if (strcmp(name, "arm") == 0 || strcmp(name, "imu") == 0)
+        emulator_set(emulator, "%s.port=%s", name, wire->port);
+    return wire;
 }
 
 struct wire *wire_serial(struct emulator *emulator, const char *name, struct serial_format format,

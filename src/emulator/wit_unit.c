@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "devices/witmotion/protocol.h"
-#include "emulator/provocation.h"
 
 enum { TEMPERATURE = 0x40, QUATERNION = 0x51 };
 

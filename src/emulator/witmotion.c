@@ -1,10 +1,8 @@
 /* A WitMotion IMU on its serial protocol. Its angle, magnetic and other frames carry zeros. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "devices/stream/scanner.h"
 #include "devices/witmotion/protocol.h"
-#include "emulator/imu_feed.h"
 #include "emulator/wit_unit.h"
 
 enum { TYPES = WIT_LAST_STREAMED - WIT_TIME + 1 };
@@ -13,7 +11,6 @@ struct witmotion {
     struct world *world;
     struct wire *wire;
     struct wit_unit unit;
-    struct imu_feed feed;
     struct scanner commands;
 };
 
@@ -81,7 +78,7 @@ static void send_cycle(void *context, const struct imu_sample *sample)
 static double step(void *context)
 {
     struct witmotion *self = context;
-    return imu_feed_step(&self->feed, self->world, self->unit.rate, send_cycle, self);
+    return world_feed_imu(self->world, self->unit.rate, send_cycle, self);
 }
 
 static bool provoke(void *context, const char *line)
@@ -92,25 +89,21 @@ static bool provoke(void *context, const char *line)
     return known;
 }
 
-static void *start(struct emulator *emulator, struct world *world, struct error *error)
+static bool start(void *context, struct emulator *emulator, struct world *world,
+                  struct error *error)
 {
-    struct witmotion *self = allocated(calloc(1, sizeof *self));
+    struct witmotion *self = context;
     self->world = world;
     self->commands.rule = command_length;
     wit_unit_start(&self->unit, world);
     struct serial_format format = {.baud = self->unit.baud};
     self->wire = wire_serial(emulator, "imu", format, receive, self, error);
-    if (!self->wire) {
-        free(self);
-        return NULL;
-    }
-    emulator_set(emulator, "imu.port=%s", wire_port(self->wire));
-    return self;
+    return self->wire;
 }
 
 const struct emulation witmotion_emulation = {.name = "witmotion",
                                               .device = DEVICE_IMU,
+                                              .size = sizeof(struct witmotion),
                                               .start = start,
-                                              .stop = free,
                                               .step = step,
                                               .provoke = provoke};

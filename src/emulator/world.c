@@ -3,7 +3,6 @@
 
 #include "base/clock.h"
 #include "emulator/inside.h"
-#include "emulator/provocation.h"
 
 enum { DELAYED_MAX = 256 };
 
@@ -71,15 +70,11 @@ void world_close(struct emulator *emulator)
         emulator->world.plant->ops->close(emulator->world.plant);
 }
 
-void world_drive(struct world *world, int joint, const struct sim_drive *drive)
-{
-    world_drive_after(world, joint, drive, sim_drawn_rig(world->plant)->robot.servos[joint].delay);
-}
-
-void world_drive_after(struct world *world, int joint, const struct sim_drive *drive, double delay)
+void world_drive(struct world *world, int joint, const struct sim_drive *drive, double ramp_lag)
 {
     struct ring *delayed = &((struct emulator *)world)->delayed[joint];
-    double time = world->asked + delay;
+    double delay = sim_drawn_rig(world->plant)->robot.servos[joint].delay;
+    double time = world->asked + greater(delay - ramp_lag, 0);
     world->drives[joint] = *drive;
     if (!ring_slot(delayed))
         ring_drop(delayed);
@@ -117,6 +112,22 @@ void world_advance(struct emulator *emulator, double now)
             step(emulator, next.time);
         sim_drive(world->plant, joint, &next.drive);
     }
+}
+
+double world_feed_imu(struct world *world, double rate,
+                      void (*take)(void *context, const struct imu_sample *sample), void *context)
+{
+    const double soonest = 2e-4; /* s */
+    double simulated = world->settings->rig.imu.rate;
+    for (int i = 0; i < world->sensors.imu_count; i++) {
+        world->imu_time = world->sensors.imu[i].time;
+        world->imu_owed += rate / simulated;
+        while (world->imu_owed > 1 - 1e-9) {
+            world->imu_owed -= 1;
+            take(context, &world->sensors.imu[i]);
+        }
+    }
+    return greater(world->imu_time + 1 / simulated, world->now + soonest);
 }
 
 static void tell_truth(struct world *world)

@@ -13,7 +13,7 @@
 static bool read_pan(const char *name, struct servo_calibration *pan, struct error *error)
 {
     char path[PORT_SIZE];
-    json_t *file = lerobot_load(name, path, error);
+    json_t *file = lerobot_load(name, LEROBOT_FOLLOWER, path, error);
     bool good = file && lerobot_joint(file, "shoulder_pan", 1, pan, error);
     json_decref(file);
     return good;

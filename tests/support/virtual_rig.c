@@ -13,11 +13,11 @@ static void *serve(void *emulator)
     return NULL;
 }
 
-struct virtual_rig *virtual_rig_open(const struct settings_sources *given, unsigned flags,
-                                     uint64_t seed)
+struct virtual_rig *virtual_rig_serve(const struct emulator_request *given, unsigned flags)
 {
     static atomic_int opened;
-    struct settings_sources sources = *given;
+    struct settings_sources sources =
+        given->sources ? *given->sources : (struct settings_sources){0};
     if (flags & RIG_PARKED)
         sources.set[sources.set_count++] = "sim.parked=true";
     if (flags & RIG_NO_IMU)
@@ -33,13 +33,20 @@ struct virtual_rig *virtual_rig_open(const struct settings_sources *given, unsig
     rig->emulator = emulator_open(&(struct emulator_request){.sources = &sources,
                                                              .directory = rig->directory,
                                                              .factory = flags & RIG_FACTORY,
-                                                             .seed = seed},
+                                                             .leader = given->leader,
+                                                             .seed = given->seed},
                                   &error);
     assert_succeeds(rig->emulator, error);
     assert_succeeds(
         settings_load(&rig->settings, &(struct settings_sources){.rig = rig->file}, &error), error);
     assert_int_equal(pthread_create(&rig->thread, NULL, serve, rig->emulator), 0);
     return rig;
+}
+
+struct virtual_rig *virtual_rig_open(const struct settings_sources *sources, unsigned flags,
+                                     uint64_t seed)
+{
+    return virtual_rig_serve(&(struct emulator_request){.sources = sources, .seed = seed}, flags);
 }
 
 struct virtual_rig *virtual_rig_start(const char *name, unsigned flags, const char *const *set)

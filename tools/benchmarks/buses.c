@@ -188,9 +188,10 @@ int main(int argc, char **argv)
     char directory[] = "/tmp/spillrig-bench-XXXXXX", file[sizeof directory + 16];
     struct error error;
     struct settings_sources sources = {.rig = "so101"};
-    struct emulator *emulator = emulator_open(
-        &(struct emulator_request){&sources, allocated(mkdtemp(directory)), false, 1, tap, &bench},
-        &error);
+    struct emulator *emulator =
+        emulator_open(&(struct emulator_request){&sources, allocated(mkdtemp(directory)), .seed = 1,
+                                                 .tap = tap, .context = &bench},
+                      &error);
     snprintf(file, sizeof file, "%s/rig.yaml", directory);
     pthread_t thread;
     bool good =
