@@ -118,7 +118,7 @@ static bool calibrate(struct routine *routine, const struct cli_options *options
     const char *log = json_string_value(json_object_get(trial, "log"));
     bool done = routine_read(options, log, &settings, add_record, &data, error);
     if (done) {
-        done = calibration_fit(&data, &settings.rig, &settings.profile.cup, &found, error) &&
+        done = calibration_fit(&data, &settings.rig, &settings.profile.payload, &found, error) &&
                save(routine, options, &settings, &found, trial, error);
         settings_free(&settings);
     }

@@ -89,7 +89,7 @@ static bool load_setup(const char *text, const struct settings_sources *changes,
     settings_free(&settings);
     if (!settings_from_text(&settings, text, changes, error))
         return false;
-    control_setup_init(setup, &settings.rig, &settings.profile.cup, &settings.control);
+    control_setup_init(setup, &settings.rig, &settings.profile.payload, &settings.control);
     settings_free(&settings);
     return setup->rig.rate == rate ||
            FAIL(error, STATUS_BAD_INPUT, "the ticks came at %g Hz, so a replay cannot change rate",

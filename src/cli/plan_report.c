@@ -103,7 +103,7 @@ json_t *plan_report_json(const struct plan_report *report)
         settings->rig.name, "strategy", report->strategy, "duration_s", motion_time(report->plan),
         "peak_wave_mm", number_or_null(1000 * summary.wave), "residual_wave_mm",
         number_or_null(1000 * summary.residual), "spill_risk",
-        number_or_null(summary.wave / cup_freeboard(&settings->profile.cup)),
+        number_or_null(summary.wave / payload_freeboard(&settings->profile.payload)),
         "simulated_spill_risk",
         number_or_null(report->forecast.arms ? report->forecast.spill_risk : NAN), "planning_s",
         report->planning_time);
@@ -176,7 +176,7 @@ static void print_expectations(FILE *out, const struct plan_report *report)
 {
     const struct profile *profile = &report->settings->profile;
     const struct plan_summary summary = plan_summary(report->plan);
-    const double risk = summary.wave / cup_freeboard(&profile->cup);
+    const double risk = summary.wave / payload_freeboard(&profile->payload);
     fprintf(out, "\nDuration     %.3f s from first motion to last\n", motion_time(report->plan));
     fprintf(out, "Ideal wave   %.2f mm at most over the spread, spill risk %.2f%s\n",
             1000 * summary.wave, risk, risk >= 1 ? ": IT WOULD SPILL" : "");

@@ -9,15 +9,14 @@
 #define COASTING 0.06 /* for which servos keep their speed with no new goal: arm.coast, s */
 #define STOPPED 0.1   /* a gap after which they have lost that speed, s */
 
-void control_setup_init(struct control_setup *setup, const struct rig *rig, const struct cup *cup,
-                        const struct control_settings *settings)
+void control_setup_init(struct control_setup *setup, const struct rig *rig,
+                        const struct payload *payload, const struct control_settings *settings)
 {
     memset(setup, 0, sizeof *setup);
     setup->rig = *rig;
-    setup->cup = *cup;
+    setup->payload = *payload;
     setup->settings = *settings;
     guard_settings_resolve(&setup->settings.guards, rig);
-    liquid_model_init(&setup->liquid, cup);
 }
 
 void control_init(struct control *control, const struct control_setup *setup, bool loaded)
@@ -27,7 +26,7 @@ void control_init(struct control *control, const struct control_setup *setup, bo
     control->now = NAN;
     control->telemetry.loaded = loaded;
     control->telemetry.step = control->telemetry.fault.joint = -1;
-    rig_hold(&control->setup.rig, &control->setup.cup, loaded);
+    rig_hold(&control->setup.rig, &control->setup.payload, loaded);
     struct tracking_model model = control_model(control);
     tracking_init(&control->tracking, &model);
 }
@@ -35,7 +34,7 @@ void control_init(struct control *control, const struct control_setup *setup, bo
 static void load(struct control *control, bool loaded)
 {
     control->telemetry.loaded = loaded;
-    rig_hold(&control->setup.rig, &control->setup.cup, loaded);
+    rig_hold(&control->setup.rig, &control->setup.payload, loaded);
     struct tracking_model model = control_model(control);
     tracking_configure(&control->tracking, &model);
 }

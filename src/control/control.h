@@ -14,8 +14,7 @@ struct control_settings {
 /* All that is fixed during a trial. Slow to work out, so it is made outside the tick. */
 struct control_setup {
     struct rig rig;
-    struct cup cup;
-    struct liquid_model liquid;
+    struct payload payload;
     struct control_settings settings;
 };
 
@@ -78,8 +77,8 @@ struct control {
     struct telemetry telemetry;
 };
 
-void control_setup_init(struct control_setup *setup, const struct rig *rig, const struct cup *cup,
-                        const struct control_settings *settings);
+void control_setup_init(struct control_setup *setup, const struct rig *rig,
+                        const struct payload *payload, const struct control_settings *settings);
 
 /* Starts disabled. */
 void control_init(struct control *control, const struct control_setup *setup, bool loaded);

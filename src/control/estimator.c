@@ -6,12 +6,12 @@
 #define IMU_PATIENCE 0.06 /* beyond two of its periods, s */
 #define STILL_SPEED 0.01  /* rad/s */
 
-void estimator_configure(struct estimator *estimator, const struct rig *rig, const struct cup *cup,
-                         const struct liquid_model *liquid, bool loaded)
+void estimator_configure(struct estimator *estimator, const struct rig *rig,
+                         const struct payload *payload, bool loaded)
 {
     joint_filter_configure(&estimator->joints, rig);
-    observer_configure(&estimator->observer, liquid, rig->rate, 1);
-    struct pose imu = rig_imu_pose(rig, cup);
+    observer_configure(&estimator->observer, payload, rig->rate, 1);
+    struct pose imu = rig_imu_pose(rig, payload);
     bool turned = vec3_length(vec3_sub(imu.rotation.x, estimator->imu.rotation.x)) > 0 ||
                   vec3_length(vec3_sub(imu.rotation.z, estimator->imu.rotation.z)) > 0;
     if (!loaded || !estimator->loaded) {
@@ -24,7 +24,6 @@ void estimator_configure(struct estimator *estimator, const struct rig *rig, con
     }
     estimator->imu = imu;
     estimator->surface = pose_inverse(imu).position;
-    estimator->freeboard = cup_freeboard(cup);
     estimator->loaded = loaded;
     estimator->aided = false;
 }
@@ -48,17 +47,20 @@ static enum stillness stillness_of(const struct estimator *estimator, bool drive
 }
 
 /* The cup's motion by the IMU alone, with no position or velocity. */
-static struct cup_motion felt_motion(const struct estimator *estimator, struct vec3 force,
-                                     struct vec3 rate_change)
+static struct body_motion felt_motion(const struct estimator *estimator, struct vec3 force,
+                                      struct vec3 rate_change)
 {
     struct mat3 rotation = estimator->attitude.rotation;
     struct body_motion body = {.spin = mat3_apply(rotation, estimator->attitude.rate),
                                .spin_rate = mat3_apply(rotation, rate_change)};
     struct vec3 lever = mat3_apply(rotation, estimator->surface);
-    body.pose.rotation.z = mat3_apply(rotation, estimator->axis);
+    struct mat3 zeroed =
+        rotation_between(VEC3_UP, mat3_apply(estimator->imu.rotation, estimator->axis));
+    body.pose.rotation =
+        mat3_multiply(mat3_multiply(rotation, mat3_transpose(estimator->imu.rotation)), zeroed);
     body.accel = vec3_add(mat3_apply(rotation, force), body_swing(&body, lever));
     body.accel.z -= GRAVITY;
-    return cup_motion_of(&body);
+    return body;
 }
 
 static struct imu_sample without_known_bias(struct imu_sample sample, const struct imu_mount *imu)
@@ -113,9 +115,9 @@ static bool take_samples(struct estimator *estimator, const struct estimator_inp
         double dt = greater(sample.time - attitude->time, 1 / greater(imu->rate, 1));
         struct vec3 before = attitude->rate;
         attitude_advance(attitude, &sample, stillness);
-        struct cup_motion cup = felt_motion(estimator, sample.accel,
-                                            vec3_scale(vec3_sub(attitude->rate, before), 1 / dt));
-        observer_feel(&estimator->observer, input->liquid, &cup, sample.time);
+        struct body_motion cup = felt_motion(estimator, sample.accel,
+                                             vec3_scale(vec3_sub(attitude->rate, before), 1 / dt));
+        observer_feel(&estimator->observer, input->payload, &cup, sample.time);
         any = true;
     }
     return any;
@@ -166,13 +168,16 @@ static struct cup_motion carried_on(struct cup_motion cup, double dt)
     return cup;
 }
 
-static void report_wave(struct estimator *estimator, const struct liquid_model *liquid,
+static void report_wave(struct observer *observer, const struct payload *payload,
                         struct estimate *estimate)
 {
-    estimate->wave = observer_take_wave(&estimator->observer);
-    estimate->spill_risk = estimate->wave / estimator->freeboard;
-    estimate->envelope = liquid_envelope(&estimator->observer.liquid, liquid);
-    estimate->slope = observer_slope(&estimator->observer, liquid);
+    const struct wave_peak peak = observer_take_peak(observer);
+    estimate->wave = peak.wave;
+    estimate->spill_risk = peak.risk;
+    estimate->wave_range = peak.range;
+    estimate->vessel = peak.risk_vessel;
+    estimate->envelope = payload_envelope(payload, &observer->waves).wave;
+    estimate->slope = observer_slope(observer, payload);
 }
 
 void estimator_update(struct estimator *estimator, const struct estimator_input *input,
@@ -204,10 +209,10 @@ void estimator_update(struct estimator *estimator, const struct estimator_input 
 
     estimate->joints = joint_filter_at(&estimator->joints, input->now);
     estimate->joint_axis = carried_on(cup_motion_of(&hand), input->now - then).axis;
-    hand.pose.rotation.z = mat3_apply(hand.pose.rotation, estimator->slip);
-    struct cup_motion cup = cup_motion_of(&hand);
-    estimate->cup = carried_on(cup, input->now - then);
+    hand.pose.rotation =
+        mat3_multiply(hand.pose.rotation, rotation_between(VEC3_UP, estimator->slip));
+    estimate->cup = carried_on(cup_motion_of(&hand), input->now - then);
     if (estimator->loaded && !use_imu)
-        observer_feel(&estimator->observer, input->liquid, &cup, input->now);
-    report_wave(estimator, input->liquid, estimate);
+        observer_feel(&estimator->observer, input->payload, &hand, input->now);
+    report_wave(&estimator->observer, input->payload, estimate);
 }

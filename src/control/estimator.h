@@ -13,8 +13,10 @@ struct estimate {
     double disagreement;    /* between IMU and joints, rad */
     double wave;            /* m */
     double spill_risk;
+    double wave_range; /* the wave over the highest that the model covers */
+    int vessel;        /* which has that risk */
     double envelope;   /* bound on the wave if the cup stayed still from now on, m */
-    struct pair slope; /* of the surface at the wall, along the base frame's x and y, m */
+    struct vec3 slope; /* of the surface at the wall, along the base frame's x and y, m */
 };
 
 /* Which feedback may act. A correction that may not keeps its value, so nothing jumps. */
@@ -30,7 +32,6 @@ struct estimator {
     struct pose imu;     /* in the cup's frame */
     struct vec3 surface; /* its centre in the IMU's frame, m */
     struct vec3 axis;    /* of the cup, in the IMU's frame */
-    double freeboard;    /* m */
     bool loaded;
     bool aided;            /* the joints helped the attitude at its last correction */
     struct vec3 imu_place; /* by the joints, at that correction, m */
@@ -38,15 +39,15 @@ struct estimator {
 };
 
 /* For a zeroed estimator, or one that is running. */
-void estimator_configure(struct estimator *estimator, const struct rig *rig, const struct cup *cup,
-                         const struct liquid_model *liquid, bool loaded);
+void estimator_configure(struct estimator *estimator, const struct rig *rig,
+                         const struct payload *payload, bool loaded);
 
 /* Whether the attitude rests on recent samples. */
 bool estimator_has_imu(const struct estimator *estimator, const struct rig *rig, double now);
 
 struct estimator_input {
     const struct rig *rig;
-    const struct liquid_model *liquid;
+    const struct payload *payload;
     const struct sensors *sensors;
     struct trust trust;
     bool driven;          /* the reference is moving */

@@ -19,7 +19,7 @@ static void brake(struct control *control)
     double ahead = control->now - observer->time + control->tracking.feedforward.lag / rig->rate +
                    rig->imu.delay;
     if (!casts_doubt(control->telemetry.fault.cause))
-        carrier_take_wave(&carrier, &observer->liquid, ahead);
+        carrier_take_wave(&carrier, &observer->waves, observer->axes, ahead);
     reference_brake(&control->reference, &carrier);
 }
 

@@ -12,13 +12,12 @@ void control_latch(struct control *control, enum rig_event event, struct fault f
 static inline struct tracking_model control_model(const struct control *control)
 {
     const struct control_setup *setup = &control->setup;
-    return (struct tracking_model){&setup->rig, &setup->cup, &setup->liquid,
-                                   &setup->settings.tracking, control->telemetry.loaded};
+    return (struct tracking_model){&setup->rig, &setup->payload, &setup->settings.tracking,
+                                   control->telemetry.loaded};
 }
 
 static inline struct carrier control_carrier(const struct control *control)
 {
     const struct control_setup *setup = &control->setup;
-    return (struct carrier){&setup->rig, &setup->cup, &setup->liquid,
-                            .loaded = control->telemetry.loaded};
+    return (struct carrier){&setup->rig, &setup->payload, .loaded = control->telemetry.loaded};
 }

@@ -3,73 +3,68 @@
 #define LONGEST_STEP 0.005 /* s */
 #define LONGEST_GAP 0.25   /* of missed time that is made up, s */
 
-void observer_configure(struct observer *observer, const struct liquid_model *model, double rate,
-                        double pitch)
+void observer_configure(struct observer *observer, const struct payload *payload, double rate,
+                        double frequency_scale)
 {
-    double steps = ceil(1 / (rate * LONGEST_STEP) - 1e-9);
-    liquid_stepper_init(&observer->stepper, model, 1 / (rate * steps), pitch);
+    observer->dt = 1 / (rate * ceil(1 / (rate * LONGEST_STEP) - 1e-9));
+    payload_stepper_init(&observer->stepper, payload, observer->dt, frequency_scale);
 }
 
 void observer_reset(struct observer *observer)
 {
-    *observer = (struct observer){
-        .liquid = liquid_at_rest(), .stepper = observer->stepper, .drive.axial = GRAVITY};
+    observer->waves = (struct payload_waves){0};
+    observer->peak = (struct wave_peak){0};
+    observer->axes = MAT3_IDENTITY;
+    observer->drive = SLOSH_STILL;
+    observer->started = false;
+    observer->felt = 0;
 }
 
-static struct pair toward(struct pair from, struct pair to, double share)
+static struct vec3 toward(struct vec3 from, struct vec3 to, double share)
 {
-    return (struct pair){from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)};
+    return vec3_add_scaled(vec3_scale(from, 1 - share), to, share);
 }
 
-static void add_to_mean(struct observer *observer, const struct liquid_drive *drive)
+static void add_to_mean(struct observer *observer, const struct slosh_drive *drive)
 {
-    struct liquid_drive *mean = &observer->drive;
-    if (++observer->felt == 1) {
-        *mean = *drive;
-        return;
-    }
-    double share = 1.0 / observer->felt;
-    mean->side = toward(mean->side, drive->side, share);
-    mean->axial += share * (drive->axial - mean->axial);
-    mean->tilt_rate = toward(mean->tilt_rate, drive->tilt_rate, share);
-    mean->tilt_accel = toward(mean->tilt_accel, drive->tilt_accel, share);
+    struct slosh_drive *mean = &observer->drive;
+    double share = 1.0 / ++observer->felt;
+    mean->force = toward(mean->force, drive->force, share);
+    mean->spin = toward(mean->spin, drive->spin, share);
+    mean->spin_rate = toward(mean->spin_rate, drive->spin_rate, share);
 }
 
-void observer_feel(struct observer *observer, const struct liquid_model *model,
-                   const struct cup_motion *cup, double time)
+void observer_feel(struct observer *observer, const struct payload *payload,
+                   const struct body_motion *cup, double time)
 {
-    double step = observer->stepper.dt;
-    struct liquid_drive drive = liquid_feel(&observer->liquid, cup);
-    /* Out of its range the model grows without bound; the wave must stay a number. */
-    drive.axial = clamp(drive.axial, LIQUID_LEAST_FORCE * GRAVITY, 3 * GRAVITY);
+    struct slosh_drive drive = slosh_drive_of(cup);
+    /* Out of its range the model grows without bound, and one knock would hide all that follows. */
+    drive.force.z = clamp(drive.force.z, SLOSH_LEAST_FORCE * GRAVITY, 3 * GRAVITY);
     if (!observer->started)
-        liquid_settle(&observer->liquid, model, &drive);
+        payload_settle(payload, &observer->waves, &drive);
     if (!observer->started || fabs(time - observer->time) > LONGEST_GAP)
-        observer->time = time - step;
+        observer->time = time - observer->dt;
     observer->started = true;
+    observer->axes = cup->pose.rotation;
 
     add_to_mean(observer, &drive);
-    while (time - observer->time > step / 2) {
-        double wave = liquid_step(&observer->liquid, model, &observer->stepper, &observer->drive);
-        observer->peak = greater(observer->peak, wave);
-        observer->time += step;
+    while (time - observer->time > observer->dt / 2) {
+        struct wave_peak peak =
+            payload_step(payload, &observer->stepper, &observer->waves, &observer->drive);
+        observer->peak = observer->peak_taken ? peak : wave_peak_worse(observer->peak, peak);
+        observer->peak_taken = false;
+        observer->time += observer->dt;
         observer->felt = 0;
     }
 }
 
-double observer_take_wave(struct observer *observer)
+struct wave_peak observer_take_peak(struct observer *observer)
 {
-    if (observer->peak >= 0)
-        observer->wave = observer->peak;
-    observer->peak = -1;
-    return observer->wave;
+    observer->peak_taken = true;
+    return observer->peak;
 }
 
-struct pair observer_slope(const struct observer *observer, const struct liquid_model *model)
+struct vec3 observer_slope(const struct observer *observer, const struct payload *payload)
 {
-    const struct liquid *liquid = &observer->liquid;
-    struct pair own = liquid_slope(liquid, model, &observer->drive);
-    struct vec3 slope = vec3_add_scaled(vec3_scale(liquid->across, own.x),
-                                        vec3_cross(liquid->axis, liquid->across), own.y);
-    return (struct pair){slope.x, slope.y};
+    return mat3_apply(observer->axes, payload_slope(payload, &observer->waves, &observer->drive));
 }

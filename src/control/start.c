@@ -40,7 +40,7 @@ const struct inherited inherited[] = {
     DOUBLES("slip", tracking.estimator.slip),
     VALUE("wave_started", tracking.estimator.observer.started),
     VALUE("wave_time_s", tracking.estimator.observer.time),
-    DOUBLES("wave", tracking.estimator.observer.liquid),
+    DOUBLES("wave", tracking.estimator.observer.waves),
 };
 
 const size_t inherited_count = COUNT_OF(inherited);

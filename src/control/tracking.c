@@ -37,7 +37,7 @@ void tracking_init(struct tracking *tracking, const struct tracking_model *model
 
 void tracking_configure(struct tracking *tracking, const struct tracking_model *model)
 {
-    estimator_configure(&tracking->estimator, model->rig, model->cup, model->liquid, model->loaded);
+    estimator_configure(&tracking->estimator, model->rig, model->payload, model->loaded);
     int row = controller_find(model->settings->controller);
     row = row < 0 ? 0 : row;
     if (row != tracking->controller)
@@ -64,7 +64,7 @@ void tracking_estimate(struct tracking *tracking, const struct tracking_model *m
                        const struct sensors *in, struct trust trust, double now)
 {
     struct estimator_input input = {model->rig,
-                                    model->liquid,
+                                    model->payload,
                                     in,
                                     trust,
                                     tracking->driven,

@@ -49,8 +49,7 @@ struct tracking {
 /* What tracking works from. The caller keeps it, and may swap it only by tracking_configure(). */
 struct tracking_model {
     const struct rig *rig; /* holding the cup, or not: see rig_hold() */
-    const struct cup *cup;
-    const struct liquid_model *liquid;
+    const struct payload *payload;
     const struct tracking_settings *settings;
     bool loaded; /* without a cup there is no wave, and the IMU on the cup is not used */
 };

@@ -17,7 +17,7 @@ static struct plant *open_sim(struct daemon *daemon, enum plant_choice choice)
                                    : "None of the rig's devices is plugged in");
     return sim_open(
         &(struct sim_start){.rig = &settings->rig,
-                            .cup = &settings->profile.cup,
+                            .payload = &settings->profile.payload,
                             .settings = &settings->sim,
                             .seed = daemon->seed,
                             .angle = settings->sim.parked ? NULL : settings->rig.ready});
@@ -58,7 +58,7 @@ static bool open_parts(struct daemon *daemon, const struct daemon_request *reque
     if (!open_plant(daemon, request->plant, error))
         return false;
     struct control_setup setup;
-    control_setup_init(&setup, &settings->rig, &daemon->cup, &settings->control);
+    control_setup_init(&setup, &settings->rig, &daemon->payload, &settings->control);
     return loop_start(&daemon->loop, &setup, daemon->plant,
                       daemon->stream ? broadcast_ring(daemon->stream) : NULL, error);
 }
@@ -74,7 +74,7 @@ struct daemon *daemon_open(const struct daemon_request *request, struct error *e
     daemon->stops = 1;
     daemon->seed = request->seed;
     daemon->trials = file_absolute(request->trials);
-    daemon->cup = settings->profile.cup;
+    daemon->payload = settings->profile.payload;
     daemon->acting = daemon->gains = settings->control.tracking.gains;
     daemon->recent = json_array();
     pthread_mutex_init(&daemon->lock, NULL);
@@ -182,8 +182,9 @@ void daemon_settings(struct daemon *daemon, struct settings *settings)
 {
     settings_copy(settings, &daemon->settings);
     pthread_mutex_lock(&daemon->lock);
-    settings->profile.cup = daemon->cup;
+    settings->profile.payload = daemon->payload;
+    settings->profile.cup = daemon->payload.cup;
     settings->control.tracking.gains = daemon->gains;
     pthread_mutex_unlock(&daemon->lock);
-    rig_hold(&settings->rig, &settings->profile.cup, true);
+    rig_hold(&settings->rig, &settings->profile.payload, true);
 }

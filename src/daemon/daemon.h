@@ -37,7 +37,7 @@ struct daemon {
     const void *job_owner;
     bool closing;
     char profile[NAME_SIZE]; /* of the present or last trial */
-    struct cup cup;          /* the last that a trial named */
+    struct payload payload;  /* the last that a trial named */
     struct pid_gains gains;  /* as last set by a client */
     struct pid_gains acting; /* those, or the running trial's */
     json_t *recent;          /* outcomes, newest last */

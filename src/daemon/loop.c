@@ -18,12 +18,9 @@ static bool configure(struct runner *runner, const struct control_setup *setup)
 {
     if (rig_state_moves(runner->control.telemetry.state) || runner->phase != PHASE_IDLE)
         return false;
-    const struct cup *old = &runner->control.setup.cup, *cup = &setup->cup;
-    bool same_cup = old->radius == cup->radius && old->fill == cup->fill &&
-                    old->height == cup->height && old->density == cup->density &&
-                    old->viscosity == cup->viscosity;
-    if (runner->plant->kind == PLANT_SIM && !same_cup)
-        sim_refill(runner->plant, cup, &setup->liquid);
+    if (runner->plant->kind == PLANT_SIM &&
+        !payload_equal(&runner->control.setup.payload, &setup->payload))
+        sim_refill(runner->plant, &setup->payload);
     control_configure(&runner->control, setup);
     return true;
 }

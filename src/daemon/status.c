@@ -71,7 +71,7 @@ static void put_cup(json_t *status, const struct snapshot *now)
     const struct record *record = &now->record;
     const struct telemetry *control = &record->control;
     bool driven = rig_state_drives(control->state);
-    struct pair slope = record->has_truth ? record->truth.slope : control->estimate.slope;
+    struct vec3 slope = record->has_truth ? record->truth.slope : control->estimate.slope;
     json_object_set_new(status, "position", json_point(record_position(record)));
     json_object_set_new(status, "lean_deg", json_lean(record_axis(record)));
     json_object_set_new(status, "reference_lean_deg",
@@ -88,7 +88,7 @@ static void put_cup(json_t *status, const struct snapshot *now)
 static void put_shared(json_t *status, struct daemon *daemon)
 {
     pthread_mutex_lock(&daemon->lock);
-    const struct cup *cup = &daemon->cup;
+    const struct cup *cup = &daemon->payload.cup;
     const struct pid_gains *gains = &daemon->acting;
     json_object_update_new(
         status, json_pack("{s:s?, s:o, s:I, s:{s:f, s:f, s:f}, s:{s:f, s:f, s:f}}", "job",

@@ -12,7 +12,7 @@ struct plan *plan_travel(struct daemon *daemon, const struct settings *settings,
     if (control->loaded)
         return plan_approach(&request, control->want.angle, error);
     struct rig empty = settings->rig;
-    rig_hold(&empty, &settings->profile.cup, false);
+    rig_hold(&empty, &settings->profile.payload, false);
     return plan_joint_move(&empty, control->want.angle, to, error);
 }
 

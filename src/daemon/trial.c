@@ -62,8 +62,8 @@ static bool begin(struct trial *trial)
     struct daemon *daemon = trial->daemon;
     const struct request *request = trial->request;
     const struct settings *settings = &trial->settings;
-    const struct cup *cup = &settings->profile.cup;
-    double calm = SAFE_TO_BEGIN * cup_freeboard(cup);
+    const struct payload *payload = &settings->profile.payload;
+    double calm = SAFE_TO_BEGIN * payload_freeboard(payload);
     struct runner_trial course = {
         .approach = trial->approach,
         .plan = trial->plan,
@@ -72,14 +72,14 @@ static bool begin(struct trial *trial)
         .may_spill = request->permissions.spill ||
                      (daemon->plant->kind == PLANT_SIM && settings->faults.count == 0),
         .calm = lesser(request->calm > 0 ? request->calm : settings->profile.limits.wave, calm)};
-    control_setup_init(&trial->setup, &settings->rig, cup, &settings->control);
+    control_setup_init(&trial->setup, &settings->rig, payload, &settings->control);
     if (!loop_order(&daemon->loop, (struct order){.setup = &trial->setup,
                                                   .trial = &course,
                                                   .start = &trial->start,
                                                   .cancel = &daemon->cancel}))
         return false;
     pthread_mutex_lock(&daemon->lock);
-    daemon->cup = *cup;
+    daemon->payload = *payload;
     daemon->acting = settings->control.tracking.gains;
     memcpy(daemon->profile, settings->profile.name, NAME_SIZE);
     pthread_mutex_unlock(&daemon->lock);
@@ -103,7 +103,7 @@ static void restore_settings(struct trial *trial)
 {
     struct settings own;
     daemon_settings(trial->daemon, &own);
-    control_setup_init(&trial->setup, &own.rig, &own.profile.cup, &own.control);
+    control_setup_init(&trial->setup, &own.rig, &own.profile.payload, &own.control);
     loop_order(&trial->daemon->loop, (struct order){.setup = &trial->setup});
     pthread_mutex_lock(&trial->daemon->lock);
     trial->daemon->acting = own.control.tracking.gains;

@@ -49,7 +49,7 @@ void world_open(struct emulator *emulator)
     world->parked = settings->sim.parked || world->factory;
     world->plant =
         sim_open(&(struct sim_start){.rig = &settings->rig,
-                                     .cup = &settings->profile.cup,
+                                     .payload = &settings->profile.payload,
                                      .settings = &settings->sim,
                                      .seed = emulator->request.seed,
                                      .angle = world->parked ? NULL : settings->rig.ready});

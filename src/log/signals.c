@@ -10,7 +10,7 @@ static double lean(double component)
     return asin(clamp(component, -1, 1));
 }
 
-static struct pair slope(const struct record *record)
+static struct vec3 slope(const struct record *record)
 {
     return record->has_truth ? record->truth.slope : record->control.estimate.slope;
 }
@@ -22,7 +22,7 @@ FORMULA(wave, record_wave(r))
 FORMULA(tilt_error, record_tilt_error(r))
 FORMULA(axial_force, record_axial_force(r))
 FORMULA(estimated, !r->has_truth)
-FORMULA(spill_risk, r->has_truth ? r->truth.wave / r->freeboard : r->control.estimate.spill_risk)
+FORMULA(spill_risk, record_peak(r).risk)
 FORMULA(slope_x, slope(r).x)
 FORMULA(slope_y, slope(r).y)
 FORMULA(tilt, tilt_of(record_axis(r)))

@@ -45,6 +45,17 @@ static inline double record_wave(const struct record *record)
     return record->has_truth ? record->truth.wave : record->control.estimate.wave;
 }
 
+static inline struct wave_peak record_peak(const struct record *record)
+{
+    const struct truth *truth = &record->truth;
+    const struct estimate *estimate = &record->control.estimate;
+    return record->has_truth
+               ? (struct wave_peak){truth->wave, truth->spill_risk, truth->wave_range,
+                                    .risk_vessel = truth->vessel}
+               : (struct wave_peak){estimate->wave, estimate->spill_risk, estimate->wave_range,
+                                    .risk_vessel = estimate->vessel};
+}
+
 static inline struct vec3 record_axis(const struct record *record)
 {
     return record->has_truth ? record->truth.axis : record->control.estimate.cup.axis;

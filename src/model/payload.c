@@ -1,5 +1,6 @@
 #include "model/payload.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "model/dynamics.h"
@@ -181,6 +182,14 @@ double payload_tilt_wave(const struct payload *payload, double tilt)
         wave = greater(wave, slosh_wave_of_level(liquid, slope * liquid->radius));
     }
     return wave;
+}
+
+struct vessel_label payload_label(const struct payload *payload, int vessel)
+{
+    struct vessel_label label = {""};
+    if (payload->count > 1)
+        snprintf(label.text, sizeof label.text, " in cup %d", vessel + 1);
+    return label;
 }
 
 struct wave_peak wave_peak_of(const struct slosh_model *liquid, double wave)

@@ -52,6 +52,13 @@ struct slosh_mode payload_main_mode(const struct payload *payload);
 /* The highest wave that a steady tilt shows, whichever way it leans, m. */
 double payload_tilt_wave(const struct payload *payload, double tilt);
 
+struct vessel_label {
+    char text[24];
+};
+
+/* For messages: " in cup 2" on a tray, and nothing for a lone vessel. */
+struct vessel_label payload_label(const struct payload *payload, int vessel);
+
 /* Every liquid's wave. All zero is still liquid, held upright. */
 struct payload_waves {
     struct slosh_state liquids[MAX_LIQUIDS];

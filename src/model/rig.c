@@ -4,46 +4,42 @@
 #include "model/dynamics.h"
 
 /* The gripped point, in the cup's frame. */
-static struct vec3 gripped_point(const struct rig *rig, const struct cup *cup)
+static struct vec3 gripped_point(const struct rig *rig, const struct payload *payload)
 {
-    return (struct vec3){0, 0, (rig->grasp.level - 1) * cup->fill};
+    return (struct vec3){0, 0, (rig->grasp.level - 1) * payload_floor(payload)};
 }
 
-/* A cylinder that stands on the cup's floor; `gyration` is its mean squared radius. */
-static struct body cylinder(const struct cup *cup, double mass, double height, double gyration)
+/* The least upright box or cylinder round a vessel, in the cup's frame. */
+static struct prism outline_of(const struct vessel *vessel, double floor)
 {
-    double across = mass * (gyration / 2 + square(height) / 12);
-    return (struct body){mass,
-                         {0, 0, height / 2 - cup->fill},
-                         {{across, 0, 0}, {0, across, 0}, {0, 0, mass * gyration}}};
+    const struct pose centre = {MAT3_IDENTITY,
+                                {vessel->at[0], vessel->at[1], vessel->height / 2 - floor}};
+    if (vessel_is_box(vessel))
+        return (struct prism){
+            centre, {vessel->length / 2, vessel->width / 2, vessel->height / 2}, 0};
+    return (struct prism){
+        centre, {0, 0, vessel->height / 2}, vessel_extent(vessel, (struct vec3){1, 0, 0})};
 }
 
-/* The cup and its liquid as one rigid body, in the cup's frame. */
-static struct body load_of(const struct rig *rig, const struct cup *cup)
-{
-    struct body wall = cylinder(cup, rig->grasp.cup_mass, cup->height, square(cup->radius));
-    struct body liquid = cylinder(cup, cup_liquid_mass(cup), cup->fill, square(cup->radius) / 2);
-    struct body extra = {.mass = rig->grasp.extra_mass, .centre = gripped_point(rig, cup)};
-    return body_join(body_join(wall, liquid), extra);
-}
-
-void rig_hold(struct rig *rig, const struct cup *cup, bool loaded)
+void rig_hold(struct rig *rig, const struct payload *payload, bool loaded)
 {
     struct robot *robot = &rig->robot;
     struct pose grasp = {rotation_from_rpy(rig->grasp.rotation), rig->grasp.offset};
-    struct pose surface = {MAT3_IDENTITY, vec3_scale(gripped_point(rig, cup), -1)};
+    struct pose surface = {MAT3_IDENTITY, vec3_scale(gripped_point(rig, payload), -1)};
+    struct body extra = {.mass = rig->grasp.extra_mass, .centre = gripped_point(rig, payload)};
+    struct body load = body_join(payload_body(payload, rig->grasp.cup_mass), extra);
     robot->cup = pose_multiply(pose_multiply(rig->tool, grasp), surface);
     robot->hand = robot->links[robot->joint_count - 1].body;
     if (loaded)
-        robot->hand = body_join(robot->hand, body_moved(robot->cup, load_of(rig, cup)));
-    robot->held_count = loaded;
-    robot->held[0] = (struct prism){
-        {MAT3_IDENTITY, {0, 0, cup->height / 2 - cup->fill}}, {0, 0, cup->height / 2}, cup->radius};
+        robot->hand = body_join(robot->hand, body_moved(robot->cup, load));
+    robot->held_count = loaded ? (int)payload->count : 0;
+    for (size_t i = 0; i < payload->count; i++)
+        robot->held[i] = outline_of(&payload->vessels[i], payload_floor(payload));
     robot_watch_pairs(robot, rig->ready);
 }
 
-struct pose rig_imu_pose(const struct rig *rig, const struct cup *cup)
+struct pose rig_imu_pose(const struct rig *rig, const struct payload *payload)
 {
     return (struct pose){rotation_from_rpy(rig->imu.rotation),
-                         vec3_add(gripped_point(rig, cup), rig->imu.offset)};
+                         vec3_add(gripped_point(rig, payload), rig->imu.offset)};
 }

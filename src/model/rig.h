@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "model/cup.h"
+#include "model/payload.h"
 #include "model/robot.h"
 #include "model/scene.h"
 
@@ -39,9 +39,10 @@ struct rig {
     double park[MAX_JOINTS];  /* folded rest, where torque may go off, rad */
 };
 
-/* Sets robot.cup and robot.hand for this cup. Unloaded, the jaws are empty but aim the same frame.
+/* Sets robot.cup and robot.hand for this payload. Unloaded, the jaws are empty but aim the same
+ * frame.
  */
-void rig_hold(struct rig *rig, const struct cup *cup, bool loaded);
+void rig_hold(struct rig *rig, const struct payload *payload, bool loaded);
 
 /* The IMU's frame within the cup's. */
-struct pose rig_imu_pose(const struct rig *rig, const struct cup *cup);
+struct pose rig_imu_pose(const struct rig *rig, const struct payload *payload);

@@ -37,7 +37,7 @@ static bool find_curve(struct brake_curve *best, const struct carrier *carrier,
     if (!(bob.axis.z > cos(MOST_TILT)) ||
         (!carrier->loaded && vec3_angle(bob.axis, specific_force(bob.accel)) > HANGING))
         return false;
-    double allowed = CALM * cup_freeboard(carrier->cup), least = INFINITY;
+    double allowed = CALM * cup_freeboard(&carrier->payload->cup), least = INFINITY;
     struct brake_curve curve;
     brake_curve_init(&curve, from, first_guess(carrier->rig, from, &bob));
     for (int i = 0; i < DURATIONS; i++) {

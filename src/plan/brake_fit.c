@@ -127,7 +127,7 @@ static void feel(const struct fit *fit, int k, double force[3], double slope[3][
 /* Steps the wave on from node k, and costs the forces there. */
 static void add_liquid(struct fit *fit, int k)
 {
-    double radius = fit->carrier->cup->radius, force[3], slope[3][MAX_JOINTS][3];
+    double radius = fit->carrier->payload->cup.radius, force[3], slope[3][MAX_JOINTS][3];
     feel(fit, k, force, slope);
     double(*points)[BRAKE_VALUES] = &fit->curve->points[k];
     double pull = 2 - 2 * cos(fit->phase);
@@ -167,7 +167,7 @@ static double add_wave(struct fit *fit, int k, double before, double now, double
         row_begin(&row, before * fit->curve->points[k][c] + now * fit->curve->points[k + 1][c]);
         add_slope(&row, k, c, before);
         add_slope(&row, k + 1, c, now);
-        banded_add(&fit->system, &row, 1 / (unit * fit->carrier->cup->radius));
+        banded_add(&fit->system, &row, 1 / (unit * fit->carrier->payload->cup.radius));
         size += square(row.residual);
     }
     return sqrt(size);
@@ -315,12 +315,12 @@ static void move(struct brake_curve *curve, const double step[UNKNOWNS])
 struct brake_flaws brake_fit(struct brake_curve *curve, const struct carrier *carrier,
                              const struct joint_state *from, int steps)
 {
-    const struct liquid_model *liquid = carrier->liquid;
-    double phase = liquid_frequency(liquid, 0) * brake_span(curve);
+    const struct slosh_mode mode = payload_main_mode(carrier->payload);
+    double phase = mode.frequency * brake_span(curve);
     struct brake_curve trial = *curve;
     struct fit fit = {carrier,          carrier->rig->exact ? &exact_manner : &soft_manner,
                       &trial,           brake_span(curve),
-                      lesser(phase, 2), .give = liquid->gain[0] / (liquid->stiffness[0] * GRAVITY)};
+                      lesser(phase, 2), .give = mode.gain / square(mode.frequency)};
     place_node(&fit.nodes[0], carrier, from);
     attach_wave(&fit, &trial, phase);
 

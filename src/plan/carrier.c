@@ -3,18 +3,18 @@
 #include "math/rotation.h"
 #include "plan/check.h"
 
-void carrier_take_wave(struct carrier *carrier, const struct liquid *liquid, double ahead)
+void carrier_take_wave(struct carrier *carrier, const struct payload_waves *waves, struct mat3 axes,
+                       double ahead)
 {
-    double frequency = liquid_frequency(carrier->liquid, 0);
-    double c = cos(frequency * ahead), s = sin(frequency * ahead);
-    struct vec3 x = mat3_apply(rotation_between(liquid->axis, VEC3_UP), liquid->across);
-    struct mat3 axes = {x, vec3_cross(VEC3_UP, x), VEC3_UP};
-    struct vec3 height =
-        mat3_apply(axes, (struct vec3){liquid->height[0].x, liquid->height[0].y, 0});
-    struct vec3 rising = mat3_apply(axes, (struct vec3){liquid->flow[0].x, liquid->flow[0].y, 0});
-    rising = vec3_scale(rising, frequency / GRAVITY);
-    carrier->wave = (struct pair){c * height.x + s * rising.x, c * height.y + s * rising.y};
-    carrier->wave_ahead = (struct pair){c * rising.x - s * height.x, c * rising.y - s * height.y};
+    const struct slosh_mode x = slosh_mode(carrier->payload->liquids, waves->liquids, 0, 0);
+    const struct slosh_mode y = slosh_mode(carrier->payload->liquids, waves->liquids, 1, 0);
+    double c = cos(x.frequency * ahead), s = sin(x.frequency * ahead);
+    axes = mat3_multiply(rotation_between(axes.z, VEC3_UP), axes);
+    struct vec3 height = mat3_apply(axes, (struct vec3){x.height, y.height, 0});
+    struct vec3 rising =
+        mat3_apply(axes, (struct vec3){x.rate / x.frequency, y.rate / y.frequency, 0});
+    carrier->wave = vec3_add_scaled(vec3_scale(height, c), rising, s);
+    carrier->wave_ahead = vec3_add_scaled(vec3_scale(rising, c), height, -s);
 }
 
 struct cup_motion carrier_bob(const struct carrier *carrier, const struct joint_state *joints,
@@ -36,7 +36,7 @@ double carrier_outside(const struct carrier *carrier, const struct robot_frames 
 
 double carrier_headroom(const struct carrier *carrier, const struct robot_frames *frames)
 {
-    return lowest_point(carrier->rig, carrier->cup, frames) - carrier->rig->scene.table;
+    return lowest_point(carrier->rig, &carrier->payload->cup, frames) - carrier->rig->scene.table;
 }
 
 double carrier_trespass(const struct carrier *carrier, const struct robot_frames *frames)

@@ -1,20 +1,19 @@
 /* The arm and what it holds, as motion that is worked out inside the tick needs them. */
 #pragma once
 
-#include "model/liquid.h"
 #include "model/rig.h"
 
 struct carrier {
     const struct rig *rig;
-    const struct cup *cup;
-    const struct liquid_model *liquid;
+    const struct payload *payload;
     bool loaded;
     /* The main wave along the base frame's x and y, now and a quarter of its period on, m. */
-    struct pair wave, wave_ahead;
+    struct vec3 wave, wave_ahead;
 };
 
 /* Takes the main wave from a liquid, as it will be `ahead` seconds on if it is left alone. */
-void carrier_take_wave(struct carrier *carrier, const struct liquid *liquid, double ahead);
+void carrier_take_wave(struct carrier *carrier, const struct payload_waves *waves, struct mat3 axes,
+                       double ahead);
 
 static inline bool joints_are_at_rest(const struct joint_state *joints)
 {
@@ -27,7 +26,7 @@ static inline bool joints_are_at_rest(const struct joint_state *joints)
 /* Where the main wave feels force, below the still surface, m. */
 static inline double carrier_depth(const struct carrier *carrier)
 {
-    return carrier->liquid->depth[0];
+    return payload_main_mode(carrier->payload).depth;
 }
 
 /* The motion of that point. */

@@ -16,7 +16,7 @@ bool jog_begin(struct jog *jog, const struct carrier *carrier, const struct join
 {
     struct robot_frames frames;
     struct vec3 bob = carrier_bob(carrier, from, &frames).position;
-    *jog = (struct jog){.steering = steering_at_rest(4 * carrier->cup->height, bob),
+    *jog = (struct jog){.steering = steering_at_rest(4 * carrier->payload->cup.height, bob),
                         .aim = bob,
                         .joints = joints_at_rest(from->angle)};
     return robot_solve(&carrier->rig->robot, bob, VEC3_UP, carrier_depth(carrier),

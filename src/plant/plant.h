@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "control/sensors.h"
-#include "model/liquid.h"
+#include "model/motion.h"
 
 enum plant_kind { PLANT_SIM, PLANT_EMULATED, PLANT_HARDWARE };
 
@@ -14,8 +14,11 @@ struct truth {
     struct vec3 position;      /* centre of the still surface, m */
     struct vec3 axis;
     double wave;        /* the highest since the last tick, m */
+    double spill_risk;  /* the same, of wave over freeboard */
+    double wave_range;  /* and of wave over the highest that the model covers */
+    int vessel;         /* which has that risk */
     double axial_force; /* the least since the last tick, in g */
-    struct pair slope;  /* of the surface at the wall, along the base frame's x and y, m */
+    struct vec3 slope;  /* of the surface at the wall, along the base frame's x and y, m */
 };
 
 /* Physical faults, which act until replaced. All zero for none. */

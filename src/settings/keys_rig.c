@@ -246,7 +246,7 @@ static bool finish(void *record, struct key_origins *origins)
             isnan(settings->backlash[j]) ? settings->sim.backlash : settings->backlash[j];
     chain_build(&settings->chain, &settings->rig);
     cap_speeds(&settings->chain, &settings->rig.robot);
-    rig_hold(&settings->rig, &settings->profile.cup, true);
+    rig_hold(&settings->rig, &settings->profile.payload, true);
     const struct rig *rig = &settings->rig;
     return check_masses(settings, origins) && check_pose(rig, &rig->ready, origins) &&
            check_pose(rig, &rig->park, origins);

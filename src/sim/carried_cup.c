@@ -6,13 +6,12 @@
 #define JAWS_TIME 0.4    /* to open or close, s */
 #define SLIP_SETTLING 30 /* a slip is a critically damped turn of this rate, 1/s */
 
-void carried_cup_fill(struct carried_cup *carried, const struct cup *cup,
-                      const struct liquid_model *model)
+void carried_cup_fill(struct carried_cup *carried, const struct payload *payload)
 {
-    carried->cup = *cup;
-    carried->model = *model;
-    carried->liquid = liquid_at_rest();
-    liquid_stepper_init(&carried->stepper, model, carried->slice, carried->pitch);
+    carried->payload = *payload;
+    accurate_model_load(carried->model, payload);
+    payload_stepper_init(&carried->stepper, payload, carried->slice, carried->pitch);
+    payload_settle(payload, &carried->waves, &SLOSH_STILL);
 }
 
 void carried_cup_order(struct carried_cup *carried, enum jaws jaws)
@@ -37,7 +36,7 @@ static void move_jaws(struct carried_cup *carried)
     if (carried->jaws_left > 0)
         return;
     carried->held = carried->jaws == JAWS_CLOSE;
-    carried->liquid = liquid_at_rest();
+    payload_settle(&carried->payload, &carried->waves, &SLOSH_STILL);
 }
 
 static void move_along_axis(struct body_motion *body, double rise)
@@ -65,18 +64,6 @@ static void add_slip(struct carried_cup *carried)
     move_along_axis(body, carried->grip_depth);
 }
 
-/* In a fall the model's waves grow without bound. Long spilled by then, they are kept finite. */
-static void keep_finite(struct carried_cup *carried, double wave)
-{
-    if (wave < 10 * carried->cup.height)
-        return;
-    for (int n = 0; n < SHAPES; n++) {
-        struct pair *height = &carried->liquid.height[n], *flow = &carried->liquid.flow[n];
-        *height = (struct pair){height->x / 2, height->y / 2};
-        *flow = (struct pair){flow->x / 2, flow->y / 2};
-    }
-}
-
 void carried_cup_advance(struct carried_cup *carried, const struct body_motion *motion)
 {
     carried->motion = *motion;
@@ -85,19 +72,16 @@ void carried_cup_advance(struct carried_cup *carried, const struct body_motion *
     if (carried->has_slipped)
         add_slip(carried);
     if (carried->taken || !carried->held) {
-        carried->wave = 0;
+        carried->peak = (struct wave_peak){0};
         carried->least_force = carried->held ? INFINITY : GRAVITY;
         carried->taken = false;
     }
     if (!carried->held)
         return;
-    struct cup_motion cup = cup_motion_of(&carried->motion);
-    carried->drive = liquid_feel(&carried->liquid, &cup);
-    double wave =
-        liquid_step(&carried->liquid, &carried->model, &carried->stepper, &carried->drive);
-    carried->wave = greater(carried->wave, wave);
-    carried->least_force = lesser(carried->least_force, carried->drive.axial);
-    keep_finite(carried, wave);
+    carried->drive = slosh_drive_of(&carried->motion);
+    carried->peak = wave_peak_worse(carried->peak, accurate_step(carried->model, &carried->stepper,
+                                                                 &carried->waves, &carried->drive));
+    carried->least_force = lesser(carried->least_force, carried->drive.force.z);
 }
 
 static struct vec3 carried_on(struct vec3 value, struct vec3 rate, struct vec3 accel, double time)
@@ -110,13 +94,12 @@ void carried_cup_truth(const struct carried_cup *carried, double age, struct tru
     struct cup_motion cup = cup_motion_of(&carried->motion);
     truth->position = carried_on(cup.position, cup.velocity, cup.accel, age);
     truth->axis = vec3_unit(carried_on(cup.axis, cup.axis_rate, cup.axis_accel, age));
-    truth->wave = carried->wave;
+    truth->wave = carried->peak.wave;
+    truth->spill_risk = carried->peak.risk;
+    truth->wave_range = carried->peak.range;
+    truth->vessel = carried->peak.risk_vessel;
     truth->axial_force = carried->least_force / GRAVITY;
-
-    const struct liquid *liquid = &carried->liquid;
-    struct pair slope =
-        carried->held ? liquid_slope(liquid, &carried->model, &carried->drive) : (struct pair){0};
-    struct vec3 rise = vec3_add_scaled(vec3_scale(liquid->across, slope.x),
-                                       vec3_cross(liquid->axis, liquid->across), slope.y);
-    truth->slope = (struct pair){rise.x, rise.y};
+    struct vec3 slope = payload_slope(&carried->payload, &carried->waves, &carried->drive);
+    truth->slope =
+        carried->held ? mat3_apply(carried->motion.pose.rotation, slope) : (struct vec3){0};
 }

@@ -1,14 +1,15 @@
 /* The simulated cup: the jaws around it, its slip in them, and its liquid. */
 #pragma once
 
+#include "model/slosh/accurate.h"
 #include "sim/sim.h"
 
 struct carried_cup {
-    struct cup cup;
-    struct liquid_model model;
-    struct liquid_stepper stepper;
-    struct liquid liquid;
-    struct liquid_drive drive;
+    struct payload payload;
+    struct accurate_model *model;
+    struct payload_stepper stepper;
+    struct payload_waves waves;
+    struct slosh_drive drive;
     double slice; /* s */
     double pitch; /* factor on the liquid's frequencies */
     bool held;
@@ -18,13 +19,13 @@ struct carried_cup {
     bool has_slipped;
     struct vec3 slip, slip_rate, slip_goal; /* about the cup's own axes; rad, rad/s */
     struct body_motion motion;
-    double wave, least_force; /* the extremes since they were last taken; m, m/s^2 */
+    struct wave_peak peak; /* since it was last taken */
+    double least_force;    /* the same, along the axis, m/s^2 */
     bool taken;
 };
 
-/* Still liquid. `slice` and `pitch` must be set. */
-void carried_cup_fill(struct carried_cup *carried, const struct cup *cup,
-                      const struct liquid_model *model);
+/* Still liquid. `model`, `slice` and `pitch` must be set. */
+void carried_cup_fill(struct carried_cup *carried, const struct payload *payload);
 
 void carried_cup_order(struct carried_cup *carried, enum jaws jaws);
 enum grip carried_cup_grip(const struct carried_cup *carried);

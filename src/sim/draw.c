@@ -71,7 +71,7 @@ struct rig draw_rig(const struct sim_start *start)
             stated(settings->centre[j].delay, rig.robot.servos[j].delay) * bus;
     }
     double extra = stated(settings->centre_extra_mass, rig.grasp.extra_mass);
-    double payload = rig.grasp.cup_mass + cup_liquid_mass(start->cup) + extra;
+    double payload = rig.grasp.cup_mass + payload_liquid_mass(start->payload) + extra;
     rig.grasp.extra_mass = extra + payload * (factor(&random, settings->mismatch) - 1);
     draw_imu(&rig.imu, start);
     return rig;

@@ -46,9 +46,9 @@ static double sim_time(const struct sim *sim)
 
 static void hold_cup(struct sim *sim)
 {
-    rig_hold(&sim->rig, &sim->cup.cup, sim->cup.held);
-    sim->imu.pose = rig_imu_pose(&sim->rig, &sim->cup.cup);
-    sim->cup.grip_depth = (1 - sim->rig.grasp.level) * sim->cup.cup.fill;
+    rig_hold(&sim->rig, &sim->cup.payload, sim->cup.held);
+    sim->imu.pose = rig_imu_pose(&sim->rig, &sim->cup.payload);
+    sim->cup.grip_depth = (1 - sim->rig.grasp.level) * payload_floor(&sim->cup.payload);
 }
 
 static void end_slice(struct sim *sim, const struct body_motion *motion)
@@ -199,6 +199,7 @@ static void sim_disturb(struct plant *plant, const struct disturbance *disturban
 
 static void sim_close(struct plant *plant)
 {
+    free(((struct sim *)plant)->cup.model);
     free(plant);
 }
 
@@ -235,17 +236,15 @@ struct plant *sim_open(const struct sim_start *start)
     sim->epoch = NAN;
     choose_steps(sim, start->settings->step);
 
-    struct liquid_model model;
-    if (!start->liquid)
-        liquid_model_init(&model, start->cup);
     bool held = start->angle && !start->unloaded;
-    sim->cup = (struct carried_cup){.slice = sim->slice,
+    sim->cup = (struct carried_cup){.model = accurate_model_create(),
+                                    .slice = sim->slice,
                                     .pitch = draw_pitch(start),
                                     .held = held,
                                     .jaws = held ? JAWS_CLOSE : JAWS_OPEN,
                                     .taken = true};
     sim_imu_init(&sim->imu, &sim->rig.imu, start, sim->slice, sim->motion_lag);
-    sim_refill(&sim->plant, start->cup, start->liquid ? start->liquid : &model);
+    sim_refill(&sim->plant, start->payload);
 
     const double *angle = start->angle ? start->angle : sim->rig.park;
     if (sim->rig.exact)
@@ -257,10 +256,10 @@ struct plant *sim_open(const struct sim_start *start)
     return &sim->plant;
 }
 
-void sim_refill(struct plant *plant, const struct cup *cup, const struct liquid_model *liquid)
+void sim_refill(struct plant *plant, const struct payload *payload)
 {
     struct sim *sim = (struct sim *)plant;
-    carried_cup_fill(&sim->cup, cup, liquid);
+    carried_cup_fill(&sim->cup, payload);
     hold_cup(sim);
 }
 

@@ -23,20 +23,19 @@ struct sim_settings {
 
 struct sim_start {
     const struct rig *rig;
-    const struct cup *cup;
+    const struct payload *payload;
     const struct sim_settings *settings;
     uint64_t seed;
-    uint64_t run;  /* another run of one seed has the same arm and fresh noise */
-    bool unloaded; /* the jaws are empty */
-    const struct liquid_model *liquid; /* that cup's tables, or NULL to work them out */
+    uint64_t run;        /* another run of one seed has the same arm and fresh noise */
+    bool unloaded;       /* the jaws are empty */
     const double *angle; /* at rest here with torque on and the cup held, or NULL for parked */
 };
 
 /* Its clock starts at the first read. Close it through its ops. */
 struct plant *sim_open(const struct sim_start *start);
 
-/* Swaps in another cup of still liquid, with no allocation. `liquid` is that cup's tables. */
-void sim_refill(struct plant *plant, const struct cup *cup, const struct liquid_model *liquid);
+/* Swaps in another payload of still liquid, with no allocation. */
+void sim_refill(struct plant *plant, const struct payload *payload);
 
 /* What a servo's registers can change, for the emulator. It replaces plant_ops.write there. */
 struct sim_drive {

@@ -65,7 +65,8 @@ static void make_weakest(struct settings *settings)
     struct sim_settings *sim = &settings->sim;
     const struct grasp *grasp = &settings->rig.grasp;
     const double extra = isnan(sim->centre_extra_mass) ? grasp->extra_mass : sim->centre_extra_mass;
-    const double payload = grasp->cup_mass + cup_liquid_mass(&settings->profile.cup) + extra;
+    const double payload =
+        grasp->cup_mass + payload_liquid_mass(&settings->profile.payload) + extra;
     sim->centre_extra_mass = extra + sim->mismatch * payload;
     for (int j = 0; j < settings->rig.robot.joint_count; j++) {
         settings->rig.robot.servos[j].stall_torque *= 1 - sim->mismatch;
@@ -82,7 +83,7 @@ struct forecaster *forecaster_open(const struct settings *settings, bool loaded,
     forecast_settings(&forecaster->settings);
     forecaster->weakest = forecaster->settings;
     make_weakest(&forecaster->weakest);
-    control_setup_init(&forecaster->setup, &settings->rig, &settings->profile.cup,
+    control_setup_init(&forecaster->setup, &settings->rig, &settings->profile.payload,
                        &forecaster->settings.control);
     /* Passive guards let the run go on, so that one run finds every step that is at fault. */
     guard_settings_scale(&forecaster->setup.settings.guards, GUARD_SHARE);

@@ -6,7 +6,7 @@
 #define HEAVY_TIME 1.5    /* s */
 #define LOOK_PERIOD 0.04  /* placing the arm is dear, and it sinks little in this, s */
 #define START_SLACK 0.001 /* by which an arm that starts on the table may sink, m */
-#define LEAST_FORCE (1.5 * LIQUID_LEAST_FORCE) /* leaves room for arms that were not tried, g */
+#define LEAST_FORCE (1.5 * SLOSH_LEAST_FORCE) /* leaves room for arms that were not tried, g */
 
 void hazards_add(struct hazards *hazards, struct hazard hazard)
 {
@@ -52,9 +52,9 @@ static struct hazard of_place(struct hazard_watch *watch, const struct control *
     if (record->now < watch->next_look)
         return (struct hazard){0};
     const struct control_setup *setup = &control->setup;
-    const struct cup nothing = {0};
+    static const struct payload nothing;
     const struct carrier carrier = {&setup->rig,
-                                    .cup = record->control.loaded ? &setup->cup : &nothing};
+                                    .payload = record->control.loaded ? &setup->payload : &nothing};
     struct robot_frames frames;
     robot_place(&setup->rig.robot, record->truth.angle, &frames);
     const double headroom = carrier_headroom(&carrier, &frames);

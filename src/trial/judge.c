@@ -7,11 +7,11 @@
 
 static const double residual_window = 1.0; /* s */
 
-void judge_init(struct judge *judge, const struct rig *rig, const struct cup *cup,
+void judge_init(struct judge *judge, const struct rig *rig, const struct payload *payload,
                 const struct expectations *expect)
 {
     *judge = (struct judge){.rig = rig,
-                            .cup = cup,
+                            .payload = payload,
                             .expect = expect,
                             .first_motion = NAN,
                             .last_motion = NAN,
@@ -37,7 +37,9 @@ static void keep_lowest(struct extreme *extreme, double value, double time)
 static void add_liquid(struct judge *judge, const struct record *record)
 {
     double wave = record_wave(record);
-    keep_highest(&judge->wave, wave, record->time);
+    if (record_peak(record).risk > judge->peak.risk)
+        judge->peak_time = record->time;
+    judge->peak = wave_peak_worse(judge->peak, record_peak(record));
     keep_lowest(&judge->force, record_axial_force(record), record->time);
     judge->estimated_wave = greater(record->control.estimate.wave, judge->estimated_wave);
     if (record->control.moving) {
@@ -74,7 +76,7 @@ void judge_add(struct judge *judge, const struct record *record)
     if (record->control.fault.cause != FAULT_NONE)
         judge->fault = record->control.fault;
     if (record->phase < PHASE_MOTION) {
-        judge->approach_wave = greater(record_wave(record), judge->approach_wave);
+        judge->approach_peak = wave_peak_worse(judge->approach_peak, record_peak(record));
         judge->start_wave = record->control.estimate.envelope;
         return;
     }
@@ -94,13 +96,13 @@ struct figures judge_figures(const struct judge *judge)
 {
     /* The motion began a period before its first moving tick, and ends a period after its last. */
     double moved = judge->last_motion - judge->first_motion + 2 / judge->rig->rate;
-    double wave = judge->counted ? judge->wave.value : judge->approach_wave;
+    const struct wave_peak peak = judge->counted ? judge->peak : judge->approach_peak;
     return (struct figures){
         .duration = isnan(moved) ? 0 : moved,
         .logged = judge->latest - judge->first,
-        .peak_wave = wave,
+        .peak_wave = peak.wave,
         .residual_wave = judge->residual_wave,
-        .spill_risk = wave / cup_freeboard(judge->cup),
+        .spill_risk = peak.risk,
         .max_tilt = angle_of_chord(sqrt(judge->most_lean)),
         .rms_tilt_error = sqrt(judge->error_total / greater((double)judge->counted, 1)),
         .max_tilt_error = judge->most_error,
@@ -127,25 +129,28 @@ void judge_rule(struct outcome *outcome, enum verdict verdict, const char *forma
 static void rule_on_liquid(const struct judge *judge, struct outcome *outcome)
 {
     const char *wave = outcome->plant == PLANT_SIM ? "wave" : "estimated wave";
-    double freeboard = cup_freeboard(judge->cup);
-    outcome->spilled = greater(judge->wave.value, judge->approach_wave) >= freeboard;
-    if (judge->approach_wave >= freeboard)
-        judge_rule(outcome, VERDICT_FAIL, "Spilled on the way to the start: the %s was %.1f mm.",
-                   wave, judge->approach_wave * 1e3);
+    const struct wave_peak peak =
+        judge->approach_peak.risk >= 1 ? judge->approach_peak : judge->peak;
+    const double freeboard = vessel_freeboard(&judge->payload->vessels[peak.risk_vessel]);
+    const struct vessel_label where = payload_label(judge->payload, peak.risk_vessel);
+    outcome->spilled = peak.risk >= 1;
+    if (judge->approach_peak.risk >= 1)
+        judge_rule(outcome, VERDICT_FAIL, "Spilled on the way to the start: the %s%s was %.1f mm.",
+                   wave, where.text, peak.risk * freeboard * 1e3);
     else if (outcome->spilled)
         judge_rule(outcome, VERDICT_FAIL,
-                   "Spilled: the %s reached %.1f mm at %.2f s, with the rim at %.1f mm.", wave,
-                   judge->wave.value * 1e3, judge->wave.time, freeboard * 1e3);
-    else if (judge->wave.value > judge->cup->radius)
+                   "Spilled: the %s%s reached %.1f mm at %.2f s, with the rim at %.1f mm.", wave,
+                   where.text, peak.risk * freeboard * 1e3, judge->peak_time, freeboard * 1e3);
+    else if (peak.range > 1)
         judge_rule(outcome, VERDICT_FAIL,
                    "The %s reached %.1f mm at %.2f s. The liquid model holds only up to the "
-                   "cup's radius, %.1f mm.",
-                   wave, judge->wave.value * 1e3, judge->wave.time, judge->cup->radius * 1e3);
-    if (judge->force.value < LIQUID_LEAST_FORCE)
+                   "cup's radius, and to its fill: %.1f mm.",
+                   wave, peak.wave * 1e3, judge->peak_time, peak.wave / peak.range * 1e3);
+    if (judge->force.value < SLOSH_LEAST_FORCE)
         judge_rule(outcome, VERDICT_FAIL,
                    "The force along the cup's axis fell to %.2f g at %.2f s. The liquid model "
                    "holds only above %.1f g.",
-                   judge->force.value, judge->force.time, LIQUID_LEAST_FORCE);
+                   judge->force.value, judge->force.time, SLOSH_LEAST_FORCE);
     if (judge->diverged)
         judge_rule(outcome, VERDICT_FAIL, "The %s left the range of the liquid model.", wave);
 }

@@ -12,15 +12,16 @@ struct extreme {
 
 struct judge {
     const struct rig *rig;
-    const struct cup *cup;
+    const struct payload *payload;
     const struct expectations *expect;
     long ticks, counted;
     double first, latest;             /* times of ticks */
     double start;                     /* of the steps */
     double first_motion, last_motion; /* NaN until there is any */
-    struct extreme wave;
-    double approach_wave, residual_wave, estimated_wave; /* m */
-    double start_wave; /* the estimated envelope as the steps begin, m */
+    struct wave_peak peak, approach_peak;
+    double peak_time;                     /* of the greatest spill risk */
+    double residual_wave, estimated_wave; /* m */
+    double start_wave;                    /* the estimated envelope as the steps begin, m */
     struct extreme force;
     double most_lean;               /* squared chord from upright */
     double most_error, error_total; /* rad, and rad^2 */
@@ -31,7 +32,7 @@ struct judge {
 };
 
 /* What it points to must last as long as the judge. */
-void judge_init(struct judge *judge, const struct rig *rig, const struct cup *cup,
+void judge_init(struct judge *judge, const struct rig *rig, const struct payload *payload,
                 const struct expectations *expect);
 void judge_add(struct judge *judge, const struct record *record);
 

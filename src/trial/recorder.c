@@ -45,7 +45,7 @@ struct recorder *recorder_open(const struct recorder_request *request, struct er
     struct recorder *recorder = allocated(malloc(sizeof *recorder));
     recorder->writer = NULL;
     name_trial(&recorder->outcome, request);
-    judge_init(&recorder->judge, &settings->rig, &settings->profile.cup, &settings->expect);
+    judge_init(&recorder->judge, &settings->rig, &settings->profile.payload, &settings->expect);
     if ((!request->path && !request->directory) || open_log(recorder, request, error))
         return recorder;
     free(recorder);

@@ -104,7 +104,7 @@ static void fill_record(struct runner *runner, struct record *record)
     record->joint_count = runner->control.setup.rig.robot.joint_count;
     record->stopped = runner->stopped;
     record->control = runner->control.telemetry;
-    record->freeboard = cup_freeboard(&runner->control.setup.cup);
+    record->freeboard = payload_freeboard(&runner->control.setup.payload);
     record->origin = runner->origin;
     record->late = record->busy = 0;
     record->command_count = runner->command_count;

@@ -26,16 +26,16 @@ static void open_plant(struct sim_trial *trial)
     struct control_setup own_setup;
     const struct control_setup *setup = simulation->setup ? simulation->setup : &own_setup;
     if (!simulation->setup)
-        control_setup_init(&own_setup, &settings->rig, &settings->profile.cup, &settings->control);
+        control_setup_init(&own_setup, &settings->rig, &settings->profile.payload,
+                           &settings->control);
     double start[MAX_JOINTS];
     plan_start(simulation->plan, start);
     trial->plant = sim_open(&(struct sim_start){.rig = &settings->rig,
-                                                .cup = &settings->profile.cup,
+                                                .payload = &settings->profile.payload,
                                                 .settings = &settings->sim,
                                                 .seed = simulation->seed,
                                                 .run = simulation->run,
                                                 .unloaded = simulation->unloaded,
-                                                .liquid = &setup->liquid,
                                                 .angle = start});
     runner_init(&trial->runner, setup, trial->plant, !simulation->unloaded);
 }

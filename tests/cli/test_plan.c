@@ -76,8 +76,9 @@ static void the_examples_plan_on_every_rig(void **state)
             assert_above(plan_duration(must_plan(rigs[r], "base: %s", examples[e])->plan), 1);
     for (size_t i = 0; strategy_at(i); i++)
         must_plan("so101", "base: sweep\nstrategy: %s", strategy_at(i)->name);
-    assert_near(cup_liquid_mass(&must_plan("so101", "base: first-water")->settings.profile.cup),
-                0.050, 0.0002);
+    assert_near(
+        payload_liquid_mass(&must_plan("so101", "base: first-water")->settings.profile.payload),
+        0.050, 0.0002);
 }
 
 static void on_the_soft_arm_the_pendulum_leaves_less_wave_than_level(void **state)

@@ -35,9 +35,10 @@ static struct bench *bench_open(const char *rig, bool parked, const char *set)
     assert_succeeds(bench->plan != NULL, error);
     double start[MAX_JOINTS];
     plan_start(bench->plan, start);
-    bench->plant = sim_open(&(struct sim_start){&settings->rig, &settings->profile.cup,
+    bench->plant = sim_open(&(struct sim_start){&settings->rig, &settings->profile.payload,
                                                 &settings->sim, 1, .angle = parked ? NULL : start});
-    control_setup_init(&bench->setup, &settings->rig, &settings->profile.cup, &settings->control);
+    control_setup_init(&bench->setup, &settings->rig, &settings->profile.payload,
+                       &settings->control);
     control_init(&bench->control, &bench->setup, !parked);
     return bench;
 }

@@ -42,7 +42,7 @@ static void a_nudged_pan_does_not_start_to_swing(void **state)
         {&ops, PLANT_HARDWARE}, {0}, rig->robot.servos[0].resolution, 1 / rig->rate};
     for (int j = 0; j < JOINTS; j++)
         arm.angle[j] = rig->ready[j];
-    control_setup_init(&setup, rig, &settings.profile.cup, &settings.control);
+    control_setup_init(&setup, rig, &settings.profile.payload, &settings.control);
     runner_init(&runner, &setup, &arm.plant, false);
     runner_command(&runner, &(struct command){.kind = COMMAND_ENABLE});
     for (int tick = 1; tick < 1000; tick++) {

@@ -26,9 +26,9 @@ static void watch(void *context, struct runner *runner, const struct record *rec
     const struct control_setup *setup = &runner->control.setup;
     bool first = !seen->alone.loaded;
     if (first)
-        estimator_configure(&seen->alone, &setup->rig, &setup->cup, &setup->liquid, true);
+        estimator_configure(&seen->alone, &setup->rig, &setup->payload, true);
     struct estimator_input input = {.rig = &setup->rig,
-                                    .liquid = &setup->liquid,
+                                    .payload = &setup->payload,
                                     .sensors = &record->sensors,
                                     .trust = {.imu = true},
                                     .now = record->now};
@@ -204,10 +204,8 @@ static double inclination_error(const double (*rows)[12], size_t count)
     const struct settings *settings =
         must_load("so101", NULL, "imu.rate=285.7", "imu.delay=1.75ms", NULL);
     static struct sensors sensors;
-    struct liquid_model liquid;
     struct estimator estimator = {0};
-    liquid_model_init(&liquid, &settings->profile.cup);
-    estimator_configure(&estimator, &settings->rig, &settings->profile.cup, &liquid, true);
+    estimator_configure(&estimator, &settings->rig, &settings->profile.payload, true);
     double squares = 0, scored = 0;
     for (size_t i = 0; i < count; i++) {
         const double *row = rows[i];
@@ -217,7 +215,7 @@ static double inclination_error(const double (*rows)[12], size_t count)
         sensors.imu[0] =
             (struct imu_sample){row[0], {row[1], row[2], row[3]}, {row[4], row[5], row[6]}};
         struct estimator_input input = {.rig = &settings->rig,
-                                        .liquid = &liquid,
+                                        .payload = &settings->profile.payload,
                                         .sensors = &sensors,
                                         .trust = {.imu = true},
                                         .now = row[0]};

@@ -12,8 +12,9 @@
 /* A cup on an arm that follows its reference exactly, and all that is seen of their motion. */
 struct ride {
     struct carrier carrier;
-    struct liquid liquid;
-    struct liquid_stepper stepper;
+    struct payload_waves waves;
+    struct payload_stepper stepper;
+    struct mat3 axes;
     struct joint_state joints;
     double angles[2][MAX_JOINTS]; /* the last ones, newest first */
     int count;
@@ -24,7 +25,6 @@ struct ride {
 
 struct bench {
     struct settings settings;
-    struct liquid_model model;
     struct plan *plan;
     struct ride ride;
 };
@@ -40,14 +40,12 @@ static void bench_open(struct bench *bench, const char *rig, const char *const *
     bench->plan =
         plan_profile(&(struct plan_request){.rig = &settings->rig, &settings->profile}, &error);
     assert_succeeds(bench->plan != NULL, error);
-    liquid_model_init(&bench->model, &settings->profile.cup);
     double start[MAX_JOINTS];
     plan_start(bench->plan, start);
-    bench->ride =
-        (struct ride){{&settings->rig, &settings->profile.cup, &bench->model, .loaded = true},
-                      liquid_at_rest(),
-                      .joints = joints_at_rest(start)};
-    liquid_stepper_init(&bench->ride.stepper, &bench->model, DT, 1);
+    bench->ride = (struct ride){{&settings->rig, &settings->profile.payload, .loaded = true},
+                                .axes = MAT3_IDENTITY,
+                                .joints = joints_at_rest(start)};
+    payload_stepper_init(&bench->ride.stepper, &settings->profile.payload, DT, 1);
 }
 
 static void bench_close(struct bench *bench)
@@ -75,9 +73,11 @@ static void ride_on(struct ride *ride, const struct joint_state *joints)
     struct robot_frames frames;
     ride->cup = cup_motion_raised(carrier_bob(&ride->carrier, joints, &frames),
                                   carrier_depth(&ride->carrier));
-    struct liquid_drive drive = liquid_feel(&ride->liquid, &ride->cup);
-    ride->wave = greater(ride->wave,
-                         liquid_step(&ride->liquid, ride->carrier.liquid, &ride->stepper, &drive));
+    struct body_motion body = robot_motion(&frames, joints);
+    struct slosh_drive drive = slosh_drive_of(&body);
+    ride->axes = body.pose.rotation;
+    ride->wave = greater(
+        ride->wave, payload_step(ride->carrier.payload, &ride->stepper, &ride->waves, &drive).wave);
     ride->trespass = greater(ride->trespass, carrier_trespass(&ride->carrier, &frames));
     ride->outside |= robot_outside_range(&rig->robot, joints->angle) >= 0;
     ride->joints = *joints;
@@ -89,7 +89,7 @@ static struct ride stopped(struct ride ride)
 {
     struct brake brake;
     ride.time = ride.use = 0;
-    carrier_take_wave(&ride.carrier, &ride.liquid, 0);
+    carrier_take_wave(&ride.carrier, &ride.waves, ride.axes, 0);
     brake_begin(&brake, &ride.carrier, &ride.joints);
     while (brake_advance(&brake, &ride.carrier, DT)) {
         ride_on(&ride, &brake.joints);

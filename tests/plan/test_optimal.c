@@ -49,7 +49,7 @@ static void beats_the_closed_forms_on_random_moves(void **state)
     assert_succeeds(load_sweep(settings, "ideal", &planned.error), planned.error);
     for (int number = 0; number < 5; number++) {
         draw_random_move(settings, number);
-        rig_hold(&settings->rig, &settings->profile.cup, true);
+        rig_hold(&settings->rig, &settings->profile.payload, true);
         planned.plan = plan_by(settings, "optimal");
         assert_non_null(planned.plan);
         judge_all(&planned);

@@ -107,7 +107,7 @@ static void an_empty_arm_unfolds_and_folds_gently_above_the_table(void **state)
     for (size_t i = 0; i < COUNT_OF(rigs); i++) {
         const struct settings *settings = &must_plan(rigs[i], ACROSS)->settings;
         struct rig rig = settings->rig;
-        rig_hold(&rig, &settings->profile.cup, false);
+        rig_hold(&rig, &settings->profile.payload, false);
         check_joint_move(&rig, rig.ready, rig.park);
         check_joint_move(&rig, rig.park, rig.ready);
         for (int slumped = 0; slumped < 20; slumped++) {

@@ -34,7 +34,7 @@ static struct bench *holding(const struct settings *settings, uint64_t seed)
     if (bench.plant)
         bench.plant->ops->close(bench.plant);
     bench = (struct bench){.rig = &settings->rig};
-    bench.plant = sim_open(&(struct sim_start){&settings->rig, &settings->profile.cup,
+    bench.plant = sim_open(&(struct sim_start){&settings->rig, &settings->profile.payload,
                                                &settings->sim, seed, .angle = settings->rig.ready});
     tick(&bench);
     bench.goals.torque = TORQUE_DRIVE;
@@ -111,7 +111,7 @@ static void with_torque_off_the_arm_falls_unless_it_is_parked(void **state)
     assert_true(isfinite(bench->truth.wave));
 
     bench->plant->ops->close(bench->plant);
-    bench->plant = sim_open(&(struct sim_start){&settings->rig, &settings->profile.cup,
+    bench->plant = sim_open(&(struct sim_start){&settings->rig, &settings->profile.payload,
                                                 &settings->sim, 1, .angle = NULL});
     run_for(bench, 2);
     assert_int_equal(bench->sensors.grip, GRIP_OPEN);

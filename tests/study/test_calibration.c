@@ -91,7 +91,7 @@ static bool fit(const struct recording *r, const struct rig *rig, struct twist t
         bend(r, &twist, &sensors);
         calibration_add(&data, &sensors);
     }
-    bool good = calibration_fit(&data, rig, &r->settings.profile.cup, found, error);
+    bool good = calibration_fit(&data, rig, &r->settings.profile.payload, found, error);
     calibration_free(&data);
     return good;
 }

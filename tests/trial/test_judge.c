@@ -44,6 +44,7 @@ static void tell(const struct story *story, int tick, struct record *record)
                   : tick == 350 ? 0.003
                   : tick == 420 ? 0.004
                                 : 0.001;
+    double freeboard = (story->height != 0 ? story->height : 0.08) - 0.06;
     double tilt = moving ? 10 * DEGREE : 0, error = tick % 2 ? 2 * DEGREE : 0;
     struct vec3 axis = {sin(tilt + error), 0, cos(tilt + error)};
     *record = (struct record){
@@ -57,11 +58,16 @@ static void tell(const struct story *story, int tick, struct record *record)
         .freeboard = 0.02,
         .joint_count = 5,
         .has_truth = story->plant == PLANT_SIM,
-        .truth = {.axis = axis, .wave = wave, .axial_force = step == 70 ? 1 - story->dip : 1},
-        .control = {.moving = moving,
-                    .fault = {faulted ? story->fault : FAULT_NONE, -1, 51.5, 0},
-                    .estimate = {.wave = wave / 2, .cup.axis = axis},
-                    .tracking.reference_axis = {sin(tilt), 0, cos(tilt)}}};
+        .truth = {.axis = axis,
+                  .wave = wave,
+                  .spill_risk = wave / freeboard,
+                  .wave_range = wave / 0.03,
+                  .axial_force = step == 70 ? 1 - story->dip : 1},
+        .control = {
+            .moving = moving,
+            .fault = {faulted ? story->fault : FAULT_NONE, -1, 51.5, 0},
+            .estimate = {.wave = wave / 2, .spill_risk = wave / 2 / freeboard, .cup.axis = axis},
+            .tracking.reference_axis = {sin(tilt), 0, cos(tilt)}}};
     record->sensors.joints[0].temperature = NAN;
 }
 

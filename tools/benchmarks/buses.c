@@ -88,7 +88,7 @@ static bool hold(struct bench *bench, const struct settings *settings, struct pl
     static struct control_setup setup;
     static struct runner runner;
     static struct record record;
-    control_setup_init(&setup, &settings->rig, &settings->profile.cup, &settings->control);
+    control_setup_init(&setup, &settings->rig, &settings->profile.payload, &settings->control);
     runner_init(&runner, &setup, plant, true);
     runner_command(&runner, &(struct command){.kind = COMMAND_ENABLE});
     int ticks = (int)(seconds * settings->rig.rate), warm_up = (int)settings->rig.rate;

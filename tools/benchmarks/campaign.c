@@ -60,7 +60,8 @@ static bool breaks_limit(const struct run *run, const struct control_setup *setu
     }
     struct robot_frames frames;
     robot_place(&rig->robot, angle, &frames);
-    return broken || carrier_headroom(&(struct carrier){rig, .cup = &setup->cup}, &frames) < 0;
+    return broken ||
+           carrier_headroom(&(struct carrier){rig, .payload = &setup->payload}, &frames) < 0;
 }
 
 struct watcher {
@@ -126,7 +127,8 @@ static void stage_open(struct stage *stage, struct random *random)
             settings_free(&stage->settings);
     }
     const struct settings *settings = &stage->settings;
-    control_setup_init(&stage->guarded, &settings->rig, &settings->profile.cup, &settings->control);
+    control_setup_init(&stage->guarded, &settings->rig, &settings->profile.payload,
+                       &settings->control);
     stage->unguarded = stage->guarded;
     stage->unguarded.settings.guards.passive = true;
 }

@@ -25,7 +25,7 @@ static inline struct plan *plan_by(const struct settings *settings, const char *
     struct rig rig = settings->rig;
     struct error error;
     snprintf(profile.strategy, sizeof profile.strategy, "%s", strategy);
-    rig_hold(&rig, &profile.cup, true);
+    rig_hold(&rig, &profile.payload, true);
     return plan_profile(&(struct plan_request){.rig = &rig, .profile = &profile}, &error);
 }
 
@@ -56,6 +56,7 @@ static inline void draw_random_move(struct settings *settings, int number)
         profile->cup.radius = random_between(&random, 0.015, 0.060);
         profile->cup.fill = profile->cup.radius * random_between(&random, 0.5, 4);
         profile->cup.height = profile->cup.fill + 0.020;
+        payload_of_cup(&profile->payload, &profile->cup);
         profile->limits.wave = 0.0005 * pow(20, random_between(&random, 0, 1));
         profile->limits.residual = profile->limits.wave / 4;
         profile->start = random_place(&random);

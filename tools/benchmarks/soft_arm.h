@@ -103,11 +103,11 @@ struct identify_errors {
 static inline void note_errors(const struct settings *settings, int seed,
                                const struct identification *found, struct identify_errors *errors)
 {
-    const struct cup *cup = &settings->profile.cup;
+    const struct payload *held = &settings->profile.payload;
     struct plant *plant = sim_open(&(struct sim_start){
-        .rig = &settings->rig, .cup = cup, .settings = &settings->sim, .seed = seed});
+        .rig = &settings->rig, .payload = held, .settings = &settings->sim, .seed = seed});
     const struct rig *drawn = sim_drawn_rig(plant);
-    double payload = drawn->grasp.cup_mass + drawn->grasp.extra_mass + cup_liquid_mass(cup);
+    double payload = drawn->grasp.cup_mass + drawn->grasp.extra_mass + payload_liquid_mass(held);
     errors->payload = greater(errors->payload, fabs(found->payload / payload - 1));
     for (int j = 0; j < JOINTS; j++) {
         const struct servo *servo = &found->fit.models[j].servo, *real = &drawn->robot.servos[j];

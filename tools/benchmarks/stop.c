@@ -43,7 +43,7 @@ static bool measure(const char *strategy, struct error *error)
         return false;
     struct plan *plan = prepare_plan(&settings, NULL, error);
     struct control_setup setup;
-    control_setup_init(&setup, &settings.rig, &settings.profile.cup, &settings.control);
+    control_setup_init(&setup, &settings.rig, &settings.profile.payload, &settings.control);
     double longest = 0, wave = 0, work = 0, most_work = 0;
     bool ran = plan != NULL;
     int count = 0;

@@ -293,10 +293,10 @@ static bool fit(struct fitting *f, const struct rig *rig, struct calibration *re
 }
 
 bool calibration_fit(const struct calibration_data *data, const struct rig *rig,
-                     const struct cup *cup, struct calibration *result, struct error *error)
+                     const struct payload *payload, struct calibration *result, struct error *error)
 {
     struct fitting f = {
-        .data = data, .arm = &rig->robot, .imu = rig_imu_pose(rig, cup), .delay = NAN};
+        .data = data, .arm = &rig->robot, .imu = rig_imu_pose(rig, payload), .delay = NAN};
     size_t most = (size_t)((double)data->imu.count * SMOOTH_STEP / SPACING);
     f.points = allocated(calloc(most + 1, sizeof *f.points));
     for (size_t i = 0; i < most; i++)

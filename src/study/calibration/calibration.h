@@ -33,7 +33,8 @@ struct calibration {
 
 /* `rig` holds `cup`. Refuses a poor fit, with its likely cause. */
 bool calibration_fit(const struct calibration_data *data, const struct rig *rig,
-                     const struct cup *cup, struct calibration *result, struct error *error);
+                     const struct payload *payload, struct calibration *result,
+                     struct error *error);
 
 /*
  * The last joint's zero cannot be told from the IMU's mounting, so it takes someone to hold the cup

@@ -37,7 +37,7 @@ static struct prepared *prepare(const struct work *work, long trial)
     if (!prepared->loaded)
         return prepared;
     prepared->plan = prepare_plan_on(work->planning_threads, settings, NULL, &prepared->error);
-    control_setup_init(&prepared->setup, &settings->rig, &settings->profile.cup,
+    control_setup_init(&prepared->setup, &settings->rig, &settings->profile.payload,
                        &settings->control);
     return prepared;
 }

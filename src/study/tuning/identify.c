@@ -74,11 +74,11 @@ bool identify(const struct settings *settings, struct servo_log *fitted, struct 
               struct identification *found, struct error *error)
 {
     const struct rig *rig = &settings->rig;
-    const struct cup *cup = &settings->profile.cup;
-    if (!servo_log_finish(fitted, rig, cup) || (checked && !servo_log_finish(checked, rig, cup)))
+    const struct payload *held = &settings->profile.payload;
+    if (!servo_log_finish(fitted, rig, held) || (checked && !servo_log_finish(checked, rig, held)))
         return FAIL(error, STATUS_BAD_INPUT,
                     "The trial drives the servos too briefly to identify them. Use a longer one.");
-    double stated = rig->grasp.cup_mass + cup_liquid_mass(cup) + rig->grasp.extra_mass;
+    double stated = rig->grasp.cup_mass + payload_liquid_mass(held) + rig->grasp.extra_mass;
     size_t ticks = checked ? fitted->count : fitted->count * 2 / 3, first = checked ? 0 : ticks;
     const struct servo_log *unseen = checked ? checked : fitted;
     if (!servo_fit(fitted, ticks, rig, stated, &found->fit))
@@ -144,7 +144,7 @@ void identify_apply(struct settings *settings, const struct identification *foun
     }
     rig->grasp.extra_mass =
         rounded(rig->grasp.extra_mass + found->fit.models[0].more_payload, UNIT_MASS);
-    rig_hold(rig, &settings->profile.cup, true);
+    rig_hold(rig, &settings->profile.payload, true);
     settings->control.tracking.uncertainty = round(found->uncertainty * 1e3) / 1e3;
     if (!simulated) {
         settings->sim.mismatch = settings->control.tracking.uncertainty;

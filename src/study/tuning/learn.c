@@ -41,9 +41,8 @@ static void begin_run(struct learner *learner, const struct correction *correcti
     learned_tie(&settings->control.tracking.learned, settings);
     for (int pitch = 0; pitch < PITCHES; pitch++) {
         struct estimator *estimator = memset(&learner->estimators[pitch], 0, sizeof *estimator);
-        estimator_configure(estimator, &settings->rig, &settings->profile.cup,
-                            &learner->model.liquid, true);
-        observer_configure(&estimator->observer, &learner->model.liquid, settings->rig.rate,
+        estimator_configure(estimator, &settings->rig, &settings->profile.payload, true);
+        observer_configure(&estimator->observer, &settings->profile.payload, settings->rig.rate,
                            pitch_factor(&settings->profile.limits, pitch));
         learner->peaks[pitch] = 0;
     }
@@ -123,7 +122,7 @@ void learner_watch(void *context, const struct record *record)
     struct learner *learner = context;
     const struct settings *settings = learner->settings;
     struct estimator_input input = {&settings->rig,
-                                    &learner->model.liquid,
+                                    &settings->profile.payload,
                                     &record->sensors,
                                     {uses_imu(settings), ALL_JOINTS},
                                     learner->driven,

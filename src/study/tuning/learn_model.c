@@ -140,17 +140,19 @@ static void find_waves(const struct learn_model *model, const struct observer st
     for (size_t step = 0; step < model->wave_count * WAVE_STRIDE; step++) {
         const struct plan_sample *sample =
             &model->samples[step < model->steps ? step : model->steps - 1];
-        struct cup_motion cup = sample->cup;
         struct slopes shape = shape_at(model, point, (double)step);
-        if (joint >= 0 && shape.value > 0) {
-            struct joint_state joints = nudged(sample->joints, joint, shape);
-            cup = cup_at(&model->settings->rig.robot, &joints, &(struct robot_frames){0});
-        }
+        struct joint_state joints =
+            joint >= 0 ? nudged(sample->joints, joint, shape) : sample->joints;
+        struct robot_frames frames;
+        robot_place(&model->settings->rig.robot, joints.angle, &frames);
+        struct body_motion cup = robot_motion(&frames, &joints);
         for (int pitch = 0; pitch < PITCHES; pitch++) {
-            observer_feel(&observers[pitch], &model->liquid, &cup, (double)step * LEARN_STEP);
+            observer_feel(&observers[pitch], &model->settings->profile.payload, &cup,
+                          (double)step * LEARN_STEP);
             if (step % WAVE_STRIDE)
                 continue;
-            struct pair slope = observer_slope(&observers[pitch], &model->liquid);
+            struct vec3 slope =
+                observer_slope(&observers[pitch], &model->settings->profile.payload);
             *waves++ = slope.x;
             *waves++ = slope.y;
         }
@@ -161,7 +163,7 @@ static void find_wave_slopes(struct learn_model *model)
 {
     struct observer still[PITCHES] = {0};
     for (int pitch = 0; pitch < PITCHES; pitch++) {
-        observer_configure(&still[pitch], &model->liquid, 1 / LEARN_STEP,
+        observer_configure(&still[pitch], &model->settings->profile.payload, 1 / LEARN_STEP,
                            pitch_factor(&model->settings->profile.limits, pitch));
         observer_reset(&still[pitch]);
     }
@@ -188,7 +190,6 @@ void learn_model_init(struct learn_model *model, const struct settings *settings
                                   .steps = (size_t)ceil(duration / LEARN_STEP) + 2,
                                   .wave_count =
                                       (size_t)((duration + after) / (LEARN_STEP * WAVE_STRIDE))};
-    liquid_model_init(&model->liquid, &settings->profile.cup);
     model->samples = allocated(calloc(model->steps, sizeof *model->samples));
     model->wave_slope =
         allocated(calloc(model->unknowns * model->wave_count * WAVE_VALUES, sizeof(double)));

@@ -39,7 +39,6 @@ struct plan_sample {
 /* The unknowns are the correction's angles, point by point. */
 struct learn_model {
     const struct settings *settings;
-    struct liquid_model liquid;
     struct correction zero;
     size_t unknowns;
     struct plan_sample *samples;

@@ -67,13 +67,13 @@ static struct smooth_series series_of(const struct servo_log *log, int j)
     return series;
 }
 
-bool servo_log_finish(struct servo_log *log, const struct rig *rig, const struct cup *cup)
+bool servo_log_finish(struct servo_log *log, const struct rig *rig, const struct payload *payload)
 {
     if (log->count == 0 || !(log->ticks[log->count - 1].now - log->ticks[0].now >= SHORTEST))
         return false;
     struct rig heavier = *rig;
     heavier.grasp.extra_mass += 1;
-    rig_hold(&heavier, cup, true);
+    rig_hold(&heavier, payload, true);
     log->start = log->ticks[0].now + EDGE;
     log->steps = (size_t)((log->ticks[log->count - 1].now - EDGE - log->start) / SERVO_LOG_STEP);
 

@@ -41,7 +41,7 @@ struct servo_log {
 void servo_log_add(void *context, const struct record *record);
 
 /* Lays the grid. False if the trial is too short to be of use. */
-bool servo_log_finish(struct servo_log *log, const struct rig *rig, const struct cup *cup);
+bool servo_log_finish(struct servo_log *log, const struct rig *rig, const struct payload *payload);
 
 /* Whether a joint is turning at this step. At rest, friction holds it anywhere near its goal. */
 bool servo_log_moves(const struct servo_log *log, int joint, size_t step);

@@ -90,12 +90,12 @@ static void loop_init(struct loop *loop, const struct settings *settings)
     if (settings->profile.step_count > 0)
         robot_solve(&rig.robot, settings->profile.start, VEC3_UP, 0, start);
 
-    const struct cup *given = &settings->profile.cup;
+    const struct vessel *given = settings->profile.payload.vessels;
     const double fills[PAYLOADS] = {given->fill, given->height, 1e-4, 1e-4};
     for (int i = 0; i < PAYLOADS * POSES; i++) {
-        struct cup cup = *given;
-        cup.fill = fills[i / POSES];
-        rig_hold(&rig, &cup, i / POSES < PAYLOADS - 1);
+        struct payload payload = settings->profile.payload; /* only its mass counts here */
+        payload.vessels[0].fill = fills[i / POSES];
+        rig_hold(&rig, &payload, i / POSES < PAYLOADS - 1);
         add_case(loop, i * WRIST_JOINTS, &rig, i % POSES ? rig.ready : start,
                  settings->control.tracking.sag_gain);
     }
