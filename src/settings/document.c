@@ -19,7 +19,7 @@ struct builder {
     const char *text, *file;
     bool whole; /* a file, rather than one value */
     size_t values, bytes, aliases, anchor_count;
-    struct anchor anchors[DOCUMENT_ALIASES_MAX];
+    struct anchor *anchors;
     struct error *error;
 };
 
@@ -329,6 +329,7 @@ static bool parse_into(struct builder *builder, struct node *node, size_t size, 
         set_scalar(node, builder->text, size, (struct place){builder->file, 0, 0});
         return true;
     }
+    builder->anchors = allocated(malloc(DOCUMENT_ALIASES_MAX * sizeof *builder->anchors));
     if (!yaml_parser_initialize(&builder->parser))
         abort();
     yaml_parser_set_input_string(&builder->parser, (const unsigned char *)builder->text, size);
@@ -337,6 +338,7 @@ static bool parse_into(struct builder *builder, struct node *node, size_t size, 
     yaml_parser_delete(&builder->parser);
     for (size_t i = 0; i < builder->anchor_count; i++)
         free(builder->anchors[i].name);
+    free(builder->anchors);
     return built;
 }
 
