@@ -51,9 +51,15 @@ static struct mat3 point_inertia(double mass, struct vec3 at)
 
 struct body body_moved(struct pose frame, struct body body)
 {
-    struct mat3 turned = mat3_multiply(frame.rotation, body.inertia);
-    return (struct body){body.mass, pose_apply(frame, body.centre),
-                         mat3_multiply(turned, mat3_transpose(frame.rotation))};
+    const struct mat3 rows = mat3_transpose(frame.rotation),
+                      turned = mat3_multiply(body.inertia, rows);
+    const double xy = vec3_dot(rows.x, turned.y), xz = vec3_dot(rows.x, turned.z),
+                 yz = vec3_dot(rows.y, turned.z);
+    return (struct body){body.mass,
+                         pose_apply(frame, body.centre),
+                         {{vec3_dot(rows.x, turned.x), xy, xz},
+                          {xy, vec3_dot(rows.y, turned.y), yz},
+                          {xz, yz, vec3_dot(rows.z, turned.z)}}};
 }
 
 struct body body_join(struct body a, struct body b)
@@ -67,8 +73,9 @@ struct body body_join(struct body a, struct body b)
 }
 
 /* The composite rigid body method: column j is what turning all beyond joint j takes. */
-void robot_inertia(const struct robot *robot, const struct robot_frames *frames,
-                   struct joint_matrix *mass)
+__attribute__((flatten)) void robot_inertia(const struct robot *robot,
+                                            const struct robot_frames *frames,
+                                            struct joint_matrix *mass)
 {
     struct body beyond = {0};
     mass->size = robot->joint_count;

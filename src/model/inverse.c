@@ -255,8 +255,9 @@ static void set_spare_accel(const struct robot *robot, const struct robot_frames
 }
 
 /* From a guess at the angles, the whole state. */
-static bool meet(const struct robot *robot, const struct aim *aim, const struct cup_motion *target,
-                 struct yaw_motion yaw, struct joint_state *joints, struct robot_frames *frames)
+__attribute__((flatten)) static bool meet(const struct robot *robot, const struct aim *aim,
+                                          const struct cup_motion *target, struct yaw_motion yaw,
+                                          struct joint_state *joints, struct robot_frames *frames)
 {
     struct linear linear;
     if (!converge(robot, aim, NULL, joints->angle, frames, &linear))

@@ -27,8 +27,11 @@ struct pose robot_cup_pose(const struct robot *robot, const double angle[MAX_JOI
 
 struct body_motion robot_motion(const struct robot_frames *frames, const struct joint_state *joints)
 {
-    struct body_motion body = {.pose.rotation = frames->cup.rotation};
-    for (int j = 0; j < frames->joint_count; j++)
+    const struct pose *first = &frames->links[0];
+    struct body_motion body = {.pose = {frames->cup.rotation, first->position},
+                               .spin = vec3_scale(first->rotation.z, joints->speed[0]),
+                               .spin_rate = vec3_scale(first->rotation.z, joints->accel[0])};
+    for (int j = 1; j < frames->joint_count; j++)
         link_motion(&body, &frames->links[j], joints->speed[j], joints->accel[j]);
     link_motion(&body, &frames->cup, 0, 0);
     return body;

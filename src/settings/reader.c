@@ -1,7 +1,6 @@
 /* `item` is one value of a row, and `record` is the struct that holds the row. */
 #include "settings/reader.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -207,7 +206,7 @@ static bool read_many(struct reader *reader, const struct key *key, void *record
         return REFUSE(reader, node, "takes a list, with \"- \" before each item.");
     if (scalar && strchr(node->text, ','))
         document_split(node);
-    else if (scalar && key->is_place && isalpha((unsigned char)*node->text))
+    else if (scalar && key->is_place && !strchr("+-.0123456789", *node->text))
         return true; /* see origins_settle() */
     return node->kind == NODE_MAP ? read_by_number(reader, key, record, node)
                                   : read_list(reader, key, record, node);
