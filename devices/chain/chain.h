@@ -21,9 +21,8 @@ struct servo_state {
     int low, high; /* its own limits */
     double zero;   /* where the joint's angle is 0 */
     bool torque_on;
-    bool stands_still;   /* its speed is set to none, so it has not gone to its goal */
-    bool shares_replies; /* it knows the fast sync read */
-    bool unexplained;    /* it flags a fault whose cause is not read yet */
+    bool stands_still; /* its speed is set to none, so it has not gone to its goal */
+    bool unexplained;  /* it flags a fault whose cause is not read yet */
     float load, voltage, temperature;
     uint16_t alarms;
 };
@@ -132,9 +131,7 @@ struct servo_chain {
     struct chain_servo servos[CHAIN_MAX];
     int order[CHAIN_MAX]; /* in which they are polled */
     unsigned failures;    /* polls that went wrong */
-    bool clean;           /* the last did not */
     bool unsettled;       /* torque was switched: the next poll reads every detail */
-    int shared_misses;    /* fast sync reads in a row that got nothing */
     int next_detail;
     struct grip_watch grip;
 };

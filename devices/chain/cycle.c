@@ -11,9 +11,6 @@
  */
 enum { PADDING_MAX = 3 };
 
-/* Firmware alone does not promise the fast sync read. It is given up after this many in a row. */
-enum { SHARED_MISSES_MAX = 2 };
-
 /* A reading further from the last than this allows is wrong, whatever its checksum says. */
 static const double top_speed = 15;       /* rad/s */
 static const double leeway = 10 * DEGREE; /* for when it was sampled */
@@ -122,16 +119,10 @@ static bool take_position(struct servo_chain *chain, struct chain_servo *servo,
 static bool gather(struct servo_chain *chain, struct reg_span span, bool positions)
 {
     uint8_t ids[CHAIN_MAX] = {0};
-    bool fits = chain->count * (span.size + SHARE_OVERHEAD) < PACKET_DATA_MAX;
-    bool shared = fits && chain->clean && chain->shared_misses < SHARED_MISSES_MAX;
-    for (int i = 0; i < chain->count; i++) {
+    for (int i = 0; i < chain->count; i++)
         ids[i] = (uint8_t)chain->servos[chain->order[i]].id;
-        shared &= chain->servos[i].state.shares_replies;
-    }
     struct packet replies[CHAIN_MAX];
-    unsigned answered = line_gather(&chain->line, ids, chain->count, span, shared, replies);
-    if (shared)
-        chain->shared_misses = answered ? 0 : chain->shared_misses + 1;
+    unsigned answered = line_gather(&chain->line, ids, chain->count, span, replies);
 
     int first_bad = -1;
     for (int i = chain->count - 1; i >= 0; i--) {
@@ -146,10 +137,9 @@ static bool gather(struct servo_chain *chain, struct reg_span span, bool positio
         }
         first_bad = good ? first_bad : i;
     }
-    chain->clean = first_bad < 0;
-    if (!chain->clean)
+    if (first_bad >= 0)
         demote(chain, first_bad);
-    return chain->clean;
+    return first_bad < 0;
 }
 
 static bool gather_details(struct servo_chain *chain)

@@ -1,5 +1,7 @@
 #include "devices/chain/line.h"
 
+#include <string.h>
+
 #include "base/clock.h"
 
 /* How long to wait beyond wire time and latency, s. */
@@ -80,50 +82,31 @@ bool line_ask(struct line *line, const struct packet *request, size_t size, int 
     return false;
 }
 
-/* Files each reply under its id's place: a servo that is silent leaves a gap. */
-static unsigned file_replies(const struct packet *arrived, int arrived_count, const uint8_t *ids,
-                             int count, size_t size, struct packet *replies)
-{
-    unsigned filed = 0;
-    for (const struct packet *reply = arrived; reply < arrived + arrived_count; reply++)
-        for (int i = 0; i < count; i++)
-            if (reply->id == ids[i] && reply->count == size) {
-                replies[i] = *reply;
-                filed |= 1U << i;
-            }
-    return filed;
-}
-
 unsigned line_gather(struct line *line, const uint8_t *ids, int count, struct reg_span span,
-                     bool shared, struct packet replies[CHAIN_MAX])
+                     struct packet replies[CHAIN_MAX])
 {
-    enum instruction instruction = shared ? INSTRUCTION_FAST_SYNC_READ : INSTRUCTION_SYNC_READ;
-    struct packet request = packet_request(line->dialect, instruction, BROADCAST_ID, span);
+    struct packet request =
+        packet_request(line->dialect, INSTRUCTION_SYNC_READ, BROADCAST_ID, span);
     for (int i = 0; i < count; i++)
         packet_append(&request, 1, ids[i]);
     serial_flush(line->serial);
     line_send(line, &request);
 
-    double wait = reply_time(line, count, span.size) + line->latency;
-    struct inbox inbox = {.expected = {true, shared ? PACKET_DATA_MAX : span.size},
-                          .deadline = line->quiet_at + wait + gather_patience};
-    unsigned answered = 0;
-    struct packet reply, parts[CHAIN_MAX];
+    double due = line->quiet_at + reply_time(line, count, span.size) + line->latency;
+    struct inbox inbox = {.expected = {true, span.size}, .deadline = due + gather_patience};
+    unsigned answered = 0, refused = 0;
+    struct packet reply;
     while (answered != (1U << count) - 1 && next_reply(line, &inbox, &reply)) {
-        bool first = !answered;
-        if (shared && reply.id == BROADCAST_ID)
-            answered |= file_replies(parts, line->dialect->split(&reply, span.size, parts), ids,
-                                     count, span.size, replies);
-        else
-            answered |= file_replies(&reply, 1, ids, count, span.size, replies);
-        if (first && answered)
-            inbox.deadline =
-                greater(line->quiet_at + wait, clock_now() + line->latency) + straggler_patience;
+        const uint8_t *id = memchr(ids, reply.id, (size_t)count); /* a silent one leaves a gap */
+        if (!id || reply.count != span.size)
+            continue;
+        if (!answered)
+            inbox.deadline = greater(due, clock_now() + line->latency) + straggler_patience;
+        replies[id - ids] = reply;
+        answered |= 1U << (id - ids);
+        refused |= reply.code & line->dialect->refusal ? 1U << (id - ids) : 0;
     }
-    for (int i = 0; i < count; i++)
-        if (answered & 1U << i && replies[i].code & line->dialect->refusal)
-            answered &= ~(1U << i);
-    return answered;
+    return answered & ~refused;
 }
 
 size_t line_gather_bytes(const struct dialect *dialect, int count, size_t size)

@@ -19,12 +19,9 @@ void line_send(struct line *line, const struct packet *request);
 bool line_ask(struct line *line, const struct packet *request, size_t size, int attempts,
               struct packet *reply);
 
-/*
- * One attempt to read a span from many servos, which gives up within milliseconds. With `shared`
- * they answer in one frame. Gives the mask of the places in `ids` that answered.
- */
+/* One sync read, which gives up within milliseconds. Gives the mask of the `ids` that answered. */
 unsigned line_gather(struct line *line, const uint8_t *ids, int count, struct reg_span span,
-                     bool shared, struct packet replies[CHAIN_MAX]);
+                     struct packet replies[CHAIN_MAX]);
 
 /* The bytes on the wire, both ways. */
 size_t line_gather_bytes(const struct dialect *dialect, int count, size_t size);

@@ -53,8 +53,6 @@ struct dialect {
     /* The length of the good frame that starts at `bytes`, or a MATCH_ value. */
     int (*match)(const uint8_t *bytes, size_t count, struct expected expected,
                  struct packet *packet);
-    /* Optional: parts the shared reply to a fast sync read of `size` bytes. Gives how many. */
-    int (*split)(const struct packet *shared, size_t size, struct packet replies[CHAIN_MAX]);
 };
 
 /* Little-endian. */

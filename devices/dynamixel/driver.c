@@ -15,24 +15,18 @@ enum {
 static const struct model {
     const char *name;
     int number;
-    int shares_from; /* the first firmware with the fast sync read */
-} models[] = {
-    {"XM430-W350", 1020, 45}, {"XM430-W210", 1030, 45}, {"XL430-W250", 1060, 45},
-    {"XC430-W150", 1070, 45}, {"XM540-W270", 1120, 45}, {"XL330-M077", 1190, 46},
-    {"XL330-M288", 1200, 46},
-};
+} models[] = {{"XM430-W350", 1020}, {"XM430-W210", 1030}, {"XL430-W250", 1060},
+              {"XC430-W150", 1070}, {"XM540-W270", 1120}, {"XL330-M077", 1190},
+              {"XL330-M288", 1200}};
 
 static void identify(struct chain_servo *servo)
 {
     struct servo_state *state = &servo->state;
-    int firmware = servo->registers[DXL_FIRMWARE];
     state->model = (int)servo_register(servo, DXL_MODEL, 2);
-    snprintf(state->firmware, sizeof state->firmware, "%d", firmware);
+    snprintf(state->firmware, sizeof state->firmware, "%d", servo->registers[DXL_FIRMWARE]);
     for (const struct model *model = models; model < models + COUNT_OF(models); model++)
-        if (model->number == state->model) {
+        if (model->number == state->model)
             state->model_name = model->name;
-            state->shares_replies = firmware >= model->shares_from;
-        }
 }
 
 static uint16_t alarms_of(const struct chain_servo *servo)

@@ -72,12 +72,11 @@ static bool unpack(const uint8_t *frame, size_t end, struct expected expected,
 {
     size_t at = AT_BODY + expected.reply;
     *packet = (struct packet){expected.reply, frame[AT_ID], frame[at++], 0, {0}};
-    bool stuffed = !(expected.reply && packet->id == BROADCAST_ID);
     while (at < end) {
         if (packet->count == expected.most || packet->count == PACKET_DATA_MAX)
             return false;
         packet->data[packet->count++] = frame[at++];
-        if (stuffed && needs_stuffing(frame, at) && (at == end || frame[at++] != STUFFING))
+        if (needs_stuffing(frame, at) && (at == end || frame[at++] != STUFFING))
             return false;
     }
     return true;
@@ -96,30 +95,12 @@ static int match(const uint8_t *bytes, size_t count, struct expected expected,
         length < least || length > least + expected.most + (expected.most + 1) / 3 ||
         length > FRAME_MAX)
         return MATCH_NONE;
-    if (count < length) {
-        /* Stuffing keeps headers out of a frame, so one inside shows that this one was cut. */
-        bool stuffed = !(expected.reply && bytes[AT_ID] == BROADCAST_ID);
-        return stuffed && memmem(bytes + 1, count - 1, header, sizeof header) ? MATCH_NONE
-                                                                              : MATCH_PARTIAL;
-    }
+    if (count < length) /* stuffing keeps headers out of a frame, so one inside shows a cut */
+        return memmem(bytes + 1, count - 1, header, sizeof header) ? MATCH_NONE : MATCH_PARTIAL;
     size_t end = length - CRC_SIZE;
     if (word_at(bytes + end, CRC_SIZE) != dxl_crc(bytes, end))
         return MATCH_NONE;
     return unpack(bytes, end, expected, packet) ? (int)length : MATCH_NONE;
-}
-
-/* The first servo's status became the packet's code, and the last one's CRC was the frame's. */
-static int split(const struct packet *shared, size_t size, struct packet replies[CHAIN_MAX])
-{
-    size_t stride = size + SHARE_OVERHEAD, whole = shared->count + 1 + CRC_SIZE;
-    if (whole % stride != 0 || whole / stride > CHAIN_MAX)
-        return 0;
-    for (size_t i = 0; i < whole / stride; i++) {
-        const uint8_t *id = shared->data + i * stride;
-        replies[i] = (struct packet){true, *id, i ? id[-1] : shared->code, size, {0}};
-        memcpy(replies[i].data, id + 1, size);
-    }
-    return (int)(whole / stride);
 }
 
 const struct dialect dynamixel_dialect = {.word = 2,
@@ -127,5 +108,4 @@ const struct dialect dynamixel_dialect = {.word = 2,
                                           .reply_overhead = AT_BODY + 2 + CRC_SIZE,
                                           .refusal = DXL_ALERT - 1,
                                           .encode = encode,
-                                          .match = match,
-                                          .split = split};
+                                          .match = match};

@@ -7,9 +7,9 @@
 
 enum { HI91_FRAME_SIZE = 82 };
 
-/* In the device's own units. */
+/* As it lies in a frame, in the device's own units. */
 struct hi91 {
-    uint16_t status;
+    uint8_t tag, status[2];
     int8_t temperature;  /* deg C */
     float pressure;      /* Pa */
     uint32_t time;       /* on the device's clock, ms */

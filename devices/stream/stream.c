@@ -45,7 +45,14 @@ bool frame_reader_next(struct frame_reader *reader, double deadline, struct fram
     return true;
 }
 
-struct stream_survey stream_survey(const struct stream_family *family, struct serial *serial)
+/* What came in a quarter of a second. */
+struct stream_survey {
+    size_t bytes;
+    int frames;
+    double rate; /* of whole samples, Hz; 0 if too few came to tell */
+};
+
+static struct stream_survey stream_survey(const struct stream_family *family, struct serial *serial)
 {
     struct frame_reader reader;
     frame_reader_start(&reader, serial, family->rule);
@@ -71,20 +78,21 @@ struct stream_survey stream_survey(const struct stream_family *family, struct se
 }
 
 bool stream_has_rate(const struct stream_family *family, struct serial *serial, double rate,
-                     struct stream_survey *survey)
+                     double *found)
 {
     for (int i = 0; i < SURVEYS_MAX; i++) {
-        *survey = stream_survey(family, serial);
-        if (fabs(survey->rate - rate) <= RATE_TOLERANCE * rate)
+        *found = stream_survey(family, serial).rate;
+        if (fabs(*found - rate) <= RATE_TOLERANCE * rate)
             return true;
-        if (i > 0 && survey->rate < rate / 3) /* more than a busy computer explains */
+        if (i > 0 && *found < rate / 3) /* more than a busy computer explains */
             break;
     }
     return false;
 }
 
-bool stream_find(const struct stream_family *family, struct serial *serial,
-                 struct stream_survey *survey)
+/* Only listens, at the port's baud and then the family's. */
+static bool stream_find(const struct stream_family *family, struct serial *serial,
+                        struct stream_survey *survey)
 {
     int first = serial->format.baud;
     *survey = stream_survey(family, serial);
@@ -100,8 +108,8 @@ bool stream_find(const struct stream_family *family, struct serial *serial,
     return survey->frames >= 2;
 }
 
-bool stream_refuse(const struct stream_family *family, const struct serial *serial,
-                   const struct stream_survey *survey, struct error *error)
+static bool stream_refuse(const struct stream_family *family, const struct serial *serial,
+                          const struct stream_survey *survey, struct error *error)
 {
     if (!survey->bytes)
         return FAIL(error, STATUS_RIG_FAULT,
@@ -112,6 +120,39 @@ bool stream_refuse(const struct stream_family *family, const struct serial *seri
                 "Bytes come from %s, but no %s frames. If the IMU is new it has another baud: run "
                 "\"spillrig setup\". %s",
                 serial->path, family->name, family->look_alike);
+}
+
+bool stream_locate(const struct stream_family *family, struct serial *serial, struct error *error)
+{
+    struct stream_survey survey;
+    char version[STREAM_TEXT_SIZE];
+    bool found = stream_find(family, serial, &survey);
+    for (const int *baud = family->bauds; *baud && !found; baud++)
+        found = serial_set_baud(serial, *baud, error) && family->ask_version(serial, version);
+    return found || stream_refuse(family, serial, &survey, error);
+}
+
+bool stream_probe(struct serial *serial, struct finding *finding)
+{
+    const struct stream_family *family = finding->driver->family;
+    struct stream_survey survey;
+    if (!stream_find(family, serial, &survey))
+        return false;
+    notes_add(&finding->seen, "%s IMU at %d baud, %.0f samples a second", family->name,
+              serial->format.baud, survey.rate);
+    char version[STREAM_TEXT_SIZE];
+    double asked = clock_now();
+    if (family->ask_version(serial, version))
+        notes_add(&finding->seen, "firmware %s, answers in %.1f ms", version,
+                  1e3 * (clock_now() - asked));
+    else
+        notes_add(&finding->hints, "The IMU does not answer. Check the wire to its RX pin.");
+    notes_add(&finding->keys, "imu.baud: %d\nimu.rate: %g Hz", family->baud, family->rate);
+    if (serial->format.baud != family->baud ||
+        fabs(survey.rate / family->rate - 1) > RATE_TOLERANCE)
+        notes_add(&finding->hints, "The IMU needs \"spillrig setup\" for %d baud and %g Hz.",
+                  family->baud, family->rate);
+    return true;
 }
 
 void stream_await(const struct stream_family *family, struct serial *serial, int baud,
@@ -130,7 +171,8 @@ bool stream_setup(const struct bus_place *place, bool apply, struct notes *chang
     struct serial serial;
     if (!serial_open(&serial, place->port, (struct serial_format){.baud = place->baud}, error))
         return false;
-    bool done = family->set_up(&serial, place, apply, changes, error);
+    bool done = stream_locate(family, &serial, error) &&
+                family->set_up(&serial, place, apply, changes, error);
     serial_close(&serial);
     return done;
 }
@@ -143,9 +185,9 @@ double stream_budget(const struct bus_place *place)
 
 static bool check_stream(struct stream *stream, struct error *error)
 {
-    struct stream_survey survey;
-    if (stream_has_rate(stream->family, &stream->serial, 1 / stream->period, &survey))
+    if (stream_has_rate(stream->family, &stream->serial, 1 / stream->period, &(double){0}))
         return true;
+    struct stream_survey survey = stream_survey(stream->family, &stream->serial);
     if (survey.frames < 2)
         return stream_refuse(stream->family, &stream->serial, &survey, error);
     return FAIL(error, STATUS_RIG_FAULT,

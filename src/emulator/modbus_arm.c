@@ -52,7 +52,7 @@ static double step(void *context)
     for (int j = 0; j < self->joint_count; j++)
         self->family->step(&self->steppers[j]);
     for (struct line *line = self->lines; line < self->lines + self->line_count; line++)
-        modbus_server_set_baud(&line->server, line->addressed->baud);
+        wire_set_baud(line->server.wire, line->addressed->baud);
     return INFINITY;
 }
 

@@ -39,9 +39,3 @@ bool modbus_server_start(struct modbus_server *server, struct emulator *emulator
                                : wire_serial(emulator, name, format, receive, server, error);
     return server->wire;
 }
-
-void modbus_server_set_baud(struct modbus_server *server, int baud)
-{
-    if (!server->tcp)
-        wire_set_baud(server->wire, baud);
-}

@@ -22,6 +22,3 @@ struct modbus_server {
 /* With the members above the gap set. Listens on loopback if `port` is a TCP one. */
 bool modbus_server_start(struct modbus_server *server, struct emulator *emulator, const char *name,
                          const char *port, struct serial_format format, struct error *error);
-
-/* Does nothing on TCP. */
-void modbus_server_set_baud(struct modbus_server *server, int baud);

@@ -159,7 +159,7 @@ const char *wire_port(const struct wire *wire)
 
 void wire_set_baud(struct wire *wire, int baud)
 {
-    wire->format.baud = baud;
+    wire->format.baud = wire->tcp ? 0 : baud;
 }
 
 int wire_host_baud(const struct wire *wire)

@@ -103,14 +103,6 @@ static void data_beside_an_error_is_not_used(void **state)
     assert_above(b->tally.bad_frames, 1);
 }
 
-static void servos_that_ignore_the_fast_sync_read_are_read_without_it(void **state)
-{
-    struct bench *b = bench_start(state, "wx250", 0);
-    provoke(b->rig, "arm all no-fast-read");
-    bench_hold(b);
-    await(b, (b->tally.bad_frames = 0, bench_poll(b), bench_poll(b), !b->tally.bad_frames));
-}
-
 static void a_timed_profile_left_by_other_software_needs_no_setup(void **state)
 {
     struct bench *b = bench_start(state, "wx250", RIG_PARKED);
@@ -127,7 +119,6 @@ static void report_16_stuffed_replies_are_read(void **state)
 {
     struct bench *b = bench_start(state, "wx250", 0);
     double truth[MAX_JOINTS];
-    provoke(b->rig, "arm all poke %d 1 44", DXL_FIRMWARE); /* no fast sync read */
     assert_int_equal(bench_peek(b, 1, DXL_CURRENT, 3), 0xFDFFFF);
     assert_succeeds(bench_open(b), b->error);
     for (int i = 0; i < 5; i++)
@@ -208,7 +199,6 @@ int main(void)
         BENCH_TEST(a_limp_servo_that_has_counted_a_turn_reads_within_one),
         BENCH_TEST(only_the_registers_in_the_manuals_table_are_needed),
         BENCH_TEST(data_beside_an_error_is_not_used),
-        BENCH_TEST(servos_that_ignore_the_fast_sync_read_are_read_without_it),
         BENCH_TEST(a_timed_profile_left_by_other_software_needs_no_setup),
         BENCH_TEST(report_16_stuffed_replies_are_read),
         BENCH_TEST(report_18_a_slow_baud_is_refused_and_a_failed_read_unused),

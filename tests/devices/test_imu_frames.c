@@ -3,10 +3,9 @@
 #include <string.h>
 
 #include "control/attitude.h"
-#include "devices/hipnuc/driver.h"
 #include "devices/hipnuc/protocol.h"
 #include "devices/stream/sample_clock.h"
-#include "devices/witmotion/driver.h"
+#include "devices/stream/stream.h"
 #include "devices/witmotion/protocol.h"
 #include "math/random.h"
 #include "math/rotation.h"

@@ -3,10 +3,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "devices/hipnuc/driver.h"
 #include "devices/hipnuc/protocol.h"
 #include "devices/modbus/driver.h"
-#include "devices/witmotion/driver.h"
+#include "devices/stream/stream.h"
 #include "support/check.h"
 #include "support/scripted_port.h"
 #include "support/virtual_rig.h"
@@ -32,7 +31,7 @@ static struct finding probe(const struct driver *driver, const char *port, bool 
 {
     struct serial serial;
     struct error error;
-    struct finding finding = {0};
+    struct finding finding = {.driver = driver};
     assert_succeeds(serial_open(&serial, port, (struct serial_format){.baud = 115200}, &error),
                     error);
     bool found = driver->probe(&serial, &finding);

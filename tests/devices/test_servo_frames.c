@@ -150,35 +150,17 @@ static void requests_name_the_makers_registers(void **state)
     assert_encodes(dxl, &packet, "FF FF FD 00 01 06 00 03 62 00 05 68 E4");
 }
 
-static void a_fast_sync_read_parts_into_its_servos(void **state)
+static void a_fast_sync_read_is_answered_in_one_frame(void **state)
 {
     (void)state;
     uint8_t frame[FRAME_MAX], again[FRAME_MAX];
     size_t length = from_hex("FF FF FD 00 FE 19 00 55 00 03 A6 00 00 00 84 08 00 07 1F 08 00 00 16 "
                              "CA 00 04 FF 03 00 00 D1 9E",
                              frame);
-    struct packet shared, parts[CHAIN_MAX];
-    struct expected any = {true, PACKET_DATA_MAX};
-    assert_int_equal(dynamixel_dialect.match(frame, length, any, &shared), length);
-    assert_int_equal(dynamixel_dialect.split(&shared, 4, parts), 3);
-    const uint32_t ids[] = {3, 7, 4}, positions[] = {166, 2079, 1023};
-    for (int i = 0; i < 3; i++) {
-        assert_int_equal(parts[i].id, ids[i]);
-        assert_int_equal(word_at(parts[i].data, 4), positions[i]);
-    }
+    const struct packet parts[] = {
+        {true, 3, 0, 4, {0xA6}}, {true, 7, 0, 4, {0x1F, 0x08}}, {true, 4, 0, 4, {0xFF, 0x03}}};
     assert_int_equal(dxl_encode_shared(parts, 3, again), length);
     assert_memory_equal(again, frame, length);
-    assert_int_equal(dynamixel_dialect.split(&shared, 5, parts), 0);
-
-    /* It is never stuffed, so it may hold what looks like a header. */
-    word_put(parts[1].data, 4, 0x00FDFFFF);
-    parts[2].code = DXL_ALERT;
-    length = dxl_encode_shared(parts, 3, frame);
-    assert_int_equal(dynamixel_dialect.match(frame, length - 1, any, &shared), MATCH_PARTIAL);
-    assert_int_equal(dynamixel_dialect.match(frame, length, any, &shared), length);
-    assert_int_equal(dynamixel_dialect.split(&shared, 4, parts), 3);
-    assert_int_equal(word_at(parts[1].data, 4), 0x00FDFFFF);
-    assert_int_equal(parts[2].code, DXL_ALERT);
 }
 
 static void report_07_an_offset_of_2048_cannot_be_encoded(void **state)
@@ -300,7 +282,7 @@ int main(void)
         cmocka_unit_test(feetech_frames_match_byte_for_byte),
         cmocka_unit_test(dynamixel_frames_match_byte_for_byte),
         cmocka_unit_test(requests_name_the_makers_registers),
-        cmocka_unit_test(a_fast_sync_read_parts_into_its_servos),
+        cmocka_unit_test(a_fast_sync_read_is_answered_in_one_frame),
         cmocka_unit_test(report_07_an_offset_of_2048_cannot_be_encoded),
         cmocka_unit_test(any_packet_survives_any_split),
         cmocka_unit_test(the_next_good_frame_is_found_after_damage),

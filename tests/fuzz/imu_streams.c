@@ -1,10 +1,9 @@
 /* Any bytes, in any pieces, through both IMU protocols and the clock that times their samples. */
 #include <stdlib.h>
 
-#include "devices/hipnuc/driver.h"
 #include "devices/hipnuc/protocol.h"
 #include "devices/stream/sample_clock.h"
-#include "devices/witmotion/driver.h"
+#include "devices/stream/stream.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

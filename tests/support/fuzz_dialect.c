@@ -7,13 +7,9 @@
 static void check_packet(const struct dialect *dialect, struct expected expected,
                          const struct packet *packet)
 {
-    struct packet again, parts[CHAIN_MAX];
+    struct packet again;
     if (packet->count > expected.most)
         abort();
-    if (packet->reply && packet->id == BROADCAST_ID) {
-        dialect->split(packet, expected.most % 16, parts);
-        return;
-    }
     uint8_t frame[FRAME_MAX];
     size_t length = dialect->encode(packet, frame);
     if (dialect->match(frame, length, expected, &again) != (int)length ||
