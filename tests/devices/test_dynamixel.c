@@ -1,4 +1,4 @@
-/* The Dynamixel driver. report_NN is a failure that users have met: see docs/hardware.md. */
+/* The Dynamixel driver. report_NN is a failure that users have met: see reports.md. */
 #include <stdlib.h>
 
 #include "devices/chain/chain.h"

@@ -1,4 +1,4 @@
-/* The Feetech driver. report_NN is a failure that users have met: see docs/hardware.md. */
+/* The Feetech driver. report_NN is a failure that users have met: see reports.md. */
 #include "devices/chain/chain.h"
 #include "devices/feetech/protocol.h"
 #include "support/servo_bench.h"
