@@ -31,7 +31,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
   libserialport libmodbus ncursesw yaml-0.1 jansson zlib expat lapacke blas cminpack libsystemd
-  smartcols)
+  smartcols stb)
 find_library(CSV_LIBRARY csv REQUIRED)
 # Sweeps plan on many threads. Debian's default BLAS may be its serial OpenBLAS, which then gives
 # wrong answers, so the programs look first for BLIS and the reference LAPACK. RPATH, unlike

@@ -3,7 +3,7 @@
 
 libraries=(libserialport-dev libmodbus-dev libncurses-dev libyaml-dev libjansson-dev zlib1g-dev
            libexpat1-dev libcsv-dev liblapacke-dev libblas-dev liblapack-dev libblis4-serial
-           libcminpack-dev libsystemd-dev libsmartcols-dev)
+           libcminpack-dev libsystemd-dev libsmartcols-dev libstb-dev)
 build_packages=(gcc libc6-dev cmake ninja-build pkgconf "${libraries[@]}")
 
 # Installs those of the packages that are missing, and says so first.

@@ -66,6 +66,8 @@ struct field_label field_label(const char *name)
     for (char *gap = label.words; (gap = strchr(gap, '_'));)
         *gap = ' ';
     text_make_printable(label.words);
+    snprintf(label.title, sizeof label.title, "%s%s%s", label.words, *label.unit ? ", " : "",
+             label.unit);
     return label;
 }
 

@@ -97,6 +97,7 @@ const char *field_type_name(enum field_type type);
 struct field_label {
     char words[64];
     const char *unit;
+    char title[80]; /* both: "peak wave, mm" */
 };
 
 struct field_label field_label(const char *name);

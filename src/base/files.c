@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,17 +10,69 @@
 
 #include "embedded.h"
 
-enum { SAVED_VERSIONS_MAX = 10000 };
+enum { SAVED_VERSIONS_MAX = 10000, KEPT_BYTES_MAX = 64 << 20 };
 
 static bool is_shipped(const char *path)
 {
     return strncmp(path, SHIPPED, strlen(SHIPPED)) == 0;
 }
 
+static struct {
+    pthread_mutex_t lock;
+    bool on;
+    struct kept_file {
+        struct kept_file *next;
+        char *path, *text;
+        size_t size;
+    } * files;
+} once = {PTHREAD_MUTEX_INITIALIZER, false, NULL};
+
+void files_read_once(bool on)
+{
+    once.on = on;
+    for (struct kept_file *kept; (kept = once.files); free(kept)) {
+        once.files = kept->next;
+        free(kept->path);
+        free(kept->text);
+    }
+}
+
+/* What cannot be read to its end is not kept, and its reader meets the same trouble. */
+static struct kept_file *keep(const char *path)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return NULL;
+    struct kept_file kept = {once.files, .text = allocated(malloc(KEPT_BYTES_MAX))};
+    kept.size = fread(kept.text, 1, KEPT_BYTES_MAX, file);
+    const bool whole = feof(file);
+    fclose(file);
+    if (!whole) {
+        free(kept.text);
+        return NULL;
+    }
+    kept.text = allocated(realloc(kept.text, kept.size + 1));
+    kept.path = file_format("%s", path);
+    return once.files = memcpy(allocated(malloc(sizeof kept)), &kept, sizeof kept);
+}
+
+static FILE *open_kept(const char *path)
+{
+    pthread_mutex_lock(&once.lock);
+    struct kept_file *kept = once.files;
+    while (kept && strcmp(kept->path, path) != 0)
+        kept = kept->next;
+    kept = kept ? kept : keep(path);
+    pthread_mutex_unlock(&once.lock);
+    return kept ? fmemopen(kept->text, kept->size, "r") : fopen(path, "re");
+}
+
 FILE *file_open(const char *path, struct error *error)
 {
     const char *text = is_shipped(path) ? embedded_text(path + strlen(SHIPPED)) : NULL;
-    FILE *file = text ? fmemopen((void *)text, strlen(text), "r") : fopen(path, "re");
+    FILE *file = text      ? fmemopen((void *)text, strlen(text), "r")
+                 : once.on ? open_kept(path)
+                           : fopen(path, "re");
     if (!file)
         error_set(error, STATUS_BAD_INPUT, "Cannot open %s: %s.", path, strerror(errno));
     return file;

@@ -11,6 +11,12 @@
 /* NULL on failure. */
 FILE *file_open(const char *path, struct error *error);
 
+/*
+ * While this is on, file_open() gives each file as it was when first opened, whatever becomes of
+ * it. Switch it only while no other thread opens files.
+ */
+void files_read_once(bool on);
+
 /* The whole file with a NUL after it, unless it is longer than `most` bytes. The caller frees it.
  */
 char *file_read(const char *path, size_t most, size_t *size, struct error *error);

@@ -53,6 +53,13 @@ const json_t *json_item_in(const json_t *object, const char *key, size_t index)
     return json_array_get(json_object_get(object, key), index);
 }
 
+void json_append_to(json_t *object, const char *key, json_t *item)
+{
+    if (!json_object_get(object, key))
+        json_object_set_new(object, key, json_array());
+    json_array_append_new(json_object_get(object, key), item);
+}
+
 void text_print(FILE *out, const char *text)
 {
     char *copy = allocated(strdup(text));

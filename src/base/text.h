@@ -24,6 +24,9 @@ double json_number_in(const json_t *object, const char *key);
 /* An item of the array that is this member, or NULL. */
 const json_t *json_item_in(const json_t *object, const char *key, size_t index);
 
+/* Adds an item, which it takes over, to the array that is this member; making that if need be. */
+void json_append_to(json_t *object, const char *key, json_t *item);
+
 /* Prints it with control characters and line breaks replaced. */
 void text_print(FILE *out, const char *text);
 

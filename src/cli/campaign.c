@@ -1,5 +1,7 @@
 #include "cli/campaign.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -11,29 +13,73 @@
 #define COOL_MARGIN 12.0      /* below the guard's temperature, before a trial begins, deg C */
 #define COOLING_PATIENCE 90.0 /* for it to lose one more degree, s */
 #define COOLING_LOOK 2.0      /* s */
-#define QUIET_PERIOD 10       /* between lines of progress that go to a file, s */
 
-static void print_progress(long done, long due, double elapsed, const char *end)
+static void print_progress(long done, long due, double elapsed)
 {
+    const long left = done > 0 ? lround(elapsed * (double)(due - done) / (double)done) : 0;
     fprintf(stderr, "%ld of %ld trials", done, due);
-    long left = done > 0 ? lround(elapsed * (double)(due - done) / (double)done) : 0;
     if (done > 0)
         fprintf(stderr, ", about %ld:%02ld left", left / 60, left % 60);
-    fputs(end, stderr);
+    fputc('\n', stderr);
 }
 
-void campaign_progress(long done, long due, double elapsed)
+/* The settings that tell what is in the jaws and on the table, which only a hand can change. */
+static char *handled_settings(const struct sweep *sweep, long trial)
 {
-    if (isatty(STDERR_FILENO))
-        print_progress(done, due, elapsed, "\033[K\r");
-    else if (elapsed > 1 && fmod(elapsed - 1, QUIET_PERIOD) < SWEEP_PROGRESS_PERIOD)
-        print_progress(done, due, elapsed, "\n");
+    static const char *const keys[] = {"cup", "cups", "grasp", "obstacles", NULL};
+    struct settings settings;
+    if (sweep->plant == PLANT_SIM || !sweep_settings(sweep, trial, &settings, &(struct error){0}))
+        return NULL;
+    char *text = settings_excerpt(&settings, keys);
+    settings_free(&settings);
+    return text;
 }
 
-void campaign_progress_end(void)
+/* Even one listed value is a change, from what the profile says. */
+static bool needs_a_hand(const struct sweep *sweep)
 {
-    if (isatty(STDERR_FILENO))
-        fputs("\033[K", stderr);
+    struct sweep unvaried = *sweep;
+    unvaried.grid.varied_count = 0;
+    char *usual = handled_settings(&unvaried, 0);
+    bool differs = false;
+    for (long variant = 0; !differs && variant < sweep->grid.variants; variant++) {
+        char *own = handled_settings(sweep, variant);
+        differs = own && (!usual || strcmp(own, usual) != 0);
+        free(own);
+    }
+    free(usual);
+    return differs;
+}
+
+bool campaign_check(const struct sweep *sweep, struct error *error)
+{
+    return isatty(STDIN_FILENO) || !needs_a_hand(sweep) ||
+           FAIL(error, STATUS_BAD_INPUT,
+                "This sweep changes what the arm carries or passes, and someone must do that by "
+                "hand "
+                "between trials. Run it from a terminal, where it asks for each change.");
+}
+
+/* `present` is what was last confirmed, or NULL. */
+static bool ask_for_change(const struct sweep *sweep, long trial, char **present,
+                           struct error *error)
+{
+    char *wanted = handled_settings(sweep, trial);
+    if (!wanted || (*present && strcmp(wanted, *present) == 0)) {
+        free(wanted);
+        return true;
+    }
+    free(*present);
+    *present = wanted;
+    struct settings_sources sources = grid_sources(&sweep->grid, trial);
+    fputs("Make the rig match", stderr);
+    for (int i = sweep->grid.sources.set_count; i < sources.set_count; i++) {
+        fputc(' ', stderr);
+        text_print(stderr, sources.set[i]);
+    }
+    grid_sources_free(&sweep->grid, &sources);
+    return ask_yes(". Is it so?") ||
+           FAIL(error, STATUS_RIG_FAULT, "The campaign is paused before trial %ld.", trial + 1);
 }
 
 /* Gives -INFINITY if there is no reason to wait, and NaN if the daemon does not answer. */
@@ -81,13 +127,13 @@ static json_t *run_one(const struct sweep *sweep, long trial, long stops,
 }
 
 /* An aborted trial is left out of the journal, so that a resumed campaign runs it again. */
-static bool may_go_on(struct sweep *sweep, long trial, const json_t *outcome, bool more,
+static bool may_go_on(struct sweep *sweep, long trial, json_t *outcome, bool more,
                       struct error *error)
 {
     if (client_verdict(outcome) == STATUS_RIG_FAULT)
-        sweep_take(sweep, trial, outcome);
+        study_take(&sweep->study, sweep_result(sweep, trial), outcome);
     else
-        journal_add(sweep, trial, outcome);
+        journal_add(sweep, trial, json_incref(outcome));
     journal_flush(sweep);
     if (client_verdict(outcome) == STATUS_RIG_FAULT || (more && *json_text(outcome, "fault")))
         return FAIL(error, STATUS_RIG_FAULT, "trial %ld ended the campaign. %s", trial + 1,
@@ -107,21 +153,23 @@ bool campaign_run(struct sweep *sweep, const struct cli_options *options, struct
         return false;
     for (long trial = 0; trial < grid_trials(&sweep->grid); trial++)
         due += sweep_is_due(sweep, trial);
-    double began = clock_now();
-    for (long trial = 0; trial < grid_trials(&sweep->grid); trial++) {
+    const bool by_hand = needs_a_hand(sweep);
+    const double began = clock_now();
+    char *present = NULL;
+    bool goes_on = true;
+    for (long trial = 0; goes_on && trial < grid_trials(&sweep->grid); trial++) {
         if (!sweep_is_due(sweep, trial))
             continue;
-        print_progress(done++, due, clock_now() - began, "\n");
-        json_t *outcome = run_one(sweep, trial, stops, options, error);
-        if (!outcome && error->status == STATUS_BAD_INPUT) {
-            journal_add_refusal(sweep, trial, error);
-            continue;
-        }
-        bool goes_on = outcome && may_go_on(sweep, trial, outcome, done < due, error);
+        print_progress(done++, due, clock_now() - began);
+        const bool ready = !by_hand || ask_for_change(sweep, trial, &present, error);
+        json_t *outcome = ready ? run_one(sweep, trial, stops, options, error) : NULL;
+        if (!outcome && error->status == STATUS_BAD_INPUT)
+            journal_add(sweep, trial, journal_refusal(error));
+        else
+            goes_on = outcome && may_go_on(sweep, trial, outcome, done < due, error);
         json_decref(outcome);
-        if (!goes_on)
-            return FAIL(error, error->status, "%s The same command resumes the campaign.",
-                        error->text);
     }
-    return true;
+    free(present);
+    return goes_on ||
+           FAIL(error, error->status, "%s The same command resumes the campaign.", error->text);
 }

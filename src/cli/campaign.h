@@ -4,9 +4,8 @@
 #include "cli/cli.h"
 #include "study/sweep/sweep.h"
 
+/* Refuses a sweep that needs a hand at the rig, if there is no terminal to ask at. */
+bool campaign_check(const struct sweep *sweep, struct error *error);
+
 /* False if it ended early: at a fault, a stop, or a spill that nobody refilled. */
 bool campaign_run(struct sweep *sweep, const struct cli_options *options, struct error *error);
-
-/* One line on stderr: rewritten in place on a terminal, else seldom. */
-void campaign_progress(long done, long due, double elapsed);
-void campaign_progress_end(void);

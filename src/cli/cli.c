@@ -11,7 +11,7 @@
 #include "daemon/client.h"
 #include "log/outcome.h"
 #include "log/output.h"
-#include "study/compare/junit.h"
+#include "report/junit.h"
 
 enum { OPTIONS_MAX = 48, FIRST_KEY = 256 /* past every letter */ };
 

@@ -4,10 +4,10 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "cli/charts_beside.h"
 #include "cli/identify_report.h"
 #include "cli/routine.h"
 #include "log/outcome.h"
+#include "report/page.h"
 #include "study/compare/catalogue.h"
 
 #define CALM 0.002 /* the wave that each routine waits for, m */
@@ -65,7 +65,9 @@ static bool save(const struct routine *routine, const struct cli_options *option
     char *comment = file_format("From \"spillrig identify\" on the %s rig %s.",
                                 outcome_plant(trial), before.name);
     char *path = routine_save(routine, settings, identify_keys, "identified.yaml", comment, error);
-    char *page = path ? charts_beside(path, identify_page(&before, &settings->rig), error) : NULL;
+    char *page = path ? page_write_beside(path, before.name, outcome_plant(trial),
+                                          identify_page(&before, &settings->rig), error)
+                      : NULL;
     if (page && options->json) {
         json_t *result = identify_json(found, &settings->rig);
         json_object_update_new(result, json_pack("{sssssssO}", "plant", plant, "file", path, "page",

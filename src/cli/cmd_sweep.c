@@ -5,12 +5,12 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "cli/campaign.h"
+#include "cli/progress.h"
 #include "daemon/client.h"
 #include "log/output.h"
 #include "report/report.h"
-#include "study/compare/catalogue.h"
+#include "report/sweep_results.h"
 #include "study/sweep/journal.h"
-#include "study/sweep/summary.h"
 
 enum { JOBS_MAX = 1024, SEEDS_BY_DEFAULT = 20 };
 
@@ -19,7 +19,7 @@ static struct {
     int vary_count;
     long jobs, repeats;
     const char *shard, *csv, *report, *folder;
-    bool logs, daemon;
+    bool logs, daemon, equal_time;
 } given = {.shard = "1/1"};
 
 struct job {
@@ -39,9 +39,9 @@ static bool open_on_daemon(struct job *job, struct error *error)
     json_t *status =
         job->daemon_settings ? client_ask(job->options->socket, "status", error) : NULL;
     job->sweep.base = json_text(job->daemon_settings, "settings");
-    bool opened = status && sweep_open(&job->sweep, json_text(status, "plant"), error);
+    job->sweep.plant = outcome_plant_kind(status);
     json_decref(status);
-    return opened;
+    return status && sweep_open(&job->sweep, error) && campaign_check(&job->sweep, error);
 }
 
 /* Both 1/N to N/N and 0/N to N-1/N cover the sweep, since schedulers count either way. */
@@ -64,6 +64,8 @@ static bool open_sweep(struct job *job, struct error *error)
     struct grid *grid = &job->sweep.grid;
     job->sweep = (struct sweep){
         .grid = {.sources = job->options->sources, .variants = 1, .seed = job->options->seed},
+        .plant = PLANT_SIM,
+        .equal_time = given.equal_time,
         .logs = given.logs || given.report ? given.folder : NULL};
     if (!take_shard(&job->sweep, error))
         return false;
@@ -73,13 +75,7 @@ static bool open_sweep(struct job *job, struct error *error)
     grid->repeats = given.repeats                      ? given.repeats
                     : given.vary_count && !grid->draws ? 1
                                                        : SEEDS_BY_DEFAULT;
-    if (given.report && grid->variants > REPORTED_MAX)
-        return FAIL(
-            error, STATUS_BAD_INPUT,
-            "--report charts at most %d variants, and there are %ld. Use --csv, or vary less.",
-            REPORTED_MAX, grid->variants);
-    return given.daemon ? open_on_daemon(job, error)
-                        : sweep_open(&job->sweep, plant_kind_name(PLANT_SIM), error);
+    return given.daemon ? open_on_daemon(job, error) : sweep_open(&job->sweep, error);
 }
 
 /* Before any trial runs, so that a bad path costs no time. */
@@ -92,20 +88,6 @@ static bool open_outputs(struct job *job, struct error *error)
     if (job->options->junit)
         job->junit = junit_open(job->options->junit, error);
     return (job->junit || !job->options->junit) && journal_open(&job->sweep, given.folder, error);
-}
-
-static bool write_report(const struct job *job, struct error *error)
-{
-    json_t *trials = json_array();
-    bool sound = true;
-    for (long trial = 0; sound && trial < job->sweep.grid.variants; trial++)
-        if (job->sweep.results[trial].log)
-            sound = json_array_append_new(trials,
-                                          trial_summary(job->sweep.results[trial].log, error)) == 0;
-    sound = sound && (json_array_size(trials) == 0 ||
-                      report_write(trials, REPORT_POINTS, given.report, error));
-    json_decref(trials);
-    return sound;
 }
 
 static bool close_outputs(struct job *job, struct error *error)
@@ -121,8 +103,8 @@ static bool run_trials(struct job *job, struct error *error)
 {
     if (given.daemon)
         return campaign_run(&job->sweep, job->options, error);
-    sweep_simulate(&job->sweep, given.jobs ? (int)given.jobs : parallel_cores(), campaign_progress);
-    campaign_progress_end();
+    sweep_simulate(&job->sweep, given.jobs ? (int)given.jobs : parallel_cores(), progress_draw);
+    progress_end();
     return journal_flush(&job->sweep) || job->sweep.shards == 1 ||
            FAIL(error, STATUS_RIG_FAULT,
                 "the shard's results could not be kept in %s. Make room there, and run it again.",
@@ -132,31 +114,26 @@ static bool run_trials(struct job *job, struct error *error)
 /* A sweep of which no trial could even be planned is bad input, not a finding. */
 static bool print_summary(const struct job *job, struct error *error)
 {
-    json_t *summary = sweep_summary(&job->sweep, given.daemon ? "run" : "sim");
-    const json_t *worst = json_object_get(summary, "worst");
-    bool all_refused =
-        worst && json_is_null(json_object_get(json_object_get(summary, "mean"), "logged_s"));
-    job->options->status =
-        json_equal(json_object_get(summary, "passed"), json_object_get(summary, "trials"))
-            ? STATUS_PASS
-            : STATUS_FAIL;
-    if (all_refused) {
-        error_set(error, STATUS_BAD_INPUT, "%s", json_text(worst, "reason"));
-    } else if (job->options->json) {
-        cli_print_json(json_incref(summary));
-    } else {
-        sweep_print(job->csv == stdout ? stderr : stdout, summary);
-    }
-    json_decref(summary);
-    return !all_refused;
+    const struct census all = sweep_census(&job->sweep);
+    if (all.worst && all.endings[ENDING_REFUSED] == all.trials)
+        return FAIL(error, STATUS_BAD_INPUT, "%s", all.worst->reason);
+    job->options->status = all.endings[ENDING_PASS] == all.trials ? STATUS_PASS : STATUS_FAIL;
+    if (job->options->json)
+        cli_print_json(sweep_json(&job->sweep));
+    else
+        sweep_print(job->csv == stdout ? stderr : stdout, &job->sweep);
+    return true;
 }
 
 /* What did run is written and printed even if the sweep ended early, and then that is the error. */
 static bool conduct(struct job *job, struct error *error)
 {
     const bool opened = open_outputs(job, error), ran = opened && run_trials(job, error);
+    sweep_heed_notes(&job->sweep);
     struct error ignored, *later = ran ? error : &ignored;
-    const bool written = close_outputs(job, later) && (!given.report || write_report(job, later));
+    const bool written = close_outputs(job, later) &&
+                         (!given.report || report_write_study(&job->sweep.study, job->sweep.profile,
+                                                              REPORT_POINTS, given.report, later));
     const bool printed = opened && print_summary(job, later);
     if (ran && written && job->sweep.shards == 1)
         journal_remove(&job->sweep, given.folder);
@@ -186,14 +163,15 @@ const struct cli_command sweep_command = {
          .text = given.vary, .count = &given.vary_count, .most = VARIED_MAX},
         {"trials", "N", "Seeds for each variant (default 1 for a grid, else 20)",
          .integer = &given.repeats, .least = 1, .most = SWEEP_TRIALS_MAX},
+        {"equal-time", NULL, "Give each step of every variant the time that the slowest needs",
+         .flag = &given.equal_time},
         {"jobs", "N", "Threads (default: every core)", .integer = &given.jobs, .least = 1,
          .most = JOBS_MAX},
         {"shard", "I/N", "Run one of N parts. The same command without it merges them",
          .text = &given.shard},
         {"csv", "F", "Write a row for each trial", .text = &given.csv},
         {"logs", NULL, "Keep a log of each simulated trial", .flag = &given.logs},
-        {"report", "F.html", "Keep logs, and chart each variant's first trial",
-         .text = &given.report},
+        {"report", "F.html", "Keep logs, and write a page of every trial", .text = &given.report},
         {"dir", "DIR", "Folder for progress and logs (or $SPILLRIG_TRIALS; default ./trials)",
          .text = &given.folder},
         {"daemon", NULL, "Run on the daemon's rig, in place of the simulation",

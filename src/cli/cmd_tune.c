@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "base/files.h"
-#include "cli/charts_beside.h"
 #include "cli/routine.h"
+#include "log/outcome.h"
 #include "report/page.h"
 #include "study/tuning/tune.h"
 
@@ -93,7 +93,9 @@ static bool tune_and_save(const struct routine *routine, const struct cli_option
     settings->control.tracking.gains = after.gains;
     char *comment = file_format("From \"spillrig tune\" for the rig %s.", settings->rig.name);
     char *path = routine_save(routine, settings, keys, "gains.yaml", comment, error);
-    char *page = path ? charts_beside(path, steps_page(&before, &after), error) : NULL;
+    char *page = path ? page_write_beside(path, settings->rig.name, plant_label(PLANT_SIM),
+                                          steps_page(&before, &after), error)
+                      : NULL;
     if (page && options->json)
         cli_print_json(json_pack("{sssssssoso}", "rig", settings->rig.name, "file", path, "page",
                                  page, "before", tuning_json(&before), "after",

@@ -3,6 +3,13 @@
 
 #include "cli/cli.h"
 
+/* The row of --by, for a struct compare_request. */
+#define CLI_BY_OPTION(request)                                                                     \
+    {                                                                                              \
+        "by", "KEY", "Group trials by \"tag\" or by a setting, such as strategy; may be repeated", \
+            .text = (request).by, .count = &(request).by_count, .most = GROUP_KEYS_MAX             \
+    }
+
 bool cli_has_filters(const struct cli_options *options);
 
 /*

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "log/decimal.h"
 #include "log/output.h"
 #include "log/ulog.h"
 
@@ -14,7 +13,7 @@ struct sheet {
     size_t count;
     bool timed; /* the first column is the signals' time */
     char separator, point;
-    char text[FLUSH_BYTES + LOG_FIELDS_MAX * DECIMAL_SIZE];
+    char text[FLUSH_BYTES + LOG_FIELDS_MAX * OUTPUT_NUMBER_SIZE];
 };
 
 static bool choose_columns(struct sheet *sheet, const char *names, struct error *error)
@@ -38,26 +37,21 @@ static bool choose_columns(struct sheet *sheet, const char *names, struct error 
     return sheet->count > 0 || FAIL(error, STATUS_BAD_INPUT, "there are no columns to export");
 }
 
-/* Every digit of a double, since exact inputs are worth nothing rounded. */
-static char *put_exact(char *out, double value, char point)
-{
-    char *end = out + snprintf(out, DECIMAL_SIZE, "%.17g", value);
-    char *dot = memchr(out, '.', (size_t)(end - out));
-    if (dot)
-        *dot = point;
-    return end;
-}
-
 /* A value that the plant did not give is an empty cell, which spreadsheets leave out of charts. */
 static char *put_row(const struct sheet *sheet, char *out, const unsigned char *fields)
 {
     for (size_t i = 0; i < sheet->count; i++) {
         const struct field *column = &sheet->columns[i];
         double value = field_load(column->type, fields + column->offset);
+        const char *start = out;
+        /* Inputs keep every digit, since they are worth nothing rounded. */
         if (isfinite(value) && sheet->timed && (i == 0 || column->type == FIELD_FLOAT))
-            out = decimal_write(out, value, i == 0 ? 15 : 7, sheet->point);
+            out = output_number(out, value, i == 0 ? 15 : 7);
         else if (isfinite(value))
-            out = put_exact(out, value, sheet->point);
+            out += snprintf(out, OUTPUT_NUMBER_SIZE, "%.17g", value);
+        char *point = sheet->point == '.' ? NULL : memchr(start, '.', (size_t)(out - start));
+        if (point)
+            *point = sheet->point;
         *out++ = sheet->separator;
     }
     out[-1] = '\n';

@@ -6,13 +6,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/scalar.h"
 #include "base/text.h"
-#include "log/attachments.h"
 #include "log/log_blocks.h"
 #include "log/log_topic.h"
 #include "log/ulog.h"
 
 enum { DATA_PREFIX = sizeof(uint16_t) + sizeof(uint64_t) };
+
+static const char *const text_names[] = {"spillrig_format", "about", "settings",
+                                         "scene",           "start", "outcome"};
 
 struct log_reader {
     const char *path;
@@ -23,15 +26,38 @@ struct log_reader {
     const struct log_topic *numbered[LOG_TOPICS_MAX];
     const struct topic *signals, *figures;
     unsigned char *last_figures;
-    struct attachments attachments;
+    struct text {
+        char *bytes;
+        size_t size;
+    } texts[COUNT_OF(text_names)]; /* the latest of each name */
     json_t *about;
     char own_path[];
 };
 
 static const char *log_text(const struct log_reader *reader, const char *name)
 {
-    const struct attachment *attachment = attachments_find(&reader->attachments, name);
-    return attachment ? attachment->bytes : NULL;
+    for (size_t i = 0; i < COUNT_OF(text_names); i++)
+        if (strcmp(name, text_names[i]) == 0)
+            return reader->texts[i].bytes;
+    return NULL;
+}
+
+/* An information message's body is its key's length, the key, "TYPE[N] NAME", and the value. */
+static void take_text(struct log_reader *reader, const unsigned char *body, size_t size,
+                      bool continued)
+{
+    const unsigned char *gap = size > 0 && body[0] < size ? memchr(body + 1, ' ', body[0]) : NULL;
+    for (size_t i = 0; gap && i < COUNT_OF(text_names); i++) {
+        const unsigned char *value = body + 1 + body[0];
+        const size_t length = (size_t)(value - gap - 1), added = (size_t)(body + size - value);
+        if (strlen(text_names[i]) != length || memcmp(gap + 1, text_names[i], length) != 0)
+            continue;
+        struct text *text = &reader->texts[i];
+        const size_t kept = continued ? text->size : 0;
+        text->size = kept + added;
+        text->bytes = allocated(realloc(text->bytes, text->size + 1));
+        *(char *)mempcpy(text->bytes + kept, value, added) = '\0';
+    }
 }
 
 static void take_subscription(struct log_reader *reader, const unsigned char *body, size_t size)
@@ -49,9 +75,9 @@ static void take_definition(struct log_reader *reader, char type, const unsigned
                             size_t size)
 {
     if (type == 'I')
-        attachments_take(&reader->attachments, body, size, false);
+        take_text(reader, body, size, false);
     else if (type == 'M' && size > 0)
-        attachments_take(&reader->attachments, body + 1, size - 1, body[0]);
+        take_text(reader, body + 1, size - 1, body[0]);
     else if (type == 'A')
         take_subscription(reader, body, size);
     else if (type == 'F' && reader->topic_count < LOG_TOPICS_MAX)
@@ -236,7 +262,8 @@ void log_close(struct log_reader *reader)
         return;
     for (size_t i = 0; i < reader->topic_count; i++)
         log_topic_free(&reader->topics[i]);
-    attachments_free(&reader->attachments);
+    for (size_t i = 0; i < COUNT_OF(text_names); i++)
+        free(reader->texts[i].bytes);
     close(reader->blocks.descriptor);
     log_blocks_free(&reader->blocks);
     json_decref(reader->about);

@@ -9,7 +9,7 @@
 const json_t *trial_value(json_t *summary, const char *key);
 
 /* {"key": [one value for each trial]} for each setting that is not the same in all of them. */
-json_t *trials_differing_settings(json_t *trials, struct error *error);
+json_t *trials_differing_settings(const json_t *trials, struct error *error);
 
-/* The keys of those settings but the seed, in memory that does not grow with the trials. */
+/* The same with empty arrays, in memory that does not grow with the trials. */
 json_t *trials_varying_keys(const json_t *trials, struct error *error);

@@ -57,6 +57,19 @@ bool notes_save(const char *log, const char *file, json_t *notes, struct error *
     return saved;
 }
 
+/* What was seen outranks what was estimated. The log's own verdict is kept beside it. */
+static void heed_observations(json_t *summary, const json_t *observed)
+{
+    const json_t *spilled = json_object_get(observed, "spilled");
+    if (!(spilled ? json_is_true(spilled) : json_number_in(observed, "lost_g") > 0))
+        return;
+    json_object_set_new(summary, "spilled", json_true());
+    if (strcmp(json_text(summary, "verdict"), "pass") == 0)
+        json_object_update_new(
+            summary, json_pack("{s:s, s:s, s:s}", "verdict", "fail", "logged_verdict", "pass",
+                               "reason", "Seen to spill, though its log says that it passed."));
+}
+
 bool notes_join(json_t *summary, const char *log, struct error *error)
 {
     json_t *notes = notes_load(log, NOTES_FILE, error);
@@ -66,6 +79,7 @@ bool notes_join(json_t *summary, const char *log, struct error *error)
     json_object_set_new(summary, "notes", json_is_array(texts) ? json_incref(texts) : json_array());
     json_object_set_new(summary, "observed",
                         json_is_object(observed) ? json_incref(observed) : json_object());
+    heed_observations(summary, observed);
     json_decref(notes);
     return notes != NULL;
 }

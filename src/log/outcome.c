@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/field.h"
+#include "base/table.h"
 #include "base/text.h"
 
 #define FIGURE(name, member, scale)                                                                \
@@ -53,6 +54,16 @@ json_t *outcome_about(const struct outcome *outcome)
                   "rig", json_printable(outcome->rig), "plant", plant_kind_name(outcome->plant),
                   "wave_from", simulated ? "simulation" : "estimate", "tilt_from", tilt);
     json_object_set_new(about, "seed", json_integer((json_int_t)outcome->seed));
+    for (int i = 0; i < outcome->injected.count; i++) {
+        const struct injection *fault = &outcome->injected.items[i];
+        json_append_to(about, "injected",
+                       json_pack("{s:s, s:o, s:o, s:o}", "kind", injection_name(fault->kind),
+                                 "target", json_printable(fault->target), "at_s",
+                                 json_finite(fault->at), "duration_s",
+                                 json_finite(fault->duration)));
+    }
+    if (*outcome->expected_fault)
+        json_object_set_new(about, "expected_fault", json_printable(outcome->expected_fault));
     return about;
 }
 
@@ -71,6 +82,7 @@ json_t *outcome_json(const struct outcome *outcome)
     json_t *fault = json_null();
     if (outcome->fault != FAULT_NONE) {
         fault = json_string(fault_name(outcome->fault));
+        json_object_set_new(json, "fault_text", json_printable(outcome->fault_text));
         json_object_set_new(marks, "fault_s", json_finite(outcome->start + outcome->fault_time));
     }
     json_object_set_new(json, "fault", fault);
@@ -101,12 +113,22 @@ const char *outcome_caveat(const json_t *outcome, const char *figure)
     return "";
 }
 
+enum plant_kind outcome_plant_kind(const json_t *outcome)
+{
+    for (enum plant_kind plant = 0; plant < PLANT_KINDS; plant++)
+        if (strcmp(json_text(outcome, "plant"), plant_kind_name(plant)) == 0)
+            return plant;
+    return PLANT_SIM;
+}
+
+const char *plant_label(enum plant_kind plant)
+{
+    return plant == PLANT_SIM ? "SIMULATED" : plant == PLANT_EMULATED ? "EMULATED" : "hardware";
+}
+
 const char *outcome_plant(const json_t *outcome)
 {
-    const char *plant = json_text(outcome, "plant");
-    if (strcmp(plant, plant_kind_name(PLANT_HARDWARE)) == 0)
-        return plant;
-    return strcmp(plant, plant_kind_name(PLANT_EMULATED)) == 0 ? "EMULATED" : "SIMULATED";
+    return plant_label(outcome_plant_kind(outcome));
 }
 
 static void print_part(FILE *out, const char *before, const char *text)
@@ -132,21 +154,47 @@ void outcome_print_heading(FILE *out, const json_t *outcome)
     print_part(out, "\n  ", json_text(outcome, "reason"));
 }
 
+static void print_faults(FILE *out, const json_t *outcome)
+{
+    const json_t *injected = json_object_get(outcome, "injected"),
+                 *marks = json_object_get(outcome, "marks");
+    for (size_t i = 0; i < json_array_size(injected); i++) {
+        const json_t *fault = json_array_get(injected, i);
+        print_part(out, "\n  injected: ", json_text(fault, "kind"));
+        print_part(out, " of ", json_text(fault, "target"));
+        fprintf(out, " at %.2f s", json_number_in(fault, "at_s"));
+        if (json_number_in(fault, "duration_s") > 0)
+            fprintf(out, ", for %.2f s", json_number_in(fault, "duration_s"));
+    }
+    print_part(out, "\n  expected: ", json_text(outcome, "expected_fault"));
+    print_part(out, "\n  latched:  ", json_text(outcome, "fault"));
+    if (*json_text(outcome, "fault"))
+        fprintf(out, " at %.2f s",
+                json_number_in(marks, "fault_s") - json_number_in(marks, "start_s"));
+    if (!strstr(json_text(outcome, "reason"), json_text(outcome, "fault_text")))
+        print_part(out, ". ", json_text(outcome, "fault_text"));
+}
+
 void outcome_print(FILE *out, const json_t *outcome)
 {
     outcome_print_heading(out, outcome);
+    print_faults(out, outcome);
+    fputc('\n', out);
+    struct table *table = TABLE("", ">", "");
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach((json_t *)outcome, key, value)
     {
         if (!outcome_is_figure(key, value))
             continue;
-        struct field_label label = field_label(key);
-        fprintf(out, "\n  %-20s %9s", label.words, json_number_text(value).text);
-        print_part(out, " ", label.unit);
-        if (*outcome_caveat(outcome, key))
-            fprintf(out, " (%s)", outcome_caveat(outcome, key));
+        const struct field_label label = field_label(key);
+        const char *caveat = outcome_caveat(outcome, key);
+        table_cell(table, "%s", label.words);
+        table_cell(table, "%s",
+                   isnan(outcome_figure(outcome, key)) ? "-" : json_number_text(value).text);
+        table_cell(table, *caveat ? "%s (%s)" : "%s%s", label.unit, caveat);
     }
-    print_part(out, "\n  log: ", json_text(outcome, "log"));
-    fputc('\n', out);
+    table_print(table, out, 2);
+    print_part(out, "  log: ", json_text(outcome, "log"));
+    fputs(*json_text(outcome, "log") ? "\n" : "", out);
 }

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "control/control.h"
-#include "plant/plant.h"
+#include "plant/faults.h"
 
 enum verdict { VERDICT_PASS, VERDICT_FAIL, VERDICT_ABORTED };
 
@@ -44,8 +44,11 @@ struct outcome {
     bool spilled;
     bool dry; /* the jaws held no cup */
     enum fault_cause fault;
-    double fault_time;          /* since the profile's steps began, s */
-    double start, first_motion; /* of those steps, since the log began, s */
+    double fault_time;              /* since the profile's steps began, s */
+    double start, first_motion;     /* of those steps, since the log began, s */
+    char fault_text[512];           /* its cause and remedy */
+    char expected_fault[NAME_SIZE]; /* or empty */
+    struct fault_schedule injected;
     bool has_imu;
     uint64_t seed;
     char profile[NAME_SIZE], strategy[NAME_SIZE], rig[NAME_SIZE];
@@ -75,5 +78,9 @@ double outcome_figure(const json_t *outcome, const char *name);
 /* "estimate" or "from the joints" where that must be said of a figure; else "". */
 const char *outcome_caveat(const json_t *outcome, const char *figure);
 
+#define PLANT_KINDS (PLANT_HARDWARE + 1)
+enum plant_kind outcome_plant_kind(const json_t *outcome);
+
 /* The plant as it must be shown: "SIMULATED", "EMULATED" or "hardware". */
+const char *plant_label(enum plant_kind plant);
 const char *outcome_plant(const json_t *outcome);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
+#include <stb_sprintf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -92,4 +93,9 @@ void output_markup(FILE *out, const char *text)
             fputc(*next, out);
     }
     free(copy);
+}
+
+char *output_number(char *out, double value, int digits)
+{
+    return out + stbsp_sprintf(out, "%.*g", digits, value + 0.0); /* adding 0 turns -0 into 0 */
 }

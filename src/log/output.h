@@ -16,3 +16,8 @@ bool output_close(FILE *out, const char *path, struct error *error);
 
 /* Text that is safe in XML or HTML, between tags or in quotes. */
 void output_markup(FILE *out, const char *text);
+
+enum { OUTPUT_NUMBER_SIZE = 32 };
+
+/* As "%.*g", but faster: an hour's log has seventy million numbers. Gives the end of the text. */
+char *output_number(char *out, double value, int digits);

@@ -103,6 +103,7 @@ const struct signal signals[] = {
     MEMBER("phase", 1, phase, "1 approach, 2 steps, 3 settling"),
     MEMBER("step", 1, control.step, "Of the profile, from 0; -1 for none"),
     MEMBER("moving", 1, control.moving, "1 while the reference is not at rest"),
+    MEMBER("loaded", 1, control.loaded, "1 while the jaws hold the cup"),
     MEMBER("state", 1, control.state, "0 disabled, 1 enabling, 2 holding, 3 running, 4 jogging, 5 stopping, 6 braking from a fault, 7 fault"),
     MEMBER("fault", 1, control.fault.cause, "The latched fault, by number; 0 for none"),
     MEMBER("late_us", 1e6, late, "How late the daemon's tick woke"),

@@ -1,7 +1,9 @@
 #include "report/page.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "embedded.h"
 #include "log/output.h"
@@ -23,6 +25,7 @@ void page_begin(FILE *out, const char *title)
           "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
           "script-src 'unsafe-inline'; style-src 'unsafe-inline'\">\n<title>",
           out);
+    fputs("spillrig: ", out);
     output_markup(out, title);
     fputs("</title>\n<style>\n", out);
     put_assets(out, ".css");
@@ -65,14 +68,23 @@ json_t *page_numbers(const double *values, size_t count, size_t stride)
     return array;
 }
 
-bool page_write_charts(const char *path, json_t *page, struct error *error)
+char *page_write_beside(const char *path, const char *rig, const char *plant, json_t *page,
+                        struct error *error)
 {
-    FILE *out = output_open(path, error);
+    const char *dot = strrchr(path, '.');
+    const size_t stem = dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path);
+    char *beside = file_format("%.*s.charts.html", (int)stem, path);
+    FILE *out = output_open(beside, error);
     if (out) {
+        json_object_update_new(page,
+                               json_pack("{s:o, s:s}", "rig", json_printable(rig), "plant", plant));
         page_begin(out, json_text(page, "title"));
         page_data(out, page);
         page_end(out, "charts");
     }
     json_decref(page);
-    return out && output_close(out, path, error);
+    if (out && output_close(out, beside, error))
+        return beside;
+    free(beside);
+    return NULL;
 }

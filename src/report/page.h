@@ -7,12 +7,16 @@
 #include "base/error.h"
 
 /*
- * A page of charts, each of which can be zoomed and saved as SVG. `page` is released, and is
+ * A page of charts beside the file that they explain: gains.charts.html for gains.yaml. Gives its
+ * path; free it. `plant` is as from plant_label(). `page` is released, and is
+ *
  *     {"title", "subtitle"?, "charts": [
- *         {"title", "x": {"label", "log"?}, "y": {"label", "log"?}, "levels"?: [{"value",
- * "label"}], "lines": [{"name", "x": [..], "y": [..], "dash"?: true, "dots"?: true}]}]}
+ *         {"title", "x": {"label", "log"?}, "y": {"label", "log"?},
+ *          "levels"?: [{"value", "label"}],
+ *          "lines": [{"name", "x": [..], "y": [..], "dash"?: true, "dots"?: true}]}]}
  */
-bool page_write_charts(const char *path, json_t *page, struct error *error);
+char *page_write_beside(const char *path, const char *rig, const char *plant, json_t *page,
+                        struct error *error);
 
 /* Every `stride`th double as such an array, with null for a gap. */
 json_t *page_numbers(const double *values, size_t count, size_t stride);

@@ -10,7 +10,9 @@
 #include "log/output.h"
 #include "log/ulog.h"
 #include "report/page.h"
+#include "report/study.h"
 #include "report/thinning.h"
+#include "study/compare/catalogue.h"
 
 static json_t *base64_json(const unsigned char *bytes, size_t size)
 {
@@ -79,11 +81,11 @@ static json_t *figures_json(const json_t *summary)
     {
         struct field_label label = field_label(name);
         if (outcome_is_figure(name, value))
-            json_object_set_new(figures, name,
-                                json_pack("{s:s, s:s, s:O, s:b, s:s}", "words", label.words, "unit",
-                                          label.unit, "value", value, "whole",
-                                          json_is_integer(value), "caveat",
-                                          outcome_caveat(summary, name)));
+            json_object_set_new(
+                figures, name,
+                json_pack("{s:s, s:s, s:o, s:b, s:s}", "words", label.words, "unit", label.unit,
+                          "value", json_finite(outcome_figure(summary, name)), "whole",
+                          json_is_integer(value), "caveat", outcome_caveat(summary, name)));
     }
     return figures;
 }
@@ -93,7 +95,6 @@ static json_t *trial_json(json_t *summary, struct log_reader *reader, json_t *me
 {
     json_t *shown = json_copy(summary);
     json_object_del(shown, "log");
-    json_object_del(shown, "settings");
     return json_pack("{s:o, s:s, s:o, s:o?, s:o}", "summary", shown, "plant",
                      outcome_plant(summary), "figures", figures_json(summary), "scene",
                      log_json(reader, "scene"), "measured", measured);
@@ -117,26 +118,76 @@ static bool put_trial(FILE *out, json_t *summary, size_t points, struct error *e
     return sound;
 }
 
+/* `study` is released, and may be NULL. */
+static bool write_page(const char *title, json_t *study, json_t *trials, size_t points,
+                       const char *path, struct error *error)
+{
+    json_t *settings =
+        json_array_size(trials) > 0 ? trials_differing_settings(trials, error) : json_object();
+    json_t *heading = json_pack("{s:o, s:o?, s:o?}", "title", json_printable(title), "settings",
+                                settings, "study", study);
+    FILE *out = settings ? output_open(path, error) : NULL;
+    bool sound = out != NULL;
+    if (out) {
+        page_begin(out, title);
+        page_data(out, heading);
+        for (size_t i = 0; i < json_array_size(trials); i++)
+            sound &= put_trial(out, json_array_get(trials, i), points, error);
+        page_end(out, "report");
+        sound &= output_close(out, path, error);
+    }
+    json_decref(heading);
+    return sound;
+}
+
 bool report_write(json_t *trials, size_t points, const char *path, struct error *error)
 {
-    size_t count = json_array_size(trials);
+    const size_t count = json_array_size(trials);
     if (count == 0 || count > REPORTED_MAX)
-        return FAIL(error, STATUS_BAD_INPUT, "a report takes 1 to %d trials, and there are %zu",
-                    REPORTED_MAX, count);
-    json_t *settings = trials_differing_settings(trials, error);
-    FILE *out = settings ? output_open(path, error) : NULL;
-    if (!out) {
-        json_decref(settings);
-        return false;
+        return FAIL(
+            error, STATUS_BAD_INPUT,
+            "a report takes 1 to %d trials, and there are %zu. More can be grouped with --by.",
+            REPORTED_MAX, count);
+    return write_page(json_text(json_array_get(trials, 0), "profile"), NULL, trials, points, path,
+                      error);
+}
+
+/* Each trial is [seed, verdict, reason, its figures]. */
+static json_t *study_json(const struct study *study)
+{
+    json_t *json = json_pack("{s:o, s:i}", "figures", study_figures_json(study, true), "baseline",
+                             (int)study_baseline(study));
+    for (int i = 0; i < study->figure_count; i++)
+        json_append_to(json, "titles", json_string(field_label(study->figures[i]).title));
+    for (const struct group *group = study->groups; group < study->groups + study->group_count;
+         group++) {
+        json_t *shown = group_json(study, group);
+        for (const struct result *one = group->results; one < group->results + group->count; one++)
+            if (one->ending != ENDING_NONE)
+                json_append_to(shown, "trials",
+                               json_pack("[I, s, o, o]", (json_int_t)one->seed,
+                                         ending_name(one->ending),
+                                         json_printable(one->reason ? one->reason : ""),
+                                         page_numbers(one->figures, study->figure_count, 1)));
+        json_append_to(json, "groups", shown);
     }
-    char title[128];
-    snprintf(title, sizeof title, "spillrig: %s", json_text(json_array_get(trials, 0), "profile"));
-    page_begin(out, title);
-    page_data(out, settings);
-    json_decref(settings);
+    return json;
+}
+
+bool report_write_study(const struct study *study, const char *title, size_t points,
+                        const char *path, struct error *error)
+{
+    json_t *trials = json_array();
     bool sound = true;
-    for (size_t i = 0; i < count; i++)
-        sound &= put_trial(out, json_array_get(trials, i), points, error);
-    page_end(out, "report");
-    return output_close(out, path, error) && sound;
+    for (long g = 0; sound && g < study->group_count && json_array_size(trials) < REPORTED_MAX;
+         g++) {
+        const struct result *worst = group_census(study, &study->groups[g]).worst;
+        json_t *summary = worst && worst->log ? trial_summary(worst->log, error) : NULL;
+        sound = summary || !worst || !worst->log;
+        json_object_set_new(summary, "group", json_integer(g));
+        json_array_append_new(trials, summary);
+    }
+    sound = sound && write_page(title, study_json(study), trials, points, path, error);
+    json_decref(trials);
+    return sound;
 }

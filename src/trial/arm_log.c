@@ -24,20 +24,45 @@ static json_t *pose_json(struct pose pose)
                      vec3_json(pose.rotation.z), vec3_json(pose.position));
 }
 
-static json_t *scene_json(const struct rig *rig, const struct cup *cup)
+json_t *vessels_json(const struct payload *payload)
 {
-    json_t *links = json_array();
-    for (const struct link *link = rig->robot.links;
-         link < rig->robot.links + rig->robot.joint_count; link++)
-        json_array_append_new(links, json_pack("{s:o, s:o}", "name", json_printable(link->name),
-                                               "origin", pose_json(link->origin)));
-    return json_pack("{s:o, s:{s:o, s:f, s:f, s:f}, s:o}", "links", links, "cup", "pose",
-                     pose_json(rig->robot.cup), "radius_m", cup->radius, "fill_m", cup->fill,
-                     "height_m", cup->height, "table_m", json_finite(rig->scene.table));
+    json_t *vessels = json_array();
+    for (const struct vessel *one = payload->vessels; one < payload->vessels + payload->count;
+         one++) {
+        json_t *json = json_pack("{s:[f, f], s:f, s:f}", "at", one->at[0], one->at[1], "height_m",
+                                 one->height, "fill_m", one->fill);
+        if (vessel_is_box(one))
+            json_object_update_new(
+                json, json_pack("{s:f, s:f}", "length_m", one->length, "width_m", one->width));
+        for (size_t i = 0; i < one->wall_count; i++)
+            json_append_to(json, "wall",
+                           json_pack("[f, f]", one->wall[i].height, one->wall[i].radius));
+        json_array_append_new(vessels, json);
+    }
+    return vessels;
+}
+
+static json_t *scene_json(const struct rig *rig, const struct payload *payload)
+{
+    const struct robot *robot = &rig->robot;
+    const struct scene *scene = &rig->scene;
+    json_t *json = json_pack("{s:{s:o}, s:o, s:o}", "cup", "pose", pose_json(robot->cup), "vessels",
+                             vessels_json(payload), "table_m", json_finite(scene->table));
+    for (const struct link *link = robot->links; link < robot->links + robot->joint_count; link++)
+        json_append_to(json, "links",
+                       json_pack("{s:o, s:o}", "name", json_printable(link->name), "origin",
+                                 pose_json(link->origin)));
+    for (size_t i = 0; i < scene->obstacle_count; i++) {
+        const struct prism *shape = &scene->obstacles[i].shape;
+        json_append_to(json, "obstacles",
+                       json_pack("{s:o, s:o, s:f}", "pose", pose_json(shape->pose), "half",
+                                 vec3_json(shape->half), "radius", shape->radius));
+    }
+    return json;
 }
 
 struct log_writer *arm_log_create(struct log_request request, const struct rig *rig,
-                                  const struct cup *cup, struct error *error)
+                                  const struct payload *payload, struct error *error)
 {
     struct field columns[1 + SIGNALS_MAX] = {FIELD("t_s", struct signal_row, time)};
     for (size_t i = 0; i < signal_count; i++) {
@@ -59,7 +84,7 @@ struct log_writer *arm_log_create(struct log_request request, const struct rig *
     request.topics = topics;
     request.topic_count = TOPICS;
     request.joint_count = rig->robot.joint_count;
-    request.scene = scene_json(rig, cup);
+    request.scene = scene_json(rig, payload);
     return log_create(&request, error);
 }
 

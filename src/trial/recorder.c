@@ -18,6 +18,8 @@ static void name_trial(struct outcome *outcome, const struct recorder_request *r
         .plant = request->plant, .seed = request->seed, .has_imu = settings->rig.imu.fitted};
     memcpy(outcome->profile, settings->profile.name, NAME_SIZE);
     memcpy(outcome->strategy, settings->profile.strategy, NAME_SIZE);
+    outcome->injected = settings->faults;
+    memcpy(outcome->expected_fault, settings->expect.fault, NAME_SIZE);
     memcpy(outcome->rig, settings->rig.name, NAME_SIZE);
 }
 
@@ -31,7 +33,7 @@ static bool open_log(struct recorder *recorder, const struct recorder_request *r
                               .about = outcome_about(&recorder->outcome),
                               .settings = text,
                               .offline = request->offline};
-    recorder->writer = arm_log_create(log, &settings->rig, &settings->profile.cup, error);
+    recorder->writer = arm_log_create(log, &settings->rig, &settings->profile.payload, error);
     free(text);
     if (recorder->writer)
         snprintf(recorder->outcome.log, sizeof recorder->outcome.log, "%s",
@@ -78,7 +80,11 @@ static void rule_on_log(struct outcome *outcome, int failure)
 void recorder_finish(struct recorder *recorder, struct outcome *outcome)
 {
     *outcome = recorder->outcome;
-    judge_finish(&recorder->judge, outcome);
+    const struct judge *judge = &recorder->judge;
+    judge_finish(judge, outcome);
+    if (outcome->fault != FAULT_NONE)
+        fault_describe(&judge->fault, judge->rig, judge->first + outcome->start,
+                       outcome->fault_text, sizeof outcome->fault_text);
     if (recorder->writer) {
         int earlier = log_failure(recorder->writer);
         rule_on_log(outcome, earlier);

@@ -1,4 +1,4 @@
-/* Any bytes as a trial's log, through all that reads one. tests/log/format-1.ulg is a seed. */
+/* Any bytes as a trial's log, through all that reads one. tests/log has seeds. */
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -8,9 +8,9 @@
 #include "log/export.h"
 #include "log/outcome.h"
 #include "log/ulog.h"
+#include "report/comparison.h"
 #include "report/report.h"
 #include "study/compare/catalogue.h"
-#include "study/compare/compare.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -54,12 +54,13 @@ static void present(const char *path, FILE *out)
     if (!summary)
         return;
     json_t *trials = json_pack("[O, o]", summary, summary);
-    json_t *comparison = compare_trials(&(struct compare_request){trials, NULL, {"1%"}, 1}, &error);
-    if (comparison)
-        compare_print(out, comparison);
+    struct compare_request request = {trials, .tolerances = {"1%"}, 1};
+    struct comparison comparison;
+    if (compare_trials(&comparison, &request, &error))
+        comparison_print(out, &comparison);
+    comparison_free(&comparison);
     json_array_remove(trials, 1);
     report_write(trials, 4, "/dev/null", &error);
-    json_decref(comparison);
     json_decref(trials);
     struct log_reader *reader = log_open(path, &error);
     if (reader)

@@ -8,12 +8,10 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "log/decimal.h"
 #include "log/log_reader.h"
 #include "log/log_writer.h"
 #include "log/topics.h"
 #include "log/ulog.h"
-#include "math/random.h"
 #include "report/thinning.h"
 #include "support/check.h"
 #include "support/shell.h"
@@ -298,34 +296,6 @@ static void every_input_and_goal_is_logged(void **state)
     assert_all_zero(&record.commands[0], sizeof record.commands[0]);
 }
 
-static void assert_as_printf(double value, int digits)
-{
-    char ours[DECIMAL_SIZE], theirs[DECIMAL_SIZE];
-    *decimal_write(ours, value, digits, '.') = '\0';
-    snprintf(theirs, sizeof theirs, "%.*g", digits, value);
-    /* Only a tie may go the other way. */
-    if (strcmp(ours, theirs) != 0)
-        assert_near((strtod(ours, NULL) + strtod(theirs, NULL)) / 2 / value, 1, 2e-15);
-}
-
-static void numbers_are_written_as_printf_writes_them(void **state)
-{
-    (void)state;
-    assert_as_printf(0, 7);
-    for (int power = -320; power <= 308; power++)
-        for (int digits = 7; digits <= 13; digits += 6) {
-            assert_as_printf(-pow(10, power), digits);
-            assert_as_printf(nextafter(pow(10, power), 0), digits);
-            assert_as_printf(ldexp(1, 3 * power), digits);
-        }
-    struct random random = random_seeded(1, 0);
-    for (int i = 0; i < 50000; i++) {
-        assert_as_printf((float)(random_normal(&random) * exp(random_between(&random, -60, 60))),
-                         7);
-        assert_as_printf((double)(random_bits(&random) % 4000000000) / 1e6, 15);
-    }
-}
-
 static void thinning_keeps_every_peak_in_order(void **state)
 {
     (void)state;
@@ -365,7 +335,6 @@ int main(void)
         cmocka_unit_test(a_log_lives_in_an_open_descriptor_too),
         cmocka_unit_test(fields_are_found_by_name_whatever_their_order_and_type),
         cmocka_unit_test(every_input_and_goal_is_logged),
-        cmocka_unit_test(numbers_are_written_as_printf_writes_them),
         cmocka_unit_test(thinning_keeps_every_peak_in_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -110,6 +110,32 @@ static void a_failure_shows_in_the_status_the_rate_and_the_reports(void **state)
     assert_contains(shell("cat $SCRATCH/c.csv").out, ",61mm,'+cmd,sim,fail,");
 }
 
+static void equal_time_slows_every_variant_to_the_slowest(void **state)
+{
+    (void)state;
+    const char *sweep =
+        "spillrig sweep across --rig ideal --vary strategy=tilt,level --set "
+        "'steps=[move: [0.3, 0, 0.14], repeat: {times: 2, steps: [move: [0.3, 0.1, 0.14], "
+        "move: [0.3, 0, 0.14]]}]'";
+    assert_contains(shell("%s", sweep).out, "--equal-time");
+    json_t *equal = shell_json("%s --equal-time --json", sweep);
+    assert_near(of_variant(equal, 0, "mean", "duration_s"),
+                of_variant(equal, 1, "mean", "duration_s"), 0);
+    const double slowest = of_variant(shell_json("%s --json", sweep), 1, "mean", "duration_s");
+    assert_between(of_variant(equal, 1, "mean", "duration_s"), slowest, 1.05 * slowest);
+}
+
+/* A pipe can be read only once. */
+static void a_sweep_reads_its_settings_once(void **state)
+{
+    (void)state;
+    json_t *summary =
+        shell_json("echo 'name: piped' | spillrig sweep timed --rig ideal --with /dev/stdin "
+                   "--vary cup.fill=50..60mm --trials 3 --logs --dir $SCRATCH/once --json");
+    assert_int_equal(number_in(summary, "passed"), 3);
+    assert_string_equal(shell("ls $SCRATCH/once | grep -c piped").out, "3\n");
+}
+
 static void bad_input_is_refused_with_its_cause(void **state)
 {
     (void)state;
@@ -189,6 +215,8 @@ int main(void)
         cmocka_unit_test(an_interrupted_sweep_resumes_but_never_from_other_settings),
         cmocka_unit_test(the_printed_command_gives_the_worst_case_again),
         cmocka_unit_test(a_failure_shows_in_the_status_the_rate_and_the_reports),
+        cmocka_unit_test(equal_time_slows_every_variant_to_the_slowest),
+        cmocka_unit_test(a_sweep_reads_its_settings_once),
         cmocka_unit_test(bad_input_is_refused_with_its_cause),
         cmocka_unit_test(three_rods_follow_one_pattern_and_none_spills),
         cmocka_unit_test(the_pid_keeps_the_cup_upright_through_a_turn),

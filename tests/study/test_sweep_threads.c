@@ -3,21 +3,16 @@
 #include "support/check.h"
 #include "support/shell.h"
 
-static void no_progress(long done, long due, double elapsed)
-{
-    (void)done, (void)due, (void)elapsed;
-}
-
 static void run_sweep(struct sweep *sweep, int jobs)
 {
     struct error error;
     *sweep = (struct sweep){
         .grid = {.sources.profile = "timed", .variants = 1, .repeats = 3, .seed = 1}, .shards = 1};
     assert_succeeds(grid_vary(&sweep->grid, "strategy=level,tilt", &error) &&
-                        sweep_open(sweep, "sim", &error) &&
+                        sweep_open(sweep, &error) &&
                         journal_open(sweep, scratch_path("trials"), &error),
                     error);
-    sweep_simulate(sweep, jobs, no_progress);
+    sweep_simulate(sweep, jobs, NULL);
     journal_remove(sweep, scratch_path("trials"));
 }
 
@@ -28,9 +23,9 @@ static void four_threads_give_the_results_of_one(void **state)
     run_sweep(&alone, 1);
     run_sweep(&shared, 4);
     for (int trial = 0; trial < 6; trial++) {
-        assert_int_equal(shared.results[trial].ending, ENDING_PASS);
-        assert_memory_equal(shared.results[trial].figures, alone.results[trial].figures,
-                            sizeof alone.results->figures);
+        assert_int_equal(sweep_result(&shared, trial)->ending, ENDING_PASS);
+        assert_memory_equal(sweep_result(&shared, trial)->figures,
+                            sweep_result(&alone, trial)->figures, FIGURES * sizeof(double));
     }
     sweep_close(&alone);
     sweep_close(&shared);

@@ -3,14 +3,14 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "study/compare/junit.h"
+#include "report/junit.h"
 #include "support/check.h"
 #include "support/shell.h"
 #include "trial/prepare.h"
 #include "trial/simulate.h"
 
 #define HOSTILE "clear\\e[2J"
-#define FIXTURE "tests/log/format-1.ulg"
+#define FIXTURE "tests/log/format-1/passed.ulg"
 
 static json_t *level, *tilt; /* the outcomes of two trials on the ideal arm, in this order */
 
@@ -139,13 +139,18 @@ static void a_seed_gives_the_same_bytes(void **state)
     assert_between((double)strtol(ran.out, NULL, 10), 2, 2 * (14 + 4));
 }
 
+/* The logs and notes are those of spillrig 0.1.0, beside what it showed and exported of them. */
 static void the_first_format_still_opens(void **state)
 {
     (void)state;
-    json_t *shown = shell_json("spillrig show " FIXTURE " --json");
-    assert_string_equal(text_in(shown, "verdict"), "pass");
-    assert_near(number_in(shown, "duration_s"), 1, 1e-9);
-    assert_contains(shell("spillrig export " FIXTURE " --signals y_mm | tail -1").out, "2,100");
+    struct ran ran =
+        shell("cd tests/log/format-1 && "
+              "for log in *.ulg; do spillrig show $log --json; done | diff - shown.jsonl && "
+              "for log in *.ulg; do spillrig export $log --every 40; done | diff - exported.csv");
+    assert_string_equal(ran.out, "");
+    assert_int_equal(ran.status, 0);
+    assert_contains(shell("spillrig list tests/log/format-1 --where 'cup.fill=60 mm'").out,
+                    "#old the table shook");
     assert_near(number_at(shell_json("spillrig compare " FIXTURE " last --json"),
                           "signals/distance_mm/max_difference/1"),
                 0, 4);
@@ -208,7 +213,8 @@ static void notes_lie_beside_the_log(void **state)
     assert_string_equal(json_item_text(at(shown, "notes"), 1), "more words");
     assert_true(number_at(shown, "observed/peak_wave_mm") == 3.25 &&
                 number_at(shown, "observed/lost_g") == 2);
-    const char *printed = shell("spillrig list; spillrig compare; spillrig show").out;
+    const char *printed =
+        shell("spillrig list; spillrig compare; spillrig show; spillrig note last --dry").out;
     assert_contains(printed, "(seen to spill) #new");
     assert_contains(printed, "3.250");
     assert_null(strchr(printed, '\033'));
@@ -294,7 +300,7 @@ static void groups_have_intervals(void **state)
     assert_int_equal(json_object_size(at(comparison, "settings")), 1);
     assert_int_equal(json_array_size(at(comparison, "groups/0/varies")), 0);
     assert_contains(shell("spillrig compare $SCRATCH/groups --by seed").out, "differ in pid.kp\n");
-    assert_contains(shell("spillrig compare --by tag").out, "B  tag = new: 1 of 1 passed");
+    assert_contains(shell("spillrig compare --by tag").out, "B  new  1 of 1");
 }
 
 static void aborted_trials_stay_out_of_a_mean(void **state)
@@ -306,6 +312,35 @@ static void aborted_trials_stay_out_of_a_mean(void **state)
     assert_true(number_at(comparison, "groups/0/aborted") == 1);
     assert_near(number_at(comparison, "figures/peak_wave_mm/value/0"),
                 number_in(tilt, "peak_wave_mm"), 1e-9);
+}
+
+static void a_trial_that_was_seen_to_spill_has_not_passed(void **state)
+{
+    (void)state;
+    shell("cd $SCRATCH; spillrig sweep hop.yaml --rig ideal --trials 2 --shard 1/2 --logs --dir "
+          "seen; "
+          "spillrig note last --trials seen --spilled");
+    json_t *sweep = shell_json(
+        "cd $SCRATCH; spillrig sweep hop.yaml --rig ideal --trials 2 --logs --dir seen --json");
+    assert_true(number_in(sweep, "resumed") == 1 && number_in(sweep, "passed") == 1);
+    assert_int_equal(
+        json_array_size(
+            at(shell_json("spillrig list $SCRATCH/seen --verdict pass --json"), "trials")),
+        1);
+    assert_true(number_at(shell_json("spillrig compare $SCRATCH/seen --by rig --json"),
+                          "pass_rate/0") == 0.5);
+    assert_contains(shell("spillrig show last~1 --trials $SCRATCH/seen").out, "FAIL");
+    assert_contains(shell("spillrig note last~1 --trials $SCRATCH/seen --dry --json").out,
+                    "\"verdict\": \"pass");
+}
+
+static void show_tells_what_was_injected_and_what_latched(void **state)
+{
+    (void)state;
+    const char *shown = shell("spillrig show $SCRATCH/soft.ulg").out;
+    assert_contains(shown, "injected: dropout of imu at 0.40 s\n  latched:  imu_silent at 0.");
+    assert_contains(shown, "Check its cable");
+    assert_refused("sim across --trials 5", "spillrig sweep PROFILE --trials 5");
 }
 
 static void junit_counts_and_escapes(void **state)
@@ -340,6 +375,8 @@ int main(void)
         cmocka_unit_test(signals_align_on_first_motion_across_rates),
         cmocka_unit_test(groups_have_intervals),
         cmocka_unit_test(aborted_trials_stay_out_of_a_mean),
+        cmocka_unit_test(a_trial_that_was_seen_to_spill_has_not_passed),
+        cmocka_unit_test(show_tells_what_was_injected_and_what_latched),
         cmocka_unit_test(junit_counts_and_escapes),
     };
     return cmocka_run_group_tests(tests, make_trials, NULL);

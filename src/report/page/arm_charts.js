@@ -1,5 +1,7 @@
 // The charts of an arm's trial.
 
+const JOINT_NUMBERS = [1, 2, 3, 4, 5, 6, 7, 8];
+
 function waveChart(trials) {
     const simulated = trials.filter(trial => trial.summary.wave_from === 'simulation');
     const series = [{signal: 'wave_mm'}, {signal: 'wave_est_mm', name: 'estimate', faint: true}];
@@ -11,16 +13,15 @@ function waveChart(trials) {
             return line;
         return line.dash ? [] : {...line, name: `${line.name} (estimate)`};
     });
-    for (const {measured, letter, colour} of trials.filter(trial => trial.measured.t_s))
+    for (const {measured, letter, colour, firstMotion} of trials.filter(trial => trial.measured.t_s))
         spec.lines.push({
             name: `${letter} measured`,
-            x: measured.t_s,
+            x: measured.t_s.map(time => time + firstMotion),
             y: measured.wave_mm,
             dots: true,
             colour: trials.length > 1 ? colour : COLOURS[1]
         });
-    const rims = trials.filter(trial => trial.scene)
-        .map(({scene: {cup}}) => Math.round(1e6 * (cup.height_m - cup.fill_m)) / 1e3);
+    const rims = trials.filter(trial => trial.scene).map(trial => Math.round(1e3 * rimOf(trial)) / 1e3);
     spec.levels = [...new Set(rims)].map(value => ({value, label: `rim, ${value} mm`}));
     return spec;
 }
@@ -49,6 +50,8 @@ function cupCharts(trials) {
     const [long, short] = spread('y') > spread('x') ? ['y', 'x'] : ['x', 'y'];
     return [
         waveChart(trials),
+        timeChart(trials.filter(trial => trial.scene?.vessels?.length > 1), 'Spill risk of the worst vessel', '',
+                  [{signal: 'spill_risk'}], {levels: [{value: 1, label: 'spills'}]}),
         timeChart(trials, `Tilt and its reference${source}`, 'deg',
                   withReference('tilt_deg', 'tilt_ref_deg')),
         timeChart(trials, `Tilt error${source}`, 'deg', [{signal: 'tilt_error_deg'}]),
@@ -59,14 +62,14 @@ function cupCharts(trials) {
 }
 
 function jointTitle(trials, joint) {
-    const name = trials[0].scene?.links[joint - 1].name;
+    const name = trials[0].scene?.links[joint - 1]?.name;
     return name ? `Joint ${joint}, ${name}` : `Joint ${joint}`;
 }
 
 function jointCharts(trials) {
     const chart = joint => timeChart(trials, jointTitle(trials, joint), 'deg',
                                      withReference(`q${joint}_deg`, `q${joint}_ref_deg`));
-    const charts = [1, 2, 3, 4, 5].map(chart);
+    const charts = JOINT_NUMBERS.map(chart);
     return [...charts, timeChart(trials, 'Position error', 'mm', [{signal: 'position_error_mm'}])];
 }
 
@@ -75,7 +78,7 @@ function pidCharts(trials) {
         ['P', 'I', 'D'].map(name => ({signal: `pid${joint}_${name.toLowerCase()}_deg`, name})));
     const error = joint => timeChart(trials, `PID error of joint ${joint}`, 'deg',
                                      [{signal: `pid${joint}_error_deg`}]);
-    return [terms(4), terms(5), error(4), error(5)];
+    return [...JOINT_NUMBERS.map(terms), ...JOINT_NUMBERS.map(error)];
 }
 
 // Below a hundredth of a degree or a millimetre, a chart would only magnify rounding.
@@ -96,7 +99,7 @@ kinds.arm = {
         let best = {tilt: 0, time: 0};
         for (const trial of trials)
             trial.signal('tilt_deg')?.forEach((tilt, i) => {
-                if (tilt > best.tilt && trial.time[i] >= trial.start)
+                if (tilt > best.tilt && trial.time[i] >= 0)
                     best = {tilt, time: trial.time[i]};
             });
         return best.time;

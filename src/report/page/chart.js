@@ -2,7 +2,7 @@
 
 // The cursor and the zoom that charts share. Listeners hear 'range' and 'cursor'.
 class View extends EventTarget {
-    // Zoom stays within `limits` and resets to `home`; null for either means whatever is drawn.
+    // Zoom stays within `limits` and resets to `home`; a view with neither never zooms.
     constructor(home = null, limits = home) {
         super();
         Object.assign(this, {home, limits, range: home, cursor: NaN, caption: ''});
@@ -20,6 +20,17 @@ class View extends EventTarget {
         this.dispatchEvent(new Event('range'));
     }
 
+    // To the sample that is `count` on from the cursor, with the zoom following it.
+    step(samples, count) {
+        const near = 1e-6, from = Number.isNaN(this.cursor) ? this.range[0] : this.cursor;
+        const index = count > 0 ? indexAt(samples, from + near) + count - 1 : indexAt(samples, from - near) + count;
+        const cursor = samples[clamp(index, 0, samples.length - 1)];
+        const beyond = cursor - clamp(cursor, ...this.range);
+        if (beyond)
+            this.zoom(this.range.map(end => end + beyond));
+        this.point(cursor);
+    }
+
     point(cursor) {
         this.cursor = cursor;
         this.dispatchEvent(new Event('cursor'));
@@ -27,7 +38,7 @@ class View extends EventTarget {
 }
 
 // spec: {title, x: {label, log}, y: {label, log, least}, levels, height, path, equal, lines}.
-// `least` is the smallest span that the y axis shows.
+// `least` is the smallest span that an axis shows. `events` are marked along x.
 // A line is {name, x, y, colour, dash, dots}. On a `path`, x is a signal too, and each line has
 // `along`, its times.
 class Chart {
@@ -39,12 +50,13 @@ class Chart {
         });
         this.height = spec.height || 220;
         this.frame = html('div', {class: 'plot', style: `height:${this.height}px`});
+        this.place = html('b', {class: 'place'});
         // A layer of its own, so that moving the cursor does not paint long lines again.
         this.overlay = svg('svg', {class: 'overlay'});
         this.readouts = spec.lines.map(() => html('b'));
         const legend =
-            html('div', {class: 'legend'}, spec.lines.map((line, i) => this.key(line, i)),
-                 (spec.levels || []).slice(0, 1).map(level => this.levelKey(level)));
+            html('div', {class: 'legend'}, spec.lines.map((line, i) => line.name && this.key(line, i)),
+                 (spec.levels || []).slice(0, 1).map(level => this.levelKey(level)), this.place);
         this.element = card(spec.title, () => plotForPrint(spec, view.range, view.caption), legend,
                             this.frame);
         view.addEventListener('range', () => this.draw());
@@ -52,6 +64,7 @@ class Chart {
         new ResizeObserver(() => this.draw()).observe(this.frame);
         new IntersectionObserver(entries => this.sighted(entries.at(-1).isIntersecting),
                                  {rootMargin: '300px'}).observe(this.frame);
+        addEventListener('beforeprint', () => this.sighted(true));
         if (!spec.path)
             this.listen();
     }
@@ -89,6 +102,7 @@ class Chart {
         if (this.stale || this.frame.clientWidth < 100)
             return;
         this.drawn = plot(this.spec, this.view.range, this.frame.clientWidth, this.height);
+        this.overlay.setAttribute('viewBox', this.drawn.picture.getAttribute('viewBox'));
         this.frame.replaceChildren(this.drawn.picture, this.overlay);
         this.drawCursor();
     }
@@ -98,6 +112,8 @@ class Chart {
         if (!this.drawn || !this.inSight || Number.isNaN(at))
             return;
         const {x, y} = this.drawn;
+        const [, unit = ''] = this.spec.x.label.split(', ');
+        this.place.textContent = this.spec.path ? '' : `at ${numberText(at)} ${unit}`;
         const shown = place => place > x.from - 1 && place < x.to + 1;
         const dots = this.spec.lines.map((line, i) => {
             if (!line.along)
@@ -116,7 +132,30 @@ class Chart {
         this.overlay.replaceChildren(...[rule, ...dots].filter(Boolean));
     }
 
+    zoomAbout(place, factor) {
+        const {x} = this.drawn;
+        this.view.zoom([x.from, x.to].map(end => x.value(place + (end - place) * factor)));
+    }
+
+    press(event) {
+        const {x} = this.drawn, {view} = this, count = event.shiftKey ? 10 : 1;
+        const samples = (this.spec.lines.find(line => !line.hidden) ?? this.spec.lines[0]).along;
+        const at = Number.isNaN(view.cursor) ? (x.from + x.to) / 2 : clamp(x.place(view.cursor), x.from, x.to);
+        const act = {
+            ArrowLeft: () => view.step(samples, -count), ArrowRight: () => view.step(samples, count),
+            Home: () => view.point(view.range[0]), End: () => view.point(view.range[1]),
+            '+': () => this.zoomAbout(at, 0.5), '=': () => this.zoomAbout(at, 0.5),
+            '-': () => this.zoomAbout(at, 2), 0: () => view.zoom(view.home),
+        }[event.key];
+        if (!act || event.ctrlKey || event.metaKey || event.altKey)
+            return;
+        event.preventDefault();
+        act();
+    }
+
     listen() {
+        filled(this.frame, {tabindex: 0, role: 'application', 'aria-label': `${this.spec.title}. ${KEY_HINT}`,
+                            onkeydown: event => this.press(event)}, []);
         const place = event => event.clientX - this.frame.getBoundingClientRect().left;
         let drag = null;
         this.frame.onpointerdown = event => {
@@ -137,8 +176,7 @@ class Chart {
             if (!event.ctrlKey && !event.metaKey)
                 return;
             event.preventDefault();
-            const {x} = this.drawn, at = place(event), factor = event.deltaY > 0 ? 1.25 : 0.8;
-            this.view.zoom([x.from, x.to].map(end => x.value(at + (end - at) * factor)));
+            this.zoomAbout(place(event), event.deltaY > 0 ? 1.25 : 0.8);
         };
     }
 
@@ -156,7 +194,8 @@ class Chart {
     }
 }
 
-const ZOOM_HINT = 'Drag or Ctrl+wheel to zoom, Shift+drag to pan, double-click to reset';
+const ZOOM_HINT = 'Drag or Ctrl+wheel to zoom, Shift+drag to pan, double-click to reset.';
+const KEY_HINT = 'In a chart, ← and → step through samples, + and - zoom, and 0 resets.';
 
 function masthead(title, subtitle) {
     return html('header', {class: 'masthead'}, html('span', {class: 'brand'}, 'spillrig'),
@@ -165,11 +204,12 @@ function masthead(title, subtitle) {
 
 pages.charts = page => {
     const numbers = values => Float64Array.from(values, value => value ?? NaN);
+    const caption = [page.rig, page.plant].filter(Boolean).join(', ');
     const charts = page.charts.map(spec => {
         const lines = spec.lines.map(line => ({...line, x: numbers(line.x), y: numbers(line.y)}));
-        const view = Object.assign(new View(), {caption: page.subtitle || ''});
+        const view = Object.assign(new View(extent(lines, 'x', null, spec.x.log)), {caption});
         return new Chart({...spec, lines}, view).element;
     });
-    document.body.append(masthead(page.title, page.subtitle), html('div', {class: 'grid'}, charts),
-                         html('footer', {}, ZOOM_HINT));
+    document.body.append(masthead(page.title, [caption, page.subtitle].filter(Boolean).join('. ')),
+                         html('div', {class: 'grid'}, charts), html('footer', {}, `${ZOOM_HINT} ${KEY_HINT}`));
 };

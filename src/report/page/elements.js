@@ -2,7 +2,7 @@
 
 const COLOURS = ['#1f6fd0', '#e2671b', '#12946b', '#b23fa5', '#c59a00', '#3aa9d6', '#d1344b',
                  '#6b58d3', '#6e8f1d', '#8a5a3c', '#e07ab0', '#4b5a6b'];
-const INK = '#1c2733', MUTED = '#64717f', GRID = '#e7ebf0', ALARM = '#c62f3e';
+const INK = '#1c2733', MUTED = '#64717f', GRID = '#e7ebf0', ALARM = '#c62f3e', WARNING = '#b07c00';
 const FONT = 'system-ui, "Segoe UI", Helvetica, Arial, sans-serif';
 
 function filled(element, attributes, children) {
@@ -41,6 +41,10 @@ function numberText(value) {
 
 function withUnit(words, unit) {
     return unit ? `${words}, ${unit}` : words;
+}
+
+function letterOf(index) {
+    return String.fromCharCode(65 + index % 26) + (index < 26 ? '' : Math.floor(index / 26) + 1);
 }
 
 function clamp(value, low, high) {
@@ -82,4 +86,46 @@ function card(title, picture, ...children) {
                                             onclick: () => saveSvg(picture(), title)}, 'SVG');
     return html('section', {class: 'card'}, html('header', {}, html('h3', {}, title), save),
                 children);
+}
+
+function badge({letter, colour}) {
+    return html('span', {class: 'letter', style: `background:${colour}`}, letter);
+}
+
+function verdictPill(verdict) {
+    return html('span', {class: `pill ${['pass', 'fail'].includes(verdict) ? verdict : 'aborted'}`},
+                String(verdict).toUpperCase());
+}
+
+// The class that colours a figure which went up or down, if that is for better or worse.
+function judgement(name, change) {
+    return !change || !/wave|risk|error|duration/.test(name) ? '' : change < 0 ? 'better' : 'worse';
+}
+
+// Each row is an array of cells, of which the first is its heading.
+function plainTable(rows) {
+    return html('table', {}, rows.map(row => html('tr', {}, row.map(
+        (cell, i) => html(i ? 'td' : 'th', {}, cell)))));
+}
+
+// Columns that do not fit go on in another table below, so that none is ever hidden.
+function fittedTable(rows, headingWidth = 150, columnWidth = 96) {
+    const element = html('div', {class: 'fitted'}), columns = rows[0].length - 1;
+    const copy = cell => Array.isArray(cell) ? cell.map(copy) : cell?.cloneNode?.(true) ?? cell;
+    let fitting = 0;
+    const fit = width => {
+        const parts = Math.ceil(columns / Math.max(1, Math.floor((width - headingWidth) / columnWidth)));
+        if (parts === fitting)
+            return;
+        fitting = parts;
+        const each = Math.ceil(columns / parts);
+        element.replaceChildren(...Array.from({length: Math.ceil(columns / each)}, (_, part) => plainTable(
+            rows.map(row => [copy(row[0]), ...row.slice(1 + part * each, 1 + (part + 1) * each)]))));
+    };
+    const paperWidth = 640;
+    new ResizeObserver(() => requestAnimationFrame(() => fit(element.clientWidth))).observe(element);
+    addEventListener('beforeprint', () => fit(Math.min(element.clientWidth, paperWidth)));
+    addEventListener('afterprint', () => fit(element.clientWidth));
+    fit(innerWidth / 2);
+    return element;
 }

@@ -1,6 +1,7 @@
 // Draws one chart as SVG that needs no style sheet, so that it can be saved as it is.
 
 const MARGIN = {left: 58, right: 14, top: 8, bottom: 36};
+const DOT_SHAPES = {true: 'h0', square: 'm-4 -4h8v8h-8z', cross: 'm-3 -3l6 6m0 -6l-6 6', ring: 'm-3 0a3 3 0 0 0 6 0a3 3 0 0 0 -6 0'};
 
 class Scale {
     constructor([low, high], from, to, log) {
@@ -19,6 +20,8 @@ class Scale {
     }
 
     ticks(spacing) {
+        if (!Number.isFinite(this.gain))
+            return [];
         const wanted = Math.max(2, Math.abs(this.to - this.from) / spacing);
         if (this.log && this.high / this.low > 5)
             return this.decades(wanted);
@@ -95,7 +98,7 @@ function pathOf(line, range, x, y) {
         } else {
             close();
             path += `${line.dots ? 'M' : pen}${across.toFixed(1)} ${down.toFixed(1)}`;
-            path += line.dots ? 'h0' : '';
+            path += DOT_SHAPES[line.dots] ?? '';
             [pen, column, row, top, bottom] = ['L', across, down, down, down];
         }
     }
@@ -107,7 +110,8 @@ function stroke(line) {
     return {
         fill: 'none',
         stroke: line.colour,
-        'stroke-width': line.dots ? 4 : line.dash ? 1.2 : 1.7,
+        opacity: line.opacity,
+        'stroke-width': line.dots === true ? 5 : line.dash ? 1.2 : 1.7,
         'stroke-dasharray': line.dash === true ? '5 4' : line.dash || undefined,
         'stroke-linejoin': 'round',
         'stroke-linecap': line.dots ? 'round' : undefined
@@ -124,8 +128,9 @@ function axes(spec, x, y) {
     return [
         x.ticks(75).map(tick => [rule(`M${x.place(tick)} ${y.from}V${y.to}`, tick),
                                  label(x.place(tick), y.from + 15, 'middle', tickText(tick))]),
-        y.ticks(38).map(tick => [rule(`M${x.from} ${y.place(tick)}H${x.to}`, tick),
-                                 label(x.from - 6, y.place(tick) + 4, 'end', tickText(tick))]),
+        (spec.y.rows?.map((_, i) => -i) ?? y.ticks(38)).map(tick => [
+            rule(`M${x.from} ${y.place(tick)}H${x.to}`, spec.y.rows ? NaN : tick),
+            label(x.from - 6, y.place(tick) + 4, 'end', spec.y.rows?.[Math.abs(tick)] ?? tickText(tick))]),
         label((x.from + x.to) / 2, y.from + 31, 'middle', spec.x.label),
         label(12, middle, 'middle', spec.y.label, {transform: `rotate(-90 12 ${middle})`}),
     ];
@@ -136,6 +141,18 @@ function levelsOf(spec, x, y) {
         const down = y.place(level.value);
         return [svg('path', {d: `M${x.from} ${down}H${x.to}`, stroke: ALARM, 'stroke-width': 1.2}),
                 label(x.to - 4, down + 13, 'end', level.label, {fill: ALARM})];
+    });
+}
+
+// An event is a rule at its time, and a band if it lasts. Their labels take turns in height.
+function eventsOf(spec, x, y) {
+    return (spec.events || []).map(({from, to, colour, text}, i) => {
+        const [left, right] = [from, to ?? from].map(time => clamp(x.place(time), x.from - 9, x.to + 9));
+        const late = left > (x.from + x.to) / 2;
+        return svg('g', {class: 'event'},
+                   svg('rect', {x: left, y: y.to, width: right - left, height: y.from - y.to, fill: colour, opacity: 0.08}),
+                   svg('path', {d: `M${left} ${y.from}V${y.to}`, stroke: colour, 'stroke-dasharray': '3 2'}),
+                   left >= x.from && left <= x.to && label(left + (late ? -4 : 4), y.to + 30 + 12 * (i % 6), late ? 'end' : 'start', text, {fill: colour}));
     });
 }
 
@@ -153,8 +170,9 @@ function plot(spec, range, width, height) {
                  height: height - MARGIN.top - MARGIN.bottom};
     const levels = (spec.levels || []).filter(level => !level.hidden).map(level => level.value);
     const across = () => extent(lines, 'x', range, spec.x.log);
-    let ranges = [spec.path ? padded(across(), spec.x.log) : range || across(),
-                  padded(extent(lines, 'y', range, spec.y.log, levels), spec.y.log, spec.y.least)];
+    const up = () => extent(lines, 'y', range, spec.y.log, spec.y.fromZero ? [0] : levels);
+    let ranges = [spec.path ? padded(across(), spec.x.log, spec.x.least) : range || across(),
+                  spec.y.rows ? [0.5 - spec.y.rows.length, 0.5] : padded(up(), spec.y.log, spec.y.least)];
     if (spec.equal)
         ranges = evened(ranges, [box.width, box.height]);
     const x = new Scale(ranges[0], box.x, box.x + box.width, spec.x.log);
@@ -162,7 +180,7 @@ function plot(spec, range, width, height) {
     const inside =
         svg('svg', {...box, viewBox: `${box.x} ${box.y} ${box.width} ${box.height}`},
             lines.map(line => svg('path', {d: pathOf(line, range, x, y), ...stroke(line)})),
-            levelsOf(spec, x, y));
+            levelsOf(spec, x, y), eventsOf(spec, x, y));
     const picture = svg('svg', {width, height, viewBox: `0 0 ${width} ${height}`,
                                 'font-family': FONT, 'font-size': 11}, axes(spec, x, y), inside);
     return {picture, x, y};
@@ -172,7 +190,7 @@ function plot(spec, range, width, height) {
 function plotForPrint(spec, range, caption) {
     const width = 640, height = 320, top = 28;
     let x = MARGIN.left, y = top + height + 14;
-    const legend = spec.lines.filter(line => !line.hidden).map(line => {
+    const legend = spec.lines.filter(line => !line.hidden && line.name).map(line => {
         const length = 42 + 6.2 * line.name.length;
         if (x + length > width)
             [x, y] = [MARGIN.left, y + 16];

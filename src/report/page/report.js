@@ -1,20 +1,25 @@
 // The report: who the trials are, their figures, what differs, and the controls of time.
 
-// Names each trial by what sets it apart from the others.
+// Names each trial by as few facts and settings as set it apart from all the others.
 function trialNames(summaries, settings) {
-    const differs = key => new Set(summaries.map(one => one[key]).filter(Boolean)).size > 1;
-    const facts = ['profile', 'strategy', 'rig', 'plant'].filter(differs);
-    const keys = Object.keys(settings).slice(0, 1).filter(key => settings[key].join().length < 80);
-    return summaries.map((summary, i) => {
-        const words = facts.length ? facts.slice(0, 2).map(key => summary[key]) :
-                                     keys.map(key => `${key} ${settings[key][i] ?? '–'}`);
-        const own = words.filter(Boolean).join(', ') || summary.strategy || summary.profile;
-        return `${String.fromCharCode(65 + i)} ${own}`;
-    });
+    const facts = ['profile', 'strategy', 'rig', 'plant'].map(key => summaries.map(one => one[key] ?? ''));
+    const short = Object.entries(settings).filter(([, values]) => values.every(value => !(value?.length > 30)))
+        .map(([key, values]) => values.map(value => `${key} ${value ?? '–'}`));
+    let names = summaries.map(() => '');
+    for (const words of [...facts, ...short, summaries.map(one => one.id)]) {
+        const longer = names.map((name, i) => [name, words[i]].filter(Boolean).join(', '));
+        const pairs = new Set(names.map((name, i) => JSON.stringify([name, words[i]])));
+        if (pairs.size > new Set(names).size)
+            names = longer;
+    }
+    return names.map((name, i) => name || summaries[i].strategy || summaries[i].profile);
 }
 
-function badge(trial) {
-    return html('span', {class: 'letter', style: `background:${trial.colour}`}, trial.letter);
+function faultLines(trial) {
+    const {expected_fault: expected, fault_text: text, reason} = trial.summary;
+    const lasting = ({from, to}) => Number.isFinite(to) && to > from ? `, for ${(to - from).toFixed(2)} s` : '';
+    return [...trial.events().map(event => `${event.text} at ${event.from.toFixed(2)} s${lasting(event)}`),
+            expected && `expected ${expected}`, text && !reason?.includes(text) && text].filter(Boolean);
 }
 
 function observations({spilled, lost_g: lost}) {
@@ -24,78 +29,81 @@ function observations({spilled, lost_g: lost}) {
 
 function trialCard(trial) {
     const {summary} = trial;
-    const what = [summary.profile, summary.strategy].filter(Boolean).join(' · ');
-    const verdict = ['pass', 'fail'].includes(summary.verdict) ? summary.verdict : 'aborted';
+    const what = [summary.profile, summary.strategy, summary.rig, summary.id].filter(Boolean).join(' · ');
     const lines = [summary.reason, summary.loaded === false && 'A dry run, with no cup.',
                    trial.damaged && 'Its log is damaged: see “spillrig show”.'];
     return html('section', {class: 'card trial', style: `border-top-color:${trial.colour}`},
-                html('header', {}, badge(trial), html('h3', {}, what),
+                html('header', {}, badge(trial), html('h3', {}, trial.heading),
                      html('span', {class: 'pill plant'}, trial.plant),
-                     html('span', {class: `pill ${verdict}`}, verdict.toUpperCase())),
-                html('p', {class: 'muted'}, summary.rig && `${summary.rig} · `, summary.id,
+                     verdictPill(summary.verdict)),
+                html('p', {class: 'muted'}, what,
                      summary.tags.map(tag => html('span', {class: 'tag'}, `#${tag}`))),
+                faultLines(trial).map(text => html('p', {class: 'fault'}, text)),
                 lines.filter(Boolean).map(text => html('p', {class: 'reason'}, text)),
                 [observations(summary.observed), ...summary.notes].filter(Boolean).map(
                     text => html('p', {class: 'note'}, String(text))));
 }
 
-function change(name, value, base) {
-    const share = 100 * (value - base) / Math.abs(base);
+// A trial that was aborted, or met a fault, ran a part of the way, so it is neither better nor worse.
+function change(name, trial, base) {
+    const [value, was] = [trial, base].map(one => one.summary.verdict === 'aborted' || one.summary.fault ? NaN : one.figures[name]?.value ?? NaN);
+    const share = 100 * (value - was) / Math.abs(was);
     if (!Number.isFinite(share) || Math.abs(share) < 0.5 || Math.abs(share) >= 1e3)
         return null;
-    const judged = /wave|risk|error|duration/.test(name);
-    return html('small', {class: !judged ? '' : share < 0 ? 'better' : 'worse'},
-                `${share > 0 ? '+' : '−'}${Math.abs(share).toFixed(0)} %`);
+    return html('small', {class: judgement(name, share)}, `${share > 0 ? '+' : '−'}${Math.abs(share).toFixed(0)}\u00a0% `);
 }
 
-function figureRows(trials, name) {
+function figureRows(trials, name, compared) {
     const {words, unit} = trials.map(trial => trial.figures[name]).find(Boolean);
     const cell = trial => {
         const figure = trial.figures[name] ?? {};
-        return html('td', {}, figure.caveat && html('small', {}, figure.caveat),
-                    change(name, figure.value, trials[0].figures[name]?.value),
-                    figure.whole ? String(figure.value) : numberText(figure.value));
+        return [figure.caveat && html('small', {}, `${figure.caveat} `), compared && change(name, trial, trials[0]),
+                figure.whole ? String(figure.value) : numberText(figure.value)];
     };
     const observed = trials.map(trial => trial.summary.observed[name]);
-    return [html('tr', {}, html('th', {}, withUnit(words, unit)), trials.map(cell)),
-            observed.some(Number.isFinite) &&
-                html('tr', {class: 'observed'}, html('th', {}, 'observed'),
-                     observed.map(value => html('td', {}, numberText(value))))];
+    const seen = ['observed', ...observed.map(numberText)].map(text => html('i', {}, text));
+    return [[withUnit(words, unit), ...trials.map(cell)], ...observed.some(Number.isFinite) ? [seen] : []];
 }
 
 function table(trials, rows) {
-    const head = html('tr', {}, html('th'), trials.map(trial => html('td', {}, badge(trial))));
-    return html('div', {class: 'scroll'}, html('table', {}, trials.length > 1 && head, rows));
+    const heading = trial => [trial.summary.verdict === 'aborted' && html('small', {}, 'aborted '), badge(trial)];
+    return fittedTable(trials.length > 1 ? [['', ...trials.map(heading)], ...rows] : rows);
 }
 
-function figuresCard(trials) {
+function figuresCard(trials, compared) {
     const names = new Set(trials.flatMap(trial => Object.keys(trial.figures)));
-    return card('Figures', null, table(trials, [...names].map(name => figureRows(trials, name))));
+    return card('Figures', null, table(trials, [...names].flatMap(name => figureRows(trials, name, compared))));
 }
 
 function settingsCard(trials, settings) {
-    const rows = Object.entries(settings).map(([key, values]) => html('tr', {}, html('th', {}, key),
-        values.map(value => html('td', {}, (value ?? '–').slice(0, 200)))));
-    const element = card('Settings that differ', null,
-                         rows.length ? table(trials, rows) : html('p', {class: 'muted'}, 'None.'));
-    element.classList.add('settings');
-    return element;
+    const rows = Object.entries(settings).map(
+        ([key, values]) => [key, ...values.map(value => (value ?? '–').slice(0, 200))]);
+    const shown = 12, rest = rows.slice(shown);
+    return card('Settings that differ', null,
+                rows.length ? table(trials, rows.slice(0, shown)) : html('p', {class: 'muted'}, 'None.'),
+                rest.length > 0 && html('details', {}, html('summary', {}, `${rest.length} more`), table(trials, rest)));
 }
 
 // Plays the cursor through the range in view.
 class Player {
-    constructor(view) {
+    constructor(view, samples) {
         this.view = view;
         this.button = html('button', {class: 'play', onclick: () => this.toggle()}, 'Play');
         this.speed = html('select', {'aria-label': 'Speed'}, [1, 0.5, 0.25, 0.1, 4].map(
             value => html('option', {value}, `${value}×`)));
         this.scrubber = html('input', {type: 'range', step: 'any', 'aria-label': 'Time',
                                        oninput: () => view.point(this.scrubber.valueAsNumber)});
+        this.scrubber.onkeydown = event => {
+            const way = {ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1}[event.key];
+            if (way)
+                view.step(samples, way * (event.shiftKey ? 10 : 1));
+            return !way;
+        };
         this.clock = html('output');
         this.element =
             html('nav', {class: 'player'}, this.button, this.speed, this.scrubber, this.clock,
                  html('button', {onclick: () => view.zoom(view.home)}, 'Reset zoom'),
-                 html('span', {class: 'muted hint'}, ZOOM_HINT));
+                 html('span', {class: 'muted hint'}, ZOOM_HINT, html('br'), KEY_HINT));
         view.addEventListener('cursor', () => this.show());
         view.addEventListener('range', () => this.show());
     }
@@ -135,24 +143,22 @@ function signalPicker(trials, view) {
     const names =
         new Set(trials.flatMap(trial => trial.columns.slice(1).map(column => column.name)));
     const grid = html('div', {class: 'grid'});
-    const onchange = ({target}) => {
-        grid.append(new Chart(signalChart(trials, target.value), view).element);
-        target.selectedIndex = 0;
+    // Arrow keys change a menu's value at every step, so choosing and adding are two acts.
+    const add = () => {
+        const chart = new Chart(signalChart(trials, picker.value), view);
+        grid.append(chart.element);
+        chart.element.scrollIntoView({block: 'nearest'});
     };
-    const picker =
-        html('select', {onchange, 'aria-label': 'Add a chart'}, html('option', {}, 'Add a chart…'),
-             [...names].map(name => html('option', {}, name)));
-    return [html('h2', {}, 'Any signal ', picker), grid];
+    const picker = html('select', {'aria-label': 'Signal', onkeyup: ({key}) => key === 'Enter' && add()},
+                        [...names].map(name => html('option', {}, name)));
+    return [html('h2', {class: 'picker'}, 'Any signal ', picker, ' ', html('button', {onclick: add}, 'Add a chart')), grid];
 }
 
 function viewOf(trials) {
     const timed = trials.filter(trial => trial.rows > 0);
-    const from = pick => timed.length ? Math.min(...timed.map(pick)) : 0;
-    const start = from(trial => trial.start);
-    const end = Math.max(start + 1e-3, ...timed.map(trial => trial.time[trial.rows - 1]));
-    const view = new View([start, end], [Math.min(start, from(trial => trial.time[0])), end]);
-    view.caption = [...new Set(trials.map(trial => trial.plant))].join(', ');
-    return view;
+    const first = Math.min(0, ...timed.map(trial => trial.time[0]));
+    const end = Math.max(...timed.map(trial => trial.time[trial.rows - 1]), first + 1e-3);
+    return new View([end > 0 ? 0 : first, end], [first, end]);
 }
 
 function thinningNote(trials) {
@@ -173,25 +179,41 @@ function partsOf(trials) {
     });
 }
 
-pages.report = (settings, ...data) => {
-    const names = trialNames(data.map(one => one.summary), settings);
-    const trials = data.map((one, i) => new Trial(one, i, names[i]));
-    const view = viewOf(trials), parts = partsOf(trials);
+function addTrials(trials, settings, caption, compared) {
+    const view = Object.assign(viewOf(trials), {caption}), parts = partsOf(trials);
     const scenes = parts.map(part => part.scene).filter(Boolean);
-    const title = [...new Set(trials.map(trial => trial.summary.profile))].join(', ');
+    const samples = trials.reduce((most, trial) => trial.rows > most.length ? trial.time : most, [0]);
     filled(document.body, {}, [
-        masthead(title, `${trials.length} trial${trials.length > 1 ? 's' : ''}, ${view.caption}`),
         html('div', {class: 'trials'}, trials.map(trialCard)),
-        html('div', {class: 'top'}, scenes.map(scene => scene.element),
-             html('div', {class: 'stack'}, figuresCard(trials),
+        html('div', {class: trials.length > 3 ? 'top many' : 'top'}, scenes.map(scene => scene.element),
+             html('div', {class: 'stack'}, figuresCard(trials, compared),
                   trials.length > 1 && settingsCard(trials, settings))),
-        new Player(view).element,
+        new Player(view, samples).element,
         parts.flatMap(part => part.sections).map(section => chartSection(section, view)),
         signalPicker(trials, view),
-        html('footer', {}, thinningNote(trials),
+        html('footer', {}, 'Times count from the start of the profile’s steps. ', thinningNote(trials),
              `Logged by spillrig ${trials[0].summary.version}.`),
     ]);
     for (const scene of scenes)
         view.addEventListener('cursor', () => scene.draw(view.cursor));
     view.point(clamp(parts[0]?.moment ?? 0, ...view.home));
+}
+
+// In a study's page each trial stands for its group, as the worst of it.
+pages.report = ({title, settings, study}, ...data) => {
+    const names = trialNames(data.map(one => one.summary), settings);
+    const trials = data.map((one, i) => {
+        const group = study?.groups[one.summary.group];
+        return new Trial(one, one.summary.group ?? i, group ? `${group.name}, seed ${one.summary.seed}` : names[i]);
+    });
+    const count = study?.groups.reduce((total, group) => total + group.count, 0) ?? trials.length;
+    const plants = study?.groups.flatMap(group => Object.keys(group.plants)) ?? trials.map(trial => trial.plant);
+    const caption = [...new Set(plants)].join(', '), unique = key => [...new Set(trials.map(trial => trial.summary[key]))];
+    const estimated = study && plants.some(plant => plant !== 'SIMULATED') ? '; waves are estimates' : '';
+    filled(document.body, {}, [
+        masthead(unique('profile').join(', ') || title, `${count} trial${count === 1 ? '' : 's'}, ${caption}${estimated}`),
+        study && studySections(study),
+        study && trials.length > 0 && html('h2', {}, `The worst trial of each${study.groups.length > trials.length ? ` of ${trials.length}` : ''}`)]);
+    if (trials.length > 0)
+        addTrials(trials, settings, caption, !study);
 };

@@ -1,13 +1,24 @@
 // One trial's data, and charts that overlay several.
 
+// Its clock starts with the profile's steps, as do the times of its faults and of its verdict.
 class Trial {
     constructor(data, index, name) {
-        Object.assign(this, data, {name, letter: String.fromCharCode(65 + index),
-                                   colour: COLOURS[index % COLOURS.length]});
+        Object.assign(this, data, {letter: letterOf(index), colour: COLOURS[index % COLOURS.length]});
+        [this.heading, this.name] = [name, `${this.letter} ${name}`];
         this.byName = new Map(data.columns.map(column => [column.name, column]));
-        const origin = data.summary.marks?.first_motion_s ?? 0;
-        this.start = (data.summary.marks?.start_s ?? 0) - origin;
+        const marks = data.summary.marks ?? {}, origin = marks.start_s ?? marks.first_motion_s ?? 0;
+        this.firstMotion = (marks.first_motion_s ?? origin) - origin;
+        this.faultTime = marks.fault_s - origin;
         this.time = Float64Array.from(this.signal('t_s'), time => time - origin);
+    }
+
+    // What was injected, and what latched.
+    events() {
+        const {injected = [], fault} = this.summary;
+        return [...injected.map(({kind, target, at_s: from, duration_s: lasts}) => ({
+                    from, to: from + (lasts ?? Infinity), colour: WARNING,
+                    text: `injected ${kind}${target ? ` of ${target}` : ''}`})),
+                ...fault ? [{from: this.faultTime, colour: ALARM, text: `latched ${fault}`}] : []];
     }
 
     // Its values, which are decoded when first asked for; or undefined.
@@ -48,7 +59,9 @@ function linesOf(trials, series) {
 }
 
 function timeChart(trials, title, unit, series, more = {}) {
-    return {title, x: {label: 'time from first motion, s'}, y: {label: unit},
+    const events = trials.flatMap(trial => trial.events().map(
+        event => ({...event, text: trials.length > 1 ? `${trial.letter} ${event.text}` : event.text})));
+    return {title, x: {label: 'time, s'}, y: {label: unit}, events,
             lines: linesOf(trials, series), ...more};
 }
 

@@ -7,7 +7,7 @@
 #include "log/log_reader.h"
 
 /* Some signals of one log, at its latest two samples. */
-struct trajectory {
+struct track {
     struct log_reader *reader;
     const struct topic *topic;
     double origin, time, earlier_time;
@@ -23,8 +23,8 @@ static double first_motion_of(const json_t *summary)
     return json_number_value(json_object_get(json_object_get(summary, "marks"), "first_motion_s"));
 }
 
-static bool track_open(struct trajectory *track, const json_t *summary,
-                       const struct signal_gap *gaps, size_t count, struct error *error)
+static bool track_open(struct track *track, const json_t *summary, const char *const *names,
+                       size_t count, struct error *error)
 {
     track->reader = log_open(json_text(summary, "log"), error);
     if (!track->reader)
@@ -35,11 +35,11 @@ static bool track_open(struct trajectory *track, const json_t *summary,
     track->count = count;
     track->channels = allocated(calloc(count + 1, sizeof *track->channels));
     for (size_t i = 0; i < count; i++)
-        track->channels[i].column = topic_find(track->topic, gaps[i].name);
+        track->channels[i].column = topic_find(track->topic, names[i]);
     return true;
 }
 
-static bool track_advance(struct trajectory *track)
+static bool track_advance(struct track *track)
 {
     const unsigned char *row = log_next_signals(track->reader);
     if (!row)
@@ -54,14 +54,14 @@ static bool track_advance(struct trajectory *track)
 }
 
 /* Reads what is left, since damage anywhere puts the whole log in doubt. */
-static bool track_is_sound(struct trajectory *track, struct error *error)
+static bool track_is_sound(struct track *track, struct error *error)
 {
     while (log_next_signals(track->reader))
         continue;
     return log_sound(track->reader, error);
 }
 
-static void measure(struct trajectory *base, struct trajectory *other, struct signal_gap *gaps)
+static void measure(struct track *base, struct track *other, struct signal_gap *gaps)
 {
     const double same_time = 1e-9; /* s */
     double *samples = allocated(calloc(base->count + 1, sizeof *samples));
@@ -91,14 +91,14 @@ static void measure(struct trajectory *base, struct trajectory *other, struct si
     free(samples);
 }
 
-bool signal_gaps(const json_t *baseline, const json_t *other, struct signal_gap *gaps, size_t count,
-                 struct error *error)
+bool signal_gaps(const json_t *baseline, const json_t *other, const char *const *names,
+                 size_t count, struct signal_gap *gaps, struct error *error)
 {
-    struct trajectory tracks[2] = {0};
+    struct track tracks[2] = {0};
     for (size_t i = 0; i < count; i++)
         gaps[i].rms = gaps[i].most = 0;
-    bool opened = track_open(&tracks[0], baseline, gaps, count, error) &&
-                  track_open(&tracks[1], other, gaps, count, error);
+    bool opened = track_open(&tracks[0], baseline, names, count, error) &&
+                  track_open(&tracks[1], other, names, count, error);
     if (opened)
         measure(&tracks[0], &tracks[1], gaps);
     bool sound = opened && track_is_sound(&tracks[0], error) && track_is_sound(&tracks[1], error);

@@ -1,29 +1,19 @@
-#include "study/compare/tolerance.h"
-
+/* How much worse than its baseline a trial may be. */
 #include <stdlib.h>
 
-#include "base/field.h"
-#include "base/scalar.h"
-#include "base/text.h"
+#include "study/compare/compare.h"
 
 static const char *const main_figures[] = {"duration_s", "peak_wave_mm", "residual_wave_mm",
                                            "spill_risk", "rms_tilt_error_deg"};
 
-/* The key that is these `length` letters, with or without a unit after them; or NULL. */
-static const char *key_called(const json_t *object, const char *name, size_t length)
+/* Whether it is these `length` letters, with or without a unit after them. */
+static bool is_called(const char *key, const char *name, size_t length)
 {
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach((json_t *)object, key, value)
-    {
-        if (strncmp(key, name, length) == 0 &&
-            (!key[length] || strlen(field_label(key).words) == length))
-            return key;
-    }
-    return NULL;
+    return strncmp(key, name, length) == 0 &&
+           (!key[length] || strlen(field_label(key).words) == length);
 }
 
-bool tolerance_parse(const char *text, const json_t *figures, const json_t *signals,
+bool tolerance_parse(const char *text, const struct study *study, const struct topic *signals,
                      struct tolerance *tolerance, struct error *error)
 {
     const char *equals = strchr(text, '='), *number = equals ? equals + 1 : text;
@@ -40,8 +30,12 @@ bool tolerance_parse(const char *text, const json_t *figures, const json_t *sign
     if (!equals)
         return true;
     size_t length = strcspn(text, "= ");
-    const char *figure = key_called(figures, text, length);
-    const char *name = figure ? figure : key_called(signals, text, length);
+    const char *figure = NULL;
+    for (int i = 0; !figure && i < study->figure_count; i++)
+        figure = is_called(study->figures[i], text, length) ? study->figures[i] : NULL;
+    const char *name = figure;
+    for (size_t i = 1; !name && signals && i < signals->count; i++)
+        name = is_called(signals->fields[i].name, text, length) ? signals->fields[i].name : NULL;
     if (!name)
         return FAIL(error, STATUS_BAD_INPUT,
                     "--tolerance %s: the baseline has no such figure or signal. \"show --json\" "
@@ -74,65 +68,57 @@ static const struct tolerance *tolerance_for(const char *name, const struct tole
     return found;
 }
 
-static double item(const json_t *object, const char *key, size_t column)
+static double pass_rate(const struct study *study, long group)
 {
-    return json_value(json_item_in(object, key, column));
+    const struct census census = group_census(study, &study->groups[group]);
+    return 100.0 * (double)census.endings[ENDING_PASS] / (double)census.trials;
 }
 
-static void check_figure(json_t *found, const char *name, const json_t *figure, size_t column,
+static void check_figure(FILE *found, const struct study *study, long group, int figure,
                          const struct tolerance *tolerance)
 {
-    double base = item(figure, "value", 0), value = item(figure, "value", column);
-    double worse = strncmp(name, "least_", 6) == 0 ? base - value : value - base;
-    double allowed = tolerance->amount * (tolerance->relative ? fabs(base) : 1);
+    const char *name = study->figures[figure];
+    const double base = group_statistics(study, study->groups, figure).mean;
+    const double value = group_statistics(study, &study->groups[group], figure).mean;
+    const double worse = figure_is_worse_when_lower(name) ? base - value : value - base;
+    const double allowed = tolerance->amount * (tolerance->relative ? fabs(base) : 1);
     if (!(worse <= allowed + 1e-9))
-        json_array_append_new(found,
-                              json_sprintf("%c: %s went from %s to %s, past its tolerance of %s.",
-                                           (int)('A' + column), name, number_text(base).text,
-                                           number_text(value).text, number_text(allowed).text));
+        fprintf(found, "%s: %s went from %s to %s, past its tolerance of %s.\n",
+                group_letter(group).text, name, number_text(base).text, number_text(value).text,
+                number_text(allowed).text);
 }
 
-static void check_signal(json_t *found, const char *name, const json_t *signal, size_t column,
-                         const struct tolerance *tolerance)
+static void check_group(FILE *found, const struct comparison *comparison, long group,
+                        const struct tolerance *tolerances, int count)
 {
-    double gap = item(signal, "max_difference", column);
-    if (!(gap <= tolerance->amount))
-        json_array_append_new(found,
-                              json_sprintf("%c: %s parts from A by %s, past its tolerance of %s.",
-                                           (int)('A' + column), name, number_text(gap).text,
-                                           number_text(tolerance->amount).text));
-}
-
-static void check_column(json_t *found, const json_t *comparison, size_t column,
-                         const struct tolerance *tolerances, int count)
-{
-    if (item(comparison, "pass_rate", column) < item(comparison, "pass_rate", 0))
-        json_array_append_new(found, json_sprintf("%c: %.0f %% passed, against %.0f %% of A.",
-                                                  (int)('A' + column),
-                                                  100 * item(comparison, "pass_rate", column),
-                                                  100 * item(comparison, "pass_rate", 0)));
-    const json_t *figures = json_object_get(comparison, "figures");
-    const char *name = NULL;
-    json_t *entry = NULL;
-    json_object_foreach((json_t *)figures, name, entry)
-    {
-        const struct tolerance *tolerance = tolerance_for(name, tolerances, count);
+    const struct study *study = &comparison->study;
+    if (pass_rate(study, group) < pass_rate(study, 0))
+        fprintf(found, "%s: %.0f %% passed, against %.0f %% of A.\n", group_letter(group).text,
+                pass_rate(study, group), pass_rate(study, 0));
+    for (int i = 0; i < study->figure_count; i++) {
+        const struct tolerance *tolerance = tolerance_for(study->figures[i], tolerances, count);
         if (tolerance)
-            check_figure(found, name, entry, column, tolerance);
+            check_figure(found, study, group, i, tolerance);
     }
-    json_object_foreach(json_object_get(comparison, "signals"), name, entry)
-    {
+    for (int i = 0; i < comparison->signal_count; i++) {
+        const char *name = comparison->signals[i].name;
         const struct tolerance *tolerance = tolerance_for(name, tolerances, count);
-        if (tolerance && !json_object_get(figures, name))
-            check_signal(found, name, entry, column, tolerance);
+        const double gap = comparison->signals[i].gaps[group].most;
+        if (tolerance && study_figure(study, name) < 0 && !(gap <= tolerance->amount))
+            fprintf(found, "%s: %s parts from A by %s, past its tolerance of %s.\n",
+                    group_letter(group).text, name, number_text(gap).text,
+                    number_text(tolerance->amount).text);
     }
 }
 
-json_t *find_regressions(const json_t *comparison, const struct tolerance *tolerances, int count)
+char *find_regressions(const struct comparison *comparison, const struct tolerance *tolerances)
 {
-    json_t *found = json_array();
-    size_t columns = json_array_size(json_object_get(comparison, "pass_rate"));
-    for (size_t column = 1; count > 0 && column < columns; column++)
-        check_column(found, comparison, column, tolerances, count);
-    return found;
+    const int count = comparison->request->tolerance_count;
+    char *lines = NULL;
+    FILE *found = allocated(open_memstream(&lines, &(size_t){0}));
+    for (long group = 1; count > 0 && group < comparison->study.group_count; group++)
+        check_group(found, comparison, group, tolerances, count);
+    fclose(found);
+    text_make_printable(lines);
+    return lines;
 }

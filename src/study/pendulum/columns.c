@@ -1,6 +1,6 @@
 #include "study/pendulum/columns.h"
 
-#include "log/decimal.h"
+#include "log/output.h"
 
 /* What an experiment must be or have for a column to apply: any one of its flags. */
 enum {
@@ -75,10 +75,10 @@ void columns_print_header(const struct bench_columns *columns, FILE *out)
 
 void columns_print_row(const struct bench_columns *columns, const struct bench_row *row, FILE *out)
 {
-    char line[BENCH_COLUMNS_MAX * DECIMAL_SIZE], *end = line;
+    char line[BENCH_COLUMNS_MAX * OUTPUT_NUMBER_SIZE], *end = line;
     for (size_t i = 0; i < columns->count; i++) {
         double value = field_load(FIELD_DOUBLE, (const char *)row + columns->fields[i].offset);
-        end = isfinite(value) ? decimal_write(end, value + 0.0, 13, '.') : end;
+        end = isfinite(value) ? output_number(end, value, 13) : end;
         *end++ = i + 1 < columns->count ? ',' : '\n';
     }
     fwrite(line, 1, end - line, out);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "log/decimal.h"
+#include "log/output.h"
 #include "model/liquid_fine.h"
 
 /* Smoothing passes 98 % of the first mode's frequency at least, and all of the last's at most. */
@@ -92,10 +92,10 @@ static void warn_of_recording(struct slosh *slosh)
 
 static void write_row(FILE *csv, double time, double wave)
 {
-    char row[2 * DECIMAL_SIZE + 2];
-    char *end = decimal_write(row, time, 14, '.');
+    char row[2 * OUTPUT_NUMBER_SIZE + 2];
+    char *end = output_number(row, time, 14);
     *end++ = ',';
-    end = decimal_write(end, 1000 * wave, 6, '.');
+    end = output_number(end, 1000 * wave, 6);
     *end++ = '\n';
     fwrite(row, 1, end - row, csv);
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/files.h"
 #include "math/random.h"
 
 enum { FIRST_STREAM = 1 << 20 }; /* clear of those that draw the simulated plant */
@@ -22,17 +22,16 @@ static char *trimmed(const char *text, size_t length)
 /* Commas inside brackets belong to a value, such as a position. */
 static bool split_list(struct varied *varied, const char *text)
 {
-    varied->values = json_array();
+    varied->values = allocated(calloc(strlen(text) + 1, sizeof *varied->values));
     int depth = 0;
     for (const char *start = text;; text++) {
         depth += (*text == '[' || *text == '{') - (*text == ']' || *text == '}');
         if (*text && (*text != ',' || depth > 0))
             continue;
-        char *value = trimmed(start, (size_t)(text - start));
-        bool sound = *value && json_array_append_new(varied->values, json_string(value)) == 0;
-        free(value);
-        if (!sound || !*text)
-            return sound;
+        const char *value = varied->values[varied->count++] =
+            trimmed(start, (size_t)(text - start));
+        if (!*value || !*text)
+            return *value;
         start = text + 1;
     }
 }
@@ -67,7 +66,7 @@ static bool read_range(struct varied *varied, const char *text)
     return sound;
 }
 
-static bool is_varied(const struct grid *grid, const char *key)
+bool grid_varies(const struct grid *grid, const char *key)
 {
     for (int i = 0; i < grid->varied_count; i++)
         if (strcasecmp(grid->varied[i].key, key) == 0)
@@ -84,7 +83,7 @@ bool grid_vary(struct grid *grid, const char *text, struct error *error)
                     VARIED_MAX);
     struct varied *varied = &grid->varied[grid->varied_count];
     varied->key = trimmed(text, equals ? (size_t)(equals - text) : 0);
-    bool twice = is_varied(grid, varied->key);
+    bool twice = grid_varies(grid, varied->key);
     grid->varied_count++;
     if (!*varied->key || !equals ||
         !(is_range(equals + 1) ? read_range(varied, equals + 1) : split_list(varied, equals + 1)))
@@ -96,7 +95,7 @@ bool grid_vary(struct grid *grid, const char *text, struct error *error)
         return FAIL(error, STATUS_BAD_INPUT,
                     "--vary %s: that key is varied twice. Give all its values in one list.", text);
     grid->draws |= !varied->values;
-    grid->variants *= varied->values ? (long)json_array_size(varied->values) : 1;
+    grid->variants *= varied->values ? (long)varied->count : 1;
     if (grid->variants > VARIANTS_MAX)
         return FAIL(error, STATUS_BAD_INPUT,
                     "--vary %s: that makes %ld combinations, above the limit of %d. Draw from "
@@ -105,11 +104,29 @@ bool grid_vary(struct grid *grid, const char *text, struct error *error)
     return true;
 }
 
+bool grid_fix(struct grid *grid, char *text, struct error *error)
+{
+    if (grid->sources.set_count + grid->varied_count == OVERRIDES_MAX) {
+        free(text);
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "That is more than %d settings to override. Give the profile's steps their "
+                    "durations instead.",
+                    OVERRIDES_MAX);
+    }
+    grid->sources.set[grid->sources.set_count++] = text;
+    grid->fixed_count++;
+    return true;
+}
+
 void grid_free(struct grid *grid)
 {
+    for (; grid->fixed_count > 0; grid->fixed_count--)
+        free((char *)grid->sources.set[--grid->sources.set_count]);
     for (int i = 0; i < grid->varied_count; i++) {
         free(grid->varied[i].key);
-        json_decref(grid->varied[i].values);
+        for (size_t k = 0; k < grid->varied[i].count; k++)
+            free(grid->varied[i].values[k]);
+        free(grid->varied[i].values);
     }
 }
 
@@ -124,33 +141,47 @@ uint64_t grid_seed(const struct grid *grid, long trial)
 }
 
 /* A seed draws the same values in every variant, so that variants are compared like for like. */
-json_t *grid_values(const struct grid *grid, long trial)
+char *grid_value(const struct grid *grid, long trial, int key)
 {
-    json_t *values = json_array();
+    const struct varied *varied = &grid->varied[key];
+    struct random random = random_seeded(grid_seed(grid, trial), FIRST_STREAM + key);
+    if (!varied->values)
+        return file_format("%.6g%s", random_between(&random, varied->low, varied->high),
+                           varied->unit);
     size_t variant = (size_t)(trial % grid->variants);
-    for (int i = grid->varied_count - 1; i >= 0; i--) {
-        const struct varied *varied = &grid->varied[i];
-        struct random random = random_seeded(grid_seed(grid, trial), FIRST_STREAM + i);
-        size_t count = varied->values ? json_array_size(varied->values) : 1;
-        json_array_insert_new(values, 0,
-                              varied->values
-                                  ? json_string(json_item_text(varied->values, variant % count))
-                                  : json_sprintf("%.6g%s",
-                                                 random_between(&random, varied->low, varied->high),
-                                                 varied->unit));
-        variant /= count;
-    }
-    return values;
+    for (int later = key + 1; later < grid->varied_count; later++)
+        variant /= grid->varied[later].values ? grid->varied[later].count : 1;
+    return file_format("%s", varied->values[variant % varied->count]);
 }
 
-json_t *grid_sources(const struct grid *grid, long trial, struct settings_sources *sources)
+char *grid_variant_name(const struct grid *grid, long variant)
 {
-    json_t *texts = grid_values(grid, trial);
-    *sources = grid->sources;
+    char *name = NULL;
+    FILE *out = allocated(open_memstream(&name, &(size_t){0}));
     for (int i = 0; i < grid->varied_count; i++) {
-        json_array_set_new(texts, i,
-                           json_sprintf("%s=%s", grid->varied[i].key, json_item_text(texts, i)));
-        sources->set[sources->set_count++] = json_item_text(texts, i);
+        char *value = grid_value(grid, variant, i);
+        if (grid->varied[i].values)
+            fprintf(out, "%s%s=%s", ftell(out) > 0 ? " " : "", grid->varied[i].key, value);
+        free(value);
     }
-    return texts;
+    fputs(ftell(out) > 0 ? "" : "all", out);
+    fclose(out);
+    return name;
+}
+
+struct settings_sources grid_sources(const struct grid *grid, long trial)
+{
+    struct settings_sources sources = grid->sources;
+    for (int i = 0; i < grid->varied_count; i++) {
+        char *value = grid_value(grid, trial, i);
+        sources.set[sources.set_count++] = file_format("%s=%s", grid->varied[i].key, value);
+        free(value);
+    }
+    return sources;
+}
+
+void grid_sources_free(const struct grid *grid, struct settings_sources *sources)
+{
+    while (sources->set_count > grid->sources.set_count)
+        free((char *)sources->set[--sources->set_count]);
 }

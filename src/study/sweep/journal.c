@@ -33,7 +33,7 @@ static void read_file(struct sweep *sweep, FILE *file)
         json_int_t trial = -1;
         if (json_unpack(entry, "{s:I, s:o}", "trial", &trial, "outcome", &outcome) == 0 &&
             trial >= 0 && trial < grid_trials(&sweep->grid) && sweep_is_due(sweep, trial)) {
-            sweep_take(sweep, trial, outcome);
+            study_take(&sweep->study, sweep_result(sweep, trial), outcome);
             sweep->resumed++;
         }
         json_decref(entry);
@@ -65,20 +65,19 @@ bool journal_open(struct sweep *sweep, const char *folder, struct error *error)
     return sweep->journal != NULL;
 }
 
-void journal_add(struct sweep *sweep, long trial, const json_t *outcome)
+void journal_add(struct sweep *sweep, long trial, json_t *outcome)
 {
-    sweep_take(sweep, trial, outcome);
+    study_take(&sweep->study, sweep_result(sweep, trial), outcome);
     char *text = allocated(json_dumps(outcome, JSON_COMPACT));
     fprintf(sweep->journal, "{\"trial\":%ld,\"outcome\":%s}\n", trial, text);
     free(text);
+    json_decref(outcome);
 }
 
-void journal_add_refusal(struct sweep *sweep, long trial, const struct error *error)
+json_t *journal_refusal(const struct error *error)
 {
-    json_t *outcome = json_pack("{s:s, s:o}", "verdict", ending_name(ENDING_REFUSED), "reason",
-                                json_printable(error->text));
-    journal_add(sweep, trial, outcome);
-    json_decref(outcome);
+    return json_pack("{s:s, s:o}", "verdict", ending_name(ENDING_REFUSED), "reason",
+                     json_printable(error->text));
 }
 
 bool journal_flush(struct sweep *sweep)

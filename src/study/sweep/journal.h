@@ -9,9 +9,12 @@
 /* Takes the results that are already in `folder`, and opens this shard's file there. */
 bool journal_open(struct sweep *sweep, const char *folder, struct error *error);
 
-/* Takes a result as sweep_take() does, and writes it. Threads may share the sweep. */
-void journal_add(struct sweep *sweep, long trial, const json_t *outcome);
-void journal_add_refusal(struct sweep *sweep, long trial, const struct error *error);
+/* Takes an outcome as the trial's result, writes it and releases it. Threads may share the sweep.
+ */
+void journal_add(struct sweep *sweep, long trial, json_t *outcome);
+
+/* The outcome of a trial that could not begin. */
+json_t *journal_refusal(const struct error *error);
 
 /* False if any result could not be written. */
 bool journal_flush(struct sweep *sweep);

@@ -5,60 +5,104 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-#include "base/text.h"
+#include "base/files.h"
+#include "study/compare/catalogue.h"
+#include "trial/prepare.h"
 #include "version.h"
-
-const char *ending_name(enum ending ending)
-{
-    if (ending == ENDING_NONE || ending == ENDING_REFUSED)
-        return ending == ENDING_NONE ? "" : "refused";
-    return verdict_name((enum verdict)(VERDICT_PASS + ending - ENDING_PASS));
-}
-
-double result_figure(const struct result *result, const char *name)
-{
-    for (size_t i = 0; i < FIGURES; i++)
-        if (strcmp(figure_table[i].name, name) == 0)
-            return result->figures[i];
-    return NAN;
-}
 
 bool sweep_settings(const struct sweep *sweep, long trial, struct settings *settings,
                     struct error *error)
 {
-    struct settings_sources sources;
-    json_t *texts = grid_sources(&sweep->grid, trial, &sources);
+    struct settings_sources sources = grid_sources(&sweep->grid, trial);
     bool loaded = sweep->base ? settings_from_text(settings, sweep->base, &sources, error)
                               : settings_load(settings, &sources, error);
-    json_decref(texts);
+    grid_sources_free(&sweep->grid, &sources);
     return loaded;
 }
 
-static void add_to_identity(struct sweep *sweep, const char *text)
+/* Gives the steps that leave their time to the planner that of `durations`, by their order. */
+// NOLINTNEXTLINE(misc-no-recursion): settings limit how deep repeats nest
+static bool fix_durations(struct grid *grid, const char *list, const struct step *steps,
+                          size_t count, const double **durations, struct error *error)
+{
+    bool fixed = true;
+    for (size_t i = 0; fixed && i < count; i++) {
+        const double duration = *(*durations)++;
+        char *inner = file_format("%s.%zu.steps", list, i + 1);
+        if (steps[i].kind == STEP_REPEAT)
+            fixed =
+                fix_durations(grid, inner, steps[i].body, steps[i].body_count, durations, error);
+        else if (duration > 0)
+            fixed = grid_fix(
+                grid, file_format("%s.%zu.duration=%.3fs", list, i + 1, ceil(duration * 1e3) / 1e3),
+                error);
+        free(inner);
+    }
+    return fixed;
+}
+
+/* A variant that cannot be planned sets no time; its trials will say why. */
+static bool equalise_time(struct sweep *sweep, struct error *error)
+{
+    struct settings first, settings;
+    if (!sweep_settings(sweep, 0, &first, error))
+        return false;
+    const size_t count = steps_counted(first.profile.steps, first.profile.step_count);
+    double *longest = allocated(calloc(count + 1, sizeof *longest));
+    for (long variant = 0;
+         variant < sweep->grid.variants && sweep_settings(sweep, variant, &settings, error);
+         variant++) {
+        struct plan *plan = prepare_plan(&settings, NULL, error);
+        for (size_t i = 0; plan && i < count && plan_step(plan, i); i++)
+            if (!plan_step(plan, i)->timed)
+                longest[i] = greater(longest[i], plan_step(plan, i)->duration);
+        free(plan);
+        settings_free(&settings);
+    }
+    bool fixed = fix_durations(&sweep->grid, "steps", first.profile.steps, first.profile.step_count,
+                               &(const double *){longest}, error);
+    free(longest);
+    settings_free(&first);
+    return fixed;
+}
+
+static void add_to_identity(struct sweep *sweep, char *text)
 {
     sweep->identity =
         (uint32_t)crc32_z(sweep->identity, (const unsigned char *)text, strlen(text) + 1);
+    free(text);
 }
 
-static void identify_grid(struct sweep *sweep, const char *plant)
+static void identify_grid(struct sweep *sweep)
 {
     const struct grid *grid = &sweep->grid;
-    char text[256];
     struct stat program = {0}; /* another build may give other results */
     stat("/proc/self/exe", &program);
-    snprintf(text, sizeof text, "%s %ld %ld %s %d %ld %llu", SPILLRIG_VERSION, program.st_size,
-             program.st_mtime, plant, sweep->logs != NULL, grid->repeats,
-             (unsigned long long)grid->seed);
-    add_to_identity(sweep, text);
-    for (const struct varied *varied = grid->varied; varied < grid->varied + grid->varied_count;
-         varied++) {
-        snprintf(text, sizeof text, "%s %a %a %s", varied->key, varied->low, varied->high,
-                 varied->unit);
-        add_to_identity(sweep, text);
-    }
+    add_to_identity(sweep,
+                    file_format("%s %ld %ld %d %d %ld %llu", SPILLRIG_VERSION, program.st_size,
+                                program.st_mtime, sweep->plant, sweep->logs != NULL, grid->repeats,
+                                (unsigned long long)grid->seed));
+    for (const struct varied *one = grid->varied; one < grid->varied + grid->varied_count; one++)
+        add_to_identity(sweep,
+                        file_format("%s %a %a %s", one->key, one->low, one->high, one->unit));
 }
 
-bool sweep_open(struct sweep *sweep, const char *plant, struct error *error)
+static void open_study(struct sweep *sweep)
+{
+    const struct grid *grid = &sweep->grid;
+    struct study *study = &sweep->study;
+    study_init(study, grid->variants, grid_trials(grid));
+    for (size_t i = 0; i < FIGURES; i++)
+        study_add_figure(study, figure_table[i].name);
+    for (long variant = 0; variant < grid->variants; variant++)
+        study->groups[variant] =
+            (struct group){grid_variant_name(grid, variant),
+                           study->results + variant * grid->repeats, grid->repeats};
+    for (long trial = 0; trial < grid_trials(grid); trial++)
+        sweep_result(sweep, trial)->seed = grid_seed(grid, trial);
+}
+
+bool sweep_open(struct sweep *sweep, struct error *error)
 {
     const struct grid *grid = &sweep->grid;
     if (grid_trials(grid) > SWEEP_TRIALS_MAX)
@@ -66,73 +110,64 @@ bool sweep_open(struct sweep *sweep, const char *plant, struct error *error)
                     "%ld trials of %ld variants is above the limit of %d in one sweep. Lower "
                     "--trials, and go on from a later --seed.",
                     grid->repeats, grid->variants, SWEEP_TRIALS_MAX);
-    identify_grid(sweep, plant);
+    files_read_once(true);
+    if (sweep->equal_time && !equalise_time(sweep, error))
+        return false;
+    identify_grid(sweep);
     for (long variant = 0; variant < grid->variants; variant++) {
         struct settings settings;
         if (!sweep_settings(sweep, variant, &settings, error))
             return false;
-        char *text = settings_text(&settings);
-        add_to_identity(sweep, text);
-        free(text);
-        if (variant == 0)
-            sweep->about =
-                json_pack("{s:o, s:o, s:s}", "profile", json_printable(settings.profile.name),
-                          "rig", json_printable(settings.rig.name), "plant", plant);
+        add_to_identity(sweep, settings_text(&settings));
+        if (variant == 0) {
+            memcpy(sweep->profile, settings.profile.name, NAME_SIZE);
+            memcpy(sweep->rig, settings.rig.name, NAME_SIZE);
+        }
         settings_free(&settings);
     }
-    sweep->results = allocated(calloc((size_t)grid_trials(grid), sizeof *sweep->results));
+    open_study(sweep);
     return true;
 }
 
 void sweep_close(struct sweep *sweep)
 {
-    for (long trial = 0; sweep->results && trial < grid_trials(&sweep->grid); trial++) {
-        free(sweep->results[trial].reason);
-        free(sweep->results[trial].log);
-    }
+    files_read_once(false);
     if (sweep->journal)
         fclose(sweep->journal);
-    free(sweep->results);
-    json_decref(sweep->about);
+    study_free(&sweep->study);
     grid_free(&sweep->grid);
+}
+
+struct result *sweep_result(const struct sweep *sweep, long trial)
+{
+    return &sweep->study.groups[trial % sweep->grid.variants].results[trial / sweep->grid.variants];
+}
+
+long sweep_trial_of(const struct sweep *sweep, const struct result *result)
+{
+    const long place = result - sweep->study.results;
+    return place % sweep->grid.repeats * sweep->grid.variants + place / sweep->grid.repeats;
 }
 
 bool sweep_is_due(const struct sweep *sweep, long trial)
 {
-    return trial % sweep->shards == sweep->shard && sweep->results[trial].ending == ENDING_NONE;
+    return trial % sweep->shards == sweep->shard &&
+           sweep_result(sweep, trial)->ending == ENDING_NONE;
 }
 
-static char *copy_of(const json_t *outcome, const char *key)
+struct census sweep_census(const struct sweep *sweep)
 {
-    return *json_text(outcome, key) ? allocated(strdup(json_text(outcome, key))) : NULL;
+    const struct study *study = &sweep->study;
+    return group_census(study, &(struct group){NULL, study->results, study->result_count});
 }
 
-void sweep_take(struct sweep *sweep, long trial, const json_t *outcome)
+void sweep_heed_notes(struct sweep *sweep)
 {
-    struct result *result = &sweep->results[trial];
-    *result = (struct result){ENDING_PASS, .reason = copy_of(outcome, "reason"),
-                              .log = copy_of(outcome, "log")};
-    while (result->ending != ENDING_REFUSED &&
-           strcmp(ending_name(result->ending), json_text(outcome, "verdict")) != 0)
-        result->ending++;
-    for (size_t i = 0; i < FIGURES; i++)
-        result->figures[i] = json_number_in(outcome, figure_table[i].name);
-}
-
-json_t *sweep_outcome(const struct sweep *sweep, long trial)
-{
-    const struct result *result = &sweep->results[trial];
-    json_t *values = grid_values(&sweep->grid, trial), *varied = json_object();
-    for (int i = 0; i < sweep->grid.varied_count; i++)
-        json_object_set(varied, sweep->grid.varied[i].key, json_array_get(values, i));
-    json_decref(values);
-    json_t *outcome = json_pack("{s:s, s:I, s:o}", "verdict", ending_name(result->ending), "seed",
-                                (json_int_t)grid_seed(&sweep->grid, trial), "varied", varied);
-    json_object_update(outcome, sweep->about);
-    for (size_t i = 0; i < FIGURES; i++)
-        json_object_set_new(outcome, figure_table[i].name, json_finite(result->figures[i]));
-    json_object_set_new(outcome, "reason",
-                        result->reason ? json_printable(result->reason) : json_null());
-    json_object_set_new(outcome, "log", result->log ? json_path(result->log) : json_null());
-    return outcome;
+    for (long i = 0; i < sweep->study.result_count; i++) {
+        struct result *result = &sweep->study.results[i];
+        json_t *summary = result->log ? trial_summary(result->log, &(struct error){0}) : NULL;
+        if (summary)
+            study_take(&sweep->study, result, summary);
+        json_decref(summary);
+    }
 }

@@ -1,15 +1,13 @@
-/* Runs a sweep's trials on the simulated plant, on several threads. */
+/* Runs a sweep's trials on the simulated plant, as one ensemble. */
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "study/sweep/journal.h"
+#include "trial/ensemble.h"
 #include "trial/prepare.h"
-#include "trial/simulate.h"
 
 /* All that the trials of a variant share, unless each draws settings of its own. */
 struct prepared {
-    bool loaded;
     struct settings settings;
     struct control_setup setup;
     struct plan *plan; /* NULL if refused */
@@ -24,119 +22,92 @@ struct variant {
 
 struct work {
     struct sweep *sweep;
+    long *due; /* the trial that each member of the ensemble is */
+    int count;
     struct variant *variants;
     int planning_threads; /* the jobs that would else wait for a variant's plan */
-    atomic_long next, done;
+    void (*progress)(const char *stage, double share);
 };
+
+/* A member is varied and taken on one thread, with no other in between. */
+static _Thread_local struct prepared *present;
 
 static struct prepared *prepare(const struct work *work, long trial)
 {
     struct prepared *prepared = allocated(calloc(1, sizeof *prepared));
     struct settings *settings = &prepared->settings;
-    prepared->loaded = sweep_settings(work->sweep, trial, settings, &prepared->error);
-    if (!prepared->loaded)
+    if (!sweep_settings(work->sweep, trial, settings, &prepared->error))
         return prepared;
     prepared->plan = prepare_plan_on(work->planning_threads, settings, NULL, &prepared->error);
     control_setup_init(&prepared->setup, &settings->rig, &settings->profile.payload,
                        &settings->control);
+    if (!prepared->plan)
+        settings_free(settings);
     return prepared;
 }
 
-static void discard(struct prepared *prepared)
+static bool vary(void *context, int member, struct simulation *simulation, struct error *error)
 {
-    if (prepared->loaded)
-        settings_free(&prepared->settings);
-    free(prepared->plan);
-    free(prepared);
-}
-
-static void run_prepared(struct sweep *sweep, long trial, const struct prepared *prepared)
-{
-    struct simulation simulation = {.settings = &prepared->settings,
-                                    .plan = prepared->plan,
-                                    .setup = &prepared->setup,
-                                    .seed = grid_seed(&sweep->grid, trial),
-                                    .directory = sweep->logs};
-    struct outcome outcome;
-    struct error error = prepared->error;
-    if (!prepared->plan || !simulate(&simulation, &outcome, &error)) {
-        journal_add_refusal(sweep, trial, &error);
-        return;
-    }
-    json_t *json = outcome_json(&outcome);
-    journal_add(sweep, trial, json);
-    json_decref(json);
-}
-
-static void run_trial(struct work *work, long trial)
-{
-    struct sweep *sweep = work->sweep;
-    if (sweep->grid.draws) {
-        struct prepared *own = prepare(work, trial);
-        run_prepared(sweep, trial, own);
-        discard(own);
-        return;
-    }
-    struct variant *variant = &work->variants[trial % sweep->grid.variants];
+    const struct work *work = context;
+    const struct grid *grid = &work->sweep->grid;
+    const long trial = work->due[member];
+    struct variant *variant = &work->variants[trial % grid->variants];
     pthread_mutex_lock(&variant->lock);
-    if (!variant->prepared)
+    if (!grid->draws && !variant->prepared)
         variant->prepared = prepare(work, trial);
     pthread_mutex_unlock(&variant->lock);
-    run_prepared(sweep, trial, variant->prepared);
-    if (atomic_fetch_sub(&variant->left, 1) == 1)
-        discard(variant->prepared);
+    present = grid->draws ? prepare(work, trial) : variant->prepared;
+    simulation->settings = &present->settings;
+    simulation->setup = &present->setup;
+    simulation->plan = present->plan;
+    simulation->seed = grid_seed(grid, trial);
+    *error = present->error;
+    return present->plan != NULL;
 }
 
-static void *worker(void *context)
+static bool take(void *context, int member, const struct outcome *outcome,
+                 const struct error *error)
 {
-    struct work *work = context;
-    for (long trial;
-         (trial = atomic_fetch_add(&work->next, 1)) < grid_trials(&work->sweep->grid);) {
-        if (!sweep_is_due(work->sweep, trial))
-            continue;
-        run_trial(work, trial);
-        atomic_fetch_add(&work->done, 1);
+    const struct work *work = context;
+    const struct grid *grid = &work->sweep->grid;
+    const long trial = work->due[member];
+    journal_add(work->sweep, trial, outcome ? outcome_json(outcome) : journal_refusal(error));
+    if (grid->draws || atomic_fetch_sub(&work->variants[trial % grid->variants].left, 1) == 1) {
+        if (present->plan)
+            settings_free(&present->settings);
+        free(present->plan);
+        free(present);
     }
-    return NULL;
+    return true;
 }
 
-static bool joined_soon(pthread_t thread)
+static void show_progress(void *context, int done)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    struct timespec until =
-        clock_timespec((double)now.tv_sec + 1e-9 * (double)now.tv_nsec + SWEEP_PROGRESS_PERIOD);
-    return pthread_timedjoin_np(thread, NULL, &until) == 0;
+    const struct work *work = context;
+    journal_flush(work->sweep);
+    if (work->progress)
+        work->progress("trials", (double)done / work->count);
 }
 
 void sweep_simulate(struct sweep *sweep, int jobs,
-                    void (*progress)(long done, long due, double elapsed))
+                    void (*progress)(const char *stage, double share))
 {
     const struct grid *grid = &sweep->grid;
-    struct work work = {sweep, allocated(calloc((size_t)grid->variants, sizeof *work.variants)),
+    struct work work = {sweep, .due = allocated(calloc(grid_trials(grid), sizeof *work.due)),
+                        .variants = allocated(calloc(grid->variants, sizeof *work.variants)),
                         .planning_threads =
-                            grid->draws ? 1
-                                        : (int)greater((double)jobs / (double)grid->variants, 1)};
+                            grid->draws || jobs < grid->variants ? 1 : jobs / (int)grid->variants,
+                        .progress = progress};
     for (long variant = 0; variant < grid->variants; variant++)
         pthread_mutex_init(&work.variants[variant].lock, NULL);
-    long due = 0;
     for (long trial = 0; trial < grid_trials(grid); trial++) {
-        due += sweep_is_due(sweep, trial);
-        work.variants[trial % grid->variants].left += sweep_is_due(sweep, trial);
+        if (!sweep_is_due(sweep, trial))
+            continue;
+        work.due[work.count++] = trial;
+        work.variants[trial % grid->variants].left++;
     }
-    double began = clock_now();
-    pthread_t *threads = allocated(calloc((size_t)jobs, sizeof *threads));
-    int started = 0;
-    while (started < jobs && started < due &&
-           pthread_create(&threads[started], NULL, worker, &work) == 0)
-        started++;
-    for (int i = 0; i < started; i++) {
-        while (!joined_soon(threads[i])) {
-            journal_flush(sweep);
-            progress(atomic_load(&work.done), due, clock_now() - began);
-        }
-    }
-    worker(&work); /* finds nothing left, unless no thread could be started */
-    free(threads);
+    ensemble_run(&(struct ensemble){
+        work.count, jobs, {.directory = sweep->logs}, vary, take, show_progress, &work});
+    free(work.due);
     free(work.variants);
 }

@@ -1,4 +1,4 @@
-#include "study/compare/junit.h"
+#include "report/junit.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,0 +1,12 @@
+/* What a sweep found, for the terminal, as JSON, as CSV and as JUnit. */
+#pragma once
+
+#include "report/junit.h"
+#include "study/sweep/sweep.h"
+
+void sweep_print(FILE *out, const struct sweep *sweep);
+json_t *sweep_json(const struct sweep *sweep);
+
+/* A row or a test case for each trial that has a result. */
+void sweep_write_csv(const struct sweep *sweep, FILE *out);
+void sweep_write_junit(const struct sweep *sweep, struct junit *junit);
