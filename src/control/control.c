@@ -134,6 +134,7 @@ static struct breach observe(struct control *control, const struct sensors *in, 
     struct telemetry *seen = &control->telemetry;
     struct guard_view view = {.limits = &control->setup.settings.guards,
                               .rig = &control->setup.rig,
+                              .payload = &control->setup.payload,
                               .in = in,
                               .want = &control->reference.joints,
                               .tracking = &control->tracking,

@@ -1,5 +1,7 @@
 #include "control/estimator.h"
 
+#include <string.h>
+
 #include "math/rotation.h"
 
 #define SLIP_TIME 0.08    /* smooths what the IMU adds to the joints, s */
@@ -11,11 +13,13 @@ void estimator_configure(struct estimator *estimator, const struct rig *rig,
 {
     joint_filter_configure(&estimator->joints, rig);
     observer_configure(&estimator->observer, payload, rig->rate, 1);
+    estimator->bound.started = false;
     struct pose imu = rig_imu_pose(rig, payload);
     bool turned = vec3_length(vec3_sub(imu.rotation.x, estimator->imu.rotation.x)) > 0 ||
                   vec3_length(vec3_sub(imu.rotation.z, estimator->imu.rotation.z)) > 0;
     if (!loaded || !estimator->loaded) {
         observer_reset(&estimator->observer);
+        memset(estimator->bound.excess, 0, sizeof estimator->bound.excess);
         estimator->slip = VEC3_UP;
     }
     if (!loaded || turned) {
@@ -61,6 +65,13 @@ static struct body_motion felt_motion(const struct estimator *estimator, struct 
     body.accel = vec3_add(mat3_apply(rotation, force), body_swing(&body, lever));
     body.accel.z -= GRAVITY;
     return body;
+}
+
+static void feel(struct estimator *estimator, const struct payload *payload,
+                 const struct body_motion *cup, double time)
+{
+    observer_feel(&estimator->observer, payload, cup, time);
+    wave_bound_follow(&estimator->bound, payload, &estimator->observer);
 }
 
 static struct imu_sample without_known_bias(struct imu_sample sample, const struct imu_mount *imu)
@@ -117,7 +128,7 @@ static bool take_samples(struct estimator *estimator, const struct estimator_inp
         attitude_advance(attitude, &sample, stillness);
         struct body_motion cup = felt_motion(estimator, sample.accel,
                                              vec3_scale(vec3_sub(attitude->rate, before), 1 / dt));
-        observer_feel(&estimator->observer, input->payload, &cup, sample.time);
+        feel(estimator, input->payload, &cup, sample.time);
         any = true;
     }
     return any;
@@ -168,10 +179,12 @@ static struct cup_motion carried_on(struct cup_motion cup, double dt)
     return cup;
 }
 
-static void report_wave(struct observer *observer, const struct payload *payload,
+static void report_wave(struct estimator *estimator, const struct payload *payload,
                         struct estimate *estimate)
 {
+    struct observer *observer = &estimator->observer;
     const struct wave_peak peak = observer_take_peak(observer);
+    estimate->bound = estimator->loaded ? wave_bound_over(&estimator->bound, payload, peak) : peak;
     estimate->wave = peak.wave;
     estimate->spill_risk = peak.risk;
     estimate->wave_range = peak.range;
@@ -213,6 +226,6 @@ void estimator_update(struct estimator *estimator, const struct estimator_input 
         mat3_multiply(hand.pose.rotation, rotation_between(VEC3_UP, estimator->slip));
     estimate->cup = carried_on(cup_motion_of(&hand), input->now - then);
     if (estimator->loaded && !use_imu)
-        observer_feel(&estimator->observer, input->payload, &hand, input->now);
-    report_wave(&estimator->observer, input->payload, estimate);
+        feel(estimator, input->payload, &hand, input->now);
+    report_wave(estimator, input->payload, estimate);
 }

@@ -3,7 +3,7 @@
 
 #include "control/attitude.h"
 #include "control/joint_filter.h"
-#include "control/observer.h"
+#include "control/wave_bound.h"
 
 /* What the controller believes. */
 struct estimate {
@@ -13,10 +13,11 @@ struct estimate {
     double disagreement;    /* between IMU and joints, rad */
     double wave;            /* m */
     double spill_risk;
-    double wave_range; /* the wave over the highest that the model covers */
-    int vessel;        /* which has that risk */
-    double envelope;   /* bound on the wave if the cup stayed still from now on, m */
-    struct vec3 slope; /* of the surface at the wall, along the base frame's x and y, m */
+    double wave_range;      /* the wave over the highest that the model covers */
+    int vessel;             /* which has that risk */
+    struct wave_peak bound; /* which the true wave stays under in 99 trials of 100 */
+    double envelope;        /* bound on the wave if the cup stayed still from now on, m */
+    struct vec3 slope;      /* of the surface at the wall, along the base frame's x and y, m */
 };
 
 /* Which feedback may act. A correction that may not keeps its value, so nothing jumps. */
@@ -29,6 +30,7 @@ struct estimator {
     struct joint_filter joints;
     struct attitude attitude;
     struct observer observer;
+    struct wave_bound bound;
     struct pose imu;     /* in the cup's frame */
     struct vec3 surface; /* its centre in the IMU's frame, m */
     struct vec3 axis;    /* of the cup, in the IMU's frame */

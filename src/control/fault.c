@@ -29,8 +29,8 @@ static const struct wording wordings[FAULT_CAUSES] = {
                      "Check whether it was pushed or its encoder slips"},
     [FAULT_TILT] = {"tilt", "The cup was", DEGREE, " deg from its planned tilt", holding,
                     "Check the grip, the wrist and the gains"},
-    [FAULT_SPILL] = {"spill", "The estimated wave reached", 0.01, " % of the way to the rim",
-                     holding, "Let the liquid settle, and slow the move or fill the cup less"},
+    [FAULT_SPILL] = {"spill", "The wave may have come", 0.01, " % of the way to the rim", holding,
+                     "Let the liquid settle, and slow the move or fill the cup less"},
     [FAULT_DISAGREEMENT] = {"disagreement", "The IMU and the joints differed by", DEGREE,
                             " deg about the cup's tilt", holding,
                             "Check whether the cup or the IMU has slipped, or run \"spillrig "
@@ -122,7 +122,9 @@ void fault_describe(const struct fault *fault, const struct rig *rig, double ori
     }
     const struct wording *words = &wordings[fault->cause];
     char joint[NAME_SIZE + 16] = "", value[96] = "";
-    if (fault->joint >= 0 && fault->joint < MAX_JOINTS)
+    if (fault->joint >= 0 && fault->cause == FAULT_SPILL)
+        snprintf(joint, sizeof joint, "Vessel %d: ", fault->joint + 1);
+    else if (fault->joint >= 0 && fault->joint < MAX_JOINTS)
         snprintf(joint, sizeof joint, "%s (joint %d) ", rig->robot.links[fault->joint].name,
                  fault->joint + 1);
     if (fault->cause == FAULT_ALARM)

@@ -42,7 +42,7 @@ enum fault_cause {
 /* The first cause, or what explains it, kept until reset. */
 struct fault {
     enum fault_cause cause;
-    int joint;    /* or -1 */
+    int joint;    /* or -1; for a spill from a tray, the vessel */
     double time;  /* s */
     double value; /* what was seen, SI; for an alarm, its bits */
 };

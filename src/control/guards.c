@@ -175,15 +175,19 @@ struct breach guards_check_readings(struct guards *guards, const struct guard_vi
 /* A wave outlasts the move that raised it, and must not trip the guard again after a reset. */
 static void check_spill(const struct check *check, struct guards *guards)
 {
-    const struct estimate *estimate = &check->view->tracking->estimate;
-    double limit = check->limits->spill_risk;
-    if (guards->may_spill && check->view->moving)
+    const struct guard_view *view = check->view;
+    const struct estimator *estimator = &view->tracking->estimator;
+    const struct wave_peak bound = view->tracking->estimate.bound;
+    const double limit = check->limits->spill_risk;
+    if (guards->may_spill && view->moving)
         guards->spill_armed = false;
-    else if (estimate->envelope * estimate->spill_risk <= limit * estimate->wave &&
-             estimate->spill_risk < limit)
-        guards->spill_armed = true;
-    if (guards->spill_armed && estimate->spill_risk > limit)
-        found(check, REMEDY_BRAKE, FAULT_SPILL, -1, estimate->spill_risk);
+    else if (!guards->spill_armed && bound.risk < limit) {
+        const struct wave_peak later = payload_envelope(view->payload, &estimator->observer.waves);
+        guards->spill_armed = wave_bound_over(&estimator->bound, view->payload, later).risk < limit;
+    }
+    if (guards->spill_armed && bound.risk > limit)
+        found(check, REMEDY_BRAKE, FAULT_SPILL, view->payload->count > 1 ? bound.risk_vessel : -1,
+              bound.risk);
 }
 
 static void check_cup(const struct check *check, struct guards *guards)

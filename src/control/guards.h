@@ -11,7 +11,7 @@ struct guard_settings {
     double range;        /* past a joint's end, rad */
     double speed;        /* as a share of the joint's limit */
     double tilt;         /* of the cup from its reference, rad */
-    double spill_risk;   /* estimated */
+    double spill_risk;   /* by the bound on the wave */
     double disagreement; /* between IMU and joints, rad */
     double shock;        /* sudden change in the force on the IMU, m/s^2 */
     double silence;      /* without a current reading, beyond three periods, s */
@@ -77,6 +77,7 @@ struct guards {
 struct guard_view {
     const struct guard_settings *limits;
     const struct rig *rig;
+    const struct payload *payload;
     const struct sensors *in;
     const struct joint_state *want; /* the reference last issued */
     const struct tracking *tracking;

@@ -41,6 +41,7 @@ const struct inherited inherited[] = {
     VALUE("wave_started", tracking.estimator.observer.started),
     VALUE("wave_time_s", tracking.estimator.observer.time),
     DOUBLES("wave", tracking.estimator.observer.waves),
+    DOUBLES("wave_excess_m", tracking.estimator.bound.excess),
 };
 
 const size_t inherited_count = COUNT_OF(inherited);

@@ -22,6 +22,7 @@ const struct figure figure_table[FIGURES] = {
     FIGURE("end_error_mm", end_error, 1e3),
     FIGURE("least_axial_force_g", least_axial_force, 1),
     FIGURE("estimated_peak_wave_mm", peak_wave_est, 1e3),
+    FIGURE("peak_wave_bound_mm", peak_wave_bound, 1e3),
     FIGURE("estimated_start_wave_mm", start_wave_est, 1e3),
     FIGURE("logged_s", logged, 1),
 };
@@ -76,6 +77,8 @@ json_t *outcome_json(const struct outcome *outcome)
         json_object_set_new(json, figure->name,
                             json_finite(figure_value(figure, &outcome->figures)));
     json_object_set_new(json, "spilled", json_boolean(outcome->spilled));
+    json_object_set_new(json, "holds_wave_limit",
+                        json_boolean(outcome->figures.peak_wave <= 1.001 * outcome->wave_limit));
     json_object_set_new(json, "loaded", json_boolean(!outcome->dry));
     json_t *marks = json_pack("{s:o, s:o}", "start_s", json_finite(outcome->start),
                               "first_motion_s", json_finite(outcome->first_motion));
@@ -195,6 +198,8 @@ void outcome_print(FILE *out, const json_t *outcome)
         table_cell(table, *caveat ? "%s (%s)" : "%s%s", label.unit, caveat);
     }
     table_print(table, out, 2);
+    if (json_is_false(json_object_get(outcome, "holds_wave_limit")))
+        fputs("  The peak wave was above limits.wave.\n", out);
     print_part(out, "  log: ", json_text(outcome, "log"));
     fputs(*json_text(outcome, "log") ? "\n" : "", out);
 }

@@ -22,7 +22,8 @@ struct figures {
     double end_error;         /* of the cup's position at the last tick, m */
     double least_axial_force; /* g */
     double peak_wave_est;     /* always the controller's estimate, m */
-    double start_wave_est;    /* the same, of what earlier motion left, m */
+    double peak_wave_bound;   /* and its upper bound on that, m */
+    double start_wave_est;    /* its estimate of what earlier motion left, m */
 };
 
 struct figure {
@@ -41,6 +42,7 @@ struct outcome {
     enum verdict verdict;
     enum plant_kind plant;
     struct figures figures;
+    double wave_limit; /* limits.wave, m */
     bool spilled;
     bool dry; /* the jaws held no cup */
     enum fault_cause fault;

@@ -69,6 +69,7 @@ const struct signal signals[] = {
     MEMBER("spill_risk_est", 1, control.estimate.spill_risk, NULL),
     DERIVED("tilt_est_deg", DEG, tilt_est, NULL),
     MEMBER("tilt_error_est_deg", DEG, control.tracking.tilt_error, NULL),
+    MEMBER("wave_bound_mm", MM, control.estimate.bound.wave, "Upper bound on the wave, by the estimate"),
     MEMBER("envelope_mm", MM, control.estimate.envelope, "Estimated bound on the wave if the cup stayed still"),
     MEMBER("disagreement_deg", DEG, control.estimate.disagreement, "Between the IMU's tilt and the joints'"),
     DERIVED("axial_force_g", 1, axial_force, "Felt along the cup's axis"),

@@ -127,7 +127,7 @@ static const struct key keys[] = {
      .help = "How far the cup's axis may be from its reference"},
     {"safety.spill_risk", KEY_NUMBER, GUARD(spill_risk), .unit = UNIT_SHARE, .least = 0.01,
      .most = 10, NONE_IS(INFINITY), .preset = "0.85",
-     .help = "The estimated spill risk that stops the arm"},
+     .help = "The upper bound on the spill risk that stops the arm"},
     {"safety.disagreement", KEY_NUMBER, GUARD(disagreement), ANGLE_LIMIT, .preset = "8 deg",
      .help = "How far the IMU and the joints may differ about the cup's axis"},
     {"safety.shock", KEY_NUMBER, GUARD(shock), .unit = UNIT_ACCEL, .least = 0.5, .most = 200,

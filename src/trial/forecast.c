@@ -118,7 +118,7 @@ static void watch_arm(void *context, struct runner *runner, const struct record 
     if (record->control.moving && (size_t)record->control.step < forecaster->steps)
         arm->step = (size_t)record->control.step;
     const double limit = lesser(forecaster->settings.profile.limits.spill_risk, 1);
-    double strain = OVER_WORST * true_spill_risk(record) / limit;
+    double strain = OVER_WORST * record->truth.spill_risk / limit;
     if (hazard_watch_add(&arm->watch, &runner->control, record))
         strain = greater(strain, HAZARD_STRAIN);
     arm->strains[arm->step] = (float)greater(strain, arm->strains[arm->step]);

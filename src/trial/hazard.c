@@ -1,7 +1,5 @@
 #include "trial/hazard.h"
 
-#include "plan/carrier.h"
-
 #define HEAVY_EFFORT 0.8  /* hobby servos cut their own output after 2 s above this */
 #define HEAVY_TIME 1.5    /* s */
 #define LOOK_PERIOD 0.04  /* placing the arm is dear, and it sinks little in this, s */
@@ -17,19 +15,21 @@ void hazards_add(struct hazards *hazards, struct hazard hazard)
 
 static struct hazard of_liquid(const struct record *record)
 {
-    const double risk = true_spill_risk(record);
+    const double risk = record->truth.spill_risk;
     if (risk >= 1)
         return (struct hazard){HAZARD_SPILL, .value = risk};
     const bool falls = record->truth.axial_force < LEAST_FORCE;
     return (struct hazard){.kind = falls ? HAZARD_FREE_FALL : HAZARD_NONE};
 }
 
-static struct hazard of_guards(const struct fault *warning)
+static struct hazard of_guards(const struct control *control)
 {
-    if (warning->cause == FAULT_SPILL)
-        return (struct hazard){HAZARD_SPILL_GUARD, .value = warning->value};
-    return (struct hazard){warning->cause == FAULT_NONE ? HAZARD_NONE : HAZARD_GUARD,
-                           .guard = warning->cause};
+    const enum fault_cause cause = control->warning.cause;
+    const double risk = control->telemetry.estimate.bound.risk;
+    if (cause != FAULT_NONE && cause != FAULT_SPILL)
+        return (struct hazard){HAZARD_GUARD, .guard = cause};
+    const bool near = risk > lesser(control->setup.settings.guards.spill_risk, 1);
+    return (struct hazard){near ? HAZARD_SPILL_GUARD : HAZARD_NONE, .value = risk};
 }
 
 static struct hazard of_effort(struct hazard_watch *watch, const struct rig *rig,
@@ -45,19 +45,21 @@ static struct hazard of_effort(struct hazard_watch *watch, const struct rig *rig
     return hazard;
 }
 
+double hazard_gap(const struct rig *rig, const double angle[MAX_JOINTS])
+{
+    struct robot_frames frames;
+    robot_place(&rig->robot, angle, &frames);
+    return lesser(scene_table_gap(&rig->scene, &rig->robot, &frames, NULL).distance,
+                  scene_obstacle_gap(&rig->scene, &rig->robot, &frames, NULL).distance);
+}
+
 /* An arm that starts on the table, as when parked, may leave that way. */
 static struct hazard of_place(struct hazard_watch *watch, const struct control *control,
                               const struct record *record)
 {
     if (record->now < watch->next_look)
         return (struct hazard){0};
-    const struct control_setup *setup = &control->setup;
-    static const struct payload nothing;
-    const struct carrier carrier = {&setup->rig,
-                                    .payload = record->control.loaded ? &setup->payload : &nothing};
-    struct robot_frames frames;
-    robot_place(&setup->rig.robot, record->truth.angle, &frames);
-    const double headroom = carrier_headroom(&carrier, &frames);
+    const double headroom = hazard_gap(&control->setup.rig, record->truth.angle);
     if (watch->next_look == 0)
         watch->least_headroom = lesser(headroom - START_SLACK, 0);
     watch->next_look = record->now + LOOK_PERIOD;
@@ -67,7 +69,7 @@ static struct hazard of_place(struct hazard_watch *watch, const struct control *
 bool hazard_watch_add(struct hazard_watch *watch, const struct control *control,
                       const struct record *record)
 {
-    struct hazard seen[] = {of_liquid(record), of_guards(&control->warning),
+    struct hazard seen[] = {of_liquid(record), of_guards(control),
                             of_effort(watch, &control->setup.rig, &record->truth),
                             of_place(watch, control, record)};
     bool any = false;
@@ -117,9 +119,10 @@ bool hazards_allow(const struct hazards *hazards, bool may_spill, const struct r
                     "nearer the base, or slow the move.",
                     rig->robot.links[hazard->joint].name, 100 * hazard->value, hazard->time, part);
     case HAZARD_TOUCH:
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "the arm or cup touches the table %.2f s into %s. Raise the path, or slow it.",
-                    hazard->time, part);
+        return FAIL(
+            error, STATUS_BAD_INPUT,
+            "the arm or cup touches the table%s %.2f s into %s. Give it more room, or slow it.",
+            rig->scene.obstacle_count ? " or an obstacle" : "", hazard->time, part);
     }
     return true;
 }

@@ -36,10 +36,8 @@ struct hazard_watch {
     double least_headroom;    /* that is allowed, m */
 };
 
-static inline double true_spill_risk(const struct record *record)
-{
-    return record->truth.wave / record->freeboard;
-}
+/* From the arm and its payload to the table or the nearest obstacle, m. */
+double hazard_gap(const struct rig *rig, const double angle[MAX_JOINTS]);
 
 /* Looks at one tick of a simulation whose guards are passive. True if it shows a hazard. */
 bool hazard_watch_add(struct hazard_watch *watch, const struct control *control,

@@ -75,6 +75,7 @@ void judge_add(struct judge *judge, const struct record *record)
     judge->ended = record->last;
     if (record->control.fault.cause != FAULT_NONE)
         judge->fault = record->control.fault;
+    judge->bound = wave_peak_worse(judge->bound, record->control.estimate.bound);
     if (record->phase < PHASE_MOTION) {
         judge->approach_peak = wave_peak_worse(judge->approach_peak, record_peak(record));
         judge->start_wave = record->control.estimate.envelope;
@@ -109,6 +110,7 @@ struct figures judge_figures(const struct judge *judge)
         .end_error = vec3_length(judge->end_error),
         .least_axial_force = isfinite(judge->force.value) ? judge->force.value : 1,
         .peak_wave_est = judge->estimated_wave,
+        .peak_wave_bound = judge->bound.wave,
         .start_wave_est = judge->start_wave,
     };
 }
@@ -141,6 +143,11 @@ static void rule_on_liquid(const struct judge *judge, struct outcome *outcome)
         judge_rule(outcome, VERDICT_FAIL,
                    "Spilled: the %s%s reached %.1f mm at %.2f s, with the rim at %.1f mm.", wave,
                    where.text, peak.risk * freeboard * 1e3, judge->peak_time, freeboard * 1e3);
+    else if (outcome->plant != PLANT_SIM && judge->bound.risk >= 1)
+        judge_rule(outcome, VERDICT_FAIL,
+                   "It may have spilled: the wave%s is estimated at %.1f mm, but its upper bound "
+                   "reached the rim.",
+                   payload_label(judge->payload, judge->bound.risk_vessel).text, peak.wave * 1e3);
     else if (peak.range > 1)
         judge_rule(outcome, VERDICT_FAIL,
                    "The %s reached %.1f mm at %.2f s. The liquid model holds only up to the "

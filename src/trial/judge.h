@@ -19,6 +19,7 @@ struct judge {
     double start;                     /* of the steps */
     double first_motion, last_motion; /* NaN until there is any */
     struct wave_peak peak, approach_peak;
+    struct wave_peak bound;               /* the controller's, of the approach too */
     double peak_time;                     /* of the greatest spill risk */
     double residual_wave, estimated_wave; /* m */
     double start_wave;                    /* the estimated envelope as the steps begin, m */

@@ -16,6 +16,7 @@ static void name_trial(struct outcome *outcome, const struct recorder_request *r
     const struct settings *settings = request->settings;
     *outcome = (struct outcome){
         .plant = request->plant, .seed = request->seed, .has_imu = settings->rig.imu.fitted};
+    outcome->wave_limit = settings->profile.limits.wave;
     memcpy(outcome->profile, settings->profile.name, NAME_SIZE);
     memcpy(outcome->strategy, settings->profile.strategy, NAME_SIZE);
     outcome->injected = settings->faults;

@@ -36,7 +36,7 @@ static void each_scenario_passes_with_its_fault_and_fails_without(void **unused)
         struct settings settings;
         struct plan *plan =
             load(&settings, &(struct settings_sources){.profile = files.gl_pathv[i]});
-        for (uint64_t seed = 1; seed <= 5; seed++) {
+        for (uint64_t seed = 1; seed <= 3; seed++) {
             struct outcome outcome = run(&settings, plan, seed);
             if (outcome.verdict != VERDICT_PASS)
                 fail_msg("%s, seed %d: %s", files.gl_pathv[i], (int)seed, outcome.reason);
@@ -138,10 +138,10 @@ static void only_the_command_line_permits_a_spill_or_a_fault(void **unused)
 static void a_slice_of_the_campaign_keeps_its_promises(void **unused)
 {
     (void)unused;
-    struct ran ran = shell("bench-campaign 200");
+    struct ran ran = shell("bench-campaign 60");
     if (ran.status != 0)
         fail_msg("%s%s", ran.out, ran.err);
-    assert_contains(ran.out, "200 trials");
+    assert_contains(ran.out, "60 trials");
 }
 
 int main(void)

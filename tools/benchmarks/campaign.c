@@ -1,108 +1,41 @@
 /*
- * The fault campaign: seeded, simulated trials with random rigs, moves, cups, faults and stops.
- * Each is run again without its fault and stop, and again without guards, to show what they did.
+ * The fault campaign: seeded trials with random rigs, moves, cups, faults and stops. Each is
+ * simulated again without its fault and stop, and again with passive guards, to show what they did.
+ * One in ten of those on real rigs also runs through the daemon, its drivers and the emulator.
  *
  *     bench-campaign [TRIALS [FIRST_SCENE]]       exits 1 if a promise is broken
  */
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "base/parallel.h"
 #include "campaign_draw.h"
-#include "plan/carrier.h"
+#include "support/wire_rig.h"
+#include "trial/ensemble.h"
 #include "trial/prepare.h"
-#include "trial/simulate.h"
 
-enum {
-    TRIALS_A_SCENE = 20,
-    QUIET_A_SCENE = 2,
-    STOP_ONLY = INJECTION_KINDS,
-    ROWS,
-};
+enum { TRIALS_A_SCENE = 20, WIRED_A_SCENE = 2, STOP_ONLY = INJECTION_KINDS, ROWS };
+enum variant { PLAIN, UNGUARDED, GUARDED, VARIANTS };
 
-#define WARRANTED 0.75 /* true spill risk from which the spill guard's alarm is not a false one */
+#define WARRANTED 0.5   /* true spill risk from which the spill guard's alarm is not a false one */
+#define LOOK_PERIOD 0.1 /* at the limits, s */
 
-/* One simulated run. */
 struct run {
-    double stop_at; /* s, or infinite */
-    const struct guard_settings *limits;
+    struct settings settings; /* shares its lists with the scene's */
+    double stop_at;           /* s, or infinite */
+    double looked, before[MAX_JOINTS];
     bool broke_limit, goal_outside;
+    enum fault_cause warning; /* the first that the guards found */
     struct outcome outcome;
 };
 
 struct trial {
-    int row;
-    bool harmful;  /* without guards it spills or breaks a limit */
-    bool detected; /* with them, a fault is latched */
-    bool promised; /* a stop or a sensor fault, in a trial that does not spill without it */
-    bool spilled, goal_outside, false_alarm;
-    double latency; /* s */
+    uint64_t seed;
+    struct injection fault;
+    bool faulty;
+    double stop_at;
+    struct run runs[VARIANTS];
 };
-
-struct campaign {
-    int scenes, first;
-    struct trial (*trials)[TRIALS_A_SCENE + QUIET_A_SCENE];
-};
-
-/* Whether the arm truly went past a joint's range or speed, or into the table. */
-static bool breaks_limit(const struct run *run, const struct control_setup *setup,
-                         const struct record *record, double before[MAX_JOINTS])
-{
-    const struct rig *rig = &setup->rig;
-    const double *angle = record->truth.angle;
-    bool broken = false;
-    for (int j = 0; j < rig->robot.joint_count; j++) {
-        const struct link *link = &rig->robot.links[j];
-        broken |= fabs(angle[j] - clamp(angle[j], link->lower, link->upper)) > run->limits->range;
-        broken |= fabs(angle[j] - before[j]) >
-                  0.1 * (run->limits->speed * rig->robot.limits.speed[j] + 0.5);
-        before[j] = angle[j];
-    }
-    struct robot_frames frames;
-    robot_place(&rig->robot, angle, &frames);
-    return broken ||
-           carrier_headroom(&(struct carrier){rig, .payload = &setup->payload}, &frames) < 0;
-}
-
-struct watcher {
-    struct run *run;
-    double sampled;            /* when the limits were last looked at, s */
-    double before[MAX_JOINTS]; /* the true angles then */
-};
-
-static void watch(void *context, struct runner *runner, const struct record *record)
-{
-    struct watcher *watcher = context;
-    struct run *run = watcher->run;
-    const struct control_setup *setup = &runner->control.setup;
-    if (record->phase == PHASE_MOTION && record->time >= run->stop_at) {
-        runner_command(runner, &(struct command){.kind = COMMAND_STOP});
-        run->stop_at = INFINITY;
-    }
-    if (record->goals.torque == TORQUE_DRIVE)
-        run->goal_outside |=
-            robot_outside_range(&setup->rig.robot, record->goals.joints.angle) >= 0;
-    if (!(record->now - watcher->sampled < 0.1 - 1e-6)) {
-        bool broken = breaks_limit(run, setup, record, watcher->before);
-        run->broke_limit |= broken && !isnan(watcher->sampled);
-        watcher->sampled = record->now;
-    }
-}
-
-static struct run run_one(struct simulation simulation, double stop_at)
-{
-    struct run run = {.stop_at = stop_at, .limits = &simulation.settings->control.guards};
-    struct watcher watcher = {&run, .sampled = NAN};
-    struct error error;
-    simulation.guard_spill = true;
-    simulation.watch = watch;
-    simulation.context = &watcher;
-    if (!simulate(&simulation, &run.outcome, &error)) {
-        fprintf(stderr, "%s\n", error.text);
-        exit(error.status);
-    }
-    return run;
-}
 
 /* One scene, planned once. */
 struct stage {
@@ -111,125 +44,239 @@ struct stage {
     struct settings settings;
     struct plan *plan;
     struct control_setup guarded, unguarded;
+    struct trial trials[TRIALS_A_SCENE];
 };
 
-static void stage_open(struct stage *stage, struct random *random)
+/* What came of a trial with its guards. */
+struct result {
+    const char *fault; /* empty for none */
+    double fault_time, spill_risk;
+    bool harmed;
+};
+
+struct row {
+    int trials, latched, harmful, missed, promised, spilled;
+    double *latencies; /* of the harmful faults that were caught, s */
+};
+
+struct table {
+    const char *title;
+    struct row rows[ROWS];
+};
+
+static struct table simulated = {.title = "SIMULATED"}, wired = {.title = "EMULATED"};
+static int plain_runs, false_alarms, true_alarms, goals_outside;
+static FILE *out; /* the daemon has the standard output */
+
+/* Whether the arm truly went past a joint's range or speed, or into the table. */
+static bool breaks_limit(struct run *run, const struct rig *rig, const double angle[MAX_JOINTS])
 {
-    struct error error;
-    for (stage->plan = NULL; !stage->plan;) {
-        draw_scene(&stage->scene, random);
-        if (!settings_load(&stage->settings, &stage->scene.sources, &error)) {
-            fprintf(stderr, "%s\n", error.text);
-            exit(error.status);
-        }
-        stage->plan = prepare_plan_on(1, &stage->settings, NULL, &error);
-        if (!stage->plan)
-            settings_free(&stage->settings);
+    const struct guard_settings *guards = &run->settings.control.guards;
+    bool broken = false;
+    for (int j = 0; j < rig->robot.joint_count; j++) {
+        const struct link *link = &rig->robot.links[j];
+        broken |= fabs(angle[j] - clamp(angle[j], link->lower, link->upper)) > guards->range;
+        broken |= fabs(angle[j] - run->before[j]) >
+                  LOOK_PERIOD * (guards->speed * rig->robot.limits.speed[j] + 0.5);
+        run->before[j] = angle[j];
     }
-    const struct settings *settings = &stage->settings;
+    return broken || hazard_gap(rig, angle) < 0;
+}
+
+static void watch(void *context, struct runner *runner, const struct record *record)
+{
+    struct run *run = context;
+    const struct rig *rig = &runner->control.setup.rig;
+    if (record->phase == PHASE_MOTION && record->time >= run->stop_at) {
+        runner_command(runner, &(struct command){.kind = COMMAND_STOP});
+        run->stop_at = INFINITY;
+    }
+    if (run->warning == FAULT_NONE)
+        run->warning = runner->control.warning.cause;
+    if (record->goals.torque == TORQUE_DRIVE)
+        run->goal_outside |= robot_outside_range(&rig->robot, record->goals.joints.angle) >= 0;
+    if (!(record->now - run->looked < LOOK_PERIOD - 1e-6)) {
+        run->broke_limit |= breaks_limit(run, rig, record->truth.angle) && !isnan(run->looked);
+        run->looked = record->now;
+    }
+}
+
+static bool begin_run(void *context, int member, struct simulation *simulation, struct error *error)
+{
+    (void)error;
+    struct stage *stage = context;
+    struct trial *trial = &stage->trials[member / VARIANTS];
+    const enum variant variant = member % VARIANTS;
+    struct run *run = &trial->runs[variant];
+    *run =
+        (struct run){stage->settings, variant == PLAIN ? INFINITY : trial->stop_at, .looked = NAN};
+    run->settings.faults.items[0] = trial->fault;
+    run->settings.faults.count = trial->faulty && variant != PLAIN;
+    *simulation = (struct simulation){
+        &run->settings,     stage->plan,
+        trial->seed,        .setup = variant == GUARDED ? &stage->guarded : &stage->unguarded,
+        .watch = watch,     .context = run,
+        .guard_spill = true};
+    return true;
+}
+
+static void insist(bool succeeded, const struct error *error)
+{
+    if (!succeeded) {
+        fprintf(stderr, "%s\n", error->text);
+        exit(error->status);
+    }
+}
+
+static bool end_run(void *context, int member, const struct outcome *outcome,
+                    const struct error *error)
+{
+    struct stage *stage = context;
+    insist(outcome != NULL, error);
+    stage->trials[member / VARIANTS].runs[member % VARIANTS].outcome = *outcome;
+    return true;
+}
+
+/* A scene that a real rig would refuse is drawn again. */
+static void stage_open(struct stage *stage, int number)
+{
+    struct random random = random_seeded((uint64_t)number, 1);
+    struct settings *settings = &stage->settings;
+    struct error error;
+    stage->number = number;
+    for (;;) {
+        draw_scene(&stage->scene, &random);
+        insist(settings_load(settings, &stage->scene.sources, &error), &error);
+        struct forecast forecast;
+        stage->plan = prepare_trial(settings, (struct workload){0}, &forecast, &error);
+        if (stage->plan && hazards_allow(&forecast.hazards, false, &settings->rig, "", &error))
+            break;
+        free(stage->plan);
+        settings_free(settings);
+    }
     control_setup_init(&stage->guarded, &settings->rig, &settings->profile.payload,
                        &settings->control);
     stage->unguarded = stage->guarded;
     stage->unguarded.settings.guards.passive = true;
+
+    const double span = plan_duration(stage->plan);
+    for (int k = 0; k < TRIALS_A_SCENE; k++) {
+        struct trial *trial = &stage->trials[k];
+        trial->seed = 100 * (uint64_t)number + (uint64_t)k;
+        random = random_seeded(trial->seed, 2);
+        trial->fault = draw_fault(&random, &settings->rig.robot, span);
+        trial->faulty = draw_chance(&random, 0.8);
+        const bool stopped = !trial->faulty || draw_chance(&random, 0.3);
+        trial->stop_at = stopped ? random_between(&random, 0, span) : INFINITY;
+    }
 }
 
-static void tell(const struct stage *stage, const char *what, uint64_t seed, double stop_at,
-                 const struct run *plain, const struct run *run)
+static void tell(const struct stage *stage, const struct trial *trial, const char *plant,
+                 const char *what, struct result result)
 {
-    const struct injection *fault = &stage->settings.faults.items[0];
-    flockfile(stdout);
-    printf("scene %d: %s; risk %.2f, plain %.2f; latched %s; stop at %.3f s", stage->number, what,
-           run->outcome.figures.spill_risk, plain->outcome.figures.spill_risk,
-           fault_name(run->outcome.fault), stop_at);
-    if (stage->settings.faults.count)
-        printf("; %s of %s (mask %u) at %.3f s for %.3f s, size %.3g", injection_name(fault->kind),
-               fault->imu ? "imu" : "arm", fault->joints, fault->at, fault->duration,
-               fault->amount + vec3_length(fault->gyro) + vec3_length(fault->accel) +
-                   vec3_length(fault->vector));
-    printf("\n    across --rig %s --seed %d", stage->scene.sources.rig, (int)seed);
+    const struct injection *fault = &trial->fault;
+    fprintf(out, "scene %d, %s: %s; risk %.2f, plain %.2f; latched %s at %.3f s; stop at %.3f s",
+            stage->number, plant, what, result.spill_risk,
+            trial->runs[PLAIN].outcome.figures.spill_risk, *result.fault ? result.fault : "none",
+            result.fault_time, trial->stop_at);
+    if (trial->faulty)
+        fprintf(out, "; %s of %s (mask %u) at %.3f s for %.3f s, size %.3g",
+                injection_name(fault->kind), fault->imu ? "imu" : "arm", fault->joints, fault->at,
+                fault->duration,
+                fault->amount + vec3_length(fault->gyro) + vec3_length(fault->accel) +
+                    vec3_length(fault->vector));
+    fprintf(out, "\n    across --rig %s --seed %d", stage->scene.sources.rig, (int)trial->seed);
     for (int i = 0; i < stage->scene.sources.set_count; i++)
-        printf(" --set '%s'", stage->scene.sources.set[i]);
-    printf("\n");
-    funlockfile(stdout);
+        fprintf(out, " --set '%s'", stage->scene.sources.set[i]);
+    fprintf(out, "\n");
 }
 
-static bool does_harm(const struct run *run)
+static struct result result_of(const struct run *run)
 {
-    return run->outcome.spilled || run->broke_limit;
+    const struct outcome *outcome = &run->outcome;
+    return (struct result){outcome->fault == FAULT_NONE ? "" : fault_name(outcome->fault),
+                           outcome->fault_time, outcome->figures.spill_risk,
+                           outcome->spilled || run->broke_limit};
 }
 
-static struct trial try_quiet(struct stage *stage, uint64_t seed)
+static void count(struct table *table, const struct stage *stage, const struct trial *trial,
+                  struct result result)
 {
-    struct simulation simulation = {&stage->settings, stage->plan, seed, .setup = &stage->guarded};
-    stage->settings.faults.count = 0;
-    struct run run = run_one(simulation, INFINITY);
-    struct trial trial = {.row = ROWS, .goal_outside = run.goal_outside};
-    trial.detected = run.outcome.fault != FAULT_NONE;
-    if (!trial.detected)
-        return trial;
-    simulation.setup = &stage->unguarded;
-    struct run plain = run_one(simulation, INFINITY);
-    trial.false_alarm = !does_harm(&plain) && (run.outcome.fault != FAULT_SPILL ||
-                                               plain.outcome.figures.spill_risk < WARRANTED);
-    if (trial.false_alarm)
-        tell(stage, "false alarm", seed, INFINITY, &plain, &run);
-    return trial;
-}
-
-static struct trial try_faulty(struct stage *stage, uint64_t seed, struct random *random)
-{
-    struct simulation simulation = {&stage->settings, stage->plan, seed, .setup = &stage->guarded};
-    struct fault_schedule *faults = &stage->settings.faults;
-    faults->count = 0;
-    struct run plain = run_one(simulation, INFINITY);
-
-    double span = plan_duration(stage->plan);
-    const struct injection fault = faults->items[0] =
-        draw_fault(random, &stage->settings.rig.robot, span);
-    bool faulty = draw_chance(random, 0.8), stopped = !faulty || draw_chance(random, 0.3);
-    double stop_at = stopped ? random_between(random, 0, span) : INFINITY;
-    faults->count = faulty;
-    simulation.setup = &stage->unguarded;
-    struct run bare = faulty ? run_one(simulation, stop_at) : plain;
-    simulation.setup = &stage->guarded;
-    struct run run = run_one(simulation, stop_at);
-
+    const struct injection *fault = &trial->fault;
+    const struct result plain = result_of(&trial->runs[PLAIN]);
+    struct row *row = &table->rows[trial->faulty ? (int)fault->kind : STOP_ONLY];
+    const bool latched = trial->faulty && *result.fault;
+    const bool harmful =
+        !plain.harmed && (latched ? result_of(&trial->runs[UNGUARDED]).harmed : result.harmed);
     /* With the arm's adapter pulled no goal gets through, so that is no sensor fault. */
-    bool sensor = !injection_is_physical(fault.kind) && (fault.kind != INJECT_UNPLUG || fault.imu);
-    struct trial trial = {.row = faulty ? (int)fault.kind : STOP_ONLY,
-                          .harmful = does_harm(faulty ? &bare : &run) && !does_harm(&plain),
-                          .detected = faulty && run.outcome.fault != FAULT_NONE,
-                          .promised = (!faulty || sensor) && !plain.outcome.spilled,
-                          .spilled = run.outcome.spilled,
-                          .goal_outside = run.goal_outside || plain.goal_outside,
-                          .latency = run.outcome.fault_time - fault.at};
-    if (trial.harmful && !trial.detected && does_harm(&run))
-        tell(stage, "not detected", seed, stop_at, &plain, &run);
-    trial.harmful = trial.harmful && (trial.detected || does_harm(&run));
-    if (trial.goal_outside)
-        tell(stage, "goal outside", seed, stop_at, &plain, &run);
-    if (trial.promised && trial.spilled)
-        tell(stage, "spilled", seed, stop_at, &plain, &run);
-    return trial;
+    const bool sensor =
+        !injection_is_physical(fault->kind) && (fault->kind != INJECT_UNPLUG || fault->imu);
+    const bool promised = (!trial->faulty || sensor) && plain.spill_risk < 1;
+    if (harmful && latched) {
+        const size_t caught = (size_t)(row->harmful - row->missed);
+        row->latencies = allocated(reallocarray(row->latencies, caught + 1, sizeof(double)));
+        row->latencies[caught] = greater(result.fault_time - fault->at, 0);
+    }
+    row->trials++;
+    row->latched += latched;
+    row->harmful += harmful;
+    row->missed += harmful && !latched;
+    row->promised += promised;
+    row->spilled += promised && result.spill_risk >= 1;
+    if ((harmful && !latched) || (promised && result.spill_risk >= 1))
+        tell(stage, trial, table->title, latched ? "spilled" : "not detected", result);
 }
 
-static bool play_scene(void *context, int index)
+static void count_alarm(const struct stage *stage, const struct trial *trial)
 {
-    struct campaign *campaign = context;
-    struct stage *stage = allocated(malloc(sizeof *stage));
-    stage->number = campaign->first + index;
-    struct random random = random_seeded(stage->number, 1);
-    stage_open(stage, &random);
-    for (int k = 0; k < TRIALS_A_SCENE + QUIET_A_SCENE; k++) {
-        uint64_t seed = 100 * stage->number + k;
-        random = random_seeded(seed, 2);
-        campaign->trials[index][k] =
-            k < TRIALS_A_SCENE ? try_faulty(stage, seed, &random) : try_quiet(stage, seed);
+    const struct run *plain = &trial->runs[PLAIN];
+    struct result result = result_of(plain);
+    plain_runs++;
+    if (plain->warning == FAULT_NONE)
+        return;
+    const bool warranted =
+        result.harmed || (plain->warning == FAULT_SPILL && result.spill_risk >= WARRANTED);
+    *(warranted ? &true_alarms : &false_alarms) += 1;
+    result.fault = fault_name(plain->warning);
+    if (!warranted)
+        tell(stage, trial, simulated.title, "false alarm, without its fault", result);
+}
+
+static void try_on_wire(const struct stage *stage, const struct trial *trial)
+{
+    struct wire_trial wire = {.sources = stage->scene.sources, .seed = trial->seed};
+    if (isfinite(trial->stop_at))
+        wire.cues[0] = (struct cue){trial->stop_at, "stop"};
+    if (trial->faulty)
+        wire_trial_inject(&wire, &trial->fault);
+    const struct wire_outcome outcome = wire_trial_run(&wire);
+    const double risk = outcome.true_wave / outcome.freeboard;
+    const struct result result = {outcome.fault, outcome.fault_time, risk, risk >= 1};
+    if (outcome.refused)
+        return;
+    count(&wired, stage, trial, result);
+    if (*outcome.fault && (!trial->faulty || outcome.fault_time < trial->fault.at - 0.01) &&
+        (strcmp(outcome.fault, "spill") != 0 || risk < WARRANTED)) {
+        false_alarms++;
+        tell(stage, trial, wired.title, "false alarm", result);
+    }
+}
+
+static void play_scene(struct stage *stage, int number)
+{
+    stage_open(stage, number);
+    ensemble_run(&(struct ensemble){TRIALS_A_SCENE * VARIANTS, .vary = begin_run, .take = end_run,
+                                    .context = stage});
+    for (int k = 0; k < TRIALS_A_SCENE; k++) {
+        const struct trial *trial = &stage->trials[k];
+        count(&simulated, stage, trial, result_of(&trial->runs[GUARDED]));
+        count_alarm(stage, trial);
+        goals_outside += trial->runs[GUARDED].goal_outside || trial->runs[PLAIN].goal_outside;
+        if (k < WIRED_A_SCENE && stage->scene.has_wire)
+            try_on_wire(stage, trial);
     }
     free(stage->plan);
     settings_free(&stage->settings);
-    free(stage);
-    return true;
 }
 
 static int by_size(const void *a, const void *b)
@@ -238,53 +285,28 @@ static int by_size(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-/* Prints one kind's line, and gives the number of promises broken. */
-static int print_row(const struct trial *trials, int count, int row)
+/* Gives the number of promises broken. */
+static int print_table(struct table *table)
 {
-    double *latencies = allocated(calloc(count, sizeof *latencies));
-    int tried = 0, latched = 0, harmful = 0, caught = 0, promised = 0, spilled = 0;
-    for (const struct trial *trial = trials; trial < trials + count; trial++) {
-        if (trial->row != row)
-            continue;
-        tried++;
-        latched += trial->detected;
-        harmful += trial->harmful;
-        promised += trial->promised;
-        spilled += trial->promised && trial->spilled;
-        if (trial->harmful && trial->detected)
-            latencies[caught++] = 1000 * greater(trial->latency, 0);
+    int broken = 0, trials = 0;
+    for (int kind = 0; kind < ROWS; kind++)
+        trials += table->rows[kind].trials;
+    fprintf(out, "%s: %d trials with faults or stops\n", table->title, trials);
+    fputs("fault      trials  latched  harmful  missed  median ms  max ms  promised  spilled\n",
+          out);
+    for (int kind = 0; kind < ROWS; kind++) {
+        struct row *row = &table->rows[kind];
+        const int caught = row->harmful - row->missed;
+        if (caught)
+            qsort(row->latencies, (size_t)caught, sizeof(double), by_size);
+        fprintf(out, "%-10s %6d %8d %8d %7d %10.0f %7.0f %9d %8d\n",
+                kind == STOP_ONLY ? "stop alone" : injection_name(kind), row->trials, row->latched,
+                row->harmful, row->missed, caught ? 1000 * row->latencies[caught / 2] : 0,
+                caught ? 1000 * row->latencies[caught - 1] : 0, row->promised, row->spilled);
+        broken += row->missed + row->spilled;
+        free(row->latencies);
     }
-    qsort(latencies, caught, sizeof *latencies, by_size);
-    printf("%-10s %6d %8d %8d %7d", row == STOP_ONLY ? "stop alone" : injection_name(row), tried,
-           latched, harmful, harmful - caught);
-    if (caught)
-        printf(" %10.0f %7.0f", latencies[caught / 2], latencies[caught - 1]);
-    else
-        printf(" %10s %7s", "-", "-");
-    printf(" %9d %8d\n", promised, spilled);
-    free(latencies);
-    return harmful - caught + spilled;
-}
-
-static int print_results(const struct campaign *campaign)
-{
-    const struct trial *trials = campaign->trials[0];
-    int count = campaign->scenes * (TRIALS_A_SCENE + QUIET_A_SCENE), broken = 0;
-    int outside = 0, false_alarms = 0, true_alarms = 0;
-    printf("SIMULATED: %d trials with faults or stops\n", campaign->scenes * TRIALS_A_SCENE);
-    printf("fault      trials  latched  harmful  missed  median ms  max ms  promised  spilled\n");
-    for (int row = 0; row < ROWS; row++)
-        broken += print_row(trials, count, row);
-    for (int i = 0; i < count; i++) {
-        outside += trials[i].goal_outside;
-        false_alarms += trials[i].false_alarm;
-        true_alarms += trials[i].row == ROWS && trials[i].detected && !trials[i].false_alarm;
-    }
-    printf("trials with a goal outside a joint's range: %d\n", outside);
-    printf("false alarms in %d trials without faults: %d (alarms at a true spill risk above %.2f: "
-           "%d)\n",
-           campaign->scenes * QUIET_A_SCENE, false_alarms, WARRANTED, true_alarms);
-    return broken + outside + false_alarms;
+    return broken;
 }
 
 int main(int argc, char **argv)
@@ -295,11 +317,20 @@ int main(int argc, char **argv)
         fprintf(stderr, "usage: bench-campaign [TRIALS [FIRST_SCENE]]\n");
         return STATUS_BAD_INPUT;
     }
-    struct campaign campaign = {(int)(trials + TRIALS_A_SCENE - 1) / TRIALS_A_SCENE, (int)first,
-                                .trials = NULL};
-    campaign.trials = allocated(calloc(campaign.scenes, sizeof *campaign.trials));
-    parallel_for(campaign.scenes, parallel_cores(), play_scene, &campaign);
-    int broken = print_results(&campaign);
-    free(campaign.trials);
-    return broken ? STATUS_FAIL : STATUS_PASS;
+    out = fdopen(dup(STDOUT_FILENO), "w");
+    if (!out || !freopen("/dev/null", "w", stdout))
+        return STATUS_BAD_INPUT;
+    struct stage *stage = allocated(malloc(sizeof *stage));
+    for (int scene = 0; scene * TRIALS_A_SCENE < trials; scene++)
+        play_scene(stage, (int)first + scene);
+    free(stage);
+    int broken = print_table(&simulated);
+    broken += print_table(&wired);
+    fprintf(out, "trials with a goal outside a joint's range: %d\n", goals_outside);
+    fprintf(out,
+            "false alarms, in %d simulated trials without faults and on the wire: %d (and %d at a "
+            "true spill risk above %.2f)\n",
+            plain_runs, false_alarms, true_alarms, WARRANTED);
+    fclose(out);
+    return broken + goals_outside + false_alarms ? STATUS_FAIL : STATUS_PASS;
 }

@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "math/random.h"
 #include "plan/strategy.h"
@@ -13,6 +14,7 @@ enum { SETS = 8, SET_SIZE = 256 };
 /* What `spillrig sim across` needs to be given for the same trial. */
 struct incident {
     struct settings_sources sources;
+    bool has_wire; /* its rig can be emulated, at its rate */
     char sets[SETS][SET_SIZE];
 };
 
@@ -70,7 +72,9 @@ static inline void draw_scene(struct incident *scene, struct random *random)
     while (strategy_at(strategies))
         strategies++;
     scene_set(scene, "strategy=%s", strategy_at(draw_index(random, strategies))->name);
-    if (draw_chance(random, 0.25))
+    const bool other_rate = draw_chance(random, 0.25);
+    scene->has_wire = !other_rate && strcmp(scene->sources.rig, "ideal") != 0;
+    if (other_rate)
         scene_set(scene, "rate=%d", rates[draw_index(random, COUNT_OF(rates))]);
     double radius = random_between(random, 0.018, 0.045);
     double fill = radius * random_between(random, 0.8, 2.5);
