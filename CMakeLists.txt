@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(spillrig VERSION 0.1.0 LANGUAGES C
+project(spillrig VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Test rig controller for an arm that carries an open cup")
 
 option(SPILLRIG_TESTS "Build the tests and benchmarks" OFF)
@@ -50,7 +50,7 @@ endfunction()
 include(cmake/generated.cmake)
 
 find_files(sources src/*.c devices/*.c)
-list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+list(FILTER sources EXCLUDE REGEX "/main\\.c$|/examples/")
 add_library(spillrig_core STATIC ${sources} ${GENERATED_SOURCES})
 target_include_directories(spillrig_core PUBLIC src . ${GENERATED_DIR})
 target_link_libraries(spillrig_core PUBLIC PkgConfig::LIBRARIES ${CSV_LIBRARY} Threads::Threads m)
@@ -68,6 +68,7 @@ add_program(spillrig src/cli/main.c)
 add_program(spillrigd src/daemon/main.c)
 add_program(spillrig-emulate src/emulator/main.c)
 
+include(cmake/library.cmake)
 include(cmake/install.cmake)
 if(SPILLRIG_TESTS)
   enable_testing()

@@ -8,9 +8,9 @@ install(DIRECTORY profiles DESTINATION ${DATA_DIR})
 install(DIRECTORY devices/rigs DESTINATION ${DATA_DIR})
 install(DIRECTORY devices/modbus/drives devices/modbus/imus DESTINATION ${DATA_DIR}/modbus)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
-install(PROGRAMS tools/examples/drive.py DESTINATION ${DATA_DIR}/examples)
+install(DIRECTORY src/api/examples DESTINATION ${DATA_DIR})
 install(FILES tools/system/70-spillrig.rules DESTINATION lib/udev/rules.d)
 
 # The rest depends on the prefix, or on running the programs, so it is made during the install.
@@ -20,7 +20,7 @@ install(SCRIPT ${PROJECT_BINARY_DIR}/install_made.cmake)
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The spillrig authors")
 set(CPACK_PACKAGE_DESCRIPTION
-    "Plans, simulates, runs and compares trials in which a five-joint servo arm
+    "Plans, simulates, runs and compares trials in which a robot arm
 carries an open cup without spilling it.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

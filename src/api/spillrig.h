@@ -183,7 +183,7 @@ spillrig_sim *spillrig_sim_begin(const spillrig_plan *plan, uint64_t seed, bool 
 /* Sends one goal for each joint, rad, and gives the state at the next tick. */
 void spillrig_sim_step(spillrig_sim *sim, const double *goals, spillrig_sim_state *state);
 
-/* The trial so far, under that controller's name. One that is cut short ends in a stop. */
+/* The trial so far, under that controller's name. One that is cut short is aborted. */
 spillrig_trial *spillrig_sim_trial(const spillrig_sim *sim, const char *name,
                                    spillrig_error *error);
 void spillrig_sim_free(spillrig_sim *sim);

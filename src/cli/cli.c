@@ -12,10 +12,11 @@
 #include "log/outcome.h"
 #include "log/output.h"
 #include "report/junit.h"
+#include "study/compare/catalogue.h"
 
 enum { OPTIONS_MAX = 48, FIRST_KEY = 256 /* past every letter */ };
 
-static struct cli_options common = {.trials = "trials", .seed = 1};
+static struct cli_options common = {.seed = 1};
 
 #define OVERRIDES(list)                                                                            \
     .text = common.sources.list, .count = &common.sources.list##_count, .most = OVERRIDES_MAX
@@ -161,8 +162,7 @@ static bool parse(const struct cli_command *command, int argc, char **argv, stru
             add_option(&parser, &common_options[i].option);
     for (const struct cli_option *option = command->options; option && option->name; option++)
         add_option(&parser, option);
-    const char *trials = getenv("SPILLRIG_TRIALS");
-    common.trials = trials && *trials ? trials : common.trials;
+    common.trials = trial_folder();
     common.command = command->name;
 
     struct argp argp = {parser.rows, take, command->arguments, .doc = command->help};

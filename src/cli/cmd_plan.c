@@ -2,13 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "cli/cli.h"
 #include "cli/plan_export.h"
-#include "cli/plan_report.h"
 #include "cli/progress.h"
 #include "plan/strategy.h"
-#include "trial/prepare.h"
+#include "report/plan_report.h"
 
 enum { CSV_RATE = 1000, ROS_RATE = 100 }; /* Hz */
 
@@ -36,21 +34,10 @@ static bool write_files(const struct plan *plan, const struct rig *rig, struct e
 static struct plan *make_report(struct plan_report *report, const struct settings *settings,
                                 const struct cli_options *options, struct error *error)
 {
-    const double began = clock_now();
-    struct forecast forecast;
     struct plan *plan =
-        prepare_trial(settings, (struct workload){.progress = progress_draw}, &forecast, error);
+        plan_report_make(report, settings, (struct workload){.progress = progress_draw},
+                         options->permissions.spill, error);
     progress_end();
-    *report = (struct plan_report){.settings = settings,
-                                   .strategy = settings->profile.strategy,
-                                   .error = error,
-                                   .planning_time = clock_now() - began,
-                                   .forecast = forecast};
-    if (plan && hazards_allow(&forecast.hazards, options->permissions.spill, &settings->rig,
-                              "the trial", error))
-        report->plan = plan;
-    else if (plan)
-        error_prefix(error, "Refused: in simulation of this arm, ");
     return plan;
 }
 

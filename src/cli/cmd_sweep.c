@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/plugin.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "cli/campaign.h"
@@ -18,13 +19,14 @@ static struct {
     const char *vary[VARIED_MAX];
     int vary_count;
     long jobs, repeats;
-    const char *shard, *csv, *report, *folder;
+    const char *shard, *csv, *report, *folder, *controller;
     bool logs, daemon, equal_time;
 } given = {.shard = "1/1"};
 
 struct job {
     struct cli_options *options;
     struct sweep sweep;
+    struct outside_controller *controller;
     json_t *daemon_settings;
     FILE *csv;
     struct junit *junit;
@@ -32,9 +34,10 @@ struct job {
 
 static bool open_on_daemon(struct job *job, struct error *error)
 {
-    if (job->options->sources.rig)
+    if (job->options->sources.rig || given.controller)
         return FAIL(error, STATUS_BAD_INPUT,
-                    "--daemon uses the daemon's rig. Give --rig to spillrigd instead.");
+                    "--daemon uses the daemon's rig and controller. Give %s to spillrigd instead.",
+                    given.controller ? "--controller" : "--rig");
     job->daemon_settings = client_ask(job->options->socket, "settings", error);
     json_t *status =
         job->daemon_settings ? client_ask(job->options->socket, "status", error) : NULL;
@@ -67,6 +70,9 @@ static bool open_sweep(struct job *job, struct error *error)
         .plant = PLANT_SIM,
         .equal_time = given.equal_time,
         .logs = given.logs || given.report ? given.folder : NULL};
+    if (given.controller && !(job->controller = plugin_open(given.controller, error)))
+        return false;
+    job->sweep.controller = job->controller;
     if (!take_shard(&job->sweep, error))
         return false;
     for (int i = 0; i < given.vary_count; i++)
@@ -146,6 +152,7 @@ static bool run(struct cli_options *options, struct error *error)
     given.folder = given.folder ? given.folder : options->trials;
     bool done = open_sweep(&job, error) && conduct(&job, error);
     sweep_close(&job.sweep);
+    plugin_close(job.controller);
     json_decref(job.daemon_settings);
     return done;
 }
@@ -174,6 +181,8 @@ const struct cli_command sweep_command = {
         {"report", "F.html", "Keep logs, and write a page of every trial", .text = &given.report},
         {"dir", "DIR", "Folder for progress and logs (or $SPILLRIG_TRIALS; default ./trials)",
          .text = &given.folder},
+        {"controller", "F.so", "Your own controller gives the joints' goals",
+         .text = &given.controller},
         {"daemon", NULL, "Run on the daemon's rig, in place of the simulation",
          .flag = &given.daemon}),
     .run = run,

@@ -1,13 +1,9 @@
-/* Where the daemon's socket is, and who may reach it. */
+/* The daemon's listening socket, and who may reach it. */
 #pragma once
 
 #include <sys/types.h>
-#include <sys/un.h>
 
-#include "base/error.h"
-
-/* `given` if it is not NULL, else $SPILLRIG_SOCKET, else a place that only this user can reach. */
-bool address_find(struct sockaddr_un *address, const char *given, struct error *error);
+#include "base/socket_path.h"
 
 struct listener {
     struct sockaddr_un address;

@@ -170,6 +170,12 @@ static bool is_file(const char *path)
     return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
 }
 
+const char *trial_folder(void)
+{
+    const char *named = getenv("SPILLRIG_TRIALS");
+    return named && *named ? named : "trials";
+}
+
 char *trial_find(const char *directory, const char *name, struct error *error)
 {
     if (strcmp(name, "last") == 0)

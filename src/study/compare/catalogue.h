@@ -6,6 +6,9 @@
 
 #include "base/error.h"
 
+/* $SPILLRIG_TRIALS, else "trials". */
+const char *trial_folder(void);
+
 /*
  * The path of the log that `name` means: a file, an id or any part of one that no other has,
  * "last", or "last~N" for the Nth before that. The caller frees it. NULL on failure.

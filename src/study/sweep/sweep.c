@@ -82,6 +82,8 @@ static void identify_grid(struct sweep *sweep)
                     file_format("%s %ld %ld %d %d %ld %llu", SPILLRIG_VERSION, program.st_size,
                                 program.st_mtime, sweep->plant, sweep->logs != NULL, grid->repeats,
                                 (unsigned long long)grid->seed));
+    if (sweep->controller)
+        add_to_identity(sweep, file_format("%s", sweep->controller->label.checksum));
     for (const struct varied *one = grid->varied; one < grid->varied + grid->varied_count; one++)
         add_to_identity(sweep,
                         file_format("%s %a %a %s", one->key, one->low, one->high, one->unit));

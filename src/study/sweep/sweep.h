@@ -4,6 +4,7 @@
 #include "settings/settings.h"
 #include "study/groups.h"
 #include "study/sweep/grid.h"
+#include "trial/runner.h"
 
 struct sweep {
     struct grid grid;
@@ -11,7 +12,8 @@ struct sweep {
     enum plant_kind plant;
     const char *base; /* the daemon's settings, to start from in place of the grid's rig; or NULL */
     const char *logs; /* folder for a log of each simulated trial, or NULL */
-    bool equal_time;  /* each step of every variant takes as long as the slowest variant's */
+    const struct outside_controller *controller; /* of the simulated trials, or NULL */
+    bool equal_time; /* each step of every variant takes as long as the slowest variant's */
 
     char profile[NAME_SIZE], rig[NAME_SIZE];
     uint32_t identity;  /* of everything that decides the results */

@@ -106,8 +106,13 @@ void sweep_simulate(struct sweep *sweep, int jobs,
         work.due[work.count++] = trial;
         work.variants[trial % grid->variants].left++;
     }
-    ensemble_run(&(struct ensemble){
-        work.count, jobs, {.directory = sweep->logs}, vary, take, show_progress, &work});
+    ensemble_run(&(struct ensemble){work.count,
+                                    jobs,
+                                    {.directory = sweep->logs, .controller = sweep->controller},
+                                    vary,
+                                    take,
+                                    show_progress,
+                                    &work});
     free(work.due);
     free(work.variants);
 }

@@ -1,8 +1,28 @@
-#include "cli/plan_report.h"
+#include "report/plan_report.h"
 
 #include <string.h>
 
+#include "base/clock.h"
 #include "plan/check.h"
+#include "trial/prepare.h"
+
+struct plan *plan_report_make(struct plan_report *report, const struct settings *settings,
+                              struct workload work, bool allow_spill, struct error *error)
+{
+    const double began = clock_now();
+    struct forecast forecast;
+    struct plan *plan = prepare_trial(settings, work, &forecast, error);
+    *report = (struct plan_report){.settings = settings,
+                                   .strategy = settings->profile.strategy,
+                                   .error = error,
+                                   .planning_time = clock_now() - began,
+                                   .forecast = forecast};
+    if (plan && hazards_allow(&forecast.hazards, allow_spill, &settings->rig, "the trial", error))
+        report->plan = plan;
+    else if (plan)
+        error_prefix(error, "Refused: in simulation of this arm, ");
+    return plan;
+}
 
 #define BINDING 0.95 /* a limit used this much sets the duration, or nearly */
 

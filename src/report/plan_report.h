@@ -15,6 +15,10 @@ struct plan_report {
     struct forecast forecast;  /* of a real arm */
 };
 
+/* Plans and forecasts. The caller frees the plan, which is in the report only if it is safe. */
+struct plan *plan_report_make(struct plan_report *report, const struct settings *settings,
+                              struct workload work, bool allow_spill, struct error *error);
+
 json_t *plan_report_json(const struct plan_report *report);
 
 /* Each step, and what to expect of the whole. */

@@ -1,0 +1,46 @@
+/* spillrig_settings: a rig and a profile, loaded. */
+#include <stdlib.h>
+
+#include "api/handles.h"
+#include "api/tick.h"
+
+static bool take_list(const char *const *given, const char **list, int *count, const char *name,
+                      struct error *error)
+{
+    for (; given && *given; given++) {
+        if (*count == OVERRIDES_MAX)
+            return FAIL(error, STATUS_BAD_INPUT, "`%s` may hold at most %d. Join them in one file.",
+                        name, OVERRIDES_MAX);
+        list[(*count)++] = *given;
+    }
+    return true;
+}
+
+spillrig_settings *spillrig_settings_load(const spillrig_sources *given, spillrig_error *error)
+{
+    struct call call = call_begin();
+    struct settings_sources sources = {.rig = given->rig,
+                                       .rig_text = given->rig_text,
+                                       .profile = given->profile,
+                                       .profile_text = given->profile_text};
+    spillrig_settings *loaded = allocated(malloc(sizeof *loaded));
+    if (!take_list(given->with, sources.with, &sources.with_count, "with", &call.error) ||
+        !take_list(given->set, sources.set, &sources.set_count, "set", &call.error) ||
+        !settings_load(&loaded->settings, &sources, &call.error)) {
+        free(loaded);
+        loaded = NULL;
+    }
+    return call_end(&call, loaded, error);
+}
+
+spillrig_rig spillrig_settings_rig(const spillrig_settings *settings)
+{
+    return public_rig(&settings->settings.rig);
+}
+
+void spillrig_settings_free(spillrig_settings *settings)
+{
+    if (settings)
+        settings_free(&settings->settings);
+    free(settings);
+}
