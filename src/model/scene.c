@@ -91,37 +91,59 @@ struct gap scene_obstacle_gap(const struct scene *scene, const struct robot *rob
     return end(&gaps, each);
 }
 
+/* A capsule in the base frame, and a ball round it that rules most pairs out cheaply. */
+struct placed {
+    struct capsule capsule;
+    struct vec3 centre;
+    double reach; /* m */
+};
+
 /* Capsule k of link j is number j * LINK_CAPSULES + k. */
 static void place_capsules(const struct robot *robot, const struct robot_frames *frames,
-                           struct capsule placed[MAX_CAPSULES])
+                           struct placed placed[MAX_CAPSULES])
 {
     for (int j = 0; j < robot->joint_count; j++)
         for (int k = 0; k < robot->links[j].capsule_count; k++) {
-            struct capsule *capsule = &placed[j * LINK_CAPSULES + k];
-            *capsule = capsule_moved(frames->links[j], robot->links[j].capsules[k]);
-            capsule->radius -= robot->links[j].doubt;
+            struct capsule capsule = capsule_moved(frames->links[j], robot->links[j].capsules[k]);
+            struct vec3 half = vec3_scale(vec3_sub(capsule.to, capsule.from), 0.5);
+            capsule.radius -= robot->links[j].doubt;
+            placed[j * LINK_CAPSULES + k] = (struct placed){capsule, vec3_add(capsule.from, half),
+                                                            vec3_length(half) + capsule.radius};
         }
+}
+
+static bool within(const struct placed *placed, struct vec3 point, double distance)
+{
+    const struct vec3 apart = vec3_sub(placed->centre, point);
+    return vec3_dot(apart, apart) < square(placed->reach + distance);
 }
 
 struct gap robot_self_gap(const struct robot *robot, const struct robot_frames *frames,
                           struct gap each[PARTS])
 {
-    struct capsule placed[MAX_CAPSULES];
+    struct placed placed[MAX_CAPSULES];
     struct gaps gaps;
-    begin(&gaps, FAR_GAP);
+    begin(&gaps, FAR_SELF_GAP);
     place_capsules(robot, frames, placed);
-    for (int a = 0; a < robot->joint_count * LINK_CAPSULES; a++)
-        for (uint32_t left = robot->watched[a]; left; left &= left - 1) {
-            int b = __builtin_ctz(left);
-            note(&gaps, a / LINK_CAPSULES, b / LINK_CAPSULES,
-                 capsule_distance(&placed[a], &placed[b]));
-        }
+    for (int j = 2; j < robot->joint_count; j++)
+        for (int a = j * LINK_CAPSULES; a < j * LINK_CAPSULES + robot->links[j].capsule_count; a++)
+            for (uint32_t left = robot->watched[a]; left; left &= left - 1) {
+                const int b = __builtin_ctz(left);
+                if (within(&placed[b], placed[a].centre, placed[a].reach + FAR_SELF_GAP))
+                    note(&gaps, j, b / LINK_CAPSULES,
+                         capsule_distance(&placed[a].capsule, &placed[b].capsule));
+            }
     for (int i = 0; i < robot->held_count; i++) {
-        struct prism vessel = held_at(robot, frames, i);
+        const struct prism *held = &robot->held[i];
+        const struct vec3 centre = pose_apply(frames->cup, held->pose.position);
+        const double reach = vec3_length(held->half) + held->radius;
         for (uint32_t left = robot->watched_by_payload; left; left &= left - 1) {
-            int b = __builtin_ctz(left);
+            const int b = __builtin_ctz(left);
+            if (!within(&placed[b], centre, reach + FAR_SELF_GAP))
+                continue;
+            const struct prism vessel = held_at(robot, frames, i);
             note(&gaps, PART_PAYLOAD, b / LINK_CAPSULES,
-                 capsule_prism_distance(&placed[b], &vessel, gaps.each[PART_PAYLOAD].distance));
+                 capsule_prism_distance(&placed[b].capsule, &vessel, FAR_SELF_GAP));
         }
     }
     return end(&gaps, each);
@@ -140,7 +162,7 @@ void robot_watch_pairs(struct robot *robot, const double ready[MAX_JOINTS])
 {
     const int last = robot->joint_count - 1;
     struct robot_frames frames;
-    struct capsule placed[MAX_CAPSULES] = {0};
+    struct placed placed[MAX_CAPSULES] = {0};
     uint32_t present = 0;
     robot_place(robot, ready, &frames);
     place_capsules(robot, &frames, placed);
@@ -153,14 +175,14 @@ void robot_watch_pairs(struct robot *robot, const double ready[MAX_JOINTS])
         for (int b = 0; b < a; b++)
             if ((present >> b & 1) &&
                 length_between(robot, b / LINK_CAPSULES, link) >
-                    placed[a].radius + placed[b].radius &&
-                capsule_distance(&placed[a], &placed[b]) > TOUCHING)
+                    placed[a].capsule.radius + placed[b].capsule.radius &&
+                capsule_distance(&placed[a].capsule, &placed[b].capsule) > TOUCHING)
                 robot->watched[a] |= 1U << b;
         present |= 1U << a;
         bool clear = link < last - 1; /* the hand and the wrist hold it */
         for (int i = 0; clear && i < robot->held_count; i++) {
             struct prism vessel = held_at(robot, &frames, i);
-            clear = capsule_prism_distance(&placed[a], &vessel, FAR_GAP) > TOUCHING;
+            clear = capsule_prism_distance(&placed[a].capsule, &vessel, FAR_GAP) > TOUCHING;
         }
         robot->watched_by_payload |= (uint32_t)clear << a;
     }

@@ -22,7 +22,9 @@ struct scene {
 /* The parts of the arm are its links, each by its joint's index, and then the payload. */
 enum { PART_PAYLOAD = MAX_JOINTS, PARTS };
 
-#define FAR_GAP 0.1 /* m; a gap with more than this to spare is given as that */
+/* A gap with more than this to spare is given as that, m. */
+#define FAR_GAP 0.1
+#define FAR_SELF_GAP 0.02
 
 /* From one part to the nearest thing of some kind. */
 struct gap {

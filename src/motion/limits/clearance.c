@@ -50,6 +50,9 @@ static int measure_self(const struct limits *limits, const struct instant *at, s
 {
     struct gap each[PARTS];
     robot_self_gap(&limits->rig->robot, &at->frames, each);
+    /* Links are always near each other, so this limit is counted as unused from FAR_SELF_GAP on. */
+    for (int part = 0; part < PARTS; part++)
+        each[part].distance *= LENGTH_SCALE / FAR_SELF_GAP;
     return uses_of(limits, each, limits->rig->robot.joint_count - 1, 0, uses);
 }
 
