@@ -46,6 +46,7 @@ static bool travel(struct daemon *daemon, const double to[MAX_JOINTS], struct er
     struct settings settings;
     daemon_settings(daemon, &settings);
     settings.faults.count = 0;
+    settings.profile.start_joint_count = 0;
     settings.profile.start = robot_cup_pose(&settings.rig.robot, to).position;
     struct plan *plan = plan_travel(daemon, &settings, &now, to, error);
     /* Folded, an arm lies on the table by design, so only a move with a cup is rehearsed. */

@@ -3,7 +3,7 @@
 
 #include "log/log_reader.h"
 #include "log/topics.h"
-#include "plan/knots.h"
+#include "plan/plan.h"
 
 struct arm_reader {
     struct log_reader *log;

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "control/start.h"
-#include "plan/knots.h"
+#include "plan/plan.h"
 
 /* Replay is exact only while every member of sensors, goals and command has its row here. */
 

@@ -35,3 +35,16 @@ static inline void quads_add_scaled(double *sum, const double *a, double factor,
     for (int i = first; i < end; i += QUAD)
         *(quad *)(sum + i) += factor * *(const quad *)(a + i);
 }
+
+enum { OCTET = 8 };
+
+/* The same for eight floats. */
+typedef float octet __attribute__((vector_size(OCTET * sizeof(float)), aligned(4), may_alias));
+
+static inline float octets_dot(const float *a, const float *b, int count)
+{
+    octet sum = {0};
+    for (int i = 0; i < count; i += OCTET)
+        sum += *(const octet *)(a + i) * *(const octet *)(b + i);
+    return ((sum[0] + sum[4]) + (sum[2] + sum[6])) + ((sum[1] + sum[5]) + (sum[3] + sum[7]));
+}

@@ -7,6 +7,7 @@
 
 #include <stdbool.h>
 
+#include "model/payload.h"
 #include "model/rig.h"
 
 #define EACH_LIMIT(ROW)                                                                            \
@@ -54,8 +55,8 @@ struct plan_limits {
 
 /* All that the constraints compare a motion with. */
 struct limits {
-    const struct rig *rig; /* holding the cup */
-    const struct cup *cup; /* NULL for empty jaws */
+    const struct rig *rig;         /* holding the payload */
+    const struct payload *payload; /* NULL for empty jaws */
     struct plan_limits of;
     float relief[LIMITS][MAX_USES]; /* the share taken off each use: see limits_allow() */
 };

@@ -5,39 +5,47 @@
 
 #include "base/error.h"
 
-static void reserve(struct trajectory *track, size_t count)
+static void reserve(struct trajectory *trajectory, size_t count)
 {
-    if (count <= track->capacity)
+    if (count <= trajectory->capacity)
         return;
-    track->capacity = count + count / 2 + 64;
-    track->knots = allocated(reallocarray(track->knots, track->capacity, sizeof *track->knots));
+    trajectory->capacity = count + count / 2;
+    trajectory->knots =
+        allocated(reallocarray(trajectory->knots, trajectory->capacity, sizeof *trajectory->knots));
 }
 
-void trajectory_add(struct trajectory *track, double time, const struct joint_state *joints)
+void trajectory_add(struct trajectory *trajectory, double time, const struct joint_state *joints)
 {
     struct knot knot = {time, *joints}; /* `joints` may be a knot that is about to move */
-    reserve(track, track->count + 1);
-    track->knots[track->count++] = knot;
+    reserve(trajectory, trajectory->count + 1);
+    trajectory->knots[trajectory->count++] = knot;
 }
 
-void trajectory_free(struct trajectory *track)
+void trajectory_append(struct trajectory *trajectory, const struct trajectory *more)
 {
-    free(track->knots);
-    *track = (struct trajectory){0};
+    reserve(trajectory, trajectory->count + more->count);
+    for (size_t k = 0; k < more->count; k++)
+        trajectory->knots[trajectory->count++] = more->knots[k];
 }
 
-struct joint_state trajectory_at(const struct trajectory *track, double time)
+void trajectory_free(struct trajectory *trajectory)
 {
-    size_t low = 0, high = track->count - 1;
-    if (time <= 0 || time >= track->knots[high].time)
-        return track->knots[time <= 0 ? low : high].joints;
+    free(trajectory->knots);
+    *trajectory = (struct trajectory){0};
+}
+
+struct joint_state trajectory_at(const struct trajectory *trajectory, double time)
+{
+    size_t low = 0, high = trajectory->count - 1;
+    if (time <= 0 || time >= trajectory->knots[high].time)
+        return trajectory->knots[time <= 0 ? low : high].joints;
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
-        *(track->knots[middle].time <= time ? &low : &high) = middle;
+        *(trajectory->knots[middle].time <= time ? &low : &high) = middle;
     }
     struct span span;
     struct joint_state joints;
-    span_between(&span, &track->knots[low], &track->knots[high]);
+    span_between(&span, &trajectory->knots[low], &trajectory->knots[high]);
     span_at(&span, time, &joints);
     return joints;
 }
@@ -73,15 +81,53 @@ struct joint_state joints_at_rest(const double angle[MAX_JOINTS])
     return joints;
 }
 
-void trajectory_stretch(struct trajectory *track, double duration)
+void trajectory_stretch(struct trajectory *trajectory, double duration)
 {
-    const double pace = trajectory_duration(track) / duration;
-    for (struct knot *knot = track->knots; knot < track->knots + track->count; knot++) {
+    const double pace = trajectory_duration(trajectory) / duration;
+    for (struct knot *knot = trajectory->knots; knot < trajectory->knots + trajectory->count;
+         knot++) {
         knot->time /= pace;
         for (int j = 0; j < MAX_JOINTS; j++) {
             knot->joints.speed[j] *= pace;
             knot->joints.accel[j] *= square(pace);
         }
     }
-    track->knots[track->count - 1].time = duration;
+    trajectory->knots[trajectory->count - 1].time = duration;
+}
+
+void trajectory_blend_from(struct trajectory *trajectory, const struct joint_state *start)
+{
+    for (int j = 0; j < MAX_JOINTS; j++) {
+        const struct slopes from = slopes_of(start, j),
+                            was = slopes_of(&trajectory->knots->joints, j);
+        const struct slopes gap = {from.value - was.value, from.first - was.first,
+                                   from.second - was.second};
+        if (gap.value == 0 && gap.first == 0 && gap.second == 0)
+            continue;
+        const struct quintic offset =
+            quintic_between(gap, (struct slopes){0}, trajectory_duration(trajectory));
+        for (struct knot *knot = trajectory->knots; knot < trajectory_end(trajectory); knot++) {
+            const struct slopes at = quintic_at(&offset, knot->time);
+            knot->joints.angle[j] += at.value;
+            knot->joints.speed[j] += at.first;
+            knot->joints.accel[j] += at.second;
+        }
+    }
+}
+
+struct joint_state joints_on_spline(const struct spline *spline, double x)
+{
+    struct joint_state joints = {0};
+    spline_at(spline, x, 0, joints.angle);
+    spline_at(spline, x, 1, joints.speed);
+    spline_at(spline, x, 2, joints.accel);
+    return joints;
+}
+
+double joints_apart(const double a[MAX_JOINTS], const double b[MAX_JOINTS])
+{
+    double furthest = 0;
+    for (int j = 0; j < MAX_JOINTS; j++)
+        furthest = greater(furthest, fabs(a[j] - b[j]));
+    return furthest;
 }

@@ -1,6 +1,7 @@
 /*
  * Joint motion as knots, with a quintic between each two that matches their angles, speeds and
- * accelerations. Any spline of degree five is exactly the track of its values at its own knots.
+ * accelerations. Any spline of degree three or five is exactly the trajectory of its values at its
+ * own knots. Joints that the robot does not have are zero.
  */
 #pragma once
 
@@ -10,11 +11,11 @@
 #include "model/motion.h"
 
 struct knot {
-    double time; /* since the track began, s */
+    double time; /* since the trajectory began, s */
     struct joint_state joints;
 };
 
-/* Starts as {0}. Times rise from zero, and the first and last knots are at rest. */
+/* Starts as {0}. Times rise from zero. */
 struct trajectory {
     struct knot *knots;
     size_t count, capacity;
@@ -26,21 +27,36 @@ struct span {
     struct quintic joints[MAX_JOINTS];
 };
 
-void trajectory_add(struct trajectory *track, double time, const struct joint_state *joints);
-void trajectory_free(struct trajectory *track);
+void trajectory_add(struct trajectory *trajectory, double time, const struct joint_state *joints);
+void trajectory_append(struct trajectory *trajectory, const struct trajectory *more);
+void trajectory_free(struct trajectory *trajectory);
 
 /* The same angles, passed at a pace that makes it last this long. */
-void trajectory_stretch(struct trajectory *track, double duration);
+void trajectory_stretch(struct trajectory *trajectory, double duration);
 
-static inline double trajectory_duration(const struct trajectory *track)
+/* Makes it set out as `start` does, by adding a minimum-jerk offset that is gone by its end. */
+void trajectory_blend_from(struct trajectory *trajectory, const struct joint_state *start);
+
+static inline const struct knot *trajectory_end(const struct trajectory *trajectory)
 {
-    return track->count ? track->knots[track->count - 1].time : 0;
+    return &trajectory->knots[trajectory->count - 1];
 }
 
-/* At any time: at rest before the first knot and after the last. */
-struct joint_state trajectory_at(const struct trajectory *track, double time);
+static inline double trajectory_duration(const struct trajectory *trajectory)
+{
+    return trajectory->count ? trajectory_end(trajectory)->time : 0;
+}
+
+/* At any time: before the first knot and after the last, it gives those. */
+struct joint_state trajectory_at(const struct trajectory *trajectory, double time);
 
 void span_between(struct span *span, const struct knot *from, const struct knot *to);
 void span_at(const struct span *span, double time, struct joint_state *joints);
 
 struct joint_state joints_at_rest(const double angle[MAX_JOINTS]);
+
+/* On a spline with a coordinate for each joint. */
+struct joint_state joints_on_spline(const struct spline *spline, double x);
+
+/* The furthest that any joint is from one set of angles to the other, rad. */
+double joints_apart(const double a[MAX_JOINTS], const double b[MAX_JOINTS]);

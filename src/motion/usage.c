@@ -31,6 +31,9 @@ void usage_join(struct usage *usage, const struct usage *other)
 {
     for (enum limit limit = 0; limit < LIMITS; limit++)
         keep_greater(usage, limit, other->part[limit], other->of[limit]);
+    if (greater(other->wave, other->residual) > greater(usage->wave, usage->residual))
+        usage->vessel = other->vessel;
+    usage->risk = greater(usage->risk, other->risk);
     usage->wave = greater(usage->wave, other->wave);
     usage->residual = greater(usage->residual, other->residual);
     usage->tilt = greater(usage->tilt, other->tilt);

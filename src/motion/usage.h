@@ -9,6 +9,8 @@ struct usage {
     int part[LIMITS];  /* that uses most, as in struct use */
     double wave;       /* the highest during the motion, over the spread, m */
     double residual;   /* the same in the second after it, m */
+    double risk;       /* the greatest of wave over freeboard, during it or after */
+    int vessel;        /* that has the highest wave */
     double tilt;       /* the greatest, rad */
 };
 

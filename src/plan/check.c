@@ -1,138 +1,155 @@
 #include "plan/check.h"
 
-#include <string.h>
+#define LONGEST_STEP 0.004 /* s; the liquid's shapes go up to 12 Hz in the default cup */
+#define STEP_SWING 0.1     /* of the main mode in one step, rad; for smaller vessels */
+#define ROUGHNESS 3        /* times that step, in a rough check */
 
-#include "plan/waves.h"
+enum { LEAST_STEPS = 32, BATCH = 512 /* steps of the arm, and then of each wave */ };
 
-#define ROUGHNESS 4 /* times the fine step */
-
-static struct limits limits_of(const struct task *task)
+struct usage check_pose(const struct task *task, const double angle[MAX_JOINTS])
 {
-    return (struct limits){task->rig, task->cup, .of = task->limits};
-}
-
-void check_pose(const struct task *task, const double angle[MAX_JOINTS], struct usage *usage)
-{
-    const struct limits limits = limits_of(task);
+    const struct limits limits = {task->limits.rig, task->limits.payload, .of = task->limits.of};
     const struct joint_state joints = joints_at_rest(angle);
+    struct usage usage = usage_none();
     struct instant at;
     instant_init(&at, &limits, &joints, NULL);
-    usage_measure(usage, &limits, ARM_LIMITS, &at);
-    usage->tilt = greater(usage->tilt, vec3_angle(at.cup.pose.rotation.z, VEC3_UP));
+    usage_measure(&usage, &limits, ARM_LIMITS, &at);
+    usage.tilt = vec3_angle(at.cup.pose.rotation.z, VEC3_UP);
+    return usage;
 }
 
-bool check_knots(const struct task *task, struct piece *piece)
+struct slosh_drive check_still_drive(const struct task *task, const double angle[MAX_JOINTS])
 {
-    const struct limits limits = limits_of(task);
-    const struct trajectory *track = &piece->track;
-    piece->usage = usage_none();
-    for (size_t k = 1; k < track->count; k++) {
+    return slosh_drive_of(
+        &(struct body_motion){.pose = robot_cup_pose(&task->limits.rig->robot, angle)});
+}
+
+double check_step(const struct task *task)
+{
+    const struct payload *payload = task->models.payload;
+    return lesser(payload ? STEP_SWING / payload_main_mode(payload).frequency : 1, LONGEST_STEP);
+}
+
+bool check_rates(const struct task *task, struct segment *segment)
+{
+    const struct trajectory *trajectory = &segment->trajectory;
+    segment->usage = usage_none();
+    for (const struct knot *knot = trajectory->knots; knot < trajectory_end(trajectory); knot++) {
         struct span span;
         struct instant at;
-        span_between(&span, &track->knots[k - 1], &track->knots[k]);
-        at.joints = track->knots[k].joints;
-        for (int j = 0; j < task->rig->robot.joint_count; j++)
+        span_between(&span, knot, knot + 1);
+        at.joints = knot[1].joints;
+        for (int j = 0; j < task->limits.rig->robot.joint_count; j++)
             at.jerk[j] = quintic_peak_third(&span.joints[j], span.to - span.from);
-        usage_measure(&piece->usage, &limits, RATE_LIMITS, &at);
+        usage_measure(&segment->usage, &task->limits, RATE_LIMITS, &at);
     }
-    return usage_holds(&piece->usage, ARM_LIMITS);
+    return usage_holds(&segment->usage, ARM_LIMITS);
 }
 
-/* A walk along a track, in even steps. */
+/* A walk along a trajectory. */
 struct walk {
     const struct task *task;
     struct usage *usage;
-    struct limits limits;
-    struct waves waves;
-    double off_path; /* the furthest so far, m */
+    const struct knot *knot, *last; /* the end of the span, and of the trajectory */
+    struct joint_state reached;
+    struct span span;
     double least_up; /* of the cup's axis */
     size_t near;     /* the place on the path's outline */
 };
 
-static void visit(struct walk *walk, const struct joint_state *joints)
+static struct slosh_drive visit(struct walk *walk, const struct joint_state *joints)
 {
     const struct task *task = walk->task;
     struct instant at;
-    instant_init(&at, &walk->limits, joints, NULL);
-    usage_measure(walk->usage, &walk->limits, ALL_LIMITS & ~WAVE_LIMITS, &at);
+    struct chord chord;
+    instant_init(&at, &task->limits, joints, NULL);
+    if (task->path) {
+        const double known = walk->usage->of[LIMIT_CORRIDOR] * task->limits.of.corridor;
+        chord = path_nearest(task->path, at.cup.pose.position, known, &walk->near);
+        at.path = &chord;
+    }
+    usage_measure(walk->usage, &task->limits, ALL_LIMITS & ~WAVE_LIMITS & ~LIMIT_BIT(LIMIT_JERK),
+                  &at);
     walk->least_up = lesser(walk->least_up, at.cup.pose.rotation.z.z);
-    if (task->path)
-        walk->off_path = greater(walk->off_path, path_distance(task->path, at.cup.pose.position,
-                                                               walk->off_path, &walk->near));
-    if (task->cup) {
-        struct cup_motion cup = cup_motion_of(&at.cup);
-        walk->usage->wave = greater(walk->usage->wave, waves_step(&walk->waves, &cup));
+    return slosh_drive_of(&at.cup);
+}
+
+/* It visits the knots on the way: that is where accelerations peak. */
+static struct joint_state walk_to(struct walk *walk, double time)
+{
+    if (walk->knot->time < time) {
+        while (walk->knot->time < time && walk->knot < walk->last)
+            visit(walk, &walk->knot++->joints);
+        span_between(&walk->span, walk->knot - 1, walk->knot);
     }
+    struct joint_state joints;
+    span_at(&walk->span, time, &joints);
+    return joints;
 }
 
-static void visit_all(struct walk *walk, const struct trajectory *track, long samples, double dt)
+/* The accelerations are the step's means, or their kinks would alias onto the waves' frequencies.
+ */
+static struct slosh_drive walk_step(struct walk *walk, double middle, double dt)
 {
-    struct span span = {.to = -1};
-    size_t knot = 1;
-    for (long i = 0; i < samples; i++) {
-        double time = (double)i * dt;
-        if (time > span.to) {
-            while (track->knots[knot].time < time)
-                knot++;
-            span_between(&span, &track->knots[knot - 1], &track->knots[knot]);
-        }
-        struct joint_state joints;
-        span_at(&span, time, &joints);
-        visit(walk, &joints);
+    struct joint_state joints = walk_to(walk, middle);
+    const struct joint_state end = walk_to(walk, middle + dt / 2);
+    for (int j = 0; j < MAX_JOINTS; j++)
+        joints.accel[j] = (end.speed[j] - walk->reached.speed[j]) / dt;
+    walk->reached = end;
+    return visit(walk, &joints);
+}
+
+/* Keeps what is reported, and gives the wave that must hold the limit. */
+static double note_heights(struct usage *usage, struct wave_heights heights, double *reported)
+{
+    if (heights.accurate.wave > greater(usage->wave, usage->residual))
+        usage->vessel = heights.accurate.wave_vessel;
+    *reported = greater(*reported, heights.accurate.wave);
+    usage->risk = greater(usage->risk, heights.accurate.risk);
+    return greater(heights.accurate.wave, heights.fast);
+}
+
+static bool check_samples(const struct task *task, const struct wave_models *models,
+                          struct segment *segment, double step)
+{
+    const struct trajectory *trajectory = &segment->trajectory;
+    const long steps = lround(greater(ceil(trajectory_duration(trajectory) / step), LEAST_STEPS));
+    const double dt = trajectory_duration(trajectory) / (double)steps;
+    struct usage *usage = &segment->usage;
+    struct walk walk = {task,
+                        usage,
+                        trajectory->knots,
+                        trajectory_end(trajectory),
+                        trajectory->knots->joints,
+                        .least_up = 1};
+    struct instant peaks = {0};
+    waves_copy(models, segment->waves, &task->start->waves);
+    for (long done = 0, count; done < steps; done += count) {
+        struct slosh_drive drives[BATCH];
+        for (count = 0; count < BATCH && done + count < steps; count++)
+            drives[count] = walk_step(&walk, ((double)(done + count) + 0.5) * dt, dt);
+        const struct wave_heights heights = waves_run(models, segment->waves, dt, drives, 1, count);
+        peaks.wave = greater(peaks.wave, note_heights(usage, heights, &usage->wave));
     }
+    const struct slosh_drive still = visit(&walk, &trajectory_end(trajectory)->joints);
+    struct waves left;
+    waves_copy(models, &left, segment->waves);
+    peaks.residual = note_heights(usage, waves_stand(models, &left, &still, RESIDUAL_WINDOW, step),
+                                  &usage->residual);
+    usage_measure(usage, &task->limits, WAVE_LIMITS, &peaks);
+    usage->tilt = acos(clamp(walk.least_up, -1, 1));
+    return usage_holds(usage, task_limits(task));
 }
 
-static struct vec3 axis_at(const struct task *task, const struct knot *knot)
+bool check_segment(const struct task *task, struct segment *segment)
 {
-    return robot_cup_pose(&task->rig->robot, knot->joints.angle).rotation.z;
+    check_rates(task, segment);
+    return check_samples(task, &task->models, segment, check_step(task));
 }
 
-static void note_liquid(struct walk *walk, struct piece *piece, double step)
+bool check_roughly(const struct task *task, struct segment *segment)
 {
-    const struct task *task = walk->task;
-    struct usage *usage = &piece->usage;
-    struct vec3 axis = axis_at(task, &piece->track.knots[piece->track.count - 1]);
-    waves_end(&walk->waves, axis);
-    usage->residual = waves_left(task, piece->liquid, axis, step);
-    usage_measure(usage, &walk->limits, WAVE_LIMITS,
-                  &(struct instant){.wave = usage->wave, .residual = usage->residual});
-}
-
-/* Goes on from check_knots(). */
-static bool check_samples(const struct task *task, struct piece *piece, double step)
-{
-    const double least_samples = 32;
-    double duration = trajectory_duration(&piece->track);
-    double samples = greater(ceil(duration / step), least_samples);
-    /* Where knots are even, samples fall on them: that is where accelerations peak. */
-    double spans = (double)piece->track.count - 1;
-    if (spans <= samples)
-        samples = ceil(samples / spans) * spans;
-    struct walk walk = {
-        .task = task, .usage = &piece->usage, .limits = limits_of(task), .least_up = 1};
-    limits_allow(&walk.limits, piece->track.knots[0].joints.angle);
-    limits_allow(&walk.limits, piece->track.knots[piece->track.count - 1].joints.angle);
-    memcpy(piece->liquid, task->liquid, sizeof piece->liquid);
-    if (task->cup)
-        waves_begin(&walk.waves, task, piece->liquid, axis_at(task, piece->track.knots),
-                    duration / samples);
-    visit_all(&walk, &piece->track, lround(samples), duration / samples);
-    piece->usage.tilt = acos(greater(walk.least_up, -1));
-    if (task->path)
-        piece->usage.of[LIMIT_CORRIDOR] = walk.off_path / task->limits.corridor;
-    if (task->cup)
-        note_liquid(&walk, piece, step);
-    return usage_holds(&piece->usage, task->duration > 0 ? ARM_LIMITS : ALL_LIMITS);
-}
-
-bool check_piece(const struct task *task, struct piece *piece)
-{
-    check_knots(task, piece);
-    return check_samples(task, piece, waves_fine_step(task));
-}
-
-bool check_roughly(const struct task *task, struct piece *piece)
-{
-    return check_knots(task, piece) &&
-           check_samples(task, piece, ROUGHNESS * waves_fine_step(task));
+    const struct wave_models fast = {task->models.payload, NULL, task->models.spread};
+    return check_rates(task, segment) &&
+           check_samples(task, &fast, segment, ROUGHNESS * check_step(task));
 }

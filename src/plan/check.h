@@ -1,24 +1,22 @@
-/* The one check that every planned step must pass: the full models, on a fine grid. */
+/* The one check that every planned motion must pass: each constraint, on a fine grid. */
 #pragma once
 
-#include "plan/task.h"
+#include "plan/generator.h"
 
-/*
- * Fills in the usage and the liquid of a piece from its track. True if it holds what the task
- * demands: every limit, or with a given duration all but the liquid's.
- *
- * A servo's use is (|servo_effort()| / stall_torque + |speed| / free_speed) / TORQUE_SHARE, on a
- * rig that is not exact. The table is cleared by lowest_point(). An end that is outside the range,
- * the workspace or the clearance is allowed, and the motion may be no further outside than it.
- */
-bool check_piece(const struct task *task, struct piece *piece);
+/* Fills in a segment's usage and waves from its trajectory. True if it holds task_limits(). */
+bool check_segment(const struct task *task, struct segment *segment);
 
-/* The same several times faster, and good to a few per cent: for a search, never for a verdict. */
-bool check_roughly(const struct task *task, struct piece *piece);
+/* The same many times faster, and good to a few per cent: for a search, never for a verdict. */
+bool check_roughly(const struct task *task, struct segment *segment);
 
-/* Only speed, acceleration and jerk, from the knots: a bound from below that costs next to nothing.
- */
-bool check_knots(const struct task *task, struct piece *piece);
+/* Only speed, acceleration and jerk, at the knots. It costs next to nothing. */
+bool check_rates(const struct task *task, struct segment *segment);
 
-/* Adds to `usage` what standing still at these angles uses of the arm's limits. */
-void check_pose(const struct task *task, const double angle[MAX_JOINTS], struct usage *usage);
+/* What standing still at these angles uses of the arm's limits, with no relief. */
+struct usage check_pose(const struct task *task, const double angle[MAX_JOINTS]);
+
+/* What the liquid feels while the arm stands there. */
+struct slosh_drive check_still_drive(const struct task *task, const double angle[MAX_JOINTS]);
+
+/* The step that the check takes, s. */
+double check_step(const struct task *task);

@@ -3,57 +3,45 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "math/spline.h"
+#include "math/polyline.h"
+
+#define TIGHT_BEND 0.1 /* a curve of this radius and tighter slows the progress, m */
 
 enum { OUTLINE_PER_TURN = 192, PIECES_PER_TURN = 8 };
 
-static struct path_point on_line(const struct path_shape *shape, double progress)
+static struct path_point on_loop(const struct path *path, double progress)
 {
-    struct vec3 way = vec3_sub(shape->to, shape->from);
-    return (struct path_point){{vec3_add_scaled(shape->from, way, progress), way}};
-}
-
-static struct path_point on_loop(const struct path_shape *shape, double progress)
-{
-    double s = sin(shape->angle * progress), c = cos(shape->angle * progress);
+    double s = sin(path->angle * progress), c = cos(path->angle * progress);
     double s2 = 2 * s * c, c2 = c * c - s * s;
     struct path_point point;
     for (int order = 0; order < PATH_ORDERS; order++) {
         point.d[order] = vec3_add_scaled(
-            vec3_add_scaled(vec3_scale(shape->sine, s), shape->versine, -c), shape->twice, s2);
-        double next_s = shape->angle * c, next_s2 = 2 * shape->angle * c2;
-        c = -shape->angle * s;
-        c2 = -2 * shape->angle * s2;
+            vec3_add_scaled(vec3_scale(path->sine, s), path->versine, -c), path->twice, s2);
+        double next_s = path->angle * c, next_s2 = 2 * path->angle * c2;
+        c = -path->angle * s;
+        c2 = -2 * path->angle * s2;
         s = next_s;
         s2 = next_s2;
     }
-    point.d[0] = vec3_add(point.d[0], vec3_add(shape->from, shape->versine));
+    point.d[0] = vec3_add(point.d[0], vec3_add(path->from, path->versine));
     return point;
 }
 
-static struct path_point on_spline(const struct path_shape *shape, const struct vec3 *controls,
-                                   double progress)
+struct path_point path_at(const struct path *path, double progress)
 {
-    const struct spline spline = {5, shape->controls - 5, 3, 1, (double *)controls};
-    struct path_point point;
-    for (int order = 0; order < PATH_ORDERS; order++) {
+    if (path->kind == PATH_LOOP)
+        return on_loop(path, progress);
+    const struct vec3 way = vec3_sub(path->to, path->from);
+    struct path_point point = {{vec3_add_scaled(path->from, way, progress), way}};
+    for (int order = 0; path->kind == PATH_SPLINE && order < PATH_ORDERS; order++) {
         double value[3];
-        spline_at(&spline, progress, order, value);
+        spline_at(&path->spline, progress, order, value);
         point.d[order] = (struct vec3){value[0], value[1], value[2]};
     }
     return point;
 }
 
-struct path_point path_at(const struct path_shape *shape, const struct vec3 *controls,
-                          double progress)
-{
-    if (shape->kind == PATH_SPLINE)
-        return on_spline(shape, controls, progress);
-    return shape->kind == PATH_LOOP ? on_loop(shape, progress) : on_line(shape, progress);
-}
-
-struct path_point path_travelled(const struct path_shape *shape, const struct vec3 *controls,
-                                 const double progress[PATH_ORDERS])
+struct path_point path_travelled(const struct path *path, const double progress[PATH_ORDERS])
 {
     const double v = progress[1], a = progress[2], j = progress[3];
     const double chain_rule[PATH_ORDERS][PATH_ORDERS] = {
@@ -62,7 +50,7 @@ struct path_point path_travelled(const struct path_shape *shape, const struct ve
         {0, a, v * v},
         {0, j, 3 * v * a, v * v * v},
         {0, progress[4], 3 * a * a + 4 * v * j, 6 * v * v * a, v * v * v * v}};
-    struct path_point by_progress = path_at(shape, controls, progress[0]);
+    struct path_point by_progress = path_at(path, progress[0]);
     struct path_point point = {{by_progress.d[0]}};
     for (int order = 1; order < PATH_ORDERS; order++)
         for (int i = 1; i <= order; i++)
@@ -71,73 +59,126 @@ struct path_point path_travelled(const struct path_shape *shape, const struct ve
     return point;
 }
 
+struct joint_state joints_travelled(const struct spline *path, const double progress[ORDERS],
+                                    double jerk[MAX_JOINTS])
+{
+    const double v = progress[1], a = progress[2];
+    struct joint_state joints = joints_on_spline(path, progress[0]);
+    if (jerk)
+        spline_at(path, progress[0], 3, jerk);
+    for (int j = 0; j < path->width; j++) {
+        if (jerk)
+            jerk[j] =
+                jerk[j] * v * v * v + joints.accel[j] * 3 * v * a + joints.speed[j] * progress[3];
+        joints.accel[j] = joints.accel[j] * v * v + joints.speed[j] * a;
+        joints.speed[j] *= v;
+    }
+    return joints;
+}
+
 struct path path_line(struct vec3 from, struct vec3 to)
 {
-    return (struct path){.shape = {.kind = PATH_LINE, .from = from, .to = to},
-                         .length = vec3_length(vec3_sub(to, from)),
+    return (struct path){PATH_LINE, from, to, .length = vec3_length(vec3_sub(to, from)),
                          .pieces = 1};
 }
 
-/* Later turns repeat the first, so the outline is of that alone. */
-static struct path looped(struct path_shape shape, double turns, int bends)
+static double outline_length(const struct path *path)
 {
-    shape.kind = PATH_LOOP;
-    shape.angle = 2 * M_PI * turns;
-    shape.to = on_loop(&shape, 1).d[0];
-    double laps = greater(fabs(turns), 1);
-    struct path path = {.shape = shape,
-                        .outline = allocated(calloc(OUTLINE_PER_TURN + 1, sizeof *path.outline)),
-                        .outline_count = OUTLINE_PER_TURN + 1,
-                        .pieces = (int)ceil(fabs(turns) * bends * PIECES_PER_TURN)};
-    path.outline[0] = shape.from;
-    for (int i = 1; i <= OUTLINE_PER_TURN; i++) {
-        path.outline[i] = on_loop(&shape, i / (laps * OUTLINE_PER_TURN)).d[0];
-        path.length += laps * vec3_length(vec3_sub(path.outline[i], path.outline[i - 1]));
-    }
+    double length = 0;
+    for (size_t i = 1; i < path->outline_count; i++)
+        length += vec3_length(vec3_sub(path->outline[i], path->outline[i - 1]));
+    return length;
+}
+
+/* Later turns repeat the first, so the outline is of that alone. */
+static struct path looped(struct path path, double turns, int bends)
+{
+    const double laps = greater(fabs(turns), 1);
+    path.angle = 2 * M_PI * turns;
+    path.to = on_loop(&path, 1).d[0];
+    path.pieces = (int)ceil(fabs(turns) * bends * PIECES_PER_TURN);
+    path.outline_count = OUTLINE_PER_TURN + 1;
+    path.outline = allocated(calloc(path.outline_count, sizeof *path.outline));
+    for (int i = 0; i <= OUTLINE_PER_TURN; i++)
+        path.outline[i] = on_loop(&path, i / (laps * OUTLINE_PER_TURN)).d[0];
+    path.length = laps * outline_length(&path);
     return path;
 }
 
 struct path path_circle(struct vec3 from, struct vec3 centre, struct vec3 normal, double turns)
 {
-    struct vec3 inward = vec3_sub(centre, from);
+    const struct vec3 inward = vec3_sub(centre, from);
     return looped(
-        (struct path_shape){.from = from, .sine = vec3_cross(inward, normal), .versine = inward},
+        (struct path){PATH_LOOP, from, .sine = vec3_cross(inward, normal), .versine = inward},
         turns, 1);
 }
 
 struct path path_eight(struct vec3 from, struct vec3 along, struct vec3 across, double turns)
 {
-    return looped((struct path_shape){.from = from, .sine = along, .twice = across}, turns, 2);
+    return looped((struct path){PATH_LOOP, from, .sine = along, .twice = across}, turns, 2);
+}
+
+/* Drops points nearer than `gap` to the one before, but ends on the last. */
+static struct path fitted(struct polyline line, struct vec3 from, const struct vec3 *points,
+                          size_t count, double gap)
+{
+    struct path path = {PATH_SPLINE, from, points[count - 1], .outline_count = 1,
+                        .outline = allocated(calloc(count + 1, sizeof *path.outline))};
+    path.outline[0] = from;
+    for (size_t i = 0; i < count; i++)
+        if (vec3_length(vec3_sub(points[i], path.outline[path.outline_count - 1])) > gap)
+            path.outline[path.outline_count++] = points[i];
+    if (path.outline_count <= 2) {
+        free(path.outline);
+        return path_line(from, path.to);
+    }
+    path.outline[path.outline_count - 1] = path.to;
+    path.length = outline_length(&path);
+    line.points = (const double *)path.outline;
+    line.count = path.outline_count;
+    line.width = 3;
+    line.tight = TIGHT_BEND;
+    path.spline = polyline_smooth(&line);
+    path.pieces = path.spline.spans;
+    return path;
+}
+
+struct path path_through(struct vec3 from, const struct vec3 *points, size_t count, double corridor)
+{
+    const struct polyline line = {
+        .tolerance = corridor / 2, .spacing = lesser(corridor, 0.04) / 8, .through = true};
+    return fitted(line, from, points, count, 1e-6);
+}
+
+struct path path_along(struct vec3 from, const struct vec3 *points, size_t count, double corridor)
+{
+    const double spacing = lesser(corridor, 0.02) / 8;
+    return fitted((struct polyline){.tolerance = spacing / 2, .spacing = spacing}, from, points,
+                  count, spacing);
 }
 
 void path_free(struct path *path)
 {
-    free(path->controls);
+    free(path->spline.points);
     free(path->outline);
     *path = (struct path){0};
 }
 
-double distance_from_line(struct vec3 point, struct vec3 from, struct vec3 to)
-{
-    struct vec3 way = vec3_sub(to, from), offset = vec3_sub(point, from);
-    double share = clamp(vec3_dot(offset, way) / greater(vec3_dot(way, way), 1e-30), 0, 1);
-    return vec3_length(vec3_add_scaled(offset, way, -share));
-}
-
-double path_distance(const struct path *path, struct vec3 point, double known, size_t *near)
+struct chord path_nearest(const struct path *path, struct vec3 point, double known, size_t *near)
 {
     if (!path->outline)
-        return distance_from_line(point, path->shape.from, path->shape.to);
+        return (struct chord){path->from, path->to};
     /* Looks ahead of the last place, and no further than the first leg that is near enough. */
     const size_t legs = path->outline_count - 1, first = *near;
     double least = INFINITY;
     for (size_t i = 0; i < legs && least > known; i++) {
-        size_t leg = (first + i) % legs;
-        double distance = distance_from_line(point, path->outline[leg], path->outline[leg + 1]);
+        const size_t leg = (first + i) % legs;
+        const double distance = vec3_length(
+            chord_offset((struct chord){path->outline[leg], path->outline[leg + 1]}, point));
         if (distance < least) {
             least = distance;
             *near = leg;
         }
     }
-    return least;
+    return (struct chord){path->outline[*near], path->outline[*near + 1]};
 }

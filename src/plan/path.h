@@ -3,7 +3,9 @@
 
 #include <stddef.h>
 
-#include "math/vector.h"
+#include "math/spline.h"
+#include "motion/constraint.h"
+#include "motion/trajectory.h"
 
 enum path_kind { PATH_LINE, PATH_LOOP, PATH_SPLINE };
 
@@ -14,19 +16,14 @@ struct path_point {
     struct vec3 d[PATH_ORDERS];
 };
 
-/* Plain data. A spline's control points are kept beside it. */
-struct path_shape {
+/* Release with path_free(). */
+struct path {
     enum path_kind kind;
-    int controls;         /* SPLINE: how many control points */
     struct vec3 from, to; /* m */
     /* LOOP: from + sine sin(a) + versine (1 - cos(a)) + twice sin(2 a), for a from 0 to angle */
     struct vec3 sine, versine, twice; /* m */
     double angle;                     /* rad */
-};
-
-struct path {
-    struct path_shape shape;
-    struct vec3 *controls;
+    struct spline spline;             /* SPLINE */
     struct vec3 *outline; /* the corridor is measured from the lines between these; may be NULL */
     size_t outline_count;
     double length; /* m */
@@ -34,12 +31,14 @@ struct path {
 };
 
 /* At `progress` from 0 to 1, with derivatives by progress. */
-struct path_point path_at(const struct path_shape *shape, const struct vec3 *controls,
-                          double progress);
+struct path_point path_at(const struct path *path, double progress);
 
 /* The same with derivatives by time, given the progress and its own derivatives. */
-struct path_point path_travelled(const struct path_shape *shape, const struct vec3 *controls,
-                                 const double progress[PATH_ORDERS]);
+struct path_point path_travelled(const struct path *path, const double progress[PATH_ORDERS]);
+
+/* Along a spline in joint space. `jerk` may be NULL. */
+struct joint_state joints_travelled(const struct spline *path, const double progress[ORDERS],
+                                    double jerk[MAX_JOINTS]);
 
 struct path path_line(struct vec3 from, struct vec3 to);
 
@@ -56,16 +55,13 @@ struct path path_eight(struct vec3 from, struct vec3 along, struct vec3 across, 
 struct path path_through(struct vec3 from, const struct vec3 *points, size_t count,
                          double corridor);
 
-/* The same for points that may be dense, rounded or noisy. It passes near them, and ends on the
- * last. */
+/* The same for points that may be dense, rounded or noisy. It passes near them, to the last. */
 struct path path_along(struct vec3 from, const struct vec3 *points, size_t count, double corridor);
 
 void path_free(struct path *path);
 
 /*
- * The distance from the outline, m, or any smaller figure than `known` if it is less than that.
- * `near` starts at 0, and keeps the place between calls for points in order.
+ * The nearest line of the outline, or any that is within `known` metres. `near` starts at 0, and
+ * keeps the place between calls for points in order.
  */
-double path_distance(const struct path *path, struct vec3 point, double known, size_t *near);
-
-double distance_from_line(struct vec3 point, struct vec3 from, struct vec3 to);
+struct chord path_nearest(const struct path *path, struct vec3 point, double known, size_t *near);

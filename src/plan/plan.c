@@ -1,84 +1,87 @@
 #include "plan/plan.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#include "plan/layout.h"
+#define TIME_ROUNDING 1e-9 /* s; ticks that add up to the duration should end the plan */
 
-size_t plan_size(const struct plan *plan)
+void plan_knots_free(struct plan_knots *knots)
 {
-    return sizeof *plan + (size_t)plan->segment_count * sizeof(struct segment) +
-           (size_t)plan->step_count * sizeof(struct step_summary) + plan->data_size;
+    free(knots->knots);
+    free(knots->segments);
+    *knots = (struct plan_knots){0};
 }
 
-double plan_duration(const struct plan *plan)
+static void *put(char **next, const void *part, size_t size)
 {
-    return plan->duration;
+    *next += size;
+    return size ? memcpy(*next - size, part, size) : NULL;
+}
+
+struct plan *plan_copy(const struct plan *plan)
+{
+    const size_t knots = plan->motion.knot_count * sizeof *plan->motion.knots;
+    const size_t steps = plan->step_count * sizeof *plan->steps;
+    const size_t segments = plan->motion.segment_count * sizeof *plan->motion.segments;
+    struct plan *copy = allocated(malloc(sizeof *plan + knots + steps + segments));
+    char *next = (char *)(copy + 1);
+    *copy = *plan;
+    copy->motion.knots = put(&next, plan->motion.knots, knots);
+    copy->steps = put(&next, plan->steps, steps);
+    copy->motion.segments = put(&next, plan->motion.segments, segments);
+    return copy;
+}
+
+struct plan *plan_from_knots(const struct plan_knots *knots)
+{
+    struct plan plan = {.motion = *knots};
+    for (size_t i = 0; i < knots->segment_count; i++) {
+        const struct knot_segment *run = &knots->segments[i];
+        if (run->first < 0 || run->count < 2 ||
+            (size_t)run->first + (size_t)run->count > knots->knot_count ||
+            !(knots->knots[run->first + run->count - 1].time > 0))
+            return NULL;
+        plan.duration += knots->knots[run->first + run->count - 1].time;
+    }
+    return knots->knot_count > 0 && plan.duration <= PLAN_LONGEST ? plan_copy(&plan) : NULL;
 }
 
 void plan_start(const struct plan *plan, double angle[MAX_JOINTS])
 {
-    memcpy(angle, plan->start, sizeof plan->start);
+    memcpy(angle, plan->motion.knots->joints.angle, MAX_JOINTS * sizeof *angle);
 }
 
-struct plan_summary plan_summary(const struct plan *plan)
+void plan_cursor_begin(struct plan_cursor *cursor, const struct plan *plan)
 {
-    return plan->summary;
+    *cursor = (struct plan_cursor){.joints = plan->motion.knots->joints};
+    cursor->step = plan->motion.segment_count ? plan->motion.segments->step : 0;
 }
 
-void plan_set_simulated_risk(struct plan *plan, double risk)
+bool plan_cursor_advance(struct plan_cursor *cursor, const struct plan *plan, const struct rig *rig,
+                         double dt)
 {
-    plan->summary.simulated_risk = risk;
-}
-
-const struct step_summary *plan_step(const struct plan *plan, size_t index)
-{
-    return index < plan->step_count ? &plan_steps(plan)[index] : NULL;
-}
-
-static bool swing_is_sound(const struct swing *swing, size_t room, double duration)
-{
-    if (room < sizeof *swing)
-        return false;
-    const struct path_shape *shape = &swing->shape;
-    size_t controls = (room - sizeof *swing) / sizeof(struct vec3);
-    if (shape->kind == PATH_SPLINE &&
-        (shape->controls < SPLINE_REACH || (size_t)shape->controls > controls))
-        return false;
-    return swing->timing.boxes >= 0 && swing->timing.boxes <= TIMING_BOXES && swing->steps > 0 &&
-           swing->timing.duration == duration &&
-           swing->steps < 2 * duration / SWING_LONGEST_STEP + 1000;
-}
-
-static bool segment_is_sound(const struct plan *plan, const struct segment *segment)
-{
-    if (segment->offset > plan->data_size || segment->offset % sizeof(double) != 0 ||
-        !(segment->duration > 0 && segment->duration <= PLAN_LONGEST) || segment->step < 0 ||
-        (uint32_t)segment->step >= plan->step_count)
-        return false;
-    size_t room = plan->data_size - segment->offset;
-    if (segment->kind == SEGMENT_SWING)
-        return swing_is_sound(segment_data(plan, segment), room, segment->duration);
-    if (segment->kind == SEGMENT_TRACK)
-        return segment->count >= 2 && segment->count <= room / sizeof(struct knot);
-    return segment->kind == SEGMENT_HOLD;
-}
-
-bool plan_is_sound(const void *bytes, size_t size)
-{
-    const struct plan *plan = bytes;
-    if (size < sizeof *plan || (uintptr_t)bytes % _Alignof(struct plan) != 0 ||
-        plan->version != PLAN_VERSION || plan->segment_count > size / sizeof(struct segment) ||
-        plan->step_count > size / sizeof(struct step_summary) || plan->data_size > size ||
-        plan_size(plan) != size)
-        return false;
-    double time = 0;
-    for (size_t i = 0; i < plan->segment_count; i++) {
-        if (plan->segments[i].begin != time || !segment_is_sound(plan, &plan->segments[i]))
-            return false;
-        time += plan->segments[i].duration;
+    (void)rig;
+    cursor->time += dt;
+    for (; cursor->segment < plan->motion.segment_count; cursor->segment++) {
+        const struct knot_segment *segment = &plan->motion.segments[cursor->segment];
+        const struct knot *knots = plan->motion.knots + segment->first;
+        const struct knot *last = &knots[segment->count - 1];
+        const double time = cursor->time - cursor->begin;
+        cursor->step = segment->step;
+        if (time < last->time - TIME_ROUNDING) {
+            if (time <= 0)
+                return true;
+            if (cursor->knot == 0 || time > cursor->span.to) {
+                while (cursor->knot == 0 || knots[cursor->knot].time < time)
+                    cursor->knot++;
+                span_between(&cursor->span, &knots[cursor->knot - 1], &knots[cursor->knot]);
+            }
+            span_at(&cursor->span, time, &cursor->joints);
+            return true;
+        }
+        cursor->begin += last->time;
+        cursor->knot = 0;
+        cursor->joints = last->joints;
     }
-    for (size_t i = 0; i < plan->step_count; i++)
-        if (!memchr(plan_steps(plan)[i].note, '\0', NOTE_SIZE))
-            return false;
-    return plan->duration == time;
+    return false;
 }

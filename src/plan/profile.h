@@ -25,7 +25,7 @@ enum step_kind {
 enum plane { PLANE_XY, PLANE_XZ, PLANE_YZ };
 
 /* What an excitation drives: a joint by its index, or the cup along an axis of the base frame. */
-enum { CHANNEL_X = JOINTS, CHANNEL_Y, CHANNEL_Z };
+enum { CHANNEL_X = MAX_JOINTS, CHANNEL_Y, CHANNEL_Z };
 
 enum { AMPLITUDE_SIZE = 32 };
 
@@ -38,8 +38,10 @@ struct step_text {
 
 struct step {
     enum step_kind kind;
-    int line;        /* in the profile's file, for messages */
-    struct vec3 to;  /* move: centre of the still surface, m */
+    int line;       /* in the profile's file, for messages */
+    struct vec3 to; /* move: centre of the still surface, m */
+    double yaw;     /* move: at its end, if `turns_cup`; rad */
+    bool turns_cup;
     double duration; /* s; 0 for as short as the limits allow. Of a `step`, each way */
 
     struct vec3 *points; /* via, table: m; the profile owns them */
@@ -77,7 +79,9 @@ struct profile {
     double pendulum_ratio; /* rod length over cup height */
     double speed;          /* share of full speed, for a slow dry run; 0 counts as 1 */
     struct plan_limits limits;
-    struct vec3 start; /* m */
+    struct vec3 start;               /* m */
+    double start_joints[MAX_JOINTS]; /* instead, if there are any; rad */
+    int start_joint_count;
     int start_line;
     struct step *steps;
     size_t step_count;

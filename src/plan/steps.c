@@ -4,6 +4,9 @@
 #include <string.h>
 
 #include "plan/refuse.h"
+#include "plan/strategy.h"
+
+#define UNLIKELY_LEAN (10 * DEGREE) /* of the cup at the ready pose: a sign of a wrong grasp */
 
 static bool plan_steps_from(struct planner *planner, const struct step *steps, size_t count,
                             size_t index);
@@ -16,9 +19,9 @@ static bool plan_dwell(struct planner *planner, const struct step *step)
 static bool plan_repeat(struct planner *planner, const struct step *step)
 {
     const size_t first = planner->step + 1;
-    const double began = planner->draft.duration, enough = planner->request->repeat_for;
+    const double began = planner->plan.duration, enough = planner->request->repeat_for;
     for (int run = 0; run < step->times; run++) {
-        if (enough > 0 && run > 1 && planner->draft.duration - began > enough)
+        if (enough > 0 && run > 1 && planner->plan.duration - began > enough)
             break;
         if (!plan_steps_from(planner, step->body, step->body_count, first))
             return false;
@@ -44,17 +47,19 @@ static bool plan_steps_from(struct planner *planner, const struct step *steps, s
                             size_t index)
 {
     for (const struct step *step = steps; step < steps + count; step++) {
-        struct step_summary *summary = &planner->draft.steps[index];
-        const double began = planner->draft.duration;
+        struct step_summary *summary = &planner->plan.steps[index];
+        const double began = planner->plan.duration;
         planner->step = index;
-        planner->part = 0;
         planner->waited = 0;
+        if (planner->request->progress && summary->depth == 0)
+            planner->request->progress("Planning",
+                                       (double)index / (double)planner->plan.step_count);
         if (!refuse_if_cancelled(planner) || !planners[step->kind](planner, step))
             return false;
         double waited = step->kind == STEP_REPEAT ? 0 : planner->waited;
         summary->runs++;
         summary->wait = greater(summary->wait, waited);
-        summary->duration = greater(summary->duration, planner->draft.duration - began - waited);
+        summary->duration = greater(summary->duration, planner->plan.duration - began - waited);
         index += steps_counted(step, 1);
     }
     return true;
@@ -88,7 +93,7 @@ static double given_time(const struct step *steps, size_t count)
 
 static void name_the_step(const struct planner *planner)
 {
-    const struct step_summary *step = &planner->draft.steps[planner->step];
+    const struct step_summary *step = &planner->plan.steps[planner->step];
     const char *file = planner->request->profile->file;
     error_prefix(planner->error, "step %zu (%s): ", planner->step + 1, step_kind_name(step->kind));
     if (step->line > 0)
@@ -100,7 +105,7 @@ static void name_the_step(const struct planner *planner)
 static bool plan_all(struct planner *planner)
 {
     const struct profile *profile = planner->request->profile;
-    struct step_summary *next = planner->draft.steps;
+    struct step_summary *next = planner->plan.steps;
     double total = list_steps(profile->steps, profile->step_count, 0, &next);
     if (total > PLAN_MOST_STEPS)
         return FAIL(planner->error, STATUS_BAD_INPUT,
@@ -124,11 +129,23 @@ static bool plan_all(struct planner *planner)
 bool start_joints(const struct plan_request *request, double angle[MAX_JOINTS], struct error *error)
 {
     const struct profile *profile = request->profile;
-    memcpy(angle, request->rig->ready, sizeof request->rig->ready);
-    enum reach reach = robot_solve(&request->rig->robot, profile->start, VEC3_UP, 0, angle);
-    struct planner bare = {.task = {.rig = request->rig, .cup = &profile->cup}, .error = error};
-    if (accept_pose(&bare, "start", profile->start, reach, angle))
+    const struct robot *robot = &request->rig->robot;
+    const struct task bare = {.limits = {request->rig, &profile->payload, .of = profile->limits}};
+    const bool by_joints = profile->start_joint_count > 0;
+    memcpy(angle, by_joints ? profile->start_joints : request->rig->ready,
+           MAX_JOINTS * sizeof *angle);
+    const double lean = vec3_angle(robot_cup_pose(robot, angle).rotation.z, VEC3_UP);
+    const enum reach reach =
+        by_joints ? REACH_OK : robot_solve(robot, profile->start, VEC3_UP, 0, angle);
+    if (accept_pose(&bare, by_joints ? "start, with the cup at" : "start",
+                    by_joints ? robot_cup_pose(robot, angle).position : profile->start, reach,
+                    angle, error))
         return true;
+    if (!by_joints && reach != REACH_OK && lean > UNLIKELY_LEAN)
+        error_prefix(error,
+                     "the cup leans %.0f deg at the rig's `ready`; set grasp.rotation so "
+                     "that its z is up there. As it is, the ",
+                     lean / DEGREE);
     if (profile->start_line > 0)
         error_prefix(error, "%s:%d: ", profile->file, profile->start_line);
     else if (profile->file[0])
@@ -142,8 +159,7 @@ struct plan *plan_profile(const struct plan_request *request, struct error *erro
     double start[MAX_JOINTS];
     if (!start_joints(request, start, error))
         return NULL;
-    struct planner planner;
-    planner_begin(&planner, request, start, steps_counted(profile->steps, profile->step_count),
-                  error);
-    return planner_end(&planner, plan_all(&planner));
+    struct planner *planner =
+        planner_begin(request, start, steps_counted(profile->steps, profile->step_count), error);
+    return planner_end(planner, plan_all(planner));
 }

@@ -14,8 +14,16 @@ bool plan_step_excitation(struct planner *planner, const struct step *step);
 bool plan_oscillation(struct planner *planner, const struct step *step);
 
 /* What those are made of. A duration of 0 is the shortest. */
-bool go_straight(struct planner *planner, const struct strategy *strategy, struct vec3 to,
+bool go_straight(struct planner *planner, const struct generator *strategy, struct vec3 to,
                  double duration);
+
+/*
+ * Takes over the path, which begins at the cup. `task` is the planner's, with any duration or other
+ * limits. `yaw` is that at the end, or NULL.
+ */
+bool go_along(struct planner *planner, const struct generator *strategy, struct path path,
+              struct task task, const double *yaw);
+
 bool go_by_joints(struct planner *planner, const double to[MAX_JOINTS], double duration);
 
 /* The joints at the profile's start. */

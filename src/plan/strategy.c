@@ -2,16 +2,15 @@
 
 #include <string.h>
 
-static const struct strategy *const strategies[] = {
-    &pendulum_strategy, &level_strategy, &shaped_strategy, &tilt_strategy, &optimal_strategy,
-};
+#define STRATEGY_ROW(name) &(name),
+static const struct generator *const strategies[] = {EACH_STRATEGY(STRATEGY_ROW)};
 
-const struct strategy *strategy_at(size_t index)
+const struct generator *strategy_at(size_t index)
 {
     return index < COUNT_OF(strategies) ? strategies[index] : NULL;
 }
 
-const struct strategy *strategy_named(const char *name)
+const struct generator *strategy_named(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(strategies); i++)
         if (strcmp(strategies[i]->name, name) == 0)

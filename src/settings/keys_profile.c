@@ -31,6 +31,24 @@ static const char *strategy_name(size_t index)
     return strategy_at(index) ? strategy_at(index)->name : NULL;
 }
 
+static bool forget_start_joints(void *profile, struct error *error)
+{
+    (void)error;
+    ((struct profile *)profile)->start_joint_count = 0;
+    return true;
+}
+
+static const struct key start_keys[] = {
+    {"at", KEY_NUMBER, VECTOR(struct profile, start), ANY_PLACE, .implied = true,
+     .then = forget_start_joints,
+     .help = "The centre of the still surface, in the base frame, by the pose nearest `ready`; "
+             "[x, y, z] alone will do"},
+    {"joints", KEY_NUMBER, ARRAY(struct profile, start_joints, start_joint_count),
+     .unit = UNIT_ANGLE, .least = -4 * M_PI, .most = 4 * M_PI,
+     .help = "Instead, an angle for each joint"},
+    {0},
+};
+
 static const struct key keys[] = {
     {"format", KEY_INTEGER, AT(struct settings, format), .least = 1, .most = 1, .preset = "1",
      .help = "Version of the file format"},
@@ -68,8 +86,8 @@ static const struct key keys[] = {
     {"limits.spill_risk", KEY_NUMBER, PROFILE(limits.spill_risk), .unit = UNIT_SHARE, .least = 0.01,
      .most = 10, NONE_IS(INFINITY), .preset = "0.5",
      .help = "A soft arm is slowed until simulation shows less spill risk than this"},
-    {"start", KEY_NUMBER, VECTOR(struct settings, profile.start), ANY_PLACE,
-     .help = "Where the centre of the still surface begins, in the arm's base frame"},
+    {"start", KEY_RECORD, AT(struct settings, profile), .keys = start_keys,
+     .help = "Where it begins: a place, or the joints' angles"},
     {"steps", KEY_TAGGED, LIST(struct settings, profile.steps, profile.step_count, STEPS_MAX),
      .keys = step_keys, .help = "What to do, in order"},
     {0},
@@ -92,9 +110,15 @@ static bool finish(void *record, struct key_origins *origins)
             clamp(WAVE_OF_RIM * cup_freeboard(&profile->cup), LEAST_WAVE, profile->limits.wave);
     profile->limits.residual =
         isnan(settings->residual) ? profile->limits.wave / 4 : settings->residual;
-    if (profile->step_count && !KEY_GIVEN(origins, profile->start))
+    const int angles = profile->start_joint_count;
+    if (angles && angles != settings->chain.joint_count)
+        return KEY_FAIL(origins, profile->start_joints[0],
+                        "begins %d angles, but the arm has %d joints.", angles,
+                        settings->chain.joint_count);
+    if (profile->step_count && !angles && !KEY_GIVEN(origins, profile->start))
         return KEY_FAIL(origins, profile->steps, "need a start, such as start: [0.3, 0, 0.14].");
-    profile->start_line = KEY_PLACE(origins, profile->start).line;
+    profile->start_line = angles ? KEY_PLACE(origins, profile->start_joints[0]).line
+                                 : KEY_PLACE(origins, profile->start).line;
     return steps_finish(profile->steps, profile->step_count, &settings->chain, origins);
 }
 

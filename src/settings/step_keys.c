@@ -23,6 +23,9 @@ enum { WAYPOINTS_MAX = 1000, TABLE_ROWS_MAX = 50000 };
 static const struct key move_keys[] = {
     {"to", KEY_NUMBER, VECTOR(struct step, to), ANY_PLACE, .required = true,
      .help = "Where the centre of the still surface goes"},
+    {"yaw", KEY_NUMBER, STEP(yaw), .unit = UNIT_ANGLE, .least = -2 * M_PI, .most = 2 * M_PI,
+     .word = "free", .word_value = NAN, .preset = "free",
+     .help = "The cup's turn about its axis at the end, from the base's x; needs six joints"},
     DURATION_ROW,
     {0},
 };
@@ -140,7 +143,7 @@ static const struct key joints_keys[] = {
     {0},
 };
 
-static const char *const axes[] = {"1", "2", "3", "4", "5", "x", "y", "z", NULL};
+static const char *const axes[] = {"1", "2", "3", "4", "5", "6", "7", "8", "x", "y", "z", NULL};
 
 /* The unit of an amplitude depends on the axis, so it is read as text and stored in SI. */
 // clang-format off
@@ -229,28 +232,30 @@ const struct key step_keys[] = {PLAIN_STEP_ROWS, REPEAT_ROW(repeat_keys), {0}};
 static bool find_channel(struct step *step, const struct chain *chain, struct key_origins *origins)
 {
     const char *typed = step->text.joint;
+    if (!*typed && step->channel >= chain->joint_count && step->channel < CHANNEL_X)
+        return KEY_FAIL(origins, step->channel, "is past the arm's %d joints.", chain->joint_count);
     if (!*typed)
         return KEY_GIVEN(origins, step->channel) ||
                KEY_FAIL(origins, *step, "needs a \"joint\", such as 2, or an \"axis\", such as y.");
-    if (KEY_GIVEN(origins, step->channel) && step->channel >= JOINTS)
+    if (KEY_GIVEN(origins, step->channel) && step->channel >= CHANNEL_X)
         return KEY_FAIL(origins, *step, "has both a joint and an axis. Remove one.");
     struct suggestion suggestion = {.typed = typed};
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < chain->joint_count; j++) {
         step->channel = j;
         if (strcmp(typed, axes[j]) == 0 || strcasecmp(typed, chain->joints[j].name) == 0)
             return true;
         suggestion_offer(&suggestion, chain->joints[j].name, strlen(chain->joints[j].name));
     }
     return KEY_FAIL(origins, step->text.joint,
-                    "is \"%s\", which is no joint's name or number from 1 to %d. %s", typed, JOINTS,
-                    suggestion_text(&suggestion));
+                    "is \"%s\", which is no joint's name or number from 1 to %d. %s", typed,
+                    chain->joint_count, suggestion_text(&suggestion));
 }
 
 static bool read_amplitude(const char (*text)[AMPLITUDE_SIZE], int channel, double *amplitude,
                            struct key_origins *origins)
 {
-    const enum unit unit = channel < JOINTS ? UNIT_ANGLE : UNIT_LENGTH;
-    const double most = channel < JOINTS ? M_PI : 1;
+    const enum unit unit = channel < CHANNEL_X ? UNIT_ANGLE : UNIT_LENGTH;
+    const double most = channel < CHANNEL_X ? M_PI : 1;
     struct error error;
     if (!**text)
         return true;
@@ -275,6 +280,7 @@ static bool finish_excitation(struct step *step, const struct chain *chain,
 static bool finish_step(struct step *step, const struct chain *chain, struct key_origins *origins)
 {
     step->line = KEY_PLACE(origins, *step).line;
+    step->turns_cup = step->kind == STEP_MOVE && !isnan(step->yaw);
     if (step->kind == STEP_STEP || step->kind == STEP_SINE || step->kind == STEP_CHIRP)
         return finish_excitation(step, chain, origins);
     if (step->kind == STEP_TABLE && step->point_count == 0)

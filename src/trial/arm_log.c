@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "log/signals.h"
 #include "log/topics.h"
-#include "plan/knots.h"
 
 struct signal_row {
     double time;
@@ -88,15 +87,13 @@ struct log_writer *arm_log_create(struct log_request request, const struct rig *
     return log_create(&request, error);
 }
 
-static void write_plan(struct log_writer *writer, double time, const struct plan *plan,
-                       const struct rig *rig)
+static void write_plan(struct log_writer *writer, double time, const struct plan *plan)
 {
-    struct plan_knots knots = plan_to_knots(plan, rig);
+    struct plan_knots knots = plan->motion;
     for (size_t i = 0; i < knots.knot_count; i++)
         log_write(writer, TOPIC_KNOT, time, &knots.knots[i]);
     for (size_t i = 0; i < knots.segment_count; i++)
         log_write(writer, TOPIC_SEGMENT, time, &knots.segments[i]);
-    plan_knots_free(&knots);
 }
 
 /* A log that is cut short still has the figures up to its last checkpoint. */
@@ -116,7 +113,7 @@ void arm_log_add(struct log_writer *writer, const struct record *record, const s
     for (int i = 0; i < record->command_count; i++) {
         const struct command *command = &record->commands[i];
         if (command->kind == COMMAND_RUN)
-            write_plan(writer, time, command->plan, judge->rig);
+            write_plan(writer, time, command->plan);
         log_write(writer, TOPIC_COMMAND, time, command);
     }
     for (int i = 0; i < record->sensors.imu_count; i++)

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "plan/memory.h"
 #include "trial/learned.h"
 
 #define MOST_SLOWDOWN 8.0
@@ -151,8 +150,10 @@ static struct plan *plan_with_forecast(const struct settings *settings, struct w
                                        struct forecast *forecast, struct error *error)
 {
     const struct profile *profile = &settings->profile;
-    struct plan_request request = {
-        .rig = &settings->rig, .profile = profile, .cancel = work.cancel};
+    struct plan_request request = {.rig = &settings->rig,
+                                   .profile = profile,
+                                   .cancel = work.cancel,
+                                   .progress = work.progress};
     const bool may_slow = isfinite(profile->limits.spill_risk) &&
                           steps_have_free_time(profile->steps, profile->step_count);
     if (settings->rig.exact || (!may_slow && !forecast))
@@ -205,7 +206,7 @@ struct plan *prepare_excerpt(const struct settings *settings, const struct plan 
 {
     const size_t count = steps_counted(settings->profile.steps, settings->profile.step_count);
     if (!is_cut_short(whole))
-        return memcpy(allocated(malloc(plan_size(whole))), whole, plan_size(whole));
+        return plan_copy(whole);
     double *slowdown = allocated(calloc(count, sizeof *slowdown));
     for (size_t i = 0; i < count; i++)
         slowdown[i] = plan_step(whole, i)->slowdown;

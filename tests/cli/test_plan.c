@@ -41,7 +41,7 @@ static void it_tells_what_binds_what_waits_and_what_would_spill(void **state)
 {
     (void)state;
     assert_contains(shell("spillrig plan across --rig ideal --set strategy=tilt").out,
-                    "wrist_flex acceleration");
+                    "shoulder_pan speed");
     assert_contains(shell("spillrig plan resonance --rig ideal").out, "Step 2 first waits");
     assert_contains(shell("spillrig plan resonance --rig ideal --set cup.height=65mm").out,
                     "WOULD SPILL");

@@ -1,6 +1,6 @@
 /* Splines, timings and paths: each derivative against differences of the one below it. */
 #include "math/spline.h"
-#include "plan/timing.h"
+#include "plan/strategies/timing.h"
 #include "support/check.h"
 
 #define H 1e-6
@@ -65,7 +65,7 @@ static void timings_are_as_smooth_as_their_strategies_need(void **state)
 {
     (void)state;
     const struct path line = path_line((struct vec3){0}, VEC3_UP);
-    const struct path endless = {.shape.kind = PATH_LOOP, .length = 400};
+    const struct path endless = {.kind = PATH_LOOP, .length = 400};
     for (int variant = 0; variant < SMOOTH_TIMINGS; variant++) {
         check_timing(timing_smooth(&line, variant, 1.3), 4);
         check_timing(timing_smooth(&endless, variant, 3000), 4);
@@ -82,7 +82,7 @@ static void check_path(struct path path)
         for (int k = 0; k < 3; k++) {
             double progress[PATH_ORDERS];
             timing_at(&timing, 0.2 * i + 0.1 + (k - 1) * H, progress);
-            points[k] = path_travelled(&path.shape, path.controls, progress);
+            points[k] = path_travelled(&path, progress);
         }
         for (int order = 1; order < PATH_ORDERS; order++) {
             struct vec3 change = vec3_sub(points[2].d[order - 1], points[0].d[order - 1]);
@@ -90,8 +90,8 @@ static void check_path(struct path path)
                              1e-6 * (1 + vec3_length(points[1].d[order])));
         }
     }
-    assert_vec3_near(path_at(&path.shape, path.controls, 0).d[0], path.shape.from, 1e-14);
-    assert_vec3_near(path_at(&path.shape, path.controls, 1).d[0], path.shape.to, 1e-14);
+    assert_vec3_near(path_at(&path, 0).d[0], path.from, 1e-14);
+    assert_vec3_near(path_at(&path, 1).d[0], path.to, 1e-14);
     path_free(&path);
 }
 

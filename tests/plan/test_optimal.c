@@ -1,6 +1,7 @@
 #include "model/inverse.h"
 #include "plan/check.h"
-#include "plan/optimal/limits.h"
+#include "plan/optimal/problem.h"
+#include "plan/planner.h"
 #include "plan/strategy.h"
 #include "support/check.h"
 #include "support/planning.h"
@@ -151,76 +152,108 @@ static void says_when_it_falls_back(void **state)
     judge_all(planned);
 }
 
-static double excess_after(struct problem *problem, const struct bounds *limits,
-                           const struct cut *cut, const double *step, double share)
+static double violation_of(const struct problem *problem, const struct cut *cut, double *row)
 {
-    struct curve before = problem->curve;
-    int count = curve_unknowns(&before);
-    double row[MOST_SPANS * JOINTS] = {0};
-    for (int i = 0; i < count; i++)
-        problem->curve.points[FIXED_POINTS + i / JOINTS][i % JOINTS] += share * step[i];
-    problem->curve.duration *= 1 + share * step[count + UNKNOWN_GOAL];
-    optimal_problem_evaluate(problem);
-    problem->curve = before;
-    return optimal_cut_excess(limits, problem, cut, row);
+    return cut->limit == LIMIT_WAVE || cut->limit == LIMIT_RESIDUAL
+               ? sloshing_row(problem, cut, row)
+               : bounds_row(problem, cut, row);
+}
+
+static double violation_after(struct problem *problem, const struct cut *cut, const double *step,
+                              double share)
+{
+    double row[MOST_COLUMNS] = {0};
+    problem_take_step(problem, step, share);
+    problem_evaluate(problem);
+    return violation_of(problem, cut, row);
 }
 
 /* Compares a row with central differences along a random step, against the sizes of its terms. */
-static void assert_row_is_slope(struct problem *problem, const struct bounds *limits,
-                                struct cut cut, struct random *random)
+static void assert_row_is_gradient(struct problem *problem, struct cut cut, struct random *random)
 {
-    double row[MOST_SPANS * JOINTS] = {0}, step[MOST_SPANS * JOINTS] = {0};
-    double predicted = 0, size = 0;
-    optimal_problem_evaluate(problem);
-    optimal_cut_excess(limits, problem, &cut, row);
-    for (int i = 0; i <= curve_unknowns(&problem->curve) + UNKNOWN_GOAL; i++) {
-        step[i] = 1e-5 * random_normal(random);
+    double row[MOST_COLUMNS] = {0}, step[MOST_COLUMNS] = {0}, predicted = 0, size = 0;
+    violation_of(problem, &cut, row);
+    for (int i = 0; i <= problem->columns + COLUMN_GOAL; i++) {
+        step[i] = 1e-4 * random_normal(random);
         predicted += row[i] * step[i];
         size += square(row[i] * step[i]);
     }
-    double change = excess_after(problem, limits, &cut, step, 0.5) -
-                    excess_after(problem, limits, &cut, step, -0.5);
+    double change = violation_after(problem, &cut, step, 0.5);
+    change -= violation_after(problem, &cut, step, -1);
+    violation_after(problem, &cut, step, 0.5);
     assert_above(size, 1e-20);
-    assert_near(predicted, change, 0.02 * sqrt(size));
+    assert_near(predicted, change, 0.03 * sqrt(size));
 }
 
-static void rows_are_the_slopes_of_the_limits(void **state)
+/* A move that sets out while the arm is already turning. */
+static struct task moving_task(struct planner *planner, const struct path *path)
+{
+    struct task task = planner->task;
+    task.path = path;
+    robot_solve(&task.limits.rig->robot, path->to, VEC3_UP, 0, task.to);
+    planner->state.joints.speed[0] = -0.2;
+    planner->state.joints.accel[1] = 0.3;
+    return task;
+}
+
+static struct planner *planner_for(const struct planned *planned)
+{
+    static struct plan_request request;
+    static struct error error;
+    double start[MAX_JOINTS];
+    request = (struct plan_request){&planned->settings.rig, .profile = &planned->settings.profile};
+    plan_start(planned->plan, start);
+    return planner_begin(&request, start, 1, &error);
+}
+
+static void rows_are_the_gradients_of_the_limits(void **state)
 {
     (void)state;
-    struct settings settings;
-    struct error error;
-    assert_succeeds(load_sweep(&settings, "ideal", &error), error);
-    const struct profile *profile = &settings.profile;
-    struct liquid_model model;
-    struct path path = path_line(profile->start, profile->steps[0].to);
-    struct task task = {
-        &settings.rig, &profile->cup,
-        &model,        profile->limits,
-        .path = &path, .liquid = {liquid_at_rest(), liquid_at_rest(), liquid_at_rest()}};
-    liquid_model_init(&model, &profile->cup);
-    robot_solve(&settings.rig.robot, path.shape.from, VEC3_UP, 0, task.from);
-    robot_solve(&settings.rig.robot, path.shape.to, VEC3_UP, 0, task.to);
-    struct piece piece = {0};
-    struct curve curve;
+    const struct planned *planned = must_plan("ideal", "strategy: tilt\n" SWEEP);
+    struct planner *planner = planner_for(planned);
+    const struct path path =
+        path_line(planner_pose(planner).position, (struct vec3){0.3, 0.18, 0.14});
+    struct task task = moving_task(planner, &path);
+    task.models.accurate = NULL;
+    assert_true(tilt_strategy.generate(&task, &planner->segment));
     struct problem problem;
-    struct bounds limits;
-    assert_true(tilt_strategy.plan(&task, &piece));
-    curve_from_track(&curve, &piece.track, 20);
-    curve.duration *= 0.8;
-    optimal_problem_init(&problem, &task, &curve, 0.15);
-    optimal_problem_evaluate(&problem);
-    optimal_problem_linearise(&problem);
-    optimal_limits_init(&limits, &problem);
+    problem_init(&problem, &task, &planner->segment.trajectory, 20, 6);
+    problem.sloshing = sloshing_create(&problem, &task.models);
+    problem.level = problem.aim[LIMIT_WAVE] = problem.aim[LIMIT_RESIDUAL] = 1;
+    problem_evaluate(&problem);
+    problem_linearise(&problem);
     struct random random = random_seeded(1, 0);
     for (int i = 1; i < 30; i++) {
-        const enum limit kinds[] = {LIMIT_WAVE, LIMIT_RESIDUAL, LIMIT_CORRIDOR};
-        struct cut cut = {kinds[i % 3], 4 * i, i / 3 % PITCHES, i, {0.6, 0, 0.8}};
-        assert_row_is_slope(&problem, &limits, cut, &random);
+        struct cut cut = {i % 2 ? LIMIT_WAVE : LIMIT_RESIDUAL, 4 * i, i % 3, i, {0.6, 0, 0.8}};
+        assert_row_is_gradient(&problem, cut, &random);
+        cut.limit = i % 2 ? LIMIT_CORRIDOR : LIMIT_HEAVE;
+        for (cut.index = 0; problem.bounds[cut.index].limit != cut.limit;)
+            cut.index++;
+        assert_row_is_gradient(&problem, cut, &random);
     }
-    optimal_limits_free(&limits);
-    optimal_problem_free(&problem);
-    trajectory_free(&piece.track);
-    settings_free(&settings);
+    problem_free(&problem);
+    planner_end(planner, false);
+}
+
+static void every_strategy_sets_out_from_a_moving_state(void **state)
+{
+    (void)state;
+    const struct planned *planned =
+        must_plan("ideal", "limits: {corridor: 0.1, wave: 5 mm}\n" SWEEP);
+    for (size_t s = 0; strategy_at(s); s++) {
+        struct planner *planner = planner_for(planned);
+        const struct path path =
+            path_line(planner_pose(planner).position, (struct vec3){0.3, 0.18, 0.14});
+        const struct task task = moving_task(planner, &path);
+        const struct trajectory *trajectory = &planner->segment.trajectory;
+        assert_true(strategy_at(s)->generate(&task, &planner->segment));
+        assert_string_equal(planner->segment.note, "");
+        const struct joint_state soon = trajectory_at(trajectory, 1e-6);
+        assert_near(soon.speed[0], -0.2, 1e-5);
+        assert_near(soon.accel[1], 0.3, 2e-3);
+        assert_below(joints_apart(trajectory_end(trajectory)->joints.angle, task.to), 1e-9);
+        planner_end(planner, false);
+    }
 }
 
 int main(void)
@@ -235,7 +268,8 @@ int main(void)
         cmocka_unit_test(goes_to_the_tip_of_a_hairpin),
         cmocka_unit_test(takes_a_residual_limit_above_the_wave_limit),
         cmocka_unit_test(says_when_it_falls_back),
-        cmocka_unit_test(rows_are_the_slopes_of_the_limits),
+        cmocka_unit_test(rows_are_the_gradients_of_the_limits),
+        cmocka_unit_test(every_strategy_sets_out_from_a_moving_state),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

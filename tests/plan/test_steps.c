@@ -26,8 +26,11 @@ static void follow(void *context, double time, const struct joint_state *joints,
     struct course *c = context;
     double off = INFINITY;
     for (size_t i = 0; i < COUNT_OF(corners); i++) {
-        c->nearest[i] = fmin(c->nearest[i], distance_from_line(corners[i], c->last, place));
-        off = i ? fmin(off, distance_from_line(place, corners[i - 1], corners[i])) : off;
+        c->nearest[i] = fmin(c->nearest[i],
+                             vec3_length(chord_offset((struct chord){c->last, place}, corners[i])));
+        off = i ? fmin(off,
+                       vec3_length(chord_offset((struct chord){corners[i - 1], corners[i]}, place)))
+                : off;
     }
     c->off_lines = fmax(c->off_lines, off);
     const struct vec3 centre = {0.32, 0.05, 0.16};
@@ -250,7 +253,7 @@ static void waves_do_not_build_up_in_a_repeat(void **state)
         judge_all(planned);
         assert_int_equal(plan_step(planned->plan, 2)->runs, 5);
     }
-    assert_below((double)plan_size(must_plan("ideal", profile, "tilt", 100)->plan), 150e3);
+    assert_below((double)must_plan("ideal", profile, "tilt", 100)->plan->motion.knot_count, 1200);
 }
 
 static void speed_stretches_every_motion(void **state)

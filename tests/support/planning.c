@@ -41,9 +41,10 @@ struct judge {
     const struct settings *settings;
     double angle[4][MAX_JOINTS]; /* newest first */
     struct pose cup[3];
-    struct liquid_model model;
-    struct liquid_stepper steppers[PITCHES];
-    struct liquid liquid[PITCHES];
+    struct payload payload;
+    struct accurate_model *accurate;
+    struct payload_stepper steppers[FREQUENCY_SCALES];
+    struct payload_waves waves[FREQUENCY_SCALES];
     struct judgement verdict;
 };
 
@@ -51,7 +52,7 @@ static void judge_rates(struct judge *judge, const double angle[MAX_JOINTS])
 {
     const struct rig *rig = &judge->settings->rig;
     struct judgement *verdict = &judge->verdict;
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < rig->robot.joint_count; j++) {
         double a = angle[j], b = judge->angle[0][j], c = judge->angle[1][j], d = judge->angle[2][j];
         verdict->speed = fmax(verdict->speed, fabs(a - b) / DT / rig->robot.limits.speed[j]);
         verdict->accel =
@@ -70,27 +71,34 @@ static struct vec3 second_difference(struct vec3 a, struct vec3 b, struct vec3 c
     return vec3_scale(vec3_add_scaled(vec3_add(a, c), b, -2), 1 / (DT * DT));
 }
 
+static struct vec3 small_turn(struct mat3 m)
+{
+    return vec3_scale((struct vec3){m.y.z - m.z.y, m.z.x - m.x.z, m.x.y - m.y.x}, 0.5);
+}
+
 static double judge_liquid(struct judge *judge, const double angle[MAX_JOINTS])
 {
     struct pose *cup = judge->cup;
     cup[2] = cup[1];
     cup[1] = cup[0];
     cup[0] = robot_cup_pose(&judge->settings->rig.robot, angle);
-    const struct cup_motion motion = {
-        .accel = second_difference(cup[0].position, cup[1].position, cup[2].position),
-        .axis = cup[1].rotation.z,
-        .axis_rate = vec3_scale(vec3_sub(cup[0].rotation.z, cup[2].rotation.z), 1 / (2 * DT)),
-        .axis_accel = second_difference(cup[0].rotation.z, cup[1].rotation.z, cup[2].rotation.z)};
+    /* In the axes of the middle pose, the turns before and after it are small. */
+    const struct mat3 back = mat3_transpose(cup[1].rotation);
+    const struct vec3 after = small_turn(mat3_multiply(back, cup[0].rotation));
+    const struct vec3 before = small_turn(mat3_multiply(back, cup[2].rotation));
+    const struct vec3 accel = second_difference(cup[0].position, cup[1].position, cup[2].position);
+    const struct slosh_drive drive = {mat3_apply(back, specific_force(accel)),
+                                      vec3_scale(vec3_sub(after, before), 1 / (2 * DT)),
+                                      second_difference(after, (struct vec3){0}, before)};
     struct judgement *verdict = &judge->verdict;
     double wave = 0;
-    for (int p = 0; p < PITCHES; p++) {
-        struct liquid_drive drive = liquid_feel(&judge->liquid[p], &motion);
-        verdict->heave = fmax(verdict->heave, fabs(drive.axial / GRAVITY - 1));
-        wave =
-            fmax(wave, liquid_step(&judge->liquid[p], &judge->model, &judge->steppers[p], &drive));
-    }
+    verdict->heave = fmax(verdict->heave, fabs(drive.force.z / GRAVITY - 1));
+    for (int i = 0; i < FREQUENCY_SCALES; i++)
+        wave = fmax(
+            wave,
+            accurate_step(judge->accurate, &judge->steppers[i], &judge->waves[i], &drive).wave);
     verdict->wave = fmax(verdict->wave, wave);
-    verdict->end_tilt = vec3_angle(motion.axis, VEC3_UP);
+    verdict->end_tilt = vec3_angle(cup[1].rotation.z, VEC3_UP);
     verdict->tilt = fmax(verdict->tilt, verdict->end_tilt);
     verdict->end = cup[1].position;
     verdict->lowest = fmin(verdict->lowest, verdict->end.z);
@@ -100,13 +108,14 @@ static double judge_liquid(struct judge *judge, const double angle[MAX_JOINTS])
 struct judgement judge_plan(const struct settings *settings, const struct plan *plan)
 {
     struct judge judge = {.settings = settings, .verdict = {.lowest = INFINITY, .in_range = true}};
-    liquid_model_init(&judge.model, &settings->profile.cup);
-    judge.model.damping *= 0.79; /* as the planner has it */
-    for (int i = 0; i < PITCHES; i++) {
-        judge.liquid[i] = liquid_at_rest();
-        liquid_stepper_init(&judge.steppers[i], &judge.model, DT,
-                            1 + (i - 1) * settings->profile.limits.spread);
-    }
+    judge.payload = settings->profile.payload;
+    for (int i = 0; i < judge.payload.liquid_count; i++)
+        judge.payload.liquids[i].damping *= 0.79; /* as the planner has it */
+    judge.accurate = accurate_model_create();
+    accurate_model_load(judge.accurate, &judge.payload);
+    for (int i = 0; i < FREQUENCY_SCALES; i++)
+        payload_stepper_init(&judge.steppers[i], &judge.payload, DT,
+                             1 + (i - 1) * settings->profile.limits.spread);
     for (int i = 0; i < 3; i++) {
         plan_start(plan, judge.angle[i]);
         judge.cup[i] = robot_cup_pose(&settings->rig.robot, judge.angle[i]);
@@ -121,7 +130,8 @@ struct judgement judge_plan(const struct settings *settings, const struct plan *
         double wave = judge_liquid(&judge, cursor.joints.angle);
         judge.verdict.residual = playing ? 0 : fmax(judge.verdict.residual, wave);
     }
-    for (int j = 0; j < JOINTS; j++)
+    free(judge.accurate);
+    for (int j = 0; j < MAX_JOINTS; j++)
         assert_true(cursor.joints.speed[j] == 0 && cursor.joints.accel[j] == 0);
     return judge.verdict;
 }

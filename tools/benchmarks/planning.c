@@ -73,7 +73,8 @@ static void print_row(const struct settings *base, const char *strategy)
         &(struct step){.kind = STEP_REPEAT, .times = 900, .body = there_and_back, .body_count = 2};
     double time = 0;
     struct plan *plan = timed_plan(&settings, &time);
-    printf(" %12.2f %12.0f %12.0f\n", time, (double)plan_size(plan) / 1e3,
+    printf(" %12.2f %12.0f %12.0f\n", time,
+           (double)(plan->motion.knot_count * sizeof(struct knot)) / 1e3,
            1e9 * time_tick(&settings, plan));
     free(plan);
 }

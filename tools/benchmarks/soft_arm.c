@@ -18,7 +18,7 @@ struct bench {
     struct error error;
 };
 
-struct waves {
+struct peaks {
     double of[MOVES][SEEDS_MAX]; /* m */
 };
 
@@ -30,7 +30,7 @@ static void insist(bool done, const struct bench *bench)
     exit(STATUS_FAIL); // NOLINT(concurrency-mt-unsafe)
 }
 
-static double mean_of(const struct bench *bench, const struct waves *waves, int first, int count)
+static double mean_of(const struct bench *bench, const struct peaks *waves, int first, int count)
 {
     double sum = 0;
     for (int move = first; move < first + count; move++)
@@ -39,7 +39,7 @@ static double mean_of(const struct bench *bench, const struct waves *waves, int 
     return exp(sum / (count * bench->seeds));
 }
 
-static void print_row(const struct bench *bench, const char *name, const struct waves *waves,
+static void print_row(const struct bench *bench, const char *name, const struct peaks *waves,
                       double baseline)
 {
     printf("  %-40s", name);
@@ -49,9 +49,9 @@ static void print_row(const struct bench *bench, const char *name, const struct 
     printf(" %6.2f %6.1f\n", 1e3 * mean, baseline / mean);
 }
 
-static struct waves run_with(const struct bench *bench, const struct tracking_settings *tracking)
+static struct peaks run_with(const struct bench *bench, const struct tracking_settings *tracking)
 {
-    struct waves waves;
+    struct peaks waves;
     for (int move = 0; move < MOVES; move++) {
         struct settings settings = bench->settings[move];
         settings.control.tracking = *tracking;
@@ -69,12 +69,12 @@ static double print_baseline(struct bench *bench)
     insist(tune(&bench->settings[0], &tunings[0], &tunings[1], &bench->error), bench);
     struct tracking_settings tracking = bench->settings[0].control.tracking;
     tracking.feedforward = false;
-    struct waves best = {0};
+    struct peaks best = {0};
     double least = INFINITY;
     for (size_t i = 0; i < 2 * COUNT_OF(gives); i++) {
         tracking.gains = tunings[i % 2].gains;
         tracking.give = gives[i / 2];
-        struct waves waves = run_with(bench, &tracking);
+        struct peaks waves = run_with(bench, &tracking);
         if (mean_of(bench, &waves, 0, MOVES) < least) {
             best = waves;
             least = mean_of(bench, &waves, 0, MOVES);
@@ -83,7 +83,7 @@ static double print_baseline(struct bench *bench)
     print_row(bench, "feedback alone (the baseline)", &best, least);
     tracking.gains.kp = tracking.gains.ki = tracking.gains.kd = tracking.sag_gain = 0;
     tracking.give = NAN;
-    struct waves bare = run_with(bench, &tracking);
+    struct peaks bare = run_with(bench, &tracking);
     print_row(bench, "no feed-forward, PID or sag correction", &bare, least);
     return least;
 }
@@ -118,7 +118,7 @@ static void print_coverage(const char *name, const struct coverage *coverage)
 }
 
 static void learn_all(struct bench *bench, const struct settings *known, int seed,
-                      struct waves *learned)
+                      struct peaks *learned)
 {
     for (int move = 0; move < MOVES; move++) {
         struct settings settings = known ? *known : bench->settings[move];
@@ -129,8 +129,8 @@ static void learn_all(struct bench *bench, const struct settings *known, int see
     }
 }
 
-static void print_worse(const struct bench *bench, const struct waves *first,
-                        const struct waves *last)
+static void print_worse(const struct bench *bench, const struct peaks *first,
+                        const struct peaks *last)
 {
     int seeds = 0, trials = 0;
     double worst = 0;
@@ -148,9 +148,9 @@ static void print_worse(const struct bench *bench, const struct waves *first,
            seeds, trials, worst);
 }
 
-static void print_improvements(struct bench *bench, const struct waves *first, double baseline)
+static void print_improvements(struct bench *bench, const struct peaks *first, double baseline)
 {
-    static struct waves identified, learned, both;
+    static struct peaks identified, learned, both;
     struct identify_errors errors = {0};
     struct coverage coverage = {0};
     struct routines routines;
@@ -197,10 +197,10 @@ static void print_plant(struct bench *bench, const char *backlash, double stretc
 
     double baseline = print_baseline(bench);
     struct tracking_settings tracking = bench->settings[0].control.tracking;
-    struct waves first = run_with(bench, &tracking);
+    struct peaks first = run_with(bench, &tracking);
     if (improve) {
         tracking.crossing = 0;
-        struct waves uncrossed = run_with(bench, &tracking);
+        struct peaks uncrossed = run_with(bench, &tracking);
         print_row(bench, "first run, with control.crossing=0", &uncrossed, baseline);
     }
     print_row(bench, "first run", &first, baseline);

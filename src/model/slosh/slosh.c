@@ -146,3 +146,11 @@ double slosh_level_of_wave(const struct slosh_model *model, double wave)
 {
     return wave / clamp(1 + model->tables.flare * wave, 1 / MOST_RUN_DOWN, MOST_RUN_UP);
 }
+
+void slosh_rest(const struct slosh_model *model, struct slosh_state *state, double duration,
+                double frequency_scale)
+{
+    struct slosh_stepper stepper;
+    slosh_stepper_init(&stepper, model, 2 * duration, frequency_scale);
+    slosh_move_freely(&stepper, state);
+}

@@ -89,6 +89,10 @@ struct slosh_stepper {
 void slosh_stepper_init(struct slosh_stepper *stepper, const struct slosh_model *model, double dt,
                         double frequency_scale);
 
+/* Free motion in a still, upright vessel for any time, even backwards, in one exact step. */
+void slosh_rest(const struct slosh_model *model, struct slosh_state *state, double duration,
+                double frequency_scale);
+
 /* The level round the wall, as five parts: each place's level is a weighted sum of them, m. */
 struct slosh_wall {
     double parts[SLOSH_WALL_PARTS];

@@ -20,7 +20,7 @@ static int uses_of(const struct limits *limits, struct gap each[PARTS], int firs
             each[first] = each[j];
     for (int j = first; j < limits->rig->robot.joint_count; j++)
         uses[count++] = use_of(each[j], least);
-    if (limits->cup)
+    if (limits->payload)
         uses[count++] = use_of(each[PART_PAYLOAD], least);
     return count;
 }

@@ -3,7 +3,7 @@
 
 static int share(const struct limits *limits, double value, double most, struct use *uses)
 {
-    if (!limits->cup)
+    if (!limits->payload)
         return 0;
     uses[0] = (struct use){value / most, .part = -1};
     return 1;
@@ -25,11 +25,11 @@ static int measure_heave(const struct limits *limits, const struct instant *at, 
     return share(limits, felt / GRAVITY - 1, limits->of.heave, uses);
 }
 
-const struct constraint wave_constraint = {"wave", measure_wave, ORDER_ACCEL, .margin = 0.003,
+const struct constraint wave_constraint = {"wave", measure_wave, ORDER_ACCEL, .margin = 0.005,
                                            .weight = 0.1};
 
 const struct constraint residual_constraint = {"residual", measure_residual, ORDER_ACCEL,
-                                               .margin = 0.005, .weight = 0.05};
+                                               .margin = 0.015, .weight = 0.05};
 
 const struct constraint heave_constraint = {"heave",       measure_heave,   ORDER_ACCEL,
                                             NORM_ABSOLUTE, .margin = 0.002, .weight = 0.2};

@@ -7,7 +7,7 @@ static int measure(const struct limits *limits, const struct instant *at, struct
     const struct vec3 above = vec3_sub(at->cup.pose.position, limits->rig->scene.high);
     const double outside[] = {below.x, below.y, below.z, above.x, above.y, above.z};
     int count = 0;
-    for (size_t face = 0; limits->cup && face < COUNT_OF(outside); face++)
+    for (size_t face = 0; limits->payload && face < COUNT_OF(outside); face++)
         if (outside[face] != -INFINITY)
             uses[count++] = (struct use){1 + outside[face] / LENGTH_SCALE, .part = -1};
     return count;

@@ -1,154 +1,314 @@
-/* The samples of a curve, and the piece of the path that each must stay near. */
+#include "plan/optimal/problem.h"
+
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
-#include "plan/optimal/optimal.h"
+#include "math/simd.h"
+#include "model/inverse.h"
+#include "plan/optimal/chords.h"
 
-/* From one sample to the next, progress may rise by this many times its mean. */
-#define FASTEST_PROGRESS 4.0
+#define NUDGE 1e-7 /* for differences: about the root of a double's precision */
+#define REMOTE 0.5 /* a limit on a place that is used less than this is not differentiated */
 
-static struct affine affine_create(int count, int width)
+enum { KNOTS_PER_SPAN = 3 }; /* along a joint path, which bends within a span */
+
+static double *point_at(const struct problem *problem, int point)
 {
-    return (struct affine){allocated(calloc(count, sizeof(double))),
-                           allocated(calloc(count, sizeof(double))),
-                           allocated(malloc(count * width * sizeof(float)))};
+    return problem->spline.points + point * problem->spline.width;
 }
 
-static void affine_free(struct affine *affine)
+static double span_of(const struct problem *problem)
 {
-    free(affine->value);
-    free(affine->by_stretch);
-    free(affine->by_unknown);
+    return problem->spline.length / problem->spline.spans;
 }
 
-void optimal_problem_resample(struct problem *problem, double swing)
+/* The first three points are these multiples of the start's speed x span, and accel x span^2. */
+static const double start_weights[FIXED_POINTS][2] = {{-1, 1.0 / 3}, {0, -1.0 / 6}, {1, 1.0 / 3}};
+
+static double start_offset(const struct problem *problem, int point, int c, double accel_factor)
 {
-    const struct curve *curve = &problem->curve;
-    double wanted =
-        liquid_frequency(problem->task->model, 0) * curve->duration / curve->spans / swing;
-    int per_span = (int)clamp(ceil(wanted), 2, MOST_PER_SPAN), count = per_span * curve->spans;
-    if (per_span == problem->per_span)
+    const double span = span_of(problem), *weights = start_weights[point];
+    return span * (weights[0] * problem->from.speed[c] +
+                   accel_factor * weights[1] * span * problem->from.accel[c]);
+}
+
+double problem_start_drift(const struct problem *problem, int point, int coordinate)
+{
+    return start_offset(problem, point, coordinate, 2);
+}
+
+static void attach_start(struct problem *problem)
+{
+    for (int point = 0; point < FIXED_POINTS; point++)
+        for (int c = 0; c < problem->spline.width; c++)
+            point_at(problem, point)[c] =
+                problem->from.angle[c] + start_offset(problem, point, c, 1);
+}
+
+/* A step keeps the cup on its goal only to first order. The rest is mended along the whole way. */
+static void attach_end(struct problem *problem)
+{
+    const struct task *task = problem->task;
+    const int spans = problem->spline.spans, width = problem->spline.width;
+    const double yaw = task->yaw + task->turn;
+    double end[MAX_JOINTS] = {0};
+    memcpy(end, point_at(problem, spans), width * sizeof *end);
+    robot_solve_yaw(&task->limits.rig->robot, task->path->to, VEC3_UP,
+                    task->holds_yaw ? &yaw : NULL, 0, end);
+    for (int c = 0; c < width; c++) {
+        const double miss = end[c] - point_at(problem, spans)[c];
+        for (int point = FIXED_POINTS; point < spans + FIXED_POINTS; point++) {
+            const double u = lesser((point - 2.0) / (spans - 2), 1);
+            point_at(problem, point)[c] += miss * u * u * (3 - 2 * u);
+        }
+    }
+}
+
+void problem_take_step(struct problem *problem, const double *step, double share)
+{
+    for (int point = 0; point < spline_points(&problem->spline); point++)
+        for (int c = 0, first = column_of(problem, point); first >= 0 && c < problem->spline.width;
+             c++)
+            point_at(problem, point)[c] += share * step[first + c];
+    const double goal = clamp(share * step[problem->columns + COLUMN_GOAL], -0.9, 1);
+    if (stretches(problem))
+        problem->spline.length *= 1 + goal;
+    else
+        problem->level += goal * level_unit(problem);
+    attach_start(problem);
+    if (problem->free_end)
+        attach_end(problem);
+}
+
+void problem_knots(const struct problem *problem, struct trajectory *knots)
+{
+    const struct spline *spline = &problem->spline;
+    struct joint_state end = {0};
+    memcpy(end.angle, point_at(problem, spline->spans), spline->width * sizeof(double));
+    knots->count = 0;
+    trajectory_add(knots, 0, &problem->from);
+    for (int span = 1; span < spline->spans; span++) {
+        const struct joint_state joints = joints_on_spline(spline, span * span_of(problem));
+        trajectory_add(knots, span * span_of(problem), &joints);
+    }
+    trajectory_add(knots, spline->length, &end);
+}
+
+void problem_trajectory(const struct problem *problem, struct trajectory *trajectory)
+{
+    const struct task *task = problem->task;
+    if (!task->joint_path) {
+        problem_knots(problem, trajectory);
         return;
-    struct sample *samples = allocated(calloc(count, sizeof *samples));
-    for (int i = 0; i < count && problem->samples; i++)
-        samples[i].progress = problem->samples[i * problem->count / count].progress;
-    free(problem->samples);
-    problem->samples = samples;
-    problem->per_span = per_span;
-    problem->count = count;
-    for (int pitch = 0; pitch < PITCHES; pitch++) {
-        affine_free(&problem->walls[pitch]);
-        problem->walls[pitch] = affine_create(count * WALL_PARTS, problem->width);
+    }
+    const int knots = KNOTS_PER_SPAN * problem->spline.spans;
+    trajectory->count = 0;
+    trajectory_add(trajectory, 0, &task->start->joints);
+    for (int k = 1; k <= knots; k++) {
+        const double time = problem->spline.length * k / knots;
+        const struct joint_state s = joints_on_spline(&problem->spline, time);
+        const double progress[ORDERS] = {s.angle[0], s.speed[0], s.accel[0]};
+        const struct joint_state joints = k < knots
+                                              ? joints_travelled(task->joint_path, progress, NULL)
+                                              : joints_at_rest(task->to);
+        trajectory_add(trajectory, k < knots ? time : problem->spline.length, &joints);
     }
 }
 
-static struct path_point point_at(const struct path *path, double progress)
+static void place(const struct problem *problem, const struct sample *sample, const double *inputs,
+                  struct instant *at)
 {
-    return path_at(&path->shape, path->controls, clamp(progress, 0, 1));
+    const struct task *task = problem->task;
+    const int width = problem->spline.width;
+    struct joint_state joints = {0};
+    double jerk[MAX_JOINTS] = {0};
+    if (task->joint_path)
+        joints = joints_travelled(task->joint_path, inputs, jerk);
+    for (int j = 0; j < width && !task->joint_path; j++) {
+        joints.angle[j] = inputs[j];
+        joints.speed[j] = inputs[width + j];
+        joints.accel[j] = inputs[2 * width + j];
+        jerk[j] = inputs[3 * width + j];
+    }
+    instant_init(at, &task->limits, &joints, jerk);
+    at->path = task->path ? &sample->chord : NULL;
 }
 
-static double stride_at(const struct problem *problem, int sample)
+/* Sets the drive among the signals, and the uses of this set of limits. */
+static void measure(const struct problem *problem, unsigned set, const struct instant *at,
+                    double *signals)
 {
-    return vec3_length(vec3_sub(position_in(problem->samples[sample].value),
-                                position_in(problem->samples[sample - 1].value)));
-}
-
-/* For a curve that keeps close to the path: each sample is as far along one as along the other. */
-static void follow_path(struct problem *problem)
-{
-    const struct path *path = problem->task->path;
-    double whole = 0, ahead = 0, progress = 0, step = 0.25 / problem->count;
-    for (int i = 1; i < problem->count; i++)
-        whole += stride_at(problem, i);
-    for (int i = 1; i < problem->count; i++) {
-        ahead += stride_at(problem, i) * path->length / whole;
-        while (ahead > 0 && progress < 1) {
-            ahead -= step * vec3_length(point_at(path, progress + step / 2).d[1]);
-            progress += step;
-        }
-        problem->samples[i].progress = progress;
+    const struct slosh_drive drive = slosh_drive_of(&at->cup);
+    memcpy(signals + ORDERS * problem->spline.width, &drive, sizeof drive);
+    struct use uses[ALL_USES];
+    const int count = constraints_measure(&problem->task->limits, set, at, uses);
+    for (int i = 0, signal = 0; i < count; i++) {
+        const bool first = i == 0 || uses[i].limit != uses[i - 1].limit;
+        signal = first ? problem->first_use[uses[i].limit] : signal + 1;
+        signals[signal] = uses[i].value;
     }
 }
 
-void optimal_problem_init(struct problem *problem, const struct task *task,
-                          const struct curve *curve, double swing)
+static void find_inputs(struct problem *problem)
 {
-    int width = (curve_unknowns(curve) + LANES - 1) / LANES * LANES;
-    *problem = (struct problem){.task = task, .curve = *curve, .width = width};
-    for (int pitch = 0; pitch < PITCHES; pitch++)
-        problem->left[pitch] = affine_create(LIQUID_PARTS, width);
-    optimal_problem_resample(problem, swing);
-    if (task->path->shape.kind != PATH_LINE) {
-        optimal_arm_values(problem);
-        follow_path(problem);
-    }
-}
-
-void optimal_problem_free(struct problem *problem)
-{
-    for (int pitch = 0; pitch < PITCHES; pitch++) {
-        affine_free(&problem->walls[pitch]);
-        affine_free(&problem->left[pitch]);
-    }
-    free(problem->samples);
-}
-
-/*
- * Moves each sample's progress towards its nearest point of the path. Progress may neither leap nor
- * run back, so that no part of the path, such as the tip of a hairpin, is left out.
- */
-static void slide_along_path(struct problem *problem)
-{
-    const struct path *path = problem->task->path;
-    const double most = FASTEST_PROGRESS / problem->count;
+    const int width = problem->spline.width;
+    for (int i = 0; i < problem->per_span; i++)
+        for (int order = 0; order < ORDERS; order++)
+            spline_basis(&problem->spline, span_of(problem) * i / problem->per_span, order,
+                         problem->blends[i][order]);
     for (int i = 0; i < problem->count; i++) {
-        struct sample *sample = &problem->samples[i];
-        for (int pass = 0; pass < 3; pass++) {
-            struct path_point point = point_at(path, sample->progress);
-            double ahead = vec3_dot(vec3_sub(position_in(sample->value), point.d[0]), point.d[1]);
-            sample->progress +=
-                clamp(ahead / greater(vec3_dot(point.d[1], point.d[1]), 1e-30), -most, most);
+        const double *points = point_at(problem, i / problem->per_span);
+        for (int order = 0; order < ORDERS; order++) {
+            const double *blend = problem->blends[i % problem->per_span][order];
+            for (int c = 0; c < width; c++)
+                problem->samples[i].signals[order * width + c] =
+                    blend[0] * points[c] + blend[1] * points[width + c] +
+                    blend[2] * points[2 * width + c] + blend[3] * points[3 * width + c];
         }
     }
-    double *forward = allocated(calloc(problem->count, sizeof *forward)), last = 0, next = 1;
-    for (int i = 0; i < problem->count; i++)
-        last = forward[i] = clamp(problem->samples[i].progress, last, lesser(last + most, 1));
-    for (int i = problem->count - 1; i >= 0; i--) {
-        next = clamp(problem->samples[i].progress, greater(next - most, 0), next);
-        problem->samples[i].progress = (forward[i] + next) / 2;
+}
+
+void problem_evaluate(struct problem *problem)
+{
+    find_inputs(problem);
+    if (problem->task->path)
+        chords_slide(problem);
+    for (struct sample *sample = problem->samples; sample < problem->samples + problem->count;
+         sample++) {
+        struct instant at;
+        place(problem, sample, sample->signals, &at);
+        measure(problem, problem->measured, &at, sample->signals);
     }
-    free(forward);
+    sloshing_evaluate(problem);
 }
 
-/* A chord about this point, short enough to stand for the path. */
-static struct lane lane_at(const struct task *task, double progress)
+/* The limits that are worth differentiating at a sample, by each derivative. */
+static void choose_limits(const struct problem *problem, const struct sample *sample,
+                          unsigned sets[ORDERS])
 {
-    const struct path *path = task->path;
-    struct vec3 middle = point_at(path, progress).d[0], from, to;
-    double reach = lesser(task->limits.corridor / path->length, 0.5 / path->pieces);
-    do {
-        from = point_at(path, progress - reach).d[0];
-        to = point_at(path, progress + reach).d[0];
-        reach *= 0.7;
-    } while (distance_from_line(middle, from, to) > 0.01 * task->limits.corridor);
-    return (struct lane){from, vec3_sub(to, from)};
+    for (const struct signal_bound *bound = problem->bounds;
+         bound < problem->bounds + problem->bound_count; bound++) {
+        const struct constraint *constraint = constraints[bound->limit];
+        if (!constraint->breach || constraint->norm || sample->signals[bound->signal] > REMOTE)
+            for (enum derivative order = 0; order <= constraint->order; order++)
+                sets[order] |= LIMIT_BIT(bound->limit) & problem->measured;
+    }
 }
 
-void optimal_problem_evaluate(struct problem *problem)
+/* By forward differences of the same constraints that check the plan. */
+static void differentiate(const struct problem *problem, struct sample *sample)
 {
-    const struct path_shape *shape = &problem->task->path->shape;
-    optimal_arm_values(problem);
-    optimal_liquid_values(problem);
-    if (shape->kind != PATH_LINE)
-        slide_along_path(problem);
+    const int width = problem->spline.width, first = ORDERS * width;
+    unsigned sets[ORDERS] = {0};
+    choose_limits(problem, sample, sets);
+    struct instant at, nudged;
+    place(problem, sample, sample->signals, &at);
+    for (int input = 0; input < problem->inputs; input++) {
+        double signals[ORDERS * MAX_JOINTS + SLOSH_DRIVES + ALL_USES + SLOSH_LANES];
+        memcpy(signals, sample->signals, (first + problem->outputs) * sizeof *signals);
+        signals[input] += NUDGE;
+        if (problem->task->joint_path) {
+            place(problem, sample, signals, &nudged);
+        } else {
+            nudged = at;
+            instant_nudge(&nudged, &problem->task->limits, input / width, input % width, NUDGE);
+        }
+        measure(problem, sets[input / width], &nudged, signals);
+        for (int out = 0; out < problem->outputs; out++)
+            sample->jacobian[input * problem->outputs + out] =
+                (float)((signals[first + out] - sample->signals[first + out]) * (1 / NUDGE));
+    }
+}
+
+void problem_linearise(struct problem *problem)
+{
     for (int i = 0; i < problem->count; i++)
-        problem->samples[i].lane =
-            shape->kind == PATH_LINE ? (struct lane){shape->from, vec3_sub(shape->to, shape->from)}
-                                     : lane_at(problem->task, problem->samples[i].progress);
+        differentiate(problem, &problem->samples[i]);
+    sloshing_linearise(problem);
 }
 
-void optimal_problem_linearise(struct problem *problem)
+void problem_add_gradient(const struct problem *problem, int sample, int signal, double weight,
+                          double *row)
 {
-    optimal_arm_slopes(problem);
-    optimal_liquid_slopes(problem);
+    const struct sample *at = &problem->samples[sample];
+    const int width = problem->spline.width, output = signal - ORDERS * width;
+    const int span = sample / problem->per_span;
+    const double(*blend)[SPLINE_REACH] = problem->blends[sample % problem->per_span];
+    double by_point[SPAN_POINTS][MAX_JOINTS] = {0};
+    for (int k = 0; output < 0 && k < SPAN_POINTS; k++)
+        by_point[k][signal % width] = weight * blend[signal / width][k];
+    for (int order = 0, input = 0; output >= 0 && input < problem->inputs; order++)
+        for (int c = 0; c < width; c++, input++) {
+            const double slope = weight * at->jacobian[input * problem->outputs + output];
+            row[problem->columns] -= slope * order * at->signals[input];
+            for (int k = 0; k < SPAN_POINTS; k++)
+                by_point[k][c] += slope * blend[order][k];
+        }
+    for (int k = 0; k < SPAN_POINTS; k++)
+        for (int c = 0, first = column_of(problem, span + k); c < width; c++)
+            if (first >= 0)
+                row[first + c] += by_point[k][c];
+            else if (span + k < FIXED_POINTS)
+                row[problem->columns] += by_point[k][c] * problem_start_drift(problem, span + k, c);
+}
+
+/* This much outside a bend, a control point gives the bend. */
+static void follow_seed(struct problem *problem, const struct trajectory *seed)
+{
+    const int spans = problem->spline.spans;
+    const double span = span_of(problem);
+    for (int i = FIXED_POINTS; i < spans + FIXED_POINTS; i++) {
+        const struct joint_state joints =
+            trajectory_at(seed, i < spans ? (i - 1) * span : INFINITY);
+        for (int c = 0; c < problem->spline.width; c++)
+            point_at(problem, i)[c] = joints.angle[c] - joints.accel[c] * square(span) / 6;
+    }
+    attach_start(problem);
+}
+
+void problem_init(struct problem *problem, const struct task *task, const struct trajectory *seed,
+                  int spans, int per_span)
+{
+    const int width = task->joint_path ? 1 : task->limits.rig->robot.joint_count;
+    const bool free_end = !task->fixed_end && width > MIN_JOINTS + task->holds_yaw;
+    *problem =
+        (struct problem){task,
+                         {3, spans, width, trajectory_duration(seed),
+                          allocated(calloc(spans + FIXED_POINTS, width * sizeof(double)))},
+                         task->joint_path ? seed->knots->joints : task->start->joints,
+                         free_end,
+                         (spans - FIXED_POINTS + free_end) * width,
+                         per_span,
+                         per_span * spans,
+                         .samples = allocated(calloc(per_span * spans, sizeof(struct sample)))};
+    follow_seed(problem, seed);
+
+    struct instant ends[2];
+    for (int end = 0; end < 2; end++) {
+        double inputs[ORDERS * MAX_JOINTS] = {0};
+        memcpy(inputs, point_at(problem, end ? spans : 1), width * sizeof *inputs);
+        place(problem, problem->samples, inputs, &ends[end]);
+    }
+    bounds_init(problem, &ends[0], &ends[1]);
+    const int signals = ORDERS * width + problem->outputs,
+              slopes = problem->inputs * problem->outputs;
+    problem->samples->signals = allocated(calloc(problem->count, signals * sizeof(double)));
+    problem->samples->jacobian = allocated(calloc(problem->count, slopes * sizeof(float)));
+    for (int i = 1; i < problem->count; i++) {
+        problem->samples[i].signals = problem->samples[i - 1].signals + signals;
+        problem->samples[i].jacobian = problem->samples[i - 1].jacobian + slopes;
+    }
+    find_inputs(problem);
+    if (task->path)
+        chords_begin(problem);
+}
+
+void problem_free(struct problem *problem)
+{
+    sloshing_free(problem->sloshing);
+    free(problem->samples->signals);
+    free(problem->samples->jacobian);
+    free(problem->samples);
+    free(problem->spline.points);
 }

@@ -1,156 +1,258 @@
 /*
- * Sequential convex programming. Each round makes the arm and the liquid linear about the curve,
- * and takes the step that best trades the goal against the step's own size, within the limits.
+ * Sequential quadratic programming with an exact penalty, and damping in place of a trust region.
+ * Each round makes the arm and the liquid linear about the spline, and takes the step that best
+ * trades the goal against the step's own size, within the limits.
  *
- * It first explores, on few samples and with bold steps, each of which may break the limits a
- * little for the next to mend. It then settles, on more samples and with ever shorter steps, until
- * the fine check passes the curve.
+ * It goes from coarse to fine: first with half the spans and the fast liquid, in bold steps that
+ * may each break the limits a little for the next to mend. It ends with ever shorter steps, until
+ * the check passes the result.
  */
 #include "plan/optimal/search.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/error.h"
 #include "plan/check.h"
 #include "plan/optimal/step.h"
 
 enum { EXPLORING_ROUNDS = 40, SETTLING_ROUNDS = 12, MOST_STALLS = 4 };
 
-/* From one sample to the next, the first mode swings through this, rad. */
-#define COARSE_SWING 0.35
-#define FINE_SWING 0.2
+static double P(const char *n, double d)
+{
+    const char *e = getenv(n);
+    return e ? atof(e) : d;
+}
 
-#define LEAST_GAIN 2e-3  /* of the duration, in one round */
-#define BOLD_EXCESS 0.08 /* that a step may leave while exploring */
-#define LONGEST_STEP 0.4 /* rad */
-#define LEAST_CAUTION 0.1
-#define MOST_CAUTION 300.0
+#define BOLD_VIOLATION P("BOLD", 0.08) /* that a step may leave while exploring */
+#define LONGEST_STEP 0.4               /* rad */
+#define LEAST_DAMPING P("LD", 0.1)
+#define MOST_DAMPING 300.0
+#define LONGEST_SWING 400.0 /* of the main mode, rad; a longer step needs too many samples */
+#define MOST_JACOBIAN 2e7   /* samples x columns x waves; about 500 MB */
+
+struct stage {
+    double spans;      /* as a share of the final number */
+    double swing;      /* of the main mode from one sample to the next, rad */
+    bool accurate;     /* the accurate liquid runs too */
+    double least_gain; /* of the duration in one round, to go on */
+};
 
 struct search {
     struct problem problem;
-    struct bounds limits;
     struct program program;
-    double caution;
-    double excess, excesses[LIMITS]; /* of the curve: the greatest, and at each limit */
+    double damping;
+    double violation, violations[LIMITS]; /* of the spline: the greatest, and at each limit */
 };
 
-static void evaluate(struct search *search)
+static double usual_aim(enum limit limit)
 {
-    struct problem *problem = &search->problem;
-    optimal_problem_evaluate(problem);
-    optimal_limits_update(&search->limits, problem);
-    search->excess = optimal_find_excess(&search->limits, problem, search->excesses);
+    return 0.998 - VIOLATION_ALLOWED / constraints[limit]->weight;
 }
 
-/* Raises the level, if need be, to that of the curve's waves. */
-static void raise_level(struct search *search)
+static void find_violations(struct search *search)
 {
-    double wave = search->excesses[LIMIT_WAVE] / excess_weights[LIMIT_WAVE];
-    double residual = search->excesses[LIMIT_RESIDUAL] / excess_weights[LIMIT_RESIDUAL];
-    search->limits.level += level_unit(&search->limits) * greater(wave, residual);
-}
-
-static void resample(struct search *search, double swing)
-{
-    struct problem *problem = &search->problem;
-    int before = problem->count;
-    optimal_problem_resample(problem, swing);
-    if (problem->count == before)
-        return;
-    for (int i = 0; i < search->program.cuts.count; i++) {
-        struct cut *cut = &search->program.cuts.at[i];
-        int sample = (cut->sample * problem->count + before / 2) / before;
-        if (cut->limit != LIMIT_RESIDUAL)
-            cut->sample = sample < problem->count ? sample : problem->count - 1;
+    struct scan scan = {0};
+    sloshing_scan(&search->problem, &scan);
+    bounds_scan(&search->problem, &scan);
+    search->violation = 0;
+    for (enum limit limit = 0; limit < LIMITS; limit++) {
+        search->violations[limit] = scan.worst[limit];
+        search->violation = greater(search->violation, scan.worst[limit]);
     }
-    evaluate(search);
+}
+
+static double use_beyond_aim(const struct search *search, enum limit limit)
+{
+    return search->violations[limit] / constraints[limit]->weight;
+}
+
+static int per_span_for(const struct task *task, double duration, int spans, double swing)
+{
+    const double whole = payload_main_mode(task->models.payload).frequency * duration;
+    return (int)clamp(ceil(whole / spans / swing), 2, MOST_PER_SPAN);
+}
+
+static struct search *search_begin(const struct task *task, const struct trajectory *seed,
+                                   int spans, const struct stage *stage)
+{
+    struct search *search = allocated(malloc(sizeof *search));
+    struct problem *problem = &search->problem;
+    struct wave_models models = task->models;
+    models.accurate = stage->accurate ? models.accurate : NULL;
+    spans = (int)ceil(stage->spans * spans);
+    problem_init(problem, task, seed, spans,
+                 per_span_for(task, trajectory_duration(seed), spans, stage->swing));
+    problem->sloshing = sloshing_create(problem, &models);
+    problem->level = stretches(problem) ? 1 : 0;
+    for (enum limit limit = 0; limit < LIMITS; limit++)
+        problem->aim[limit] = usual_aim(limit);
+    program_init(&search->program, problem);
+    search->damping = 1;
+    problem_evaluate(problem);
+    if (!stretches(problem)) {
+        find_violations(search);
+        problem->level = level_unit(problem) * greater(use_beyond_aim(search, LIMIT_WAVE),
+                                                       use_beyond_aim(search, LIMIT_RESIDUAL));
+    }
+    return search;
+}
+
+static void search_end(struct search *search)
+{
+    program_free(&search->program);
+    problem_free(&search->problem);
+    free(search);
+}
+
+/* Replaces the search by that of the next stage, which starts from its spline and active cuts. */
+static struct search *refine(struct search *coarse, int spans, const struct stage *stage)
+{
+    struct trajectory knots = {0};
+    problem_knots(&coarse->problem, &knots);
+    struct search *fine = search_begin(coarse->problem.task, &knots, spans, stage);
+    trajectory_free(&knots);
+    fine->damping = coarse->damping;
+    struct cuts *cuts = &fine->program.cuts;
+    for (; cuts->count < coarse->program.cuts.count; cuts->count++) {
+        struct cut cut = coarse->program.cuts.at[cuts->count];
+        if (cut.limit != LIMIT_RESIDUAL)
+            cut.sample =
+                (int)lesser(round((double)cut.sample * fine->problem.count / coarse->problem.count),
+                            fine->problem.count - 1);
+        cuts->at[cuts->count] = cut;
+    }
+    search_end(coarse);
+    return fine;
 }
 
 static bool take_step(struct search *search, double tolerance)
 {
-    struct curve *curve = &search->problem.curve;
+    struct problem *problem = &search->problem;
     const double *step = search->program.step;
-    int count = curve_unknowns(curve);
-    if (task_cancelled(search->problem.task))
+    if (task_cancelled(problem->task))
         return false;
-    optimal_problem_linearise(&search->problem);
-    if (!optimal_find_step(&search->program, search->caution, tolerance))
+    problem_linearise(problem);
+    if (!program_solve(&search->program, search->damping, tolerance))
         return false;
     double longest = LONGEST_STEP;
-    for (int i = 0; i < count; i++)
-        longest = greater(longest, fabs(step[i]));
-    double share = LONGEST_STEP / longest;
-    for (int i = 0; i < count; i++)
-        curve->points[FIXED_POINTS + i / JOINTS][i % JOINTS] += share * step[i];
-    double goal = clamp(share * step[count + UNKNOWN_GOAL], -0.9, 1);
-    if (stretches(&search->problem))
-        curve->duration *= 1 + goal;
-    else
-        search->limits.level += goal * level_unit(&search->limits);
-    evaluate(search);
-    return isfinite(curve->duration + step[0]);
+    for (int column = 0; column < problem->columns; column++)
+        longest = greater(longest, fabs(step[column]));
+    problem_take_step(problem, step, LONGEST_STEP / longest);
+    if (!isfinite(problem->spline.length + step[0]))
+        return false;
+    problem_evaluate(problem);
+    find_violations(search);
+    if (getenv("V")) {
+        int w = 0;
+        for (int l = 0; l < LIMITS; l++)
+            if (search->violations[l] > search->violations[w])
+                w = l;
+        fprintf(stderr,
+                "sp %d n %d T %.4f lvl %.3f damp %.2f gain %.4f viol %.4f %s unav %.4f cuts %d\n",
+                problem->spline.spans, problem->count, problem->spline.length, problem->level,
+                search->damping, search->program.gain, search->violation, constraints[w]->name,
+                search->program.violation, search->program.cuts.count);
+    }
+    return true;
 }
 
-/* Steps grow until the model's error spoils half their gain, or breaks some limit by too much. */
-static void adapt_caution(struct search *search, double expected_gain)
+/* Less damping while undoing the model's error costs under half the gain, and no limit is far off.
+ */
+static void adapt_damping(struct search *search)
 {
-    double rashness = greater(sqrt(search->excess / BOLD_EXCESS),
-                              2 * optimal_excess_cost(&search->program) / expected_gain);
-    search->caution = clamp(search->caution * clamp(rashness, 0.5, 2), LEAST_CAUTION, MOST_CAUTION);
+    const double rashness =
+        greater(sqrt(search->violation / BOLD_VIOLATION),
+                2 * program_violation_cost(&search->program) / search->program.gain);
+    search->damping = clamp(search->damping * clamp(rashness, 0.5, 2), LEAST_DAMPING, MOST_DAMPING);
 }
 
 /* False if the limits cannot all hold, or the search was cancelled. */
-static bool explore(struct search *search)
+static bool explore(struct search *search, double least_gain)
 {
-    double least_excess = INFINITY;
+    double least_violation = INFINITY;
     int stalls = 0;
     for (int round = 0; round < EXPLORING_ROUNDS && stalls < MOST_STALLS; round++) {
-        if (!take_step(search, 10 * EXCESS_ALLOWED))
+        if (!take_step(search, P("TOL", 10) * VIOLATION_ALLOWED))
             return false;
-        double excess = optimal_unavoidable_excess(&search->program);
-        stalls = excess > 2 * EXCESS_ALLOWED && excess > 0.9 * least_excess ? stalls + 1 : 0;
-        least_excess = excess > EXCESS_ALLOWED ? lesser(least_excess, excess) : INFINITY;
-        /* A gain that is small only because of caution is no reason to stop. */
-        double gain = optimal_step_size(&search->program);
-        if (gain * greater(1, search->caution / 3) < LEAST_GAIN)
-            return excess < 10 * EXCESS_ALLOWED;
-        adapt_caution(search, gain);
-        resample(search, COARSE_SWING);
+        const double violation = search->program.violation;
+        stalls =
+            violation > 2 * VIOLATION_ALLOWED && violation > 0.9 * least_violation ? stalls + 1 : 0;
+        least_violation =
+            violation > VIOLATION_ALLOWED ? lesser(least_violation, violation) : INFINITY;
+        /* A gain that is small only because of damping is no reason to stop. */
+        if (search->program.gain * greater(1, search->damping / 3) < least_gain)
+            return violation < 10 * VIOLATION_ALLOWED;
+        adapt_damping(search);
     }
     return stalls < MOST_STALLS;
 }
 
-static bool settle(struct search *search, struct piece *piece)
+/* Aims lower at each limit that is more broken in the check than at the samples. */
+static void learn_from_check(struct search *search, const struct segment *checked)
 {
     struct problem *problem = &search->problem;
-    resample(search, FINE_SWING);
+    sloshing_correct(problem, checked->waves);
+    find_violations(search);
+    for (enum limit limit = 0; limit < LIMITS; limit++) {
+        const double unseen =
+            checked->usage.of[limit] - use_beyond_aim(search, limit) - usual_aim(limit);
+        if (task_limits(problem->task) & LIMIT_BIT(limit) &&
+            !usage_holds(&checked->usage, LIMIT_BIT(limit)))
+            problem->aim[limit] *= 1 - clamp(unseen, 0, 0.1);
+    }
+}
+
+static bool settle(struct search *search, struct segment *segment)
+{
+    struct problem *problem = &search->problem;
     for (int round = 0; round < SETTLING_ROUNDS; round++) {
-        curve_to_track(&problem->curve, &piece->track);
         /* With a given duration the check passes any wave, so the samples must vouch for it. */
-        bool calm = stretches(problem) || (round > 0 && search->excess <= 3 * EXCESS_ALLOWED &&
-                                           search->excesses[LIMIT_HEAVE] <= EXCESS_ALLOWED);
-        if (check_piece(problem->task, piece) && calm)
+        const bool calm =
+            stretches(problem) || (round > 0 && search->violation <= 3 * VIOLATION_ALLOWED &&
+                                   search->violations[LIMIT_HEAVE] <= VIOLATION_ALLOWED);
+        problem_trajectory(problem, &segment->trajectory);
+        const bool ok = check_segment(problem->task, segment);
+        if (getenv("V")) {
+            fprintf(stderr, "  check");
+            for (int l = 0; l < LIMITS; l++)
+                if (segment->usage.of[l] > 0.95)
+                    fprintf(stderr, " %s %.4f", constraints[l]->name, segment->usage.of[l]);
+            fprintf(stderr, "\n");
+        }
+        if (ok && calm)
             return true;
-        optimal_liquid_correct(problem, piece->liquid);
-        optimal_limits_tighten(&search->limits, problem, &piece->usage,
-                               stretches(problem) ? LIMITS : LIMIT_WAVE);
-        search->caution = lesser(3 * search->caution, MOST_CAUTION);
-        if (!take_step(search, EXCESS_ALLOWED / 2))
+        learn_from_check(search, segment);
+        search->damping = lesser(P("SD", 3) * search->damping, MOST_DAMPING);
+        if (!take_step(search, VIOLATION_ALLOWED / 2))
             return false;
     }
     return false;
 }
 
-bool optimal_search(const struct task *task, const struct curve *seed, struct piece *piece)
+bool optimal_search(const struct task *task, const struct trajectory *seed, int spans,
+                    struct segment *segment)
 {
-    struct search search = {.caution = 1};
-    optimal_problem_init(&search.problem, task, seed, COARSE_SWING);
-    optimal_limits_init(&search.limits, &search.problem);
-    search.limits.level = stretches(&search.problem) ? 1 : 0;
-    optimal_program_init(&search.program, &search.problem, &search.limits);
-    evaluate(&search);
-    if (!stretches(&search.problem))
-        raise_level(&search);
-    bool passed = explore(&search) && settle(&search, piece);
-    optimal_program_free(&search.program);
-    optimal_limits_free(&search.limits);
-    optimal_problem_free(&search.problem);
+    const struct stage stages[] = {{P("S0", 0.5), P("W0", 0.4), false, P("G0", 5e-3)},
+                                   {1, P("W1", 0.3), true, P("G1", 3e-3)}};
+    struct search *search = search_begin(task, seed, spans, &stages[0]);
+    explore(search, stages[0].least_gain); /* where too few spans fail, more may not */
+    bool passed =
+        isfinite(search->problem.spline.length +
+                 search->problem.spline.points[FIXED_POINTS * search->problem.spline.width]) &&
+        optimal_is_within_reach(task, search->problem.spline.length, spans);
+    if (passed) {
+        search = refine(search, spans, &stages[1]);
+        passed = explore(search, stages[1].least_gain) && settle(search, segment);
+    }
+    search_end(search);
     return passed;
+}
+
+bool optimal_is_within_reach(const struct task *task, double duration, int spans)
+{
+    const double swing = duration * payload_main_mode(task->models.payload).frequency;
+    const int width = task->joint_path ? 1 : task->limits.rig->robot.joint_count;
+    return spans <= MOST_SPANS && swing <= LONGEST_SWING &&
+           swing / 0.3 * spans * width * wave_case_count(&task->models) <= MOST_JACOBIAN;
 }

@@ -1,7 +1,14 @@
-/* The search for the shortest curve that holds a task's limits, or the calmest of its duration. */
+/* The search for the shortest motion that holds a task's limits, or the calmest of its duration. */
 #pragma once
 
-#include "plan/optimal/optimal.h"
+#include "plan/generator.h"
 
-/* The seed need not hold the limits. True if it leaves a piece that check_piece() has passed. */
-bool optimal_search(const struct task *task, const struct curve *seed, struct piece *piece);
+/*
+ * The seed is of the joints or, if the task has a joint path, of the progress along that. It need
+ * not hold the limits. True if it leaves a segment that check_segment() has passed.
+ */
+bool optimal_search(const struct task *task, const struct trajectory *seed, int spans,
+                    struct segment *segment);
+
+/* Whether a motion of this duration, on this many spans, is small enough to search for. */
+bool optimal_is_within_reach(const struct task *task, double duration, int spans);

@@ -1,45 +1,48 @@
 /*
- * Of tens of thousands of limits about a hundred bind, and only those that a step breaks are ever
- * written down. Those that bound in one round start the next.
+ * Constraint generation: of tens of thousands of rows about a hundred are active, and only those
+ * that a step breaks are ever written down. Those that were active in one round start the next.
  */
 #include "plan/optimal/step.h"
 
-#include <cblas.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
 
 /* Costs are shares of the duration. */
-#define EXCESS_PRICE 1000.0 /* more than any limit is worth, even to the wave of a hurried move */
-#define ROUGHNESS 0.005     /* for a joint at its limit of acceleration, or of jerk, all the way */
-#define RATTLING 0.03       /* the same for a joint that rattles, at the seed's acceleration */
-#define STRETCH_SIZE 1.5    /* for the square of the stretch */
+#define PENALTY 1000.0   /* exact-penalty weight; must exceed the sum of the Lagrange multipliers */
+#define ROUGHNESS 0.005  /* for a joint at its limit of acceleration, or of jerk, all the way */
+#define RATTLING 0.03    /* the same for a joint that rattles, at the seed's acceleration */
+#define STRETCH_SIZE 1.5 /* for the square of the stretch */
 
 /* In a step's size, a change of speed or acceleration counts as the angle it makes in this, s. */
 #define STEP_TIME 0.1
 
-#define LEAST_RATTLE 0.05     /* rad/s^2 */
-#define FAR_FROM_BINDING 0.02 /* excess */
+#define LEAST_RATTLE 0.05    /* rad/s^2 */
+#define FAR_FROM_ACTIVE 0.02 /* violation */
+#define GOAL_WEIGHT                                                                                \
+    100.0 /* violation for a metre, or a radian, by which the cup misses its goal                  \
+           */
 
 enum { MOST_SCANS = 40 }; /* for one step, which usually needs about six */
 
 static const double differences[ORDERS][SPAN_POINTS] = {{1}, {-1, 1}, {1, -2, 1}, {-1, 3, -3, 1}};
 
-static double difference_at(const struct curve *curve, int order, int first, int joint)
+static double difference_at(const struct spline *spline, int order, int first, int coordinate)
 {
     double sum = 0;
     for (int k = 0; k <= order; k++)
-        sum += differences[order][k] * curve->points[first + k][joint];
+        sum += differences[order][k] * spline->points[(first + k) * spline->width + coordinate];
     return sum;
 }
 
 /* Gravity keeps other gears closed, but one on an upright axis rattles as its torque reverses. */
 static bool rattles(const struct task *task, int joint)
 {
+    const struct rig *rig = task->limits.rig;
     struct robot_frames frames;
-    robot_place(&task->rig->robot, task->from, &frames);
-    return !task->rig->exact && task->rig->robot.servos[joint].backlash > 0 &&
+    robot_place(&rig->robot, task->start->joints.angle, &frames);
+    return !rig->exact && rig->robot.servos[joint].backlash > 0 &&
            fabs(frames.links[joint].rotation.z.z) > 0.98;
 }
 
@@ -49,84 +52,115 @@ static bool rattles(const struct task *task, int joint)
  */
 static void weigh_roughness(struct program *program, int joint)
 {
-    const struct curve *seed = &program->problem->curve;
-    const struct joint_limits *most = &program->problem->task->rig->robot.limits;
+    const struct task *task = program->problem->task;
+    const struct spline *seed = &program->problem->spline;
+    const struct joint_limits *most = &task->limits.rig->robot.limits;
     double accel = most->accel[joint], jerk = most->jerk[joint], weight = ROUGHNESS;
-    if (rattles(program->problem->task, joint)) {
+    if (!task->joint_path && rattles(task, joint)) {
         double needed = LEAST_RATTLE;
         for (int first = 0; first <= seed->spans; first++)
             needed = greater(needed, fabs(difference_at(seed, 2, first, joint)) *
-                                         square(seed->spans / seed->duration));
+                                         square(seed->spans / seed->length));
         accel = lesser(accel, needed);
         jerk = lesser(jerk, accel / STEP_TIME);
         weight = RATTLING;
     }
-    program->roughness[2][joint] = weight / square(accel);
-    program->roughness[3][joint] = weight / square(jerk);
+    program->roughness[ORDER_ACCEL][joint] = weight / square(accel);
+    program->roughness[ORDER_JERK][joint] = weight / square(jerk);
 }
 
 /* Adds one squared difference of the points to the cost: as roughness, and as the step's size. */
 static void add_difference(struct program *program, int order, int first, double size, double mean)
 {
-    const struct curve *curve = &program->problem->curve;
-    for (int a = 0; a <= order; a++) {
-        int row = curve_unknown_of(curve, first + a);
-        for (int j = 0; j < JOINTS && row >= 0; j++) {
-            double roughness = mean * program->roughness[order][j];
-            program->gradient[row + j] +=
-                roughness * differences[order][a] * difference_at(curve, order, first, j);
-            for (int b = 0; b <= a; b++) {
-                int column = curve_unknown_of(curve, first + b);
-                if (column >= 0)
-                    program->hessian[(row + j) * program->size + column + j] +=
+    const struct problem *problem = program->problem;
+    for (int c = 0; c < problem->spline.width; c++) {
+        const double roughness = mean * program->roughness[order][c];
+        const double slope = roughness * difference_at(&problem->spline, order, first, c);
+        for (int a = 0; a <= order; a++) {
+            if (column_of(problem, first + a) < 0)
+                continue;
+            const int row = program->unknown_of[column_of(problem, first + a) + c];
+            program->gradient[row] += slope * differences[order][a];
+            for (int b = 0; b <= order; b++)
+                if (column_of(problem, first + b) >= 0)
+                    program->hessian[row * program->size +
+                                     program->unknown_of[column_of(problem, first + b) + c]] +=
                         (mean * size + roughness) * differences[order][a] * differences[order][b];
-            }
         }
     }
 }
 
-static bool set_cost(struct program *program, double caution)
+static bool set_cost(struct program *program, double damping)
 {
-    const struct curve *curve = &program->problem->curve;
-    int n = program->size, extra = n - EXTRA_UNKNOWNS;
-    memset(program->hessian, 0, n * n * sizeof(double));
+    const struct problem *problem = program->problem;
+    const struct spline *spline = &problem->spline;
+    const int n = program->size, extra = problem->columns;
+    memset(program->hessian, 0, n * sizeof(double) * n);
     memset(program->gradient, 0, n * sizeof(double));
     for (int order = 0; order < ORDERS; order++) {
-        double size = order < 3 ? caution * pow(STEP_TIME, 2 * order) : 0;
+        const double size = order < ORDER_JERK ? damping * pow(STEP_TIME, 2 * order) : 0;
         /* Turns a sum of squared differences into the mean square of a derivative. */
-        double mean = pow(curve->spans / curve->duration, 2 * order) / curve->spans;
-        for (int first = 0; first + order < curve->spans + FIXED_POINTS; first++)
+        const double mean = pow(spline->spans / spline->length, 2 * order) / spline->spans;
+        for (int first = 0; first + order < spline_points(spline); first++)
             add_difference(program, order, first, size, mean);
     }
     /* A wave that is already well under its limit is worth less to lower. */
-    double worth = lesser(level_unit(program->limits), 1);
-    program->gradient[extra + UNKNOWN_GOAL] = worth;
-    program->hessian[(extra + UNKNOWN_GOAL) * (n + 1)] =
-        stretches(program->problem) ? STRETCH_SIZE * (1 + caution) : worth;
-    program->gradient[extra + UNKNOWN_EXCESS] = EXCESS_PRICE;
-    program->hessian[(extra + UNKNOWN_EXCESS) * (n + 1)] = EXCESS_PRICE;
+    const double worth = lesser(level_unit(problem), 1);
+    program->gradient[extra + COLUMN_GOAL] = worth;
+    program->hessian[(extra + COLUMN_GOAL) * (n + 1)] =
+        stretches(problem) ? STRETCH_SIZE * (1 + damping) : worth;
+    program->gradient[extra + COLUMN_VIOLATION] = PENALTY;
+    program->hessian[(extra + COLUMN_VIOLATION) * (n + 1)] = PENALTY;
     return qp_begin(program->qp, program->hessian, program->gradient);
+}
+
+/* The cup's place and axis at a free end, and any yaw, as pairs of opposite rows. */
+static void hold_goal(struct program *program)
+{
+    const struct problem *problem = program->problem;
+    const struct spline *spline = &problem->spline;
+    const struct joint_state end = joints_on_spline(spline, spline->length);
+    struct robot_frames frames;
+    robot_place(&problem->task->limits.rig->robot, end.angle, &frames);
+    for (int i = 0; i < 2 * (MIN_JOINTS + problem->task->holds_yaw); i++) {
+        double *row = qp_next_row(program->qp);
+        for (int j = 0; j < spline->width; j++) {
+            const struct vec3 moves = robot_point_rate(&frames, j, frames.cup.position);
+            const struct vec3 turns = frames.links[j].rotation.z;
+            const double rates[] = {moves.x, moves.y, moves.z, turns.x, turns.y, turns.z};
+            row[program->unknown_of[column_of(problem, spline->spans) + j]] =
+                (i % 2 ? -GOAL_WEIGHT : GOAL_WEIGHT) * rates[i / 2];
+        }
+        qp_add_row(program->qp, 0, -1);
+    }
+}
+
+static double cut_row(const struct problem *problem, const struct cut *cut, double *row)
+{
+    return LIMIT_BIT(cut->limit) & WAVE_LIMITS ? sloshing_row(problem, cut, row)
+                                               : bounds_row(problem, cut, row);
 }
 
 /* Writes the cuts from `first` on as rows, for as long as there is room. */
 static void add_rows(struct program *program, int first)
 {
-    for (int i = first; i < program->cuts.count; i++) {
-        double *row = qp_next_row(program->qp);
-        if (!row)
-            return;
-        double excess =
-            optimal_cut_excess(program->limits, program->problem, &program->cuts.at[i], row);
-        qp_add_row(program->qp, -excess, i);
+    double *row, by_column[MOST_COLUMNS];
+    for (int i = first; i < program->cuts.count && (row = qp_next_row(program->qp)); i++) {
+        memset(by_column, 0, program->size * sizeof *by_column);
+        by_column[program->problem->columns + COLUMN_VIOLATION] = -1;
+        const double violation = cut_row(program->problem, &program->cuts.at[i], by_column);
+        for (int column = 0; column < program->size; column++)
+            row[program->unknown_of[column]] = by_column[column];
+        qp_add_row(program->qp, -violation, i);
     }
 }
 
-static void keep_binding_cuts(struct program *program)
+static void keep_active_cuts(struct program *program)
 {
-    struct cut kept[MOST_SPANS * JOINTS];
+    struct cut kept[MOST_COLUMNS];
     int count = 0;
     for (int i = 0; i < qp_binding_count(program->qp); i++) {
-        int tag = qp_binding_tag(program->qp, i);
+        const int tag = qp_binding_tag(program->qp, i);
         if (tag < 0)
             continue;
         program->multipliers[count] = qp_multiplier(program->qp, i);
@@ -136,69 +170,66 @@ static void keep_binding_cuts(struct program *program)
     program->cuts.count = count;
 }
 
-bool optimal_find_step(struct program *program, double caution, double tolerance)
+bool program_solve(struct program *program, double damping, double tolerance)
 {
-    if (!set_cost(program, caution))
+    const struct problem *problem = program->problem;
+    const int n = program->size, violation = problem->columns + COLUMN_VIOLATION;
+    if (!set_cost(program, damping))
         return false;
-    /* The excess may not be negative. */
-    qp_next_row(program->qp)[program->size - EXTRA_UNKNOWNS + UNKNOWN_EXCESS] = -1;
+    qp_next_row(program->qp)[violation] = -1; /* it may not be negative */
     qp_add_row(program->qp, 0, -1);
+    if (problem->free_end)
+        hold_goal(program);
     add_rows(program, 0);
     qp_guess_binding(program->qp);
-    for (int pass = 0; pass < MOST_SCANS; pass++) {
-        if (!qp_solve(program->qp, tolerance / 2, program->step))
+    double x[MOST_COLUMNS];
+    for (int pass = 0, known = -1; pass < MOST_SCANS && program->cuts.count > known; pass++) {
+        if (!qp_solve(program->qp, tolerance / 2, x))
             return false;
-        int known = program->cuts.count;
-        optimal_find_cuts(program->limits, program->problem, program->step, tolerance,
-                          &program->cuts);
-        if (program->cuts.count == known)
-            break;
-        qp_forget(program->qp, FAR_FROM_BINDING);
+        for (int column = 0; column < n; column++)
+            program->step[column] = x[program->unknown_of[column]];
+        known = program->cuts.count;
+        struct scan scan = {program->step, tolerance + greater(x[violation], 0),
+                            .cuts = &program->cuts};
+        sloshing_scan(problem, &scan);
+        bounds_scan(problem, &scan);
+        qp_forget(program->qp, FAR_FROM_ACTIVE);
         add_rows(program, known);
     }
-    keep_binding_cuts(program);
+    keep_active_cuts(program);
+    program->violation = x[violation];
+    program->gain = 0;
+    for (int i = 0; i < violation; i++)
+        for (int k = i > SPAN_POINTS ? i - SPAN_POINTS : 0; k <= i; k++)
+            program->gain += (k < i ? 2 : 1) * x[i] * program->hessian[i * n + k] * x[k];
     return true;
 }
 
-double optimal_step_size(const struct program *program)
+double program_violation_cost(const struct program *program)
 {
-    double product[MOST_SPANS * JOINTS];
-    int n = program->size - 1; /* without the excess */
-    cblas_dsymv(CblasRowMajor, CblasLower, n, 1, program->hessian, program->size, program->step, 1,
-                0, product, 1);
-    return cblas_ddot(n, product, 1, program->step, 1);
-}
-
-double optimal_unavoidable_excess(const struct program *program)
-{
-    return program->step[program->size - EXTRA_UNKNOWNS + UNKNOWN_EXCESS];
-}
-
-double optimal_excess_cost(const struct program *program)
-{
-    double sum = 0, row[MOST_SPANS * JOINTS] = {0};
+    double sum = 0, row[MOST_COLUMNS] = {0};
     for (int i = 0; i < program->cuts.count; i++)
         sum += program->multipliers[i] *
-               (optimal_cut_excess(program->limits, program->problem, &program->cuts.at[i], row) -
-                optimal_unavoidable_excess(program));
+               (cut_row(program->problem, &program->cuts.at[i], row) - program->violation);
     return sum;
 }
 
-void optimal_program_init(struct program *program, const struct problem *problem,
-                          const struct bounds *limits)
+void program_init(struct program *program, const struct problem *problem)
 {
-    int size = curve_unknowns(&problem->curve) + EXTRA_UNKNOWNS, cuts = 40 * size;
-    *program = (struct program){.problem = problem,
-                                .limits = limits,
-                                .size = size,
-                                .qp = qp_create(size, 6 * size),
+    const int size = problem->columns + EXTRA_COLUMNS, width = problem->spline.width;
+    const int cuts = 40 * size + 2000, rows = 6 * size + 200;
+    *program = (struct program){problem, size, qp_create(size, rows),
                                 .cuts = {allocated(malloc(cuts * sizeof(struct cut))), 0, cuts},
-                                .hessian = allocated(malloc(size * size * sizeof(double)))};
-    for (int j = 0; j < JOINTS; j++)
-        weigh_roughness(program, j);
+                                .hessian = allocated(malloc(size * sizeof(double) * size))};
+    for (int column = 0; column < size; column++)
+        program->unknown_of[column] =
+            column < problem->columns ? column % width * (problem->columns / width) + column / width
+                                      : column;
+    for (int c = 0; c < width; c++)
+        weigh_roughness(program, c);
 }
 
-void optimal_program_free(struct program *program)
+void program_free(struct program *program)
 {
     qp_destroy(program->qp);
     free(program->cuts.at);

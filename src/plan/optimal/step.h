@@ -1,37 +1,34 @@
-/* The quadratic program for one step: the goal, the curve's roughness and the step's own size. */
+/* The quadratic program for one step: the goal, the spline's roughness and the step's own size. */
 #pragma once
 
 #include "math/qp.h"
-#include "plan/optimal/limits.h"
+#include "plan/optimal/problem.h"
 
 struct program {
     const struct problem *problem;
-    const struct bounds *limits;
     int size; /* unknowns */
     struct qp *qp;
-    struct cuts cuts; /* between steps, those that bound; a row's tag is its place here */
-    double multipliers[MOST_SPANS * JOINTS];
+    struct cuts cuts; /* between steps, those that were active; a row's tag is its place here */
+    double multipliers[MOST_COLUMNS];
     double roughness[ORDERS][MAX_JOINTS]; /* the cost of the mean square of each derivative */
-    double *hessian;
-    double gradient[MOST_SPANS * JOINTS];
-    double step[MOST_SPANS * JOINTS];
+    double *hessian, gradient[MOST_COLUMNS];
+    int unknown_of[MOST_COLUMNS]; /* for each column: the solver has them coordinate by coordinate
+                                   */
+
+    /* The solution. */
+    double step[MOST_COLUMNS]; /* by column */
+    double gain;               /* its squared size in the program's measure: what it should gain */
+    double violation;          /* that it has even by the linear model, where limits conflict */
 };
 
-void optimal_program_init(struct program *program, const struct problem *problem,
-                          const struct bounds *limits);
-void optimal_program_free(struct program *program);
+void program_init(struct program *program, const struct problem *problem);
+void program_free(struct program *program);
 
 /*
- * Sets `step`, so that by the linear model no limit has more excess than `tolerance`. More
- * `caution` gives a shorter step. False if rounding defeats it.
+ * Finds a step with which, by the linear model, no limit has more violation than `tolerance`. More
+ * `damping` gives a shorter step. False if rounding defeats it.
  */
-bool optimal_find_step(struct program *program, double caution, double tolerance);
+bool program_solve(struct program *program, double damping, double tolerance);
 
-/* The step's squared size in the program's own measure, which is also the gain it expects. */
-double optimal_step_size(const struct program *program);
-
-/* The excess that the step has even by the linear model, where the limits cannot all hold. */
-double optimal_unavoidable_excess(const struct program *program);
-
-/* About what it will cost in the goal to undo the curve's excess at the cuts that bound. */
-double optimal_excess_cost(const struct program *program);
+/* About what it will cost in the goal to undo the spline's violation of the active cuts. */
+double program_violation_cost(const struct program *program);

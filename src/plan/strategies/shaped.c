@@ -2,8 +2,8 @@
  * The cup stays upright, with input shaping. A moving average as long as the period of the slosh
  * passes nothing at that frequency; a second one widens the notch.
  */
-#include "plan/carry.h"
-#include "plan/search.h"
+#include "plan/strategies/carry.h"
+#include "plan/strategies/search.h"
 #include "plan/strategy.h"
 
 #define LEAST_TRAPEZOID 0.02 /* s */
@@ -14,21 +14,23 @@ static const struct {
 } variants[] = {{0.5, 1}, {0.35, 1}, {0.25, 1}, {0.15, 1},
                 {0.5, 2}, {0.35, 2}, {0.25, 2}, {0.15, 2}};
 
-static bool draw(const struct task *task, int variant, double duration, struct piece *piece)
+static bool draw(const struct task *task, int variant, double duration,
+                 struct trajectory *trajectory)
 {
-    const double period = 2 * M_PI / liquid_frequency(task->model, 0);
+    const double period = 2 * M_PI / payload_main_mode(task->models.payload).frequency;
     const int averages = variants[variant].averages;
     if (duration < averages * period + LEAST_TRAPEZOID)
         return false;
     struct timing timing =
         timing_boxed(duration, variants[variant].ramp * timing_ramp_share(task->path),
                      (double[]){period, period}, averages);
-    return carry_upright(task, &timing, &piece->track);
+    return carry_upright(task, &timing, trajectory);
 }
 
-static bool plan(const struct task *task, struct piece *piece)
+static bool generate(const struct task *task, struct segment *segment)
 {
-    return search_family(task, &(struct family){COUNT_OF(variants), draw, 4}, piece);
+    return search_family(task, &(struct family){COUNT_OF(variants), draw, 4}, segment);
 }
 
-const struct strategy shaped_strategy = {"shaped", "upright, shaped at the slosh frequency", plan};
+const struct generator shaped_strategy = {"shaped", "upright, shaped at the slosh frequency",
+                                          generate};

@@ -4,7 +4,8 @@
 #include "plan/check.h"
 #include "plan/refuse.h"
 #include "plan/steps.h"
-#include "plan/timing.h"
+#include "plan/strategies/timing.h"
+#include "plan/strategy.h"
 
 #define LEAST_FADE 0.25 /* s */
 
@@ -26,10 +27,10 @@ static bool step_the_cup(struct planner *planner, const struct step *step)
 
 bool plan_step_excitation(struct planner *planner, const struct step *step)
 {
-    if (step->channel >= JOINTS)
+    if (step->channel >= CHANNEL_X)
         return step_the_cup(planner, step);
     double home[MAX_JOINTS], away[MAX_JOINTS];
-    memcpy(home, planner->task.from, sizeof home);
+    memcpy(home, planner->state.joints.angle, sizeof home);
     memcpy(away, home, sizeof away);
     away[step->channel] += step->amplitude;
     return accept_joints(planner, away) && go_by_joints(planner, away, step->duration) &&
@@ -94,8 +95,8 @@ static struct slopes offset_at(const struct oscillation *o, double time)
 static bool place(const struct task *task, int channel, const struct pose *home,
                   struct slopes offset, double dt, struct joint_state *joints)
 {
-    if (channel < JOINTS) {
-        joints->angle[channel] = task->from[channel] + offset.value;
+    if (channel < CHANNEL_X) {
+        joints->angle[channel] = task->start->joints.angle[channel] + offset.value;
         joints->speed[channel] = offset.first;
         joints->accel[channel] = offset.second;
         return true;
@@ -106,16 +107,18 @@ static bool place(const struct task *task, int channel, const struct pose *home,
                              .accel = vec3_scale(way, offset.second),
                              .axis = home->rotation.z};
     struct robot_frames frames;
-    return robot_follow(&task->rig->robot, &cup, 0, dt, joints, &frames) != REACH_TOO_FAR;
+    const struct yaw_motion yaw = {.angle = cup_yaw(home->rotation)};
+    return robot_follow_yaw(&task->limits.rig->robot, &cup, &yaw, 0, dt, joints, &frames) !=
+           REACH_TOO_FAR;
 }
 
 static bool draw(const struct task *task, int channel, const struct oscillation *o,
-                 struct trajectory *track)
+                 struct trajectory *trajectory)
 {
-    const struct pose home = robot_cup_pose(&task->rig->robot, task->from);
-    const struct joint_state rest = joints_at_rest(task->from);
+    const struct pose home = robot_cup_pose(&task->limits.rig->robot, task->start->joints.angle);
+    const struct joint_state rest = joints_at_rest(task->start->joints.angle);
     struct joint_state joints = rest;
-    trajectory_add(track, 0, &rest);
+    trajectory_add(trajectory, 0, &rest);
     for (double time = 0;;) {
         double period = 1 / (o->frequency * exp(o->rise * time));
         bool fading = time < o->fade_in || time + period > o->duration - o->fade_out;
@@ -125,10 +128,30 @@ static bool draw(const struct task *task, int channel, const struct oscillation 
         time += dt;
         if (!place(task, channel, &home, offset_at(o, time), dt, &joints))
             return false;
-        trajectory_add(track, time, &joints);
+        trajectory_add(trajectory, time, &joints);
     }
-    trajectory_add(track, o->duration, &rest);
+    /* Spare joints may not come back to quite where they were. */
+    if (!place(task, channel, &home, (struct slopes){0}, 0, &joints))
+        return false;
+    trajectory_add(trajectory, o->duration, &joints);
     return true;
+}
+
+static bool refuse_excitation(struct planner *planner, const struct step *step)
+{
+    const struct usage *usage = &planner->segment.usage;
+    const struct phrase cause = usage_describe(usage, &planner->task.limits, ARM_LIMITS);
+    const enum limit limit = usage_worst(usage, ARM_LIMITS);
+    if (!(LIMIT_BIT(limit) & RATE_LIMITS))
+        return FAIL(planner->error, STATUS_BAD_INPUT,
+                    "is too much for the arm: %s. Lower the amplitude, or start from another pose.",
+                    cause.text);
+    const bool turns = step->channel < CHANNEL_X;
+    double most = 0.98 * fabs(step->amplitude) / usage->of[limit] / (turns ? DEGREE : 1e-3);
+    return FAIL(planner->error, STATUS_BAD_INPUT,
+                "is too much for the arm: %s. Lower the frequency, or the amplitude to %.3g %s%s.",
+                cause.text, most, turns ? "deg" : "mm",
+                step->end_amplitude != 0 ? " and end_amplitude in proportion" : "");
 }
 
 bool plan_oscillation(struct planner *planner, const struct step *step)
@@ -139,15 +162,17 @@ bool plan_oscillation(struct planner *planner, const struct step *step)
                     "needs a duration, of at most %d cycles. For more, use `repeat`.", MOST_CYCLES);
     struct task task = planner->task;
     task.duration = o.duration;
-    memcpy(task.to, task.from, sizeof task.to);
+    memcpy(task.to, task.start->joints.angle, sizeof task.to);
+    limits_allow(&task.limits, task.to);
     if (planner_reuse(planner, &task))
         return true;
-    struct piece *piece = &planner->piece;
-    piece_clear(piece);
-    if (!draw(&task, step->channel, &o, &piece->track))
+    struct segment *segment = &planner->segment;
+    segment->trajectory.count = 0;
+    segment->note[0] = '\0';
+    if (!draw(&task, step->channel, &o, &segment->trajectory))
         return FAIL(planner->error, STATUS_BAD_INPUT,
                     "takes the cup out of reach. Lower the amplitude, or start from another pose.");
-    if (!check_knots(&task, piece) || !check_piece(&task, piece))
+    if (!check_rates(&task, segment) || !check_segment(&task, segment))
         return refuse_excitation(planner, step);
-    return planner_add(planner, NULL);
+    return planner_add(planner, &task);
 }

@@ -1,4 +1,4 @@
-#include "plan/timing.h"
+#include "plan/strategies/timing.h"
 
 #define QUINTIC_TOP_SPEED 1.875
 
@@ -126,7 +126,7 @@ struct timing timing_boxed(double duration, double ramp, const double *rounding,
 double timing_ramp_share(const struct path *path)
 {
     const double ramped = 0.6; /* m */
-    return path->shape.kind == PATH_LINE ? 1 : lesser(1, ramped / path->length);
+    return path->kind == PATH_LINE ? 1 : lesser(1, ramped / path->length);
 }
 
 struct timing timing_smooth(const struct path *path, int variant, double duration)

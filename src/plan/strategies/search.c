@@ -1,7 +1,6 @@
-#include "plan/search.h"
+#include "plan/strategies/search.h"
 
 #include "plan/check.h"
-#include "plan/plan.h"
 
 #define LEAST_DURATION 0.05 /* s */
 #define LEAST_GROWTH 0.005  /* from one try to the next */
@@ -9,10 +8,14 @@
 #define BROKEN 1e9          /* above any use of the wave limits */
 #define PATIENCE 80         /* tries of one variant, after which the search hurries */
 
+/* The most that a use falls with the duration, as a power of it. The residual beats against it. */
+#define BEATING_POWER 16
+#define PLACE_POWER 4
+
 struct search {
     const struct task *task;
     const struct family *family;
-    struct piece *piece;
+    struct segment *segment;
 };
 
 struct candidate {
@@ -22,53 +25,51 @@ struct candidate {
 
 static bool draw(const struct search *search, int variant, double duration)
 {
-    struct piece *piece = search->piece;
-    piece_clear(piece);
-    if (search->family->draw(search->task, variant, duration, piece))
+    struct segment *segment = search->segment;
+    segment->trajectory.count = 0;
+    segment->note[0] = '\0';
+    if (search->family->draw(search->task, variant, duration, &segment->trajectory)) {
+        trajectory_blend_from(&segment->trajectory, &search->task->start->joints);
         return true;
-    piece->usage = usage_none();
-    piece->usage.of[LIMIT_RANGE] = 2;
+    }
+    segment->usage = usage_none();
+    segment->usage.of[LIMIT_RANGE] = 2;
     return false;
 }
 
 static bool holds_roughly(const struct search *search, int variant, double duration)
 {
-    return draw(search, variant, duration) && check_roughly(search->task, search->piece);
+    return draw(search, variant, duration) && check_roughly(search->task, search->segment);
 }
 
 static bool holds(const struct search *search, int variant, double duration)
 {
-    return draw(search, variant, duration) && check_piece(search->task, search->piece);
+    return draw(search, variant, duration) && check_segment(search->task, search->segment);
 }
 
 /* How much longer a motion must be, at least, to bring this usage within the limits. */
 static double growth_needed(const struct usage *usage, int steepness)
 {
-    /* The residual wave beats against the duration, so it can fall very fast. */
-    const double power[LIMITS] = {[LIMIT_RANGE] = 4,
-                                  [LIMIT_TABLE] = 2,
-                                  [LIMIT_WORKSPACE] = 2,
-                                  [LIMIT_CORRIDOR] = 4,
-                                  [LIMIT_SPEED] = steepness - 2,
-                                  [LIMIT_ACCEL] = steepness - 1,
-                                  [LIMIT_JERK] = steepness,
-                                  [LIMIT_TORQUE] = steepness - 1,
-                                  [LIMIT_WAVE] = steepness + 1,
-                                  [LIMIT_RESIDUAL] = 16,
-                                  [LIMIT_HEAVE] = steepness - 1};
     double growth = 0;
-    for (int limit = 0; limit < LIMITS; limit++)
+    for (enum limit limit = 0; limit < LIMITS; limit++) {
+        const int order = constraints[limit]->order;
+        const double power = limit == LIMIT_RESIDUAL ? BEATING_POWER
+                             : limit == LIMIT_WAVE   ? steepness + 1
+                             : order == ORDER_ANGLE  ? PLACE_POWER
+                                                     : steepness + order - ORDER_JERK;
         if (usage->of[limit] > 1)
-            growth = greater(growth, log(usage->of[limit]) / power[limit]);
+            growth = greater(growth, log(usage->of[limit]) / power);
+    }
     return exp(lesser(growth, MOST_GROWTH));
 }
 
 static double least_duration(const struct task *task)
 {
-    double least = LEAST_DURATION;
-    for (int j = 0; j < JOINTS; j++)
-        least =
-            greater(least, fabs(task->to[j] - task->from[j]) / task->rig->robot.limits.speed[j]);
+    const struct robot *robot = &task->limits.rig->robot;
+    double least = greater(task->least, LEAST_DURATION);
+    for (int j = 0; j < robot->joint_count; j++)
+        least = greater(least,
+                        fabs(task->to[j] - task->start->joints.angle[j]) / robot->limits.speed[j]);
     return least;
 }
 
@@ -104,8 +105,8 @@ static bool settle(const struct search *search, int variant, double fails, doubl
 
 static void postpone(struct candidate *candidate, const struct search *search, int variant)
 {
-    double growth =
-        greater(growth_needed(&search->piece->usage, search->family->steepness), 1 + LEAST_GROWTH);
+    double growth = greater(growth_needed(&search->segment->usage, search->family->steepness),
+                            1 + LEAST_GROWTH);
     if (++candidate->tries > PATIENCE)
         growth =
             variant == 0 ? greater(growth, 1 + 0.02 * (candidate->tries - PATIENCE)) : INFINITY;
@@ -116,14 +117,14 @@ static void postpone(struct candidate *candidate, const struct search *search, i
 /* The tries of another variant may have stepped over a duration below the one that was found. */
 static bool improve(const struct search *search, const struct candidate *candidates, int best)
 {
-    double duration = trajectory_duration(&search->piece->track);
+    double duration = trajectory_duration(&search->segment->trajectory);
     for (int v = 0; v < search->family->variants; v++) {
         const double shorter = (1 - LEAST_GROWTH) * duration;
         if (candidates[v].failed < shorter && holds_roughly(search, v, shorter) &&
             settle(search, v, candidates[v].failed, shorter) &&
-            trajectory_duration(&search->piece->track) < duration) {
+            trajectory_duration(&search->segment->trajectory) < duration) {
             best = v;
-            duration = trajectory_duration(&search->piece->track);
+            duration = trajectory_duration(&search->segment->trajectory);
         }
     }
     return holds(search, best, duration);
@@ -166,7 +167,7 @@ static bool calmest(const struct search *search)
     double rank[VARIANTS_MAX] = {0};
     for (int v = 0; variants > 1 && v < variants && !task_cancelled(search->task); v++) {
         bool held = holds_roughly(search, v, duration);
-        rank[v] = badness(&search->piece->usage, held);
+        rank[v] = badness(&search->segment->usage, held);
     }
     for (int attempt = 0; attempt < variants && !task_cancelled(search->task); attempt++) {
         int best = 0;
@@ -181,8 +182,8 @@ static bool calmest(const struct search *search)
     return false;
 }
 
-bool search_family(const struct task *task, const struct family *family, struct piece *piece)
+bool search_family(const struct task *task, const struct family *family, struct segment *segment)
 {
-    const struct search search = {task, family, piece};
+    const struct search search = {task, family, segment};
     return task->duration > 0 ? calmest(&search) : shortest(&search);
 }
