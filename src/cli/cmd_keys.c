@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "log/signals.h"
 #include "settings/experiment.h"
 #include "settings/reference.h"
 #include "settings/schema.h"
@@ -21,6 +22,22 @@ static void print_schema(bool of_pendulum)
     json_dumpf(schema, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
     putchar('\n');
     json_decref(schema);
+}
+
+/* A row with no help of its own goes with the one above. */
+static void print_signals(void)
+{
+    puts(
+        "\n## Signals\n\nEach is logged at every tick, after `t_s`. `q1` stands for each joint.\n\n"
+        "| Signal | Is |\n|---|---|");
+    for (size_t i = 0; i < signal_count;) {
+        const struct signal *first = &signals[i];
+        printf("| `%s`", first->field.name);
+        while (++i < signal_count && !signals[i].help)
+            if (!signals[i].field.joint)
+                printf(", `%s`", signals[i].field.name);
+        printf(" | %s |\n", first->help);
+    }
 }
 
 static bool print_values(const struct cli_options *options, const char *word, struct error *error)
@@ -50,6 +67,7 @@ static bool run(struct cli_options *options, struct error *error)
         print_schema(strcmp(given.schema, "pendulum") == 0);
     } else if (given.markdown) {
         reference_page(stdout);
+        print_signals();
     } else if (sources->rig || sources->profile || sources->set_count || sources->with_count) {
         return print_values(options, word, error);
     } else if (!reference_search(stdout, word)) {

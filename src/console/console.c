@@ -100,7 +100,6 @@ bool console_run(const struct console_request *request, struct error *error)
     int ending = catch_signals();
     struct console *console = allocated(calloc(1, sizeof *console));
     console->request = request;
-    console->profiles = json_array();
     feed_init(&console->feed, request->socket);
     while (!console->quit)
         attend(console, ending);
@@ -110,7 +109,7 @@ bool console_run(const struct console_request *request, struct error *error)
         kill(console->own_daemon, SIGTERM);
         waitpid(console->own_daemon, NULL, 0);
     }
-    json_decref(console->profiles);
+    json_decref(console->launch.profiles);
     free(console);
     close(ending);
     return true;

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include "console/feed.h"
+#include "console/launch.h"
 
 struct console_request {
     const char *socket; /* or NULL */
@@ -23,8 +24,8 @@ struct console {
     const struct console_request *request;
     struct feed feed;
     enum view view;
-    json_t *profiles;  /* names and paths to pick from */
-    int profile, gain; /* the rows picked */
+    struct launch launch;
+    int gain; /* the row picked */
     const struct binding *unconfirmed;
     pid_t own_daemon; /* or 0 */
     bool quit;

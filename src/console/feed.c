@@ -28,6 +28,7 @@ void feed_close(struct feed *feed)
         client_close(&feed->pending[i].channel);
     json_decref(feed->status);
     json_decref(feed->trials);
+    json_decref(feed->series.request);
 }
 
 void feed_note(struct feed *feed, bool alarming, const char *format, ...)
@@ -44,6 +45,7 @@ void feed_note(struct feed *feed, bool alarming, const char *format, ...)
     if (strcmp(event.text, feed->events[0].text) != 0)
         memmove(feed->events + 1, feed->events, (EVENTS - 1) * sizeof event);
     feed->events[0] = event;
+    feed->unread = alarming;
 }
 
 double feed_ask(struct feed *feed)
@@ -79,6 +81,47 @@ void feed_send(struct feed *feed, json_t *request)
     else
         feed_note(feed, true, "%s", error.text);
     json_decref(request);
+}
+
+static void run_next(struct feed *feed)
+{
+    json_object_set_new(feed->series.request, "seed", json_integer(feed->series.done + 1));
+    feed_send(feed, json_incref(feed->series.request));
+}
+
+static bool is_running(const struct feed *feed)
+{
+    for (int i = 0; i < PENDING_MAX; i++)
+        if (feed->pending[i].channel.fd >= 0 && strcmp(feed->pending[i].command, "run") == 0)
+            return true;
+    return false;
+}
+
+void feed_run(struct feed *feed, json_t *request, int repeats)
+{
+    if (is_running(feed)) {
+        feed_note(feed, true, "A trial is running. Space stops it.");
+        json_decref(request);
+        return;
+    }
+    json_object_set(request, "stops", json_object_get(feed->status, "stops"));
+    json_decref(feed->series.request);
+    feed->series = (struct series){request, 0, repeats};
+    run_next(feed);
+}
+
+static void take_verdict(struct feed *feed, const json_t *outcome)
+{
+    struct series *series = &feed->series;
+    char number[32] = "";
+    series->done++;
+    if (series->count > 1)
+        snprintf(number, sizeof number, " %d of %d", series->done, series->count);
+    feed_note(feed, *json_text(outcome, "reason"), "%s%s: %s, risk %.2f. %s",
+              json_text(outcome, "profile"), number, json_text(outcome, "verdict"),
+              json_number_in(outcome, "spill_risk"), json_text(outcome, "reason"));
+    if (series->done < series->count && client_verdict(outcome) == STATUS_PASS)
+        run_next(feed);
 }
 
 void feed_waits(const struct feed *feed, struct pollfd waits[FEED_WAITS])
@@ -153,9 +196,7 @@ static void receive_answer(struct feed *feed, struct pending *pending)
         json_decref(feed->trials);
         feed->trials = json_incref(json_object_get(reply, "trials"));
     } else if (strcmp(pending->command, "run") == 0) {
-        feed_note(feed, *json_text(reply, "reason"), "%s: %s, risk %.2f. %s",
-                  json_text(reply, "profile"), json_text(reply, "verdict"),
-                  json_number_in(reply, "spill_risk"), json_text(reply, "reason"));
+        take_verdict(feed, reply);
     }
     json_decref(reply);
 }

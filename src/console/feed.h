@@ -25,12 +25,17 @@ struct feed {
         struct channel channel;
         char command[16];
     } pending[PENDING_MAX];
+    struct series {
+        json_t *request; /* of the last trial begun here, or NULL */
+        int done, count;
+    } series;
 
     json_t *status;                 /* NULL while no daemon answers */
     json_t *trials;                 /* the last outcomes, or NULL */
     struct error absence;           /* why no daemon answers */
     double traces[TRACES][HISTORY]; /* oldest first; mm or deg; NaN for none */
     struct event events[EVENTS];    /* newest first */
+    bool unread;                    /* the newest is alarming, and no key has been pressed since */
 };
 
 void feed_init(struct feed *feed, const char *socket);
@@ -43,6 +48,9 @@ double feed_ask(struct feed *feed);
 
 /* Sends a request, which it releases. The answer comes as an event. Never waits. */
 void feed_send(struct feed *feed, json_t *request);
+
+/* The same for a trial, which is repeated until one does not pass or anyone asks for a stop. */
+void feed_run(struct feed *feed, json_t *request, int repeats);
 
 void feed_waits(const struct feed *feed, struct pollfd waits[FEED_WAITS]);
 void feed_receive(struct feed *feed, const struct pollfd waits[FEED_WAITS]);

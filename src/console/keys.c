@@ -1,6 +1,5 @@
 /* What each key does. */
 #include <curses.h>
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +7,6 @@
 #include "base/scalar.h"
 #include "base/text.h"
 #include "console/console.h"
-#include "embedded.h"
 
 enum { ESCAPE = 27 };
 
@@ -42,28 +40,24 @@ static void quit(struct console *console, const struct binding *binding)
     console->quit = true;
 }
 
-/* The shipped examples, then the YAML files here. */
 static void list_profiles(struct console *console, const struct binding *binding)
 {
-    static const char folder[] = "profiles/";
-    json_array_clear(console->profiles);
-    for (const struct embedded_file *file = embedded_files; file->path; file++) {
-        const char *name = file->path + sizeof folder - 1, *ending = strstr(file->path, ".yaml");
-        if (strncmp(file->path, folder, sizeof folder - 1) == 0 && ending && !strchr(name, '/'))
-            json_array_append_new(console->profiles, json_stringn(name, (size_t)(ending - name)));
-    }
-    glob_t found = {0};
-    glob("./*.{yaml,yml}", GLOB_BRACE, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        json_array_append_new(console->profiles, json_path(found.gl_pathv[i]));
-    globfree(&found);
+    launch_open(&console->launch);
+    show(console, binding);
+}
+
+/* A note may have changed a verdict since they were last asked for. */
+static void list_trials(struct console *console, const struct binding *binding)
+{
+    send_command(console, binding);
     show(console, binding);
 }
 
 const struct binding bindings[] = {
     {' ', "space", "stop, without spilling; works on every screen", send_command,
      .command = "stop"},
-    {'r', "r", "pick a profile and run it", list_profiles, .view = VIEW_PROFILES},
+    {'r', "r", "pick a profile, strategy and cup, and run it", list_profiles,
+     .view = VIEW_PROFILES},
     {KEY_UP, "arrows", "jog the cup forward, back, left and right", jog, .jog = {1, 0, 0}},
     {KEY_DOWN, .act = jog, .jog = {-1, 0, 0}},
     {KEY_LEFT, .act = jog, .jog = {0, 1, 0}},
@@ -72,7 +66,8 @@ const struct binding bindings[] = {
     {'=', .act = jog, .jog = {0, 0, 1}},
     {'-', .act = jog, .jog = {0, 0, -1}},
     {'k', "k", "change the PID's gains, and save them", show, .view = VIEW_GAINS},
-    {'t', "t", "the last trials side by side", show, .view = VIEW_TRIALS},
+    {'t', "t", "the last trials side by side", list_trials, .command = "trials",
+     .view = VIEW_TRIALS},
     {'e', "e", "enable: torque on where the arm is", send_command, .command = "enable"},
     {'y', "y", "ready: go to the loading pose", send_command, .command = "ready"},
     {'g', "g", "grip the cup", send_command, .command = "grip"},
@@ -108,14 +103,14 @@ static int move_pick(int picked, int key, int count)
 
 static void press_profiles(struct console *console, int key)
 {
-    console->profile = move_pick(console->profile, key, (int)json_array_size(console->profiles));
+    struct launch *launch = &console->launch;
+    launch->profile = move_pick(launch->profile, key, (int)json_array_size(launch->profiles));
+    launch->field =
+        (launch->field + LAUNCH_FIELDS + (key == '\t') - (key == KEY_BTAB)) % LAUNCH_FIELDS;
+    launch_change(launch, (key == KEY_RIGHT) - (key == KEY_LEFT));
     if (key != '\n' && key != KEY_ENTER)
         return;
-    const char *picked = json_item_text(console->profiles, (size_t)console->profile);
-    char *path = *picked == '.' ? file_absolute(picked) : NULL;
-    feed_send(&console->feed, json_pack("{s:s, s:o}", "command", "run", "profile",
-                                        json_path(path ? path : picked)));
-    free(path);
+    feed_run(&console->feed, launch_request(launch), launch->picks[LAUNCH_REPEATS] + 1);
     console->view = VIEW_MAIN;
 }
 
@@ -152,6 +147,7 @@ static void press_gains(struct console *console, int key)
 void console_press(struct console *console, int key)
 {
     enum view view = console->view;
+    console->feed.unread = false;
     bool picks = view == VIEW_PROFILES || view == VIEW_GAINS;
     if (key == ' ' || !picks || !console->feed.status || key == ESCAPE || key == 'q')
         console->view = VIEW_MAIN;
@@ -162,7 +158,7 @@ void console_press(struct console *console, int key)
         press_main(console, key);
     else if (view == VIEW_CONFIRM && key == 'y')
         console->unconfirmed->act(console, console->unconfirmed);
-    else if (view == VIEW_PROFILES)
+    else if (console->view == VIEW_PROFILES)
         press_profiles(console, key);
     else if (view == VIEW_GAINS && console->feed.status)
         press_gains(console, key);

@@ -104,7 +104,7 @@ int paint_paragraph(struct area area, int row, int column, enum ink ink, const c
         length = space && space > text ? (int)(space - text) : length;
         paint_text(area, row++, column, ink, "%.*s", length, text);
         text += length + (text[length] == ' ');
-    } while (*text && row < area.rows);
+    } while (*text);
     return row;
 }
 

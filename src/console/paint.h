@@ -31,7 +31,7 @@ bool paint_has_unicode(void);
 __attribute__((format(printf, 5, 6))) int paint_text(struct area area, int row, int column,
                                                      enum ink ink, const char *format, ...);
 
-/* Breaks the text at spaces, and gives the row after it. */
+/* Breaks the text at spaces, and gives the row after it, even if that is past the area. */
 int paint_paragraph(struct area area, int row, int column, enum ink ink, const char *text);
 
 void paint_fill(struct area area, enum ink ink);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "console/canvas.h"
 #include "console/meters.h"
+#include "model/payload.h"
 
 /* The least of 1, 2, 5, 10, 20 and so on that holds the value. */
 static double round_scale(double value)
@@ -55,24 +56,62 @@ void meter_level(const struct feed *feed, struct area area)
 
 struct cup_view {
     struct canvas canvas;
-    double scale;  /* dots a mm */
-    double lean;   /* to the right, rad */
-    double middle; /* the height in the cup that it is turned about, mm */
+    double scale;     /* dots a metre */
+    double lean;      /* to the right, rad */
+    double middle[2]; /* the point that it is turned about, m */
 };
 
-/* Between two points of the cup: across from its axis and up from its floor, mm. */
+/* Between two points: to the right of the first vessel's axis, and up from the floor, m. */
 static void cup_line(struct cup_view *view, double x0, double y0, double x1, double y1,
                      enum ink ink)
 {
     double c = view->scale * cos(view->lean), s = view->scale * sin(view->lean);
-    double x = view->canvas.width / 2, y = view->canvas.height / 2;
-    y0 -= view->middle;
-    y1 -= view->middle;
+    double x = view->canvas.width / 2 - c * view->middle[0] - s * view->middle[1];
+    double y = view->canvas.height / 2 - c * view->middle[1] + s * view->middle[0];
     canvas_line(&view->canvas, x + c * x0 + s * y0, y + c * y0 - s * x0, x + c * x1 + s * y1,
                 y + c * y1 - s * x1, ink);
 }
 
-/* Seen from behind the base, so that a sideways sweep shows. */
+/* Its outline from behind. A box looks like a cylinder there. */
+static struct vessel outline_of(const json_t *json)
+{
+    struct vessel vessel =
+        vessel_cylinder(json_number_in(json, "width_m") / 2, json_number_in(json, "fill_m"),
+                        json_number_in(json, "height_m"));
+    for (size_t i = 0; i < MAX_WALL_POINTS && json_item_in(json, "wall", i); i++) {
+        const json_t *point = json_item_in(json, "wall", i);
+        vessel.wall[i] = (struct wall_point){json_value(json_array_get(point, 0)),
+                                             json_value(json_array_get(point, 1))};
+        vessel.wall_count = i + 1;
+    }
+    vessel.at[0] = -json_value(json_item_in(json, "at", 1));
+    return vessel;
+}
+
+/* The liquid is drawn in level lines, each as far as the surface reaches above it. */
+static void draw_vessel(struct cup_view *view, const struct vessel *vessel, double rise,
+                        enum ink wall)
+{
+    const double x = vessel->at[0], dot = 0.5 / view->scale,
+                 reach = vessel_radius(vessel, vessel->fill);
+    for (int i = 0; i * dot < lesser(vessel->fill + fabs(rise), vessel->height); i++) {
+        const double y = i * dot, radius = vessel_radius(vessel, y),
+                     above = (y - vessel->fill) / rise;
+        const double shore =
+            fabs(above) < 1 ? reach * asin(above) / M_PI_2 : copysign(radius, above);
+        cup_line(view, x + clamp(shore, -radius, radius), y, x + copysign(radius, rise), y,
+                 INK_WATER);
+    }
+    for (const struct wall_point *at = vessel->wall + 1; at < vessel->wall + vessel->wall_count;
+         at++)
+        for (int side = -1; side <= 1; side += 2)
+            cup_line(view, x + side * at[-1].radius, at[-1].height, x + side * at->radius,
+                     at->height, wall);
+    cup_line(view, x - vessel->wall->radius, 0, x + vessel->wall->radius, 0, wall);
+}
+
+/* Seen from behind the base, so that a sideways sweep shows. Only the first vessel's slope is
+ * known. */
 void meter_cup(const struct feed *feed, struct area area)
 {
     struct area inside = paint_box(area, "Cup");
@@ -80,24 +119,26 @@ void meter_cup(const struct feed *feed, struct area area)
         paint_text(inside, inside.rows / 2, 1, INK_FAINT, "none held");
         return;
     }
-    const json_t *cup = json_object_get(feed->status, "cup");
-    double radius = json_number_in(cup, "radius_mm"), height = json_number_in(cup, "height_mm"),
-           fill = json_number_in(cup, "fill_mm");
-    struct cup_view view = {.lean = -DEGREE * json_value(json_item_in(feed->status, "lean_deg", 1)),
-                            .middle = height / 2};
-    canvas_init(&view.canvas, inside);
-    view.scale = lesser(view.canvas.width, view.canvas.height) / hypot(2 * radius, height);
-    double rise = -json_value(json_item_in(feed->status, "slope_mm", 1));
-    int stripes = (int)greater(2 * radius * view.scale, 1);
-    for (int i = -stripes + 1; i < stripes; i++) {
-        double share = (double)i / stripes;
-        cup_line(&view, share * radius, 0, share * radius, fill + rise * sin(share * M_PI / 2),
-                 INK_WATER);
+    struct vessel vessels[MAX_VESSELS];
+    double left = 0, right = 0, height = 0;
+    size_t count = 0;
+    for (; count < MAX_VESSELS && json_item_in(feed->status, "vessels", count); count++) {
+        const struct vessel *vessel = &vessels[count];
+        vessels[count] = outline_of(json_item_in(feed->status, "vessels", count));
+        for (size_t i = 0; i < vessel->wall_count; i++) {
+            left = lesser(left, vessel->at[0] - vessel->wall[i].radius);
+            right = greater(right, vessel->at[0] + vessel->wall[i].radius);
+        }
+        height = greater(height, vessel->height);
     }
-    enum ink wall = json_number_in(feed->status, "spill_risk") >= 1 ? INK_BAD : INK_PLAIN;
-    cup_line(&view, -radius, 0, -radius, height, wall);
-    cup_line(&view, radius, 0, radius, height, wall);
-    cup_line(&view, -radius, 0, radius, 0, wall);
+    struct cup_view view = {.lean = -DEGREE * json_value(json_item_in(feed->status, "lean_deg", 1)),
+                            .middle = {(left + right) / 2, height / 2}};
+    canvas_init(&view.canvas, inside);
+    view.scale = lesser(view.canvas.width, view.canvas.height) / hypot(right - left, height);
+    const double rise = -1e-3 * json_value(json_item_in(feed->status, "slope_mm", 1));
+    const enum ink wall = json_number_in(feed->status, "spill_risk") >= 1 ? INK_BAD : INK_PLAIN;
+    for (size_t i = 0; i < count; i++)
+        draw_vessel(&view, &vessels[i], i == 0 && isfinite(rise) ? rise : 0, wall);
     canvas_show(&view.canvas);
 }
 

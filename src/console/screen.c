@@ -1,5 +1,6 @@
 /* Lays the panels out for the window's size, and draws the dialogues over them. */
 #include <curses.h>
+#include <string.h>
 
 #include "base/scalar.h"
 #include "base/text.h"
@@ -10,9 +11,10 @@ enum {
     LEAST_ROWS = 20,
     LEAST_COLUMNS = 76,
     TOP_ROWS = 10,
-    JOINT_ROWS = 7,
+    GAIN_ROWS = 7,
     TRIAL_ROWS = 11,
-    CHART_ROWS = 8
+    CHART_ROWS = 8,
+    LEAST_CHART_ROWS = 4
 };
 
 static struct area centred(struct area screen, int rows, int columns, const char *title)
@@ -35,11 +37,13 @@ static void draw_panels(const struct feed *feed, struct area body)
     meter_level(feed, area_take_left(&top, 20));
     meter_cup(feed, area_take_left(&top, 18));
     meter_readings(feed, top);
-    int trial_rows = body.rows >= CHART_ROWS + JOINT_ROWS + TRIAL_ROWS ? TRIAL_ROWS : 0;
-    struct area charts = area_take_top(&body, body.rows - JOINT_ROWS - trial_rows);
+    const int joint_rows = 2 + (int)json_array_size(json_object_get(feed->status, "joints"));
+    const int trial_rows = body.rows >= CHART_ROWS + joint_rows + TRIAL_ROWS ? TRIAL_ROWS : 0;
+    const int chart_rows = body.rows - joint_rows - trial_rows;
+    struct area charts = area_take_top(&body, chart_rows >= LEAST_CHART_ROWS ? chart_rows : 0);
     meter_wave_chart(feed, area_take_left(&charts, charts.columns / 2));
     meter_tilt_chart(feed, charts);
-    struct area lower = area_take_top(&body, JOINT_ROWS);
+    struct area lower = area_take_top(&body, body.rows - trial_rows);
     meter_joints(feed, area_take_left(&lower, 40));
     meter_events(feed, lower);
     meter_trials(feed, body);
@@ -62,21 +66,50 @@ static void draw_help(struct area screen)
                "In the level, the dot is the cup and the ring its aim.");
 }
 
-static void draw_profiles(const struct console *console, struct area screen)
+/* A fault, or the latest bad news, gets all the rows that it needs. */
+static void draw_alarm(const struct feed *feed, struct area body)
 {
-    int count = (int)json_array_size(console->profiles);
-    struct area area = centred(screen, count, 44, "Run a profile: Enter runs, Esc cancels");
-    int first = (int)greater(console->profile - area.rows + 1, 0);
+    const char *fault = json_text(feed->status, "fault");
+    const char *text = feed->unread && (!*fault || strstr(feed->events[0].text, fault))
+                           ? feed->events[0].text
+                           : fault;
+    if (!*text)
+        return;
+    const int rows =
+        2 + paint_paragraph((struct area){.columns = body.columns - 3}, 0, 1, INK_BAD, text);
+    area_take_top(&body, (int)lesser(TOP_ROWS, body.rows - rows));
+    struct area inside =
+        paint_box(area_take_top(&body, rows), *fault ? "Fault: x resets it" : "Notice");
+    inside.columns--;
+    paint_paragraph(inside, 0, 1, INK_BAD, text);
+}
+
+static void draw_launch(const struct launch *launch, struct area screen)
+{
+    const int count = (int)json_array_size(launch->profiles),
+              rows = (int)greater(count, LAUNCH_FIELDS + 4);
+    struct area form = centred(screen, rows, 68, "Run a profile: Enter runs, Esc cancels");
+    struct area list = area_take_left(&form, 30);
+    const int first = (int)greater(launch->profile - list.rows + 1, 0);
     for (int i = first; i < count; i++)
-        paint_text(area, i - first, 0, i == console->profile ? INK_BANNER : INK_PLAIN, "%s %-*s",
-                   i == console->profile ? ">" : " ", area.columns,
-                   json_item_text(console->profiles, (size_t)i));
+        paint_text(list, i - first, 0, i == launch->profile ? INK_BANNER : INK_PLAIN, "%s %-*s",
+                   i == launch->profile ? ">" : " ", list.columns,
+                   json_item_text(launch->profiles, (size_t)i));
+    for (int field = 0; field < LAUNCH_FIELDS; field++) {
+        const struct launch_text text = launch_text(launch, field);
+        paint_text(form, field, 2, INK_PLAIN, "%s", text.label);
+        paint_text(form, field, 12, field == launch->field ? INK_BANNER : INK_STRONG,
+                   field == launch->field ? "< %s >" : "  %s", text.value);
+    }
+    paint_paragraph(
+        form, LAUNCH_FIELDS + 1, 2, INK_FAINT,
+        "Up and down pick the profile. Tab picks a row here, and left and right change it.");
 }
 
 /* In a corner, so that the charts show what a change does. */
 static void draw_gains(const struct console *console, struct area screen)
 {
-    area_take_top(&screen, screen.rows - JOINT_ROWS);
+    area_take_top(&screen, screen.rows - GAIN_ROWS);
     struct area area = paint_box(area_take_left(&screen, 40), "PID gains");
     const json_t *now = json_object_get(console->feed.status, "gains");
     for (int i = 0; i < GAINS; i++)
@@ -104,7 +137,7 @@ static void draw_view(const struct console *console, struct area body)
         draw_help(body);
         break;
     case VIEW_PROFILES:
-        draw_profiles(console, body);
+        draw_launch(&console->launch, body);
         break;
     case VIEW_GAINS:
         draw_gains(console, body);
@@ -118,6 +151,7 @@ static void draw_view(const struct console *console, struct area body)
                         INK_WARNING, console->unconfirmed->question);
         break;
     case VIEW_MAIN:
+        draw_alarm(&console->feed, body);
         break;
     }
 }

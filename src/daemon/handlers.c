@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "log/notes.h"
 
 #define NEAR_PARK (10 * DEGREE)
 #define JAWS_PATIENCE 8.0 /* s */
@@ -171,11 +172,13 @@ static json_t *handle_jog(struct daemon *daemon, const struct request *request, 
 static json_t *handle_trials(struct daemon *daemon, const struct request *request,
                              struct error *error)
 {
-    (void)request, (void)error;
+    (void)request;
     pthread_mutex_lock(&daemon->lock);
-    json_t *reply = json_pack("{s:o}", "trials", json_deep_copy(daemon->recent));
+    json_t *trials = json_deep_copy(daemon->recent);
     pthread_mutex_unlock(&daemon->lock);
-    return reply;
+    for (size_t i = 0; i < json_array_size(trials); i++)
+        notes_join(json_array_get(trials, i), json_text(json_array_get(trials, i), "log"), error);
+    return json_pack("{s:o}", "trials", trials);
 }
 
 /* Nothing about its form may keep a stop from acting. */

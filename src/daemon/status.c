@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "daemon/handlers.h"
 #include "log/signals.h"
+#include "trial/arm_log.h"
 
 static void put(json_t *object, const char *key, double value)
 {
@@ -96,6 +97,7 @@ static void put_shared(json_t *status, struct daemon *daemon)
                           (json_int_t)daemon->trial_count, "cup", "radius_mm", 1e3 * cup->radius,
                           "fill_mm", 1e3 * cup->fill, "height_mm", 1e3 * cup->height, "gains", "kp",
                           gains->kp, "ki", gains->ki, "kd", gains->kd));
+    json_object_set_new(status, "vessels", vessels_json(&daemon->payload));
     pthread_mutex_unlock(&daemon->lock);
 }
 

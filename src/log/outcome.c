@@ -183,7 +183,7 @@ void outcome_print(FILE *out, const json_t *outcome)
     outcome_print_heading(out, outcome);
     print_faults(out, outcome);
     fputc('\n', out);
-    struct table *table = TABLE("", ">", "");
+    struct table *table = TABLE("", "");
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach((json_t *)outcome, key, value)
@@ -193,9 +193,10 @@ void outcome_print(FILE *out, const json_t *outcome)
         const struct field_label label = field_label(key);
         const char *caveat = outcome_caveat(outcome, key);
         table_cell(table, "%s", label.words);
-        table_cell(table, "%s",
-                   isnan(outcome_figure(outcome, key)) ? "-" : json_number_text(value).text);
-        table_cell(table, *caveat ? "%s (%s)" : "%s%s", label.unit, caveat);
+        table_cell(table, "%8s%s%s%s%s%s",
+                   isnan(outcome_figure(outcome, key)) ? "-" : json_number_text(value).text,
+                   *label.unit ? " " : "", label.unit, *caveat ? " (" : "", caveat,
+                   *caveat ? ")" : "");
     }
     table_print(table, out, 2);
     if (json_is_false(json_object_get(outcome, "holds_wave_limit")))

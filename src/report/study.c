@@ -62,7 +62,7 @@ void study_print_groups(FILE *out, const struct study *study)
         for (int i = 0; i < count; i++)
             table_number(table, group->results->figures[shown[i]]);
         if (has_repeats(study))
-            table_cell(table, "%.0f to %.0f %%", 100 * census.pass_rate.low,
+            table_cell(table, "%.1f to %.1f %%", 100 * census.pass_rate.low,
                        100 * census.pass_rate.high);
         add_remarks(table, &census);
     }

@@ -93,6 +93,31 @@ static void keys_jog_the_cup_and_change_and_save_gains(void **state)
     assert_true(json_is_true(json_object_get(shell_json("spillrig status --json"), "loaded")));
 }
 
+static void a_series_runs_as_chosen_and_a_fault_is_told_whole(void **state)
+{
+    (void)state;
+    start_daemon(IDEAL);
+    open_console("LC_ALL=C.UTF-8");
+    shell("rm -f $SCRATCH/gains.yaml");
+    scratch_file("c.yaml", SHORT_TRIAL "faults: [dropout: {target: 2, at: 0.1}]\n");
+    see("holding");
+    press("r Up Up Up Right Tab Tab Right Right Right Right Right Right Tab Right");
+    see("strategy  *pendulum");
+    see("< 2 >");
+    press("Enter");
+    see("a 2 of 2: pass");
+    assert_string_equal(
+        shell("spillrig list --strategy pendulum --where 'cup.fill=30 mm' | grep -c pass").out,
+        "2\n");
+    press("r Down Down Enter");
+    see("c 1 of 2: aborted");
+    scratch_file("fault", text_in(shell_json("spillrig status --json"), "fault"));
+    assert_int_equal(
+        shell(SCREEN " | sed 's/│//g' | tr -s ' \\n' ' ' | grep -Ff $SCRATCH/fault").status, 0);
+    press("q");
+    assert_terminal_restored();
+}
+
 static void it_survives_plain_terminals_resizing_and_a_restart(void **state)
 {
     (void)state;
@@ -119,6 +144,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_newcomer_needs_one_terminal, end_daemon),
         cmocka_unit_test_teardown(keys_jog_the_cup_and_change_and_save_gains, end_daemon),
+        cmocka_unit_test_teardown(a_series_runs_as_chosen_and_a_fault_is_told_whole, end_daemon),
         cmocka_unit_test_teardown(it_survives_plain_terminals_resizing_and_a_restart, end_daemon),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

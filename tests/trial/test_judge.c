@@ -123,7 +123,7 @@ static void hardware_figures_are_labelled_estimates(void **state)
     struct story story = {.plant = PLANT_HARDWARE, .no_imu = true, .log = scratch_path("real.ulg")};
     assert_near(judged(story).figures.peak_wave, 0.004, 1e-12);
     const char *shown = shell("spillrig show %s", story.log).out;
-    assert_contains(shown, "4.000  mm (estimate)");
+    assert_contains(shown, "4.000 mm (estimate)");
     assert_contains(shown, "12.00 deg (from the joints)");
     assert_null(strstr(shown, "SIMULATED"));
     assert_contains(shell("spillrig list %s", story.log).out, "*4.000");
@@ -215,7 +215,8 @@ static void a_killed_trial_loses_under_a_second(void **state)
 static void the_manual_names_every_signal_and_figure(void **state)
 {
     (void)state;
-    const char *manual = shell("cat docs/trials.md docs/trials.md").out;
+    const char *manual =
+        shell("cat docs/trials.md; spillrig keys --markdown | sed -n '/^## Signals/,$p'").out;
     for (size_t i = 0; i < signal_count; i++) {
         assert_ptr_equal(signal_named(signals[i].field.name), &signals[i]);
         if (signals[i].help)

@@ -111,7 +111,8 @@ static void time_readers(const char *program, long minutes)
 
 static void time_list(const char *program)
 {
-    static const char *const commands[] = {"list many", "list many --json --sort peak_wave_mm"};
+    static const char *const commands[] = {"list many", "list many --json --sort peak_wave_mm",
+                                           "compare many --by pid.kp"};
     make_log(program, "many", 0);
     int original = open("many/a.ulg", O_RDONLY);
     for (int i = 1; i < LISTED; i++) {

@@ -24,7 +24,7 @@ function passCard(groups) {
         [badge(group), ' ', group.name],
         html('span', {class: `pill ${group.passed === group.count ? 'pass' : 'fail'}`},
              `${group.passed} of ${group.count}`),
-        `${group.pass_interval.map(share => (100 * share).toFixed(0)).join(' to ')} %`,
+        `${group.pass_interval.map(share => (100 * share).toFixed(1)).join(' to ')} %`,
         [group.aborted && `${group.aborted} aborted`, group.refused && `${group.refused} refused`]
             .filter(Boolean).join(', ')]);
     return card('Pass rate', null,
