@@ -48,18 +48,9 @@ tool: {xyz: [-0.0079, -0.000218121, -0.0981274], rpy: [0, 180 deg, 0]}
 
 joint_limits: {speed: 2.2 rad/s, accel: 12 rad/s^2, jerk: 200 rad/s^3}
 
-# Spring, damper, rotor and friction are from Rhoban's BAM model of this servo.
-servos:
-  stiffness: 17.8 N m/rad
-  damping: 0.608 N m s/rad
-  rotor_inertia: 0.0284 kg m^2
-  friction: 0.0524 N m
-  gear_stiffness: 150 N m/rad # an estimate
-  stall_torque: 1.86 N m
-  free_speed: 5.22 rad/s
-  resolution: 0.087890625 deg # 4096 steps a turn
-  delay: 4 ms
-  voltage: 7.4 V
+# The servos' figures follow from their supply and from arm.gain. The play is a real arm's.
+servos: {model: sts3215, voltage: 7.4 V}
+sim: {backlash: [0.38 deg, 0.28 deg, 0.28 deg, 0.28 deg, 0.28 deg]}
 
 grasp: {rotation: [-90 deg, -90 deg, 0], level: 0.5, cup_mass: 30 g}
 workspace: {table: 0}

@@ -11,7 +11,7 @@ extern const struct cli_command sim_command, plan_command, sweep_command, model_
     report_command, export_command, replay_command, note_command, console_command, run_command,
     status_command, stop_command, reset_command, enable_command, disable_command, ready_command,
     grip_command, release_command, park_command, probe_command, setup_command, calibrate_command,
-    identify_command, tune_command, learn_command, latency_command;
+    validate_command, identify_command, tune_command, learn_command, latency_command;
 
 enum { GROUP_SIZE = 12 };
 
@@ -30,8 +30,8 @@ static const struct group {
       &enable_command, &disable_command, &ready_command, &grip_command, &release_command,
       &park_command}},
     {"Bring up and improve a rig",
-     {&probe_command, &setup_command, &calibrate_command, &identify_command, &tune_command,
-      &learn_command, &latency_command}},
+     {&probe_command, &setup_command, &calibrate_command, &validate_command, &identify_command,
+      &tune_command, &learn_command, &latency_command}},
 };
 
 static void print_usage(FILE *out)

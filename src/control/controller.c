@@ -2,24 +2,130 @@
 
 #include <string.h>
 
-static void update_pid(struct controller_state *state, const struct pid_gains *gains,
-                       const double error[WRIST_JOINTS], double dt, double output[WRIST_JOINTS])
+/* These are tuned for the least wave over drawn SO-101s. The gives are shares of the stiffness. */
+#define MOVING_GIVE 0.45      /* of any joint that is damped */
+#define UPRIGHT_GIVE 0.87     /* of an upright joint with play, while the arm moves */
+#define UPRIGHT_REST_GIVE 0.7 /* and at rest */
+#define DAMPING_RATIO 0.5     /* that feedback adds while the arm moves */
+#define RATE_FILTER 0.011     /* keeps the encoder's steps out of that, s */
+#define STIRRING 20.0         /* rate at which the gains for motion come in, 1/s */
+#define SETTLING 3.0          /* and those for rest, 1/s */
+
+#define PROMPT 0.015 /* delay of the goals from which all those fade, to none at twice this, s */
+#define FEEDBACK_MOST 0.14 /* that they add to a goal, rad */
+#define SAG_MOST 0.35      /* rad */
+#define TILT_LEFT 0.003    /* at rest, where a sticky wrist would only hunt about it, rad */
+#define NEAREST 0.05       /* that a joint counts as lying to the cup, m */
+#define TURN_MOST 5.0      /* of a joint for each radian of tilt, where the joints line up */
+
+void tilt_for_miss(const struct robot_frames *frames, struct vec3 miss, double tilt[TILT_AXES])
 {
-    for (int j = 0; j < WRIST_JOINTS; j++)
-        output[j] = pid_update(&state->pid[j], gains, error[j], dt);
+    tilt[0] = -vec3_dot(frames->cup.rotation.y, miss);
+    tilt[1] = vec3_dot(frames->cup.rotation.x, miss);
 }
 
-static void update_none(struct controller_state *state, const struct pid_gains *gains,
-                        const double error[WRIST_JOINTS], double dt, double output[WRIST_JOINTS])
+/*
+ * The weighted least-norm solution through the Jacobian. A joint's weight falls with the sixth
+ * power of its distance from the cup, so those that would carry the cup furthest turn least.
+ */
+void joints_for_tilt(const struct robot_frames *frames, const double tilt[TILT_AXES],
+                     double turn[MAX_JOINTS])
 {
-    (void)gains, (void)error, (void)dt;
-    *state = (struct controller_state){0};
-    output[0] = output[1] = 0;
+    double x[MAX_JOINTS], y[MAX_JOINTS], weight[MAX_JOINTS], xx = 0, xy = 0, yy = 0;
+    for (int j = 0; j < frames->joint_count; j++) {
+        struct vec3 lever = vec3_sub(frames->cup.position, frames->links[j].position);
+        double reach = vec3_dot(lever, lever) + square(NEAREST);
+        weight[j] = 1 / (reach * reach * reach);
+        x[j] = vec3_dot(frames->links[j].rotation.z, frames->cup.rotation.x);
+        y[j] = vec3_dot(frames->links[j].rotation.z, frames->cup.rotation.y);
+        xx += weight[j] * x[j] * x[j];
+        xy += weight[j] * x[j] * y[j];
+        yy += weight[j] * y[j] * y[j];
+    }
+    double scale = 1 / greater(xx * yy - xy * xy, 1e-12 * square(xx + yy) + 1e-30);
+    double about_x = scale * (yy * tilt[0] - xy * tilt[1]);
+    double about_y = scale * (xx * tilt[1] - xy * tilt[0]);
+    double most = TURN_MOST * (fabs(tilt[0]) + fabs(tilt[1]));
+    for (int j = 0; j < frames->joint_count; j++)
+        turn[j] = clamp(weight[j] * (x[j] * about_x + y[j] * about_y), -most, most);
+}
+
+/*
+ * A joint's own spring rings near the liquid's frequency. While the arm moves, a negative gain
+ * softens it and the rate damps it, and the feed-forward does the driving. That takes a servo that
+ * is known in full, with its D term. An upright joint gives in any case: gravity leaves its gear
+ * open, so its own loop would throw the motor across the play at every error.
+ */
+struct pid_gains joint_gains(const struct joint_loop *loop, int joint)
+{
+    const struct servo *servo = &loop->rig->robot.servos[joint];
+    double prompt = clamp(2 - (servo->delay + 0.5 / loop->rig->rate) / PROMPT, 0, 1);
+    double damped = servo->derivative > 0 ? prompt * loop->motion : 0;
+    double give = MOVING_GIVE * damped;
+    if (servo->backlash > 0 && fabs(loop->frames->links[joint].rotation.z.z) > 0.98) {
+        give = prompt * (UPRIGHT_REST_GIVE + (UPRIGHT_GIVE - UPRIGHT_REST_GIVE) * loop->motion);
+        give = isnan(loop->gains->give) ? give : loop->gains->give;
+    }
+    double inertia = loop->inertia->at[joint][joint] + servo->rotor_inertia;
+    return (struct pid_gains){.kp = -give,
+                              .ki = loop->gains->sag * (1 - give),
+                              .kd = 2 * DAMPING_RATIO * damped * sqrt(inertia / servo->stiffness),
+                              .filter = RATE_FILTER,
+                              .limit = FEEDBACK_MOST};
+}
+
+static void aim_cup(struct controller_state *state, const struct controller_input *input)
+{
+    if (input->trusted != robot_all_joints(&input->rig->robot))
+        return;
+    double error[TILT_AXES], tilt[TILT_AXES];
+    tilt_for_miss(input->frames, vec3_sub(input->axis, input->estimate->cup.axis), error);
+    double left = input->moving || input->rig->exact ? 0 : TILT_LEFT;
+    for (int i = 0; i < TILT_AXES; i++)
+        tilt[i] =
+            pid_update(&state->tilt[i], &input->gains->tilt, dead_zone(error[i], left), input->dt);
+    joints_for_tilt(input->frames, tilt, state->aim);
+}
+
+/* An error that friction or play can hold is not integrated, or the joint would hunt. */
+static void correct_joint(struct controller_state *state, const struct controller_input *input,
+                          int j)
+{
+    const struct servo *servo = &input->rig->robot.servos[j];
+    struct pid_gains gains =
+        joint_gains(&(struct joint_loop){input->rig, input->gains, input->frames, input->inertia,
+                                         state->motion},
+                    j);
+    double error = input->angle[j] + state->aim[j] - input->read[j];
+    double sag = gains.ki * input->dt * dead_zone(error, servo->resolution + servo->backlash);
+    double most = greater(SAG_MOST, fabs(state->sag[j]));
+    state->sag[j] = clamp(state->sag[j] + sag, -most, most);
+    gains.ki = 0;
+    state->feedback[j] = pid_update(&state->joints[j], &gains, error, input->dt);
+}
+
+static void hold_joints(struct controller_state *state, const struct controller_input *input,
+                        double goal[MAX_JOINTS])
+{
+    double change = input->dt * (input->moving ? STIRRING : -SETTLING);
+    state->motion = clamp(state->motion + change, 0, 1);
+    for (int j = 0; j < input->rig->robot.joint_count; j++) {
+        if (input->trusted >> j & 1 && !input->rig->exact)
+            correct_joint(state, input, j);
+        goal[j] += state->aim[j] + state->sag[j] + state->feedback[j];
+    }
+}
+
+static void update_pid(struct controller_state *state, const struct controller_input *input,
+                       double goal[MAX_JOINTS])
+{
+    aim_cup(state, input);
+    hold_joints(state, input, goal);
 }
 
 const struct controller controllers[] = {
     {"pid", update_pid},
-    {"none", update_none},
+    {"none", hold_joints},
     {0},
 };
 
@@ -28,5 +134,5 @@ int controller_find(const char *name)
     for (int row = 0; controllers[row].name; row++)
         if (strcmp(controllers[row].name, name) == 0)
             return row;
-    return -1;
+    return 0;
 }

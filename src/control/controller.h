@@ -1,27 +1,71 @@
-/* The feedback law on the cup's orientation error, chosen from a table by name. */
+/* A controller: from the reference and the estimate, the goals of all joints. */
 #pragma once
 
+#include "control/estimator.h"
 #include "control/pid.h"
+#include "model/joint_matrix.h"
 
-enum { WRIST = 3, WRIST_JOINTS = 2 }; /* the first of the joints that aim the cup, and how many */
+enum { TILT_AXES = 2 }; /* the cup's own x and y */
 
-/* What any controller remembers. It starts as all zeros, and holds no pointers. */
+struct controller_gains {
+    struct pid_gains tilt;
+    double give; /* share of its error that an upright joint is let off; NaN for what suits */
+    double sag;  /* integral gain on each joint's error, 1/s */
+};
+
+struct controller_input {
+    const struct rig *rig;
+    const struct controller_gains *gains;
+    const struct estimate *estimate;
+    const double *read; /* the joints' last readings, carried on to now, rad */
+    /* The reference: */
+    const double *angle; /* where the joints should be now, rad */
+    struct vec3 axis;    /* and the cup */
+    const struct robot_frames *frames;
+    const struct joint_matrix *inertia;
+    bool moving;
+    unsigned trusted; /* mask of the joints whose readings may be acted on */
+    double dt;        /* s */
+};
+
+/* What any controller remembers. Nothing but doubles, and all zero at first. */
 struct controller_state {
-    struct pid pid[WRIST_JOINTS];
+    struct pid tilt[TILT_AXES];
+    double aim[MAX_JOINTS]; /* turns of the joints that put the cup's axis right, rad */
+    double motion;          /* blends the gains for rest, at 0, with those for motion, at 1 */
+    struct pid joints[MAX_JOINTS];
+    double feedback[MAX_JOINTS]; /* their outputs, rad */
+    double sag[MAX_JOINTS];      /* what the feed-forward leaves of a steady load, rad */
 };
 
 struct controller {
     const char *name;
-    /*
-     * `error` is the turn of each wrist joint that would put the cup's axis right, and `output` is
-     * added to their goals; both in rad. With dt = 0, give the output and leave the state be.
-     */
-    void (*update)(struct controller_state *state, const struct pid_gains *gains,
-                   const double error[WRIST_JOINTS], double dt, double output[WRIST_JOINTS]);
+    /* `goal` comes as the reference with its feed-forward, and leaves as what is sent, rad. */
+    void (*update)(struct controller_state *state, const struct controller_input *input,
+                   double goal[MAX_JOINTS]);
 };
 
 /* The table, which ends with a row of no name. */
 extern const struct controller controllers[];
 
-/* The row with this name, or -1. */
+/* The row with this name, or the first. */
 int controller_find(const char *name);
+
+/* What the gains on the joints depend on. */
+struct joint_loop {
+    const struct rig *rig;
+    const struct controller_gains *gains;
+    const struct robot_frames *frames;
+    const struct joint_matrix *inertia;
+    double motion; /* as in struct controller_state */
+};
+
+/* Of the loop on one joint's error, which adds to its servo's own. */
+struct pid_gains joint_gains(const struct joint_loop *loop, int joint);
+
+/* The turns of the joints, mostly the wrist's, that tilt the cup by `tilt` about its x and y. */
+void joints_for_tilt(const struct robot_frames *frames, const double tilt[TILT_AXES],
+                     double turn[MAX_JOINTS]);
+
+/* The tilt about the cup's x and y that moves its axis by the small vector `miss`, rad. */
+void tilt_for_miss(const struct robot_frames *frames, struct vec3 miss, double tilt[TILT_AXES]);

@@ -25,7 +25,7 @@ void correction_add(const struct correction *correction, double time, struct joi
     int last = (int)clamp(time / spacing, -1, CORRECTION_POINTS + 3);
     for (int i = last < 3 ? 0 : last - 3; i <= last && i < (int)correction->count; i++) {
         struct slopes shape = correction_shape(time - i * spacing, spacing);
-        for (int j = 0; j < JOINTS; j++)
+        for (int j = 0; j < MAX_JOINTS; j++)
             add_to_joint(joints, j, shape, correction->points[i].angle[j]);
     }
 }
@@ -47,13 +47,13 @@ void correction_play(struct correction_player *player, const struct correction *
     if (correction_fits(correction, plan_duration)) {
         *player = (struct correction_player){.active = plan_time + dt < plan_duration};
         correction_add(correction, plan_time, &player->last);
-        for (int j = 0; j < JOINTS; j++)
+        for (int j = 0; j < MAX_JOINTS; j++)
             add_to_joint(joints, j, joint_slopes(&player->last, j), 1);
         return;
     }
     player->faded += dt;
     player->active = player->active && player->faded < FADE_TIME;
-    for (int j = 0; j < JOINTS && player->active; j++) {
+    for (int j = 0; j < MAX_JOINTS && player->active; j++) {
         struct quintic fade =
             quintic_between(joint_slopes(&player->last, j), (struct slopes){0}, FADE_TIME);
         add_to_joint(joints, j, quintic_at(&fade, player->faded), 1);

@@ -2,79 +2,54 @@
 
 #include "model/dynamics.h"
 
-#define BENDING_TIME 0.015 /* s */
-/* As shares of the crossing time: */
-#define PREVIEW 0.55    /* by which the reference is held back */
-#define LOAD_LAG 0.2    /* smooths the load, so that a flicker in it starts no crossing */
-#define STAGE_LAG 0.115 /* of each stage */
-/* A load below this share of the friction does not move the shaft. */
-#define IDLE_LOAD 0.1
-/* A load sends the motor all the way once it bends the servo by this share of its play. */
-#define FULL_LOAD 0.12
+/* These are tuned for the least wave over drawn SO-101s. */
+#define PREVIEW 0.2 /* by which the reference is held back, as a share of the crossing time */
+#define LEAST_PREVIEW 0.01 /* for the bending of the teeth, s */
+#define GRIP_TRAVEL 0.0001 /* of a motor, in which its friction turns round, rad */
+#define RELAXING 1.0       /* rate at which a resting servo stops working against friction, 1/s */
+#define RELEASE 3.0        /* rate at which what is learned comes to act, 1/s */
+
+static int index_of(const struct feedforward *feedforward, int ticks_ago)
+{
+    int index = feedforward->newest - ticks_ago;
+    return index < 0 ? index + feedforward->length : index;
+}
 
 const struct reference_point *feedforward_past(const struct feedforward *feedforward, int ticks)
 {
-    int index = feedforward->newest - ticks;
-    return &feedforward->history[index < 0 ? index + feedforward->length : index];
+    return &feedforward->history[index_of(feedforward, ticks)];
 }
 
-static void set_timing(struct feedforward *feedforward, const struct rig *rig, double crossing)
+static void set_timing(struct feedforward *feedforward, const struct rig *rig)
 {
-    double play = 0;
-    for (int j = 0; j < JOINTS; j++) {
-        play += rig->robot.servos[j].backlash;
-        feedforward->delay += rig->robot.servos[j].delay / JOINTS;
-    }
+    for (int j = 0; j < rig->robot.joint_count; j++)
+        feedforward->delay += rig->robot.servos[j].delay / rig->robot.joint_count;
     feedforward->period = 1 / rig->rate;
-    if (feedforward->enabled) {
-        double early = play > 0 ? lesser(PREVIEW * crossing * rig->rate, 64) : 0;
-        feedforward->bending = (int)round(BENDING_TIME * rig->rate);
-        feedforward->preview = (int)greater(round(early), feedforward->bending);
-        feedforward->load_share = crossing > 0 ? 1 / (1 + LOAD_LAG * crossing * rig->rate) : 0;
-        feedforward->stage_share = crossing > 0 ? 1 / (1 + STAGE_LAG * crossing * rig->rate) : 0;
-    }
+    double preview = greater(PREVIEW * feedforward->settings.crossing, LEAST_PREVIEW);
+    if (feedforward->settings.enabled)
+        feedforward->preview = (int)clamp(round(preview * rig->rate), 1, FEEDFORWARD_HISTORY / 2.0);
     /* A goal that is held for a tick is half a tick late on average. */
     double lag = rig->exact ? 1 : feedforward->preview + feedforward->delay * rig->rate + 0.5;
     feedforward->lag = lesser(lag, FEEDFORWARD_HISTORY - 2);
-    feedforward->length =
-        2 + (int)greater(feedforward->lag, feedforward->preview + feedforward->bending);
+    feedforward->length = 2 + (int)feedforward->lag;
 }
 
-/* Where the motor should lie within its play, rad. It stays at its side until the load reverses. */
-static double side_for(const struct servo *servo, double load, double side)
+/*
+ * A motor is sent into its play as far as the load would bend the servo, so a flicker in the load
+ * starts no crossing. It stays at its side until the load reverses.
+ */
+static double windup_for(const struct feedforward *feedforward, const struct servo *servo,
+                         double load, struct servo_plan *plan)
 {
-    double half = servo->backlash / 2;
-    double felt = dead_zone(load, IDLE_LOAD * servo->friction);
-    double pushed = clamp(felt / (2 * FULL_LOAD * servo->stiffness), -half, half);
-    return pushed * side < 0 || fabs(pushed) > fabs(side) ? pushed : side;
+    double half = feedforward->settings.crossing > 0 ? servo->backlash / 2 : 0;
+    double pushed = clamp(load / servo->stiffness, -half, half);
+    if (pushed * plan->side < 0 || fabs(pushed) > fabs(plan->side))
+        plan->side = pushed;
+    return plan->side + load * servo_compliance(servo);
 }
 
-void feedforward_start(struct feedforward *feedforward, const struct rig *rig, bool enabled,
-                       double crossing, const double angle[MAX_JOINTS])
-{
-    struct joint_state rest = {0};
-    for (int j = 0; j < JOINTS; j++)
-        rest.angle[j] = angle[j];
-    struct robot_frames frames;
-    robot_place(&rig->robot, rest.angle, &frames);
-
-    *feedforward = (struct feedforward){.enabled = enabled && !rig->exact};
-    set_timing(feedforward, rig, crossing);
-    feedforward_push(feedforward, rig, &rest, &frames);
-    const struct reference_point point = *feedforward_past(feedforward, 0);
-    for (int i = 0; i < feedforward->length; i++)
-        feedforward->history[i] = point;
-    for (int j = 0; j < JOINTS && feedforward->enabled; j++) {
-        struct gear_crossing *gear = &feedforward->crossings[j];
-        gear->load = point.load[j];
-        gear->side = side_for(&rig->robot.servos[j], gear->load, 0);
-        for (int k = 0; k < CROSSING_STAGES; k++)
-            gear->stage[k] = gear->side;
-    }
-}
-
-void feedforward_push(struct feedforward *feedforward, const struct rig *rig,
-                      const struct joint_state *joints, const struct robot_frames *frames)
+static void push(struct feedforward *feedforward, const struct rig *rig,
+                 const struct joint_state *joints, const struct robot_frames *frames)
 {
     if (++feedforward->newest == feedforward->length)
         feedforward->newest = 0;
@@ -82,55 +57,139 @@ void feedforward_push(struct feedforward *feedforward, const struct rig *rig,
     point->joints = *joints;
     point->position = frames->cup.position;
     point->axis = frames->cup.rotation.z;
-    if (feedforward->enabled)
+    if (feedforward->settings.enabled)
         robot_torques(&rig->robot, frames, joints, point->load);
+    if (feedforward->newest == 0 && !rig->exact)
+        robot_inertia(&rig->robot, frames, &feedforward->inertia);
 }
 
-/* Of a motor, beyond its shaft's. */
+void feedforward_start(struct feedforward *feedforward, const struct rig *rig,
+                       struct feedforward_settings settings, const double angle[MAX_JOINTS])
+{
+    struct joint_state rest = {0};
+    for (int j = 0; j < rig->robot.joint_count; j++)
+        rest.angle[j] = angle[j];
+    struct robot_frames frames;
+    robot_place(&rig->robot, rest.angle, &frames);
+
+    settings.enabled = settings.enabled && !rig->exact;
+    *feedforward = (struct feedforward){.settings = settings, .newest = -1};
+    set_timing(feedforward, rig);
+    adaptation_start(&feedforward->adaptation, rig->robot.joint_count, settings.doubt);
+    push(feedforward, rig, &rest, &frames);
+    for (int i = 1; i < feedforward->length; i++)
+        feedforward->history[i] = feedforward->history[0];
+    for (int j = 0; j < rig->robot.joint_count && settings.enabled; j++) {
+        const struct servo *servo = &rig->robot.servos[j];
+        struct servo_plan *plan = &feedforward->servos[j];
+        double load = feedforward->history[0].load[j];
+        for (int k = 0; k < WINDUP_STAGES; k++)
+            plan->windup[k] = windup_for(feedforward, servo, load, plan);
+        for (int term = 0; term < TERMS; term++)
+            plan->factor[term] = 1;
+        plan->error = servo_error_for(servo, load);
+    }
+}
+
+double feedforward_absorb(struct feedforward *feedforward, const struct rig *rig, int joint,
+                          double offset)
+{
+    const struct servo *servo = &rig->robot.servos[joint];
+    struct servo_plan *plan = &feedforward->servos[joint];
+    double load = feedforward_past(feedforward, 0)->load[joint];
+    double friction = servo_friction(servo, load, 0), wanted = plan->error + offset;
+    if (!feedforward->settings.enabled || friction == 0)
+        return offset;
+    plan->grip = clamp((servo_drive_at(servo, wanted) - load) / friction, -1, 1);
+    plan->error = servo_error_for(servo, load + plan->grip * friction);
+    return wanted - plan->error;
+}
+
 struct motor_motion {
     double speed, accel;
 };
 
-static struct motor_motion cross(struct gear_crossing *crossing, double share, double rate)
+/* The motor's motion beyond its link's. The stages together lag by the preview. */
+static struct motor_motion wind_up(struct servo_plan *plan, double wanted, int preview, double rate)
 {
-    double side = crossing->side;
-    double *place = &crossing->stage[CROSSING_STAGES - 1];
-    if (crossing->speed == 0 && fabs(side - *place) < 1e-9)
-        return (struct motor_motion){0};
-    double before = *place, speed_before = crossing->speed;
-    for (int k = 0; k < CROSSING_STAGES; k++)
-        side = crossing->stage[k] += share * (side - crossing->stage[k]);
-    /* A crossing must end, or its decay would reach the slow subnormal numbers. */
-    crossing->speed = dead_zone((*place - before) * rate, 1e-9);
-    return (struct motor_motion){(crossing->speed + speed_before) / 2,
-                                 (crossing->speed - speed_before) * rate};
+    double share = (double)WINDUP_STAGES / (WINDUP_STAGES + preview);
+    double before = plan->windup[WINDUP_STAGES - 1], speed_before = plan->windup_speed;
+    /* Each decay here stops short of its end, or it would reach the slow subnormal numbers. */
+    for (int k = 0; k < WINDUP_STAGES; k++)
+        wanted = plan->windup[k] += share * dead_zone(wanted - plan->windup[k], 1e-12);
+    plan->windup_speed = (wanted - before) * rate;
+    return (struct motor_motion){(plan->windup_speed + speed_before) / 2,
+                                 (plan->windup_speed - speed_before) * rate};
 }
 
-void feedforward_offsets(struct feedforward *feedforward, const struct rig *rig,
-                         double offset[MAX_JOINTS])
+static void turn_friction(struct servo_plan *plan, double speed, bool resting, double dt)
 {
-    for (int j = 0; j < JOINTS; j++)
-        offset[j] = 0;
-    if (!feedforward->enabled)
-        return;
-    int preview = feedforward->preview, bending = feedforward->bending;
-    const struct reference_point *point = feedforward_past(feedforward, preview);
-    const double *coming = feedforward_past(feedforward, 0)->load;
-    const double *later = feedforward_past(feedforward, preview - bending)->load;
-    const double *earlier = feedforward_past(feedforward, preview + bending)->load;
-    double per_span = rig->rate / greater(bending, 1);
-    for (int j = 0; j < JOINTS; j++) {
-        const struct servo *servo = &rig->robot.servos[j];
-        struct gear_crossing *gear = &feedforward->crossings[j];
-        gear->load += feedforward->load_share * dead_zone(coming[j] - gear->load, 1e-12);
-        gear->side = side_for(servo, gear->load, gear->side);
-        struct motor_motion motor = cross(gear, feedforward->stage_share, rig->rate);
-        double bend = per_span / servo->gear_stiffness;
-        double speed = point->joints.speed[j] + motor.speed + bend * (later[j] - earlier[j]) / 2;
-        double accel = point->joints.accel[j] + motor.accel +
-                       bend * per_span * (later[j] - 2 * point->load[j] + earlier[j]);
-        double torque = servo_effort(servo, point->load[j], speed, accel) + servo->damping * speed;
-        offset[j] = torque / servo->stiffness +
-                    (servo->delay - feedforward->delay) * point->joints.speed[j];
+    double travel = fabs(speed) * dt / GRIP_TRAVEL;
+    plan->grip += travel / (1 + travel) * (copysign(1, speed) - plan->grip);
+    if (resting)
+        plan->grip -= dead_zone(plan->grip, 1e-12) * RELAXING * dt;
+}
+
+/*
+ * A new factor sizes the next change of its term, such as a reversal of friction. What it would do
+ * to the torque now is let in slowly: at once, it would shake the cup at the liquid's own pace.
+ */
+static double adapted_torque(struct feedforward *feedforward, int j, struct servo_orders *orders)
+{
+    struct servo_plan *plan = &feedforward->servos[j];
+    double stated = 0, adapted = 0;
+    for (int term = 0; term < TERMS; term++) {
+        double factor = adaptation_factor(&feedforward->adaptation, j, term);
+        plan->held += (plan->factor[term] - factor) * orders->terms[j][term];
+        plan->factor[term] = factor;
+        stated += orders->terms[j][term];
+        adapted += orders->terms[j][term] * factor;
     }
+    plan->held -= dead_zone(plan->held, 1e-12) * RELEASE * feedforward->period;
+    orders->added[j] = adapted + plan->held - stated;
+    return adapted + plan->held;
+}
+
+void feedforward_update(struct feedforward *feedforward, const struct rig *rig,
+                        const struct joint_state *joints, const struct robot_frames *frames,
+                        double offset[MAX_JOINTS])
+{
+    push(feedforward, rig, joints, frames);
+    struct reference_point *sent =
+        &feedforward->history[index_of(feedforward, feedforward->preview)];
+    const double *coming = feedforward_past(feedforward, 0)->load;
+    for (int j = 0; j < rig->robot.joint_count && feedforward->settings.enabled; j++) {
+        const struct servo *servo = &rig->robot.servos[j];
+        struct servo_plan *plan = &feedforward->servos[j];
+        struct motor_motion motor = wind_up(plan, windup_for(feedforward, servo, coming[j], plan),
+                                            feedforward->preview, rig->rate);
+        motor.speed += sent->joints.speed[j];
+        motor.accel += sent->joints.accel[j];
+        turn_friction(plan, motor.speed, sent->joints.speed[j] == 0, feedforward->period);
+        double *terms = sent->orders.terms[j];
+        terms[TERM_FRICTION] = plan->grip * servo_friction(servo, sent->load[j], motor.speed);
+        terms[TERM_LOAD] = sent->load[j];
+        terms[TERM_DAMPING] = servo->damping * motor.speed;
+        terms[TERM_ROTOR] = servo->rotor_inertia * motor.accel;
+        double error = servo_error_for(servo, adapted_torque(feedforward, j, &sent->orders));
+        /* The D term answers a change of the error, so the error may lag by as much. */
+        double lag = servo->derivative / servo->stiffness * rig->rate;
+        plan->error += dead_zone(error - plan->error, 1e-12) / (1 + lag);
+        offset[j] = plan->error + (servo->delay - feedforward->delay) * sent->joints.speed[j];
+    }
+}
+
+void feedforward_adapt(struct feedforward *feedforward, const struct rig *rig,
+                       const double added[MAX_JOINTS], const double error[MAX_JOINTS])
+{
+    if (!feedforward->settings.enabled)
+        return;
+    struct reference_point *sent =
+        &feedforward->history[index_of(feedforward, feedforward->preview)];
+    for (int j = 0; j < rig->robot.joint_count; j++)
+        sent->orders.added[j] += rig->robot.servos[j].stiffness * added[j];
+    const struct reference_point *now = feedforward_past(feedforward, (int)round(feedforward->lag));
+    adaptation_update(&feedforward->adaptation,
+                      &(struct adaptation_input){rig, &feedforward->inertia, &now->orders,
+                                                 now->joints.speed, error});
 }

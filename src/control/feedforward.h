@@ -1,55 +1,70 @@
 /* The servos' model run backwards: the goals that make soft joints follow a reference. */
 #pragma once
 
-#include <stdbool.h>
+#include "control/adaptation.h"
 
-#include "model/rig.h"
+enum { FEEDFORWARD_HISTORY = 64 }; /* ticks */
+enum { WINDUP_STAGES = 4 };
 
-enum { FEEDFORWARD_HISTORY = 96 }; /* ticks */
-
-enum { CROSSING_STAGES = 4 };
+struct feedforward_settings {
+    bool enabled;
+    double crossing; /* time in which a motor is sent across its gear's play, s; 0 for never */
+    double doubt;    /* share by which the real servos may differ from the rig's */
+};
 
 /* One tick's reference, with what follows from it. */
 struct reference_point {
     struct joint_state joints;
     double load[MAX_JOINTS]; /* torque on each shaft, N m */
     struct vec3 position, axis;
+    struct servo_orders orders; /* once it has been sent */
 };
 
-/* A motor's way across its gear's play: brisk at first, and slow where the teeth meet. */
-struct gear_crossing {
-    double load;                   /* smoothed, N m */
-    double side;                   /* where it is bound, rad */
-    double stage[CROSSING_STAGES]; /* lags in a row; the last is its place in the play, rad */
-    double speed;                  /* rad/s */
+/* What one servo must be doing. Nothing but doubles. */
+struct servo_plan {
+    /* Lags in a row. The last is the motor's lead on its link, through play and teeth, rad. */
+    double windup[WINDUP_STAGES];
+    double windup_speed;  /* rad/s */
+    double side;          /* of the play that it was last sent to, rad */
+    double grip;          /* the share of its friction that the drive works against, -1 to 1 */
+    double factor[TERMS]; /* as the adaptation last gave them */
+    double held;          /* back from what their change would do, N m */
+    double error;         /* that its firmware is to see, rad */
 };
 
-/* A motor must set off before its load reverses, so the reference is held back by `preview`. */
+/* A motor must set off before its load changes, so the reference is held back by `preview`. */
 struct feedforward {
-    bool enabled;
+    struct feedforward_settings settings;
     double period; /* s */
     int preview;   /* ticks */
-    int bending;   /* ticks each way over which the teeth's bending is smoothed */
-    /* Of what is left, the shares that the load and a stage of a crossing make up in a tick: */
-    double load_share, stage_share;
-    double delay; /* the servos' mean, s */
-    double lag;   /* of the arm behind the newest reference, ticks */
-    struct gear_crossing crossings[MAX_JOINTS];
+    double delay;  /* the servos' mean, s */
+    double lag;    /* of the arm behind the newest reference, ticks */
+    struct servo_plan servos[MAX_JOINTS];
+    struct adaptation adaptation;
+    struct joint_matrix inertia; /* of the links, at a recent reference */
     int length, newest;
     struct reference_point history[FEEDFORWARD_HISTORY];
 };
 
-/* Starts from rest at `angle`. `crossing` is the time to cross the play, s; 0 leaves it be. */
-void feedforward_start(struct feedforward *feedforward, const struct rig *rig, bool enabled,
-                       double crossing, const double angle[MAX_JOINTS]);
+/* Starts from rest at `angle`. */
+void feedforward_start(struct feedforward *feedforward, const struct rig *rig,
+                       struct feedforward_settings settings, const double angle[MAX_JOINTS]);
 
-/* Takes this tick's reference, placed as in `frames`. */
-void feedforward_push(struct feedforward *feedforward, const struct rig *rig,
-                      const struct joint_state *joints, const struct robot_frames *frames);
+/* Puts down to friction as much as it can of a resting joint's further `offset`; gives the rest. */
+double feedforward_absorb(struct feedforward *feedforward, const struct rig *rig, int joint,
+                          double offset);
+
+/*
+ * Takes this tick's reference, placed as in `frames`, and gives what to add to that of `preview`
+ * ticks ago, rad.
+ */
+void feedforward_update(struct feedforward *feedforward, const struct rig *rig,
+                        const struct joint_state *joints, const struct robot_frames *frames,
+                        double offset[MAX_JOINTS]);
+
+/* Then tells it what feedback `added` to those offsets, and each joint's `error` now; both rad. */
+void feedforward_adapt(struct feedforward *feedforward, const struct rig *rig,
+                       const double added[MAX_JOINTS], const double error[MAX_JOINTS]);
 
 /* The reference `ticks` ago, up to a tick past `lag`. */
 const struct reference_point *feedforward_past(const struct feedforward *feedforward, int ticks);
-
-/* What to add to the reference of `preview` ticks ago, rad. Call it once a push. */
-void feedforward_offsets(struct feedforward *feedforward, const struct rig *rig,
-                         double offset[MAX_JOINTS]);

@@ -15,12 +15,7 @@ static double slack(const struct check *check, const struct joint_watch *watch, 
 {
     const struct guard_view *view = check->view;
     double age = greater(view->now - view->in->joints[j].time, 0);
-    double play = check->limits->play[j];
-    int k = j - (view->rig->robot.joint_count - 2);
-    if (k >= 0) {
-        const struct tracking_report *report = &view->tracking->report;
-        play += fabs(report->p[k] + report->i[k] + report->d[k]);
-    }
+    double play = check->limits->play[j] + fabs(view->tracking->report.aim[j]);
     return play + (check->limits->lag[j] + 2 * check->period + age) * watch->pace;
 }
 

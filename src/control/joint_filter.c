@@ -8,7 +8,7 @@
 static double bandwidth_for(const struct rig *rig)
 {
     double coarsest = 1e-9;
-    for (int j = 0; j < JOINTS && !rig->exact; j++)
+    for (int j = 0; j < rig->robot.joint_count && !rig->exact; j++)
         coarsest = greater(coarsest, rig->robot.servos[j].resolution);
     return BANDWIDTH * cbrt(RESOLUTION / coarsest);
 }
@@ -23,6 +23,7 @@ void joint_filter_configure(struct joint_filter *filter, const struct rig *rig)
     double sum = real + pair;
     double products = real + real * pair;
 
+    filter->joint_count = rig->robot.joint_count;
     filter->period = period;
     filter->alpha = 1 - square(real);
     filter->gamma = 1 - sum + products - square(real);
@@ -56,7 +57,7 @@ static void correct(struct joint_filter *filter, int j, const struct joint_readi
 void joint_filter_update(struct joint_filter *filter,
                          const struct joint_reading readings[MAX_JOINTS], double now)
 {
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < filter->joint_count; j++) {
         unsigned bit = 1U << j;
         if (readings[j].fresh && isfinite(readings[j].angle)) {
             if (filter->live & bit)
@@ -76,7 +77,7 @@ void joint_filter_update(struct joint_filter *filter,
 struct joint_state joint_filter_at(const struct joint_filter *filter, double time)
 {
     struct joint_state state = filter->state;
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < filter->joint_count; j++) {
         double dt = time - filter->time[j];
         double sure = lesser(dt, filter->period); /* an acceleration says little of later ticks */
         state.angle[j] += dt * state.speed[j] + sure * sure / 2 * state.accel[j];

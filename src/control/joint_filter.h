@@ -9,6 +9,7 @@
  * state that must agree with itself, as the liquid's drive must, is asked for `lag` in the past.
  */
 struct joint_filter {
+    int joint_count;
     double period;             /* s */
     double alpha, beta, gamma; /* shares of a miss that go to angle, speed and acceleration */
     double lag;                /* s */

@@ -16,5 +16,8 @@ struct pid {
     double p, i, d;
 };
 
-/* Advances by dt and gives the output. With dt = 0 and the same error, only the gains act anew. */
+/* Advances by dt and gives the output. */
 double pid_update(struct pid *pid, const struct pid_gains *gains, double error, double dt);
+
+/* Takes new gains with no jump in the output: the integral makes up the difference. */
+void pid_retune(struct pid *pid, const struct pid_gains *gains);

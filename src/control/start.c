@@ -20,9 +20,8 @@ const struct inherited inherited[] = {
 
     /* So that the goals do not jump. */
     DOUBLES("reference_rad", reference.joints.angle),
-    DOUBLES("sag_rad", tracking.report.sag),
-    DOUBLES("pid", tracking.controller_state),
-    DOUBLES("pid_output_rad", tracking.aim),
+    DOUBLES("controller", tracking.controller_state),
+    DOUBLES("feedforward", tracking.feedforward.servos), // NOLINT(bugprone-sizeof-expression)
 
     /* What the estimator has learned. */
     DOUBLES("joints_time_s", tracking.estimator.joints.time),

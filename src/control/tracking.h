@@ -9,10 +9,9 @@
 struct tracking_settings {
     char controller[NAME_SIZE];
     struct pid_gains gains;
-    double sag_gain; /* of the integral on the joints that place the cup, 1/s */
-    bool feedforward;
-    double crossing;      /* time in which a motor is sent across its gear's play, s; 0 for never */
-    double give;          /* share of its error that a free joint is let off; NaN for what suits */
+    double give;     /* as in struct controller_gains */
+    double sag_gain; /* integral, on each joint, 1/s */
+    struct feedforward_settings feedforward;
     double imu_tolerance; /* a lesser tilt between IMU and joints at first is the IMU's, rad */
     double uncertainty;   /* share by which the real servos may differ; NaN for sim.mismatch */
     struct correction learned;
@@ -23,9 +22,11 @@ struct tracking_report {
     double reference_angle[MAX_JOINTS]; /* rad */
     struct vec3 reference_position;     /* m */
     struct vec3 reference_axis;
-    double tilt_error;                               /* estimated, rad */
-    double error[2], p[2], i[2], d[2];               /* of joints 4 and 5, rad */
-    double feedforward[MAX_JOINTS], sag[MAX_JOINTS]; /* added to the goals, rad */
+    double tilt_error; /* estimated, rad */
+    /* The PID's, about the cup's x and y, rad: */
+    double error[TILT_AXES], p[TILT_AXES], i[TILT_AXES], d[TILT_AXES];
+    /* Added to the goals, rad: */
+    double feedforward[MAX_JOINTS], sag[MAX_JOINTS], aim[MAX_JOINTS];
 };
 
 /* Plain data with no pointers. */
@@ -34,14 +35,10 @@ struct tracking {
     struct tracking_report report;
     struct estimator estimator;
     int controller; /* row of the table */
-    struct pid_gains gains;
+    struct controller_gains gains;
     struct controller_state controller_state;
-    double aim[WRIST_JOINTS]; /* the controller's output, rad */
-    double read_angle[WRIST]; /* the last reading, carried on as the reference moves, rad */
-    double give[WRIST];       /* added to the goals of free joints, rad */
-    bool gyro_sound;          /* and whether it took a recent IMU sample */
-    unsigned sound;           /* mask of joints whose readings the estimate took */
-    bool driven;              /* the reference is moving */
+    double read[MAX_JOINTS]; /* the last readings, carried on as the reference moves, rad */
+    bool driven;             /* the reference is moving */
     struct correction_player learned;
     struct feedforward feedforward;
 };
@@ -89,13 +86,3 @@ struct joint_state tracking_goals(struct tracking *tracking, const struct tracki
 
 /* Changes the gains with no jump in the goals. They last until tracking_configure(). */
 void tracking_set_gains(struct tracking *tracking, const struct pid_gains *gains);
-
-/* The turns of the wrist joints that best move the cup's axis by the small vector `miss`. */
-void tracking_wrist_error(const struct robot_frames *frames, struct vec3 miss,
-                          double error[WRIST_JOINTS]);
-
-/* Whether a joint's axis is so near the vertical that gravity leaves its gear open. */
-static inline bool tracking_is_upright(const struct robot_frames *frames, int joint)
-{
-    return fabs(frames->links[joint].rotation.z.z) > 0.98;
-}

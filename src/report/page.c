@@ -68,13 +68,10 @@ json_t *page_numbers(const double *values, size_t count, size_t stride)
     return array;
 }
 
-char *page_write_beside(const char *path, const char *rig, const char *plant, json_t *page,
-                        struct error *error)
+bool page_write_charts(const char *path, const char *rig, const char *plant, json_t *page,
+                       struct error *error)
 {
-    const char *dot = strrchr(path, '.');
-    const size_t stem = dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path);
-    char *beside = file_format("%.*s.charts.html", (int)stem, path);
-    FILE *out = output_open(beside, error);
+    FILE *out = output_open(path, error);
     if (out) {
         json_object_update_new(page,
                                json_pack("{s:o, s:s}", "rig", json_printable(rig), "plant", plant));
@@ -83,7 +80,16 @@ char *page_write_beside(const char *path, const char *rig, const char *plant, js
         page_end(out, "charts");
     }
     json_decref(page);
-    if (out && output_close(out, beside, error))
+    return out && output_close(out, path, error);
+}
+
+char *page_write_beside(const char *path, const char *rig, const char *plant, json_t *page,
+                        struct error *error)
+{
+    const char *dot = strrchr(path, '.');
+    const size_t stem = dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path);
+    char *beside = file_format("%.*s.charts.html", (int)stem, path);
+    if (page_write_charts(beside, rig, plant, page, error))
         return beside;
     free(beside);
     return NULL;

@@ -18,6 +18,10 @@
 char *page_write_beside(const char *path, const char *rig, const char *plant, json_t *page,
                         struct error *error);
 
+/* The same at a path of the caller's. */
+bool page_write_charts(const char *path, const char *rig, const char *plant, json_t *page,
+                       struct error *error);
+
 /* Every `stride`th double as such an array, with null for a gap. */
 json_t *page_numbers(const double *values, size_t count, size_t stride);
 

@@ -30,16 +30,16 @@ static const struct key keys[] = {
     {"pid.limit", KEY_NUMBER, TRACKING(gains.limit), .unit = UNIT_ANGLE, .most = 45 * DEGREE,
      .preset = "15 deg", .help = "Most that the PID adds to a joint's goal"},
     {"control.sag_gain", KEY_NUMBER, TRACKING(sag_gain), .unit = UNIT_PER_SECOND, .most = 50,
-     .preset = "1", .help = "Integral gain on the three joints that place the cup"},
-    {"control.feedforward", KEY_FLAG, TRACKING(feedforward), .preset = "true",
+     .preset = "1", .help = "Integral gain on each joint's error"},
+    {"control.feedforward", KEY_FLAG, TRACKING(feedforward.enabled), .preset = "true",
      .help = "Send the goals that make soft servos follow the plan"},
-    {"control.crossing", KEY_NUMBER, TRACKING(crossing), .unit = UNIT_TIME, .most = 1,
+    {"control.crossing", KEY_NUMBER, TRACKING(feedforward.crossing), .unit = UNIT_TIME, .most = 1,
      .preset = "100 ms",
      .help = "Time in which a motor is sent across its gear's play; 0 for never"},
     {"control.give", KEY_NUMBER, TRACKING(give), .unit = UNIT_SHARE, .most = 0.95, .word = "auto",
      .word_value = NAN, .preset = "auto",
      .help = "Share of its stiffness that an upright joint with play gives up, so as not to "
-             "rattle; auto is 0.83 for 1 deg of play, and 0.5 without feed-forward"},
+             "rattle; auto suits the bus's delay"},
     {"imu.tolerance", KEY_NUMBER, TRACKING(imu_tolerance), .unit = UNIT_ANGLE, .most = 5 * DEGREE,
      .preset = "1.2 deg",
      .help =
@@ -59,4 +59,14 @@ static const struct key keys[] = {
     {0},
 };
 
-const struct key_section control_section = {"Controller", keys, NULL};
+static bool finish(void *record, struct key_origins *origins)
+{
+    (void)origins;
+    struct settings *settings = record;
+    struct tracking_settings *tracking = &settings->control.tracking;
+    tracking->feedforward.doubt =
+        isnan(tracking->uncertainty) ? settings->sim.mismatch : tracking->uncertainty;
+    return true;
+}
+
+const struct key_section control_section = {"Controller", keys, finish};

@@ -7,7 +7,6 @@
 
 #define RIG(member) AT(struct settings, rig.member)
 #define RIG_VECTOR(member) VECTOR(struct settings, rig.member)
-#define SERVOS(member) EACH_OF(struct settings, rig.robot.servos, member)
 #define ANY_LENGTH .unit = UNIT_LENGTH, .least = -5, .most = 5
 #define ANY_ANGLE .unit = UNIT_ANGLE, .least = -ANGLE_MAX, .most = ANGLE_MAX
 
@@ -114,31 +113,6 @@ static const struct key keys[] = {
      .unit = UNIT_ANGULAR_JERK, .least = 0.1, .most = 1e6, .preset = "50 rad/s^3",
      .help = "Most jerk"},
 
-    {"servos.stiffness", KEY_NUMBER, SERVOS(stiffness), .unit = UNIT_STIFFNESS, .least = 0.1,
-     .most = 1e5, .preset = "17.8", .help = "Torque for each radian between goal and shaft"},
-    {"servos.damping", KEY_NUMBER, SERVOS(damping), .unit = UNIT_DAMPING, .most = 1e4,
-     .preset = "0.608", .help = "Back EMF and viscous friction"},
-    {"servos.rotor_inertia", KEY_NUMBER, SERVOS(rotor_inertia), .unit = UNIT_INERTIA, .least = 1e-5,
-     .most = 100, .preset = "0.0284", .help = "Inertia of motor and gears, at the output"},
-    {"servos.friction", KEY_NUMBER, SERVOS(friction), .unit = UNIT_TORQUE, .most = 100,
-     .preset = "0", .help = "Dry friction"},
-    {"servos.backlash", KEY_NUMBER, EACH(struct settings, backlash), .unit = UNIT_ANGLE,
-     .most = 10 * DEGREE, .word = "auto", .word_value = NAN, .preset = "auto",
-     .help =
-         "Whole play between motor and shaft, as the controller knows it; auto is sim.backlash"},
-    {"servos.gear_stiffness", KEY_NUMBER, SERVOS(gear_stiffness), .unit = UNIT_STIFFNESS,
-     .least = 1, .most = 1e6, .preset = "150", .help = "Stiffness of the teeth once they touch"},
-    {"servos.stall_torque", KEY_NUMBER, SERVOS(stall_torque), .unit = UNIT_TORQUE, .least = 0.01,
-     .most = 1e4, .preset = "1.86", .help = "Most torque, at rest"},
-    {"servos.free_speed", KEY_NUMBER, SERVOS(free_speed), .unit = UNIT_ANGULAR_SPEED, .least = 0.1,
-     .most = 1000, .preset = "5.22", .help = "Speed at which no torque is left"},
-    {"servos.resolution", KEY_NUMBER, SERVOS(resolution), .unit = UNIT_ANGLE, .least = 1e-9,
-     .most = 2 * DEGREE, .preset = "0.087890625 deg", .help = "One step of the encoder"},
-    {"servos.delay", KEY_NUMBER, SERVOS(delay), .unit = UNIT_TIME, .most = 0.1, .preset = "0",
-     .help = "From the tick that sends a goal until the servo acts on it"},
-    {"servos.voltage", KEY_NUMBER, SERVOS(voltage), .unit = UNIT_VOLTAGE, .least = 1, .most = 1000,
-     .preset = "12 V", .help = "Nominal supply"},
-
     {"grasp.offset", KEY_NUMBER, RIG_VECTOR(grasp.offset), .unit = UNIT_LENGTH, .least = -1,
      .most = 1, .help = "The gripped point on the cup's axis, in the tool's frame"},
     {"grasp.rotation", KEY_NUMBER, RIG_VECTOR(grasp.rotation), ANY_ANGLE,
@@ -241,9 +215,6 @@ static bool finish(void *record, struct key_origins *origins)
     struct settings *settings = record;
     if (!check_chain(&settings->chain, origins))
         return false;
-    for (int j = 0; j < MAX_JOINTS; j++)
-        settings->rig.robot.servos[j].backlash =
-            isnan(settings->backlash[j]) ? settings->sim.backlash : settings->backlash[j];
     chain_build(&settings->chain, &settings->rig);
     cap_speeds(&settings->chain, &settings->rig.robot);
     rig_hold(&settings->rig, &settings->profile.payload, true);

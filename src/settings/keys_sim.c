@@ -3,27 +3,14 @@
 #include "settings/settings.h"
 
 #define SIM(member) AT(struct settings, sim.member)
-#define CENTRE(member) EACH_OF(struct settings, sim.centre, member)
 #define AUTO .word = "auto", .word_value = NAN, .preset = "auto"
 
 static const struct key keys[] = {
     {"sim.mismatch", KEY_NUMBER, SIM(mismatch), .unit = UNIT_SHARE, .most = 0.9, .preset = "0.15",
      .help = "Each mechanical parameter is drawn within this share of the rig's"},
-    {"sim.backlash", KEY_NUMBER, SIM(backlash), .unit = UNIT_ANGLE, .most = 10 * DEGREE,
-     .preset = "1 deg", .help = "Play of each joint, before that draw"},
-    {"sim.centre.stiffness", KEY_NUMBER, CENTRE(stiffness), .unit = UNIT_STIFFNESS, .least = 0.1,
-     .most = 1e5, AUTO, .help = "What the draw centres on, in place of servos.stiffness"},
-    {"sim.centre.damping", KEY_NUMBER, CENTRE(damping), .unit = UNIT_DAMPING, .most = 1e4, AUTO,
-     .help = "What the draw centres on, in place of servos.damping"},
-    {"sim.centre.rotor_inertia", KEY_NUMBER, CENTRE(rotor_inertia), .unit = UNIT_INERTIA,
-     .least = 1e-5, .most = 100, AUTO,
-     .help = "What the draw centres on, in place of servos.rotor_inertia"},
-    {"sim.centre.friction", KEY_NUMBER, CENTRE(friction), .unit = UNIT_TORQUE, .most = 100, AUTO,
-     .help = "What the draw centres on, in place of servos.friction"},
-    {"sim.centre.backlash", KEY_NUMBER, CENTRE(backlash), .unit = UNIT_ANGLE, .most = 10 * DEGREE,
-     AUTO, .help = "What the draw centres on, in place of sim.backlash"},
-    {"sim.centre.delay", KEY_NUMBER, CENTRE(delay), .unit = UNIT_TIME, .most = 0.1, AUTO,
-     .help = "What the draw centres on, in place of servos.delay"},
+    {"sim.backlash", KEY_NUMBER, EACH(struct settings, sim.backlash), .unit = UNIT_ANGLE,
+     .most = 10 * DEGREE, AUTO,
+     .help = "Play of each joint, before that draw; auto is the servos'"},
     {"sim.centre.extra_mass", KEY_NUMBER, SIM(centre_extra_mass), .unit = UNIT_MASS, .least = -5,
      .most = 5, AUTO, .help = "What the draw centres on, in place of grasp.extra_mass"},
     {"sim.liquid_spread", KEY_NUMBER, SIM(liquid_spread), .unit = UNIT_SHARE, .most = 0.5,

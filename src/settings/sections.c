@@ -6,6 +6,7 @@
 extern const struct key_section profile_section;
 extern const struct key_section rig_section;
 extern const struct key_section scene_section;
+extern const struct key_section servo_section;
 extern const struct key_section control_section;
 extern const struct key_section devices_section;
 extern const struct key_section modbus_section;
@@ -15,8 +16,8 @@ extern const struct key_section sim_section;
 
 /* Each is finished after those that it depends on. */
 const struct key_section *const settings_sections[] = {
-    &profile_section, /* the cup, which the rig holds */
-    &rig_section,     /* the robot, which all below may ask for its joints */
+    &profile_section,               /* the cup, which the rig holds */
+    &servo_section,   &rig_section, /* the robot, which all below may ask for its joints */
     &scene_section,   &control_section, &devices_section, &modbus_section,
     &safety_section,  &expect_section,  &sim_section,     NULL,
 };

@@ -24,8 +24,11 @@ struct settings {
     struct chain chain;
     struct given_obstacle obstacles[MAX_OBSTACLES];
     struct places places;
-    double residual;             /* m; NaN for a quarter of the wave limit */
-    double backlash[MAX_JOINTS]; /* rad; NaN for sim.backlash */
+    double residual; /* m; NaN for a quarter of the wave limit */
+    struct {
+        char model[NAME_SIZE];
+        struct servo given[MAX_JOINTS]; /* NaN for the model's */
+    } servos;
     int format;
 };
 

@@ -2,6 +2,8 @@
 
 #include "math/rotation.h"
 
+#define USUAL_MISMATCH 0.15 /* the default of sim.mismatch */
+
 static double stated(double centre, double of_rig)
 {
     return isnan(centre) ? of_rig : centre;
@@ -12,19 +14,40 @@ static double factor(struct random *random, double share)
     return random_between(random, 1 - share, 1 + share);
 }
 
-static void draw_servo(struct servo *servo, const struct servo *centre,
-                       const struct sim_settings *settings, struct random *random)
+static void draw_servo(struct servo *servo, const struct servo *centre, double off,
+                       struct random *random)
 {
-    double off = settings->mismatch;
-    servo->stiffness = stated(centre->stiffness, servo->stiffness) * factor(random, off);
-    servo->damping = stated(centre->damping, servo->damping) * factor(random, off);
-    servo->rotor_inertia =
-        stated(centre->rotor_inertia, servo->rotor_inertia) * factor(random, off);
-    servo->friction = stated(centre->friction, servo->friction) * factor(random, off);
-    servo->backlash = stated(centre->backlash, settings->backlash) * factor(random, off);
-    servo->gear_stiffness *= factor(random, off);
-    servo->stall_torque *= factor(random, off);
-    servo->free_speed *= factor(random, off);
+    *servo = servo_overlaid(servo, centre);
+    double *const drawn[] = {&servo->stiffness,      &servo->derivative,     &servo->min_drive,
+                             &servo->damping,        &servo->rotor_inertia,  &servo->friction,
+                             &servo->load_friction,  &servo->stiction,       &servo->backlash,
+                             &servo->gear_stiffness, &servo->link_stiffness, &servo->stall_torque,
+                             &servo->free_speed};
+    for (size_t i = 0; i < COUNT_OF(drawn); i++)
+        *drawn[i] *= factor(random, off);
+}
+
+/*
+ * The recordings are of one arm, well damped and sticky. Others have measured the same servo with
+ * three times the rotor and the play, no D term and plain friction. This is how far an arm lies
+ * that way: past halfway for one in six. An arm that is known better than usual lies less far.
+ */
+static double draw_liveliness(const struct sim_start *start)
+{
+    struct random random = random_seeded(start->seed, STREAM_KIND);
+    double doubt = lesser(start->settings->mismatch / USUAL_MISMATCH, 1);
+    return square(doubt) * pow(random_between(&random, 0, 1), 4);
+}
+
+static void enliven(struct servo *servo, double liveliness)
+{
+    if (servo->derivative == 0)
+        return;
+    servo->derivative *= 1 - liveliness;
+    servo->load_friction *= 1 - liveliness;
+    servo->stiction *= 1 - liveliness;
+    servo->rotor_inertia *= 1 + 2 * liveliness;
+    servo->backlash *= 1 + 2 * liveliness;
 }
 
 static struct vec3 draw_within(struct random *random, double bound)
@@ -65,10 +88,13 @@ struct rig draw_rig(const struct sim_start *start)
     struct rig rig = *start->rig;
     struct random random = random_seeded(start->seed, STREAM_ARM);
     double bus = factor(&random, settings->mismatch);
-    for (int j = 0; j < JOINTS; j++) {
-        draw_servo(&rig.robot.servos[j], &settings->centre[j], settings, &random);
-        rig.robot.servos[j].delay =
-            stated(settings->centre[j].delay, rig.robot.servos[j].delay) * bus;
+    double liveliness = draw_liveliness(start);
+    for (int j = 0; j < rig.robot.joint_count; j++) {
+        struct servo *servo = &rig.robot.servos[j];
+        servo->backlash = stated(settings->backlash[j], servo->backlash);
+        draw_servo(servo, &settings->centre[j], settings->mismatch, &random);
+        enliven(servo, liveliness);
+        servo->delay *= bus;
     }
     double extra = stated(settings->centre_extra_mass, rig.grasp.extra_mass);
     double payload = rig.grasp.cup_mass + payload_liquid_mass(start->payload) + extra;

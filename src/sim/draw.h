@@ -4,8 +4,8 @@
 #include "math/random.h"
 #include "sim/sim.h"
 
-/* Each use of randomness has its own stream of the seed. */
-enum sim_stream { STREAM_ARM, STREAM_PLAY, STREAM_IMU, STREAM_LIQUID, STREAM_NOISE /* + run */ };
+/* Each use of randomness has its own stream of the seed. Each run has the last two anew. */
+enum sim_stream { STREAM_ARM, STREAM_KIND, STREAM_IMU, STREAM_LIQUID, STREAM_NOISE, STREAM_REST };
 
 struct rig draw_rig(const struct sim_start *start);
 

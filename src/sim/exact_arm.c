@@ -2,10 +2,11 @@
 
 #include <string.h>
 
-void exact_arm_init(struct exact_arm *arm, const double angle[MAX_JOINTS], double period)
+void exact_arm_init(struct exact_arm *arm, int joint_count, const double angle[MAX_JOINTS],
+                    double period)
 {
     *arm = (struct exact_arm){.sent = -period, .period = period};
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < joint_count; j++)
         arm->from.angle[j] = arm->to.angle[j] = arm->angle[j] = arm->before[j] = angle[j];
 }
 
@@ -38,7 +39,7 @@ struct body_motion exact_arm_advance(struct exact_arm *arm, const struct robot *
     struct joint_state start;
     robot_place(chain, arm->angle, &frames);
     double u = lesser((time - arm->sent) / arm->period, 1);
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < chain->joint_count; j++) {
         double next = arm->jammed >> j & 1 ? arm->angle[j] : between_goals(arm, j, u);
         start.speed[j] = (next - arm->before[j]) / (2 * length);
         start.accel[j] = (next - 2 * arm->angle[j] + arm->before[j]) / square(length);

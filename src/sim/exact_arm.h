@@ -12,7 +12,8 @@ struct exact_arm {
     double before[MAX_JOINTS];   /* one slice ago, rad */
 };
 
-void exact_arm_init(struct exact_arm *arm, const double angle[MAX_JOINTS], double period);
+void exact_arm_init(struct exact_arm *arm, int joint_count, const double angle[MAX_JOINTS],
+                    double period);
 void exact_arm_send(struct exact_arm *arm, double time, const struct joint_state *goal);
 
 /* Moves through the slice that ends at `time`, and gives the cup's motion at the slice's start. */

@@ -9,7 +9,7 @@ void sim_imu_init(struct sim_imu *imu, const struct imu_mount *mount, const stru
     imu->mount = mount;
     imu->gyro_noise = start->settings->gyro_noise;
     imu->accel_noise = start->settings->accel_noise;
-    imu->noise = random_seeded(start->seed, STREAM_NOISE + start->run);
+    imu->noise = random_seeded(start->seed, STREAM_NOISE + 2 * start->run);
     imu->keep = filter / (filter + slice);
     imu->staleness = greater(lag - mount->delay, 0);
     imu->filtered.time = NAN;

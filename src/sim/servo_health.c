@@ -11,7 +11,7 @@
 bool servo_health_update(struct servo_health *health, struct motor *motor,
                          const struct servo *servo, double dt)
 {
-    double heating = STALL_WARMING * square(motor->torque / servo->stall_torque);
+    double heating = STALL_WARMING * square(motor_strain(motor, servo));
     health->warming += (heating - health->warming) * dt * (1 / COOLING_TIME);
     bool straining = motor->speed == 0 && fabs(motor_duty(motor, servo)) > OVERLOAD_DUTY;
     health->overloaded = straining ? health->overloaded + dt : 0;

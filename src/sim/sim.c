@@ -1,8 +1,4 @@
-/*
- * Puts arm, cup and IMU on one clock, behind the plant's interface. Servos and shafts move in
- * steps. The links' dynamics, the liquid and the IMU move in slices of a few steps. A tick is a
- * whole number of slices.
- */
+/* Puts arm, cup and IMU on one clock, behind the plant's interface. */
 #include "sim/sim.h"
 
 #include <stdlib.h>
@@ -15,17 +11,14 @@
 #include "sim/servo_health.h"
 #include "sim/soft_arm.h"
 
-#define SERVO_LOOP 0.00125  /* the longest period of a servo's own firmware; an estimate, s */
-#define LONGEST_SLICE 0.005 /* s */
-#define RESTART_DROP 0.5    /* share of the supply whose loss restarts a servo */
-#define READING_AGE 0.5     /* of a joint's reading, as a share of the delay of its goal */
+#define RESTART_DROP 0.5 /* share of the supply whose loss restarts a servo */
+#define READING_AGE 0.5  /* of a joint's reading, as a share of the delay of its goal */
 
 struct sim {
     struct plant plant;
     struct rig rig; /* as drawn */
     double epoch;   /* the caller's time at the first read, s */
     double step, slice;
-    int steps_per_slice, steps_per_loop;
     long steps;        /* since the start */
     double motion_lag; /* a slice gives the cup's motion of this long before its end, s */
     double motion_time, read_time;
@@ -71,16 +64,10 @@ static void step_exact(struct sim *sim)
 
 static void step_soft(struct sim *sim)
 {
-    int in_slice = (int)(sim->steps % sim->steps_per_slice);
-    if (in_slice == 0)
-        soft_arm_begin_slice(&sim->soft, sim->slice);
-    if (sim->steps % sim->steps_per_loop == 0)
-        soft_arm_control(&sim->soft, sim_time(sim), sim->steps_per_loop * sim->step);
-    soft_arm_step(&sim->soft);
     sim->steps++;
-    if (in_slice + 1 < sim->steps_per_slice)
+    if (!soft_arm_step(&sim->soft))
         return;
-    struct body_motion motion = soft_arm_end_slice(&sim->soft, sim->slice);
+    struct body_motion motion = soft_arm_cup_motion(&sim->soft);
     end_slice(sim, &motion);
 }
 
@@ -101,7 +88,6 @@ static void read_soft(struct sim *sim, int j, double now)
     struct joint_reading *reading = &sim->readings[j];
     struct motor *motor = &sim->soft.motors[j];
     const struct servo *servo = &sim->rig.robot.servos[j];
-    const struct joint_state *shaft = &sim->soft.shaft;
     double drop = sim->soft.disturbance.supply_drop;
     if (servo_health_update(&sim->health[j], motor, servo, sim_time(sim) - sim->read_time))
         soft_arm_retune(&sim->soft);
@@ -110,8 +96,7 @@ static void read_soft(struct sim *sim, int j, double now)
         return;
     double age = sim->wired ? 0 : READING_AGE * servo->delay;
     reading->time = lesser(now, sim->epoch + sim_time(sim)) - age;
-    reading->angle = motor_quantise(
-        motor, servo, shaft->angle[j] - age * (shaft->speed[j] - age / 2 * shaft->accel[j]));
+    reading->angle = motor_quantise(motor, servo, soft_arm_encoder(&sim->soft, j, age));
     servo_health_report(&sim->health[j], motor, servo, 1 - drop, reading);
 }
 
@@ -123,10 +108,9 @@ static void sim_read(struct plant *plant, double now, struct sensors *sensors)
     sim->cup.taken = true;
     for (long due = (long)((now - sim->epoch) / sim->step + 0.01); sim->steps < due;)
         (sim->rig.exact ? step_exact : step_soft)(sim);
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < sim->rig.robot.joint_count; j++) {
         (sim->rig.exact ? read_exact : read_soft)(sim, j, now);
         sensors->joints[j] = sim->readings[j];
-        sensors->guard_angle[j] = sim->readings[j].angle;
     }
     sim->read_time = sim_time(sim);
     memset(sensors->buses, 0, sizeof sensors->buses);
@@ -139,7 +123,7 @@ static void switch_torque(struct sim *sim, bool on)
     sim->exact_torque_on = on;
     if (sim->rig.exact || (on && sim->soft.disturbance.supply_drop > RESTART_DROP))
         return;
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < sim->rig.robot.joint_count; j++) {
         struct motor *motor = &sim->soft.motors[j];
         if (on && motor->drive.torque_on)
             continue;
@@ -169,12 +153,12 @@ static void sim_write(struct plant *plant, double now, const struct goals *goals
 static void sim_truth(struct plant *plant, struct truth *truth)
 {
     const struct sim *sim = (struct sim *)plant;
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < sim->rig.robot.joint_count; j++) {
         const struct motor *motor = &sim->soft.motors[j];
         const struct servo *servo = &sim->rig.robot.servos[j];
         truth->angle[j] = sim->rig.exact ? sim->exact.angle[j] : sim->soft.shaft.angle[j];
         truth->effort[j] = sim->rig.exact ? 0
-                                          : greater(fabs(motor->torque / servo->stall_torque),
+                                          : greater(motor_strain(motor, servo),
                                                     fabs((double)sim->readings[j].load));
     }
     carried_cup_truth(&sim->cup, sim_time(sim) - sim->motion_time, truth);
@@ -191,7 +175,7 @@ static void sim_disturb(struct plant *plant, const struct disturbance *disturban
     sim->soft.disturbance = *disturbance;
     if (disturbance->supply_drop > RESTART_DROP) {
         switch_torque(sim, false);
-        for (int j = 0; j < JOINTS; j++)
+        for (int j = 0; j < sim->rig.robot.joint_count; j++)
             sim->health[j].alarms = ALARM_RESTARTED;
     }
     soft_arm_retune(&sim->soft);
@@ -209,32 +193,16 @@ static const struct plant_ops sim_ops = {.read = sim_read,
                                          .truth = sim_truth,
                                          .disturb = sim_disturb};
 
-static double whole_part_of(double length, double longest)
-{
-    return length / ceil(length / longest - 1e-9);
-}
-
-/* A shorter step shortens the slices with it, and leaves the servos' firmware at its own rate. */
-static void choose_steps(struct sim *sim, double longest_step)
-{
-    const struct rig *rig = &sim->rig;
-    double slice = whole_part_of(
-        1 / rig->rate, lesser(LONGEST_SLICE, rig->imu.fitted ? 1 / rig->imu.rate : INFINITY));
-    double loop = whole_part_of(slice, SERVO_LOOP);
-    sim->step = whole_part_of(loop, longest_step);
-    sim->steps_per_loop = (int)lround(loop / sim->step);
-    sim->steps_per_slice = rig->exact ? 1 : (int)lround(slice / loop);
-    sim->slice = sim->steps_per_slice * sim->step;
-    sim->motion_lag = rig->exact ? sim->slice : sim->slice / 2;
-}
-
 struct plant *sim_open(const struct sim_start *start)
 {
     struct sim *sim = allocated(calloc(1, sizeof *sim));
     sim->plant = (struct plant){&sim_ops, PLANT_SIM};
     sim->rig = draw_rig(start);
     sim->epoch = NAN;
-    choose_steps(sim, start->settings->step);
+    struct sim_steps steps = sim_steps_for(&sim->rig, start->settings->step);
+    sim->step = steps.length;
+    sim->slice = steps.per_slice * steps.length;
+    sim->motion_lag = sim->rig.exact ? sim->slice : sim->slice / 2;
 
     bool held = start->angle && !start->unloaded;
     sim->cup = (struct carried_cup){.model = accurate_model_create(),
@@ -247,10 +215,11 @@ struct plant *sim_open(const struct sim_start *start)
     sim_refill(&sim->plant, start->payload);
 
     const double *angle = start->angle ? start->angle : sim->rig.park;
+    struct random rest = random_seeded(start->seed, STREAM_REST + 2 * start->run);
     if (sim->rig.exact)
-        exact_arm_init(&sim->exact, angle, 1 / sim->rig.rate);
+        exact_arm_init(&sim->exact, sim->rig.robot.joint_count, angle, 1 / sim->rig.rate);
     else
-        soft_arm_init(&sim->soft, &sim->rig, angle, sim->step, start->seed);
+        soft_arm_init(&sim->soft, &sim->rig, angle, steps, &rest);
     switch_torque(sim, start->angle != NULL);
     end_slice(sim, &(struct body_motion){.pose = robot_cup_pose(&sim->rig.robot, angle)});
     return &sim->plant;
@@ -274,7 +243,9 @@ void sim_drive(struct plant *plant, int joint, const struct sim_drive *drive)
     sim->wired = true;
     sim->health[joint].overloaded = 0; /* the emulated firmware keeps that count */
     motor->drive = *drive;
-    motor->drive.speed_cap = lesser(drive->speed_cap, sim->rig.robot.servos[joint].free_speed);
+    const struct servo *servo = &sim->rig.robot.servos[joint];
+    motor->drive.speed_cap = lesser(drive->speed_cap, lesser(servo->ramp_speed, servo->free_speed));
+    motor->drive.accel_cap = lesser(drive->accel_cap, servo->ramp_accel);
     soft_arm_retune(&sim->soft);
 }
 

@@ -5,14 +5,14 @@
 #include "plant/plant.h"
 
 struct sim_settings {
-    double mismatch;      /* each mechanical parameter is drawn within this share of the rig's */
-    double backlash;      /* of each joint before that draw, rad */
-    double liquid_spread; /* the liquid's frequencies are drawn within this share */
-    double gyro_noise;    /* standard deviation of a sample, rad/s */
-    double gyro_bias;     /* drawn within this on each axis, rad/s */
-    double accel_noise;   /* m/s^2 */
-    double accel_bias;    /* m/s^2 */
-    double imu_mounting;  /* the IMU is turned this far from its stated place, about a drawn axis */
+    double mismatch; /* each mechanical parameter is drawn within this share of the rig's */
+    double backlash[MAX_JOINTS]; /* before that draw, rad; NaN for the rig's */
+    double liquid_spread;        /* the liquid's frequencies are drawn within this share */
+    double gyro_noise;           /* standard deviation of a sample, rad/s */
+    double gyro_bias;            /* drawn within this on each axis, rad/s */
+    double accel_noise;          /* m/s^2 */
+    double accel_bias;           /* m/s^2 */
+    double imu_mounting; /* the IMU is turned this far from its stated place, about a drawn axis */
     /* What the draws centre on where it is not NaN, so that identifying a rig leaves its plant be.
      */
     struct servo centre[MAX_JOINTS];

@@ -13,7 +13,7 @@ static void read_arm(struct plant *plant, double now, struct sensors *sensors)
     const struct stiff_arm *arm = (struct stiff_arm *)plant;
     *sensors = (struct sensors){0};
     for (int j = 0; j < JOINTS; j++) {
-        double angle = sensors->guard_angle[j] = arm->step * round(arm->angle[j] / arm->step);
+        double angle = arm->step * round(arm->angle[j] / arm->step);
         sensors->joints[j] = (struct joint_reading){
             now - 0.9 * arm->period, angle, angle, NAN, NAN, NAN, 0, true, true};
     }

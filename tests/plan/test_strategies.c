@@ -119,7 +119,9 @@ static void watch_torque(void *context, double time, const struct joint_state *j
     for (int j = 0; j < MIN_JOINTS; j++) {
         const struct servo *servo = &watch->rig->robot.servos[j];
         double effort = servo_effort(servo, load[j], joints->speed[j], joints->accel[j]);
-        watch->use = fmax(watch->use, fabs(effort) / servo_torque_limit(servo, joints->speed[j]));
+        watch->use =
+            fmax(watch->use, fabs(effort) / (servo->stall_torque *
+                                             (1 - fabs(joints->speed[j]) / servo->free_speed)));
     }
 }
 

@@ -110,7 +110,7 @@ static void later_sources_win(void **state)
     assert_near(s.profile.cup.viscosity, 0.08, 0);
     assert_near(s.rig.robot.servos[1].stiffness, 9, 0);
     assert_near(s.rig.robot.servos[2].stiffness, 3, 0);
-    assert_near(s.rig.robot.servos[4].damping, 0.608, 0);
+    assert_near(s.rig.robot.servos[4].damping, 0.655, 0);
     assert_near(s.rig.robot.servos[0].backlash, 0.3 * DEGREE, 1e-15);
     assert_near(s.profile.steps[0].duration, 2, 0);
     assert_near(s.profile.steps[0].to.y, 0.18, 0);

@@ -3,6 +3,7 @@
 #include "support/loading.h"
 
 #define AS_STATED "sim.mismatch=0", "sim.backlash=0 deg"
+#define STIFFNESS (10.95 * 32 / 16 * 7.4 / 12) /* of so101, N m/rad */
 
 struct bench {
     const struct rig *rig;
@@ -38,7 +39,7 @@ static struct bench *holding(const struct settings *settings, uint64_t seed)
                                                &settings->sim, seed, .angle = settings->rig.ready});
     tick(&bench);
     bench.goals.torque = TORQUE_DRIVE;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < bench.rig->robot.joint_count; j++)
         bench.goals.joints.angle[j] = bench.sensors.joints[j].held_goal;
     return &bench;
 }
@@ -48,10 +49,11 @@ static void it_starts_at_rest_with_each_joint_sagging_below_its_goal(void **stat
     (void)state;
     struct bench *bench = holding(must_load("so101", NULL, "sim.mismatch=0", NULL), 1);
     run_for(bench, 1);
-    /* About 1 N m on the elbow with 200 g at the tool, over a stiffness of 17.8 N m/rad. */
-    assert_near(fabs(bench->goals.joints.angle[2] - bench->truth.angle[2]), 1.02 / 17.8, 0.004);
+    /* About 1 N m on the elbow with 200 g at the tool, give or take what friction holds. */
+    assert_near(fabs(bench->goals.joints.angle[2] - bench->truth.angle[2]), 1.02 / STIFFNESS,
+                (0.079 + 0.28 * 1.02) / STIFFNESS);
     assert_below(bench->truth.wave, 1e-4);
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < bench->rig->robot.joint_count; j++) {
         assert_near(bench->truth.angle[j], bench->rig->ready[j], 1e-3);
         assert_near(remainder(bench->sensors.joints[j].angle, 2 * M_PI / 4096), 0, 1e-12);
     }
@@ -66,8 +68,9 @@ static void on_a_ramp_it_lags_by_damping_friction_and_delay(void **state)
         bench->goals.joints.angle[0] = speed * bench->time;
         tick(bench);
     }
-    double lag = speed * (0.608 / 17.8 + 0.004 + 0.0025) +
-                 0.0524 / 17.8; /* a held goal is half a tick late */
+    double lag =
+        speed * (0.655 / STIFFNESS + 0.0053 + 0.0025) + /* a held goal is half a tick late */
+        (0.079 - 0.053 * 7.4 / 12) / STIFFNESS + 2 * M_PI / 4096;
     assert_near(bench->goals.joints.angle[0] - bench->truth.angle[0], lag, 0.001);
 }
 
@@ -96,7 +99,7 @@ static void a_light_torque_moves_the_shaft_across_its_play(void **state)
         run_for(bench, 2);
         ends[side] = bench->truth.angle[0];
     }
-    assert_near(ends[1] - ends[0], 1 * DEGREE + 2 * 0.03 / 150, 0.02 * DEGREE);
+    assert_near(ends[1] - ends[0], 0.38 * DEGREE + 2 * 0.03 / 171, 0.02 * DEGREE);
 }
 
 static void with_torque_off_the_arm_falls_unless_it_is_parked(void **state)
@@ -115,7 +118,7 @@ static void with_torque_off_the_arm_falls_unless_it_is_parked(void **state)
                                                 &settings->sim, 1, .angle = NULL});
     run_for(bench, 2);
     assert_int_equal(bench->sensors.grip, GRIP_OPEN);
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < bench->rig->robot.joint_count; j++)
         assert_near(bench->truth.angle[j], settings->rig.park[j], 1.5 * DEGREE);
 }
 
@@ -175,7 +178,7 @@ static void seeds_draw_within_the_mismatch_and_fill_it(void **state)
     double least = INFINITY, most = 0;
     for (uint64_t seed = 1; seed <= 100; seed++) {
         double share =
-            sim_drawn_rig(holding(settings, seed)->plant)->robot.servos[1].stiffness / 17.8;
+            sim_drawn_rig(holding(settings, seed)->plant)->robot.servos[1].stiffness / STIFFNESS;
         least = lesser(least, share);
         most = greater(most, share);
     }

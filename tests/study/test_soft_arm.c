@@ -112,7 +112,7 @@ static void feedforward_and_learning_cut_the_wave(void **state)
         struct plan *plan = plan_standard(&settings, move, "sim.backlash=1deg", 1.1, &error);
         assert_succeeds(plan != NULL, error);
         struct settings alone = settings;
-        alone.control.tracking.feedforward = false;
+        alone.control.tracking.feedforward.enabled = false;
         double baseline = true_wave(&alone, plan, move + 1, 0, NULL);
         double first = true_wave(&settings, plan, move + 1, 0, NULL);
         double last = wave_after_learning(&settings, plan, move + 1, 10, &error);

@@ -68,7 +68,7 @@ static double print_baseline(struct bench *bench)
     struct tuning tunings[2];
     insist(tune(&bench->settings[0], &tunings[0], &tunings[1], &bench->error), bench);
     struct tracking_settings tracking = bench->settings[0].control.tracking;
-    tracking.feedforward = false;
+    tracking.feedforward.enabled = false;
     struct peaks best = {0};
     double least = INFINITY;
     for (size_t i = 0; i < 2 * COUNT_OF(gives); i++) {
@@ -199,7 +199,7 @@ static void print_plant(struct bench *bench, const char *backlash, double stretc
     struct tracking_settings tracking = bench->settings[0].control.tracking;
     struct peaks first = run_with(bench, &tracking);
     if (improve) {
-        tracking.crossing = 0;
+        tracking.feedforward.crossing = 0;
         struct peaks uncrossed = run_with(bench, &tracking);
         print_row(bench, "first run, with control.crossing=0", &uncrossed, baseline);
     }

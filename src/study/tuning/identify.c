@@ -119,6 +119,7 @@ static void keep_simulated_arm(struct sim_settings *sim, const struct rig *rig)
         keep(&sim->centre[j].damping, rig->robot.servos[j].damping);
         keep(&sim->centre[j].rotor_inertia, rig->robot.servos[j].rotor_inertia);
         keep(&sim->centre[j].friction, rig->robot.servos[j].friction);
+        keep(&sim->centre[j].backlash, rig->robot.servos[j].backlash);
         keep(&sim->centre[j].delay, rig->robot.servos[j].delay);
     }
     keep(&sim->centre_extra_mass, rig->grasp.extra_mass);
@@ -138,14 +139,17 @@ void identify_apply(struct settings *settings, const struct identification *foun
         servo->friction = rounded(fitted->friction, UNIT_TORQUE);
         servo->delay = rounded(clamp(fitted->delay, 0, 0.1), UNIT_TIME);
         servo->backlash = rounded(lesser(fitted->backlash, 10 * DEGREE), UNIT_ANGLE);
-        settings->backlash[j] = servo->backlash;
-        if (!simulated)
+        settings->servos.given[j] = *servo;
+        if (!simulated) {
             settings->sim.centre[j] = *servo;
+            settings->sim.centre[j].link_stiffness = NAN;
+        }
     }
     rig->grasp.extra_mass =
         rounded(rig->grasp.extra_mass + found->fit.models[0].more_payload, UNIT_MASS);
     rig_hold(rig, &settings->profile.payload, true);
-    settings->control.tracking.uncertainty = round(found->uncertainty * 1e3) / 1e3;
+    settings->control.tracking.feedforward.doubt = settings->control.tracking.uncertainty =
+        round(found->uncertainty * 1e3) / 1e3;
     if (!simulated) {
         settings->sim.mismatch = settings->control.tracking.uncertainty;
         settings->sim.centre_extra_mass = NAN;

@@ -12,21 +12,21 @@
 
 #define GENTLE_RISK 0.5 /* the most in any of a few simulated arms */
 #define FIRST_SPEED 0.8
-#define FIRM_GIVE 0.68 /* the usual one leans too hard on a model that may be far off */
 #define EASY_STRAIN 0.66
 #define SHRINK 0.85
 
-enum { ATTEMPTS = 6, SHRINKS = 12, ARMS = 8 };
+enum { ATTEMPTS = 6, SHRINKS = 12, ARMS = 8, PLACING_JOINTS = 3 };
 
 /*
  * Turns of the first three joints from the ready pose, deg, which give the places that the cup
  * visits. Each link leans both ways, which weighs the links against the payload; the moves between
  * show damping, inertia, friction and delay; and those of the first joint cross its play.
  */
-static const double fit_tour[][WRIST] = {
+static const double fit_tour[][PLACING_JOINTS] = {
     {25, 55, -55}, {-25, 55, -55}, {-25, -25, 30}, {25, -25, 30},  {25, 15, -45}, {0, 50, -5},
     {-25, -30, 0}, {25, -30, 0},   {20, 60, -75},  {-20, 60, -75}, {-20, 15, 25}, {0, 0, 0}};
-static const double check_tour[][WRIST] = {{-25, 35, -15}, {20, 5, -20}, {-10, 45, -50}, {0, 0, 0}};
+static const double check_tour[][PLACING_JOINTS] = {
+    {-25, 35, -15}, {20, 5, -20}, {-10, 45, -50}, {0, 0, 0}};
 
 /* The greatest share of its stall torque that a servo needs to hold the cup upright there. */
 static double strain_at(const struct rig *rig, struct vec3 place)
@@ -44,7 +44,8 @@ static double strain_at(const struct rig *rig, struct vec3 place)
 }
 
 /* Adds a move to that place, or to one as near it as can be planned and easily held. */
-static void add_visit(const struct rig *rig, struct profile *profile, const double turn[WRIST])
+static void add_visit(const struct rig *rig, struct profile *profile,
+                      const double turn[PLACING_JOINTS])
 {
     double most_strain = greater(EASY_STRAIN, 1.05 * strain_at(rig, profile->start));
     struct step *step = &profile->steps[profile->step_count];
@@ -56,7 +57,7 @@ static void add_visit(const struct rig *rig, struct profile *profile, const doub
         double size = pow(SHRINK, i);
         double angle[MAX_JOINTS];
         memcpy(angle, rig->ready, sizeof angle);
-        for (int j = 0; j < WRIST; j++)
+        for (int j = 0; j < PLACING_JOINTS; j++)
             angle[j] += size * turn[j] * DEGREE;
         *step = (struct step){.kind = STEP_MOVE, .to = robot_cup_pose(&rig->robot, angle).position};
         if (strain_at(rig, step->to) > most_strain)
@@ -90,7 +91,7 @@ static bool is_gentle(const struct settings *settings, const struct plan *plan, 
 static void write_steps(struct settings *settings, enum identify_run run)
 {
     struct profile *profile = &settings->profile;
-    const double(*tour)[WRIST] = run == IDENTIFY_FIT ? fit_tour : check_tour;
+    const double(*tour)[PLACING_JOINTS] = run == IDENTIFY_FIT ? fit_tour : check_tour;
     size_t count = run == IDENTIFY_FIT ? COUNT_OF(fit_tour) : COUNT_OF(check_tour);
     free(profile->steps);
     profile->steps = allocated(calloc(count, sizeof *profile->steps));
@@ -99,8 +100,6 @@ static void write_steps(struct settings *settings, enum identify_run run)
     profile->limits.spill_risk = INFINITY;
     profile->speed = FIRST_SPEED;
     settings->control.tracking.learned.count = 0;
-    if (isnan(settings->control.tracking.give))
-        settings->control.tracking.give = FIRM_GIVE;
     snprintf(profile->strategy, sizeof profile->strategy, "tilt");
     snprintf(profile->name, sizeof profile->name, "identify%s",
              run == IDENTIFY_FIT ? "" : "-check");

@@ -61,8 +61,7 @@ static double lead_of(const struct learner *learner)
     const struct settings *settings = learner->settings;
     const struct tracking_settings *tracking = &settings->control.tracking;
     struct feedforward feedforward;
-    feedforward_start(&feedforward, &settings->rig, tracking->feedforward, tracking->crossing,
-                      settings->rig.ready);
+    feedforward_start(&feedforward, &settings->rig, tracking->feedforward, settings->rig.ready);
     double seen_late =
         uses_imu(settings) ? settings->rig.imu.delay : learner->estimators[0].joints.lag;
     return (1 - feedforward.lag) * feedforward.period - seen_late;
@@ -93,8 +92,8 @@ struct learner *learner_open(struct settings *settings, const struct plan *plan,
     robot_place(&settings->rig.robot, learner->model.samples[0].joints.angle, &frames);
     for (int j = 0; j < JOINTS; j++) {
         bool rattles =
-            settings->rig.robot.servos[j].backlash > 0 && tracking_is_upright(&frames, j);
-        learner->joint_caution[j] = rattles ? RATTLE_CAUTION : j < WRIST ? 1 : WRIST_CAUTION;
+            settings->rig.robot.servos[j].backlash > 0 && fabs(frames.links[j].rotation.z.z) > 0.98;
+        learner->joint_caution[j] = rattles ? RATTLE_CAUTION : j < 3 ? 1 : WRIST_CAUTION;
     }
     begin_run(learner, &(struct correction){0});
     learner->lead = lead_of(learner);

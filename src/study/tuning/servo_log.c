@@ -83,7 +83,7 @@ bool servo_log_finish(struct servo_log *log, const struct rig *rig, const struct
     struct joint_state joints = {0};
     for (int j = 0; j < JOINTS; j++) {
         series[j] = series_of(log, j);
-        log->upright |= (unsigned)tracking_is_upright(&frames, j) << j;
+        log->upright |= (unsigned)(fabs(frames.links[j].rotation.z.z) > 0.98) << j;
         joints.angle[j] = log->ticks[0].angle[j];
         log->shafts[j] = allocated(calloc(log->steps, sizeof *log->shafts[j]));
     }

@@ -10,7 +10,7 @@
 #define LOWEST_FREQUENCY 0.05 /* rad/s */
 #define STEP_SPAN 1.5         /* s */
 
-enum { FREQUENCIES = 320, PAYLOADS = 4, POSES = 2, LOCI = PAYLOADS * POSES * WRIST_JOINTS };
+enum { FREQUENCIES = 320, PAYLOADS = 4, POSES = 2, LOCI = PAYLOADS * POSES * TILT_AXES };
 
 /*
  * Both joints have the same gains, so the two-by-two loop is stable if each eigenvalue of its
@@ -23,29 +23,29 @@ struct loop {
     double complex plant[LOCI][FREQUENCIES];
 };
 
-/* From a joint's true angle to the estimate of it. */
-static double complex filter_response(const struct joint_filter *filter, double complex back)
+static double complex pid_response(const struct pid_gains *gains, double dt, double complex back)
 {
-    double complex z = 1 / back;
-    double complex poles =
-        z * z * z - (3 - filter->alpha - filter->beta - filter->gamma / 2) * z * z +
-        (3 - 2 * filter->alpha - filter->beta + filter->gamma / 2) * z - (1 - filter->alpha);
-    return 1 - (1 - filter->alpha) * (z - 1) * (z - 1) * (z - 1) / poles;
+    return gains->kp + gains->ki * dt / (1 - back) +
+           gains->kd * (1 - back) / (gains->filter + dt - gains->filter * back);
 }
 
-/* The eigenvalues of the plant from the wrist's goals to its errors, the larger first. */
-static void wrist_loci(const struct linear_arm *arm, const struct response *response,
-                       double complex loci[WRIST_JOINTS])
+/* The eigenvalues of the plant from the PID's output to the cup's tilt. */
+static void tilt_loci(const struct robot_frames *frames, const struct response *response,
+                      const double complex *feedback, double complex loci[TILT_AXES])
 {
-    double complex plant[WRIST_JOINTS][WRIST_JOINTS] = {0};
-    for (int j = 0; j < JOINTS; j++) {
-        double error[WRIST_JOINTS];
-        tracking_wrist_error(
-            &arm->frames, vec3_cross(arm->frames.links[j].rotation.z, arm->frames.cup.rotation.z),
-            error);
-        for (int row = 0; row < WRIST_JOINTS; row++)
-            for (int column = 0; column < WRIST_JOINTS; column++)
-                plant[row][column] += error[row] * response->at[j][WRIST + column];
+    double complex plant[TILT_AXES][TILT_AXES] = {0};
+    for (int column = 0; column < TILT_AXES; column++) {
+        double turn[MAX_JOINTS];
+        joints_for_tilt(frames, (double[TILT_AXES]){column == 0, column == 1}, turn);
+        for (int j = 0; j < frames->joint_count; j++) {
+            double complex angle = 0;
+            for (int k = 0; k < frames->joint_count; k++)
+                angle += response->at[j][k] * (1 + feedback[k]) * turn[k];
+            plant[0][column] +=
+                angle * vec3_dot(frames->links[j].rotation.z, frames->cup.rotation.x);
+            plant[1][column] +=
+                angle * vec3_dot(frames->links[j].rotation.z, frames->cup.rotation.y);
+        }
     }
     double complex mean = (plant[0][0] + plant[1][1]) / 2, half = (plant[0][0] - plant[1][1]) / 2;
     double complex root = csqrt(half * half + plant[0][1] * plant[1][0]);
@@ -56,21 +56,25 @@ static void wrist_loci(const struct linear_arm *arm, const struct response *resp
 }
 
 static void add_case(struct loop *loop, int first, const struct rig *rig, const double *angle,
-                     double sag_gain)
+                     const struct tracking_settings *tracking)
 {
     struct linear_arm arm;
-    struct joint_filter filter = {0};
     linear_arm_init(&arm, rig, angle);
-    joint_filter_configure(&filter, rig);
     for (int k = 0; k < FREQUENCIES; k++) {
-        double complex seen = filter_response(&filter, loop->back[k]);
-        double complex sag[MAX_JOINTS] = {0}, loci[WRIST_JOINTS];
-        for (int j = 0; j < WRIST; j++)
-            sag[j] = seen * sag_gain * loop->period / (1 - loop->back[k]);
-        struct response response = linear_arm_response(&arm, loop->frequency[k], sag);
-        wrist_loci(&arm, &response, loci);
-        for (int j = 0; j < WRIST_JOINTS; j++)
-            loop->plant[first + j][k] = seen * loci[j];
+        double complex feedback[MAX_JOINTS], loci[TILT_AXES];
+        for (int j = 0; j < rig->robot.joint_count; j++) {
+            struct pid_gains gains = joint_gains(
+                &(struct joint_loop){
+                    rig,
+                    &(struct controller_gains){.give = tracking->give, .sag = tracking->sag_gain},
+                    &arm.frames, &arm.inertia, 0},
+                j);
+            feedback[j] = pid_response(&gains, loop->period, loop->back[k]);
+        }
+        struct response response = linear_arm_response(&arm, loop->frequency[k], feedback);
+        tilt_loci(&arm.frames, &response, feedback, loci);
+        for (int j = 0; j < TILT_AXES; j++)
+            loop->plant[first + j][k] = loci[j];
     }
 }
 
@@ -85,7 +89,7 @@ static void loop_init(struct loop *loop, const struct settings *settings)
         loop->back[k] = cexp(-I * loop->frequency[k] * loop->period);
     }
     double start[MAX_JOINTS];
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MAX_JOINTS; j++)
         start[j] = rig.ready[j];
     if (settings->profile.step_count > 0)
         robot_solve(&rig.robot, settings->profile.start, VEC3_UP, 0, start);
@@ -96,15 +100,9 @@ static void loop_init(struct loop *loop, const struct settings *settings)
         struct payload payload = settings->profile.payload; /* only its mass counts here */
         payload.vessels[0].fill = fills[i / POSES];
         rig_hold(&rig, &payload, i / POSES < PAYLOADS - 1);
-        add_case(loop, i * WRIST_JOINTS, &rig, i % POSES ? rig.ready : start,
-                 settings->control.tracking.sag_gain);
+        add_case(loop, i * TILT_AXES, &rig, i % POSES ? rig.ready : start,
+                 &settings->control.tracking);
     }
-}
-
-static double complex pid_response(const struct pid_gains *gains, double dt, double complex back)
-{
-    return gains->kp + gains->ki * dt / (1 - back) +
-           gains->kd * (1 - back) / (gains->filter + dt - gains->filter * back);
 }
 
 static double norm(double complex value)

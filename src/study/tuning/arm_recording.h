@@ -1,0 +1,60 @@
+/* The goals that an arm was sent and the angles that it read, and a simulated arm's answer. */
+#pragma once
+
+#include "log/record.h"
+#include "model/rig.h"
+
+enum { SETTLING_ROWS = 25 }; /* of each take, in which a simulated arm is still finding its feet */
+
+struct recorded_row {
+    double time;              /* when the goals were sent, s */
+    double goal[MAX_JOINTS];  /* rad */
+    double angle[MAX_JOINTS]; /* rad; NaN where no reading was new */
+    double age[MAX_JOINTS];   /* of each reading at `time`, s */
+    size_t in_take;           /* rows since the arm's motion was last broken off */
+};
+
+/* Starts as all zero. */
+struct arm_recording {
+    struct recorded_row *rows;
+    size_t count, capacity;
+};
+
+/*
+ * Adds a file of t,goal_1..goal_N,angle_1..angle_N as a take. Where its time starts again, as
+ * between the episodes of a dataset, so does a take.
+ */
+bool arm_recording_read(struct arm_recording *recording, const char *path,
+                        const struct robot *robot, struct error *error);
+
+/* Adds a trial's record, if it drove the servos. `context` is a struct arm_recording. */
+void arm_recording_add(void *context, const struct record *record);
+
+void arm_recording_free(struct arm_recording *recording);
+
+/* Refuses a rig whose joints are exact, and so have no servos to study. */
+bool arm_is_soft(const struct rig *rig, struct error *error);
+
+/* One angle for each joint of a row, rad. */
+struct played_row {
+    double angle[MAX_JOINTS];
+};
+
+/* Plays the goals through the rig's arm as stated, each take from rest at its first angles. */
+void arm_recording_play(const struct arm_recording *recording, const struct rig *rig,
+                        struct played_row *played);
+
+/* Sums over the rows that count: those with a reading, after each take's settling. */
+struct joint_miss {
+    double rows;
+    double sum, squares; /* of the simulated angle less the recorded one; rad, rad^2 */
+};
+
+struct joint_miss arm_recording_miss(const struct arm_recording *recording,
+                                     const struct played_row *played, int joint);
+
+/* The sum of squares about the mean miss, rad^2. */
+static inline double joint_miss_scatter(struct joint_miss miss)
+{
+    return miss.rows > 0 ? greater(miss.squares - square(miss.sum) / miss.rows, 0) : 0;
+}
