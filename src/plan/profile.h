@@ -10,6 +10,7 @@
 enum step_kind {
     STEP_MOVE,
     STEP_DWELL,
+    STEP_GO,
     STEP_VIA,
     STEP_CIRCLE,
     STEP_EIGHT,

@@ -32,6 +32,7 @@ static bool plan_repeat(struct planner *planner, const struct step *step)
 static bool (*const planners[STEP_KINDS])(struct planner *, const struct step *) = {
     [STEP_MOVE] = plan_move,
     [STEP_DWELL] = plan_dwell,
+    [STEP_GO] = plan_go,
     [STEP_VIA] = plan_via,
     [STEP_CIRCLE] = plan_circle,
     [STEP_EIGHT] = plan_eight,

@@ -5,6 +5,7 @@
 #include "plan/planner.h"
 
 bool plan_move(struct planner *planner, const struct step *step);
+bool plan_go(struct planner *planner, const struct step *step);
 bool plan_via(struct planner *planner, const struct step *step);
 bool plan_circle(struct planner *planner, const struct step *step);
 bool plan_eight(struct planner *planner, const struct step *step);
@@ -16,6 +17,10 @@ bool plan_oscillation(struct planner *planner, const struct step *step);
 /* What those are made of. A duration of 0 is the shortest. */
 bool go_straight(struct planner *planner, const struct generator *strategy, struct vec3 to,
                  double duration);
+
+/* The same by any clear way, with the cup upright at the end. */
+bool go_clear(struct planner *planner, const struct generator *strategy, struct vec3 to,
+              double duration);
 
 /*
  * Takes over the path, which begins at the cup. `task` is the planner's, with any duration or other

@@ -30,6 +30,13 @@ static const struct key move_keys[] = {
     {0},
 };
 
+static const struct key go_keys[] = {
+    {"to", KEY_NUMBER, VECTOR(struct step, to), ANY_PLACE, .required = true,
+     .help = "Where the centre of the still surface goes"},
+    DURATION_ROW,
+    {0},
+};
+
 struct point {
     struct vec3 at;
 };
@@ -198,6 +205,7 @@ static const struct key chirp_keys[] = {
     [STEP_MOVE] = {"move", KEY_RECORD, .keys = move_keys, .help = "Go in a line, rest to rest"},   \
     [STEP_DWELL] = {"dwell", KEY_NUMBER, STEP(duration), .unit = UNIT_TIME, .most = PLAN_LONGEST,  \
                     .help = "Hold still"},                                                         \
+    [STEP_GO] = {"go", KEY_RECORD, .keys = go_keys, .help = "Go by any clear way, rest to rest"},  \
     [STEP_VIA] = {"via", KEY_RECORD, .keys = via_keys,                                             \
                   .help = "Go through points without stopping"},                                   \
     [STEP_CIRCLE] = {"circle", KEY_RECORD, .keys = circle_keys, .help = "Go round a centre"},      \
