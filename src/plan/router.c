@@ -22,9 +22,9 @@
 enum {
     MOST_CHECKS = 100000, /* of a pose among few obstacles, which takes 3 to 10 us */
     MOST_NODES = 2000,
-    TREES = 5,        /* each may pass an obstacle on another side */
+    TREES = 5,           /* each may pass an obstacle on another side */
     TREE_CHECKS = 20000, /* after which a way that was found is good enough */
-    NUDGES = 12,      /* of each corner, in one round of shortening */
+    NUDGES = 12,         /* of each corner, in one round of shortening */
 };
 
 struct point {
@@ -88,27 +88,30 @@ static bool set_angles(const struct search *search, struct point *point)
     struct joint_state joints = {0};
     struct robot_frames frames;
     memcpy(joints.angle, point->angle, sizeof joints.angle);
-    enum reach reach = robot_follow_yaw(search->robot, &cup, search->request->holds_yaw ? &search->yaw : NULL,
-                                        0, 0, &joints, &frames);
+    enum reach reach =
+        robot_follow_yaw(search->robot, &cup, search->request->holds_yaw ? &search->yaw : NULL, 0,
+                         0, &joints, &frames);
     memcpy(point->angle, joints.angle, sizeof joints.angle);
     return reach != REACH_TOO_FAR;
 }
 
-/* Solves for the point's angles. Gives its distance from the scene, or -1 if it is no place to be. */
+/* Solves for the point's angles. Gives its distance from the scene, or -1 if it is no place to be.
+ */
 static double room_at(struct search *search, struct point *point)
 {
     struct use uses[ALL_USES];
     search->checks += 1 + (long)search->request->limits->rig->scene.obstacle_count / 16;
     if (!set_angles(search, point))
         return -1;
-    const double away[] = {apart(search, point, &search->ends[0]), apart(search, point, &search->ends[1])};
+    const double away[] = {apart(search, point, &search->ends[0]),
+                           apart(search, point, &search->ends[1])};
     const int count = measure(search, point->angle, uses);
     double room = INFINITY;
     for (int i = 0; i < count; i++) {
         const enum limit limit = uses[i].limit;
         const bool scene = limit == LIMIT_TABLE || limit == LIMIT_OBSTACLE;
-        double allowed = scene                  ? 1 - search->request->margin / LENGTH_SCALE
-                         : limit == LIMIT_RANGE ? RANGE_USED
+        double allowed = scene                   ? 1 - search->request->margin / LENGTH_SCALE
+                         : limit == LIMIT_RANGE  ? RANGE_USED
                          : limit == LIMIT_TORQUE ? TORQUE_USED
                                                  : 1;
         for (int end = 0; end < 2; end++) {
@@ -119,12 +122,14 @@ static double room_at(struct search *search, struct point *point)
         if (!(use_size(&uses[i]) <= allowed))
             return -1;
         if (scene || limit == LIMIT_SELF)
-            room = lesser(room, greater(1 - uses[i].value, 0) * (scene ? LENGTH_SCALE : FAR_SELF_GAP));
+            room =
+                lesser(room, greater(1 - uses[i].value, 0) * (scene ? LENGTH_SCALE : FAR_SELF_GAP));
     }
     return room;
 }
 
-/* Goes straight towards `to` for as long as it can, and leaves `to` there. True if that is all the way. */
+/* Goes straight towards `to` for as long as it can, and leaves `to` there. True if that is all the
+ * way. */
 static bool walk(struct search *search, const struct point *from, struct point *to)
 {
     const struct point target = *to;
@@ -217,7 +222,8 @@ static void shorten(struct search *search, struct way *way, double spread)
 {
     for (int nudge = 0; nudge < NUDGES; nudge++)
         for (struct point *at = way->points; at + 2 < way->points + way->count; at++) {
-            const struct point straight = between(at, at + 2, random_between(&search->random, 0, 1));
+            const struct point straight =
+                between(at, at + 2, random_between(&search->random, 0, 1));
             struct point tried[] = {at[0], between(at + 1, &straight, spread), at[2]};
             scatter(search, &tried[1], apart(search, at + 1, &tried[1]));
             if (length_of(search, tried, 3) < length_of(search, at, 3) &&
@@ -232,7 +238,8 @@ static void cut_corners(struct search *search, struct way *way)
     for (int i = way->count - 2; i > 0 && way->count <= ROUTE_CORNERS; i--) {
         struct point *at = &way->points[i];
         for (int parts = 3; parts <= 12; parts *= 2) {
-            struct point cut[] = {between(at, at - 1, 1.0 / parts), between(at, at + 1, 1.0 / parts)};
+            struct point cut[] = {between(at, at - 1, 1.0 / parts),
+                                  between(at, at + 1, 1.0 / parts)};
             if (!walk(search, at - 1, &cut[0]) || !walk(search, &cut[0], &cut[1]))
                 continue;
             memmove(at + 1, at, (way->count++ - i) * sizeof *at);
@@ -273,9 +280,12 @@ bool route_find(const struct route_request *request, struct route *route)
     const bool straight = trace(search, 0, &way);
     if (straight)
         best = way;
-    for (int tree = 0; !straight && tree < TREES && search->checks < TREE_CHECKS && grow_tree(search, &way); tree++) {
+    for (int tree = 0;
+         !straight && tree < TREES && search->checks < TREE_CHECKS && grow_tree(search, &way);
+         tree++) {
         shorten(search, &way, 0.3);
-        if (!best.count || length_of(search, way.points, way.count) < length_of(search, best.points, best.count))
+        if (!best.count ||
+            length_of(search, way.points, way.count) < length_of(search, best.points, best.count))
             best = way;
     }
     if (request->upright) /* an empty arm stops at each corner, so it is better off with few */
@@ -284,6 +294,7 @@ bool route_find(const struct route_request *request, struct route *route)
     shorten(search, &best, 0.1);
     free(search);
     for (route->count = 0; route->count + 1 < best.count; route->count++)
-        memcpy(route->corners[route->count], best.points[route->count + 1].angle, sizeof route->corners[0]);
+        memcpy(route->corners[route->count], best.points[route->count + 1].angle,
+               sizeof route->corners[0]);
     return best.count > 0;
 }

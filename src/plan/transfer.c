@@ -10,7 +10,7 @@
 #define EMPTY_SLOWDOWN 3.0    /* for an empty arm, which may have a hand near it */
 #define APPROACH_RISK 0.2     /* the most that its own wave adds, whatever the profile allows */
 #define MOST_RISK 0.5         /* that an approach may come to, unless it starts with more */
-#define EMPTY_MARGIN 0.02 /* that an empty arm keeps from the scene on a detour, if it can, m */
+#define EMPTY_MARGIN 0.02     /* that an empty arm keeps from the scene on a detour, if it can, m */
 
 enum { VARIANTS = 3 };
 
@@ -42,9 +42,9 @@ static bool approach(struct planner *planner, const double to[MAX_JOINTS], int v
     double shown =
         payload_tilt_wave(&planner->payload, vec3_angle(planner_pose(planner).rotation.z, VEC3_UP));
     double allowed = greater(MOST_RISK * freeboard, 1.02 * shown + limits->wave);
-    bool arrived =
-        variant == 1 ? go_clear(planner, &shaped_strategy, robot_cup_pose(robot, to).position, 0)
-                     : variant == 0 || go_by_joints(planner, planner->task.limits.rig->ready, 0);
+    bool arrived = variant == 1
+                       ? go_clear(planner, &shaped_strategy, robot_cup_pose(robot, to).position, 0)
+                       : variant == 0 || go_by_joints(planner, planner->task.limits.rig->ready, 0);
     if (!arrived || !go_by_joints(planner, to, 0))
         return false;
     return planner->plan.summary.wave <= allowed ||
@@ -68,7 +68,8 @@ struct plan *plan_approach(const struct plan_request *request, const double from
     return plan;
 }
 
-/* Straight; or else by a wide detour, or a narrow one. Folded, it may touch itself and the table. */
+/* Straight; or else by a wide detour, or a narrow one. Folded, it may touch itself and the table.
+ */
 static bool move_empty(struct planner *planner, const double to[MAX_JOINTS], int variant)
 {
     const struct limits *limits = &planner->task.limits;
@@ -77,7 +78,8 @@ static bool move_empty(struct planner *planner, const double to[MAX_JOINTS], int
         return FAIL(planner->error, STATUS_BAD_INPUT, "cannot end there: %s. Move one of them.",
                     usage_describe(&there, limits, LIMIT_BIT(LIMIT_OBSTACLE)).text);
     const struct route_request request = {limits, planner->state.joints.angle, to,
-                                          .margin = variant == 1 ? EMPTY_MARGIN : EMPTY_MARGIN / 10};
+                                          .margin =
+                                              variant == 1 ? EMPTY_MARGIN : EMPTY_MARGIN / 10};
     struct route route = {.count = 1};
     bool clear = variant == 0 || route_find(&request, &route);
     for (int i = 0; clear && i < route.count; i++)

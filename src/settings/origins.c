@@ -76,7 +76,7 @@ static void suspect(struct culprit *culprit, const void *start, size_t size, con
 
 static void search(struct culprit *culprit, const struct key *key, void *record, const char *outer)
 {
-    const struct key_name name = key_name(outer, key->name);
+    const struct key_name name = key_name(outer, key->implied ? "" : key->name);
     /* One member of each struct in an array does not hold the others between them. */
     if (key->at.stride <= key->at.size || key_extent(key) == culprit->size)
         suspect(culprit, key_start(key, record), key_extent(key), name.text);

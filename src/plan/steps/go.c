@@ -8,7 +8,8 @@
 /* Room for the cup to tilt and round the corners, m. A narrower way is a slower one. */
 static const double margins[] = {0.02, 0.008, 0.002};
 
-#define WAY_CORRIDOR 0.05 /* the limits keep the cup clear, so it may stray this far at least, m */
+#define WAY_CORRIDOR 0.05 /* the limits keep the cup clear, so it may stray this far at least, m   \
+                           */
 
 static bool go_by_route(struct planner *planner, const struct generator *strategy,
                         const struct route *route, struct vec3 to, double margin, double duration)
@@ -21,7 +22,8 @@ static bool go_by_route(struct planner *planner, const struct generator *strateg
     task.duration = duration;
     task.limits.of.corridor = greater(task.limits.of.corridor, WAY_CORRIDOR);
     return go_along(planner, strategy,
-                    path_through(planner_pose(planner).position, points, route->count, margin), task, NULL);
+                    path_through(planner_pose(planner).position, points, route->count, margin),
+                    task, NULL);
 }
 
 bool go_clear(struct planner *planner, const struct generator *strategy, struct vec3 to,
@@ -31,9 +33,14 @@ bool go_clear(struct planner *planner, const struct generator *strategy, struct 
     const struct robot *robot = &task->limits.rig->robot;
     const double yaw = cup_yaw(planner_pose(planner).rotation);
     struct joint_state end = planner->state.joints;
-    struct route_request request = {&task->limits, planner->state.joints.angle, end.angle, .upright = true,
-                                    .holds_yaw = !payload_is_round(&planner->payload), .cancel = task->cancel};
-    const enum reach reach = robot_solve_yaw(robot, to, VEC3_UP, request.holds_yaw ? &yaw : NULL, 0, end.angle);
+    struct route_request request = {&task->limits,
+                                    planner->state.joints.angle,
+                                    end.angle,
+                                    .upright = true,
+                                    .holds_yaw = !payload_is_round(&planner->payload),
+                                    .cancel = task->cancel};
+    const enum reach reach =
+        robot_solve_yaw(robot, to, VEC3_UP, request.holds_yaw ? &yaw : NULL, 0, end.angle);
     if (!accept_pose(task, "its target", to, reach, end.angle, planner->error))
         return false;
     bool found = false;
@@ -50,7 +57,8 @@ bool go_clear(struct planner *planner, const struct generator *strategy, struct 
         return false;
     if (go_straight(planner, strategy, to, duration))
         return true;
-    error_prefix(planner->error, "there is no clear way to [%.3f, %.3f, %.3f]. Going straight, ", to.x, to.y, to.z);
+    error_prefix(planner->error, "there is no clear way to [%.3f, %.3f, %.3f]. Going straight, ",
+                 to.x, to.y, to.z);
     return false;
 }
 
