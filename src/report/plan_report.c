@@ -48,10 +48,10 @@ static struct words limits_in_words(const struct rig *rig, const struct usage *u
         if (!binds(usage, limit) && limit != nearest)
             continue;
         size_t used = strlen(words.text);
-        int joint = usage->part[limit];
+        const struct phrase part = usage_part_name(usage, &(struct limits){.rig = rig}, limit);
         snprintf(words.text + used, sizeof words.text - used, "%s%s%s%s %.0f %%", used ? ", " : "",
-                 joint < 0 ? "" : rig->robot.links[joint].name, joint < 0 ? "" : " ",
-                 constraints[limit]->name, 100 * usage->of[limit]);
+                 part.text, *part.text ? " " : "", constraints[limit]->name,
+                 100 * usage->of[limit]);
     }
     return words;
 }
@@ -78,12 +78,12 @@ static void add_usage(json_t *object, const struct rig *rig, const struct usage 
 {
     json_t *use = json_object(), *binding = json_array();
     for (enum limit limit = 0; limit < LIMITS; limit++) {
-        int joint = usage->part[limit];
+        const struct phrase part = usage_part_name(usage, &(struct limits){.rig = rig}, limit);
         json_object_set_new(use, constraints[limit]->name, number_or_null(usage->of[limit]));
         if (binds(usage, limit))
-            json_array_append_new(
-                binding, json_pack("{s:s, s:s?}", "limit", constraints[limit]->name, "joint",
-                                   joint < 0 ? NULL : rig->robot.links[joint].name));
+            json_array_append_new(binding,
+                                  json_pack("{s:s, s:s?}", "limit", constraints[limit]->name,
+                                            "joint", *part.text ? part.text : NULL));
     }
     json_object_set_new(object, "max_tilt_deg", json_real(usage->tilt / DEGREE));
     json_object_set_new(object, "limit_use", use);

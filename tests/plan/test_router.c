@@ -86,8 +86,8 @@ static void refusals_name_the_part_the_obstacle_and_the_step(void **state)
         {"start: [0.3, -0.18, 0.22]\nsteps: [move: [0.3, 0.18, 0.22]]\n"
          "obstacles: [cylinder: {base: [0.17, 0, 0], radius: 10 mm, height: 0.3, name: post}]",
          "the link after", "obstacle 2 (post)"},
-        {"obstacles: [box: {centre: [0.5, 0, 0], size: [0.7, 0.01, 2]},"
-         " box: {centre: [0, 0, 0.75], size: [2, 2, 1]}]\nworkspace.table: 0",
+        {"obstacles: [box: {centre: [0.5, 0, 0], size: [0.7, 0.01, 2]}]\nworkspace.low: [0.2, "
+         "none, none]",
          "step 1 (go): there is no clear way", "obstacle"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
