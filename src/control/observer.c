@@ -1,5 +1,7 @@
 #include "control/observer.h"
 
+#include "model/slosh/accurate.h"
+
 #define LONGEST_STEP 0.005 /* s */
 #define LONGEST_GAP 0.25   /* of missed time that is made up, s */
 
@@ -50,7 +52,7 @@ void observer_feel(struct observer *observer, const struct payload *payload,
     add_to_mean(observer, &drive);
     while (time - observer->time > observer->dt / 2) {
         struct wave_peak peak =
-            payload_step(payload, &observer->stepper, &observer->waves, &observer->drive);
+            accurate_step(payload, &observer->stepper, &observer->waves, &observer->drive);
         observer->peak = observer->peak_taken ? peak : wave_peak_worse(observer->peak, peak);
         observer->peak_taken = false;
         observer->time += observer->dt;

@@ -1,4 +1,4 @@
-/* The waves, estimated by driving the liquids' fast model with the cup's measured motion. */
+/* The waves, estimated by driving the liquids' accurate model with the cup's measured motion. */
 #pragma once
 
 #include "model/payload.h"

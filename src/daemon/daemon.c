@@ -74,7 +74,7 @@ struct daemon *daemon_open(const struct daemon_request *request, struct error *e
     daemon->stops = 1;
     daemon->seed = request->seed;
     daemon->trials = file_absolute(request->trials);
-    daemon->payload = settings->profile.payload;
+    payload_replace(&daemon->payload, &settings->profile.payload);
     daemon->acting = daemon->gains = settings->control.tracking.gains;
     daemon->recent = json_array();
     pthread_mutex_init(&daemon->lock, NULL);
@@ -107,6 +107,8 @@ void daemon_close(struct daemon *daemon)
         daemon->plant->ops->close(daemon->plant);
     if (daemon->stream)
         broadcast_close(daemon->stream);
+    payload_release(&daemon->loop.payload);
+    payload_release(&daemon->payload);
     settings_free(&daemon->settings);
     json_decref(daemon->recent);
     free(daemon->trials);
@@ -182,7 +184,7 @@ void daemon_settings(struct daemon *daemon, struct settings *settings)
 {
     settings_copy(settings, &daemon->settings);
     pthread_mutex_lock(&daemon->lock);
-    settings->profile.payload = daemon->payload;
+    payload_replace(&settings->profile.payload, &daemon->payload);
     settings->profile.cup = daemon->payload.cup;
     settings->control.tracking.gains = daemon->gains;
     pthread_mutex_unlock(&daemon->lock);

@@ -18,8 +18,7 @@ static bool configure(struct runner *runner, const struct control_setup *setup)
 {
     if (rig_state_moves(runner->control.telemetry.state) || runner->phase != PHASE_IDLE)
         return false;
-    if (runner->plant->kind == PLANT_SIM &&
-        !payload_equal(&runner->control.setup.payload, &setup->payload))
+    if (runner->plant->kind == PLANT_SIM)
         sim_refill(runner->plant, &setup->payload);
     control_configure(&runner->control, setup);
     return true;
@@ -38,10 +37,10 @@ static bool begin_trial(struct loop *loop, const struct order *order)
     return true;
 }
 
-static bool carry_out(struct loop *loop, const struct order *order)
+static bool carry_out(struct loop *loop, struct order *order)
 {
     return !(order->cancel && atomic_load(order->cancel)) &&
-           (!order->setup || configure(&loop->runner, order->setup)) &&
+           (!order->setup || (order->configured = configure(&loop->runner, order->setup))) &&
            (!order->command || runner_command(&loop->runner, order->command)) &&
            (!order->trial || begin_trial(loop, order));
 }
@@ -182,6 +181,8 @@ bool loop_order(struct loop *loop, struct order order)
     atomic_store(&loop->order, &order);
     while (sem_wait(&loop->order_done) != 0)
         continue;
+    if (order.configured)
+        payload_replace(&loop->payload, &order.setup->payload);
     pthread_mutex_unlock(&loop->order_lock);
     return order.accepted;
 }

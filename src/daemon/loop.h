@@ -17,7 +17,7 @@ struct order {
     const struct runner_trial *trial;
     struct control *start;     /* with `trial`: is given the state that it replays from */
     const atomic_bool *cancel; /* optional: refuses the order if it is set */
-    bool accepted;
+    bool configured, accepted;
 };
 
 /* What the last tick left. */
@@ -45,6 +45,7 @@ struct loop {
     _Atomic(struct order *) order;
     sem_t order_done;
     pthread_mutex_t order_lock, view_lock; /* among the other threads only */
+    struct payload payload; /* under order_lock: keeps the tables that the control thread uses */
     struct latest view;
     struct ring trial_records;
     atomic_bool trial_over; /* its last record is in the ring, or found no room */

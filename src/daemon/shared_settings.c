@@ -11,8 +11,8 @@ static char *text_for_clients(struct daemon *daemon, const struct pid_gains *gai
     struct settings settings;
     daemon_settings(daemon, &settings);
     settings.profile.cup = daemon->settings.profile.cup;
-    settings.profile.payload =
-        daemon->settings.profile.payload; /* no profile inherits the last one's */
+    /* no profile inherits the last one's */
+    payload_replace(&settings.profile.payload, &daemon->settings.profile.payload);
     if (gains)
         settings.control.tracking.gains = *gains;
     char *text = settings_text(&settings);

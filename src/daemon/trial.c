@@ -79,7 +79,7 @@ static bool begin(struct trial *trial)
                                                   .cancel = &daemon->cancel}))
         return false;
     pthread_mutex_lock(&daemon->lock);
-    daemon->payload = *payload;
+    payload_replace(&daemon->payload, payload);
     daemon->acting = settings->control.tracking.gains;
     memcpy(daemon->profile, settings->profile.name, NAME_SIZE);
     pthread_mutex_unlock(&daemon->lock);

@@ -1,10 +1,11 @@
 #include "model/payload.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "model/dynamics.h"
-#include "model/slosh/equations.h"
+#include "model/slosh/accurate_tables.h"
 
 /*
  * Neighbouring fills of a range differ by no more than this in their first frequency. A plan's
@@ -61,6 +62,7 @@ bool payload_prepare(struct payload *payload, struct error *error)
                         "than %d fills in all to cover them. Give a narrower range.",
                         MAX_LIQUIDS);
     }
+    payload->accurate = accurate_model_of(payload->liquids, payload->liquid_count);
     const struct vessel *first = &payload->vessels[0];
     if (payload->count)
         payload->cup = (struct cup){vessel_radius(first, first->fill), first->fill, first->height,
@@ -68,8 +70,29 @@ bool payload_prepare(struct payload *payload, struct error *error)
     return true;
 }
 
+void payload_retain(const struct payload *payload)
+{
+    if (payload->accurate)
+        atomic_fetch_add(&payload->accurate->users, 1);
+}
+
+void payload_release(struct payload *payload)
+{
+    if (payload->accurate && atomic_fetch_sub(&payload->accurate->users, 1) == 1)
+        free(payload->accurate);
+    payload->accurate = NULL;
+}
+
+void payload_replace(struct payload *payload, const struct payload *by)
+{
+    payload_retain(by);
+    payload_release(payload);
+    *payload = *by;
+}
+
 void payload_of_vessel(struct payload *payload, struct vessel vessel)
 {
+    payload_release(payload);
     *payload = (struct payload){.vessels = {vessel}, .count = 1};
     payload_prepare(payload, &(struct error){0});
 }
@@ -204,6 +227,16 @@ struct wave_peak wave_peak_worse(struct wave_peak a, struct wave_peak b)
                               greater(a.range, b.range),
                               b.wave > a.wave ? b.wave_vessel : a.wave_vessel,
                               b.risk > a.risk ? b.risk_vessel : a.risk_vessel};
+}
+
+double payload_longest_step(const struct payload *payload)
+{
+    const double swing = 0.25 /* of a first mode, rad */, longest = 0.01 /* follows the arm, s */;
+    double step = longest;
+    for (int i = 0; i < payload->liquid_count; i++)
+        for (int axis = 0; axis < 2; axis++)
+            step = lesser(step, swing / slosh_mode(&payload->liquids[i], NULL, axis, 0).frequency);
+    return step;
 }
 
 void payload_stepper_init(struct payload_stepper *stepper, const struct payload *payload, double dt,

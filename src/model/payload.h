@@ -1,7 +1,7 @@
 /*
  * The vessels in the grasp, and their waves. The cup frame has its origin at the centre of the
  * first vessel's still surface (of a range of fills, the highest), and z along its axis. All
- * vessels stand on one floor. Everything here is plain data, and nothing allocates.
+ * vessels stand on one floor. Only payload_prepare() allocates.
  */
 #pragma once
 
@@ -17,13 +17,24 @@ struct payload {
     /* Set by payload_prepare(). One for each vessel, and several for one with a range of fills. */
     struct slosh_model liquids[MAX_LIQUIDS];
     int liquid_count;
+    struct accurate_model *accurate; /* its larger tables, which copies of the payload share */
     struct cup cup; /* the first vessel as a cylinder, for code that has yet to move to this */
 };
 
 /* Solves for the liquids' modes. Fails, with the reason, on what the model does not cover. */
 bool payload_prepare(struct payload *payload, struct error *error);
 
-/* Prepares a payload of one vessel, which must be one that the model covers. */
+/*
+ * A copy by assignment lasts as long as its original, and a retained copy until it is released
+ * itself. Settings release their own payload.
+ */
+void payload_retain(const struct payload *payload);
+void payload_release(struct payload *payload);
+
+/* Releases `payload`, and makes it a retained copy of another. */
+void payload_replace(struct payload *payload, const struct payload *by);
+
+/* Replaces a zeroed or prepared payload by one vessel, which the model must cover. */
 void payload_of_vessel(struct payload *payload, struct vessel vessel);
 void payload_of_cup(struct payload *payload, const struct cup *cup);
 
@@ -80,7 +91,10 @@ struct wave_peak {
 struct wave_peak wave_peak_of(const struct slosh_model *liquid, double wave);
 struct wave_peak wave_peak_worse(struct wave_peak a, struct wave_peak b);
 
-/* Keep dt to 5 ms. `frequency_scale` multiplies every frequency. */
+/* The longest step that keeps the waves accurate to about 1 %, s. */
+double payload_longest_step(const struct payload *payload);
+
+/* `frequency_scale` multiplies every frequency. */
 void payload_stepper_init(struct payload_stepper *stepper, const struct payload *payload, double dt,
                           double frequency_scale);
 

@@ -85,9 +85,11 @@ void settings_copy(struct settings *copy, const struct settings *settings)
 {
     *copy = *settings;
     key_unshare(settings_root(), copy);
+    payload_retain(&copy->profile.payload);
 }
 
 void settings_free(struct settings *settings)
 {
     key_release(settings_root(), settings);
+    payload_release(&settings->profile.payload);
 }

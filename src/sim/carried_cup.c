@@ -8,8 +8,10 @@
 
 void carried_cup_fill(struct carried_cup *carried, const struct payload *payload)
 {
+    const bool same = payload_equal(&carried->payload, payload);
     carried->payload = *payload;
-    accurate_model_load(carried->model, payload);
+    if (same)
+        return;
     payload_stepper_init(&carried->stepper, payload, carried->slice, carried->pitch);
     payload_settle(payload, &carried->waves, &SLOSH_STILL);
 }
@@ -79,8 +81,9 @@ void carried_cup_advance(struct carried_cup *carried, const struct body_motion *
     if (!carried->held)
         return;
     carried->drive = slosh_drive_of(&carried->motion);
-    carried->peak = wave_peak_worse(carried->peak, accurate_step(carried->model, &carried->stepper,
-                                                                 &carried->waves, &carried->drive));
+    carried->peak =
+        wave_peak_worse(carried->peak, accurate_step(&carried->payload, &carried->stepper,
+                                                     &carried->waves, &carried->drive));
     carried->least_force = lesser(carried->least_force, carried->drive.force.z);
 }
 

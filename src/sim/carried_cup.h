@@ -6,7 +6,6 @@
 
 struct carried_cup {
     struct payload payload;
-    struct accurate_model *model;
     struct payload_stepper stepper;
     struct payload_waves waves;
     struct slosh_drive drive;
@@ -24,7 +23,7 @@ struct carried_cup {
     bool taken;
 };
 
-/* Still liquid. `model`, `slice` and `pitch` must be set. */
+/* Still liquid, unless the payload is the same as before. `slice` and `pitch` must be set. */
 void carried_cup_fill(struct carried_cup *carried, const struct payload *payload);
 
 void carried_cup_order(struct carried_cup *carried, enum jaws jaws);

@@ -183,7 +183,6 @@ static void sim_disturb(struct plant *plant, const struct disturbance *disturban
 
 static void sim_close(struct plant *plant)
 {
-    free(((struct sim *)plant)->cup.model);
     free(plant);
 }
 
@@ -205,8 +204,7 @@ struct plant *sim_open(const struct sim_start *start)
     sim->motion_lag = sim->rig.exact ? sim->slice : sim->slice / 2;
 
     bool held = start->angle && !start->unloaded;
-    sim->cup = (struct carried_cup){.model = accurate_model_create(),
-                                    .slice = sim->slice,
+    sim->cup = (struct carried_cup){.slice = sim->slice,
                                     .pitch = draw_pitch(start),
                                     .held = held,
                                     .jaws = held ? JAWS_CLOSE : JAWS_OPEN,

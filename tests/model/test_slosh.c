@@ -14,19 +14,17 @@
 
 static struct payload payload;
 static struct payload_stepper stepper;
-static struct accurate_model *accurate;
 static const struct slosh_model *const liquid = payload.liquids;
 
 static void hold(struct vessel vessel, double frequency_scale)
 {
     payload_of_vessel(&payload, vessel);
     payload_stepper_init(&stepper, &payload, STEP, frequency_scale);
-    accurate_model_load(accurate, &payload);
 }
 
 static double step(bool is_accurate, struct payload_waves *waves, struct slosh_drive drive)
 {
-    return is_accurate ? accurate_step(accurate, &stepper, waves, &drive).wave
+    return is_accurate ? accurate_step(&payload, &stepper, waves, &drive).wave
                        : payload_step(&payload, &stepper, waves, &drive).wave;
 }
 
@@ -271,8 +269,7 @@ static void the_tangent_agrees_with_differences(void **state)
     for (int kind = 0; kind < 4; kind++) {
         hold(kind / 2 ? BOX : TAPERED, 1);
         payload.liquids[0].at = (struct vec3){0.03, -0.02, 0.01};
-        accurate_model_load(accurate, &payload);
-        slosh_view_init(&view, &payload, 0, kind % 2 ? accurate : NULL);
+        slosh_view_init(&view, &payload, 0, kind % 2);
         for (int which = 0; which < SLOSH_DRIVES; which++) {
             float drive[SLOSH_DRIVES * SLOSH_LANES] = {0}, parts[MAX_WALL_PARTS * SLOSH_LANES];
             float left[MAX_COORDINATES * SLOSH_LANES] = {0};
@@ -294,7 +291,7 @@ static void ringing_foretells_the_wall(void **state)
     static struct slosh_view view;
     static float weights[40][2 * FAST_SHAPES];
     hold(BOX, 1);
-    slosh_view_init(&view, &payload, 0, NULL);
+    slosh_view_init(&view, &payload, 0, false);
     struct payload_waves waves = {0};
     for (int i = 0; i < 100; i++)
         step(false, &waves, swing(i * STEP, 2));
@@ -328,8 +325,5 @@ int main(void)
         cmocka_unit_test(the_tangent_agrees_with_differences),
         cmocka_unit_test(ringing_foretells_the_wall),
     };
-    accurate = accurate_model_create();
-    int failed = cmocka_run_group_tests(tests, NULL, NULL);
-    free(accurate);
-    return failed;
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,18 +1,10 @@
 /*
  * The same splitting as in model/slosh/slosh.c, with the shapes of one symmetry in one vector. The
- * wave's own terms are those of second order in Craig and Sulem's expansion:
- *
- *     e' += -div(e grad p) - k(e k p)        p' += ((k p)^2 - |grad p|^2) / 2
- *
- * Both come from one cubic energy, e (|grad p|^2 - (k p)^2) / 2, so one tensor holds them.
+ * equations and their tables are in model/slosh/accurate_tables.c.
  */
 #include "model/slosh/accurate.h"
 
-#include <stdlib.h>
-
-#include "model/slosh/equations.h"
-
-_Static_assert((int)SHAPES_EACH == LANE_COUNT, "a vector holds the shapes of one symmetry");
+#include "model/slosh/accurate_tables.h"
 
 /*
  * The own terms are the first of a series that diverges for steep waves. They fade out between
@@ -21,169 +13,37 @@ _Static_assert((int)SHAPES_EACH == LANE_COUNT, "a vector holds the shapes of one
 #define FADE_FROM 0.43F
 #define FADE_TO 0.64F
 
-enum { WALL_VECTORS = QUARTER_PLACES / LANE_COUNT };
-
-struct coupling_lanes {
-    lanes height_to_height, flow_to_flow, height_to_flow;
+/* A struct forcing in floats. */
+struct inputs {
+    float turn[TURNS], lever[TURNS], heave;
 };
 
-/* Each vector runs over the shapes that receive. Before it come their symmetry and the giver. */
-struct accurate_liquid {
-    /* [symmetry of e][e][symmetry of the vector][p], whose symmetry follows from those two */
-    lanes energy[SYMMETRIES][SHAPES_EACH][SYMMETRIES][SHAPES_EACH];
-    struct coupling_lanes couplings[TURNS][SYMMETRIES][SHAPES_EACH];
-    lanes push[SYMMETRIES][PUSHES];
-    lanes per_norm[SYMMETRIES];
-    lanes steep_by_height[SYMMETRIES], steep_by_flow[SYMMETRIES]; /* squared, by their squares */
-    lanes wall[SYMMETRIES][SHAPES_EACH][WALL_VECTORS];
-    lanes rest[2][WALL_VECTORS]; /* what the shapes miss of a unit slope along x and y, m */
-    struct slosh_model fast;
-} __attribute__((aligned(64)));
-
-struct accurate_model {
-    int count;
-    struct accurate_liquid liquids[MAX_LIQUIDS];
-};
-
-struct accurate_model *accurate_model_create(void)
+INLINED void add_coupled(const struct accurate_liquid *liquid, const struct inputs *inputs,
+                         const struct shape_lanes *at, struct shape_lanes *rate)
 {
-    struct accurate_model *model =
-        allocated(aligned_alloc(_Alignof(struct accurate_model), sizeof *model));
-    model->count = 0;
-    return model;
-}
-
-/* The energy's tensor for two flows, with each height whose symmetry is that of their product. */
-WIDE_VECTORS static void project_energy(struct accurate_liquid *liquid,
-                                        const struct surface *surface, struct shape_id a,
-                                        struct shape_id b)
-{
-    const struct modal_basis *basis = &liquid->fast.tables.basis;
-    const struct field *p = &surface->shapes[a.symmetry][a.index];
-    const struct field *q = &surface->shapes[b.symmetry][b.index];
-    const float rises =
-        (float)(basis->stiffness[a.symmetry][a.index] * basis->stiffness[b.symmetry][b.index]);
-    const int symmetry = (int)(a.symmetry ^ b.symmetry);
-    lanes sums[SHAPES_EACH] = {0};
-    for (int i = 0; i < surface->count; i += LANE_COUNT) {
-        lanes head =
-            LANES_AT(surface->area + i) *
-            (LANES_AT(p->dx + i) * LANES_AT(q->dx + i) + LANES_AT(p->dy + i) * LANES_AT(q->dy + i) -
-             rises * LANES_AT(p->value + i) * LANES_AT(q->value + i));
-        for (int e = 0; e < SHAPES_EACH; e++)
-            sums[e] += head * LANES_AT(surface->shapes[symmetry][e].value + i);
-    }
-    for (int e = 0; e < SHAPES_EACH; e++)
-        liquid->energy[symmetry][e][a.symmetry][b.index][a.index] =
-            liquid->energy[symmetry][e][b.symmetry][a.index][b.index] = lanes_total(&sums[e]);
-}
-
-static void project_shape(struct accurate_liquid *liquid, const struct surface *surface,
-                          struct shape_id to)
-{
-    const int symmetry = (int)to.symmetry, s = to.index;
-    float push[PUSHES];
-    surface_push(surface, to, push);
-    for (int input = 0; input < PUSHES; input++)
-        liquid->push[symmetry][input][s] = push[input];
-    liquid->per_norm[symmetry][s] = surface_per_norm(surface, to);
-    for (int turn = 0; turn < TURNS; turn++)
-        for (int from = 0; from < SHAPES_EACH; from++) {
-            struct slosh_coupling by =
-                surface_coupling(surface, turn, to, (struct shape_id){symmetry ^ (turn + 1), from});
-            liquid->couplings[turn][symmetry][from].height_to_height[s] = by.height_to_height;
-            liquid->couplings[turn][symmetry][from].flow_to_flow[s] = by.flow_to_flow;
-            liquid->couplings[turn][symmetry][from].height_to_flow[s] = by.height_to_flow;
-        }
-    for (int v = 0; v < WALL_VECTORS; v++)
-        liquid->wall[symmetry][s][v] = LANES_AT(surface->wall[symmetry][s] + v * LANE_COUNT);
-    for (int other = 0; other <= symmetry * SHAPES_EACH + s; other++)
-        project_energy(liquid, surface, to,
-                       (struct shape_id){other / SHAPES_EACH, other % SHAPES_EACH});
-}
-
-/* By energy, so that it does not pulse as the wave swings. */
-static void weigh_steepness(struct accurate_liquid *liquid)
-{
-    const struct modal_basis *basis = &liquid->fast.tables.basis;
-    const double lowest = lesser(basis->stiffness[ODD_X][0], basis->stiffness[ODD_Y][0]);
-    for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
-        for (int s = 0; s < SHAPES_EACH; s++) {
-            double stiffness = basis->stiffness[symmetry][s];
-            double weight = stiffness / lowest * square(greater(lowest, 1 / basis->fill));
-            liquid->steep_by_height[symmetry][s] = (float)weight;
-            liquid->steep_by_flow[symmetry][s] = (float)(weight * stiffness / GRAVITY);
-        }
-}
-
-static void load_liquid(struct accurate_liquid *liquid, const struct slosh_model *fast)
-{
-    struct surface surface;
-    surface_sample(&fast->tables.basis, &surface);
-    liquid->fast = *fast;
-    for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
-        for (int s = 0; s < SHAPES_EACH; s++)
-            project_shape(liquid, &surface, (struct shape_id){symmetry, s});
-    for (int axis = 0; axis < 2; axis++)
-        for (int v = 0; v < WALL_VECTORS; v++) {
-            liquid->rest[axis][v] = LANES_AT(surface.wall_at[axis] + v * LANE_COUNT);
-            for (int s = 0; s < SHAPES_EACH; s++)
-                liquid->rest[axis][v] +=
-                    liquid->push[ODD_X + axis][PUSH_FORCE][s] * liquid->wall[ODD_X + axis][s][v];
-        }
-    weigh_steepness(liquid);
-}
-
-void accurate_model_load(struct accurate_model *model, const struct payload *payload)
-{
-    model->count = payload->liquid_count;
-    for (int i = 0; i < model->count; i++)
-        load_liquid(&model->liquids[i], &payload->liquids[i]);
-}
-
-struct slosh_coupling accurate_coupling(const struct accurate_model *model, int liquid,
-                                        enum turn turn, struct shape_id to, int from)
-{
-    const struct coupling_lanes *by = &model->liquids[liquid].couplings[turn][to.symmetry][from];
-    return (struct slosh_coupling){by->height_to_height[to.index], by->flow_to_flow[to.index],
-                                   by->height_to_flow[to.index]};
-}
-
-float accurate_push(const struct accurate_model *model, int liquid, struct shape_id shape,
-                    int input)
-{
-    return model->liquids[liquid].push[shape.symmetry][input][shape.index];
-}
-
-const float *accurate_wall(const struct accurate_model *model, int liquid, struct shape_id shape)
-{
-    return (const float *)OF_SHAPE(model->liquids[liquid].wall, shape);
-}
-
-INLINED void find_linear_rates(const struct accurate_liquid *liquid, const struct forcing *forcing,
-                               const struct shape_lanes *at, struct shape_lanes *rate)
-{
-    for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++) {
-        lanes height = {0}, flow = flushed(GRAVITY - forcing->axial) * at->height[symmetry];
-        for (int input = 0; input < PUSHES; input++)
-            flow += flushed(forcing->push[symmetry][input]) * liquid->push[symmetry][input];
-        for (int turn = 0; turn < TURNS; turn++) {
-            const float *heights = (const float *)&at->height[symmetry ^ (turn + 1)];
-            const float *flows = (const float *)&at->flow[symmetry ^ (turn + 1)];
-            lanes carried_height = {0}, carried_flow = {0}, levered = {0};
-            for (int s = 0; s < SHAPES_EACH; s++) {
-                carried_height +=
-                    liquid->couplings[turn][symmetry][s].height_to_height * heights[s];
-                carried_flow += liquid->couplings[turn][symmetry][s].flow_to_flow * flows[s];
-                if (turn != SPIN)
-                    levered += liquid->couplings[turn][symmetry][s].height_to_flow * heights[s];
+#pragma GCC unroll 4
+    for (int from = 0; from < SYMMETRIES; from++) {
+        const float *heights = (const float *)&at->height[from];
+        const float *flows = (const float *)&at->flow[from];
+        lanes height[TURNS] = {0}, flow[TURNS] = {0}, levered[TURNS] = {0};
+#pragma GCC unroll 1
+        for (int s = 0; s < liquid->counts[from]; s++)
+#pragma GCC unroll 3
+            for (int turn = 0; turn < TURNS; turn++) {
+                const struct coupling_lanes *by = &liquid->couplings[from][s][turn];
+                height[turn] += by->height_to_height * heights[s];
+                flow[turn] += by->flow_to_flow * flows[s];
+                levered[turn] += by->height_to_flow * heights[s];
             }
-            height += flushed(forcing->turn[turn]) * carried_height;
-            flow += flushed(forcing->turn[turn]) * carried_flow +
-                    flushed(forcing->lever[turn]) * levered;
+        rate->flow[from] += inputs->heave * at->height[from];
+#pragma GCC unroll 3
+        for (int turn = 0; turn < TURNS; turn++) {
+            const int to = from ^ (turn + 1);
+            rate->height[to] += inputs->turn[turn] * height[turn];
+            rate->flow[to] += inputs->turn[turn] * flow[turn];
+            if (turn != SPIN)
+                rate->flow[to] += inputs->lever[turn] * levered[turn];
         }
-        rate->height[symmetry] = height;
-        rate->flow[symmetry] = flow;
     }
 }
 
@@ -197,123 +57,128 @@ INLINED float share_of_own_terms(const struct accurate_liquid *liquid, const str
     return (float)clamp((FADE_TO - sqrtf(lanes_total(&sum))) / (FADE_TO - FADE_FROM), 0, 1);
 }
 
-INLINED void add_own_rates(const struct accurate_liquid *liquid, const struct shape_lanes *at,
-                           struct shape_lanes *rate)
+/* Adds `weight` times a bilinear form of two sets of sources. A symmetric one has half its table.
+ */
+INLINED void add_products(const lanes table[SOURCES][SOURCES], const float *a, const float *b,
+                          bool symmetric, float weight, lanes *sum)
 {
-    const float share = share_of_own_terms(liquid, at);
-    if (share == 0)
-        return;
-    struct shape_lanes by = {0}; /* the energy's gradient, by flow and by height */
-    for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
-        for (int e = 0; e < SHAPES_EACH; e++) {
-            if (liquid->per_norm[symmetry][e] == 0)
-                continue;
-            lanes head = {0};
+    lanes total[SYMMETRIES] = {0};
+#pragma GCC unroll 32
+    for (int i = 0; i < SOURCES; i++) {
+        lanes row[SYMMETRIES] = {0};
+#pragma GCC unroll 32
+        for (int j = symmetric ? i : 0; j < SOURCES; j++)
+            row[sources[j].symmetry] += table[i][j] * b[j];
 #pragma GCC unroll 4
-            for (int to = 0; to < SYMMETRIES; to++) {
-                const lanes *tensor = liquid->energy[symmetry][e][to];
-                const float *flows = (const float *)&at->flow[symmetry ^ to];
-                lanes sum = tensor[0] * flows[0];
-#pragma GCC unroll 8
-                for (int p = 1; p < SHAPES_EACH; p++)
-                    sum += tensor[p] * flows[p];
-                by.flow[to] += at->height[symmetry][e] * sum;
-                head += at->flow[to] * sum;
-            }
-            by.height[symmetry][e] = lanes_total(&head) / 2;
-        }
-    for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++) {
-        rate->height[symmetry] += share * liquid->per_norm[symmetry] * by.flow[symmetry];
-        rate->flow[symmetry] -= share * liquid->per_norm[symmetry] * by.height[symmetry];
+        for (int of_b = 0; of_b < SYMMETRIES; of_b++)
+            total[of_b ^ sources[i].symmetry] += row[of_b] * a[i];
     }
-}
-
-WIDE_VECTORS static float find_levels(const struct accurate_liquid *liquid,
-                                      const struct forcing *forcing, const struct shape_lanes *at,
-                                      float levels[SLOSH_PLACES])
-{
-    lanes sums[SYMMETRIES][WALL_VECTORS] = {0};
-    for (int v = 0; v < WALL_VECTORS; v++) {
-        for (int axis = 0; axis < 2; axis++)
-            sums[ODD_X + axis][v] = flushed(forcing->slope[axis]) * liquid->rest[axis][v];
-        for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
-            for (int s = 0; s < SHAPES_EACH; s++)
-                sums[symmetry][v] += at->height[symmetry][s] * liquid->wall[symmetry][s][v];
-    }
-    const float *even = (float *)sums[EVEN], *x = (float *)sums[ODD_X], *y = (float *)sums[ODD_Y];
-    const float *both = (float *)sums[ODD_BOTH];
-    for (int mirrors = 0; levels && mirrors < 4; mirrors++) {
-        const float sign_x = mirrors & MIRROR_X ? -1 : 1, sign_y = mirrors & MIRROR_Y ? -1 : 1;
-        for (int i = 0; i < QUARTER_PLACES; i++)
-            levels[mirrors * QUARTER_PLACES + i] =
-                even[i] + sign_x * x[i] + sign_y * y[i] + sign_x * sign_y * both[i];
-    }
-    float highest[QUARTER_PLACES], crest = -INFINITY;
-    for (int i = 0; i < QUARTER_PLACES; i++)
-        highest[i] = highest_mirror(even[i], x[i], y[i], both[i]);
-    for (int i = 0; i < QUARTER_PLACES; i++)
-        crest = crest > highest[i] ? crest : highest[i];
-    return crest;
-}
-
-WIDE_VECTORS static void advance(const struct accurate_liquid *liquid,
-                                 const struct slosh_stepper *stepper, struct slosh_state *state,
-                                 const struct forcing *forcing, struct shape_lanes *middle)
-{
-    const float dt = (float)stepper->dt;
-    struct shape_lanes start, rate;
-    slosh_move_freely(stepper, state);
     for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
+        sum[symmetry] += weight * total[symmetry];
+}
+
+INLINED void add_own(const struct accurate_liquid *liquid, float share, const struct inputs *inputs,
+                     const struct shape_lanes *at, struct shape_lanes *rate)
+{
+    float height[SOURCES], flow[SOURCES];
+#pragma GCC unroll 32
+    for (int i = 0; i < SOURCES; i++) {
+        height[i] = OF_SHAPE(at->height, sources[i]);
+        flow[i] = OF_SHAPE(at->flow, sources[i]);
+    }
+    add_products(liquid->height_by_both, height, flow, false, share, rate->height);
+    add_products(liquid->flow_by_flows, flow, flow, true, share, rate->flow);
+    if (liquid->flare != 0)
+        add_products(liquid->flow_by_heights, height, height, true,
+                     share * ((float)GRAVITY - inputs->heave), rate->flow);
+}
+
+WIDE_VECTORS float accurate_advance(const struct accurate_liquid *liquid,
+                                    const struct slosh_stepper *stepper, struct slosh_state *state,
+                                    const struct forcing *forcing, struct shape_lanes *middle)
+{
+    struct shape_lanes start, pushed = {0};
+    slosh_move_freely(stepper, state);
+    for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++) {
         for (int s = 0; s < SHAPES_EACH; s++) {
             ((float *)&start.height[symmetry])[s] = flushed(state->height[symmetry][s]);
             ((float *)&start.flow[symmetry])[s] = flushed(state->flow[symmetry][s]);
         }
-    find_linear_rates(liquid, forcing, &start, &rate);
+        for (int i = 0; i < PUSHES; i++)
+            pushed.flow[symmetry] +=
+                flushed(forcing->push[symmetry][i]) * liquid->push[symmetry][i];
+    }
+    const float dt = (float)stepper->dt, share = share_of_own_terms(liquid, &start);
+    struct inputs inputs = {.heave = flushed(GRAVITY - forcing->axial)};
+    for (int turn = 0; turn < TURNS; turn++) {
+        inputs.turn[turn] = flushed(forcing->turn[turn]);
+        inputs.lever[turn] = flushed(forcing->lever[turn] -
+                                     share * liquid->flare * forcing->push[turn + 1][PUSH_FORCE]);
+    }
+    struct shape_lanes rate = pushed;
+    add_coupled(liquid, &inputs, &start, &rate);
     for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++) {
         middle->height[symmetry] = start.height[symmetry] + dt / 2 * rate.height[symmetry];
         middle->flow[symmetry] = start.flow[symmetry] + dt / 2 * rate.flow[symmetry];
     }
-    find_linear_rates(liquid, forcing, middle, &rate);
-    add_own_rates(liquid, middle, &rate);
+    rate = pushed;
+    add_coupled(liquid, &inputs, middle, &rate);
+    if (share > 0)
+        add_own(liquid, share, &inputs, middle, &rate);
     for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
         for (int s = 0; s < SHAPES_EACH; s++) {
             state->height[symmetry][s] += dt * ((float *)&rate.height[symmetry])[s];
             state->flow[symmetry][s] += dt * ((float *)&rate.flow[symmetry])[s];
         }
     slosh_move_freely(stepper, state);
+    return share;
 }
 
-void accurate_advance(const struct accurate_model *model, int liquid,
-                      const struct slosh_stepper *stepper, struct slosh_state *state,
-                      const struct forcing *forcing, struct shape_lanes *middle)
+WIDE_VECTORS static float highest_level(const struct accurate_liquid *liquid,
+                                        const struct forcing *forcing, const struct shape_lanes *at)
 {
-    advance(&model->liquids[liquid], stepper, state, forcing, middle);
+    lanes sums[SYMMETRIES][WALL_VECTORS] = {0};
+    for (int v = 0; v < WALL_VECTORS; v++) {
+        for (int axis = 0; axis < 2; axis++)
+            sums[ODD_X + axis][v] = flushed(forcing->slope[axis]) * liquid->rest[axis][v];
+#pragma GCC unroll 4
+        for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
+#pragma GCC unroll 8
+            for (int s = 0; s < SHAPES_EACH; s++)
+                sums[symmetry][v] +=
+                    ((const float *)&at->height[symmetry])[s] * liquid->wall[symmetry][s][v];
+    }
+    const float *even = (float *)sums[EVEN], *x = (float *)sums[ODD_X], *y = (float *)sums[ODD_Y];
+    const float *both = (float *)sums[ODD_BOTH];
+    float highest[QUARTER_PLACES];
+    for (int i = 0; i < QUARTER_PLACES; i++)
+        highest[i] = highest_mirror(even[i], x[i], y[i], both[i]);
+    return highest_of_quarter(highest);
 }
 
-double accurate_liquid_step(const struct accurate_model *model, int liquid,
-                            const struct slosh_stepper *stepper, struct slosh_state *state,
-                            const struct slosh_drive *drive, float levels[SLOSH_PLACES])
+double accurate_wave(const struct payload *payload, int index, const struct slosh_stepper *stepper,
+                     struct slosh_state *state, const struct slosh_drive *drive)
 {
-    const struct slosh_model *fast = &model->liquids[liquid].fast;
-    const struct forcing forcing = forcing_of(drive, fast->at);
+    const struct slosh_model *model = &payload->liquids[index];
+    const struct accurate_liquid *liquid = &payload->accurate->liquids[index];
+    const struct forcing forcing = forcing_of(drive, model->at);
     struct shape_lanes middle;
-    advance(&model->liquids[liquid], stepper, state, &forcing, &middle);
-    double level = find_levels(&model->liquids[liquid], &forcing, &middle, levels);
-    if (fabs(level) > fast->range)
-        slosh_keep_finite(fast, state);
-    return level;
+    const double share = accurate_advance(liquid, stepper, state, &forcing, &middle);
+    const double level = highest_level(liquid, &forcing, &middle);
+    if (fabs(level) > model->range)
+        slosh_keep_finite(model, state);
+    /* With the own terms a level is a swept volume. Without, it is a height at the still radius. */
+    return share * level * (1 - liquid->flare * level) +
+           (1 - share) * slosh_wave_of_level(model, level);
 }
 
-struct wave_peak accurate_step(const struct accurate_model *model,
-                               const struct payload_stepper *stepper, struct payload_waves *waves,
-                               const struct slosh_drive *drive)
+struct wave_peak accurate_step(const struct payload *payload, const struct payload_stepper *stepper,
+                               struct payload_waves *waves, const struct slosh_drive *drive)
 {
     struct wave_peak peak = {0};
-    for (int i = 0; i < model->count; i++) {
-        const struct slosh_model *fast = &model->liquids[i].fast;
-        double level =
-            accurate_liquid_step(model, i, &stepper->liquids[i], &waves->liquids[i], drive, NULL);
-        peak = wave_peak_worse(peak, wave_peak_of(fast, slosh_wave_of_level(fast, level)));
+    for (int i = 0; i < payload->liquid_count; i++) {
+        double wave = accurate_wave(payload, i, &stepper->liquids[i], &waves->liquids[i], drive);
+        peak = wave_peak_worse(peak, wave_peak_of(&payload->liquids[i], wave));
     }
     return peak;
 }

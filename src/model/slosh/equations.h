@@ -6,9 +6,9 @@
 
 #define INLINED __attribute__((always_inline)) static inline
 
-/* Also compiles a function for 256-bit vectors. The results are the same, bit for bit. */
+/* Also compiles a function for the processors that have 256-bit vectors. */
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
-#define WIDE_VECTORS __attribute__((target_clones("avx2", "default")))
+#define WIDE_VECTORS __attribute__((target_clones("fma", "default")))
 #else
 #define WIDE_VECTORS
 #endif
@@ -111,6 +111,17 @@ INLINED float highest_mirror(float even, float odd_x, float odd_y, float odd_bot
     return same > opposite ? same : opposite;
 }
 
+INLINED float highest_of_quarter(const float levels[QUARTER_PLACES])
+{
+    float highest[4];
+    for (int i = 0; i < 4; i++) {
+        float a = levels[i] > levels[i + 4] ? levels[i] : levels[i + 4];
+        float b = levels[i + 8] > levels[i + 12] ? levels[i + 8] : levels[i + 12];
+        highest[i] = a > b ? a : b;
+    }
+    return (float)greater(greater(highest[0], highest[1]), greater(highest[2], highest[3]));
+}
+
 /* Outside its range the model may grow without bound. This scales a state back to a huge one. */
 void slosh_keep_finite(const struct slosh_model *model, struct slosh_state *state);
 
@@ -127,17 +138,3 @@ INLINED void slosh_move_freely(const struct slosh_stepper *restrict stepper,
             state->flow[symmetry][s] = keep * flow + stepper->height_to_flow[symmetry][s] * height;
         }
 }
-
-struct shape_lanes {
-    lanes height[SYMMETRIES], flow[SYMMETRIES];
-};
-
-/* The accurate model's step and tables, for struct slosh_view. `middle` is the state half way. */
-void accurate_advance(const struct accurate_model *model, int liquid,
-                      const struct slosh_stepper *stepper, struct slosh_state *state,
-                      const struct forcing *forcing, struct shape_lanes *middle);
-struct slosh_coupling accurate_coupling(const struct accurate_model *model, int liquid,
-                                        enum turn turn, struct shape_id to, int from);
-float accurate_push(const struct accurate_model *model, int liquid, struct shape_id shape,
-                    int input);
-const float *accurate_wall(const struct accurate_model *model, int liquid, struct shape_id shape);

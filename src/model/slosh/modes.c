@@ -22,7 +22,7 @@ static void project(struct slosh_tables *tables)
     for (int i = 0; i < FAST_COUPLINGS; i++) {
         struct fast_pair pair = fast_pairs[i];
         tables->couplings[i] = surface_coupling(&surface, pair.turn, fast_shapes[pair.to].shape,
-                                                fast_shapes[pair.from].shape);
+                                                fast_shapes[pair.from].shape, 0);
     }
     /* Downwards, so that a part's weights are those of its lowest mode. */
     for (int n = FAST_SHAPES - 1; n >= 0; n--) {

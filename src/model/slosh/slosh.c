@@ -112,17 +112,18 @@ double slosh_crest(const struct slosh_model *model, const struct slosh_wall *wal
     for (int i = 0; i < QUARTER_PLACES; i++)
         highest[i] = highest_mirror(part[PART_RING][i] + part[PART_SADDLE][i], part[PART_X][i],
                                     part[PART_Y][i], part[PART_TWIST][i]);
-    int best = 0;
-    for (int i = 1; i < QUARTER_PLACES; i++)
-        best = highest[i] > highest[best] ? i : best;
+    const float crest = highest_of_quarter(highest);
     if (place) {
+        int best = 0;
+        while (best < QUARTER_PLACES - 1 && highest[best] != crest)
+            best++;
         float x = part[PART_X][best], y = part[PART_Y][best], twist = part[PART_TWIST][best];
         int mirrors = twist + fabsf(x + y) >= fabsf(x - y) - twist
                           ? (x + y >= 0 ? 0 : MIRROR_X | MIRROR_Y)
                           : (x >= y ? MIRROR_Y : MIRROR_X);
         *place = mirrors * QUARTER_PLACES + best;
     }
-    return highest[best];
+    return crest;
 }
 
 struct slosh_wall slosh_place_weights(const struct slosh_model *model, int place)

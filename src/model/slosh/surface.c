@@ -9,15 +9,7 @@
 
 #include "model/slosh/equations.h"
 
-void surface_sample(const struct modal_basis *basis, struct surface *surface)
-{
-    if (basis->box)
-        box_sample(basis, surface);
-    else
-        round_sample(basis, surface);
-}
-
-float surface_inner(const struct surface *surface, const float *a, const float *b)
+static float surface_inner(const struct surface *surface, const float *a, const float *b)
 {
     lanes sum = {0};
     for (int i = 0; i < surface->count; i += LANE_COUNT)
@@ -30,11 +22,19 @@ static const struct field *field_of(const struct surface *surface, struct shape_
     return &surface->shapes[shape.symmetry][shape.index];
 }
 
-float surface_per_norm(const struct surface *surface, struct shape_id shape)
+void surface_sample(const struct modal_basis *basis, struct surface *surface)
 {
-    const float *value = field_of(surface, shape)->value;
-    float norm = surface_inner(surface, value, value);
-    return norm > 0 ? 1 / norm : 0;
+    if (basis->box)
+        box_sample(basis, surface);
+    else
+        round_sample(basis, surface);
+    surface->basis = basis;
+    for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
+        for (int s = 0; s < SHAPES_EACH; s++) {
+            const float *value = surface->shapes[symmetry][s].value;
+            float norm = surface_inner(surface, value, value);
+            surface->per_norm[symmetry][s] = norm > 0 ? 1 / norm : 0;
+        }
 }
 
 /* V and U for a unit turn, at the points from `i` on. */
@@ -81,13 +81,14 @@ void surface_push(const struct surface *surface, struct shape_id shape, float pu
         push[PUSH_TURN] = surface_inner(surface, value, surface->stirred[turn].value);
         push[PUSH_OTHER_TURNS] = head(surface, value, (turn + 1) % TURNS, (turn + 2) % TURNS);
     }
-    float per_norm = surface_per_norm(surface, shape);
+    float per_norm = OF_SHAPE(surface->per_norm, shape);
     for (int input = 0; input < PUSHES; input++)
         push[input] *= -per_norm;
 }
 
-struct slosh_coupling surface_coupling(const struct surface *surface, enum turn turn,
-                                       struct shape_id to, struct shape_id from)
+WIDE_VECTORS struct slosh_coupling surface_coupling(const struct surface *surface, enum turn turn,
+                                                    struct shape_id to, struct shape_id from,
+                                                    float flare)
 {
     const struct field *a = field_of(surface, to), *b = field_of(surface, from);
     lanes height = {0}, flow = {0}, lever = {0};
@@ -99,9 +100,11 @@ struct slosh_coupling surface_coupling(const struct surface *surface, enum turn 
                   (at.relative[0] * LANES_AT(a->dx + i) + at.relative[1] * LANES_AT(a->dy + i));
         flow -= weighed_a *
                 (at.relative[0] * LANES_AT(b->dx + i) + at.relative[1] * LANES_AT(b->dy + i));
-        lever -= weighed_a * at.rigid[2] * LANES_AT(b->value + i);
+        lanes outward = LANES_AT(surface->at[0] + i) * at.relative[0] +
+                        LANES_AT(surface->at[1] + i) * at.relative[1];
+        lever -= weighed_a * (at.rigid[2] + flare * outward) * LANES_AT(b->value + i);
     }
-    float per_norm = surface_per_norm(surface, to);
+    float per_norm = OF_SHAPE(surface->per_norm, to);
     return (struct slosh_coupling){per_norm * lanes_total(&height), per_norm * lanes_total(&flow),
                                    per_norm * lanes_total(&lever)};
 }

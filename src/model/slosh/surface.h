@@ -13,10 +13,12 @@ struct field {
 
 /* One quarter of it: the symmetries give the rest. */
 struct surface {
+    const struct modal_basis *basis;
     int count; /* of points, a multiple of 8 */
     float at[2][SURFACE_POINTS], area[SURFACE_POINTS];
     struct field shapes[SYMMETRIES][SHAPES_EACH];
     struct field stirred[TURNS]; /* the potential of a unit turn under a rigid lid, m^2 */
+    float per_norm[SYMMETRIES][SHAPES_EACH]; /* 1 / the integral of its square; 0 for no shape */
     float wall_at[2][QUARTER_PLACES];
     float wall[SYMMETRIES][SHAPES_EACH][QUARTER_PLACES];
 };
@@ -29,15 +31,9 @@ void box_sample(const struct modal_basis *basis, struct surface *surface);
 
 void surface_sample(const struct modal_basis *basis, struct surface *surface);
 
-/* The integral of the product of two functions. */
-float surface_inner(const struct surface *surface, const float *a, const float *b);
-
-/* One over the integral of its square; zero where there is no shape. */
-float surface_per_norm(const struct surface *surface, struct shape_id shape);
-
 /* The rate of a shape's flow for a unit of each of its symmetry's inputs. */
 void surface_push(const struct surface *surface, struct shape_id shape, float push[PUSHES]);
 
-/* `to` has the symmetry of `from` times that of the turn. */
+/* `to` has the symmetry of `from` times that of the turn. The fast model takes no `flare`. */
 struct slosh_coupling surface_coupling(const struct surface *surface, enum turn turn,
-                                       struct shape_id to, struct shape_id from);
+                                       struct shape_id to, struct shape_id from, float flare);

@@ -23,8 +23,7 @@ struct slosh_view {
     float weights[SLOSH_PLACES][MAX_WALL_PARTS]; /* a place's level sums the parts times these */
     const struct slosh_model *model;
     /* For model/slosh only: */
-    const struct accurate_model *accurate;
-    int liquid;
+    const struct accurate_liquid *accurate; /* NULL for the fast model */
     struct shape_id shapes[MAX_SHAPES];
     float push[MAX_SHAPES][PUSHES];
     int first_link[MAX_SHAPES * TURNS + 1]; /* by the shape that receives, then by turn */
@@ -32,9 +31,11 @@ struct slosh_view {
     struct slosh_coupling links[MAX_SHAPES * TURNS * SHAPES_EACH];
 };
 
-/* Of the accurate model, which holds this payload; or of the fast one, if that is NULL. */
 void slosh_view_init(struct slosh_view *view, const struct payload *payload, int liquid,
-                     const struct accurate_model *accurate);
+                     bool is_accurate);
+
+/* The level that makes this small wave, which differs on a sloping wall, m. */
+double slosh_view_level(const struct slosh_view *view, double wave);
 
 /* Each array has rows of `stride` floats, with one column for each unknown. */
 struct slosh_tangent {

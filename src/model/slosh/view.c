@@ -1,5 +1,5 @@
 /* Lays out either model as flat lists of shapes and couplings, and gives its values. */
-#include "model/slosh/equations.h"
+#include "model/slosh/accurate_tables.h"
 #include "model/slosh/tangent.h"
 
 /* A coupling that passes on less than this share of a shape, per radian of turn, is left out. */
@@ -38,9 +38,13 @@ static struct slosh_coupling coupling_of(const struct slosh_view *view, enum tur
 {
     if ((view->shapes[to].symmetry ^ view->shapes[from].symmetry) != turn + 1)
         return (struct slosh_coupling){0};
-    if (view->accurate)
-        return accurate_coupling(view->accurate, view->liquid, turn, view->shapes[to],
-                                 view->shapes[from].index);
+    if (view->accurate) {
+        const struct coupling_lanes *by =
+            &OF_SHAPE(view->accurate->couplings, view->shapes[from])[turn];
+        const int s = view->shapes[to].index;
+        return (struct slosh_coupling){by->height_to_height[s], by->flow_to_flow[s],
+                                       by->height_to_flow[s]};
+    }
     for (int i = 0; i < FAST_COUPLINGS; i++)
         if (fast_pairs[i].to == to && fast_pairs[i].from == from)
             return view->model->tables.couplings[i];
@@ -67,10 +71,12 @@ static void list_links(struct slosh_view *view, int shapes)
 }
 
 void slosh_view_init(struct slosh_view *view, const struct payload *payload, int liquid,
-                     const struct accurate_model *accurate)
+                     bool is_accurate)
 {
+    const struct accurate_liquid *accurate =
+        is_accurate ? &payload->accurate->liquids[liquid] : NULL;
     const struct slosh_model *model = &payload->liquids[liquid];
-    *view = (struct slosh_view){.model = model, .accurate = accurate, .liquid = liquid};
+    *view = (struct slosh_view){.model = model, .accurate = accurate};
     const int shapes = list_shapes(view);
     view->coordinate_count = 2 * shapes;
     /* Downwards, so that a part's weights are those of its lowest mode. */
@@ -80,10 +86,10 @@ void slosh_view_init(struct slosh_view *view, const struct payload *payload, int
         view->part_of[n] = view->part_of[shapes + n] = (unsigned char)part;
         view->part_count = part < view->part_count ? view->part_count : part + 1;
         for (int i = 0; i < PUSHES; i++)
-            view->push[n][i] =
-                accurate ? accurate_push(accurate, liquid, shape, i) : model->tables.push[n][i];
+            view->push[n][i] = accurate ? accurate->push[shape.symmetry][i][shape.index]
+                                        : model->tables.push[n][i];
         const float *wall =
-            accurate ? accurate_wall(accurate, liquid, shape) : model->tables.wall[part];
+            accurate ? (const float *)OF_SHAPE(accurate->wall, shape) : model->tables.wall[part];
         for (int place = 0; place < SLOSH_PLACES; place++)
             view->weights[place][part] =
                 mirror_sign(shape.symmetry, place / QUARTER_PLACES) * wall[place % QUARTER_PLACES];
@@ -100,7 +106,7 @@ void slosh_view_step(const struct slosh_view *view, const struct slosh_stepper *
     }
     const struct forcing forcing = forcing_of(drive, view->model->at);
     struct shape_lanes middle;
-    accurate_advance(view->accurate, view->liquid, stepper, state, &forcing, &middle);
+    accurate_advance(view->accurate, stepper, state, &forcing, &middle);
     for (int part = 0; part < view->part_count; part++)
         parts[part] = 0;
     for (int n = 0; n < view->coordinate_count / 2; n++)
@@ -108,6 +114,12 @@ void slosh_view_step(const struct slosh_view *view, const struct slosh_stepper *
     for (int axis = 0; axis < 2; axis++)
         parts[view->part_of[axis * SLOSH_MODES]] +=
             view->model->tables.rest[axis] * forcing.slope[axis];
+}
+
+double slosh_view_level(const struct slosh_view *view, double wave)
+{
+    return view->accurate ? wave * (1 + view->accurate->flare * wave)
+                          : slosh_level_of_wave(view->model, wave);
 }
 
 void slosh_coordinates(const struct slosh_view *view, const struct slosh_state *state,
