@@ -9,6 +9,7 @@ enum unit {
     UNIT_NONE,  /* a plain number */
     UNIT_SHARE, /* 0.05 or 5 % */
     UNIT_LENGTH,
+    UNIT_VOLUME,
     UNIT_SPEED,
     UNIT_ACCEL,
     UNIT_TIME,

@@ -58,8 +58,8 @@ bool payload_prepare(struct payload *payload, struct error *error)
         const struct slosh_model *low = add_liquid(payload, i, vessel->least_fill);
         if (!low || !add_between(payload, low, &payload->liquids[i]))
             return FAIL(error, STATUS_BAD_INPUT,
-                        "The waves differ too much over the range of fills: it would take more "
-                        "than %d fills in all to cover them. Give a narrower range.",
+                        "spans too wide a range: its waves differ so much that it would take more "
+                        "than %d fills in all to cover them. Give a narrower one.",
                         MAX_LIQUIDS);
     }
     payload->accurate = accurate_model_of(payload->liquids, payload->liquid_count);
@@ -252,12 +252,8 @@ struct wave_peak payload_step(const struct payload *payload, const struct payloa
     struct wave_peak peak = {0};
     for (int i = 0; i < payload->liquid_count; i++) {
         const struct slosh_model *liquid = &payload->liquids[i];
-        struct slosh_wall wall =
-            slosh_step(liquid, &stepper->liquids[i], &waves->liquids[i], drive);
-        double level = slosh_crest(liquid, &wall, NULL);
-        if (fabs(level) > liquid->range)
-            slosh_keep_finite(liquid, &waves->liquids[i]);
-        peak = wave_peak_worse(peak, wave_peak_of(liquid, slosh_wave_of_level(liquid, level)));
+        double wave = slosh_wave(liquid, &stepper->liquids[i], &waves->liquids[i], drive);
+        peak = wave_peak_worse(peak, wave_peak_of(liquid, wave));
     }
     return peak;
 }
@@ -265,11 +261,8 @@ struct wave_peak payload_step(const struct payload *payload, const struct payloa
 void payload_rest(const struct payload *payload, struct payload_waves *waves, double duration,
                   double frequency_scale)
 {
-    for (int i = 0; i < payload->liquid_count; i++) {
-        struct slosh_stepper stepper;
-        slosh_stepper_init(&stepper, &payload->liquids[i], 2 * duration, frequency_scale);
-        slosh_move_freely(&stepper, &waves->liquids[i]);
-    }
+    for (int i = 0; i < payload->liquid_count; i++)
+        slosh_rest(&payload->liquids[i], &waves->liquids[i], duration, frequency_scale);
 }
 
 void payload_settle(const struct payload *payload, struct payload_waves *waves,

@@ -21,7 +21,8 @@ struct payload {
     struct cup cup; /* the first vessel as a cylinder, for code that has yet to move to this */
 };
 
-/* Solves for the liquids' modes. Fails, with the reason, on what the model does not cover. */
+/* Solves for the liquids' modes. Fails if the fills range too widely; the reason reads on from a
+ * key. */
 bool payload_prepare(struct payload *payload, struct error *error);
 
 /*

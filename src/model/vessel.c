@@ -1,19 +1,44 @@
 #include "model/vessel.h"
 
-#include <string.h>
-
 #include "math/quadrature.h"
 
 #define WATER .density = 998.2, .viscosity = 1.002e-3
 
+/* Under this radius surface tension, which the model leaves out, shapes the waves, m. */
+#define LEAST_RADIUS 0.005
+
+/* Of the wall from upright, at the surface. Beyond, a wave runs up a beach or slaps a roof. */
+#define MOST_LEAN_OUT (60 * DEGREE)
+#define MOST_LEAN_IN (45 * DEGREE)
+
+/* Puts in the given point that lies furthest from the wall so far (Douglas and Peucker). */
+static void refine_wall(struct vessel *vessel, const struct wall_point *wall, size_t count)
+{
+    const struct wall_point *furthest = NULL;
+    double most = 1e-9; /* m */
+    for (const struct wall_point *point = wall; point < wall + count; point++) {
+        double off = fabs(point->radius - vessel_radius(vessel, point->height));
+        furthest = off > most ? point : furthest;
+        most = greater(off, most);
+    }
+    if (!furthest)
+        return;
+    size_t at = vessel->wall_count++;
+    for (; vessel->wall[at - 1].height > furthest->height; at--)
+        vessel->wall[at] = vessel->wall[at - 1];
+    vessel->wall[at] = *furthest;
+}
+
 struct vessel vessel_round(const struct wall_point *wall, size_t count, double fill)
 {
-    struct vessel vessel = {.wall_count = count,
+    struct vessel vessel = {.wall = {wall[0], wall[count - 1]},
+                            .wall_count = 2,
                             .height = wall[count - 1].height,
                             .fill = fill,
                             .least_fill = fill,
                             WATER};
-    memcpy(vessel.wall, wall, count * sizeof *wall);
+    for (size_t kept = 2; kept < count && kept < MAX_WALL_POINTS; kept++)
+        refine_wall(&vessel, wall, count);
     return vessel;
 }
 
@@ -41,6 +66,39 @@ double vessel_radius(const struct vessel *vessel, double height)
         low++;
     double share = clamp((height - low->height) / (low[1].height - low->height), 0, 1);
     return low->radius + share * (low[1].radius - low->radius);
+}
+
+bool vessel_surrounds(const struct vessel *vessel, const double point[2])
+{
+    const double x = fabs(point[0] - vessel->at[0]), y = fabs(point[1] - vessel->at[1]);
+    return vessel_is_box(vessel) ? 2 * x < vessel->length && 2 * y < vessel->width
+                                 : hypot(x, y) < vessel_radius(vessel, vessel->fill);
+}
+
+bool vessel_is_covered(const struct vessel *vessel, struct error *reason)
+{
+    /* The slope is taken over a small wave, so that a fine ripple in the wall does not count. */
+    const double span = 0.002;
+    const int steps = (int)ceil((vessel->fill - vessel->least_fill) / span);
+    for (int i = 0; i <= steps && !vessel_is_box(vessel); i++) {
+        double fill = lesser(vessel->least_fill + i * span, vessel->fill);
+        double radius = vessel_radius(vessel, fill), top = lesser(fill + span / 2, vessel->height);
+        double lean = atan2(vessel_radius(vessel, top) - vessel_radius(vessel, top - span), span);
+        if (radius < LEAST_RADIUS)
+            return FAIL(
+                reason, STATUS_BAD_INPUT,
+                "has a radius of %.1f mm at a fill of %.1f mm. Under %.0f mm surface tension "
+                "rules, which the model leaves out. Choose another fill.",
+                1e3 * radius, 1e3 * fill, 1e3 * LEAST_RADIUS);
+        if (lean > MOST_LEAN_OUT || -lean > MOST_LEAN_IN)
+            return FAIL(
+                reason, STATUS_BAD_INPUT,
+                "has a wall that leans %s by %.0f deg at a fill of %.1f mm. The model holds "
+                "up to %.0f deg; beyond that, waves break there. Choose another fill.",
+                lean > 0 ? "out" : "in", fabs(lean) / DEGREE, 1e3 * fill,
+                (lean > 0 ? MOST_LEAN_OUT : MOST_LEAN_IN) / DEGREE);
+    }
+    return true;
 }
 
 /* The integrals of 1, z, x^2, y^2 and z^2 over a solid or a shell. */

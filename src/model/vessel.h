@@ -26,7 +26,7 @@ struct vessel {
     double viscosity;     /* dynamic, Pa s */
 };
 
-/* Each holds water at 20 C. */
+/* Each holds water at 20 C. Of a longer wall, the points that shape it most are kept. */
 struct vessel vessel_round(const struct wall_point *wall, size_t count, double fill);
 struct vessel vessel_cylinder(double radius, double fill, double height);
 struct vessel vessel_box(double length, double width, double fill, double height);
@@ -44,6 +44,12 @@ static inline double vessel_freeboard(const struct vessel *vessel)
 
 /* From the axis to the wall at this height; in a box, to a corner, m. */
 double vessel_radius(const struct vessel *vessel, double height);
+
+/* Whether the point, given as `at` is, lies within the vessel's bottom or wall, seen from above. */
+bool vessel_surrounds(const struct vessel *vessel, const double point[2]);
+
+/* Whether the liquid's model holds at each of its fills. The reason reads on from its name. */
+bool vessel_is_covered(const struct vessel *vessel, struct error *reason);
 
 /* What it holds up to this depth, m^3; and the inverse, which goes no higher than the rim. */
 double vessel_volume(const struct vessel *vessel, double depth);

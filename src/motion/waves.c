@@ -46,17 +46,14 @@ struct wave_heights waves_run(const struct wave_models *models, struct waves *wa
         struct crest crest = {0};
         for (long i = 0; i < count; i++) {
             const struct slosh_drive *drive = &drives[i * stride];
-            if (of.accurate) {
-                crest_add(&crest,
-                          accurate_liquid_step(models->accurate, of.liquid, &stepper,
-                                               &waves->cases[c], drive, NULL),
-                          i);
-                continue;
-            }
-            const struct slosh_wall wall = slosh_step(of.model, &stepper, &waves->cases[c], drive);
-            crest_add(&crest, slosh_crest(of.model, &wall, NULL), i);
+            struct slosh_state *state = &waves->cases[c];
+            crest_add(&crest,
+                      of.accurate
+                          ? accurate_wave(models->payload, of.liquid, &stepper, state, drive)
+                          : slosh_wave(of.model, &stepper, state, drive),
+                      i);
         }
-        const double wave = slosh_wave_of_level(of.model, crest.highest);
+        const double wave = crest.highest;
         if (of.accurate)
             heights.accurate = wave_peak_worse(heights.accurate, wave_peak_of(of.model, wave));
         else

@@ -1,7 +1,7 @@
 /*
  * Every wave that a plan answers for. Each liquid runs with its frequencies low, right and high,
  * since nobody knows a cup exactly; and in both models, so that no plan lives on what one of them
- * leaves out, and the tick's estimate stays within the limits too.
+ * leaves out.
  */
 #pragma once
 
@@ -17,7 +17,7 @@ static inline double frequency_scale(double spread, int index)
 
 struct wave_models {
     const struct payload *payload;
-    const struct accurate_model *accurate; /* loaded with it; or NULL to run the fast model alone */
+    bool accurate; /* or the fast model runs alone */
     double spread;
 };
 

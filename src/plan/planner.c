@@ -52,12 +52,9 @@ static void take_payload(struct planner *planner, const struct profile *profile)
     planner->payload = profile->payload;
     for (int i = 0; i < planner->payload.liquid_count; i++)
         planner->payload.liquids[i].damping *= DAMPING_TRUSTED;
-    planner->accurate = accurate_model_create();
-    accurate_model_load(planner->accurate, &planner->payload);
     task->limits.payload = &planner->payload;
     task->limits.of = profile->limits;
-    task->models =
-        (struct wave_models){&planner->payload, planner->accurate, profile->limits.spread};
+    task->models = (struct wave_models){&planner->payload, true, profile->limits.spread};
     task->pendulum_ratio = profile->pendulum_ratio;
     const struct slosh_drive drive = check_still_drive(task, planner->state.joints.angle);
     waves_settle(&task->models, &planner->state.waves, &drive);
@@ -97,7 +94,6 @@ struct plan *planner_end(struct planner *planner, bool succeeded)
     if (!planner->request->memory)
         plan_memory_free(planner->memory);
     trajectory_free(&planner->segment.trajectory);
-    free(planner->accurate);
     free(planner);
     return plan;
 }

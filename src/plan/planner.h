@@ -18,8 +18,7 @@ struct planner {
     size_t segment_room;
     struct plan_memory *memory;
     struct payload payload; /* with the damping that can be trusted */
-    struct accurate_model *accurate;
-    struct waves waves; /* the segment's */
+    struct waves waves;     /* the segment's */
 };
 
 /* Starts at rest, with still liquid. A request with no profile is for an arm with empty jaws. */

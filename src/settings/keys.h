@@ -2,8 +2,8 @@
  * The table of keys. One row ties a name in a YAML file to a member of a struct, and feeds parsing,
  * --set, errors, settings_text(), the reference page and the JSON Schema:
  *
- *     {"cup.radius", KEY_NUMBER, AT(struct settings, profile.cup.radius), .unit = UNIT_LENGTH,
- *      .least = 0.005, .most = 0.5, .preset = "30 mm", .help = "Inside radius"},
+ *     {"limits.wave", KEY_NUMBER, AT(struct settings, profile.limits.wave), .unit = UNIT_LENGTH,
+ *      .least = 1e-5, .most = 0.5, .preset = "2 mm", .help = "Highest wave during a step"},
  *
  * A table ends with {0}. Dots in a name are nesting: `cup: {radius: 30 mm}` and `cup.radius: 30 mm`
  * are the same. Items of an array are reached by number, from 1: `steps.2.dwell`.
@@ -129,6 +129,7 @@ struct key {
     bool named;
     bool adds; /* an ARRAY to which each file adds, where others are replaced */
     bool is_place;
+    bool is_range; /* a KEY_NUMBER AT a double[2]: "40 mm..70 mm", or one value for both ends */
 
     /* Read but never written back, as with a file whose contents end up under other keys. */
     bool input_only;

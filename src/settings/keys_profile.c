@@ -1,4 +1,4 @@
-/* The keys of a profile: the cup, the strategy, its limits and the steps. */
+/* The keys of a profile: the strategy, its limits and the steps. */
 #include "plan/strategy.h"
 #include "settings/keys.h"
 #include "settings/settings.h"
@@ -7,24 +7,6 @@
 #define PROFILE(member) AT(struct settings, profile.member)
 #define LEAST_WAVE 1e-5 /* m */
 #define WAVE_OF_RIM 0.4
-
-/* At 20 C. */
-static const struct embedded_file liquids[] = {
-    {"water", "{density: 998.2, viscosity: 1.002e-3}"},
-    {"milk", "{density: 1030, viscosity: 2.1 mPa s}"},
-    {"ethanol", "{density: 789, viscosity: 1.2 mPa s}"},
-    {"oil", "{density: 915, viscosity: 80 mPa s}"},
-    {"glycerol", "{density: 1261, viscosity: 1.41 Pa s}"},
-    {0},
-};
-
-static const struct key liquid_keys[] = {
-    {"density", KEY_NUMBER, PROFILE(cup.density), .unit = UNIT_DENSITY, .least = 300, .most = 20000,
-     .help = "Density"},
-    {"viscosity", KEY_NUMBER, PROFILE(cup.viscosity), .unit = UNIT_VISCOSITY, .least = 1e-5,
-     .most = 2, .help = "Dynamic viscosity"},
-    {0},
-};
 
 static const char *strategy_name(size_t index)
 {
@@ -53,16 +35,6 @@ static const struct key keys[] = {
     {"format", KEY_INTEGER, AT(struct settings, format), .least = 1, .most = 1, .preset = "1",
      .help = "Version of the file format"},
     {"name", KEY_TEXT, PROFILE(name), .help = "The profile's name; by default its file's"},
-    {"cup.radius", KEY_NUMBER, PROFILE(cup.radius), .unit = UNIT_LENGTH, .least = 0.005,
-     .most = 0.5, .preset = "30 mm", .help = "Inside radius"},
-    {"cup.fill", KEY_NUMBER, PROFILE(cup.fill), .unit = UNIT_LENGTH, .least = 0.002, .most = 1,
-     .preset = "60 mm", .help = "Depth of the liquid"},
-    {"cup.height", KEY_NUMBER, PROFILE(cup.height), .unit = UNIT_LENGTH, .least = 0.005, .most = 1,
-     .preset = "80 mm", .help = "Inside height"},
-    {"cup.liquid", KEY_RECORD, .keys = liquid_keys, .stock = liquids, .preset = "water",
-     .help = "The liquid, by name or by its density and viscosity"},
-    {"liquid", KEY_RECORD, .keys = liquid_keys, .stock = liquids, .input_only = true,
-     .help = "The same as `cup.liquid`"},
     {"strategy", KEY_TEXT, PROFILE(strategy), .choice = strategy_name, .preset = "pendulum",
      .help = "How the cup is carried"},
     {"pendulum.ratio", KEY_NUMBER, PROFILE(pendulum_ratio), .least = 0.5, .most = 50, .preset = "6",
@@ -97,17 +69,9 @@ static bool finish(void *record, struct key_origins *origins)
 {
     struct settings *settings = record;
     struct profile *profile = &settings->profile;
-    if (profile->cup.fill >= profile->cup.height) {
-        const double *blamed =
-            KEY_GIVEN(origins, profile->cup.fill) ? &profile->cup.fill : &profile->cup.height;
-        return KEY_FAIL(origins, *blamed, "leaves no rim: the cup is %s high and filled to %s.",
-                        unit_rounded(profile->cup.height, UNIT_LENGTH).text,
-                        unit_rounded(profile->cup.fill, UNIT_LENGTH).text);
-    }
-    payload_of_cup(&profile->payload, &profile->cup);
     if (!KEY_GIVEN(origins, profile->limits.wave))
-        profile->limits.wave =
-            clamp(WAVE_OF_RIM * cup_freeboard(&profile->cup), LEAST_WAVE, profile->limits.wave);
+        profile->limits.wave = clamp(WAVE_OF_RIM * payload_freeboard(&profile->payload), LEAST_WAVE,
+                                     profile->limits.wave);
     profile->limits.residual =
         isnan(settings->residual) ? profile->limits.wave / 4 : settings->residual;
     const int angles = profile->start_joint_count;

@@ -47,11 +47,13 @@ bool lookup_refuse_key(const struct key *keys, const char *name, const struct no
         if (strncmp(key->name, name, group) == 0)
             suggestion_offer(&suggestion, key->name + group, strcspn(key->name + group, "."));
     /* The right word in the wrong place, as when a line is indented wrongly. */
-    for (const struct key *key = keys; key->name && suggestion.distance != 1; key++)
-        if (strcmp(last_word(key->name), suggestion.typed) == 0) {
-            suggestion_insist(&suggestion, key->name);
+    for (const struct key *key = keys; key->name && suggestion.distance != 1; key++) {
+        const struct key *inner = key->stock ? lookup_key(key->keys, name, &(bool){false}) : NULL;
+        if (inner || strcmp(last_word(key->name), suggestion.typed) == 0) {
+            suggestion_insist(&suggestion, inner ? key_name(key->name, name).text : key->name);
             break;
         }
+    }
     const struct key_name shown = node_path(node);
     const char *remedy = suggestion_text(&suggestion);
     if (strchr(suggestion.typed, ':'))

@@ -34,8 +34,8 @@ static void print_range(FILE *out, const struct key *key)
                 unit_rounded(key->most, key->unit).text);
     else if (key->type == KEY_NUMBER)
         fputs(*symbol ? symbol : "number", out);
-    if (key->word)
-        fprintf(out, ", or %s", key->word);
+    if (key->word || key->is_range)
+        fprintf(out, ", or %s", key->is_range ? "LOW..HIGH" : key->word);
 }
 
 static void print_values(FILE *out, const struct key *key)

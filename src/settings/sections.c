@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <pthread.h>
 
+extern const struct key_section cup_section;
 extern const struct key_section profile_section;
 extern const struct key_section rig_section;
 extern const struct key_section scene_section;
@@ -16,8 +17,9 @@ extern const struct key_section sim_section;
 
 /* Each is finished after those that it depends on. */
 const struct key_section *const settings_sections[] = {
-    &profile_section,               /* the cup, which the rig holds */
-    &servo_section,   &rig_section, /* the robot, which all below may ask for its joints */
+    &cup_section,                                     /* the payload, which the rig holds */
+    &profile_section, &servo_section,   &rig_section, /* the robot, which all below may ask for its
+                                                         joints */
     &scene_section,   &control_section, &devices_section, &modbus_section,
     &safety_section,  &expect_section,  &sim_section,     NULL,
 };

@@ -6,6 +6,7 @@
 #include "log/expect.h"
 #include "plant/faults.h"
 #include "settings/chain.h"
+#include "settings/cups.h"
 #include "settings/scene.h"
 #include "settings/sources.h"
 #include "sim/sim.h"
@@ -22,6 +23,7 @@ struct settings {
 
     /* As the files give them, where the structs above hold what follows from them. */
     struct chain chain;
+    struct given_cups cups;
     struct given_obstacle obstacles[MAX_OBSTACLES];
     struct places places;
     double residual; /* m; NaN for a quarter of the wave limit */

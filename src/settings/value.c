@@ -53,6 +53,21 @@ static bool read_number(const struct key *key, void *item, const char *text, str
     return true;
 }
 
+static bool read_range(const struct key *key, double ends[2], const char *text, struct error *error)
+{
+    const char *dots = strstr(text, ".."), *high = dots ? dots + 2 : text;
+    const int length = dots ? (int)(dots - text) : (int)strlen(text);
+    /* In 40..70 mm the unit is that of both. */
+    const bool bare = dots && (int)strspn(text, "0123456789. ") >= length;
+    char low[2 * QUANTITY_SIZE];
+    snprintf(low, sizeof low, "%.*s%s", length, text,
+             bare ? high + strspn(high, "0123456789. ") : "");
+    return read_number(key, &ends[0], dots ? low : text, error) &&
+           read_number(key, &ends[1], high, error) &&
+           (ends[0] <= ends[1] ||
+            FAIL(error, STATUS_BAD_INPUT, "is \"%.60s\", but a range must rise.", text));
+}
+
 static bool read_flag(bool *item, const char *text, struct error *error)
 {
     static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
@@ -118,7 +133,7 @@ bool value_read(const struct key *key, void *item, const char *text, const char 
         return FAIL(error, STATUS_BAD_INPUT, "has no value. Give it one, or remove it.");
     if (key->type == KEY_FLAG)
         return read_flag(item, text, error);
-    return read_number(key, item, text, error);
+    return key->is_range ? read_range(key, item, text, error) : read_number(key, item, text, error);
 }
 
 static bool needs_quotes(const char *text)
@@ -181,6 +196,10 @@ void value_write(FILE *out, const struct key *key, const void *item)
         break;
     default:
         write_number(out, key, item);
+        if (key->is_range && ((const double *)item)[1] != *(const double *)item) {
+            fputs("..", out);
+            write_number(out, key, (const double *)item + 1);
+        }
     }
 }
 

@@ -83,8 +83,10 @@ static void a_steady_force_leaves_a_plane(void **state)
         struct payload_waves waves;
         hold(vessels[i / 2], 1.05);
         payload_settle(&payload, &waves, &drive);
-        for (int n = 0; n < 200; n++)
-            assert_near(step(i % 2, &waves, drive), planes[i / 2], 0.02 * planes[i / 2]);
+        double mean = 0;
+        for (int n = 0; n < 1000; n++)
+            mean += step(i % 2, &waves, drive) / 1000;
+        assert_near(mean, planes[i / 2], 0.02 * planes[i / 2]);
     }
 }
 

@@ -104,10 +104,10 @@ static void later_sources_win(void **state)
     assert_string_equal(s.rig.name, "bench");
     assert_string_equal(s.profile.name, "carry");
     assert_near(s.rig.rate, 80, 0);
-    assert_near(s.profile.cup.fill, 0.04, 0);
-    assert_near(s.profile.cup.radius, 0.02, 0);
-    assert_near(s.profile.cup.density, 900, 1e-9);
-    assert_near(s.profile.cup.viscosity, 0.08, 0);
+    assert_near(s.profile.payload.vessels[0].fill, 0.04, 0);
+    assert_near(s.profile.payload.vessels[0].wall[0].radius, 0.02, 0);
+    assert_near(s.profile.payload.vessels[0].density, 900, 1e-9);
+    assert_near(s.profile.payload.vessels[0].viscosity, 0.08, 0);
     assert_near(s.rig.robot.servos[1].stiffness, 9, 0);
     assert_near(s.rig.robot.servos[2].stiffness, 3, 0);
     assert_near(s.rig.robot.servos[4].damping, 0.655, 0);

@@ -42,7 +42,6 @@ struct judge {
     double angle[4][MAX_JOINTS]; /* newest first */
     struct pose cup[3];
     struct payload payload;
-    struct accurate_model *accurate;
     struct payload_stepper steppers[FREQUENCY_SCALES];
     struct payload_waves waves[FREQUENCY_SCALES];
     struct judgement verdict;
@@ -96,7 +95,7 @@ static double judge_liquid(struct judge *judge, const double angle[MAX_JOINTS])
     for (int i = 0; i < FREQUENCY_SCALES; i++)
         wave = fmax(
             wave,
-            accurate_step(judge->accurate, &judge->steppers[i], &judge->waves[i], &drive).wave);
+            accurate_step(&judge->payload, &judge->steppers[i], &judge->waves[i], &drive).wave);
     verdict->wave = fmax(verdict->wave, wave);
     verdict->end_tilt = vec3_angle(cup[1].rotation.z, VEC3_UP);
     verdict->tilt = fmax(verdict->tilt, verdict->end_tilt);
@@ -111,8 +110,6 @@ struct judgement judge_plan(const struct settings *settings, const struct plan *
     judge.payload = settings->profile.payload;
     for (int i = 0; i < judge.payload.liquid_count; i++)
         judge.payload.liquids[i].damping *= 0.79; /* as the planner has it */
-    judge.accurate = accurate_model_create();
-    accurate_model_load(judge.accurate, &judge.payload);
     for (int i = 0; i < FREQUENCY_SCALES; i++)
         payload_stepper_init(&judge.steppers[i], &judge.payload, DT,
                              1 + (i - 1) * settings->profile.limits.spread);
@@ -130,7 +127,6 @@ struct judgement judge_plan(const struct settings *settings, const struct plan *
         double wave = judge_liquid(&judge, cursor.joints.angle);
         judge.verdict.residual = playing ? 0 : fmax(judge.verdict.residual, wave);
     }
-    free(judge.accurate);
     for (int j = 0; j < MAX_JOINTS; j++)
         assert_true(cursor.joints.speed[j] == 0 && cursor.joints.accel[j] == 0);
     return judge.verdict;

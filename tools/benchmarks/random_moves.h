@@ -53,10 +53,9 @@ static inline void draw_random_move(struct settings *settings, int number)
     struct random random = random_seeded(number, 0);
     struct profile *profile = &settings->profile;
     do {
-        profile->cup.radius = random_between(&random, 0.015, 0.060);
-        profile->cup.fill = profile->cup.radius * random_between(&random, 0.5, 4);
-        profile->cup.height = profile->cup.fill + 0.020;
-        payload_of_cup(&profile->payload, &profile->cup);
+        double radius = random_between(&random, 0.015, 0.060);
+        double fill = radius * random_between(&random, 0.5, 4);
+        payload_of_vessel(&profile->payload, vessel_cylinder(radius, fill, fill + 0.020));
         profile->limits.wave = 0.0005 * pow(20, random_between(&random, 0, 1));
         profile->limits.residual = profile->limits.wave / 4;
         profile->start = random_place(&random);

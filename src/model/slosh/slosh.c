@@ -95,6 +95,16 @@ struct slosh_wall slosh_step(const struct slosh_model *model, const struct slosh
     return wall_of(&model->tables, &middle, &forcing);
 }
 
+double slosh_wave(const struct slosh_model *model, const struct slosh_stepper *stepper,
+                  struct slosh_state *state, const struct slosh_drive *drive)
+{
+    const struct slosh_wall wall = slosh_step(model, stepper, state, drive);
+    const double level = slosh_crest(model, &wall, NULL);
+    if (fabs(level) > model->range)
+        slosh_keep_finite(model, state);
+    return slosh_wave_of_level(model, level);
+}
+
 struct slosh_wall slosh_wall_now(const struct slosh_model *model, const struct slosh_state *state,
                                  const struct slosh_drive *drive)
 {

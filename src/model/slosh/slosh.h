@@ -102,6 +102,10 @@ struct slosh_wall {
 struct slosh_wall slosh_step(const struct slosh_model *model, const struct slosh_stepper *stepper,
                              struct slosh_state *state, const struct slosh_drive *drive);
 
+/* The same step, giving only the wave, m. Out of the model's range it keeps the state finite. */
+double slosh_wave(const struct slosh_model *model, const struct slosh_stepper *stepper,
+                  struct slosh_state *state, const struct slosh_drive *drive);
+
 /* The wall as it stands, under this drive. */
 struct slosh_wall slosh_wall_now(const struct slosh_model *model, const struct slosh_state *state,
                                  const struct slosh_drive *drive);

@@ -79,7 +79,7 @@ static struct search *search_begin(const struct task *task, const struct traject
     struct search *search = allocated(malloc(sizeof *search));
     struct problem *problem = &search->problem;
     struct wave_models models = task->models;
-    models.accurate = stage->accurate ? models.accurate : NULL;
+    models.accurate = stage->accurate && models.accurate;
     spans = (int)ceil(stage->spans * spans);
     problem_init(problem, task, seed, spans,
                  per_span_for(task, trajectory_duration(seed), spans, stage->swing));

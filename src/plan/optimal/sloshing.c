@@ -75,8 +75,7 @@ struct sloshing *sloshing_create(const struct problem *problem, const struct wav
         struct slosh_view *view = &all->views[c / FREQUENCY_SCALES];
         wave->of = wave_case_at(models, c);
         if (c % FREQUENCY_SCALES == 0)
-            slosh_view_init(view, models->payload, wave->of.liquid,
-                            wave->of.accurate ? models->accurate : NULL);
+            slosh_view_init(view, models->payload, wave->of.liquid, wave->of.accurate);
         wave->view = view;
         wave->history = allocated(malloc(problem->count * sizeof *wave->history));
         wave->wall = linear_create(problem->count * view->part_count, all->stride);
@@ -221,9 +220,8 @@ static double allowed_level(const struct problem *problem, const struct wave *wa
                             enum limit limit)
 {
     const struct plan_limits *limits = &problem->task->limits.of;
-    return problem->aim[limit] * slosh_level_of_wave(wave->of.model, limit == LIMIT_WAVE
-                                                                         ? limits->wave
-                                                                         : limits->residual);
+    return problem->aim[limit] *
+           slosh_view_level(wave->view, limit == LIMIT_WAVE ? limits->wave : limits->residual);
 }
 
 /* A step as the scan of the waves needs it. */
