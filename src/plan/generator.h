@@ -20,6 +20,7 @@ struct task {
     /* The goal: one of these paths, with progress from 0 to 1. */
     const struct path *path;         /* of the cup, which ends upright */
     const struct spline *joint_path; /* with a coordinate for each joint */
+    const struct trajectory *given;  /* a timing of the joint path to beat, or NULL */
     double to[MAX_JOINTS];           /* at its end, rad; spare joints may end elsewhere */
     bool fixed_end;                  /* they should not */
     bool holds_yaw;                  /* the cup turns from `yaw` by `turn`; else as it may */

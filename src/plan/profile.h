@@ -16,6 +16,7 @@ enum step_kind {
     STEP_EIGHT,
     STEP_TABLE,
     STEP_JOINTS,
+    STEP_TRAJECTORY,
     STEP_STEP,
     STEP_SINE,
     STEP_CHIRP,
@@ -37,6 +38,14 @@ struct step_text {
     char amplitude[AMPLITUDE_SIZE], end_amplitude[AMPLITUDE_SIZE];
 };
 
+/* One point of another planner's trajectory. Each count is that of the joints, or 0 for not given.
+ */
+struct waypoint {
+    double time; /* s */
+    struct joint_state joints;
+    int angle_count, speed_count, accel_count;
+};
+
 struct step {
     enum step_kind kind;
     int line;       /* in the profile's file, for messages */
@@ -56,6 +65,10 @@ struct step {
 
     double angles[MAX_JOINTS]; /* joints: rad */
     bool relative;             /* joints: the angles are added to the present ones */
+
+    struct waypoint *waypoints; /* trajectory: the profile owns them */
+    size_t waypoint_count;
+    bool retime; /* trajectory: only their path counts */
 
     int times;         /* repeat */
     struct step *body; /* repeat: the profile owns them */

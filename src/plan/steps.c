@@ -42,6 +42,7 @@ static bool (*const planners[STEP_KINDS])(struct planner *, const struct step *)
     [STEP_STEP] = plan_step_excitation,
     [STEP_SINE] = plan_oscillation,
     [STEP_CHIRP] = plan_oscillation,
+    [STEP_TRAJECTORY] = plan_trajectory,
 };
 
 static bool plan_steps_from(struct planner *planner, const struct step *steps, size_t count,

@@ -79,11 +79,17 @@ static bool finish(void *record, struct key_origins *origins)
         return KEY_FAIL(origins, profile->start_joints[0],
                         "begins %d angles, but the arm has %d joints.", angles,
                         settings->chain.joint_count);
-    if (profile->step_count && !angles && !KEY_GIVEN(origins, profile->start))
+    const bool unplaced = profile->step_count && !angles && !KEY_GIVEN(origins, profile->start);
+    if (unplaced && profile->steps->kind != STEP_TRAJECTORY)
         return KEY_FAIL(origins, profile->steps, "need a start, such as start: [0.3, 0, 0.14].");
     profile->start_line = angles ? KEY_PLACE(origins, profile->start_joints[0]).line
                                  : KEY_PLACE(origins, profile->start).line;
-    return steps_finish(profile->steps, profile->step_count, &settings->chain, origins);
+    if (!steps_finish(profile->steps, profile->step_count, &settings->chain, origins))
+        return false;
+    for (int j = 0; unplaced && j < settings->chain.joint_count; j++)
+        profile->start_joints[profile->start_joint_count++] =
+            profile->steps->waypoints->joints.angle[j];
+    return true;
 }
 
 const struct key_section profile_section = {"Profile", keys, finish};

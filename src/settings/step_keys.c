@@ -6,9 +6,11 @@
 #include "base/suggest.h"
 #include "plan/plan.h"
 #include "settings/csv.h"
+#include "settings/trajectory_file.h"
 
 #define STEP(member) AT(struct step, member)
-#define SHORTEST_STEP 0.01 /* s */
+#define SHORTEST_STEP 0.01  /* s */
+#define LEAST_INTERVAL 1e-6 /* between the points of a trajectory, s */
 #define SPAN_OF_TIME .unit = UNIT_TIME, .least = SHORTEST_STEP, .most = PLAN_LONGEST
 #define ANY_FREQUENCY .unit = UNIT_FREQUENCY, .least = 0.01, .most = 50
 
@@ -123,6 +125,27 @@ static const struct key table_keys[] = {
     {0},
 };
 
+static const struct key waypoint_keys[] = {
+    {"t", KEY_NUMBER, AT(struct waypoint, time), .unit = UNIT_TIME, .help = "When it is passed"},
+    {"positions", KEY_NUMBER, ARRAY(struct waypoint, joints.angle, angle_count), .unit = UNIT_ANGLE,
+     .help = "Each joint's angle"},
+    {"velocities", KEY_NUMBER, ARRAY(struct waypoint, joints.speed, speed_count),
+     .help = "Each joint's speed in rad/s, if known"},
+    {"accelerations", KEY_NUMBER, ARRAY(struct waypoint, joints.accel, accel_count),
+     .help = "Each joint's acceleration in rad/s^2, if known"},
+    {0},
+};
+
+static const struct key trajectory_keys[] = {
+    {"file", KEY_PATH, STEP(text.file), .input_only = true, .implied = true,
+     .help = "A JointTrajectory as YAML or JSON, or CSV with the columns t and q1 to qN"},
+    {"points", KEY_RECORD, LIST(struct step, waypoints, waypoint_count, WAYPOINT_ROWS_MAX),
+     .keys = waypoint_keys, .help = "The points themselves, as a trial's log keeps them"},
+    {"retime", KEY_FLAG, STEP(retime),
+     .help = "Whether to keep only its path, and go as fast as the limits allow"},
+    {0},
+};
+
 static bool make_absolute(void *step, struct error *error)
 {
     (void)error;
@@ -214,6 +237,8 @@ static const struct key chirp_keys[] = {
     [STEP_TABLE] = {"table", KEY_RECORD, .keys = table_keys, .help = "Follow a path from a file"}, \
     [STEP_JOINTS] = {"joints", KEY_RECORD, .keys = joints_keys,                                    \
                      .help = "Go straight in joint space, which may tilt the cup"},                \
+    [STEP_TRAJECTORY] = {"trajectory", KEY_RECORD, .keys = trajectory_keys,                        \
+                         .help = "Play, or retime, the joint motion of another planner"},          \
     [STEP_STEP] = {"step", KEY_RECORD, .keys = out_and_back_keys,                                  \
                    .help = "Drive a joint or the cup out, hold, and come back"},                   \
     [STEP_SINE] = {"sine", KEY_RECORD, .keys = sine_keys,                                          \
@@ -285,12 +310,52 @@ static bool finish_excitation(struct step *step, const struct chain *chain,
             KEY_FAIL(origins, *step, "needs an \"amplitude\", such as 2 deg or 5 mm."));
 }
 
+static bool finish_waypoints(struct step *step, const struct chain *chain,
+                             struct key_origins *origins)
+{
+    const int joints = chain->joint_count;
+    const struct waypoint *points = step->waypoints;
+    const double span = points[step->waypoint_count - 1].time - points->time;
+    for (const struct waypoint *point = points; point < points + step->waypoint_count; point++) {
+        const size_t number = (size_t)(point - points) + 1;
+        if (point->angle_count != joints || point->speed_count % joints ||
+            point->accel_count % joints)
+            return KEY_FAIL(origins, *step, "needs a number for each of %d joints at point %zu.",
+                            joints, number);
+        if (!(joints_apart(point->joints.angle, (double[MAX_JOINTS]){0}) <= 4 * M_PI))
+            return KEY_FAIL(origins, *step,
+                            "has an angle past two turns at point %zu. Give radians.", number);
+        if (number > 1 && (span != 0 || !step->retime) &&
+            !(point->time >= point[-1].time + LEAST_INTERVAL))
+            return KEY_FAIL(
+                origins, *step,
+                "is at %g s at point %zu, after %g s. Times must rise; or leave them all "
+                "zero and add `retime: true`.",
+                point->time, number, point[-1].time);
+    }
+    step->duration = step->retime ? 0 : span;
+    return true;
+}
+
+static bool finish_trajectory(struct step *step, const struct chain *chain,
+                              struct key_origins *origins)
+{
+    struct error error;
+    if (step->text.file[0] && !trajectory_file_load(step, chain, &error))
+        return KEY_FAIL(origins, step->text.file, "cannot be used: %s", error.text);
+    if (step->waypoint_count < 2)
+        return KEY_FAIL(origins, *step, "needs a \"file\" with at least two points.");
+    return finish_waypoints(step, chain, origins);
+}
+
 static bool finish_step(struct step *step, const struct chain *chain, struct key_origins *origins)
 {
     step->line = KEY_PLACE(origins, *step).line;
     step->turns_cup = step->kind == STEP_MOVE && !isnan(step->yaw);
     if (step->kind == STEP_STEP || step->kind == STEP_SINE || step->kind == STEP_CHIRP)
         return finish_excitation(step, chain, origins);
+    if (step->kind == STEP_TRAJECTORY)
+        return finish_trajectory(step, chain, origins);
     if (step->kind == STEP_TABLE && step->point_count == 0)
         return KEY_FAIL(origins, *step, "needs a \"file\", with the columns x, y and z.");
     return steps_finish(step->body, step->body_count, chain, origins);
