@@ -3,13 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/scalar.h"
 #include "base/text.h"
-#include "log/log_blocks.h"
-#include "log/log_topic.h"
 #include "log/ulog.h"
 
 enum { DATA_PREFIX = sizeof(uint16_t) + sizeof(uint64_t) };
@@ -18,20 +17,19 @@ static const char *const text_names[] = {"spillrig_format", "about", "settings",
                                          "scene",           "start", "outcome"};
 
 struct log_reader {
-    const char *path;
-    struct log_blocks blocks;
+    char *path;
+    struct ulog_blocks blocks;
     const unsigned char *next, *end; /* what is left of the block */
-    struct log_topic topics[LOG_TOPICS_MAX];
+    struct ulog_topic topics[LOG_TOPICS_MAX];
     size_t topic_count;
-    const struct log_topic *numbered[LOG_TOPICS_MAX];
+    const struct ulog_topic *numbered[LOG_TOPICS_MAX];
     const struct topic *signals, *figures;
-    unsigned char *last_figures;
+    const unsigned char *last_figures;
     struct text {
         char *bytes;
         size_t size;
     } texts[COUNT_OF(text_names)]; /* the latest of each name */
     json_t *about;
-    char own_path[];
 };
 
 static const char *log_text(const struct log_reader *reader, const char *name)
@@ -81,21 +79,19 @@ static void take_definition(struct log_reader *reader, char type, const unsigned
     else if (type == 'A')
         take_subscription(reader, body, size);
     else if (type == 'F' && reader->topic_count < LOG_TOPICS_MAX)
-        reader->topic_count += log_topic_parse(&reader->topics[reader->topic_count], body, size);
+        reader->topic_count += ulog_topic_parse(&reader->topics[reader->topic_count], body, size);
 }
 
 static bool take_data(struct log_reader *reader, const unsigned char *body, size_t size,
                       struct log_message *message)
 {
     size_t number = size >= DATA_PREFIX ? body[0] | (size_t)body[1] << 8 : LOG_TOPICS_MAX;
-    const struct log_topic *topic = number < LOG_TOPICS_MAX ? reader->numbered[number] : NULL;
+    const struct ulog_topic *topic = number < LOG_TOPICS_MAX ? reader->numbered[number] : NULL;
     if (!topic || size != DATA_PREFIX + topic->size)
         return false;
     *message = (struct log_message){&topic->topic, body + DATA_PREFIX};
-    if (message->topic == reader->figures) {
-        reader->last_figures = allocated(realloc(reader->last_figures, size));
-        memcpy(reader->last_figures, message->fields, topic->size);
-    }
+    if (message->topic == reader->figures)
+        reader->last_figures = message->fields;
     return true;
 }
 
@@ -120,7 +116,7 @@ static bool next_in_block(struct log_reader *reader, struct log_message *message
 static bool next_block(struct log_reader *reader)
 {
     size_t size = 0;
-    const unsigned char *block = log_blocks_next(&reader->blocks, &size);
+    const unsigned char *block = ulog_next_block(&reader->blocks, &size);
     reader->next = block ? block : (const unsigned char *)"";
     reader->end = reader->next + size;
     return block != NULL;
@@ -145,21 +141,17 @@ const unsigned char *log_next_signals(struct log_reader *reader)
 double *log_read_signals(struct log_reader *reader, size_t *rows)
 {
     const struct topic *topic = reader->signals;
-    const struct field *last = &topic->fields[topic->count - 1];
-    const size_t row_size = last->offset + field_size(last->type);
-    char *packed = NULL;
-    size_t size = 0;
-    FILE *out = allocated(open_memstream(&packed, &size));
+    const unsigned char **found = NULL;
+    FILE *list = allocated(open_memstream((char **)&found, rows));
     for (const unsigned char *row; (row = log_next_signals(reader));)
-        fwrite(row, row_size, 1, out);
-    fclose(out);
-    *rows = size / row_size;
+        fwrite(&row, sizeof row, 1, list);
+    fclose(list);
+    *rows /= sizeof *found;
     double *values = allocated(calloc(*rows * topic->count + 1, sizeof *values));
     for (size_t row = 0; row < *rows; row++)
         for (size_t i = 0; i < topic->count; i++)
-            values[i * *rows + row] =
-                topic_value(topic, (int)i, (unsigned char *)packed + row * row_size);
-    free(packed);
+            values[i * *rows + row] = topic_value(topic, (int)i, found[row]);
+    free(found);
     return values;
 }
 
@@ -185,19 +177,15 @@ const char *log_settings(const struct log_reader *reader)
 bool log_sound(const struct log_reader *reader, struct error *error)
 {
     const struct damage *damage = &reader->blocks.damage;
-    unsigned long long from = damage->from, to = damage->to;
-    if (reader->blocks.failure)
-        return FAIL(error, STATUS_BAD_INPUT, "cannot read %s: %s", reader->path,
-                    strerror(reader->blocks.failure));
     if (damage->count == 0)
         return true;
     char others[64] = "";
     if (damage->count > 1)
         snprintf(others, sizeof others, " In all, %d blocks do.", damage->count);
     return FAIL(error, STATUS_BAD_INPUT,
-                "%s is damaged: bytes %llu to %llu, the block from %.2f s to %.2f s, fail their "
+                "%s is damaged: bytes %zu to %zu, the block from %.2f s to %.2f s, fail their "
                 "CRC.%s It was left out; restore the file from a copy.",
-                reader->path, from, to, damage->early, damage->late, others);
+                reader->path, damage->from, damage->to, damage->early, damage->late, others);
 }
 
 json_t *log_json(const struct log_reader *reader, const char *name)
@@ -235,15 +223,21 @@ static bool read_header(struct log_reader *reader, struct error *error)
 
 static struct log_reader *open_file(const char *path, struct error *error)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0) {
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status = {0};
+    const void *bytes = file >= 0 && fstat(file, &status) == 0 ? "" : MAP_FAILED;
+    const size_t size = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+    if (size > 0)
+        bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    if (bytes == MAP_FAILED)
         error_set(error, STATUS_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
+    if (file >= 0)
+        close(file);
+    if (bytes == MAP_FAILED)
         return NULL;
-    }
-    size_t size = strlen(path) + 1;
-    struct log_reader *reader = allocated(calloc(1, sizeof *reader + size));
-    reader->path = memcpy(reader->own_path, path, size);
-    log_blocks_init(&reader->blocks, descriptor, 0);
+    struct log_reader *reader = allocated(calloc(1, sizeof *reader));
+    reader->path = allocated(strdup(path));
+    reader->blocks = (struct ulog_blocks){bytes, .size = size};
     return reader;
 }
 
@@ -261,13 +255,13 @@ void log_close(struct log_reader *reader)
     if (!reader)
         return;
     for (size_t i = 0; i < reader->topic_count; i++)
-        log_topic_free(&reader->topics[i]);
+        ulog_topic_free(&reader->topics[i]);
     for (size_t i = 0; i < COUNT_OF(text_names); i++)
         free(reader->texts[i].bytes);
-    close(reader->blocks.descriptor);
-    log_blocks_free(&reader->blocks);
+    if (reader->blocks.size > 0)
+        munmap((void *)reader->blocks.bytes, reader->blocks.size);
+    free(reader->path);
     json_decref(reader->about);
-    free(reader->last_figures);
     free(reader);
 }
 
@@ -320,13 +314,14 @@ json_t *log_summary(struct log_reader *reader)
 
 static json_t *last_block_outcome(struct log_reader *reader)
 {
-    int file = reader->blocks.descriptor;
-    struct checkpoint mark;
-    off_t at = lseek(file, -(off_t)sizeof mark, SEEK_END);
-    if (at < 0 || pread(file, &mark, sizeof mark, at) != sizeof mark || !mark.end ||
-        mark.at != (uint64_t)at || mark.from > mark.at)
+    struct ulog_blocks *blocks = &reader->blocks;
+    if (blocks->size < sizeof(struct checkpoint))
         return NULL;
-    log_blocks_init(&reader->blocks, file, mark.from);
+    const struct checkpoint *mark = (const void *)(blocks->bytes + blocks->size - sizeof *mark);
+    if (!mark->end || mark->at != blocks->size - sizeof *mark || mark->from > mark->at)
+        return NULL;
+    blocks->offset = mark->from;
+    blocks->released = blocks->size; /* nothing before it has been touched */
     if (next_block(reader))
         next_in_block(reader, &(struct log_message){0});
     return log_json(reader, "outcome");

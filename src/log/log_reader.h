@@ -8,7 +8,7 @@
 
 struct log_reader;
 
-/* Valid until the next message. */
+/* Valid until the log is closed. */
 struct log_message {
     const struct topic *topic;
     const unsigned char *fields;

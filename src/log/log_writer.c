@@ -1,14 +1,16 @@
 #include "log/log_writer.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/files.h"
 #include "base/scalar.h"
 #include "base/text.h"
-#include "log/log_file.h"
+#include "log/output.h"
 #include "log/ulog.h"
 #include "version.h"
 
@@ -23,7 +25,8 @@ struct packing {
 };
 
 struct log_writer {
-    struct log_file file;
+    int file;
+    char *path;
     bool offline;
     int failure;
     json_t *about;
@@ -149,9 +152,7 @@ static void put_header(struct log_writer *writer, const struct log_request *requ
 /* Gives an errno or 0. */
 static int store_block(struct log_writer *writer)
 {
-    int file = writer->file.descriptor;
-    if (writer->size > LOG_BLOCK_MAX)
-        return EFBIG;
+    int file = writer->file;
     for (size_t done = 0; done < writer->size;) {
         ssize_t count = pwrite(file, writer->block + done, writer->size - done,
                                (off_t)(writer->written + done));
@@ -176,7 +177,7 @@ static int close_block(struct log_writer *writer, bool end)
     int failure = store_block(writer);
     if (!failure)
         writer->written += writer->size;
-    else if (ftruncate(writer->file.descriptor, (off_t)writer->written) != 0)
+    else if (ftruncate(writer->file, (off_t)writer->written) != 0)
         failure = errno;
     writer->size = 0;
     writer->last_closed = writer->latest;
@@ -189,6 +190,7 @@ static void release(struct log_writer *writer)
         field_copy_free(&writer->topics[i].copy);
     json_decref(writer->about);
     free(writer->block);
+    free(writer->path);
     free(writer);
 }
 
@@ -199,27 +201,40 @@ static json_t *utc_text(struct timespec time)
     return json_sprintf("%s.%06ldZ", date, time.tv_nsec / 1000);
 }
 
+/* Makes the file's name survive a power cut. */
+static void sync_name(const char *path)
+{
+    char *here = file_beside(path, ".");
+    const int folder = open(here, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+    free(here);
+}
+
 static bool begin(struct log_writer *writer, const struct log_request *request, struct error *error)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     const char *name = json_text(writer->about, "profile");
-    if (request->path ? !log_file_create(&writer->file, request->path, error)
-                      : !log_file_create_in(&writer->file, request->directory, now, name, error))
+    writer->file =
+        output_create_log(request->path, request->directory, now, name, &writer->path, error);
+    if (writer->file < 0)
         return false;
     json_object_set_new(writer->about, "started", utc_text(now));
     json_object_set_new(writer->about, "version", json_string(SPILLRIG_VERSION));
     put_header(writer, request);
     int failure = close_block(writer, false);
     if (failure) {
-        close(writer->file.descriptor);
-        unlink(writer->file.path);
+        close(writer->file);
+        unlink(writer->path);
         return FAIL(error, STATUS_BAD_INPUT,
                     "cannot write the log %s: %s. Make room, or choose another place.",
-                    writer->file.path, strerror(failure));
+                    writer->path, strerror(failure));
     }
     if (!writer->offline)
-        log_file_sync_name(&writer->file);
+        sync_name(writer->path);
     return true;
 }
 
@@ -240,7 +255,7 @@ struct log_writer *log_create(const struct log_request *request, struct error *e
 
 const char *log_writer_path(const struct log_writer *writer)
 {
-    return writer->file.path;
+    return writer->path;
 }
 
 void log_write(struct log_writer *writer, size_t topic, double time, const void *source)
@@ -295,7 +310,7 @@ int log_finish(struct log_writer *writer, json_t *outcome)
         put_json(writer, "outcome", writer->about);
         failure = close_block(writer, true);
     }
-    if (close(writer->file.descriptor) != 0 && !failure)
+    if (close(writer->file) != 0 && !failure)
         failure = errno;
     failure = writer->failure ? writer->failure : failure;
     json_decref(outcome);

@@ -1,6 +1,8 @@
 #include "log/output.h"
 
+#include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <stb_sprintf.h>
@@ -8,6 +10,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/files.h"
 #include "base/scalar.h"
 #include "log/notes.h"
 #include "log/ulog.h"
@@ -54,6 +57,60 @@ void output_make_folders(const char *path)
         *slash = '/';
     }
     free(copy);
+}
+
+/* /dev/fd/N is a descriptor of the caller's, such as a memfd, which exists only if it is not empty.
+ */
+static int open_new(const char *path)
+{
+    struct stat status;
+    if (fnmatch("/dev/fd/*", path, 0) == 0 && stat(path, &status) == 0 && status.st_size == 0)
+        return open(path, O_WRONLY | O_CLOEXEC);
+    output_make_folders(path);
+    return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+}
+
+/* Keeps what is safe in a file name and on a command line. */
+static void make_slug(const char *name, char *slug, size_t size)
+{
+    size_t length = 0;
+    for (; *name && length + 1 < size; name++) {
+        if (isascii(*name) && isalnum((unsigned char)*name))
+            slug[length++] = *name;
+        else if (length > 0 && slug[length - 1] != '-')
+            slug[length++] = '-';
+    }
+    if (length > 0 && slug[length - 1] == '-')
+        length--;
+    slug[length] = '\0';
+}
+
+int output_create_log(const char *path, const char *directory, struct timespec time,
+                      const char *name, char **made, struct error *error)
+{
+    char slug[33], stamp[32];
+    make_slug(name, slug, sizeof slug);
+    for (long ms = time.tv_nsec / 1000000;; ms++, free(*made)) {
+        strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S",
+                 localtime_r(&(time_t){time.tv_sec + ms / 1000}, &(struct tm){0}));
+        *made = path ? file_format("%s", path)
+                     : file_format("%s/%s-%03ld-%s.ulg", directory, stamp, ms % 1000,
+                                   *slug ? slug : "trial");
+        const int file = open_new(*made);
+        if (file >= 0)
+            return file;
+        if (path || errno != EEXIST)
+            break;
+    }
+    if (errno == EEXIST)
+        error_set(error, STATUS_BAD_INPUT,
+                  "%s exists, and no trial overwrites another. Remove it or choose another name.",
+                  path);
+    else
+        error_set(error, STATUS_BAD_INPUT, "cannot make a log %s %s: %s. %s", path ? "at" : "in",
+                  path ? path : directory, strerror(errno),
+                  path ? "Choose another place." : "Give another folder with --trials.");
+    return -1;
 }
 
 FILE *output_open(const char *path, struct error *error)

@@ -2,11 +2,20 @@
 #pragma once
 
 #include <stdio.h>
+#include <time.h>
 
 #include "base/error.h"
 
 /* Makes the folders that lead to the file, as far as it can. */
 void output_make_folders(const char *path);
+
+/*
+ * Makes the file of a new log, never in the place of another, and gives its descriptor or -1. With
+ * no `path` it is named in `directory` by the time, as in 20270102-093012-345-sweep.ulg. Free
+ * `*made`.
+ */
+int output_create_log(const char *path, const char *directory, struct timespec time,
+                      const char *name, char **made, struct error *error);
 
 /* "-" is standard output. NULL on failure. */
 FILE *output_open(const char *path, struct error *error);

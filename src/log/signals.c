@@ -50,8 +50,8 @@ FORMULA(angle, r->has_truth ? r->truth.angle[j] : r->sensors.joints[j].angle)
 #define JOINT_DERIVED(n, label, scale, formula, help)                                              \
     {{.name = "q" #n label, .joint = n}, scale, formula, n == 1 ? help : NULL}
 #define WRIST(name, array, help)                                                                   \
-    MEMBER("pid4_" name, DEG, control.tracking.array[0], help),                                    \
-    MEMBER("pid5_" name, DEG, control.tracking.array[1], NULL)
+    MEMBER("pid4_" name, DEG, control.tracking.array[1], help),                                    \
+    MEMBER("pid5_" name, -DEG, control.tracking.array[0], NULL)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define MM 1e3
@@ -93,10 +93,11 @@ const struct signal signals[] = {
     EACH_JOINT(JOINT_MEMBER, "_goal_deg", DEG, goals.joints.angle, , "What the servos were told"),
     EACH_JOINT(JOINT_MEMBER, "_feedforward_deg", DEG, control.tracking.feedforward, , "Added to the goal by feed-forward"),
     EACH_JOINT(JOINT_MEMBER, "_sag_deg", DEG, control.tracking.sag, , "Added to the goal against sag"),
+    EACH_JOINT(JOINT_MEMBER, "_aim_deg", DEG, control.tracking.aim, , "Added to the goal by the PID on the cup's tilt"),
     EACH_JOINT(JOINT_MEMBER, "_load", 1, sensors.joints, .load, "Signed share of full effort"),
     EACH_JOINT(JOINT_MEMBER, "_supply_v", 1, sensors.joints, .voltage, "Servo voltage"),
     EACH_JOINT(JOINT_MEMBER, "_temperature_degc", 1, sensors.joints, .temperature, "Servo temperature"),
-    WRIST("error_deg", error, "Orientation error that the PID sees, at joints 4 and 5"),
+    WRIST("error_deg", error, "The PID's error in the cup's pitch and roll, which joints 4 and 5 of an SO-101 turn"),
     WRIST("p_deg", p, "Its proportional term"),
     WRIST("i_deg", i, "Its integral term"),
     WRIST("d_deg", d, "Its derivative term"),

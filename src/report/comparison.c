@@ -37,7 +37,7 @@ static void add_difference(struct table *table, double difference, double base)
 /* What was really observed stands right below the figure of the same name. */
 static void add_observed(struct table *table, const json_t *trials, const char *name)
 {
-    double observed[COMPARED_MAX];
+    double observed[COMPARED_MAX] = {0};
     bool any = false;
     for (size_t i = 0; i < json_array_size(trials); i++) {
         observed[i] = json_number_in(json_object_get(json_array_get(trials, i), "observed"), name);

@@ -17,14 +17,16 @@ END
 spillrig sim hop.yaml --rig ideal --set strategy=level --out a.ulg --json >level.json
 spillrig sim hop.yaml --rig ideal --out b.ulg
 spillrig sim hop.yaml --rig ideal --set pid.kp=0.01 --out c.ulg
-spillrig sim hop.yaml --set 'faults=[dropout: {target: imu, at: 0.9}]' --out d.ulg --json >aborted.json || true
+spillrig sim hop.yaml --set 'faults=[dropout: {target: imu, at: 0.9}]' \
+    --out d.ulg --json >aborted.json || true
 head -c 40000 a.ulg >cut.ulg
 spillrig model small-swing --out swing.ulg
 printf 't,wave_mm\n0,0\n1,3\n' >seen.csv
 spillrig note b.ulg --wave seen.csv '</script><img src=x>&amp;'
 spillrig report {a,b,c,d,cut,swing}.ulg --points 1000 --out trials.html
 
-spillrig sweep hop.yaml --vary expect.peak_wave.max=30mm,0.1mm --trials 3 --report sweep.html --json >sweep.json || true
+spillrig sweep hop.yaml --vary expect.peak_wave.max=30mm,0.1mm --trials 3 \
+    --report sweep.html --json >sweep.json || true
 
 for example in pid chaos carried; do
     spillrig model "$example" --set duration=1 --out "$example.ulg"
@@ -34,6 +36,7 @@ spillrig report "$tests"/log/format-1/*.ulg --out old.html
 
 # The page of "identify" takes a long fit, so this is that of "tune", on its axis.
 spillrig tune --plant sim
-sed 's|"x":{"label":"time, s"}|"x":{"label":"frequency, Hz","log":true}|' gains.charts.html >response.html
+sed 's|"x":{"label":"time, s"}|"x":{"label":"frequency, Hz","log":true}|' \
+    gains.charts.html >response.html
 
 node "$tests/report/pages.js"

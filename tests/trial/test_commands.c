@@ -98,6 +98,16 @@ static void replay_is_exact_and_shows_what_a_change_does(void **state)
     assert_refused("replay last --set rate=100", "cannot change rate");
 }
 
+static void seven_joints_are_logged_and_replayed(void **state)
+{
+    (void)state;
+    simulated("--rig panda --set rate=100 --set start=0.45,0,0.4 --set "
+              "steps.1.move.to=0.45,0.1,0.4 --out $SCRATCH/seven.ulg");
+    const char *header = shell("spillrig export $SCRATCH/seven.ulg | head -1").out;
+    assert_true(strstr(header, "q7_goal_deg") && !strstr(header, "q8_"));
+    assert_contains(shell("spillrig replay $SCRATCH/seven.ulg").out, "Identical");
+}
+
 static void meddle(void *context, struct runner *runner, const struct record *record)
 {
     (void)context;
@@ -363,6 +373,7 @@ int main(void)
         cmocka_unit_test(show_gives_what_the_trial_gave),
         cmocka_unit_test(last_goes_by_when_a_trial_began),
         cmocka_unit_test(replay_is_exact_and_shows_what_a_change_does),
+        cmocka_unit_test(seven_joints_are_logged_and_replayed),
         cmocka_unit_test(replay_follows_commands_in_mid_trial),
         cmocka_unit_test(a_seed_gives_the_same_bytes),
         cmocka_unit_test(the_first_format_still_opens),

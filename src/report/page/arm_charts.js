@@ -1,7 +1,5 @@
 // The charts of an arm's trial.
 
-const JOINT_NUMBERS = [1, 2, 3, 4, 5, 6, 7, 8];
-
 function waveChart(trials) {
     const simulated = trials.filter(trial => trial.summary.wave_from === 'simulation');
     const series = [{signal: 'wave_mm'}, {signal: 'wave_est_mm', name: 'estimate', faint: true}];
@@ -13,7 +11,8 @@ function waveChart(trials) {
             return line;
         return line.dash ? [] : {...line, name: `${line.name} (estimate)`};
     });
-    for (const {measured, letter, colour, firstMotion} of trials.filter(trial => trial.measured.t_s))
+    for (const {measured, letter, colour, firstMotion} of trials.filter(trial =>
+                                                                            trial.measured.t_s))
         spec.lines.push({
             name: `${letter} measured`,
             x: measured.t_s.map(time => time + firstMotion),
@@ -21,7 +20,8 @@ function waveChart(trials) {
             dots: true,
             colour: trials.length > 1 ? colour : COLOURS[1]
         });
-    const rims = trials.filter(trial => trial.scene).map(trial => Math.round(1e3 * rimOf(trial)) / 1e3);
+    const rims =
+        trials.filter(trial => trial.scene).map(trial => Math.round(1e3 * rimOf(trial)) / 1e3);
     spec.levels = [...new Set(rims)].map(value => ({value, label: `rim, ${value} mm`}));
     return spec;
 }
@@ -50,8 +50,9 @@ function cupCharts(trials) {
     const [long, short] = spread('y') > spread('x') ? ['y', 'x'] : ['x', 'y'];
     return [
         waveChart(trials),
-        timeChart(trials.filter(trial => trial.scene?.vessels?.length > 1), 'Spill risk of the worst vessel', '',
-                  [{signal: 'spill_risk'}], {levels: [{value: 1, label: 'spills'}]}),
+        timeChart(trials.filter(trial => trial.scene?.vessels?.length > 1),
+                  'Spill risk of the worst vessel', '', [{signal: 'spill_risk'}],
+                  {levels: [{value: 1, label: 'spills'}]}),
         timeChart(trials, `Tilt and its reference${source}`, 'deg',
                   withReference('tilt_deg', 'tilt_ref_deg')),
         timeChart(trials, `Tilt error${source}`, 'deg', [{signal: 'tilt_error_deg'}]),
@@ -69,16 +70,17 @@ function jointTitle(trials, joint) {
 function jointCharts(trials) {
     const chart = joint => timeChart(trials, jointTitle(trials, joint), 'deg',
                                      withReference(`q${joint}_deg`, `q${joint}_ref_deg`));
-    const charts = JOINT_NUMBERS.map(chart);
+    const charts = [1, 2, 3, 4, 5, 6, 7, 8].map(chart);
     return [...charts, timeChart(trials, 'Position error', 'mm', [{signal: 'position_error_mm'}])];
 }
 
 function pidCharts(trials) {
-    const terms = joint => timeChart(trials, `PID terms of joint ${joint}`, 'deg',
-        ['P', 'I', 'D'].map(name => ({signal: `pid${joint}_${name.toLowerCase()}_deg`, name})));
-    const error = joint => timeChart(trials, `PID error of joint ${joint}`, 'deg',
-                                     [{signal: `pid${joint}_error_deg`}]);
-    return [...JOINT_NUMBERS.map(terms), ...JOINT_NUMBERS.map(error)];
+    const axes = Object.entries({pitch: 'pid4', roll: 'pid5'});
+    const terms = ([axis, pid]) => timeChart(trials, `PID terms of ${axis}`, 'deg',
+        ['P', 'I', 'D'].map(name => ({signal: `${pid}_${name.toLowerCase()}_deg`, name})));
+    const error = ([axis, pid]) =>
+        timeChart(trials, `PID error of ${axis}`, 'deg', [{signal: `${pid}_error_deg`}]);
+    return [...axes.map(terms), ...axes.map(error)];
 }
 
 // Below a hundredth of a degree or a millimetre, a chart would only magnify rounding.

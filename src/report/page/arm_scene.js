@@ -24,11 +24,13 @@ function linkPoses(trial, time) {
     });
 }
 
-const placed = (pose, point) => point.reduce((total, value, i) => sum(total, pose[i], value), pose[3]);
+const placed = (pose, point) =>
+    point.reduce((total, value, i) => sum(total, pose[i], value), pose[3]);
 
 // A log of format 1 tells of one cylinder.
 function vesselsOf({scene: {vessels, cup}}) {
-    return vessels ?? [{...cup, at: [0, 0], wall: [[0, cup.radius_m], [cup.height_m, cup.radius_m]]}];
+    return vessels ??
+           [{...cup, at: [0, 0], wall: [[0, cup.radius_m], [cup.height_m, cup.radius_m]]}];
 }
 
 // The least room below any rim, mm.
@@ -36,21 +38,26 @@ function rimOf(trial) {
     return 1e3 * Math.min(...vesselsOf(trial).map(vessel => vessel.height_m - vessel.fill_m));
 }
 
-// The frame of the first surface. Its axis and place are logged, and the joints tell how it is turned.
+// The frame of the first surface. Its axis and place are logged, and the joints tell how it is
+// turned.
 function handAt(trial, time) {
     const get = name => trial.at(name, time) || 0;
     const [x, y] = ['tilt_x_deg', 'tilt_y_deg'].map(name => Math.sin(get(name) / RADIAN));
     const axis = unit([x, y, Math.cos(get('tilt_deg') / RADIAN)]);
-    const side = unit(cross(axis, composed(linkPoses(trial, time).at(-1), trial.scene.cup.pose)[0]));
+    const side =
+        unit(cross(axis, composed(linkPoses(trial, time).at(-1), trial.scene.cup.pose)[0]));
     return [cross(side, axis), side, axis, ['x_mm', 'y_mm', 'z_mm'].map(name => get(name) / 1e3)];
 }
 
 // Out of the jaws, the cup stands where they last held it, or first will. Null if they never do.
 function cupAt(trial, time) {
-    const loaded = trial.signal('loaded'), now = Math.min(indexAt(trial.time, time), trial.rows - 1);
+    const loaded = trial.signal('loaded'),
+          now = Math.min(indexAt(trial.time, time), trial.rows - 1);
     if (loaded ? loaded[now] : trial.summary.loaded !== false)
-        return {pose: handAt(trial, time),
-                slope: [...['x', 'y'].map(axis => trial.at(`slope_${axis}_mm`, time) / 1e3 || 0), 0]};
+        return {
+            pose: handAt(trial, time),
+            slope: [...['x', 'y'].map(axis => trial.at(`slope_${axis}_mm`, time) / 1e3 || 0), 0]
+        };
     const held = [loaded?.lastIndexOf(1, now), loaded?.indexOf(1)].find(index => index >= 0);
     return held === undefined ? null : {pose: handAt(trial, trial.time[held]), slope: [0, 0, 0]};
 }
@@ -107,36 +114,51 @@ function drawVessel(vessel, pose, floor, slope, project, colour) {
     const pieces = (rings, attributes) => svg('g', attributes, rings.slice(1).map(
         (upper, i) => outline(convexHull([...rings[i], ...upper]), {fill: 'inherit'})));
     const walls = heights.map(height => ring(height)), surface = ring(vessel.fill_m, slope);
-    return [pieces(walls, {stroke: colour, 'stroke-width': 3.2, fill: colour}), pieces(walls, {fill: '#fbfcfe'}),
-            pieces([...walls.filter((_, i) => heights[i] < vessel.fill_m), surface], {fill: '#94ccf1'}),
-            outline(surface, {fill: '#c4e5fa', stroke: '#3d93cf'}),
-            outline(walls.at(-1), {stroke: colour, 'stroke-width': 1.6})];
+    return [
+        pieces(walls, {stroke: colour, 'stroke-width': 3.2, fill: colour}),
+        pieces(walls, {fill: '#fbfcfe'}),
+        pieces([...walls.filter((_, i) => heights[i] < vessel.fill_m), surface], {fill: '#94ccf1'}),
+        outline(surface, {fill: '#c4e5fa', stroke: '#3d93cf'}),
+        outline(walls.at(-1), {stroke: colour, 'stroke-width': 1.6})
+    ];
 }
 
 // Only the first vessel's slope is logged, so the others are drawn still. The nearest comes last.
 function drawCup(trial, cup, project) {
-    const vessels = vesselsOf(trial), lowOnScreen = vessel => project(placed(cup.pose, vessel.at))[1];
-    return cup && [...vessels].sort((a, b) => lowOnScreen(a) - lowOnScreen(b)).map(vessel => drawVessel(
-        vessel, cup.pose, vessels[0].fill_m, vessel === vessels[0] ? cup.slope : [0, 0, 0], project, trial.colour));
+    const vessels = vesselsOf(trial),
+          lowOnScreen = vessel => project(placed(cup.pose, vessel.at))[1];
+    return cup && [...vessels]
+                      .sort((a, b) => lowOnScreen(a) - lowOnScreen(b))
+                      .map(vessel => drawVessel(vessel, cup.pose, vessels[0].fill_m,
+                                                vessel === vessels[0] ? cup.slope : [0, 0, 0],
+                                                project, trial.colour));
 }
 
 function obstacleRings({pose, half, radius}) {
-    return [-1, 1].map(side => ringOf(half, radius).map(point => placed(pose, [...point, side * half[2]])));
+    return [-1, 1].map(
+        side => ringOf(half, radius).map(point => placed(pose, [...point, side * half[2]])));
 }
 
 function drawObstacle(obstacle, project) {
     const [bottom, top] = obstacleRings(obstacle).map(ring => ring.map(project));
     return svg('g', {class: 'obstacle', stroke: '#8794a3', opacity: 0.8},
-               outline(convexHull([...bottom, ...top]), {fill: '#ccd3dc'}), outline(top, {fill: '#e2e7ed'}));
+               outline(convexHull([...bottom, ...top]), {fill: '#ccd3dc'}),
+               outline(top, {fill: '#e2e7ed'}));
 }
 
 // A ball round all the vessels, in the frame of the first surface.
 function boundsOf(trial) {
     const vessels = vesselsOf(trial), height = Math.max(...vessels.map(vessel => vessel.height_m));
-    const middle = [0, 1].map(i => vessels.reduce((total, vessel) => total + vessel.at[i], 0) / vessels.length);
-    const radius = Math.max(...vessels.map(vessel => Math.hypot(...sum(vessel.at, middle, -1)) +
-        Math.max(...vessel.wall?.map(point => point[1]) ?? [Math.hypot(vessel.length_m, vessel.width_m) / 2])));
-    return {centre: [...middle, height / 2 - vessels[0].fill_m], size: Math.hypot(height, 2 * radius)};
+    const middle = [0, 1].map(i => vessels.reduce((total, vessel) => total + vessel.at[i], 0) /
+                                   vessels.length);
+    const radius = Math.max(
+        ...vessels.map(vessel => Math.hypot(...sum(vessel.at, middle, -1)) +
+                                 Math.max(...vessel.wall?.map(point => point[1]) ??
+                                          [Math.hypot(vessel.length_m, vessel.width_m) / 2])));
+    return {
+        centre: [...middle, height / 2 - vessels[0].fill_m],
+        size: Math.hypot(height, 2 * radius)
+    };
 }
 
 const STAGE = {width: 760, height: 400, arms: 500};
@@ -165,7 +187,10 @@ class ArmScene {
         const count = Math.min(600, trial.rows - first);
         return Array.from({length: count}, (_, i) => {
             const time = trial.time[first + Math.floor(i * (trial.rows - first) / count)];
-            return {cup: handAt(trial, time)[3], joints: i % 10 ? [] : linkPoses(trial, time).map(pose => pose[3])};
+            return {
+                cup: handAt(trial, time)[3],
+                joints: i % 10 ? [] : linkPoses(trial, time).map(pose => pose[3])
+            };
         });
     }
 
@@ -173,8 +198,10 @@ class ArmScene {
     aim() {
         const obstacles = [...new Map(this.trials.flatMap(trial => trial.scene.obstacles ?? [])
                                           .map(one => [JSON.stringify(one), one])).values()];
-        const points = [[0, 0, 0], ...this.trails.flat().flatMap(({cup, joints}) => [cup, ...joints]),
-                        ...obstacles.flatMap(obstacleRings).flat()];
+        const points = [
+            [0, 0, 0], ...this.trails.flat().flatMap(({cup, joints}) => [cup, ...joints]),
+            ...obstacles.flatMap(obstacleRings).flat()
+        ];
         const room = Math.max(...this.trials.map(trial => boundsOf(trial).size));
         const floor = this.floorOf(points);
         const shadows = points.map(([x, y]) => [x, y, floor[0][0][2]]);
@@ -235,7 +262,8 @@ class ArmScene {
               top = height * Math.floor(index / columns);
         const cup = cupAt(trial, time), bounds = boundsOf(trial);
         const size = 0.92 * Math.min(width, height - 36), y = top + (height - 36) / 2;
-        const project = cup && camera(this.azimuth, 0.2, placed(cup.pose, bounds.centre), [x, y], size / bounds.size);
+        const project = cup && camera(this.azimuth, 0.2, placed(cup.pose, bounds.centre), [x, y],
+                                      size / bounds.size);
         const wave = trial.at('wave_mm', time), over = trial.at('spill_risk', time) >= 1;
         const estimate = trial.summary.wave_from === 'simulation' ? '' : 'est. ';
         return [drawCup(trial, cup, project),

@@ -23,7 +23,8 @@ class View extends EventTarget {
     // To the sample that is `count` on from the cursor, with the zoom following it.
     step(samples, count) {
         const near = 1e-6, from = Number.isNaN(this.cursor) ? this.range[0] : this.cursor;
-        const index = count > 0 ? indexAt(samples, from + near) + count - 1 : indexAt(samples, from - near) + count;
+        const index = count > 0 ? indexAt(samples, from + near) + count - 1 :
+                                  indexAt(samples, from - near) + count;
         const cursor = samples[clamp(index, 0, samples.length - 1)];
         const beyond = cursor - clamp(cursor, ...this.range);
         if (beyond)
@@ -54,9 +55,9 @@ class Chart {
         // A layer of its own, so that moving the cursor does not paint long lines again.
         this.overlay = svg('svg', {class: 'overlay'});
         this.readouts = spec.lines.map(() => html('b'));
-        const legend =
-            html('div', {class: 'legend'}, spec.lines.map((line, i) => line.name && this.key(line, i)),
-                 (spec.levels || []).slice(0, 1).map(level => this.levelKey(level)), this.place);
+        const legend = html(
+            'div', {class: 'legend'}, spec.lines.map((line, i) => line.name && this.key(line, i)),
+            (spec.levels || []).slice(0, 1).map(level => this.levelKey(level)), this.place);
         this.element = card(spec.title, () => plotForPrint(spec, view.range, view.caption), legend,
                             this.frame);
         view.addEventListener('range', () => this.draw());
@@ -139,13 +140,18 @@ class Chart {
 
     press(event) {
         const {x} = this.drawn, {view} = this, count = event.shiftKey ? 10 : 1;
-        const samples = (this.spec.lines.find(line => !line.hidden) ?? this.spec.lines[0]).along;
-        const at = Number.isNaN(view.cursor) ? (x.from + x.to) / 2 : clamp(x.place(view.cursor), x.from, x.to);
+        const samples = this.spec.lines.find(line => line.along.length > 0)?.along ?? view.range;
+        const at = Number.isNaN(view.cursor) ? (x.from + x.to) / 2 :
+                                               clamp(x.place(view.cursor), x.from, x.to);
         const act = {
-            ArrowLeft: () => view.step(samples, -count), ArrowRight: () => view.step(samples, count),
-            Home: () => view.point(view.range[0]), End: () => view.point(view.range[1]),
-            '+': () => this.zoomAbout(at, 0.5), '=': () => this.zoomAbout(at, 0.5),
-            '-': () => this.zoomAbout(at, 2), 0: () => view.zoom(view.home),
+            ArrowLeft: () => view.step(samples, -count),
+            ArrowRight: () => view.step(samples, count),
+            Home: () => view.point(view.range[0]),
+            End: () => view.point(view.range[1]),
+            '+': () => this.zoomAbout(at, 0.5),
+            '=': () => this.zoomAbout(at, 0.5),
+            '-': () => this.zoomAbout(at, 2),
+            0: () => view.zoom(view.home),
         }[event.key];
         if (!act || event.ctrlKey || event.metaKey || event.altKey)
             return;
@@ -154,8 +160,13 @@ class Chart {
     }
 
     listen() {
-        filled(this.frame, {tabindex: 0, role: 'application', 'aria-label': `${this.spec.title}. ${KEY_HINT}`,
-                            onkeydown: event => this.press(event)}, []);
+        filled(this.frame, {
+            tabindex: 0,
+            role: 'application',
+            'aria-label': `${this.spec.title}. ${KEY_HINT}`,
+            onkeydown: event => this.press(event)
+        },
+               []);
         const place = event => event.clientX - this.frame.getBoundingClientRect().left;
         let drag = null;
         this.frame.onpointerdown = event => {
@@ -211,5 +222,6 @@ pages.charts = page => {
         return new Chart({...spec, lines}, view).element;
     });
     document.body.append(masthead(page.title, [caption, page.subtitle].filter(Boolean).join('. ')),
-                         html('div', {class: 'grid'}, charts), html('footer', {}, `${ZOOM_HINT} ${KEY_HINT}`));
+                         html('div', {class: 'grid'}, charts),
+                         html('footer', {}, `${ZOOM_HINT} ${KEY_HINT}`));
 };

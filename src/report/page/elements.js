@@ -114,16 +114,20 @@ function fittedTable(rows, headingWidth = 150, columnWidth = 96) {
     const copy = cell => Array.isArray(cell) ? cell.map(copy) : cell?.cloneNode?.(true) ?? cell;
     let fitting = 0;
     const fit = width => {
-        const parts = Math.ceil(columns / Math.max(1, Math.floor((width - headingWidth) / columnWidth)));
+        const parts =
+            Math.ceil(columns / Math.max(1, Math.floor((width - headingWidth) / columnWidth)));
         if (parts === fitting)
             return;
         fitting = parts;
         const each = Math.ceil(columns / parts);
-        element.replaceChildren(...Array.from({length: Math.ceil(columns / each)}, (_, part) => plainTable(
-            rows.map(row => [copy(row[0]), ...row.slice(1 + part * each, 1 + (part + 1) * each)]))));
+        element.replaceChildren(...Array.from(
+            {length: Math.ceil(columns / each)},
+            (_, part) => plainTable(rows.map(
+                row => [copy(row[0]), ...row.slice(1 + part * each, 1 + (part + 1) * each)]))));
     };
     const paperWidth = 640;
-    new ResizeObserver(() => requestAnimationFrame(() => fit(element.clientWidth))).observe(element);
+    new ResizeObserver(() => requestAnimationFrame(() => fit(element.clientWidth)))
+        .observe(element);
     addEventListener('beforeprint', () => fit(Math.min(element.clientWidth, paperWidth)));
     addEventListener('afterprint', () => fit(element.clientWidth));
     fit(innerWidth / 2);

@@ -1,7 +1,12 @@
 // Draws one chart as SVG that needs no style sheet, so that it can be saved as it is.
 
 const MARGIN = {left: 58, right: 14, top: 8, bottom: 36};
-const DOT_SHAPES = {true: 'h0', square: 'm-4 -4h8v8h-8z', cross: 'm-3 -3l6 6m0 -6l-6 6', ring: 'm-3 0a3 3 0 0 0 6 0a3 3 0 0 0 -6 0'};
+const DOT_SHAPES = {
+    true: 'h0',
+    square: 'm-4 -4h8v8h-8z',
+    cross: 'm-3 -3l6 6m0 -6l-6 6',
+    ring: 'm-3 0a3 3 0 0 0 6 0a3 3 0 0 0 -6 0'
+};
 
 class Scale {
     constructor([low, high], from, to, log) {
@@ -128,9 +133,10 @@ function axes(spec, x, y) {
     return [
         x.ticks(75).map(tick => [rule(`M${x.place(tick)} ${y.from}V${y.to}`, tick),
                                  label(x.place(tick), y.from + 15, 'middle', tickText(tick))]),
-        (spec.y.rows?.map((_, i) => -i) ?? y.ticks(38)).map(tick => [
-            rule(`M${x.from} ${y.place(tick)}H${x.to}`, spec.y.rows ? NaN : tick),
-            label(x.from - 6, y.place(tick) + 4, 'end', spec.y.rows?.[Math.abs(tick)] ?? tickText(tick))]),
+        (spec.y.rows?.map((_, i) => -i) ?? y.ticks(38))
+            .map(tick => [rule(`M${x.from} ${y.place(tick)}H${x.to}`, spec.y.rows ? NaN : tick),
+                          label(x.from - 6, y.place(tick) + 4, 'end',
+                                spec.y.rows?.[Math.abs(tick)] ?? tickText(tick))]),
         label((x.from + x.to) / 2, y.from + 31, 'middle', spec.x.label),
         label(12, middle, 'middle', spec.y.label, {transform: `rotate(-90 12 ${middle})`}),
     ];
@@ -147,12 +153,23 @@ function levelsOf(spec, x, y) {
 // An event is a rule at its time, and a band if it lasts. Their labels take turns in height.
 function eventsOf(spec, x, y) {
     return (spec.events || []).map(({from, to, colour, text}, i) => {
-        const [left, right] = [from, to ?? from].map(time => clamp(x.place(time), x.from - 9, x.to + 9));
+        const [left, right] =
+            [from, to ?? from].map(time => clamp(x.place(time), x.from - 9, x.to + 9));
         const late = left > (x.from + x.to) / 2;
-        return svg('g', {class: 'event'},
-                   svg('rect', {x: left, y: y.to, width: right - left, height: y.from - y.to, fill: colour, opacity: 0.08}),
-                   svg('path', {d: `M${left} ${y.from}V${y.to}`, stroke: colour, 'stroke-dasharray': '3 2'}),
-                   left >= x.from && left <= x.to && label(left + (late ? -4 : 4), y.to + 30 + 12 * (i % 6), late ? 'end' : 'start', text, {fill: colour}));
+        return svg(
+            'g', {class: 'event'}, svg('rect', {
+                x: left,
+                y: y.to,
+                width: right - left,
+                height: y.from - y.to,
+                fill: colour,
+                opacity: 0.08
+            }),
+            svg('path',
+                {d: `M${left} ${y.from}V${y.to}`, stroke: colour, 'stroke-dasharray': '3 2'}),
+            left >= x.from && left <= x.to &&
+                label(left + (late ? -4 : 4), y.to + 30 + 12 * (i % 6), late ? 'end' : 'start',
+                      text, {fill: colour}));
     });
 }
 
@@ -171,8 +188,10 @@ function plot(spec, range, width, height) {
     const levels = (spec.levels || []).filter(level => !level.hidden).map(level => level.value);
     const across = () => extent(lines, 'x', range, spec.x.log);
     const up = () => extent(lines, 'y', range, spec.y.log, spec.y.fromZero ? [0] : levels);
-    let ranges = [spec.path ? padded(across(), spec.x.log, spec.x.least) : range || across(),
-                  spec.y.rows ? [0.5 - spec.y.rows.length, 0.5] : padded(up(), spec.y.log, spec.y.least)];
+    let ranges = [
+        spec.path ? padded(across(), spec.x.log, spec.x.least) : range || across(),
+        spec.y.rows ? [0.5 - spec.y.rows.length, 0.5] : padded(up(), spec.y.log, spec.y.least)
+    ];
     if (spec.equal)
         ranges = evened(ranges, [box.width, box.height]);
     const x = new Scale(ranges[0], box.x, box.x + box.width, spec.x.log);

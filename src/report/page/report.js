@@ -2,9 +2,11 @@
 
 // Names each trial by as few facts and settings as set it apart from all the others.
 function trialNames(summaries, settings) {
-    const facts = ['profile', 'strategy', 'rig', 'plant'].map(key => summaries.map(one => one[key] ?? ''));
-    const short = Object.entries(settings).filter(([, values]) => values.every(value => !(value?.length > 30)))
-        .map(([key, values]) => values.map(value => `${key} ${value ?? '–'}`));
+    const facts =
+        ['profile', 'strategy', 'rig', 'plant'].map(key => summaries.map(one => one[key] ?? ''));
+    const short = Object.entries(settings)
+                      .filter(([, values]) => values.every(value => !(value?.length > 30)))
+                      .map(([key, values]) => values.map(value => `${key} ${value ?? '–'}`));
     let names = summaries.map(() => '');
     for (const words of [...facts, ...short, summaries.map(one => one.id)]) {
         const longer = names.map((name, i) => [name, words[i]].filter(Boolean).join(', '));
@@ -17,9 +19,13 @@ function trialNames(summaries, settings) {
 
 function faultLines(trial) {
     const {expected_fault: expected, fault_text: text, reason} = trial.summary;
-    const lasting = ({from, to}) => Number.isFinite(to) && to > from ? `, for ${(to - from).toFixed(2)} s` : '';
-    return [...trial.events().map(event => `${event.text} at ${event.from.toFixed(2)} s${lasting(event)}`),
-            expected && `expected ${expected}`, text && !reason?.includes(text) && text].filter(Boolean);
+    const lasting = ({from, to}) =>
+        Number.isFinite(to) && to > from ? `, for ${(to - from).toFixed(2)} s` : '';
+    return [
+        ...trial.events().map(event =>
+                                  `${event.text} at ${event.from.toFixed(2)} s${lasting(event)}`),
+        expected && `expected ${expected}`, text && !reason?.includes(text) && text
+    ].filter(Boolean);
 }
 
 function observations({spilled, lost_g: lost}) {
@@ -29,7 +35,8 @@ function observations({spilled, lost_g: lost}) {
 
 function trialCard(trial) {
     const {summary} = trial;
-    const what = [summary.profile, summary.strategy, summary.rig, summary.id].filter(Boolean).join(' · ');
+    const what =
+        [summary.profile, summary.strategy, summary.rig, summary.id].filter(Boolean).join(' · ');
     const lines = [summary.reason, summary.loaded === false && 'A dry run, with no cup.',
                    trial.damaged && 'Its log is damaged: see “spillrig show”.'];
     return html('section', {class: 'card trial', style: `border-top-color:${trial.colour}`},
@@ -44,44 +51,63 @@ function trialCard(trial) {
                     text => html('p', {class: 'note'}, String(text))));
 }
 
-// A trial that was aborted, or met a fault, ran a part of the way, so it is neither better nor worse.
+// A trial that was aborted, or met a fault, ran a part of the way, so it is neither better nor
+// worse.
 function change(name, trial, base) {
-    const [value, was] = [trial, base].map(one => one.summary.verdict === 'aborted' || one.summary.fault ? NaN : one.figures[name]?.value ?? NaN);
+    const [value, was] =
+        [trial, base].map(one => one.summary.verdict === 'aborted' || one.summary.fault ?
+                                     NaN :
+                                     one.figures[name]?.value ?? NaN);
     const share = 100 * (value - was) / Math.abs(was);
     if (!Number.isFinite(share) || Math.abs(share) < 0.5 || Math.abs(share) >= 1e3)
         return null;
-    return html('small', {class: judgement(name, share)}, `${share > 0 ? '+' : '−'}${Math.abs(share).toFixed(0)}\u00a0% `);
+    return html('small', {class: judgement(name, share)},
+                `${share > 0 ? '+' : '−'}${Math.abs(share).toFixed(0)}\u00a0% `);
 }
 
 function figureRows(trials, name, compared) {
     const {words, unit} = trials.map(trial => trial.figures[name]).find(Boolean);
     const cell = trial => {
         const figure = trial.figures[name] ?? {};
-        return [figure.caveat && html('small', {}, `${figure.caveat} `), compared && change(name, trial, trials[0]),
-                figure.whole ? String(figure.value) : numberText(figure.value)];
+        return [
+            figure.caveat && html('small', {}, `${figure.caveat} `),
+            compared && change(name, trial, trials[0]),
+            figure.whole ? String(figure.value) : numberText(figure.value)
+        ];
     };
     const observed = trials.map(trial => trial.summary.observed[name]);
     const seen = ['observed', ...observed.map(numberText)].map(text => html('i', {}, text));
-    return [[withUnit(words, unit), ...trials.map(cell)], ...observed.some(Number.isFinite) ? [seen] : []];
+    return [
+        [withUnit(words, unit), ...trials.map(cell)],
+        ...observed.some(Number.isFinite) ? [seen] : []
+    ];
 }
 
 function table(trials, rows) {
-    const heading = trial => [trial.summary.verdict === 'aborted' && html('small', {}, 'aborted '), badge(trial)];
+    const heading = trial => [trial.summary.verdict === 'aborted' && html('small', {}, 'aborted '),
+                              badge(trial)];
     return fittedTable(trials.length > 1 ? [['', ...trials.map(heading)], ...rows] : rows);
 }
 
 function figuresCard(trials, compared) {
     const names = new Set(trials.flatMap(trial => Object.keys(trial.figures)));
-    return card('Figures', null, table(trials, [...names].flatMap(name => figureRows(trials, name, compared))));
+    return card('Figures', null,
+                table(trials, [...names].flatMap(name => figureRows(trials, name, compared))));
 }
 
 function settingsCard(trials, settings) {
     const rows = Object.entries(settings).map(
-        ([key, values]) => [key, ...values.map(value => (value ?? '–').slice(0, 200))]);
-    const shown = 12, rest = rows.slice(shown);
+        ([key, values]) => [key, ...values.map(value => (value ?? '–').slice(0, 60))]);
+    // Of many, the first of each section stands for it: else another arm's joints would hide a
+    // gain.
+    const section = row => row[0].split('.')[0];
+    const leads = (row, i) =>
+        rows.length <= 8 || rows.findIndex(other => section(other) === section(row)) === i;
+    const shown = rows.filter(leads).slice(0, 12), rest = rows.filter(row => !shown.includes(row));
     return card('Settings that differ', null,
-                rows.length ? table(trials, rows.slice(0, shown)) : html('p', {class: 'muted'}, 'None.'),
-                rest.length > 0 && html('details', {}, html('summary', {}, `${rest.length} more`), table(trials, rest)));
+                rows.length ? table(trials, shown) : html('p', {class: 'muted'}, 'None.'),
+                rest.length > 0 && html('details', {}, html('summary', {}, `${rest.length} more`),
+                                        table(trials, rest)));
 }
 
 // Plays the cursor through the range in view.
@@ -149,9 +175,14 @@ function signalPicker(trials, view) {
         grid.append(chart.element);
         chart.element.scrollIntoView({block: 'nearest'});
     };
-    const picker = html('select', {'aria-label': 'Signal', onkeyup: ({key}) => key === 'Enter' && add()},
-                        [...names].map(name => html('option', {}, name)));
-    return [html('h2', {class: 'picker'}, 'Any signal ', picker, ' ', html('button', {onclick: add}, 'Add a chart')), grid];
+    const picker =
+        html('select', {'aria-label': 'Signal', onkeyup: ({key}) => key === 'Enter' && add()},
+             [...names].map(name => html('option', {}, name)));
+    return [
+        html('h2', {class: 'picker'}, 'Any signal ', picker, ' ',
+             html('button', {onclick: add}, 'Add a chart')),
+        grid
+    ];
 }
 
 function viewOf(trials) {
@@ -182,17 +213,19 @@ function partsOf(trials) {
 function addTrials(trials, settings, caption, compared) {
     const view = Object.assign(viewOf(trials), {caption}), parts = partsOf(trials);
     const scenes = parts.map(part => part.scene).filter(Boolean);
-    const samples = trials.reduce((most, trial) => trial.rows > most.length ? trial.time : most, [0]);
+    const samples =
+        trials.reduce((most, trial) => trial.rows > most.length ? trial.time : most, [0]);
     filled(document.body, {}, [
         html('div', {class: 'trials'}, trials.map(trialCard)),
-        html('div', {class: trials.length > 3 ? 'top many' : 'top'}, scenes.map(scene => scene.element),
+        html('div', {class: trials.length > 3 ? 'top many' : 'top'},
+             scenes.map(scene => scene.element),
              html('div', {class: 'stack'}, figuresCard(trials, compared),
                   trials.length > 1 && settingsCard(trials, settings))),
         new Player(view, samples).element,
         parts.flatMap(part => part.sections).map(section => chartSection(section, view)),
         signalPicker(trials, view),
-        html('footer', {}, 'Times count from the start of the profile’s steps. ', thinningNote(trials),
-             `Logged by spillrig ${trials[0].summary.version}.`),
+        html('footer', {}, 'Times count from the start of the profile’s steps. ',
+             thinningNote(trials), `Logged by spillrig ${trials[0].summary.version}.`),
     ]);
     for (const scene of scenes)
         view.addEventListener('cursor', () => scene.draw(view.cursor));
@@ -204,16 +237,25 @@ pages.report = ({title, settings, study}, ...data) => {
     const names = trialNames(data.map(one => one.summary), settings);
     const trials = data.map((one, i) => {
         const group = study?.groups[one.summary.group];
-        return new Trial(one, one.summary.group ?? i, group ? `${group.name}, seed ${one.summary.seed}` : names[i]);
+        return new Trial(one, one.summary.group ?? i,
+                         group ? `${group.name}, seed ${one.summary.seed}` : names[i]);
     });
     const count = study?.groups.reduce((total, group) => total + group.count, 0) ?? trials.length;
-    const plants = study?.groups.flatMap(group => Object.keys(group.plants)) ?? trials.map(trial => trial.plant);
-    const caption = [...new Set(plants)].join(', '), unique = key => [...new Set(trials.map(trial => trial.summary[key]))];
-    const estimated = study && plants.some(plant => plant !== 'SIMULATED') ? '; waves are estimates' : '';
+    const plants = study?.groups.flatMap(group => Object.keys(group.plants)) ??
+                   trials.map(trial => trial.plant);
+    const caption = [...new Set(plants)].join(', '),
+          unique = key => [...new Set(trials.map(trial => trial.summary[key]))];
+    const estimated =
+        study && plants.some(plant => plant !== 'SIMULATED') ? '; waves are estimates' : '';
     filled(document.body, {}, [
-        masthead(unique('profile').join(', ') || title, `${count} trial${count === 1 ? '' : 's'}, ${caption}${estimated}`),
+        masthead(unique('profile').join(', ') || title,
+                 `${count} trial${count === 1 ? '' : 's'}, ${caption}${estimated}`),
         study && studySections(study),
-        study && trials.length > 0 && html('h2', {}, `The worst trial of each${study.groups.length > trials.length ? ` of ${trials.length}` : ''}`)]);
+        study && trials.length > 0 &&
+            html('h2', {},
+                 `The worst trial of each${
+                     study.groups.length > trials.length ? ` of ${trials.length}` : ''}`)
+    ]);
     if (trials.length > 0)
         addTrials(trials, settings, caption, !study);
 };

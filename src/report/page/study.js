@@ -34,9 +34,20 @@ function passCard(groups) {
 // One line of dots for each verdict. `x` and `y` are functions of a trial and its index.
 function dotsOf(group, x, y) {
     return Object.entries(VERDICT_MARKS).map(([verdict, mark]) => {
-        const own = pick => group.trials.map((trial, i) => trial.verdict === verdict ? pick(trial, i) : NaN);
+        const own = pick =>
+            group.trials.map((trial, i) => trial.verdict === verdict ? pick(trial, i) : NaN);
         return {colour: group.colour, ...mark, opacity: 0.6, x: own(x), y: own(y)};
     });
+}
+
+function statisticsRow(name, figure, group, baseline) {
+    const own = key => figure[key][group.index], finding = own('finding') ?? '';
+    const difference = [`${own('difference') > 0 ? '+' : ''}${numberText(own('difference'))}`,
+                        html('br'), html('small', {}, intervalText(own('difference_interval')))];
+    return [badge(group), numberText(own('value')), intervalText(own('interval')),
+            numberText(own('worst')), group.index > baseline && own('value') !== null && difference,
+            html('span', {class: judgement(name, {lower: -1, higher: 1}[finding])}, finding,
+                 finding && !own('paired') && ' (unpaired)')];
 }
 
 function spreadCard(study, groups, name) {
@@ -49,36 +60,32 @@ function spreadCard(study, groups, name) {
                 {colour: INK, x: figure.interval[group.index] ?? [], y: [row, row]},
                 {colour: INK, x: [mean, mean], y: [row - 0.3, row + 0.3]}];
     });
-    const chart = new Chart({title, x: {label: title, least: 0.01}, y: {rows: groups.map(group => group.letter)},
-                             path: true, height: 50 + 30 * groups.length, lines}, new View());
-    const rows = groups.map(({index, ...group}) => {
-        const [difference, finding] = [figure.difference[index], figure.finding[index]];
-        const test = finding && !figure.paired[index] ? ' (unpaired)' : '';
-        return [badge(group), numberText(figure.value[index]), intervalText(figure.interval[index]),
-                numberText(figure.worst[index]),
-                index > study.baseline && difference !== null && [`${difference > 0 ? '+' : ''}${numberText(difference)}`, html('br'),
-                          html('small', {}, intervalText(figure.difference_interval[index]))] || '',
-                html('span', {class: judgement(name, {lower: -1, higher: 1}[finding])},
-                     (finding ?? '') + test)];
-    });
+    const y = {rows: groups.map(group => group.letter)}, height = 50 + 30 * groups.length;
+    const spec = {title, x: {label: title, least: 0.01}, y, path: true, height, lines};
     const head = ['', 'mean', '95 % interval', 'worst', `less ${letterOf(study.baseline)}’s`, ''];
-    chart.element.append(fittedTable([head, ...rows].map(row => groups.length > 1 ? row : row.slice(0, 4)), 30, 75));
-    return chart.element;
+    const rows = [head, ...groups.map(group => statisticsRow(name, figure, group, study.baseline))];
+    return filled(new Chart(spec, new View()).element, {},
+                  [fittedTable(rows.map(row => row.slice(0, groups.length > 1 ? 6 : 4)), 30, 75)]);
 }
 
 // Variants that differ only in their time lie on one curve.
 function tradeCard(study, groups) {
-    const curveOf = group =>
-        group.name.split(' ').filter(word => !/^(\S*duration|speed)=/.test(word)).join(' ');
+    const curveOf = ({name}) => name.replace(/(^| )(\S*duration|speed)=\S*|, [\d.]+ m?s\b/g, '');
     const mean = (name, group) => study.figures[name].value[group.index] ?? NaN;
     const lines = [...new Set(groups.map(curveOf))].flatMap((name, i) => {
         const own = groups.filter(group => curveOf(group) === name)
             .sort((a, b) => mean('duration_s', a) - mean('duration_s', b));
         const colour = COLOURS[i % COLOURS.length];
-        const means = {colour, x: own.map(group => mean('duration_s', group)), y: own.map(group => mean('peak_wave_mm', group))};
-        return [...own.flatMap(group => dotsOf({...group, colour}, trial => trial.figures.duration_s,
-                                               trial => trial.figures.peak_wave_mm)),
-                {...means, name: name || 'mean'}, {...means, dots: 'square'}];
+        const means = {
+            colour,
+            x: own.map(group => mean('duration_s', group)),
+            y: own.map(group => mean('peak_wave_mm', group))
+        };
+        return [
+            ...own.flatMap(group => dotsOf({...group, colour}, trial => trial.figures.duration_s,
+                                           trial => trial.figures.peak_wave_mm)),
+            {...means, name: name || 'mean'}, {...means, dots: 'square'}
+        ];
     });
     return new Chart({title: 'Wave against duration', x: {label: 'duration, s', least: 0.1},
                       y: {label: 'peak wave, mm', fromZero: true}, path: true, height: 280, lines},
@@ -88,28 +95,38 @@ function tradeCard(study, groups) {
 function trialRows(study, groups, wanted) {
     const names = MAIN_FIGURES.slice(0, 2).filter(name => study.figures[name]);
     const titles = names.map(name => study.titles[Object.keys(study.figures).indexOf(name)]);
-    const rows = groups.flatMap(group => group.trials.filter(wanted).map(trial => [
-        [badge(group), ` seed ${trial.seed}`], verdictPill(trial.verdict),
-        ...names.map(name => numberText(trial.figures[name])), html('p', {class: 'reason'}, trial.reason)]));
+    const rows = groups.flatMap(
+        group => group.trials.filter(wanted).map(
+            trial => [[badge(group), ` seed ${trial.seed}`], verdictPill(trial.verdict),
+                      ...names.map(name => numberText(trial.figures[name])),
+                      html('p', {class: 'reason'}, trial.reason)]));
     return [['', '', ...titles, ''], ...rows];
 }
 
 function studySections(study) {
     const groups = groupsOf(study), shown = 20;
     const failures = trialRows(study, groups, trial => trial.verdict !== 'pass');
-    const every = html('details', {ontoggle: () => every.children.length > 1 ||
-                                       every.append(plainTable(trialRows(study, groups, () => true)))},
+    const every = html('details', {
+        ontoggle: () => every.children.length > 1 ||
+                        every.append(plainTable(trialRows(study, groups, () => true)))
+    },
                        html('summary', {}, 'Every trial'));
     const names = MAIN_FIGURES.filter(name => study.figures[name]);
     return [
-        html('div', {class: 'grid'}, passCard(groups), study.figures.peak_wave_mm && tradeCard(study, groups)),
+        html('div', {class: 'grid'}, passCard(groups),
+             study.figures.peak_wave_mm && tradeCard(study, groups)),
         html('h2', {}, 'Spread'),
-        html('p', {class: 'muted key'}, 'A dot is a trial that passed, a cross one that failed and a ring one ' +
-             'that was aborted. The bar is the mean with its 95 % interval. Differences are paired by seed.'),
+        html(
+            'p', {class: 'muted key'},
+            'A dot is a trial that passed, a cross one that failed and a ring one ' +
+                'that was aborted. The bar is the mean with its 95 % interval.'),
         html('div', {class: 'grid'},
-             (names.length > 1 ? names : Object.keys(study.figures)).map(name => spreadCard(study, groups, name))),
+             (names.length > 1 ? names : Object.keys(study.figures))
+                 .map(name => spreadCard(study, groups, name))),
         html('h2', {}, `${failures.length - 1 || 'None'} did not pass`),
-        html('section', {class: 'card'}, failures.length > 1 && plainTable(failures.slice(0, shown + 1)),
-             failures.length > shown + 1 && html('p', {class: 'muted'}, 'The rest are below.'), every),
+        html('section', {class: 'card'},
+             failures.length > 1 && plainTable(failures.slice(0, shown + 1)),
+             failures.length > shown + 1 && html('p', {class: 'muted'}, 'The rest are below.'),
+             every),
     ];
 }

@@ -3,7 +3,8 @@
 // Its clock starts with the profile's steps, as do the times of its faults and of its verdict.
 class Trial {
     constructor(data, index, name) {
-        Object.assign(this, data, {letter: letterOf(index), colour: COLOURS[index % COLOURS.length]});
+        Object.assign(this, data,
+                      {letter: letterOf(index), colour: COLOURS[index % COLOURS.length]});
         [this.heading, this.name] = [name, `${this.letter} ${name}`];
         this.byName = new Map(data.columns.map(column => [column.name, column]));
         const marks = data.summary.marks ?? {}, origin = marks.start_s ?? marks.first_motion_s ?? 0;
@@ -59,8 +60,12 @@ function linesOf(trials, series) {
 }
 
 function timeChart(trials, title, unit, series, more = {}) {
-    const events = trials.flatMap(trial => trial.events().map(
-        event => ({...event, text: trials.length > 1 ? `${trial.letter} ${event.text}` : event.text})));
+    const events = trials.flatMap(
+        trial => trial.events().map(
+            event => ({
+                ...event,
+                text: trials.length > 1 ? `${trial.letter} ${event.text}` : event.text
+            })));
     return {title, x: {label: 'time, s'}, y: {label: unit}, events,
             lines: linesOf(trials, series), ...more};
 }
