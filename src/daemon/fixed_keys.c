@@ -68,6 +68,18 @@ static bool keeps_joint_limits(const struct robot *running, const struct robot *
     return true;
 }
 
+static bool keeps_obstacles(const struct settings *running, const struct settings *trial,
+                            struct error *error)
+{
+    for (size_t i = 0; i < running->rig.scene.obstacle_count; i++) {
+        char key[NAME_SIZE];
+        snprintf(key, sizeof key, "obstacles.%zu", i + 1);
+        if (!agree(running, trial, (const char *[]){key, NULL}, error))
+            return false;
+    }
+    return true;
+}
+
 /* Only that routine may leave the IMU out, as it is there to find which way round the IMU is. */
 static bool is_calibration(const struct settings *trial)
 {
@@ -84,7 +96,7 @@ static bool is_calibration(const struct settings *trial)
 bool keep_fixed_keys(const struct settings *running, struct settings *trial, enum plant_kind plant,
                      struct error *error)
 {
-    if (!agree(running, trial, of_any_plant, error))
+    if (!agree(running, trial, of_any_plant, error) || !keeps_obstacles(running, trial, error))
         return false;
     if (plant == PLANT_SIM)
         return agree(running, trial, of_the_simulation, error);
