@@ -5,9 +5,9 @@
 #include "cli/cli.h"
 #include "log/signals.h"
 #include "settings/experiment.h"
-#include "settings/reference.h"
-#include "settings/schema.h"
 #include "settings/sections.h"
+#include "settings/table/reference.h"
+#include "settings/table/schema.h"
 
 static struct {
     bool markdown;

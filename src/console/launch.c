@@ -9,8 +9,8 @@
 #include "base/text.h"
 #include "embedded.h"
 #include "plan/strategy.h"
-#include "settings/lookup.h"
 #include "settings/sections.h"
+#include "settings/table/lookup.h"
 
 enum { FILL_STEP_MM = 5, PICKS_MAX = 99 };
 

@@ -1,5 +1,6 @@
 #include "daemon/fixed_keys.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

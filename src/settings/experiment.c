@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/files.h"
-#include "settings/reader.h"
-#include "settings/writer.h"
+#include "settings/table/reader.h"
+#include "settings/table/writer.h"
 
 #define EXPERIMENT(member) AT(struct experiment, member)
 #define LINK(member) AT(struct experiment_link, member)

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/files.h"
-#include "settings/reader.h"
 #include "settings/sections.h"
-#include "settings/writer.h"
+#include "settings/table/reader.h"
+#include "settings/table/writer.h"
 
 /* Reads a rig or a profile, and takes its `name` from where that key leaves it. */
 static bool read_layer(struct reader *reader, const char *folder, const char *source,

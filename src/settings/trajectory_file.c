@@ -5,7 +5,7 @@
 
 #include "base/files.h"
 #include "settings/csv.h"
-#include "settings/document.h"
+#include "settings/table/document.h"
 
 static void make_room(struct step *step, size_t count)
 {

@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "math/rotation.h"
 #include "plan/strategy.h"
-#include "settings/document.h"
+#include "settings/table/document.h"
 #include "support/check.h"
 #include "support/loading.h"
 #include "support/shell.h"

@@ -1,7 +1,7 @@
 /* YAML as a tree that knows each value's place, with dotted keys unfolded into nested mappings. */
 #pragma once
 
-#include "settings/members.h"
+#include "settings/table/members.h"
 
 enum {
     DOCUMENT_BYTES_MAX = 16 << 20,

@@ -1,13 +1,13 @@
 /* `item` is one value of a row, and `record` is the struct that holds the row. */
-#include "settings/reader.h"
+#include "settings/table/reader.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/files.h"
-#include "settings/lookup.h"
-#include "settings/members.h"
-#include "settings/value.h"
+#include "settings/table/lookup.h"
+#include "settings/table/members.h"
+#include "settings/table/value.h"
 
 enum { FILE_DEPTH_MAX = 8, FILES_MAX = 1000, LOADED_ROWS_MAX = 150000 };
 

@@ -1,7 +1,7 @@
 /* Finds what a user named: a row of a table, or a file of settings. */
 #pragma once
 
-#include "settings/document.h"
+#include "settings/table/document.h"
 
 /* The row of this dotted name, or NULL. `is_group` tells whether it begins the names of others. */
 const struct key *lookup_key(const struct key *keys, const char *name, bool *is_group);

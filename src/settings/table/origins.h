@@ -1,8 +1,8 @@
 /* Remembers the value that each member was last read from, to check it and to blame it. */
 #pragma once
 
-#include "settings/document.h"
 #include "settings/scene.h"
+#include "settings/table/document.h"
 
 struct key_origins {
     const struct key *root; /* a row of type KEY_RECORD with no AT(), which describes `record` */

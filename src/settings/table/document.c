@@ -1,4 +1,4 @@
-#include "settings/document.h"
+#include "settings/table/document.h"
 
 #include <ctype.h>
 #include <search.h>

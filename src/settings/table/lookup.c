@@ -1,4 +1,4 @@
-#include "settings/lookup.h"
+#include "settings/table/lookup.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "settings/value.h"
+#include "settings/table/value.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 #include "base/files.h"
 #include "base/scalar.h"
 #include "base/suggest.h"
-#include "settings/members.h"
+#include "settings/table/members.h"
 
 static bool is_signed(const struct key *key)
 {

@@ -1,13 +1,13 @@
-#include "settings/reference.h"
+#include "settings/table/reference.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/files.h"
 #include "settings/experiment.h"
-#include "settings/lookup.h"
-#include "settings/members.h"
 #include "settings/sections.h"
+#include "settings/table/lookup.h"
+#include "settings/table/members.h"
 
 enum { TABLES_MAX = 128, CHOICES_SHOWN = 32 };
 

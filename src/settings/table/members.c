@@ -1,4 +1,4 @@
-#include "settings/members.h"
+#include "settings/table/members.h"
 
 #include <stdint.h>
 #include <stdio.h>

@@ -1,11 +1,11 @@
-#include "settings/schema.h"
+#include "settings/table/schema.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "model/motion.h"
-#include "settings/lookup.h"
-#include "settings/members.h"
+#include "settings/table/lookup.h"
+#include "settings/table/members.h"
 
 enum { TABLES_MAX = 128 };
 

@@ -1,4 +1,4 @@
-#include "settings/origins.h"
+#include "settings/table/origins.h"
 
 #include <search.h>
 #include <stdarg.h>
@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/suggest.h"
-#include "settings/members.h"
+#include "settings/table/members.h"
 
 struct origin {
     uintptr_t address;

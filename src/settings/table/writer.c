@@ -1,11 +1,11 @@
-#include "settings/writer.h"
+#include "settings/table/writer.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "settings/members.h"
-#include "settings/reader.h"
-#include "settings/value.h"
+#include "settings/table/members.h"
+#include "settings/table/reader.h"
+#include "settings/table/value.h"
 
 struct writer {
     FILE *out;

@@ -3,8 +3,8 @@
 
 #include <locale.h>
 
-#include "settings/origins.h"
 #include "settings/sources.h"
+#include "settings/table/origins.h"
 
 struct reader {
     struct key_origins origins;
