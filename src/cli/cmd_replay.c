@@ -79,20 +79,19 @@ static void print_replay(const struct replay *replay)
         puts("\nThe sensors replay what they read then: the arm does not answer the new goals.");
 }
 
-static bool load_setup(const char *text, const struct settings_sources *changes,
-                       struct control_setup *setup, struct error *error)
+static bool load_settings(const char *text, const struct settings_sources *changes,
+                          struct settings *settings, struct error *error)
 {
-    struct settings settings;
-    if (!settings_from_text(&settings, text, NULL, error))
+    if (!settings_from_text(settings, text, NULL, error))
         return false;
-    const double rate = settings.rig.rate;
-    settings_free(&settings);
-    if (!settings_from_text(&settings, text, changes, error))
+    const double rate = settings->rig.rate;
+    settings_free(settings);
+    if (!settings_from_text(settings, text, changes, error))
         return false;
-    control_setup_init(setup, &settings.rig, &settings.profile.payload, &settings.control);
-    settings_free(&settings);
-    return setup->rig.rate == rate ||
-           FAIL(error, STATUS_BAD_INPUT, "the ticks came at %g Hz, so a replay cannot change rate",
+    if (settings->rig.rate == rate)
+        return true;
+    settings_free(settings);
+    return FAIL(error, STATUS_BAD_INPUT, "the ticks came at %g Hz, so a replay cannot change rate",
                 rate);
 }
 
@@ -102,10 +101,15 @@ static bool replay_file(const char *path, const struct settings_sources *changes
     struct arm_reader reader;
     if (!arm_reader_open(&reader, path, error))
         return false;
-    struct control_setup setup;
-    bool played = load_setup(log_settings(reader.log), changes, &setup, error);
-    if (played && !(played = replay_log(&reader, &setup, replay, error)))
-        error_prefix(error, "%s ", path);
+    struct settings settings;
+    bool played = load_settings(log_settings(reader.log), changes, &settings, error);
+    if (played) {
+        struct control_setup setup; /* shares tables with the settings, which must outlast it */
+        control_setup_init(&setup, &settings.rig, &settings.profile.payload, &settings.control);
+        if (!(played = replay_log(&reader, &setup, replay, error)))
+            error_prefix(error, "%s ", path);
+        settings_free(&settings);
+    }
     return arm_reader_close(&reader, error) && played;
 }
 
