@@ -39,13 +39,15 @@ static void draw_panels(const struct feed *feed, struct area body)
     meter_readings(feed, top);
     const int joint_rows = 2 + (int)json_array_size(json_object_get(feed->status, "joints"));
     const int trial_rows = body.rows >= CHART_ROWS + joint_rows + TRIAL_ROWS ? TRIAL_ROWS : 0;
-    const int chart_rows = body.rows - joint_rows - trial_rows;
-    struct area charts = area_take_top(&body, chart_rows >= LEAST_CHART_ROWS ? chart_rows : 0);
+    struct area middle = area_take_top(&body, body.rows - trial_rows);
+    const int chart_rows = middle.rows - joint_rows;
+    struct area charts = area_take_top(&middle, chart_rows >= LEAST_CHART_ROWS ? chart_rows : 0);
     meter_wave_chart(feed, area_take_left(&charts, charts.columns / 2));
     meter_tilt_chart(feed, charts);
-    struct area lower = area_take_top(&body, body.rows - trial_rows);
-    meter_joints(feed, area_take_left(&lower, 40));
-    meter_events(feed, lower);
+    meter_joints(feed, area_take_left(&middle, 40));
+    if (charts.rows == 0) /* many joints took their place */
+        meter_wave_chart(feed, area_take_top(&middle, middle.rows / 2));
+    meter_events(feed, middle);
     meter_trials(feed, body);
 }
 

@@ -21,6 +21,7 @@ static struct vec3 slope(const struct record *record)
 FORMULA(wave, record_wave(r))
 FORMULA(tilt_error, record_tilt_error(r))
 FORMULA(axial_force, record_axial_force(r))
+FORMULA(vessel, record_peak(r).risk_vessel + 1)
 FORMULA(estimated, !r->has_truth)
 FORMULA(spill_risk, record_peak(r).risk)
 FORMULA(slope_x, slope(r).x)
@@ -72,6 +73,7 @@ const struct signal signals[] = {
     MEMBER("wave_bound_mm", MM, control.estimate.bound.wave, "Upper bound on the wave, by the estimate"),
     MEMBER("envelope_mm", MM, control.estimate.envelope, "Estimated bound on the wave if the cup stayed still"),
     MEMBER("disagreement_deg", DEG, control.estimate.disagreement, "Between the IMU's tilt and the joints'"),
+    DERIVED("vessel", 1, vessel, "On a tray, the one nearest to spilling, from 1"),
     DERIVED("axial_force_g", 1, axial_force, "Felt along the cup's axis"),
     DERIVED("slope_x_mm", MM, slope_x, "Rise of the surface at the wall, towards +x and +y"),
     DERIVED("slope_y_mm", MM, slope_y, NULL),

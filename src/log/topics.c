@@ -104,7 +104,10 @@ json_t *start_json(const struct control *control)
         json_t *values = json_array();
         for (size_t i = 0; i < row->count; i++) {
             const char *place = (const char *)control + place_of(row, i);
-            json_array_append_new(values, json_finite(field_load(row->field.type, place)));
+            const double value = field_load(row->field.type, place);
+            /* Most are the zeros of unused joints and vessels, and an integer prints faster. */
+            json_array_append_new(values, value == 0 && !signbit(value) ? json_integer(0)
+                                                                        : json_finite(value));
         }
         json_object_set_new(start, row->field.name, values);
     }

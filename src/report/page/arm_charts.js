@@ -2,14 +2,15 @@
 
 function waveChart(trials) {
     const simulated = trials.filter(trial => trial.summary.wave_from === 'simulation');
-    const series = [{signal: 'wave_mm'}, {signal: 'wave_est_mm', name: 'estimate', faint: true}];
+    const series = [{signal: 'wave_mm'}, {signal: 'wave_est_mm', name: 'estimate', faint: true},
+                    {signal: 'wave_bound_mm', name: 'bound', faint: true}];
     const spec = timeChart(trials, 'Wave against the rim', 'mm', series);
-    // Off the simulation there is only the estimate.
+    // Off the simulation there is only the estimate, and verdicts go by its bound.
     spec.lines = spec.lines.flatMap(line => {
-        const trial = trials.find(one => one.time === line.along);
-        if (simulated.includes(trial))
-            return line;
-        return line.dash ? [] : {...line, name: `${line.name} (estimate)`};
+        const trial = trials.find(one => one.time === line.along), known = simulated.includes(trial);
+        if (line.y === trial.signal(known ? 'wave_bound_mm' : 'wave_est_mm'))
+            return [];
+        return known || line.dash ? line : {...line, name: `${line.name} (estimate)`};
     });
     for (const {measured, letter, colour, firstMotion} of trials.filter(trial =>
                                                                             trial.measured.t_s))
