@@ -1,28 +1,43 @@
 #include "cli/calibration_report.h"
 
-static void print_vector(FILE *out, const char *name, struct vec3 value, double scale,
-                         const char *unit)
+#include "base/table.h"
+
+/* Leaves the row's last cell, for its spread. */
+static void add_vector(struct table *table, const char *name, struct vec3 value, double scale,
+                       const char *unit)
 {
-    fprintf(out, "  %-18s %8.2f %8.2f %8.2f %-6s", name, value.x * scale, value.y * scale,
-            value.z * scale, unit);
+    table_cell(table, "%s", name);
+    table_cell(table, "%.2f", value.x * scale);
+    table_cell(table, "%.2f", value.y * scale);
+    table_cell(table, "%.2f", value.z * scale);
+    table_cell(table, "%s", unit);
 }
 
-static void print_imu(FILE *out, const struct calibration *found)
+static void add_scalar(struct table *table, double value, const char *unit)
+{
+    table_cell(table, " ");
+    table_cell(table, " ");
+    table_cell(table, isnan(value) ? "-" : "%.2f", value);
+    table_cell(table, "%s", unit);
+}
+
+static void add_imu(struct table *table, const struct calibration *found)
 {
     const struct imu_mount *imu = &found->imu;
-    print_vector(out, "IMU rotation", imu->rotation, 1 / DEGREE, "deg");
-    fprintf(out, "+- %.2f; %.1f deg from the rig's\n", found->rotation_spread / DEGREE,
-            found->turned / DEGREE);
-    print_vector(out, "IMU offset", imu->offset, 1e3, "mm");
-    if (isnan(found->offset_spread))
-        fputs("not observed: measure it, as imu.offset\n", out);
-    else
-        fprintf(out, "+- %.1f\n", 1e3 * found->offset_spread);
-    print_vector(out, "gyro bias", imu->gyro_bias, 1 / DEGREE, "deg/s");
-    fputc('\n', out);
-    print_vector(out, "accelerometer bias", imu->accel_bias, 1, "m/s^2");
-    fprintf(out, "\n  %-18s %26.1f %-6s+- %.1f\n", "IMU delay", 1e3 * imu->delay, "ms",
-            1e3 * found->delay_spread);
+    add_vector(table, "IMU rotation", imu->rotation, 1 / DEGREE, "deg");
+    table_cell(table, "+- %.2f; %.1f deg from the rig's", found->rotation_spread / DEGREE,
+               found->turned / DEGREE);
+    add_vector(table, "IMU offset", imu->offset, 1e3, "mm");
+    table_cell(table,
+               isnan(found->offset_spread) ? "not observed: measure it, as imu.offset" : "+- %.1f",
+               1e3 * found->offset_spread);
+    add_vector(table, "gyro bias", imu->gyro_bias, 1 / DEGREE, "deg/s");
+    table_end_row(table);
+    add_vector(table, "accelerometer bias", imu->accel_bias, 1, "m/s^2");
+    table_end_row(table);
+    table_cell(table, "IMU delay");
+    add_scalar(table, 1e3 * imu->delay, "ms");
+    table_cell(table, "+- %.1f", 1e3 * found->delay_spread);
 }
 
 static const char *why_unseen(int joint, int count)
@@ -39,15 +54,18 @@ void calibration_print(FILE *out, const struct calibration *found, const struct 
 {
     fprintf(out, "Calibration on the %s plant (+- is one standard deviation, from noise alone)\n",
             outcome_plant(trial));
-    print_imu(out, found);
+    struct table *table = TABLE("", ">", ">", ">", "", "");
+    add_imu(table, found);
     for (int j = 0; j < found->joint_count; j++) {
-        fprintf(out, "  trim %-13s ", rig->robot.links[j].name);
-        if (isnan(found->trim_spread[j]))
-            fprintf(out, "not observed: %s\n", why_unseen(j, found->joint_count));
+        const bool seen = !isnan(found->trim_spread[j]);
+        table_cell(table, "trim %s", rig->robot.links[j].name);
+        add_scalar(table, seen ? found->trim[j] / DEGREE : NAN, "deg");
+        if (seen)
+            table_cell(table, "+- %.2f", found->trim_spread[j] / DEGREE);
         else
-            fprintf(out, "%+26.2f %-6s+- %.2f\n", found->trim[j] / DEGREE, "deg",
-                    found->trim_spread[j] / DEGREE);
+            table_cell(table, "not observed: %s", why_unseen(j, found->joint_count));
     }
+    table_print(table, out, 2);
     fprintf(out, "The fit leaves %.2f deg/s and %.3f m/s^2 RMS.\n", found->gyro_error / DEGREE,
             found->accel_error);
     if (found->base_tilt > 1 * DEGREE)

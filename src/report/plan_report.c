@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/table.h"
 #include "plan/check.h"
 #include "trial/prepare.h"
 
@@ -141,16 +142,19 @@ json_t *plan_report_json(const struct plan_report *report)
     return object;
 }
 
-static void print_step(FILE *out, const struct rig *rig, size_t index,
-                       const struct step_summary *step)
+static void add_step(struct table *table, const struct rig *rig, size_t index,
+                     const struct step_summary *step)
 {
-    fprintf(out, "%4zu  %*s%-*s %8.3f", index + 1, step->depth, "", 8 - step->depth,
-            step_kind_name(step->kind), step->duration);
-    if (step->kind != STEP_DWELL && step->kind != STEP_REPEAT)
-        fprintf(out, " %8.2f %8.2f %8.1f  %s",
-                1000 * greater(step->usage.wave, step->usage.residual), 1000 * step->usage.residual,
-                step->usage.tilt / DEGREE, limits_in_words(rig, &step->usage).text);
-    fputc('\n', out);
+    table_cell(table, "%zu", index + 1);
+    table_cell(table, "%*s%s", step->depth, "", step_kind_name(step->kind));
+    table_cell(table, "%.3f", step->duration);
+    if (step->kind != STEP_DWELL && step->kind != STEP_REPEAT) {
+        table_cell(table, "%.2f", 1000 * greater(step->usage.wave, step->usage.residual));
+        table_cell(table, "%.2f", 1000 * step->usage.residual);
+        table_cell(table, "%.1f", step->usage.tilt / DEGREE);
+        table_cell(table, "%s", limits_in_words(rig, &step->usage).text);
+    }
+    table_end_row(table);
 }
 
 static void print_remarks(FILE *out, size_t index, const struct step_summary *step)
@@ -210,9 +214,11 @@ void plan_report_print(FILE *out, const struct plan_report *report)
     const struct settings *settings = report->settings;
     fprintf(out, "%s on %s, by the %s strategy\n\n", settings->profile.name, settings->rig.name,
             report->strategy);
-    fprintf(out, "step             time s  wave mm  left mm tilt deg  nearest limits\n");
+    struct table *table =
+        TABLE(">step", "", ">time s", ">wave mm", ">left mm", ">tilt deg", "nearest limits");
     for (size_t i = 0; plan_step(report->plan, i); i++)
-        print_step(out, &settings->rig, i, plan_step(report->plan, i));
+        add_step(table, &settings->rig, i, plan_step(report->plan, i));
+    table_print(table, out, 0);
     for (size_t i = 0; plan_step(report->plan, i); i++)
         print_remarks(out, i, plan_step(report->plan, i));
     print_expectations(out, report);

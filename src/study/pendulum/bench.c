@@ -4,14 +4,73 @@
 
 #include "base/text.h"
 #include "log/log_writer.h"
-#include "study/pendulum/columns.h"
+#include "log/output.h"
+#include "study/pendulum/specimen.h"
 
 #define LOG_INTERVAL_MAX 0.01 /* s: a coarse `sample` must not spoil the report's animation */
 #define PARTED (10 * DEGREE)  /* a twin this far away is on another path */
 
+struct bench_row {
+    double time; /* s */
+    struct observation seen[SPECIMEN_ROLES];
+    double separation; /* of the twin, over both angles, rad */
+};
+
+/* What an experiment must be or have for a column to apply: any one of its flags. */
+enum {
+    SIMPLE = 1 << MODEL_SIMPLE,
+    DOUBLE = 1 << MODEL_DOUBLE,
+    SPHERICAL = 1 << MODEL_SPHERICAL,
+    ALL = SIMPLE | DOUBLE | SPHERICAL,
+    TWIN = 8,
+    TWIN_OF_TWO = 16,
+};
+
+#define COLUMN(heading, unit, member, applies)                                                     \
+    {                                                                                              \
+        heading, FIELD(heading unit, struct bench_row, member), applies                            \
+    }
+#define MAIN(heading, unit, member, applies)                                                       \
+    COLUMN(heading, unit, seen[SPECIMEN_MAIN].member, applies)
+
+static const struct {
+    const char *heading;
+    struct field field;
+    unsigned applies;
+} columns[] = {
+    COLUMN("t", "_s", time, ALL),
+    MAIN("theta1", "_rad", angle[0], ALL),
+    MAIN("omega1", "_rad_s", rate[0], ALL),
+    MAIN("theta2", "_rad", angle[1], DOUBLE | SPHERICAL),
+    MAIN("omega2", "_rad_s", rate[1], DOUBLE | SPHERICAL),
+    COLUMN("theta1_linear", "_rad", seen[SPECIMEN_LINEAR].angle[0], SIMPLE),
+    COLUMN("omega1_linear", "_rad_s", seen[SPECIMEN_LINEAR].rate[0], SIMPLE),
+    MAIN("x1", "_m", end[0].x, ALL),
+    MAIN("y1", "_m", end[0].y, SPHERICAL),
+    MAIN("z1", "_m", end[0].z, ALL),
+    MAIN("x2", "_m", end[1].x, DOUBLE),
+    MAIN("z2", "_m", end[1].z, DOUBLE),
+    MAIN("pivot_x", "_m", pivot.x, SPHERICAL),
+    MAIN("pivot_y", "_m", pivot.y, SPHERICAL),
+    MAIN("pivot_z", "_m", pivot.z, SPHERICAL),
+    MAIN("tilt", "_rad", tilt, SPHERICAL),
+    MAIN("tension1", "_n", tension[0], ALL),
+    MAIN("tension2", "_n", tension[1], DOUBLE),
+    MAIN("kinetic", "_j", kinetic, ALL),
+    MAIN("potential", "_j", potential, ALL),
+    MAIN("energy", "_j", energy, ALL),
+    MAIN("drift", "_j", drift, ALL),
+    MAIN("momentum", "_n_m_s", momentum, SPHERICAL),
+    MAIN("torque1", "_n_m", torque[0], ALL),
+    MAIN("torque2", "_n_m", torque[1], DOUBLE | SPHERICAL),
+    COLUMN("theta1_twin", "_rad", seen[SPECIMEN_TWIN].angle[0], TWIN),
+    COLUMN("theta2_twin", "_rad", seen[SPECIMEN_TWIN].angle[1], TWIN_OF_TWO),
+    COLUMN("separation", "_rad", separation, TWIN),
+};
+
 struct bench {
     const struct bench_request *request;
-    struct bench_columns columns;
+    unsigned flags; /* a column applies if it has any of them */
     struct log_writer *log;
     struct specimen specimens[SPECIMEN_ROLES];
     bool runs[SPECIMEN_ROLES];
@@ -62,13 +121,31 @@ static bool take_row(struct bench *bench, double time, struct error *error)
     return true;
 }
 
+/* With no row, the headings. */
+static void print_row(const struct bench *bench, const struct bench_row *row)
+{
+    char line[COUNT_OF(columns) * OUTPUT_NUMBER_SIZE], *end = line;
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        if (!(columns[i].applies & bench->flags))
+            continue;
+        const double value =
+            row ? field_load(FIELD_DOUBLE, (const char *)row + columns[i].field.offset) : NAN;
+        end = !row              ? stpcpy(end, columns[i].heading)
+              : isfinite(value) ? output_number(end, value, 13)
+                                : end;
+        *end++ = ',';
+    }
+    end[-1] = '\n';
+    fwrite(line, 1, end - line, bench->request->csv);
+}
+
 static bool take_rows(struct bench *bench, struct error *error)
 {
     const struct experiment *experiment = bench->request->experiment;
     FILE *csv = bench->request->csv;
     long each = lround(ceil(experiment->sample / LOG_INTERVAL_MAX - 1e-9));
     if (csv)
-        columns_print_header(&bench->columns, csv);
+        print_row(bench, NULL);
     bool last = false;
     for (long i = 0; !last && !log_failure(bench->log); i++) {
         double time = (double)i * experiment->sample / (double)each;
@@ -76,7 +153,7 @@ static bool take_rows(struct bench *bench, struct error *error)
         if (!take_row(bench, last ? experiment->duration : time, error))
             return false;
         if (csv && (i % each == 0 || last))
-            columns_print_row(&bench->columns, &bench->row, csv);
+            print_row(bench, &bench->row);
     }
     return true;
 }
@@ -138,9 +215,13 @@ static json_t *about_json(const struct bench_request *request)
                      ode_method_names[experiment->method], "seed", (json_int_t)request->seed);
 }
 
-static struct log_writer *open_log(const struct bench *bench, const struct topic *topic,
-                                   struct error *error)
+static struct log_writer *open_log(const struct bench *bench, struct error *error)
 {
+    struct field fields[COUNT_OF(columns)];
+    struct topic topic = {"signals", fields, 0};
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        if (columns[i].applies & bench->flags)
+            fields[topic.count++] = columns[i].field;
     const struct bench_request *request = bench->request;
     const struct experiment *experiment = request->experiment;
     const struct plane_link *links = experiment->pendulum.links;
@@ -152,7 +233,7 @@ static struct log_writer *open_log(const struct bench *bench, const struct topic
                                                               .about = about_json(request),
                                                               .scene = scene,
                                                               .settings = settings,
-                                                              .topics = topic,
+                                                              .topics = &topic,
                                                               .topic_count = 1,
                                                               .offline = true},
                                         error);
@@ -165,9 +246,10 @@ json_t *bench_run(const struct bench_request *request, struct error *error)
     const struct experiment *experiment = request->experiment;
     struct bench bench = {request, .parted = NAN,
                           .runs = {true, experiment->model == MODEL_SIMPLE, experiment->twin != 0}};
-    columns_choose(&bench.columns, experiment);
-    struct topic topic = {"signals", bench.columns.fields, bench.columns.count};
-    bench.log = open_log(&bench, &topic, error);
+    bench.flags = 1U << experiment->model;
+    if (experiment->twin != 0)
+        bench.flags |= experiment->angles > 1 ? TWIN | TWIN_OF_TWO : TWIN;
+    bench.log = open_log(&bench, error);
     if (!bench.log)
         return NULL;
     for (int role = 0; role < SPECIMEN_ROLES; role++)
