@@ -1,21 +1,23 @@
 /*
  * Newton's method on the cup's equations. With spare joints, each step and each speed is the
  * weighted least-norm solution, M J' (J M J')^-1, where a joint's mobility M falls to nothing at
- * the ends of its range (after Chan and Dubey, 1995).
+ * the ends of its range.
  */
 #include "model/inverse.h"
 
 #include <string.h>
 
+#include "math/random.h"
 #include "model/joint_matrix.h"
 
 #define LONGEST_STEP 0.3    /* of any joint in one Newton step, rad */
 #define LAST_STEP 1e-7      /* a step this short leaves an error near rounding, rad */
 #define LEAST_MOBILITY 1e-4 /* so that a joint on its limit can still leave it */
 #define PULL 0.3            /* of the way back to the first guess, each step; more can oscillate */
+#define SCATTER 1.2         /* of the last restart, rad; more would often change the branch */
 #define SINGULAR_GAIN 50.0  /* rad of joints per rad of tilt, or per arm's length of travel */
 
-enum { FOLLOW_STEPS = 16, SOLVE_STEPS = 120, PULLED_STEPS = 60 };
+enum { FOLLOW_STEPS = 16, SOLVE_STEPS = 120, PULLED_STEPS = 60, RESTARTS = 30 };
 
 /* The equations: three for the point, two for the axis along the cup's x and y, and the yaw. */
 enum { ROW_TILT_X = 3, ROW_TILT_Y, ROW_YAW };
@@ -207,6 +209,29 @@ static enum reach judge_range(const struct robot *robot, const double angle[MAX_
     return robot_outside_range(robot, angle) < 0 ? REACH_OK : REACH_OUT_OF_RANGE;
 }
 
+/* Spare joints may have other solutions, in range. Takes the first that scattered guesses find. */
+static void find_in_range(const struct robot *robot, const struct aim *aim, const double *home,
+                          double found[MAX_JOINTS])
+{
+    struct random random = random_seeded(1, 0);
+    struct robot_frames frames;
+    struct linear linear;
+    for (int i = 1; i <= RESTARTS; i++) {
+        double guess[MAX_JOINTS] = {0}, tried[MAX_JOINTS];
+        for (int j = 0; j < robot->joint_count; j++) {
+            const double off = SCATTER * i / RESTARTS * random_between(&random, -1, 1);
+            guess[j] = clamp(home[j] + off, robot->links[j].lower, robot->links[j].upper);
+        }
+        face(robot, aim->position, guess);
+        memcpy(tried, guess, sizeof tried);
+        if (converge(robot, aim, guess, tried, &frames, &linear) &&
+            robot_outside_range(robot, tried) < 0) {
+            memcpy(found, tried, sizeof tried);
+            return;
+        }
+    }
+}
+
 enum reach robot_solve_yaw(const struct robot *robot, struct vec3 position, struct vec3 axis,
                            const double *yaw, double depth, double angle[MAX_JOINTS])
 {
@@ -218,6 +243,12 @@ enum reach robot_solve_yaw(const struct robot *robot, struct vec3 position, stru
     face(robot, position, found);
     if (!converge(robot, &aim, angle, found, &frames, &linear))
         return REACH_TOO_FAR;
+    double travel = 0; /* a short one is a step along a path, which must not jump */
+    for (int j = 0; j < robot->joint_count; j++)
+        travel = greater(travel, fabs(found[j] - angle[j]));
+    if (robot->joint_count > aim.rows && travel > LONGEST_STEP &&
+        robot_outside_range(robot, found) >= 0)
+        find_in_range(robot, &aim, angle, found);
     memcpy(angle, found, robot->joint_count * sizeof *found);
     return judge_range(robot, angle);
 }

@@ -151,7 +151,8 @@ static bool walk(struct search *search, const struct point *from, struct point *
 static bool out_of_time(const struct search *search)
 {
     const atomic_bool *cancel = search->request->cancel;
-    return search->checks > MOST_CHECKS || (cancel && atomic_load(cancel));
+    return search->checks > MOST_CHECKS / (search->request->brief ? 4 : 1) ||
+           (cancel && atomic_load(cancel));
 }
 
 static void scatter(struct search *search, struct point *point, double spread)

@@ -13,6 +13,7 @@ struct route_request {
     bool upright;   /* lines of the upright cup, to its place at `to`; else lines in joint space */
     bool holds_yaw; /* with `upright`: the cup keeps the yaw that it starts with */
     double margin;  /* beyond the scene's clearance, but for near the ends, m */
+    bool brief;     /* give up four times sooner, as a narrower margin is still to be tried */
     const atomic_bool *cancel; /* may be NULL */
 };
 

@@ -130,6 +130,17 @@ static void far_places_are_found_and_ready_is_its_own_answer(void **state)
     }
 }
 
+static void a_solution_out_of_range_gives_way_to_one_within_it(void **state)
+{
+    (void)state;
+    const struct rig *rig = &must_load("panda", NULL, NULL)->rig;
+    const struct vec3 place = {0.55, -0.35, 0.4}; /* the nearest has joint 6 at 218 deg */
+    double angle[MAX_JOINTS];
+    memcpy(angle, rig->ready, sizeof angle);
+    assert_int_equal(robot_solve(&rig->robot, place, VEC3_UP, 0, angle), REACH_OK);
+    assert_vec3_near(robot_cup_pose(&rig->robot, angle).position, place, 1e-9);
+}
+
 static void a_straight_wrist_is_singular_only_with_the_yaw_held(void **state)
 {
     (void)state;
@@ -147,6 +158,7 @@ int main(void)
         cmocka_unit_test(speeds_and_accelerations_are_those_of_the_angles),
         cmocka_unit_test(a_spare_joint_stops_short_of_its_limit),
         cmocka_unit_test(far_places_are_found_and_ready_is_its_own_answer),
+        cmocka_unit_test(a_solution_out_of_range_gives_way_to_one_within_it),
         cmocka_unit_test(a_straight_wrist_is_singular_only_with_the_yaw_held),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,8 +8,9 @@
 /* Room for the cup to tilt and round the corners, m. A narrower way is a slower one. */
 static const double margins[] = {0.02, 0.008, 0.002};
 
-#define WAY_CORRIDOR 0.05 /* the limits keep the cup clear, so it may stray this far at least, m   \
-                           */
+#define WAY_CORRIDOR                                                                               \
+    0.05 /* the limits keep the cup clear, so it may stray this far at least, m                    \
+          */
 
 static bool go_by_route(struct planner *planner, const struct generator *strategy,
                         const struct route *route, struct vec3 to, double margin, double duration)
@@ -47,6 +48,7 @@ bool go_clear(struct planner *planner, const struct generator *strategy, struct 
     for (size_t i = 0; i < COUNT_OF(margins) && refuse_if_cancelled(planner); i++) {
         struct route route;
         request.margin = margins[i];
+        request.brief = i + 1 < COUNT_OF(margins);
         if (!route_find(&request, &route))
             continue;
         if (go_by_route(planner, strategy, &route, to, request.margin, duration))
