@@ -59,9 +59,8 @@ tool: {xyz: [-0.0079, -0.000218121, -0.0981274], rpy: [0, 180 deg, 0]}
 
 joint_limits: {speed: 2.2 rad/s, accel: 12 rad/s^2, jerk: 200 rad/s^3}
 
-# The servos' figures follow from their supply and from arm.gain. The play is a real arm's.
+# The servos' figures follow from their supply and from arm.gain.
 servos: {model: sts3215, voltage: 7.4 V}
-sim: {backlash: [0.38 deg, 0.28 deg, 0.28 deg, 0.28 deg, 0.28 deg]}
 
 grasp: {rotation: [-90 deg, -90 deg, 0], level: 0.5, cup_mass: 30 g}
 workspace: {table: 0}

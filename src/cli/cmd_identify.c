@@ -1,6 +1,7 @@
 /* spillrig identify: the servos and the payload, from a gentle routine or a logged trial. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/files.h"
 #include "base/text.h"
@@ -14,73 +15,96 @@
 
 static struct routine given = {.calm = CALM};
 
-static bool check_soft(const struct settings *settings, struct error *error)
-{
-    return !settings->rig.exact ||
-           FAIL(error, STATUS_BAD_INPUT,
-                "The joints of rig %s follow their goals exactly, so there is nothing to identify. "
-                "Choose a rig with servos, such as --rig so101.",
-                settings->rig.name);
-}
+/* What is to be fitted. */
+struct subject {
+    struct settings settings;
+    struct arm_recording recording;
+    json_t *trial; /* its outcome; NULL for files of a real arm with empty jaws */
+};
 
-/* Adds the outcomes of the run to fit and of the run to check. */
-static bool run_routines(struct routine *routine, const struct cli_options *options, json_t *trials,
-                         struct error *error)
+static json_t *run_routine(const struct cli_options *options, struct error *error)
 {
     struct settings settings;
-    if (!routine_settings(routine, options, &settings, error))
-        return false;
-    bool ran = check_soft(&settings, error);
-    for (enum identify_run run = IDENTIFY_FIT; run <= IDENTIFY_CHECK && ran; run++) {
-        struct plan *plan = identify_routine(&settings, run, error);
-        if (plan && !routine->offline && !options->json)
-            fprintf(stderr, "Moving for %.0f s, %s. Ctrl-C stops it.\n", plan_duration(plan),
-                    run == IDENTIFY_FIT ? "to fit the model" : "to check it");
-        ran = plan && json_array_append_new(
-                          trials, routine_run(routine, options, &settings, plan, error)) == 0;
-        free(plan);
-    }
+    if (!routine_settings(&given, options, &settings, error))
+        return NULL;
+    bool ready = arm_is_soft(&settings.rig, error) && identify_routine(&settings, error);
+    if (ready && !given.offline && !options->json)
+        fputs("Moving about the ready pose. Ctrl-C stops it.\n", stderr);
+    json_t *trial = ready ? routine_run(&given, options, &settings, NULL, error) : NULL;
     settings_free(&settings);
-    return ran;
+    return trial;
 }
 
-static bool find_trial(struct routine *routine, const struct cli_options *options, json_t *trials,
+static json_t *find_trial(const struct cli_options *options, struct error *error)
+{
+    char *path = trial_find(options->trials, given.from, error);
+    json_t *trial = path ? trial_summary(path, error) : NULL;
+    free(path);
+    return trial;
+}
+
+/* A trial is named by its log or its id, so any other file that exists is a recording. */
+static bool is_recording(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot && strcasecmp(dot, ".ulg") != 0 &&
+           (strcasecmp(dot, ".csv") == 0 || access(name, F_OK) == 0);
+}
+
+static bool read_files(const struct cli_options *options, struct subject *subject,
                        struct error *error)
 {
-    char *path = trial_find(options->trials, routine->from, error);
-    bool found = path && json_array_append_new(trials, trial_summary(path, error)) == 0;
-    free(path);
-    return found;
+    if (!settings_load(&subject->settings, &options->sources, error))
+        return false;
+    bool read = true;
+    for (int i = -1; i < options->argument_count && read; i++)
+        read = arm_recording_read(&subject->recording, i < 0 ? given.from : options->arguments[i],
+                                  &subject->settings.rig.robot, error);
+    if (!read)
+        settings_free(&subject->settings);
+    return read;
 }
 
-static bool save(const struct routine *routine, const struct cli_options *options,
-                 struct settings *settings, const struct identification *found, json_t *trials,
-                 struct error *error)
+static bool read_subject(const struct cli_options *options, struct subject *subject,
+                         struct error *error)
 {
-    const json_t *trial = json_array_get(trials, 0);
-    const char *plant = json_text(trial, "plant");
+    if (given.from && is_recording(given.from))
+        return read_files(options, subject, error);
+    if (options->argument_count > 0)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "Only recordings come several at a time, as in --from first.csv second.csv.");
+    subject->trial = given.from ? find_trial(options, error) : run_routine(options, error);
+    return subject->trial &&
+           routine_read(options, json_text(subject->trial, "log"), &subject->settings,
+                        arm_recording_add, &subject->recording, error);
+}
+
+static bool save(const struct cli_options *options, struct subject *subject,
+                 const struct identification *found, struct error *error)
+{
+    struct settings *settings = &subject->settings;
+    const char *plant = subject->trial ? json_text(subject->trial, "plant") : "hardware";
+    const char *label = subject->trial ? outcome_plant(subject->trial) : "recorded";
     const struct rig before = settings->rig;
     bool is_simulated = strcmp(plant, plant_kind_name(PLANT_SIM)) == 0;
     identify_apply(settings, found, is_simulated);
-    char *comment = file_format("From \"spillrig identify\" on the %s rig %s.",
-                                outcome_plant(trial), before.name);
-    char *path = routine_save(routine, settings, identify_keys, "identified.yaml", comment, error);
-    char *page = path ? page_write_beside(path, before.name, outcome_plant(trial),
+    char *comment = file_format("From \"spillrig identify\" on the %s rig %s.", label, before.name);
+    char *path = routine_save(&given, settings, identify_keys, "identified.yaml", comment, error);
+    char *page = path ? page_write_beside(path, before.name, label,
                                           identify_page(&before, &settings->rig), error)
                       : NULL;
     if (page && options->json) {
         json_t *result = identify_json(found, &settings->rig);
-        json_object_update_new(result, json_pack("{sssssssO}", "plant", plant, "file", path, "page",
-                                                 page, "trials", trials));
+        json_object_update_new(result, json_pack("{sssssss[O*]}", "plant", plant, "file", path,
+                                                 "page", page, "trials", subject->trial));
         cli_print_json(result);
     } else if (page) {
-        printf("Identified %s (%s).\n", before.name, outcome_plant(trial));
+        printf("Identified %s (%s).\n", before.name, label);
         identify_print(stdout, found, &settings->rig);
         if (is_simulated)
-            printf(
-                "Each seed is another simulated arm, so use these figures with the same seed.\n");
-        printf("Wrote %s, and the frequency response in %s.\nNext: spillrig tune --with %s\n", path,
-               page, path);
+            puts("Each seed is another simulated arm, so use these figures with the same seed.");
+        printf("Wrote %s, and the frequency response in %s.\nAdd \"--with %s\" to use them.\n",
+               path, page, path);
     }
     bool saved = page != NULL;
     free(comment);
@@ -89,48 +113,34 @@ static bool save(const struct routine *routine, const struct cli_options *option
     return saved;
 }
 
-static const char *log_of(const json_t *trials, size_t index)
-{
-    return json_string_value(json_object_get(json_array_get(trials, index), "log"));
-}
-
-static bool fit_trials(const struct routine *routine, const struct cli_options *options,
-                       json_t *trials, struct error *error)
-{
-    struct settings settings;
-    struct servo_log fitted = {0}, checked = {0};
-    struct identification found;
-    const char *check = log_of(trials, IDENTIFY_CHECK);
-    bool done = routine_read(options, log_of(trials, IDENTIFY_FIT), &settings, servo_log_add,
-                             &fitted, error);
-    if (done) {
-        done = check_soft(&settings, error) &&
-               (!check || routine_read(options, check, NULL, servo_log_add, &checked, error)) &&
-               identify(&settings, &fitted, check ? &checked : NULL, &found, error) &&
-               save(routine, options, &settings, &found, trials, error);
-        settings_free(&settings);
-    }
-    servo_log_free(&fitted);
-    servo_log_free(&checked);
-    return done;
-}
-
 static bool run(struct cli_options *options, struct error *error)
 {
-    json_t *trials = json_array();
-    bool done = (given.from ? find_trial : run_routines)(&given, options, trials, error);
-    done = done && fit_trials(&given, options, trials, error);
-    json_decref(trials);
+    struct subject subject = {0};
+    struct identification found;
+    bool done = read_subject(options, &subject, error);
+    if (done) {
+        if (!options->json)
+            fprintf(stderr, "Fitting %zu rows.\n", subject.recording.count);
+        done =
+            arm_is_soft(&subject.settings.rig, error) &&
+            identify(&subject.settings, &subject.recording, subject.trial != NULL, &found, error) &&
+            save(options, &subject, &found, error);
+        settings_free(&subject.settings);
+    }
+    arm_recording_free(&subject.recording);
+    json_decref(subject.trial);
     return done;
 }
 
 const struct cli_command identify_command = {
     "identify",
     "Fit the servos and the payload",
-    .help = "Carries the cup gently between places about the ready pose, for about 35 s. From the "
-            "joints' readings it fits each servo's stiffness, damping, friction, backlash and "
-            "delay, and the payload. It checks them on other moves, and writes them to "
-            "identified.yaml unless the fit is poor. The arm needs room all round.",
+    .arguments = "[MORE.csv...]",
+    .help = "Carries the cup gently between places about the ready pose, for about 25 s; the arm "
+            "needs room all round. From the joints' readings it fits the servos and the payload, "
+            "checks them on rows that it left out, and writes identified.yaml unless the fit is "
+            "poor. --from fits a logged trial instead, or recordings with empty jaws as for "
+            "\"spillrig validate\".",
     .common = ROUTINE_COMMON,
     .options = CLI_OPTIONS(ROUTINE_PLANT_OPTION(given), ROUTINE_FROM_OPTION(given),
                            ROUTINE_OUT_OPTION(given)),

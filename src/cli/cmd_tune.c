@@ -112,9 +112,13 @@ static bool tune_and_save(const struct routine *routine, const struct cli_option
 static bool run(struct cli_options *options, struct error *error)
 {
     struct settings settings;
-    if (!routine_settings(&given, options, &settings, error) &&
-        (options->socket || !settings_load(&settings, &options->sources, error)))
+    /* Nothing moves, so a rig that is named needs no daemon. */
+    given.offline = given.offline || options->sources.rig;
+    if (!routine_settings(&given, options, &settings, error)) {
+        if (!given.offline)
+            error_prefix(error, "With no --rig and no --plant sim, tune takes the daemon's rig. ");
         return false;
+    }
     bool done = tune_and_save(&given, options, &settings, error);
     settings_free(&settings);
     return done;
@@ -126,7 +130,7 @@ const struct cli_command tune_command = {
     .help = "Works out PID gains from the rig's model, with at least 6 dB and 45 deg of margin for "
             "every payload from empty jaws to a brimming cup, and writes them to gains.yaml. "
             "Nothing moves. Give the result of \"spillrig identify\" by --with. Without --rig, the "
-            "rig is the daemon's if one is running.",
+            "rig is the daemon's.",
     .common = ROUTINE_COMMON,
     .options = CLI_OPTIONS(ROUTINE_PLANT_OPTION(given), ROUTINE_OUT_OPTION(given)),
     .run = run,

@@ -83,7 +83,7 @@ static void add_recording(struct validation *validation, const char *path,
     double scatter[MAX_JOINTS], rows[MAX_JOINTS];
     json_t *offsets = json_array();
     for (int j = 0; j < robot->joint_count; j++) {
-        struct joint_miss miss = arm_recording_miss(recording, played, j);
+        struct joint_miss miss = arm_recording_miss(recording, played, j, false);
         validation->scatter[j] += scatter[j] = joint_miss_scatter(miss);
         validation->rows[j] += rows[j] = miss.rows;
         json_array_append_new(offsets, json_real(miss.sum / miss.rows / DEGREE));

@@ -1,5 +1,6 @@
 #include "cli/identify_report.h"
 
+#include "base/table.h"
 #include "report/page.h"
 #include "study/tuning/response.h"
 
@@ -7,37 +8,49 @@ enum { POINTS = 120 };
 
 void identify_print(FILE *out, const struct identification *found, const struct rig *rig)
 {
-    fprintf(out,
-            "                  stiffness    damping friction backlash  delay   miss, deg RMS\n"
-            "                    N m/rad  N m s/rad      N m      deg     ms  before   after\n");
-    for (int j = 0; j < JOINTS; j++) {
+    struct table *table = TABLE("", ">N m/rad", ">N m s/rad", ">friction, N m", ">of load",
+                                ">play, deg", ">delay, ms", ">miss before", ">after");
+    for (int j = 0; j < rig->robot.joint_count; j++) {
         const struct servo *servo = &rig->robot.servos[j];
-        fprintf(out, "%-14.14s %6.2f+-%2.0f%% %10.3f %8.3f %7.2f%c %6.1f %7.3f %7.3f\n",
-                rig->robot.links[j].name, servo->stiffness,
-                ceil(100 * found->fit.spread[j].stiffness), servo->damping, servo->friction,
-                servo->backlash / DEGREE, found->backlash_seen[j] ? ' ' : '*', servo->delay * 1e3,
-                found->checks[j].before / DEGREE, found->checks[j].after / DEGREE);
+        table_cell(table, "%s", rig->robot.links[j].name);
+        table_cell(table, "%.2f +- %.0f %%", servo->stiffness,
+                   ceil(100 * found->fit.spread[j].stiffness));
+        table_cell(table, "%.3f", servo->damping);
+        table_cell(table, "%.3f", servo->friction);
+        table_cell(table, "%.0f %%", 100 * servo->load_friction);
+        table_cell(table, "%s%.2f", found->backlash_seen[j] ? "" : "~", servo->backlash / DEGREE);
+        table_cell(table, "%.1f", servo->delay * 1e3);
+        table_cell(table, "%.3f", found->checks[j].before / DEGREE);
+        table_cell(table, "%.3f", found->checks[j].after / DEGREE);
     }
-    fprintf(out,
-            "Payload %.0f +- %.0f g. The arm is now known within %.0f %%.\n"
-            "The miss is that of the model's angle, on motion that it was not fitted to.\n"
-            "* marks a backlash that this motion did not show, so the rig's figure stays.\n",
-            found->payload * 1e3, ceil(found->fit.payload_spread * 1e3), 100 * found->uncertainty);
+    table_print(table, out, 0);
+    fputs("The miss is in deg RMS, on rows that were not fitted. ~ marks a play that the motion "
+          "hardly showed.\n",
+          out);
+    for (int j = 0; j < rig->robot.joint_count; j++)
+        if (isfinite(rig->robot.servos[j].link_stiffness))
+            fprintf(out, "The arm bends at %s by %.1f deg for each N m. A firmer clamp may help.\n",
+                    rig->robot.links[j].name, 1 / (rig->robot.servos[j].link_stiffness * DEGREE));
+    if (found->payload > 0)
+        fprintf(out, "Payload %.0f +- %.0f g. ", found->payload * 1e3,
+                ceil(found->fit.payload_spread * 1e3));
+    fprintf(out, "The arm is now known within %.0f %%.\n", 100 * found->uncertainty);
 }
 
 json_t *identify_json(const struct identification *found, const struct rig *rig)
 {
     json_t *joints = json_array();
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < rig->robot.joint_count; j++) {
         const struct servo *servo = &rig->robot.servos[j];
         json_array_append_new(
             joints,
-            json_pack("{ss sfsfsfsf sfsbsf sfsf}", "name", rig->robot.links[j].name, "stiffness",
+            json_pack("{ss sfsfsfsfsf sfsbsf sfsf}", "name", rig->robot.links[j].name, "stiffness",
                       servo->stiffness, "damping", servo->damping, "rotor_inertia",
-                      servo->rotor_inertia, "friction", servo->friction, "backlash_deg",
-                      servo->backlash / DEGREE, "backlash_seen", found->backlash_seen[j], "delay_s",
-                      servo->delay, "miss_before_deg", found->checks[j].before / DEGREE,
-                      "miss_after_deg", found->checks[j].after / DEGREE));
+                      servo->rotor_inertia, "friction", servo->friction, "load_friction",
+                      servo->load_friction, "backlash_deg", servo->backlash / DEGREE,
+                      "backlash_seen", found->backlash_seen[j], "delay_s", servo->delay,
+                      "miss_before_deg", found->checks[j].before / DEGREE, "miss_after_deg",
+                      found->checks[j].after / DEGREE));
     }
     return json_pack("{sosfsf}", "joints", joints, "payload_kg", found->payload, "uncertainty",
                      found->uncertainty);
@@ -50,7 +63,9 @@ static void add_lines(json_t *gains, json_t *phases, const struct rig *rig, int 
     double hertz[POINTS], gain[POINTS], phase[POINTS], last = 0;
     for (int i = 0; i < POINTS; i++) {
         hertz[i] = 0.2 * pow(50, i / (POINTS - 1.0));
-        double complex answer = linear_arm_response(&arm, 2 * M_PI * hertz[i], NULL).at[j][j];
+        struct response response;
+        bool bounded = linear_arm_response(&arm, 2 * M_PI * hertz[i], NULL, &response);
+        double complex answer = bounded ? response.at[j][j] : NAN;
         gain[i] = 20 * log10(cabs(answer));
         last = phase[i] = last + remainder(carg(answer) / DEGREE - last, 360);
     }
@@ -72,7 +87,7 @@ static json_t *chart(const char *joint, const char *label, json_t *lines)
 json_t *identify_page(const struct rig *before, const struct rig *rig)
 {
     json_t *charts = json_array();
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < rig->robot.joint_count; j++) {
         json_t *gains = json_array(), *phases = json_array();
         add_lines(gains, phases, rig, j, false);
         add_lines(gains, phases, before, j, true);

@@ -10,8 +10,8 @@
 #define ROUTINE_PLANT_OPTION(routine) {"plant", "daemon|sim", \
     "Run on the daemon's rig (the default), or offline on the simulated plant", \
     .integer = &(routine).offline}
-#define ROUTINE_FROM_OPTION(routine) {"from", "TRIAL", \
-    "Move nothing, and work from a logged trial", .text = &(routine).from}
+#define ROUTINE_FROM_OPTION(routine) {"from", "SOURCE", \
+    "Move nothing, and work from what was recorded", .text = &(routine).from}
 #define ROUTINE_OUT_OPTION(routine) {"out", "FILE", \
     "Where to write the settings; a file that exists is kept", .text = &(routine).out}
 // clang-format on

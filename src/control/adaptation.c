@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#define BANDWIDTH 33.0 /* of the filter on every signal: under the gears' ring, rad/s */
-#define NOISE 0.001    /* of the balance, over the servo's stiffness, rad sqrt(s) */
+#define BANDWIDTH 25.0 /* of the filter on every signal: under the gears' ring, rad/s */
+#define NOISE 0.0008   /* of the balance, over the servo's stiffness, rad sqrt(s) */
 #define CREEP 0.1      /* speed below which a joint may be stuck, and tells little, rad/s */
 /* As multiples of the doubt about the servos: */
-#define FRICTION_DOUBT 1.7 /* of all joints at once */
+#define FRICTION_DOUBT 1.0 /* of all joints at once */
 #define FRICTION_HEDGE 2.0 /* taken off at first: too much shakes the cup more than too little */
 
 static const double term_doubt[TERMS] = {2, 1.5, 1.5, 4.5};

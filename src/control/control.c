@@ -209,16 +209,19 @@ static struct tracking_target advance(struct control *control, double dt)
     return target;
 }
 
-/* Once there is a fault, any reading may be its cause: the arm brakes on the model alone. */
+/* Once there is a fault, any reading may be its cause: nothing more is learned from them. */
 static void drive(struct control *control, const struct tracking_target *target, struct trust trust,
                   struct goals *goals)
 {
     /* Feedback that is not in charge would only wind up. */
-    if (control->telemetry.fault.cause != FAULT_NONE || control->telemetry.steered)
-        trust = (struct trust){0};
+    const struct fault *fault = &control->telemetry.fault;
+    struct tracking_target order = *target;
+    order.frozen = fault->cause != FAULT_NONE || control->telemetry.steered;
+    if (fault->cause != FAULT_NONE && fault->joint >= 0)
+        trust.joints &= ~(1U << fault->joint);
     struct tracking_model model = control_model(control);
     const struct robot *robot = &model.rig->robot;
-    goals->joints = tracking_goals(&control->tracking, &model, target, trust);
+    goals->joints = tracking_goals(&control->tracking, &model, &order, trust);
     const int lost = handover_mend(&control->handover, robot, &target->joints, &goals->joints);
     if (lost >= 0)
         control_latch(control, EVENT_FAULT,

@@ -3,16 +3,19 @@
 #include <string.h>
 
 /* These are tuned for the least wave over drawn SO-101s. The gives are shares of the stiffness. */
-#define MOVING_GIVE 0.45      /* of any joint that is damped */
-#define UPRIGHT_GIVE 0.87     /* of an upright joint with play, while the arm moves */
-#define UPRIGHT_REST_GIVE 0.7 /* and at rest */
-#define DAMPING_RATIO 0.5     /* that feedback adds while the arm moves */
-#define RATE_FILTER 0.011     /* keeps the encoder's steps out of that, s */
-#define STIRRING 20.0         /* rate at which the gains for motion come in, 1/s */
-#define SETTLING 3.0          /* and those for rest, 1/s */
+#define MOVING_GIVE 0.4        /* of any joint that is damped */
+#define UPRIGHT_GIVE 0.92      /* of an upright joint with play, while the arm moves */
+#define UPRIGHT_REST_GIVE 0.75 /* and at rest */
+#define DAMPING_RATIO 0.8      /* that feedback adds while the arm moves */
+#define UPRIGHT_RATIO 0.3      /* less for an upright joint, whose shaft may be loose in its play */
+#define RATE_FILTER 0.011      /* keeps the encoder's steps out of that, s */
+#define MOVING_TILT 0.4 /* of the tilt error that counts in motion: the rest would rock the cup */
+#define STIRRING 20.0   /* rate at which the gains for motion come in, 1/s */
+#define SETTLING 3.0    /* and those for rest, 1/s */
 
 #define PROMPT 0.015 /* delay of the goals from which all those fade, to none at twice this, s */
 #define FEEDBACK_MOST 0.14 /* that they add to a goal, rad */
+#define ERROR_RATE 0.5     /* a reading that strays faster is believed only in part, rad/s */
 #define SAG_MOST 0.35      /* rad */
 #define TILT_LEFT 0.003    /* at rest, where a sticky wrist would only hunt about it, rad */
 #define NEAREST 0.05       /* that a joint counts as lying to the cup, m */
@@ -61,29 +64,31 @@ struct pid_gains joint_gains(const struct joint_loop *loop, int joint)
     const struct servo *servo = &loop->rig->robot.servos[joint];
     double prompt = clamp(2 - (servo->delay + 0.5 / loop->rig->rate) / PROMPT, 0, 1);
     double damped = servo->derivative > 0 ? prompt * loop->motion : 0;
-    double give = MOVING_GIVE * damped;
+    double give = MOVING_GIVE * damped, ratio = DAMPING_RATIO;
     if (servo->backlash > 0 && fabs(loop->frames->links[joint].rotation.z.z) > 0.98) {
         give = prompt * (UPRIGHT_REST_GIVE + (UPRIGHT_GIVE - UPRIGHT_REST_GIVE) * loop->motion);
         give = isnan(loop->gains->give) ? give : loop->gains->give;
+        ratio = UPRIGHT_RATIO;
     }
     double inertia = loop->inertia->at[joint][joint] + servo->rotor_inertia;
     return (struct pid_gains){.kp = -give,
                               .ki = loop->gains->sag * (1 - give),
-                              .kd = 2 * DAMPING_RATIO * damped * sqrt(inertia / servo->stiffness),
+                              .kd = 2 * ratio * damped * sqrt(inertia / servo->stiffness),
                               .filter = RATE_FILTER,
                               .limit = FEEDBACK_MOST};
 }
 
 static void aim_cup(struct controller_state *state, const struct controller_input *input)
 {
-    if (input->trusted != robot_all_joints(&input->rig->robot))
+    if (input->frozen || input->trusted != robot_all_joints(&input->rig->robot))
         return;
     double error[TILT_AXES], tilt[TILT_AXES];
     tilt_for_miss(input->frames, vec3_sub(input->axis, input->estimate->cup.axis), error);
-    double left = input->moving || input->rig->exact ? 0 : TILT_LEFT;
-    for (int i = 0; i < TILT_AXES; i++)
-        tilt[i] =
-            pid_update(&state->tilt[i], &input->gains->tilt, dead_zone(error[i], left), input->dt);
+    for (int i = 0; i < TILT_AXES; i++) {
+        if (!input->rig->exact)
+            error[i] = input->moving ? MOVING_TILT * error[i] : dead_zone(error[i], TILT_LEFT);
+        tilt[i] = pid_update(&state->tilt[i], &input->gains->tilt, error[i], input->dt);
+    }
     joints_for_tilt(input->frames, tilt, state->aim);
 }
 
@@ -96,12 +101,17 @@ static void correct_joint(struct controller_state *state, const struct controlle
         joint_gains(&(struct joint_loop){input->rig, input->gains, input->frames, input->inertia,
                                          state->motion},
                     j);
-    double error = input->angle[j] + state->aim[j] - input->read[j];
-    double sag = gains.ki * input->dt * dead_zone(error, servo->resolution + servo->backlash);
-    double most = greater(SAG_MOST, fabs(state->sag[j]));
-    state->sag[j] = clamp(state->sag[j] + sag, -most, most);
+    struct pid *pid = &state->joints[j];
+    double error = pid->error; /* with no sound reading, the give stays and the damping dies away */
+    if (input->trusted >> j & 1) {
+        double reach = ERROR_RATE * input->dt + servo->resolution;
+        error += clamp(input->angle[j] + state->aim[j] - input->read[j] - error, -reach, reach);
+        double sag = gains.ki * input->dt * dead_zone(error, servo->resolution + servo->backlash);
+        double most = greater(SAG_MOST, fabs(state->sag[j]));
+        state->sag[j] = clamp(state->sag[j] + (input->frozen ? 0 : sag), -most, most);
+    }
     gains.ki = 0;
-    state->feedback[j] = pid_update(&state->joints[j], &gains, error, input->dt);
+    state->feedback[j] = pid_update(pid, &gains, error, input->dt);
 }
 
 static void hold_joints(struct controller_state *state, const struct controller_input *input,
@@ -110,7 +120,7 @@ static void hold_joints(struct controller_state *state, const struct controller_
     double change = input->dt * (input->moving ? STIRRING : -SETTLING);
     state->motion = clamp(state->motion + change, 0, 1);
     for (int j = 0; j < input->rig->robot.joint_count; j++) {
-        if (input->trusted >> j & 1 && !input->rig->exact)
+        if (!input->rig->exact)
             correct_joint(state, input, j);
         goal[j] += state->aim[j] + state->sag[j] + state->feedback[j];
     }

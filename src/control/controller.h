@@ -25,6 +25,7 @@ struct controller_input {
     const struct joint_matrix *inertia;
     bool moving;
     unsigned trusted; /* mask of the joints whose readings may be acted on */
+    bool frozen;      /* what integrates or learns keeps its value */
     double dt;        /* s */
 };
 

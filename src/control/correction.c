@@ -2,14 +2,12 @@
 
 #define FADE_TIME 0.26 /* about one period of a cup's wave, s */
 
-struct slopes correction_shape(double time, double spacing)
+/* The spline has three more points at each end, which stay at zero. */
+int correction_basis(const struct correction *correction, double time, int order,
+                     double weights[SPLINE_REACH])
 {
-    double x = time / spacing - 2;
-    double outer = greater(2 - fabs(x), 0);
-    double inner = greater(1 - fabs(x), 0);
-    return (struct slopes){(outer * square(outer) - 4 * inner * square(inner)) / 6,
-                           copysign(1, x) * (4 * square(inner) - square(outer)) / (2 * spacing),
-                           (outer - 4 * inner) / square(spacing)};
+    const struct spline shape = {3, (int)correction->count + 3, 1, correction->duration, NULL};
+    return spline_basis(&shape, clamp(time, 0, correction->duration), order, weights) - 3;
 }
 
 static void add_to_joint(struct joint_state *joints, int j, struct slopes offset, double scale)
@@ -21,13 +19,17 @@ static void add_to_joint(struct joint_state *joints, int j, struct slopes offset
 
 void correction_add(const struct correction *correction, double time, struct joint_state *joints)
 {
-    double spacing = correction_spacing(correction);
-    int last = (int)clamp(time / spacing, -1, CORRECTION_POINTS + 3);
-    for (int i = last < 3 ? 0 : last - 3; i <= last && i < (int)correction->count; i++) {
-        struct slopes shape = correction_shape(time - i * spacing, spacing);
+    double value[SPLINE_REACH], first[SPLINE_REACH], second[SPLINE_REACH];
+    if (correction->count == 0)
+        return;
+    const int from = correction_basis(correction, time, 0, value);
+    correction_basis(correction, time, 1, first);
+    correction_basis(correction, time, 2, second);
+    for (int i = from < 0 ? -from : 0; i < CORRECTION_REACH && from + i < (int)correction->count;
+         i++)
         for (int j = 0; j < MAX_JOINTS; j++)
-            add_to_joint(joints, j, shape, correction->points[i].angle[j]);
-    }
+            add_to_joint(joints, j, (struct slopes){value[i], first[i], second[i]},
+                         correction->points[from + i].angle[j]);
 }
 
 bool correction_fits(const struct correction *correction, double plan_duration)

@@ -8,7 +8,7 @@
 #include "math/spline.h"
 #include "model/motion.h"
 
-enum { CORRECTION_POINTS = 200 };
+enum { CORRECTION_POINTS = 200, CORRECTION_REACH = 4 };
 
 #define CORRECTION_MOST (3 * DEGREE) /* of any point, rad */
 
@@ -24,14 +24,12 @@ struct correction {
     struct correction_point points[CORRECTION_POINTS];
 };
 
-/* The time between two points, s. Point i acts from i to i + 4 of these. */
-static inline double correction_spacing(const struct correction *correction)
-{
-    return correction->duration / (double)(correction->count + 3);
-}
-
-/* The offset that one point of 1 rad makes, `time` after it begins to act. */
-struct slopes correction_shape(double time, double spacing);
+/*
+ * The weights of CORRECTION_REACH points in one derivative at this time. Gives the first of those
+ * points; any before 0 or past the last are zero.
+ */
+int correction_basis(const struct correction *correction, double time, int order,
+                     double weights[SPLINE_REACH]);
 
 void correction_add(const struct correction *correction, double time, struct joint_state *joints);
 

@@ -3,11 +3,11 @@
 #include "model/dynamics.h"
 
 /* These are tuned for the least wave over drawn SO-101s. */
-#define PREVIEW 0.2 /* by which the reference is held back, as a share of the crossing time */
+#define PREVIEW 0.15 /* by which the reference is held back, as a share of the crossing time */
 #define LEAST_PREVIEW 0.01 /* for the bending of the teeth, s */
 #define GRIP_TRAVEL 0.0001 /* of a motor, in which its friction turns round, rad */
 #define RELAXING 1.0       /* rate at which a resting servo stops working against friction, 1/s */
-#define RELEASE 3.0        /* rate at which what is learned comes to act, 1/s */
+#define RELEASE 3.5        /* rate at which what is learned comes to act, 1/s */
 
 static int index_of(const struct feedforward *feedforward, int ticks_ago)
 {

@@ -182,12 +182,13 @@ struct joint_state tracking_goals(struct tracking *tracking, const struct tracki
                                            .frames = &frames,
                                            .inertia = &feedforward->inertia,
                                            .moving = tracking->driven,
+                                           .frozen = target->frozen,
                                            .trusted =
                                                trust.joints & tracking->estimator.joints.live,
                                            .dt = feedforward->period};
     controllers[tracking->controller].update(&tracking->controller_state, &input, goals.angle);
     report_feedback(tracking);
-    if (input.trusted == robot_all_joints(&rig->robot))
+    if (!input.frozen && input.trusted == robot_all_joints(&rig->robot))
         adapt(tracking, rig);
 
     /* An arm that was found outside its range is not jerked into it. */

@@ -56,6 +56,7 @@ struct tracking_target {
     struct joint_state joints;
     /* While a plan plays, for what was learned about it; both 0 otherwise, as when braking. */
     double plan_time, plan_duration; /* s */
+    bool frozen;                     /* as in struct controller_input */
 };
 
 void tracking_init(struct tracking *tracking, const struct tracking_model *model);

@@ -25,6 +25,7 @@ const struct servo_type servo_types[] = {
     {.name = "sts3215",
      .gain = 16,
      .factory_gain = 32,
+     .base_play = 0.1 * DEGREE,
      .servo = {.stiffness = 10.95,
                .derivative = 0.233,
                .min_drive = 0.053,

@@ -49,6 +49,7 @@ struct servo_type {
     const char *name;
     int gain;         /* of `servo`, in the maker's units; 0 if its figures follow neither */
     int factory_gain; /* what a gain of 0 stands for */
+    double base_play; /* more of it in an arm's first joint, which carries the whole arm, rad */
     struct servo servo;
 };
 

@@ -50,6 +50,13 @@ static const struct key keys[] = {
              "servos.voltage"},
     {"servos.voltage", GIVEN(voltage), .unit = UNIT_VOLTAGE, .least = 1, .most = 1000,
      .help = "Supply"},
+    {"servos.at_gain", KEY_INTEGER, AT(struct settings, servos.at_gain), .most = 16383,
+     .preset = "0",
+     .help = "The P gain at which the given stiffness holds, so that it follows arm.gain; 0 to "
+             "take it as it stands"},
+    {"servos.at_voltage", KEY_NUMBER, AT(struct settings, servos.at_voltage), AUTO,
+     .unit = UNIT_VOLTAGE, .least = 1, .most = 1000,
+     .help = "The same for the supply, of the given stiffness and derivative"},
     FITTED_ROWS(FITTED),
     {"servos.min_drive", GIVEN(min_drive), .unit = UNIT_TORQUE, .most = 100,
      .help = "Torque that the firmware adds outside its dead zone"},
@@ -67,6 +74,20 @@ static const struct key keys[] = {
     {0},
 };
 
+/* The given figures, carried from the gain and supply that they were measured at. */
+static struct servo given_now(const struct settings *settings, const struct servo_type *type, int j,
+                              double voltage)
+{
+    struct servo given = settings->servos.given[j];
+    int gain = settings->devices.arm.gain ? settings->devices.arm.gain : type->factory_gain;
+    double supply = isnan(settings->servos.at_voltage) ? 1 : voltage / settings->servos.at_voltage;
+    given.stiffness *= supply;
+    given.derivative *= supply;
+    if (gain && settings->servos.at_gain)
+        given.stiffness *= (double)gain / settings->servos.at_gain;
+    return given;
+}
+
 static bool finish(void *record, struct key_origins *origins)
 {
     (void)origins;
@@ -75,12 +96,14 @@ static bool finish(void *record, struct key_origins *origins)
     while (strcmp(type->name, settings->servos.model) != 0)
         type++;
     for (int j = 0; j < MAX_JOINTS; j++) {
-        const struct servo *given = &settings->servos.given[j];
-        double voltage = isnan(given->voltage) ? type->servo.voltage : given->voltage;
+        double voltage = settings->servos.given[j].voltage;
+        voltage = isnan(voltage) ? type->servo.voltage : voltage;
+        const struct servo given = given_now(settings, type, j, voltage);
         struct servo made = servo_of_type(type, settings->devices.arm.gain, voltage);
+        made.backlash += j == 0 ? type->base_play : 0;
         if (!isnan(settings->sim.backlash[j]))
             made.backlash = settings->sim.backlash[j];
-        settings->rig.robot.servos[j] = servo_overlaid(&made, given);
+        settings->rig.robot.servos[j] = servo_overlaid(&made, &given);
         struct servo *centre = &settings->sim.centre[j];
         centre->min_drive = centre->stall_torque = centre->free_speed = centre->ramp_speed =
             centre->ramp_accel = centre->resolution = centre->voltage = NAN; /* these have no key */

@@ -30,6 +30,8 @@ struct settings {
     struct {
         char model[NAME_SIZE];
         struct servo given[MAX_JOINTS]; /* NaN for the model's */
+        int at_gain;                    /* at which the given figures hold; 0 for arm.gain */
+        double at_voltage;              /* V; NaN for the supply */
     } servos;
     int format;
 };

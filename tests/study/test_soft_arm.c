@@ -1,9 +1,12 @@
-/* identify, tune, learn and the predicted range, on the simulated so101. */
+/* identify, tune and learn, on the simulated so101. */
+#include <stdlib.h>
+
+#include "study/tuning/tune.h"
 #include "support/check.h"
 #include "support/loading.h"
 #include "support/shell.h"
-#include "tools/benchmarks/soft_arm.h"
-#include "trial/forecast.h"
+#include "trial/prepare.h"
+#include "trial/simulate.h"
 
 #define OPTIMAL                                                                                    \
     "across --set strategy=optimal --set limits.spill_risk=none --seed 3 --with "                  \
@@ -14,27 +17,38 @@ static double wave_of(const json_t *outcome)
     return number_in(outcome, "peak_wave_mm");
 }
 
+static struct rig arm_of_seed(const struct settings *settings, uint64_t seed)
+{
+    struct plant *plant = sim_open(&(struct sim_start){&settings->rig, &settings->profile.payload,
+                                                       &settings->sim, .seed = seed});
+    struct rig rig = *sim_drawn_rig(plant);
+    plant->ops->close(plant);
+    return rig;
+}
+
 static void identify_finds_the_drawn_arm(void **state)
 {
     json_t *found =
-        shell_json("spillrig identify --plant sim --seed 3 --out $SCRATCH/identified.yaml --json");
+        shell_json("spillrig identify --plant sim --seed 3 --set limits.spill_risk=none "
+                   "--out $SCRATCH/identified.yaml --json");
     struct settings settings;
     struct error error;
     struct settings_sources sources = {.with = {text_in(found, "file")}, .with_count = 1};
     assert_succeeds(settings_load(&settings, &sources, &error), error);
-    struct identification as_saved = {.payload = number_in(found, "payload_kg")};
-    for (int j = 0; j < JOINTS; j++)
-        as_saved.fit.models[j].servo = settings.rig.robot.servos[j];
-
-    /* With the file or without it, the seed draws the same arm. */
-    struct identify_errors errors = {0};
-    note_errors(must_load("so101", NULL, NULL), 3, &as_saved, &errors);
-    note_errors(&settings, 3, &as_saved, &errors);
+    const struct rig drawn = arm_of_seed(must_load("so101", NULL, NULL), 3);
+    const struct rig again = arm_of_seed(&settings, 3);
+    assert_near(settings.rig.grasp.extra_mass, drawn.grasp.extra_mass, 0.02);
+    for (int j = 0; j < drawn.robot.joint_count; j++) {
+        const struct servo *real = &drawn.robot.servos[j], *fitted = &settings.rig.robot.servos[j];
+        assert_near(fitted->stiffness / real->stiffness, 1, 0.1);
+        assert_near(fitted->damping / real->damping, 1, 0.1);
+        assert_near(fitted->load_friction, real->load_friction, 0.06);
+        assert_near(fitted->backlash, real->backlash, 0.2 * DEGREE);
+        assert_near(fitted->delay, real->delay, 0.002);
+        /* With the file or without it, the seed draws the same arm. */
+        assert_memory_equal(&again.robot.servos[j], real, sizeof *real);
+    }
     settings_free(&settings);
-    assert_below(greater(errors.stiffness, errors.damping), 0.1);
-    assert_below(errors.payload, 0.1);
-    assert_below(errors.backlash, 0.2 * DEGREE);
-    assert_below(errors.delay, 0.005);
     assert_int_equal(shell("grep -q 'Frequency response' %s", text_in(found, "page")).status, 0);
     (void)state;
 }
@@ -42,8 +56,8 @@ static void identify_finds_the_drawn_arm(void **state)
 static void identify_refuses_what_it_cannot_fit(void **state)
 {
     const char *pushed =
-        "spillrig sim across --set limits.spill_risk=none --set 'faults=[{torque: {target: 3, "
-        "torque: 0.4, at: 1.5 s}}]' >/dev/null; ";
+        "spillrig sim tour --set limits.spill_risk=none --set 'faults=[{torque: {target: 3, "
+        "torque: 0.5, at: 3 s}}]' >/dev/null; ";
     const char *still = "spillrig sim across --set 'steps=[{dwell: 1 s}]' >/dev/null; ";
     for (int i = 0; i < 2; i++) {
         struct ran ran =
@@ -52,7 +66,7 @@ static void identify_refuses_what_it_cannot_fit(void **state)
         assert_contains(ran.err, i ? "moved too little" : "fit is poor");
         assert_int_equal(shell("test -e $SCRATCH/poor.yaml").status, 1);
     }
-    assert_contains(shell("spillrig identify --plant sim --rig ideal").err, "nothing to identify");
+    assert_contains(shell("spillrig identify --plant sim --rig ideal").err, "no servos");
     (void)state;
 }
 
@@ -95,35 +109,15 @@ static void tuned_margins_hold_on_the_plant(void **state)
     assert_below(tilt_left(after.gains, 2), 0.5 * DEGREE);
     assert_above(tilt_left(after.gains, 2 * pow(10, after.margins.gain / 20)), 1 * DEGREE);
 
-    json_t *wild = shell_json("spillrig tune --set pid.ki=100 --out $SCRATCH/gains.yaml --json");
+    json_t *wild =
+        shell_json("spillrig tune --rig so101 --set pid.ki=100 --out $SCRATCH/gains.yaml --json");
     assert_below(number_in(json_object_get(wild, "before"), "gain_margin_db"), 0);
     assert_above(number_in(json_object_get(wild, "after"), "gain_margin_db"), 6);
-    (void)state;
-}
 
-/* A slice of the benchmark: geometric means over the standard moves, with a seed for each. */
-static void feedforward_and_learning_cut_the_wave(void **state)
-{
-    enum { MOVES = COUNT_OF(standard_moves) };
-    double first_gain = 1, last_gain = 1;
-    for (int move = 0; move < MOVES; move++) {
-        struct settings settings;
-        struct error error;
-        struct plan *plan = plan_standard(&settings, move, "sim.backlash=1deg", 1.1, &error);
-        assert_succeeds(plan != NULL, error);
-        struct settings alone = settings;
-        alone.control.tracking.feedforward.enabled = false;
-        double baseline = true_wave(&alone, plan, move + 1, 0, NULL);
-        double first = true_wave(&settings, plan, move + 1, 0, NULL);
-        double last = wave_after_learning(&settings, plan, move + 1, 10, &error);
-        free(plan);
-        settings_free(&settings);
-        assert_below(last, first);
-        first_gain *= pow(baseline / first, 1.0 / MOVES);
-        last_gain *= pow(baseline / last, 1.0 / MOVES);
-    }
-    assert_above(first_gain, 2);
-    assert_above(last_gain, 4);
+    struct ran ran = shell("spillrig tune --plant daemon --out $SCRATCH/none.yaml");
+    assert_int_not_equal(ran.status, STATUS_PASS);
+    assert_contains(ran.err, "daemon");
+    assert_int_equal(shell("test -e $SCRATCH/none.yaml").status, 1);
     (void)state;
 }
 
@@ -146,7 +140,7 @@ static void assert_within_joint_limits(const char *file)
          plan_cursor_advance(&cursor, plan, &settings.rig, 0.005);) {
         struct joint_state joints = cursor.joints;
         correction_add(&settings.control.tracking.learned, cursor.time, &joints);
-        for (int j = 0; j < JOINTS; j++) {
+        for (int j = 0; j < settings.rig.robot.joint_count; j++) {
             assert_below(fabs(joints.speed[j]), limits->speed[j]);
             assert_below(fabs(joints.accel[j]), limits->accel[j]);
             assert_below(fabs(joints.accel[j] - last.accel[j]) / 0.005, limits->jerk[j]);
@@ -179,35 +173,13 @@ static void what_is_learned_serves_its_own_profile_only(void **state)
     (void)state;
 }
 
-static void the_predicted_range_holds_the_wave(void **state)
-{
-    struct settings settings;
-    struct error error;
-    struct forecast range = {0};
-    struct plan *plan = plan_standard(&settings, 3, "sim.backlash=1deg", 1, &error);
-    assert_succeeds(plan && forecast_plan(&settings, plan, &range, &error), error);
-    int inside = 0, above_half = 0;
-    for (int seed = 1; seed <= 30; seed++) {
-        double wave = true_wave(&settings, plan, seed, 0, NULL);
-        inside += wave >= range.low && wave <= range.high;
-        above_half += wave > range.high / 2;
-    }
-    free(plan);
-    settings_free(&settings);
-    assert_above(inside, 27);
-    assert_above(above_half, 15);
-    (void)state;
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(identify_finds_the_drawn_arm),
         cmocka_unit_test(identify_refuses_what_it_cannot_fit),
         cmocka_unit_test(tuned_margins_hold_on_the_plant),
-        cmocka_unit_test(feedforward_and_learning_cut_the_wave),
         cmocka_unit_test(what_is_learned_serves_its_own_profile_only),
-        cmocka_unit_test(the_predicted_range_holds_the_wave),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

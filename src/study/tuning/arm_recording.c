@@ -144,12 +144,12 @@ void arm_recording_play(const struct arm_recording *recording, const struct rig 
 }
 
 struct joint_miss arm_recording_miss(const struct arm_recording *recording,
-                                     const struct played_row *played, int joint)
+                                     const struct played_row *played, int joint, bool held_out)
 {
     struct joint_miss miss = {0};
     for (size_t i = 0; i < recording->count; i++) {
         const struct recorded_row *row = &recording->rows[i];
-        if (row->in_take < SETTLING_ROWS || isnan(row->angle[joint]))
+        if (!row_counts(row, joint) || (held_out && !row_is_held_out(row)))
             continue;
         double off = played[i].angle[joint] - row->angle[joint];
         miss.rows++;

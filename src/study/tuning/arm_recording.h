@@ -14,6 +14,18 @@ struct recorded_row {
     size_t in_take;           /* rows since the arm's motion was last broken off */
 };
 
+/* Whether a joint's reading is one to judge a model by. */
+static inline bool row_counts(const struct recorded_row *row, int joint)
+{
+    return row->in_take >= SETTLING_ROWS && !isnan(row->angle[joint]);
+}
+
+/* A fit leaves the last second of every four alone, to be checked on. */
+static inline bool row_is_held_out(const struct recorded_row *row)
+{
+    return (long)(row->time - (row - row->in_take)->time) % 4 == 3;
+}
+
 /* Starts as all zero. */
 struct arm_recording {
     struct recorded_row *rows;
@@ -44,14 +56,14 @@ struct played_row {
 void arm_recording_play(const struct arm_recording *recording, const struct rig *rig,
                         struct played_row *played);
 
-/* Sums over the rows that count: those with a reading, after each take's settling. */
+/* Sums over the rows that count, or over those of them that are `held_out`. */
 struct joint_miss {
     double rows;
     double sum, squares; /* of the simulated angle less the recorded one; rad, rad^2 */
 };
 
 struct joint_miss arm_recording_miss(const struct arm_recording *recording,
-                                     const struct played_row *played, int joint);
+                                     const struct played_row *played, int joint, bool held_out);
 
 /* The sum of squares about the mean miss, rad^2. */
 static inline double joint_miss_scatter(struct joint_miss miss)

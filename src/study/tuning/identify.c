@@ -4,100 +4,97 @@
 
 #include "base/units.h"
 
-#define POOR_FIT 0.35       /* most of a joint's deviation that its model may miss */
-#define LEAST_DEVIATION 3.0 /* encoder steps; a joint with less was not put to the test */
-#define WORST_SPREAD 0.07   /* of a joint's lag, beyond which the trial has told too little */
-#define SEEN_BACKLASH (0.1 * DEGREE)
+#define POOR_FIT 0.35         /* most of a joint's deviation that its model may miss */
+#define LEAST_DEVIATION 0.012 /* a joint with less was not put to the test, rad */
+#define WORST_SPREAD 0.07 /* of a joint's lag, beyond which the recording has told little of it */
+#define SEEN_BACKLASH (0.05 * DEGREE)
 #define LEAST_UNCERTAINTY 0.03 /* a servo changes as much when it warms up */
+#define EMPTY_UNCERTAINTY 0.1  /* a cup triples the loads that empty jaws showed */
+#define MOST_UNCERTAINTY 0.15  /* that of a rig that was never identified */
+#define RIGID 1e6              /* the stiffest link that a file can state, N m/rad */
 
-const char *const identify_keys[] = {"servos.stiffness",
-                                     "servos.damping",
-                                     "servos.rotor_inertia",
-                                     "servos.friction",
-                                     "servos.backlash",
-                                     "servos.delay",
-                                     "servos.uncertainty",
-                                     "grasp.extra_mass",
-                                     "sim.mismatch",
-                                     "sim.centre",
-                                     NULL};
+// clang-format off
+#define EACH_FITTED(ROW)                                                                           \
+    ROW(stiffness, UNIT_STIFFNESS) ROW(derivative, UNIT_DAMPING) ROW(damping, UNIT_DAMPING)        \
+    ROW(rotor_inertia, UNIT_INERTIA) ROW(friction, UNIT_TORQUE) ROW(load_friction, UNIT_SHARE)     \
+    ROW(stiction, UNIT_SHARE) ROW(backlash, UNIT_ANGLE) ROW(gear_stiffness, UNIT_STIFFNESS)        \
+    ROW(link_stiffness, UNIT_STIFFNESS) ROW(delay, UNIT_TIME)
+#define KEY_OF(member, unit) "servos." #member,
+#define PLACE_OF(member, unit) {offsetof(struct servo, member) / sizeof(double), unit},
 
-/* Over the ticks from `first` on in which the joint turned. */
-static struct joint_check check_joint(const struct servo_log *log, size_t first, int j,
-                                      const struct servo_model *stated,
-                                      const struct servo_model *found)
+const char *const identify_keys[] = {
+    EACH_FITTED(KEY_OF) "servos.at_gain", "servos.at_voltage", "servos.uncertainty",
+    "grasp.extra_mass", "sim.mismatch", "sim.centre", NULL};
+
+static const struct {
+    size_t index; /* in union servo_figures */
+    enum unit unit;
+} fitted[] = {EACH_FITTED(PLACE_OF)};
+// clang-format on
+
+static void check_joints(const struct arm_recording *recording, const struct rig *stated,
+                         struct identification *found)
 {
-    double *before = allocated(calloc(2 * log->count, sizeof *before)),
-           *after = before + log->count;
-    servo_replay(log, j, stated, before);
-    servo_replay(log, j, found, after);
-    struct joint_check squares = {0};
-    double sum = 0, count = 1e-9;
-    for (size_t i = first; i < log->count; i++) {
-        if (after[i] == 0)
-            continue;
-        double deviation = log->ticks[i].goal[j] - log->ticks[i].angle[j];
-        sum += deviation;
-        count++;
-        squares.deviation += square(deviation);
-        squares.before += square(before[i]);
-        squares.after += square(after[i]);
+    struct played_row *played = allocated(calloc(3 * recording->count, sizeof *played));
+    struct played_row *before = played + recording->count, *after = before + recording->count;
+    for (size_t i = 0; i < recording->count; i++)
+        for (int j = 0; j < MAX_JOINTS; j++)
+            played[i].angle[j] = recording->rows[i].goal[j];
+    arm_recording_play(recording, stated, before);
+    arm_recording_play(recording, &found->fit.rig, after);
+    for (int j = 0; j < stated->robot.joint_count; j++) {
+        struct joint_miss goals = arm_recording_miss(recording, played, j, true);
+        double rows = greater(goals.rows, 1);
+        found->checks[j] = (struct joint_check){
+            sqrt(joint_miss_scatter(goals) / rows),
+            sqrt(arm_recording_miss(recording, before, j, true).squares / rows),
+            sqrt(arm_recording_miss(recording, after, j, true).squares / rows)};
     }
-    free(before);
-    return (struct joint_check){sqrt(greater(squares.deviation / count - square(sum / count), 0)),
-                                sqrt(squares.before / count), sqrt(squares.after / count)};
+    free(played);
 }
 
-static bool judge(const struct rig *rig, const struct identification *found, struct error *error)
+static bool judge(const struct robot *robot, const struct identification *found,
+                  struct error *error)
 {
-    for (int j = 0; j < JOINTS; j++) {
+    bool shown = false;
+    for (int j = 0; j < robot->joint_count; j++) {
         const struct joint_check *check = &found->checks[j];
-        const char *name = rig->robot.links[j].name;
-        double least = LEAST_DEVIATION * rig->robot.servos[j].resolution;
-        if (!(check->after <= POOR_FIT * greater(check->deviation, least)))
+        if (found->fit.spread[j].lag > WORST_SPREAD || check->deviation == 0)
+            continue;
+        shown = true;
+        if (!(check->after <= POOR_FIT * greater(check->deviation, LEAST_DEVIATION)))
             return FAIL(
                 error, STATUS_FAIL,
                 "The fit is poor, so nothing was written: on readings that it had not seen, "
                 "the model of %s misses by %.2f deg RMS, of %.2f deg to explain. Check that "
                 "nothing touches the arm, and that the rig's link masses and cup are right.",
-                name, check->after / DEGREE, check->deviation / DEGREE);
-        if (!(found->fit.spread[j].lag <= WORST_SPREAD) || check->deviation == 0)
-            return FAIL(error, STATUS_FAIL,
-                        "The fit is poor, so nothing was written: %s moved too little to show its "
-                        "servo. Run \"spillrig identify\" without --from, or use a livelier trial.",
-                        name);
+                robot->links[j].name, check->after / DEGREE, check->deviation / DEGREE);
     }
-    return true;
+    return shown || FAIL(error, STATUS_FAIL,
+                         "Nothing was written: the arm moved too little to show its servos. Run "
+                         "\"spillrig identify\" without --from, or use a livelier recording.");
 }
 
-bool identify(const struct settings *settings, struct servo_log *fitted, struct servo_log *checked,
+bool identify(const struct settings *settings, const struct arm_recording *recording, bool loaded,
               struct identification *found, struct error *error)
 {
-    const struct rig *rig = &settings->rig;
-    const struct payload *held = &settings->profile.payload;
-    if (!servo_log_finish(fitted, rig, held) || (checked && !servo_log_finish(checked, rig, held)))
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "The trial drives the servos too briefly to identify them. Use a longer one.");
-    double stated = rig->grasp.cup_mass + payload_liquid_mass(held) + rig->grasp.extra_mass;
-    size_t ticks = checked ? fitted->count : fitted->count * 2 / 3, first = checked ? 0 : ticks;
-    const struct servo_log *unseen = checked ? checked : fitted;
-    if (!servo_fit(fitted, ticks, rig, stated, &found->fit))
+    const struct payload *payload = &settings->profile.payload;
+    struct rig stated = settings->rig;
+    rig_hold(&stated, payload, loaded);
+    if (!servo_fit(recording, &stated, loaded ? payload : NULL, &found->fit))
         return FAIL(error, STATUS_FAIL,
                     "The fit does not settle, so nothing was written. Check that the rig's servos "
                     "and link masses are roughly right.");
-
-    found->payload = stated + found->fit.models[0].more_payload;
-    found->uncertainty = LEAST_UNCERTAINTY;
-    for (int j = 0; j < JOINTS; j++) {
-        struct servo_model *model = &found->fit.models[j];
-        struct servo_model before = {rig->robot.servos[j], 0, model->bearing_share};
+    found->payload = loaded ? payload_in_jaws(&found->fit.rig, payload) : 0;
+    found->uncertainty = loaded ? LEAST_UNCERTAINTY : EMPTY_UNCERTAINTY;
+    for (int j = 0; j < stated.robot.joint_count; j++) {
         found->backlash_seen[j] = found->fit.spread[j].backlash < SEEN_BACKLASH;
-        if (!found->backlash_seen[j])
-            model->servo.backlash = rig->robot.servos[j].backlash;
-        found->checks[j] = check_joint(unseen, first, j, &before, model);
-        found->uncertainty = greater(found->uncertainty, 3 * found->fit.spread[j].lag);
+        found->uncertainty =
+            clamp(2 * found->fit.spread[j].lag, found->uncertainty, MOST_UNCERTAINTY);
     }
-    return judge(rig, found, error);
+    found->uncertainty = round(found->uncertainty * 1e3) / 1e3;
+    check_joints(recording, &stated, found);
+    return judge(&stated.robot, found, error);
 }
 
 /* To four figures, which keeps the file readable. */
@@ -107,51 +104,45 @@ static double rounded(double value, enum unit unit)
     return value;
 }
 
-static void keep(double *centre, double stated)
+static void apply_joint(struct settings *settings, int j, const struct servo *found, bool simulated)
 {
-    *centre = isnan(*centre) ? stated : *centre;
-}
-
-static void keep_simulated_arm(struct sim_settings *sim, const struct rig *rig)
-{
-    for (int j = 0; j < JOINTS; j++) {
-        keep(&sim->centre[j].stiffness, rig->robot.servos[j].stiffness);
-        keep(&sim->centre[j].damping, rig->robot.servos[j].damping);
-        keep(&sim->centre[j].rotor_inertia, rig->robot.servos[j].rotor_inertia);
-        keep(&sim->centre[j].friction, rig->robot.servos[j].friction);
-        keep(&sim->centre[j].backlash, rig->robot.servos[j].backlash);
-        keep(&sim->centre[j].delay, rig->robot.servos[j].delay);
+    union servo_figures stated = {settings->rig.robot.servos[j]}, new = {*found};
+    union servo_figures given = {settings->servos.given[j]}, centre = {settings->sim.centre[j]};
+    if (!isnan(settings->sim.backlash[j]))
+        stated.servo.backlash = settings->sim.backlash[j];
+    for (size_t i = 0; i < COUNT_OF(fitted); i++) {
+        size_t at = fitted[i].index;
+        if (isinf(new.at[at]))
+            continue;
+        given.at[at] = new.at[at] = rounded(new.at[at], fitted[i].unit);
+        if (simulated && isnan(centre.at[at]))
+            centre.at[at] = lesser(stated.at[at], RIGID);
+        else if (!simulated)
+            centre.at[at] = NAN;
     }
-    keep(&sim->centre_extra_mass, rig->grasp.extra_mass);
+    if (!simulated)
+        centre.servo.backlash = new.servo.backlash; /* in place of the rig's sim.backlash */
+    settings->rig.robot.servos[j] = new.servo;
+    settings->servos.given[j] = given.servo;
+    settings->sim.centre[j] = centre.servo;
 }
 
 void identify_apply(struct settings *settings, const struct identification *found, bool simulated)
 {
     struct rig *rig = &settings->rig;
-    if (simulated)
-        keep_simulated_arm(&settings->sim, rig);
-    for (int j = 0; j < JOINTS; j++) {
-        const struct servo *fitted = &found->fit.models[j].servo;
-        struct servo *servo = &rig->robot.servos[j];
-        servo->stiffness = rounded(fitted->stiffness, UNIT_STIFFNESS);
-        servo->damping = rounded(fitted->damping, UNIT_DAMPING);
-        servo->rotor_inertia = rounded(fitted->rotor_inertia, UNIT_INERTIA);
-        servo->friction = rounded(fitted->friction, UNIT_TORQUE);
-        servo->delay = rounded(clamp(fitted->delay, 0, 0.1), UNIT_TIME);
-        servo->backlash = rounded(lesser(fitted->backlash, 10 * DEGREE), UNIT_ANGLE);
-        settings->servos.given[j] = *servo;
-        if (!simulated) {
-            settings->sim.centre[j] = *servo;
-            settings->sim.centre[j].link_stiffness = NAN;
-        }
-    }
-    rig->grasp.extra_mass =
-        rounded(rig->grasp.extra_mass + found->fit.models[0].more_payload, UNIT_MASS);
-    rig_hold(rig, &settings->profile.payload, true);
-    settings->control.tracking.feedforward.doubt = settings->control.tracking.uncertainty =
-        round(found->uncertainty * 1e3) / 1e3;
+    struct sim_settings *sim = &settings->sim;
+    for (int j = 0; j < rig->robot.joint_count; j++)
+        apply_joint(settings, j, &found->fit.rig.robot.servos[j], simulated);
+    settings->servos.at_gain = settings->devices.arm.gain;
+    settings->servos.at_voltage = rig->robot.servos[0].voltage;
     if (!simulated) {
-        settings->sim.mismatch = settings->control.tracking.uncertainty;
-        settings->sim.centre_extra_mass = NAN;
+        sim->mismatch = found->uncertainty;
+        sim->centre_extra_mass = NAN;
+    } else if (isnan(sim->centre_extra_mass)) {
+        sim->centre_extra_mass = rig->grasp.extra_mass;
     }
+    rig->grasp.extra_mass = rounded(found->fit.rig.grasp.extra_mass, UNIT_MASS);
+    rig_hold(rig, &settings->profile.payload, true);
+    settings->control.tracking.uncertainty = found->uncertainty;
+    settings->control.tracking.feedforward.doubt = found->uncertainty;
 }

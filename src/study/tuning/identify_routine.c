@@ -1,4 +1,5 @@
 /* What the arm does to be identified. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,27 +7,20 @@
 #include "model/inverse.h"
 #include "motion/trajectory.h"
 #include "study/tuning/identify.h"
-#include "trial/forecast.h"
-#include "trial/rehearse.h"
-#include "trial/simulate.h"
 
-#define GENTLE_RISK 0.5 /* the most in any of a few simulated arms */
-#define FIRST_SPEED 0.8
-#define EASY_STRAIN 0.66
-#define SHRINK 0.85
+#define EASY_STRAIN 0.66 /* of a stall torque, that holding the cup may take */
+#define SHRINK 0.85      /* of a turn that cannot be made */
 
-enum { ATTEMPTS = 6, SHRINKS = 12, ARMS = 8, PLACING_JOINTS = 3 };
+enum { SHRINKS = 12, PLACING_JOINTS = 3 };
 
 /*
  * Turns of the first three joints from the ready pose, deg, which give the places that the cup
  * visits. Each link leans both ways, which weighs the links against the payload; the moves between
  * show damping, inertia, friction and delay; and those of the first joint cross its play.
  */
-static const double fit_tour[][PLACING_JOINTS] = {
+static const double tour[][PLACING_JOINTS] = {
     {25, 55, -55}, {-25, 55, -55}, {-25, -25, 30}, {25, -25, 30},  {25, 15, -45}, {0, 50, -5},
     {-25, -30, 0}, {25, -30, 0},   {20, 60, -75},  {-20, 60, -75}, {-20, 15, 25}, {0, 0, 0}};
-static const double check_tour[][PLACING_JOINTS] = {
-    {-25, 35, -15}, {20, 5, -20}, {-10, 45, -50}, {0, 0, 0}};
 
 /* The greatest share of its stall torque that a servo needs to hold the cup upright there. */
 static double strain_at(const struct rig *rig, struct vec3 place)
@@ -38,7 +32,7 @@ static double strain_at(const struct rig *rig, struct vec3 place)
         return INFINITY;
     robot_place(&rig->robot, joints.angle, &frames);
     robot_torques(&rig->robot, &frames, &joints, load);
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < rig->robot.joint_count; j++)
         most = greater(most, fabs(load[j]) / rig->robot.servos[j].stall_torque);
     return most;
 }
@@ -71,55 +65,21 @@ static void add_visit(const struct rig *rig, struct profile *profile,
     }
 }
 
-static bool is_gentle(const struct settings *settings, const struct plan *plan, struct error *error)
-{
-    struct settings possible = *settings;
-    forecast_settings(&possible);
-    for (uint64_t arm = 0; arm < ARMS; arm++) {
-        struct outcome outcome;
-        if (!simulate(&(struct simulation){.settings = &possible, .plan = plan, .seed = ~arm},
-                      &outcome, error))
-            return false;
-        if (outcome.verdict == VERDICT_ABORTED || outcome.figures.spill_risk > GENTLE_RISK)
-            return FAIL(error, STATUS_BAD_INPUT,
-                        "it would shake the liquid too much. Fill the cup less. %s",
-                        outcome.reason);
-    }
-    return rehearse(&(struct rehearsal){.settings = settings, .plan = plan, .loaded = true}, error);
-}
-
-static void write_steps(struct settings *settings, enum identify_run run)
+bool identify_routine(struct settings *settings, struct error *error)
 {
     struct profile *profile = &settings->profile;
-    const double(*tour)[PLACING_JOINTS] = run == IDENTIFY_FIT ? fit_tour : check_tour;
-    size_t count = run == IDENTIFY_FIT ? COUNT_OF(fit_tour) : COUNT_OF(check_tour);
     free(profile->steps);
-    profile->steps = allocated(calloc(count, sizeof *profile->steps));
+    profile->steps = allocated(calloc(COUNT_OF(tour), sizeof *profile->steps));
     profile->step_count = 0;
     profile->start = robot_cup_pose(&settings->rig.robot, settings->rig.ready).position;
-    profile->limits.spill_risk = INFINITY;
-    profile->speed = FIRST_SPEED;
+    profile->start_joint_count = 0;
     settings->control.tracking.learned.count = 0;
     snprintf(profile->strategy, sizeof profile->strategy, "tilt");
-    snprintf(profile->name, sizeof profile->name, "identify%s",
-             run == IDENTIFY_FIT ? "" : "-check");
-    for (size_t i = 0; i < count; i++)
+    snprintf(profile->name, sizeof profile->name, "identify");
+    for (size_t i = 0; i < COUNT_OF(tour); i++)
         add_visit(&settings->rig, profile, tour[i]);
-}
-
-struct plan *identify_routine(struct settings *settings, enum identify_run run, struct error *error)
-{
-    struct profile *profile = &settings->profile;
-    write_steps(settings, run);
-    error_set(error, STATUS_BAD_INPUT, "the arm has no room to move there.");
-    for (int attempt = 0; attempt < ATTEMPTS && profile->step_count > 2; attempt++) {
-        struct plan *plan =
-            plan_profile(&(struct plan_request){.rig = &settings->rig, .profile = profile}, error);
-        if (plan && is_gentle(settings, plan, error))
-            return plan;
-        free(plan);
-        profile->speed *= SHRINK;
-    }
-    error_prefix(error, "No routine about the ready pose suits this rig and cup: ");
-    return NULL;
+    return profile->step_count > 2 ||
+           FAIL(error, STATUS_BAD_INPUT,
+                "The arm has no room to carry this cup about its ready pose. Clear the workspace, "
+                "or choose another `ready`, or fit a recording with --from.");
 }

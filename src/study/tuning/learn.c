@@ -3,14 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "study/tuning/learn_step.h"
+#include "study/tuning/learn_model.h"
 #include "trial/learned.h"
 
 #define POINT_SPACING 0.045 /* about a sixth of a cup's wave, s */
-#define BLEND 0.4
-#define CLEAR_GAIN 0.95    /* of the first run's wave; a lesser gain may be luck */
-#define RATTLE_CAUTION 4.0 /* a joint that crosses its play answers a change least surely */
-#define WRIST_CAUTION 0.15 /* the wrist must turn far to move the liquid */
+#define BLEND 0.4           /* of a worse run's news, that is believed */
+#define CLEAR_GAIN 0.95     /* of the first run's wave; a lesser gain may be luck */
 /* What the caution is multiplied by after a worse run, and after a better one: */
 #define BACK_OFF 2.0
 #define PRESS_ON 0.75
@@ -20,16 +18,16 @@ struct learner {
     struct learn_model model;
     int runs_left;
     double lead; /* of the plan's time over that of an estimate of the wave, s */
-    double caution, joint_caution[MAX_JOINTS];
+    double caution;
     struct correction best;
     double first_wave, best_wave; /* m */
     double *best_waves;
 
     /* The run in hand: */
-    struct estimator estimators[PITCHES];
-    double peaks[PITCHES];
+    struct estimator estimators[FREQUENCY_SCALES];
+    double peaks[FREQUENCY_SCALES];
     double *waves;
-    size_t filled;
+    int filled; /* samples */
     double last_time, last[WAVE_VALUES];
     bool driven;
 };
@@ -39,12 +37,12 @@ static void begin_run(struct learner *learner, const struct correction *correcti
     struct settings *settings = learner->settings;
     settings->control.tracking.learned = *correction;
     learned_tie(&settings->control.tracking.learned, settings);
-    for (int pitch = 0; pitch < PITCHES; pitch++) {
-        struct estimator *estimator = memset(&learner->estimators[pitch], 0, sizeof *estimator);
+    for (int scale = 0; scale < FREQUENCY_SCALES; scale++) {
+        struct estimator *estimator = memset(&learner->estimators[scale], 0, sizeof *estimator);
         estimator_configure(estimator, &settings->rig, &settings->profile.payload, true);
         observer_configure(&estimator->observer, &settings->profile.payload, settings->rig.rate,
-                           pitch_factor(&settings->profile.limits, pitch));
-        learner->peaks[pitch] = 0;
+                           frequency_scale(settings->profile.limits.spread, scale));
+        learner->peaks[scale] = 0;
     }
     learner->filled = 0;
     learner->last_time = -1;
@@ -70,7 +68,7 @@ static double lead_of(const struct learner *learner)
 struct learner *learner_open(struct settings *settings, const struct plan *plan, int runs,
                              struct error *error)
 {
-    double points = greater(round(plan_duration(plan) / POINT_SPACING) - 3, USE_REACH);
+    double points = greater(round(plan_duration(plan) / POINT_SPACING) - 3, CORRECTION_REACH);
     if (points > CORRECTION_POINTS) {
         error_set(
             error, STATUS_BAD_INPUT,
@@ -83,18 +81,9 @@ struct learner *learner_open(struct settings *settings, const struct plan *plan,
     learner->runs_left = runs;
     learner->caution = 1;
     learner->first_wave = learner->best_wave = INFINITY;
-    learn_model_init(&learner->model, settings, plan, (size_t)points);
-    learner->waves = allocated(calloc(learner->model.wave_count * WAVE_VALUES, sizeof(double)));
-    learner->best_waves =
-        allocated(calloc(learner->model.wave_count * WAVE_VALUES, sizeof(double)));
-
-    struct robot_frames frames;
-    robot_place(&settings->rig.robot, learner->model.samples[0].joints.angle, &frames);
-    for (int j = 0; j < JOINTS; j++) {
-        bool rattles =
-            settings->rig.robot.servos[j].backlash > 0 && fabs(frames.links[j].rotation.z.z) > 0.98;
-        learner->joint_caution[j] = rattles ? RATTLE_CAUTION : j < 3 ? 1 : WRIST_CAUTION;
-    }
+    learn_model_init(&learner->model, settings, plan, (int)points);
+    learner->waves = allocated(calloc(learner->model.rows, sizeof(double)));
+    learner->best_waves = allocated(calloc(learner->model.rows, sizeof(double)));
     begin_run(learner, &(struct correction){0});
     learner->lead = lead_of(learner);
     return learner;
@@ -103,7 +92,7 @@ struct learner *learner_open(struct settings *settings, const struct plan *plan,
 /* Draws the samples up to `time` from the straight line since the last record. */
 static void fill_waves(struct learner *learner, double time, const double values[WAVE_VALUES])
 {
-    for (; learner->filled < learner->model.wave_count; learner->filled++) {
+    for (; learner->filled * WAVE_VALUES < learner->model.rows; learner->filled++) {
         double at = (double)learner->filled * LEARN_STEP * WAVE_STRIDE;
         if (at > time)
             break;
@@ -123,24 +112,24 @@ void learner_watch(void *context, const struct record *record)
     struct estimator_input input = {&settings->rig,
                                     &settings->profile.payload,
                                     &record->sensors,
-                                    {uses_imu(settings), ALL_JOINTS},
+                                    {uses_imu(settings), robot_all_joints(&settings->rig.robot)},
                                     learner->driven,
                                     record->now,
                                     settings->control.tracking.imu_tolerance};
     bool counted = record->phase == PHASE_MOTION || record->phase == PHASE_SETTLE;
     double values[WAVE_VALUES];
-    for (int pitch = 0; pitch < PITCHES; pitch++) {
+    for (int scale = 0; scale < FREQUENCY_SCALES; scale++) {
         struct estimate estimate = {0};
-        estimator_update(&learner->estimators[pitch], &input, &estimate);
-        values[2 * pitch] = estimate.slope.x;
-        values[2 * pitch + 1] = estimate.slope.y;
+        estimator_update(&learner->estimators[scale], &input, &estimate);
+        values[2 * scale] = estimate.slope.x;
+        values[2 * scale + 1] = estimate.slope.y;
         if (counted)
-            learner->peaks[pitch] = greater(learner->peaks[pitch], estimate.wave);
+            learner->peaks[scale] = greater(learner->peaks[scale], estimate.wave);
     }
     if (counted)
         fill_waves(learner, record->time + learner->lead, values);
     learner->driven = false;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < settings->rig.robot.joint_count; j++)
         learner->driven = learner->driven || record->goals.joints.speed[j] != 0;
 }
 
@@ -152,35 +141,29 @@ static void blend_waves(struct learner *learner)
 {
     const struct learn_model *model = &learner->model;
     const struct correction *tried = &learner->settings->control.tracking.learned;
-    size_t rows = model->wave_count * WAVE_VALUES;
-    for (size_t i = 0; i < model->unknowns; i++) {
-        double change = tried->points[i / JOINTS].angle[i % JOINTS] -
-                        learner->best.points[i / JOINTS].angle[i % JOINTS];
-        for (size_t row = 0; row < rows; row++)
-            learner->waves[row] -= change * model->wave_slope[i * rows + row];
-    }
-    for (size_t row = 0; row < rows; row++)
+    learn_model_shift(model, tried, &learner->best, learner->waves);
+    for (int row = 0; row < model->rows; row++)
         learner->best_waves[row] += BLEND * (learner->waves[row] - learner->best_waves[row]);
 }
 
 /* A run that was cut short is never the best, whatever its wave. */
 static struct learned_run judge_run(struct learner *learner)
 {
+    const bool whole = learner->filled * WAVE_VALUES == learner->model.rows;
     struct learned_run run = {0};
-    for (int pitch = 0; pitch < PITCHES; pitch++)
-        run.wave += learner->peaks[pitch] / PITCHES;
-    run.is_best = learner->filled == learner->model.wave_count && run.wave < learner->best_wave;
+    for (int scale = 0; scale < FREQUENCY_SCALES; scale++)
+        run.wave += learner->peaks[scale] / FREQUENCY_SCALES;
+    run.is_best = whole && run.wave < learner->best_wave;
     if (isinf(learner->first_wave))
         learner->first_wave = run.wave;
     else
         learner->caution *= run.is_best ? PRESS_ON : BACK_OFF;
-    if (!run.is_best && learner->filled == learner->model.wave_count)
+    if (!run.is_best && whole)
         blend_waves(learner);
     if (run.is_best) {
         learner->best = learner->settings->control.tracking.learned;
         learner->best_wave = run.wave;
-        memcpy(learner->best_waves, learner->waves,
-               learner->model.wave_count * WAVE_VALUES * sizeof(double));
+        memcpy(learner->best_waves, learner->waves, learner->model.rows * sizeof(double));
     }
     return run;
 }
@@ -200,10 +183,7 @@ struct learned_run learner_end_run(struct learner *learner)
     if (learner->runs_left <= 1)
         return run;
     struct correction next;
-    struct learn_step step = {&learner->best, learner->best_waves, {0}};
-    for (int j = 0; j < JOINTS; j++)
-        step.caution[j] = learner->caution * learner->joint_caution[j];
-    learn_step(&learner->model, &step, &next);
+    learn_step(&learner->model, &learner->best, learner->best_waves, learner->caution, &next);
     begin_run(learner, &next);
     return run;
 }

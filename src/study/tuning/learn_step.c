@@ -1,182 +1,174 @@
-#include "study/tuning/learn_step.h"
-
+/*
+ * Norm-optimal learning as a quadratic program, with the planner's limits added as cutting planes:
+ * each round, those that the corrected plan breaks, linearised where it breaks them.
+ */
 #include <cblas.h>
-#include <lapacke.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/units.h"
+#include "math/qp.h"
+#include "study/tuning/learn_model.h"
 
 /* Costs against the wave's own, in m of wave for each rad of a point. */
-#define CHANGE_COST 0.02
+#define CHANGE_COST 0.08 /* for a joint that moves the cup by a metre for each radian */
+#define LEAST_LEVER 0.08 /* that a joint counts as having, m */
 #define SIZE_COST 0.005
 
-enum { REWEIGHINGS = 3, NEWTON_STEPS = 30, HALVINGS = 8 };
+#define AIM 0.99   /* of a limit that a cut aims for, unless the plan itself uses more */
+#define SLACK 1e-3 /* by which a use may then pass that */
+#define FINEST (1e-5 * DEGREE) /* that a file says */
 
-/* Minimises x' curve x / 2 + slope' x, plus `stiffness` / 2 times each squared excess of a limit.
- */
-struct problem {
+#define LEARNED_LIMITS (ALL_LIMITS & ~WAVE_LIMITS)
+
+enum { MOST_ROUNDS = 40, SPARE_ROWS = 2000 };
+
+struct program {
     const struct learn_model *model;
-    int size;
-    double *curve, *slope;
-    double stiffness;
-    double *hessian, *gradient, *trial; /* scratch */
+    struct limits limits;
+    struct qp *qp;
+    double *x; /* rad */
+    struct correction *next;
 };
 
-/* The joints' limits are linear, so a plan that rides one may stay on it. */
-static double bound_of(const struct plan_sample *sample, int k)
+/* The mean square of the wave, in which a crest weighs more: it is the peak that spills. In mm^2.
+ */
+static bool set_cost(struct program *program, const struct correction *from, const double *waves,
+                     double caution)
 {
-    return k < USE_TORQUE ? greater(0.995, fabs(sample->use[k])) : 0.985;
+    const struct learn_model *model = program->model;
+    const int n = model->unknowns, rows = model->rows, points = (int)model->zero.count;
+    double *hessian = allocated(calloc((size_t)n * (n + rows + 1) + rows, sizeof *hessian));
+    double *weighed = hessian + (size_t)n * n, *gradient = weighed + (size_t)n * rows;
+    double *unforced = memcpy(gradient + n, waves, rows * sizeof *waves), peak = 1e-9;
+    learn_model_shift(model, from, &model->zero, unforced);
+    for (int row = 0; row < rows; row += 2)
+        peak = greater(peak, hypot(waves[row], waves[row + 1]));
+    for (int row = 0; row < rows; row++) {
+        double crest = hypot(waves[row & ~1], waves[row | 1]) / peak;
+        double weight = (0.4 + square(crest)) * 1e6 * LEARN_STEP * WAVE_STRIDE / FREQUENCY_SCALES;
+        for (size_t a = 0; a < (size_t)n; a++)
+            weighed[a * rows + row] = weight * model->wave_slope[a * rows + row];
+    }
+    cblas_dgemm(CblasColMajor, CblasTrans, CblasNoTrans, n, n, rows, 1, weighed, rows,
+                model->wave_slope, rows, 0, hessian, n);
+    cblas_dgemv(CblasColMajor, CblasTrans, rows, n, 1, weighed, rows, unforced, 1, 0, gradient, 1);
+
+    struct robot_frames frames;
+    robot_place(&model->settings->rig.robot, model->samples[0].joints.angle, &frames);
+    for (int a = 0; a < n; a++) {
+        struct vec3 rate = robot_point_rate(&frames, a / points, frames.cup.position);
+        double change =
+            square(1e3 * CHANGE_COST * caution * greater(vec3_length(rate), LEAST_LEVER));
+        hessian[(size_t)a * n + a] += change + square(1e3 * SIZE_COST);
+        gradient[a] -= change * from->points[a % points].angle[a / points];
+    }
+    bool definite = qp_begin(program->qp, hessian, gradient);
+    free(hessian);
+    return definite;
 }
 
-static void add_excess(struct problem *problem, const struct plan_sample *sample, int k,
-                       double excess)
+static void instant_of(struct program *program, const struct correction *correction, int step,
+                       struct instant *at)
 {
-    size_t first = sample->first_point * JOINTS;
-    const float *row = sample->use_slope[k];
-    for (int a = 0; a < USE_REACH * JOINTS; a++) {
-        double *column = problem->hessian + (first + a) * problem->size + first;
-        problem->gradient[first + a] += problem->stiffness * excess * row[a];
-        for (int b = 0; b <= a; b++)
-            column[b] += problem->stiffness * row[a] * row[b];
-    }
+    const struct plan_sample *sample = &program->model->samples[step];
+    struct joint_state joints = sample->joints, before = sample[-1].joints;
+    correction_add(correction, step * LEARN_STEP, &joints);
+    correction_add(correction, (step - 1) * LEARN_STEP, &before);
+    double jerk[MAX_JOINTS];
+    for (int j = 0; j < MAX_JOINTS; j++)
+        jerk[j] = (joints.accel[j] - before.accel[j]) / LEARN_STEP;
+    program->limits.of.corridor = sample->corridor;
+    instant_init(at, &program->limits, &joints, jerk);
+    at->path = &sample->path;
 }
 
-/* With `derive`, also leaves the gradient and the upper half of the Hessian. */
-static double cost_at(struct problem *problem, const double *x, bool derive)
+/* Adds `slope`, by one derivative of each joint at this time, to a row over the points. */
+static void add_slope(const struct program *program, double *row, double time, int order,
+                      const double slope[MAX_JOINTS], double scale)
 {
-    const struct learn_model *model = problem->model;
-    int size = problem->size;
-    double cost = 0;
-    for (int a = 0; a < size; a++) {
-        double bend = cblas_ddot(size, problem->curve + (size_t)a * size, 1, x, 1);
-        cost += x[a] * (bend / 2 + problem->slope[a]);
-        if (derive)
-            problem->gradient[a] = bend + problem->slope[a];
+    const int points = (int)program->model->zero.count;
+    double weights[SPLINE_REACH];
+    int first = correction_basis(&program->model->zero, time, order, weights);
+    for (int i = first < 0 ? -first : 0; i < CORRECTION_REACH && first + i < points; i++)
+        for (int j = 0; j < program->model->unknowns / points; j++)
+            row[j * points + first + i] += scale * slope[j] * weights[i];
+}
+
+/* Asks that a use's size, linearised here, fall by `excess`. */
+static void cut(struct program *program, int step, const struct use *use,
+                double (*gradient)[ORDERS][MAX_JOINTS], double excess)
+{
+    double *row = qp_next_row(program->qp), time = step * LEARN_STEP;
+    for (int i = 0; row && i < use_width(use); i++) {
+        double scale = use[i].value / use_size(use);
+        for (int order = 0; order < ORDER_JERK; order++)
+            add_slope(program, row, time, order, gradient[i][order], scale);
+        add_slope(program, row, time, ORDER_ACCEL, gradient[i][ORDER_JERK], scale / LEARN_STEP);
+        add_slope(program, row, time - LEARN_STEP, ORDER_ACCEL, gradient[i][ORDER_JERK],
+                  -scale / LEARN_STEP);
     }
-    if (derive)
-        memcpy(problem->hessian, problem->curve, (size_t)size * size * sizeof(double));
-    for (const struct plan_sample *at = model->samples; at < model->samples + model->steps; at++) {
-        for (int k = 0; k < USES; k++) {
-            double use = at->use[k];
-            for (int i = 0; i < USE_REACH * JOINTS; i++)
-                use += at->use_slope[k][i] * x[at->first_point * JOINTS + i];
-            double excess = dead_zone(use, bound_of(at, k));
-            cost += problem->stiffness / 2 * square(excess);
-            if (derive && excess != 0)
-                add_excess(problem, at, k, excess);
+    if (row)
+        qp_add_row(program->qp,
+                   cblas_ddot(program->model->unknowns, row, 1, program->x, 1) - excess, 0);
+}
+
+/* Gives whether the corrected plan holds its limits at this step, and cuts those that it breaks. */
+static bool holds_at(struct program *program, int step)
+{
+    struct instant at;
+    struct use planned[ALL_USES], uses[ALL_USES];
+    double gradient[ALL_USES][ORDERS][MAX_JOINTS];
+    instant_of(program, &program->model->zero, step, &at);
+    constraints_measure(&program->limits, LEARNED_LIMITS, &at, planned);
+    instant_of(program, program->next, step, &at);
+    const int count = constraints_measure(&program->limits, LEARNED_LIMITS, &at, uses);
+    bool holds = true;
+    for (int i = 0; i < count; i += use_width(&uses[i])) {
+        double excess = use_size(&uses[i]) - greater(AIM, use_size(&planned[i]));
+        if (excess <= SLACK)
+            continue;
+        if (holds)
+            constraints_gradient(&program->limits, LEARNED_LIMITS, &at, gradient);
+        holds = false;
+        cut(program, step, &uses[i], &gradient[i], excess);
+    }
+    return holds;
+}
+
+static bool solve(struct program *program)
+{
+    const struct learn_model *model = program->model;
+    const size_t points = model->zero.count;
+    for (int round = 0; round < MOST_ROUNDS && qp_solve(program->qp, SLACK / 10, program->x);
+         round++) {
+        qp_forget(program->qp, 0.1);
+        for (int a = 0; a < model->unknowns; a++) {
+            double angle = clamp(program->x[a], -0.99 * CORRECTION_MOST, 0.99 * CORRECTION_MOST);
+            program->next->points[a % points].angle[a / points] =
+                FINEST * nearbyint(angle / FINEST);
         }
-    }
-    return cost;
-}
-
-/* False once no step helps. */
-static bool newton_step(struct problem *problem, double *x)
-{
-    int size = problem->size;
-    double cost = cost_at(problem, x, true), *way = problem->gradient;
-    if (LAPACKE_dposv(LAPACK_COL_MAJOR, 'U', size, 1, problem->hessian, size, way, size) != 0)
-        return false;
-    for (int i = 0; i < 3 * HALVINGS; i++) {
-        for (int a = 0; a < size; a++)
-            problem->trial[a] = x[a] - ldexp(way[a], -i);
-        double gain = cost - cost_at(problem, problem->trial, false);
-        if (gain > 0) {
-            memcpy(x, problem->trial, size * sizeof *x);
-            return i > 0 || gain > 1e-5;
-        }
+        bool holds = true;
+        for (int step = 1; step < model->steps; step++)
+            holds = holds_at(program, step) && holds;
+        if (holds)
+            return true;
     }
     return false;
 }
 
-/* The higher a crest that `x` should leave, the more it weighs: it is the peak that spills. */
-static void weigh_waves(const struct learn_model *model, const double *unforced, const double *x,
-                        double *weights)
+void learn_step(const struct learn_model *model, const struct correction *from, const double *waves,
+                double caution, struct correction *next)
 {
-    int rows = (int)model->wave_count * WAVE_VALUES;
-    memcpy(weights, unforced, rows * sizeof *weights);
-    cblas_dgemv(CblasColMajor, CblasNoTrans, rows, (int)model->unknowns, 1, model->wave_slope, rows,
-                x, 1, 1, weights, 1);
-    double peak = 1e-9;
-    for (int row = 0; row < rows; row += 2) {
-        weights[row] = hypot(weights[row], weights[row + 1]);
-        peak = greater(peak, weights[row]);
-    }
-    for (int row = 0; row < rows; row += 2)
-        weights[row] = weights[row + 1] = 0.2 + square(weights[row] / peak);
-}
-
-/* The mean weighted square of the wave, plus the costs of the correction; in mm^2. */
-static void pose(struct problem *problem, const struct learn_step *step, const double *from,
-                 const double *unforced, const double *weights)
-{
-    const struct learn_model *model = problem->model;
-    int size = problem->size, rows = (int)model->wave_count * WAVE_VALUES;
-    const double scale = 1e6 * LEARN_STEP * WAVE_STRIDE / PITCHES;
-    double *scaled = allocated(malloc((size_t)rows * size * sizeof *scaled));
-    for (size_t i = 0; i < (size_t)rows * size; i++)
-        scaled[i] = scale * weights[i % rows] * model->wave_slope[i];
-    cblas_dgemm(CblasColMajor, CblasTrans, CblasNoTrans, size, size, rows, 1, scaled, rows,
-                model->wave_slope, rows, 0, problem->curve, size);
-    cblas_dgemv(CblasColMajor, CblasTrans, rows, size, 1, scaled, rows, unforced, 1, 0,
-                problem->slope, 1);
-    free(scaled);
-    for (int a = 0; a < size; a++) {
-        double change = 1e6 * square(CHANGE_COST * step->caution[a % JOINTS]);
-        problem->curve[(size_t)a * size + a] += change + 1e6 * square(SIZE_COST);
-        problem->slope[a] -= change * from[a];
-    }
-}
-
-static void solve(const struct learn_model *model, const struct learn_step *step,
-                  const double *from, double *x)
-{
-    size_t size = model->unknowns, rows = model->wave_count * WAVE_VALUES;
-    double *memory = allocated(calloc(2 * size * size + 3 * size + 2 * rows, sizeof *memory));
-    double *vectors = memory + 2 * size * size, *unforced = vectors + 3 * size,
-           *weights = unforced + rows;
-    struct problem problem = {
-        model,          (int)size,         memory, vectors, 1, memory + size * size,
-        vectors + size, vectors + 2 * size};
-    memcpy(unforced, step->waves, rows * sizeof *unforced);
-    cblas_dgemv(CblasColMajor, CblasNoTrans, (int)rows, (int)size, -1, model->wave_slope, (int)rows,
-                from, 1, 1, unforced, 1);
-    memcpy(x, from, size * sizeof *x);
-    for (int round = 0; round < REWEIGHINGS; round++) {
-        weigh_waves(model, unforced, x, weights);
-        pose(&problem, step, from, unforced, weights);
-        problem.stiffness = 3 * pow(30, round);
-        for (int i = 0; i < NEWTON_STEPS && newton_step(&problem, x);)
-            i++;
-    }
-    free(memory);
-}
-
-/* To what its file can say in a few figures. */
-static double rounded(double angle)
-{
-    char text[QUANTITY_SIZE];
-    snprintf(text, sizeof text, "%.5f deg", angle / DEGREE);
-    unit_parse(text, UNIT_ANGLE, &angle, &(struct error){0});
-    return angle;
-}
-
-void learn_step(const struct learn_model *model, const struct learn_step *step,
-                struct correction *next)
-{
-    double from[CORRECTION_POINTS * JOINTS] = {0}, best[CORRECTION_POINTS * JOINTS];
-    for (size_t i = 0; i < model->unknowns; i++)
-        from[i] = step->from->points[i / JOINTS].angle[i % JOINTS];
-    solve(model, step, from, best);
+    const struct settings *settings = model->settings;
+    struct program program = {
+        model,
+        {&settings->rig, &settings->profile.payload, .of = settings->profile.limits},
+        qp_create(model->unknowns, model->unknowns + SPARE_ROWS),
+        allocated(calloc(model->unknowns, sizeof(double))),
+        next};
     *next = model->zero;
-    for (int halving = 0; halving < HALVINGS; halving++) {
-        for (size_t i = 0; i < model->unknowns; i++) {
-            double angle = from[i] + ldexp(best[i] - from[i], -halving);
-            next->points[i / JOINTS].angle[i % JOINTS] = rounded(angle);
-        }
-        if (learn_model_allows(model, next))
-            return;
-    }
-    *next = *step->from;
+    if (!set_cost(&program, from, waves, caution) || !solve(&program))
+        *next = *from;
+    qp_destroy(program.qp);
+    free(program.x);
 }

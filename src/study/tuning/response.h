@@ -21,6 +21,9 @@ struct response {
 
 void linear_arm_init(struct linear_arm *arm, const struct rig *rig, const double angle[MAX_JOINTS]);
 
-/* At `frequency` rad/s. `feedback[j]` times joint j's angle is taken off its goal; may be NULL. */
-struct response linear_arm_response(const struct linear_arm *arm, double frequency,
-                                    const double complex *feedback);
+/*
+ * At `frequency` rad/s. `feedback[j]` times joint j's angle is taken off its goal; it may be NULL.
+ * False where the answer is unbounded.
+ */
+bool linear_arm_response(const struct linear_arm *arm, double frequency,
+                         const double complex *feedback, struct response *response);

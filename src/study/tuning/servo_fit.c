@@ -1,232 +1,315 @@
+/*
+ * Output-error identification: Gauss-Newton with a Gaussian prior and Cauchy-like weights, on the
+ * simulated arm itself. A joint's angle hardly depends on the other joints' servos, so one run that
+ * changes a figure in all of them gives each one's column of the Jacobian.
+ */
 #include "study/tuning/servo_fit.h"
 
+#include <lapacke.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "math/fit.h"
+#include "base/parallel.h"
 
-/*
- * Each parameter is a change from the rig's figure, in units of how far that may be off. The angles
- * show damping, inertia and friction only against the stiffness, so those are the parameters.
- */
-enum { STIFFNESS, LAG, ROTOR, FRICTION, TEETH, BACKLASH, OWN_DELAY, PER_JOINT };
-enum { PAYLOAD = JOINTS * PER_JOINT, DELAY, BEARING, GAIN, PARAMETERS };
-enum { PASSES = 3 };
+#define MEMORY 0.2      /* of a miss: rows nearer in time are not independent, s */
+#define NUDGE 0.06      /* of a difference: wide enough to step over the encoder's rounding */
+#define STRIDE 0.6      /* the most that a figure changes in a round */
+#define CLEAR_GAIN 0.97 /* of the cost, for a bending base to be believed */
 
-#define DOUBT 0.15             /* of a figure, as its logarithm */
-#define GAIN_DOUBT 0.3         /* of all the stiffnesses at once, as by another supply or P gain */
-#define DELAY_DOUBT 0.005      /* s */
-#define OWN_DELAY_DOUBT 0.0003 /* of one joint against the bus, s */
-#define BEARING_GUESS 0.1
-#define AVERAGED 0.02 /* misses are averaged over this long, s */
-#define MEMORY 0.2    /* of a miss: those nearer in time are not independent, s */
+enum { ROUNDS = 14, TRIES = 4, BASE_JOINTS = 2 };
 
-struct problem {
-    const struct servo_log *log;
-    const struct rig *rig;
-    double payload;            /* kg */
-    size_t group, groups;      /* ticks averaged into a residual; residuals of a joint */
-    double noise[MAX_JOINTS];  /* rad */
-    unsigned joints;           /* mask of those being fitted */
-    double burden[MAX_JOINTS]; /* share by which a kg of payload adds to each joint's load */
-    double *miss;
-    /* Most evaluations change one joint alone, so each joint's last one is kept. */
-    struct servo_model last[MAX_JOINTS];
-    double *means[MAX_JOINTS];
+enum figure {
+    STIFFNESS,
+    DAMPING,
+    BACKLASH,
+    FRICTION,
+    LOAD_FRICTION,
+    STICTION,
+    ROTOR,
+    DERIVATIVE,
+    GEAR,
+    DELAY,
+    PAYLOAD,
+    FIGURES
+};
+enum { UNKNOWNS = FIGURES * MAX_JOINTS };
+
+/* An unknown is a change in units of the stated figure, or of `usual` if that is more. */
+static const struct {
+    size_t member;
+    double usual;
+    double least;       /* as a share of the stated figure */
+    double own, shared; /* standard deviations of the prior: for one joint, and for all at once */
+} figures[FIGURES] = {
+    {offsetof(struct servo, stiffness), 0, 0.1, 0.15, 0.4},
+    {offsetof(struct servo, damping), 0, 0.1, 0.15, 0.3},
+    {offsetof(struct servo, backlash), 0.3 * DEGREE, 0, 0.4, 1},
+    {offsetof(struct servo, friction), 0.05, 0, 0.3, 0.5},
+    {offsetof(struct servo, load_friction), 0.2, 0, 0.15, 0.5},
+    {offsetof(struct servo, stiction), 0.3, 0, 0.15, 0.5},
+    {offsetof(struct servo, rotor_inertia), 0, 0.3, 0.2, 1},
+    {offsetof(struct servo, derivative), 0, 0.01, 0.15, 0.5},
+    {offsetof(struct servo, gear_stiffness), 0, 0.3, 0.1, 0.2},
+    {offsetof(struct servo, delay), 0.005, 0, 0.02, 1},
+    {0, 0, 0, 0.001, 0.15},
 };
 
-static double backlash_doubt(const struct servo *servo)
+/* One set of figures, and how the arm then moves. */
+struct guess {
+    double x[UNKNOWNS];       /* figure by figure */
+    double flex[BASE_JOINTS]; /* added beyond their encoders, rad/(N m) */
+    struct played_row *played;
+};
+
+struct problem {
+    const struct arm_recording *recording;
+    const struct rig *rig;
+    const struct payload *payload;
+    int joints, size;
+    double mass;              /* in the jaws, as stated, kg */
+    double noise[MAX_JOINTS]; /* rad */
+    double prior[UNKNOWNS][UNKNOWNS], hessian[UNKNOWNS][UNKNOWNS];
+    struct guess best, tries[FIGURES];
+};
+
+static double unit_of(const struct problem *problem, enum figure figure, int j)
 {
-    return greater(0.5 * DEGREE, servo->backlash / 2);
+    const char *servo = (const char *)&problem->rig->robot.servos[j];
+    return greater(*(const double *)(servo + figures[figure].member), figures[figure].usual);
 }
 
-static double more_payload(const struct problem *problem, const double *all)
+static void rig_of(const struct problem *problem, const struct guess *guess, struct rig *rig)
 {
-    return problem->payload * expm1(2 * DOUBT * all[PAYLOAD]);
-}
-
-/*
- * More payload on a stiffer servo sags much the same. The payload's parameter moves along that
- * valley, so that the solver need not find it through the roughness of the model.
- */
-static double stiffening(const struct problem *problem, const double *all, int j)
-{
-    double heavier = greater(1 + problem->burden[j] * more_payload(problem, all), 0.1);
-    return all[j * PER_JOINT + STIFFNESS] + log(heavier) / DOUBT;
-}
-
-static double burden_of(const struct servo_log *log, int j, const struct servo *servo)
-{
-    double both = 0, stated = 0;
-    for (const struct shaft_step *at = log->shafts[j]; at < log->shafts[j] + log->steps; at++) {
-        both += at->load.stated * at->load.per_kg;
-        stated += square(at->load.stated) + square(servo->friction) + 1e-9;
+    *rig = *problem->rig;
+    for (int j = 0; j < problem->joints; j++) {
+        struct servo *servo = &rig->robot.servos[j];
+        for (int f = 0; f < PAYLOAD; f++) {
+            double *value = (double *)((char *)servo + figures[f].member);
+            *value = greater(*value + guess->x[f * problem->joints + j] * unit_of(problem, f, j),
+                             *value * figures[f].least);
+        }
+        servo->delay = lesser(servo->delay, 0.1);
+        if (j < BASE_JOINTS && guess->flex[j] > 0)
+            servo->link_stiffness = 1 / guess->flex[j];
     }
-    return both / stated;
+    if (!problem->payload)
+        return;
+    rig->grasp.extra_mass += problem->mass * greater(guess->x[PAYLOAD * problem->joints], -1);
+    rig_hold(rig, problem->payload, true);
 }
 
-static struct servo_model model_of(const struct problem *problem, const double *all, int j)
-{
-    const double *own = all + j * PER_JOINT;
-    double stiffer = stiffening(problem, all, j);
-    struct servo servo = problem->rig->robot.servos[j];
-    servo.stiffness *= exp(DOUBT * stiffer + GAIN_DOUBT * all[GAIN]);
-    servo.damping *= exp(DOUBT * (stiffer + own[LAG]));
-    servo.rotor_inertia *= exp(DOUBT * (stiffer + own[ROTOR]));
-    servo.friction *= exp(DOUBT * (stiffer + own[FRICTION]));
-    servo.gear_stiffness *= exp(DOUBT * own[TEETH]);
-    servo.backlash = greater(servo.backlash + backlash_doubt(&servo) * own[BACKLASH], 0);
-    servo.delay += DELAY_DOUBT * all[DELAY] + OWN_DELAY_DOUBT * own[OWN_DELAY];
-    return (struct servo_model){servo, more_payload(problem, all),
-                                lesser(BEARING_GUESS * exp(all[BEARING] / 2), 1)};
-}
-
-static const double *means_of(struct problem *problem, const double *parameters, int j)
-{
-    struct servo_model model = model_of(problem, parameters, j);
-    double *means = problem->means[j];
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c)
-    if (memcmp(&model, &problem->last[j], sizeof model) == 0)
-        return means;
-    problem->last[j] = model;
-    servo_replay(problem->log, j, &model, problem->miss);
-    for (size_t i = 0; i < problem->groups; i++) {
-        double sum = 0;
-        for (size_t k = 0; k < problem->group; k++)
-            sum += problem->miss[i * problem->group + k];
-        means[i] = isfinite(sum) ? sum / (double)problem->group : 1;
-    }
-    return means;
-}
-
-static void residuals(void *context, const double *parameters, double *out)
+static bool play_try(void *context, int index)
 {
     struct problem *problem = context;
-    /* The doubt is about each figure itself, not about its ratio to the stiffness. */
-    memcpy(out, parameters, PARAMETERS * sizeof *out);
-    for (int j = 0; j < JOINTS; j++) {
-        double *own = out + j * PER_JOINT;
-        own[STIFFNESS] = stiffening(problem, parameters, j);
-        for (int k = LAG; k <= FRICTION; k++)
-            own[k] += own[STIFFNESS];
-    }
-    out += PARAMETERS;
-    for (int j = 0; j < JOINTS; j++) {
-        if (!(problem->joints >> j & 1))
-            continue;
-        const double *means = means_of(problem, parameters, j);
-        for (size_t i = 0; i < problem->groups; i++) {
-            /* A rattle that the model misses must not outweigh the rest. */
-            double size = means[i] / problem->noise[j];
-            *out++ = size / sqrt((1 + fabs(size) / 2) * MEMORY / AVERAGED);
-        }
-    }
-}
-
-/* Each joint is weighed by how well its model can do. */
-static void weigh(struct problem *problem, const double *parameters)
-{
-    for (int j = 0; j < JOINTS; j++) {
-        const double *means = means_of(problem, parameters, j);
-        double sum = 0, counted = 1;
-        for (size_t i = 0; i < problem->groups; i++) {
-            sum += fabs(means[i]);
-            counted += means[i] != 0;
-        }
-        problem->noise[j] = greater(sum / counted, 1e-5);
-    }
-}
-
-enum scope { SCOPE_GAIN, SCOPE_ALL, SCOPE_OWN };
-
-static bool is_free(int i, unsigned joints, enum scope scope)
-{
-    if (scope == SCOPE_GAIN || i == GAIN)
-        return scope == SCOPE_GAIN && i == GAIN;
-    return i < PAYLOAD ? joints >> (i / PER_JOINT) & 1 : scope == SCOPE_ALL;
-}
-
-/* Fits these joints, and fills in the `spread` of what was free. */
-static bool solve(struct problem *problem, unsigned joints, enum scope scope, double step,
-                  double *parameters, double *spread)
-{
-    int count = __builtin_popcount(joints);
-    double scale[PARAMETERS], found[PARAMETERS];
-    for (int i = 0; i < PARAMETERS; i++)
-        scale[i] = is_free(i, joints, scope);
-    problem->joints = joints;
-    struct fit_problem fit = {
-        PARAMETERS, PARAMETERS + (size_t)count * problem->groups, residuals, problem, scale, step};
-    for (int pass = 0; pass < PASSES; pass++) {
-        weigh(problem, parameters);
-        if (!fit_solve(&fit, parameters, found))
-            return false;
-    }
-    for (int i = 0; i < PARAMETERS; i++)
-        spread[i] = scale[i] > 0 ? found[i] : spread[i];
+    struct rig rig;
+    rig_of(problem, &problem->tries[index], &rig);
+    arm_recording_play(problem->recording, &rig, problem->tries[index].played);
     return true;
 }
 
-/* Rattling leaves many small hollows to be caught in, so the best of several starts is kept. */
-static bool solve_rough(struct problem *problem, int j, double *parameters, double *spread)
+/* Makes try `index` a copy of the best, to be changed. */
+static struct guess *begin_try(struct problem *problem, int index)
 {
-    static const double starts[][2] = {{0, 0}, {-0.4, 0.7}, {0.4, 0.7}, {-0.4, -0.7}, {0.4, -0.7}};
-    double best = INFINITY;
-    for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        double tried[PARAMETERS], tried_spread[PARAMETERS];
-        memcpy(tried, parameters, sizeof tried);
-        memcpy(tried_spread, spread, sizeof tried_spread);
-        tried[j * PER_JOINT + BACKLASH] = starts[i][0];
-        tried[j * PER_JOINT + STIFFNESS] = starts[i][1];
-        if (!solve(problem, 1U << j, SCOPE_OWN, i % 2 ? 0.1 : 0.2, tried, tried_spread))
-            continue;
-        weigh(problem, tried);
-        if (problem->noise[j] >= best)
-            continue;
-        best = problem->noise[j];
-        memcpy(parameters, tried, sizeof tried);
-        memcpy(spread, tried_spread, sizeof tried_spread);
-    }
-    return isfinite(best);
+    struct guess *guess = &problem->tries[index];
+    struct played_row *played = guess->played;
+    *guess = problem->best;
+    guess->played = played;
+    return guess;
 }
 
-static void describe(const struct problem *problem, const double *parameters, const double *spread,
-                     struct servo_fit *fit)
+/* The share of an independent measurement that a row is for one joint; 0 if it is not fitted. */
+static double worth_of(const struct recorded_row *row, int j)
 {
-    fit->payload_spread = problem->payload * 2 * DOUBT * spread[PAYLOAD];
-    for (int j = 0; j < JOINTS; j++) {
-        const double *own = spread + j * PER_JOINT;
-        fit->models[j] = model_of(problem, parameters, j);
-        fit->spread[j].stiffness =
-            hypot(DOUBT * own[STIFFNESS], problem->burden[j] * fit->payload_spread);
-        fit->spread[j].lag = DOUBT * own[LAG];
-        fit->spread[j].backlash = backlash_doubt(&problem->rig->robot.servos[j]) * own[BACKLASH];
+    return row_counts(row, j) && !row_is_held_out(row)
+               ? lesser((row->time - row[-1].time) / MEMORY, 1)
+               : 0;
+}
+
+static double cost_of(const struct problem *problem, const struct guess *guess)
+{
+    const struct recorded_row *rows = problem->recording->rows;
+    double cost = 0;
+    for (size_t i = 0; i < problem->recording->count; i++)
+        for (int j = 0; j < problem->joints; j++) {
+            double worth = worth_of(&rows[i], j);
+            double miss = (guess->played[i].angle[j] - rows[i].angle[j]) / problem->noise[j];
+            cost += worth > 0 ? worth * 8 * (sqrt(1 + square(miss) / 4) - 1) : 0;
+        }
+    for (int a = 0; a < problem->size; a++)
+        for (int b = 0; b < problem->size; b++)
+            cost += guess->x[a] * problem->prior[a][b] * guess->x[b];
+    return cost;
+}
+
+/* Plays the first `count` tries, and keeps the best if it costs under `share` of the old best. */
+static bool keep_best(struct problem *problem, int count, double share)
+{
+    parallel_for(count, parallel_cores(), play_try, problem);
+    const double before = cost_of(problem, &problem->best);
+    double least = share * before;
+    for (int i = 0; i < count; i++) {
+        double cost = cost_of(problem, &problem->tries[i]);
+        if (!(cost < least))
+            continue;
+        struct guess worse = problem->best;
+        problem->best = problem->tries[i];
+        problem->tries[i] = worse;
+        least = cost;
+    }
+    return least < 0.995 * share * before;
+}
+
+/* Each joint is weighed by how well its model can do. */
+static void weigh_joints(struct problem *problem)
+{
+    const struct recorded_row *rows = problem->recording->rows;
+    for (int j = 0; j < problem->joints; j++) {
+        double sum = 0, count = 1e-9;
+        for (size_t i = 0; i < problem->recording->count; i++)
+            if (worth_of(&rows[i], j) > 0) {
+                sum += fabs(problem->best.played[i].angle[j] - rows[i].angle[j]);
+                count++;
+            }
+        problem->noise[j] =
+            greater(sum / count, problem->rig->robot.servos[j].resolution / 3 + 1e-5);
     }
 }
 
-bool servo_fit(const struct servo_log *log, size_t ticks, const struct rig *rig, double payload,
-               struct servo_fit *fit)
+static void add_row(struct problem *problem, size_t i, int j, double nudge, double *gradient)
 {
-    struct problem problem = {.log = log, .rig = rig, .payload = payload};
-    problem.group = (size_t)greater(round(AVERAGED * rig->rate), 1);
-    problem.groups = ticks / problem.group;
-    problem.miss = allocated(calloc(log->count + JOINTS * problem.groups, sizeof(double)));
-    for (int j = 0; j < JOINTS; j++) {
-        problem.means[j] = problem.miss + log->count + j * problem.groups;
-        problem.burden[j] = burden_of(log, j, &rig->robot.servos[j]);
+    const struct recorded_row *row = &problem->recording->rows[i];
+    double angle = problem->best.played[i].angle[j], miss = angle - row->angle[j];
+    double noise = problem->noise[j], slopes[FIGURES];
+    double weight = worth_of(row, j) / (square(noise) * sqrt(1 + square(miss / noise) / 4));
+    for (int f = 0; f < FIGURES; f++) {
+        slopes[f] = (problem->tries[f].played[i].angle[j] - angle) / nudge;
+        gradient[f * problem->joints + j] += weight * slopes[f] * miss;
+        for (int g = 0; g <= f; g++)
+            problem->hessian[f * problem->joints + j][g * problem->joints + j] +=
+                weight * slopes[f] * slopes[g];
     }
+}
 
-    /* The model of a joint that rattles is too rough to have a say in what all share. */
-    double parameters[PARAMETERS] = {0}, spread[PARAMETERS] = {0};
-    unsigned loaded = ALL_JOINTS & ~log->upright;
-    solve(&problem, loaded, SCOPE_GAIN, 0.1, parameters, spread);
-    /* A gain that the joints' own doubt can explain is left to it. */
-    parameters[GAIN] = fabs(parameters[GAIN]) > 1 ? parameters[GAIN] : 0;
-    bool settled = solve(&problem, loaded, SCOPE_ALL, 0.1, parameters, spread);
-    for (int j = 0; j < JOINTS && settled; j++)
-        if (log->upright >> j & 1)
-            settled = solve_rough(&problem, j, parameters, spread);
-    describe(&problem, parameters, spread, fit);
-    free(problem.miss);
-    return settled;
+/* The Gauss-Newton step, with its sign turned. It leaves the Hessian's Cholesky factor. */
+static bool find_step(struct problem *problem, double nudge, double step[UNKNOWNS])
+{
+    for (int f = 0; f < FIGURES; f++) {
+        struct guess *guess = begin_try(problem, f);
+        for (int j = 0; j < problem->joints; j++)
+            guess->x[f * problem->joints + j] += nudge;
+    }
+    parallel_for(FIGURES, parallel_cores(), play_try, problem);
+    memcpy(problem->hessian, problem->prior, sizeof problem->hessian);
+    for (int a = 0; a < problem->size; a++) {
+        step[a] = 0;
+        for (int b = 0; b < problem->size; b++)
+            step[a] += problem->prior[a][b] * problem->best.x[b];
+    }
+    for (size_t i = 0; i < problem->recording->count; i++)
+        for (int j = 0; j < problem->joints; j++)
+            if (worth_of(&problem->recording->rows[i], j) > 0)
+                add_row(problem, i, j, nudge, step);
+    return LAPACKE_dposv(LAPACK_ROW_MAJOR, 'L', problem->size, 1, problem->hessian[0], UNKNOWNS,
+                         step, 1) == 0;
+}
+
+/* Rounding makes the differences too steep and so the step too short: longer ones are tried too. */
+static bool take_step(struct problem *problem, const double step[UNKNOWNS])
+{
+    static const double lengths[TRIES] = {0.4, 1, 2, 4};
+    for (int i = 0; i < TRIES; i++) {
+        struct guess *guess = begin_try(problem, i);
+        for (int a = 0; a < problem->size; a++)
+            guess->x[a] -= clamp(lengths[i] * step[a], -STRIDE, STRIDE);
+    }
+    return keep_best(problem, TRIES, 1);
+}
+
+/* A base that gives makes the whole arm ring. No slope leads from no ring to the right one. */
+static void scan_base(struct problem *problem)
+{
+    static const double bends[] = {0.03, 0.06, 0.085, 0.11, 0.15, 0.2}; /* at stall torque, rad */
+    for (int j = BASE_JOINTS; j-- > 0;) {
+        for (size_t i = 0; i < COUNT_OF(bends); i++)
+            begin_try(problem, (int)i)->flex[j] =
+                bends[i] / problem->rig->robot.servos[j].stall_torque;
+        keep_best(problem, COUNT_OF(bends), CLEAR_GAIN);
+    }
+}
+
+/* The inverse of each figure's covariance, by the Sherman-Morrison formula. */
+static void set_prior(struct problem *problem)
+{
+    const int n = problem->joints;
+    for (int f = 0; f < FIGURES; f++) {
+        double own = square(figures[f].own), shared = square(figures[f].shared);
+        for (int a = 0; a < n; a++)
+            for (int b = 0; b < n; b++)
+                problem->prior[f * n + a][f * n + b] =
+                    ((a == b) - shared / (own + n * shared)) / own;
+    }
+}
+
+static bool describe(struct problem *problem, struct servo_fit *fit)
+{
+    double(*covariance)[UNKNOWNS] = problem->hessian;
+    if (LAPACKE_dpotri(LAPACK_ROW_MAJOR, 'L', problem->size, covariance[0], UNKNOWNS) != 0)
+        return false;
+    rig_of(problem, &problem->best, &fit->rig);
+    const int n = problem->joints;
+    for (int j = 0; j < n; j++) {
+        int k = STIFFNESS * n + j, d = DAMPING * n + j, b = BACKLASH * n + j;
+        double per_k = unit_of(problem, STIFFNESS, j) / fit->rig.robot.servos[j].stiffness;
+        double per_d = unit_of(problem, DAMPING, j) / (fit->rig.robot.servos[j].damping + 1e-12);
+        fit->spread[j].stiffness = per_k * sqrt(covariance[k][k]);
+        fit->spread[j].lag =
+            sqrt(square(per_k) * covariance[k][k] + square(per_d) * covariance[d][d] -
+                 2 * per_k * per_d * covariance[d][k]);
+        fit->spread[j].backlash = unit_of(problem, BACKLASH, j) * sqrt(covariance[b][b]);
+    }
+    fit->payload_spread = problem->mass * sqrt(covariance[PAYLOAD * n][PAYLOAD * n]);
+    return true;
+}
+
+static bool solve(struct problem *problem)
+{
+    play_try(problem, 0);
+    memcpy(problem->best.played, problem->tries[0].played,
+           problem->recording->count * sizeof *problem->best.played);
+    for (int round = 0, idle = 0; round < ROUNDS && idle < 2; round++) {
+        double step[UNKNOWNS];
+        weigh_joints(problem);
+        if (round == 2)
+            scan_base(problem);
+        if (!find_step(problem, round % 2 ? -NUDGE : NUDGE, step))
+            return false;
+        idle = take_step(problem, step) || round < 2 ? 0 : idle + 1;
+    }
+    return true;
+}
+
+bool servo_fit(const struct arm_recording *recording, const struct rig *rig,
+               const struct payload *payload, struct servo_fit *fit)
+{
+    struct problem *problem = allocated(calloc(1, sizeof *problem));
+    problem->recording = recording;
+    problem->rig = rig;
+    problem->payload = payload;
+    problem->joints = rig->robot.joint_count;
+    problem->size = FIGURES * problem->joints;
+    problem->mass = payload ? payload_in_jaws(rig, payload) : 0;
+    struct played_row *played = allocated(calloc((FIGURES + 1) * recording->count, sizeof *played));
+    problem->best.played = played;
+    for (int i = 0; i < FIGURES; i++)
+        problem->tries[i].played = played + (i + 1) * recording->count;
+    set_prior(problem);
+    bool solved = solve(problem) && describe(problem, fit);
+    free(played);
+    free(problem);
+    return solved;
+}
+
+double payload_in_jaws(const struct rig *rig, const struct payload *payload)
+{
+    return rig->grasp.cup_mass + payload_liquid_mass(payload) + rig->grasp.extra_mass;
 }

@@ -1,11 +1,11 @@
-/* The servos and payload that best tell the logged angles from the logged goals. */
+/* The servos and payload with which the simulated arm best tells a recording's angles. */
 #pragma once
 
-#include "study/tuning/servo_replay.h"
+#include "study/tuning/arm_recording.h"
 
 struct servo_fit {
-    struct servo_model models[MAX_JOINTS];
-    /* Standard deviations; where the log says nothing, they are those of the first guess. */
+    struct rig rig; /* with the figures found */
+    /* Standard deviations; where the recording says nothing, they are those of the first guess. */
     struct {
         double stiffness, lag; /* as shares; the lag is damping over stiffness */
         double backlash;       /* rad */
@@ -13,7 +13,12 @@ struct servo_fit {
     double payload_spread; /* kg */
 };
 
-/* Starts from the rig's figures and fits the first `ticks` of the log. False if it does not settle.
+/*
+ * Starts from the rig's figures, and fits the rows that are not held out. `payload` is NULL for
+ * empty jaws. False if the fit breaks down.
  */
-bool servo_fit(const struct servo_log *log, size_t ticks, const struct rig *rig, double payload,
-               struct servo_fit *fit);
+bool servo_fit(const struct arm_recording *recording, const struct rig *rig,
+               const struct payload *payload, struct servo_fit *fit);
+
+/* The mass of vessels, liquid and all else, kg. */
+double payload_in_jaws(const struct rig *rig, const struct payload *payload);

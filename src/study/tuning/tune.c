@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "model/inverse.h"
+#include "study/tuning/arm_recording.h"
 #include "study/tuning/response.h"
 
 /* The servos ring at the liquid's own frequency, so feedback must magnify little, even there. */
@@ -55,7 +56,7 @@ static void tilt_loci(const struct robot_frames *frames, const struct response *
     loci[1] = mean - root;
 }
 
-static void add_case(struct loop *loop, int first, const struct rig *rig, const double *angle,
+static bool add_case(struct loop *loop, int first, const struct rig *rig, const double *angle,
                      const struct tracking_settings *tracking)
 {
     struct linear_arm arm;
@@ -71,15 +72,18 @@ static void add_case(struct loop *loop, int first, const struct rig *rig, const 
                 j);
             feedback[j] = pid_response(&gains, loop->period, loop->back[k]);
         }
-        struct response response = linear_arm_response(&arm, loop->frequency[k], feedback);
+        struct response response;
+        if (!linear_arm_response(&arm, loop->frequency[k], feedback, &response))
+            return false;
         tilt_loci(&arm.frames, &response, feedback, loci);
         for (int j = 0; j < TILT_AXES; j++)
             loop->plant[first + j][k] = loci[j];
     }
+    return true;
 }
 
 /* At the ready pose and at the profile's start. */
-static void loop_init(struct loop *loop, const struct settings *settings)
+static bool loop_init(struct loop *loop, const struct settings *settings)
 {
     struct rig rig = settings->rig;
     loop->period = 1 / rig.rate;
@@ -100,9 +104,11 @@ static void loop_init(struct loop *loop, const struct settings *settings)
         struct payload payload = settings->profile.payload; /* only its mass counts here */
         payload.vessels[0].fill = fills[i / POSES];
         rig_hold(&rig, &payload, i / POSES < PAYLOADS - 1);
-        add_case(loop, i * TILT_AXES, &rig, i % POSES ? rig.ready : start,
-                 &settings->control.tracking);
+        if (!add_case(loop, i * TILT_AXES, &rig, i % POSES ? rig.ready : start,
+                      &settings->control.tracking))
+            return false;
     }
+    return true;
 }
 
 static double norm(double complex value)
@@ -225,15 +231,16 @@ static void judge(const struct loop *loop, struct pid_gains gains, struct tuning
 bool tune(const struct settings *settings, struct tuning *before, struct tuning *after,
           struct error *error)
 {
-    if (settings->rig.exact)
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "The joints of rig %s follow their goals exactly, so there is nothing to tune. "
-                    "Choose a rig with servos, such as --rig so101.",
-                    settings->rig.name);
+    if (!arm_is_soft(&settings->rig, error))
+        return false;
     struct loop *loop = allocated(malloc(sizeof *loop));
-    loop_init(loop, settings);
-    judge(loop, settings->control.tracking.gains, before);
-    judge(loop, best_gains(loop, before->gains), after);
+    bool bounded = loop_init(loop, settings);
+    if (bounded) {
+        judge(loop, settings->control.tracking.gains, before);
+        judge(loop, best_gains(loop, before->gains), after);
+    }
     free(loop);
-    return true;
+    return bounded || FAIL(error, STATUS_BAD_INPUT,
+                           "The model of rig %s rings without end. Give servos.damping a value.",
+                           settings->rig.name);
 }
