@@ -8,11 +8,14 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "model/dynamics.h"
 
 /* Costs are shares of the duration. */
-#define PENALTY 1000.0   /* exact-penalty weight; must exceed the sum of the Lagrange multipliers */
-#define ROUGHNESS 0.005  /* for a joint at its limit of acceleration, or of jerk, all the way */
-#define RATTLING 0.03    /* the same for a joint that rattles, at the seed's acceleration */
+#define PENALTY 1000.0  /* exact-penalty weight; must exceed the sum of the Lagrange multipliers */
+#define ROUGHNESS 0.005 /* for a joint at its limit of acceleration, or of jerk, all the way */
+#define RATTLING 0.02   /* the same for a joint that rattles, at the seed's acceleration */
+#define SOFT_ROUGHNESS 0.07 /* the same on a soft arm, which follows a smooth motion best */
+#define STICKING 300.0   /* more, by the square of a joint's load friction over its stall torque */
 #define STRETCH_SIZE 1.5 /* for the square of the stretch */
 
 /* In a step's size, a change of speed or acceleration counts as the angle it makes in this, s. */
@@ -46,6 +49,18 @@ static bool rattles(const struct task *task, int joint)
            fabs(frames.links[joint].rotation.z.z) > 0.98;
 }
 
+/* Each reversal of a loaded joint is a step in its friction, which is never quite known. */
+static double sticking(const struct task *task, int joint)
+{
+    const struct robot *robot = &task->limits.rig->robot;
+    const struct servo *servo = &robot->servos[joint];
+    struct robot_frames frames;
+    double load[MAX_JOINTS];
+    robot_place(robot, task->start->joints.angle, &frames);
+    robot_torques(robot, &frames, &task->start->joints, load);
+    return STICKING * square(servo->load_friction * load[joint] / servo->stall_torque);
+}
+
 /*
  * A small cost on acceleration and jerk keeps joints from shaking where that gains nothing. For one
  * that rattles it is against what the seed needed, so that it stays still if it can.
@@ -55,7 +70,9 @@ static void weigh_roughness(struct program *program, int joint)
     const struct task *task = program->problem->task;
     const struct spline *seed = &program->problem->spline;
     const struct joint_limits *most = &task->limits.rig->robot.limits;
-    double accel = most->accel[joint], jerk = most->jerk[joint], weight = ROUGHNESS;
+    const bool soft = !task->limits.rig->exact && !task->joint_path;
+    double accel = most->accel[joint], jerk = most->jerk[joint],
+           weight = soft ? SOFT_ROUGHNESS : ROUGHNESS;
     if (!task->joint_path && rattles(task, joint)) {
         double needed = LEAST_RATTLE;
         for (int first = 0; first <= seed->spans; first++)
@@ -65,7 +82,8 @@ static void weigh_roughness(struct program *program, int joint)
         jerk = lesser(jerk, accel / STEP_TIME);
         weight = RATTLING;
     }
-    program->roughness[ORDER_ACCEL][joint] = weight / square(accel);
+    program->roughness[ORDER_ACCEL][joint] =
+        (weight + (soft ? sticking(task, joint) : 0)) / square(accel);
     program->roughness[ORDER_JERK][joint] = weight / square(jerk);
 }
 

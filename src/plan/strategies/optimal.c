@@ -17,6 +17,9 @@ static double P(const char *n, double d)
 #define SEED_GROWTH 1.12          /* from one duration that is tried for the seed to the next */
 #define FIRST_GUESS P("FG", 0.72) /* of the seed's duration: about what optimising gains */
 
+/* Of the wave limit, that a plan for a soft arm aims for: its servos will add the rest. */
+#define SOFT_SHARE 0.45
+
 /* More spans gain little, and the time to plan grows with their cube. */
 #define SEED_SPAN 0.032 /* s */
 #define FEWEST_SPANS (int)P("FS", 22)
@@ -86,9 +89,13 @@ static bool optimise(const struct task *task, struct trajectory *seed, int spans
     struct task aimed = *task;
     struct plan_limits *limits = &aimed.limits.of;
     limits->corridor = corridor_for(task);
+    if (!task->limits.rig->exact && task->duration <= 0)
+        limits->wave = lesser(limits->wave, SOFT_SHARE * limits->wave +
+                                                waves_envelope(&task->models, &task->start->waves));
     limits->residual = lesser(limits->residual, limits->wave);
     limits->heave = lesser(limits->heave, UTMOST_HEAVE);
     if (!optimal_search(&aimed, seed, spans, segment)) {
+        limits->wave = task->limits.of.wave;
         if (task->duration > 0)
             limits->heave = UTMOST_HEAVE;
         else
@@ -98,6 +105,7 @@ static bool optimise(const struct task *task, struct trajectory *seed, int spans
     }
     /* Its use is told of the task's own limits. */
     segment->usage.of[LIMIT_CORRIDOR] *= limits->corridor / task->limits.of.corridor;
+    segment->usage.of[LIMIT_WAVE] *= limits->wave / task->limits.of.wave;
     segment->usage.of[LIMIT_RESIDUAL] *= limits->residual / task->limits.of.residual;
     segment->usage.of[LIMIT_HEAVE] *= limits->heave / task->limits.of.heave;
     return true;
