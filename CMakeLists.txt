@@ -59,8 +59,9 @@ find_files(numeric src/math/*.c src/model/*.c src/motion/*.c src/plan/*.c src/co
 if(NOT SPILLRIG_SANITIZE)
   set_source_files_properties(${numeric} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 endif()
-# The accurate liquid model is nearly all multiply-adds, in functions that are never inlined.
-set_property(SOURCE src/model/slosh/accurate.c APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
+# The liquid's steps are nearly all multiply-adds, in functions that are never inlined.
+set_property(SOURCE src/model/slosh/step.c src/model/slosh/tangent.c
+  APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
 
 function(add_program name main)
   add_executable(${name} ${main})

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "model/dynamics.h"
-#include "model/slosh/accurate_tables.h"
+#include "model/slosh/lanes.h"
 
 /*
  * Neighbouring fills of a range differ by no more than this in their first frequency. A plan's
@@ -62,7 +62,7 @@ bool payload_prepare(struct payload *payload, struct error *error)
                         "than %d fills in all to cover them. Give a narrower one.",
                         MAX_LIQUIDS);
     }
-    payload->accurate = accurate_model_of(payload->liquids, payload->liquid_count);
+    payload->lanes = shared_lanes_create(payload->liquids, payload->liquid_count);
     const struct vessel *first = &payload->vessels[0];
     if (payload->count)
         payload->cup = (struct cup){vessel_radius(first, first->fill), first->fill, first->height,
@@ -72,15 +72,15 @@ bool payload_prepare(struct payload *payload, struct error *error)
 
 void payload_retain(const struct payload *payload)
 {
-    if (payload->accurate)
-        atomic_fetch_add(&payload->accurate->users, 1);
+    if (payload->lanes)
+        atomic_fetch_add(&payload->lanes->users, 1);
 }
 
 void payload_release(struct payload *payload)
 {
-    if (payload->accurate && atomic_fetch_sub(&payload->accurate->users, 1) == 1)
-        free(payload->accurate);
-    payload->accurate = NULL;
+    if (payload->lanes && atomic_fetch_sub(&payload->lanes->users, 1) == 1)
+        free(payload->lanes);
+    payload->lanes = NULL;
 }
 
 void payload_replace(struct payload *payload, const struct payload *by)

@@ -17,7 +17,7 @@ struct payload {
     /* Set by payload_prepare(). One for each vessel, and several for one with a range of fills. */
     struct slosh_model liquids[MAX_LIQUIDS];
     int liquid_count;
-    struct accurate_model *accurate; /* its larger tables, which copies of the payload share */
+    struct shared_lanes *lanes; /* their larger tables, which copies of the payload share */
     struct cup cup; /* the first vessel as a cylinder, for code that has yet to move to this */
 };
 

@@ -74,11 +74,11 @@ static bool took_side(void *record, struct error *error)
     return true;
 }
 
-static bool took_fill(void *record, struct error *error)
+static bool took_volume(void *record, struct error *error)
 {
     struct given_cup *cup = record;
     (void)error;
-    cup->volume[0] = cup->volume[1] = 0;
+    cup->fill[0] = cup->fill[1] = 0;
     return true;
 }
 
@@ -119,9 +119,10 @@ static const struct key cup_keys[] = {
     {"height", KEY_NUMBER, CUP(height), SIZE(0.005, 1), .word = "auto", .preset = "80 mm",
      .help = "Inside height of the rim; with a wall, its top unless given"},
     {"fill", KEY_NUMBER, CUP(fill), SIZE(0.002, 1), .is_range = true, .preset = "60 mm",
-     .then = took_fill, .help = "Depth of the liquid; with a range, plans hold for all of it"},
+     .help = "Depth of the liquid; with a range, plans hold for all of it"},
     {"volume", KEY_NUMBER, CUP(volume), .unit = UNIT_VOLUME, .least = 1e-7, .most = 0.2,
-     .is_range = true, .input_only = true, .help = "How much liquid, in place of `fill`"},
+     .is_range = true, .input_only = true, .then = took_volume,
+     .help = "How much liquid, in place of `fill`"},
     {"liquid", KEY_RECORD, CUP(liquid), .keys = liquid_keys, .stock = liquids, .preset = "water",
      .help = "The liquid, by name or by its density and viscosity"},
     {0},
@@ -129,7 +130,7 @@ static const struct key cup_keys[] = {
 
 static const struct key keys[] = {
     {"cup", KEY_RECORD, AT(struct settings, cups.lone), .keys = cup_keys + 1, .stock = catalogue,
-     .then = took_lone_cup, .help = "The vessel, by name or by its shape and fill"},
+     .preset = "{}", .then = took_lone_cup, .help = "The vessel, by name or by its shape and fill"},
     {"cups", KEY_RECORD, ARRAY(struct settings, cups.tray, cups.tray_count), .keys = cup_keys,
      .stock = catalogue,
      .help = "A tray, in place of `cup`; a profile's places are those of the first one's surface"},
@@ -188,10 +189,11 @@ static bool check_wall(struct given_cup *cup, struct key_origins *origins)
 static bool find_fill(struct given_cup *cup, struct vessel *vessel, struct key_origins *origins)
 {
     const double holds = vessel_volume(vessel, vessel->height);
-    if (cup->volume[1] >= holds)
+    const bool by_volume = cup->fill[1] == 0;
+    if (by_volume && cup->volume[1] >= holds)
         return KEY_FAIL(origins, cup->volume, "leaves no rim: the cup holds %s.",
                         unit_rounded(holds, UNIT_VOLUME).text);
-    for (int end = 0; end < 2 && cup->volume[1] > 0; end++)
+    for (int end = 0; end < 2 && by_volume; end++)
         cup->fill[end] = vessel_depth(vessel, cup->volume[end]);
     if (cup->fill[0] < 0.002)
         return KEY_FAIL(origins, cup->volume, "is only %s deep. The model needs 2 mm.",

@@ -78,7 +78,10 @@ static void a_steady_force_leaves_a_plane(void **state)
     (void)state;
     const struct slosh_drive drive = {.force = {0.3, -0.4, 8}};
     const struct vessel vessels[] = {DEFAULT_VESSEL, CONE, BOX};
-    const double planes[] = {0.03 / 16, 0.04 / 15, (0.06 * 0.3 + 0.04 * 0.4) / 8};
+    const double level = 0.04 / 16, corner = (0.06 * 0.3 + 0.04 * 0.4) / 8;
+    /* In the cone the plane runs up the wall, and sinks a little to keep its volume. */
+    const double planes[] = {0.03 / 16, 0.03 / 16, 0.04 / 15, level * (1 + level / 0.08),
+                             corner,    corner};
     for (int i = 0; i < 6; i++) {
         struct payload_waves waves;
         hold(vessels[i / 2], 1.05);
@@ -86,7 +89,7 @@ static void a_steady_force_leaves_a_plane(void **state)
         double mean = 0;
         for (int n = 0; n < 1000; n++)
             mean += step(i % 2, &waves, drive) / 1000;
-        assert_near(mean, planes[i / 2], 0.02 * planes[i / 2]);
+        assert_near(mean, planes[i], 0.01 * planes[i]);
     }
 }
 
@@ -239,8 +242,8 @@ static void run_bumped(const struct slosh_view *view, int which, double size, do
     for (int i = 0; i < 150; i++) {
         struct slosh_drive drive = swing(i * STEP, 2);
         double *numbers = (double *)&drive, bump = sin(i * STEP * 15);
-        for (int n = 0; n < SLOSH_DRIVES && view->accurate; n++) /* keeps the own terms small */
-            numbers[n] *= n == 2 ? 1 : 0.05;
+        for (int n = 0; n < SLOSH_DRIVES; n++) /* a wave of a few millimetres */
+            numbers[n] *= n == 2 ? 1 : 0.3;
         numbers[which] += size * bump;
         if (tangent) {
             ((float *)tangent->drive)[which * SLOSH_LANES] = (float)bump;
@@ -279,7 +282,7 @@ static void the_tangent_agrees_with_differences(void **state)
             const struct slosh_tangent tangent = {SLOSH_LANES, SLOSH_LANES, 0, drive, left, parts};
             run_bumped(&view, which, 0, end[0], wall[0], &tangent);
             run_bumped(&view, which, 1e-3, end[1], wall[1], NULL);
-            const double allowed = 0.02;
+            const double allowed = 0.12; /* it leaves weak links out */
             assert_below(relative_error(left, end[1], end[0], view.coordinate_count, 1e-3),
                          allowed);
             assert_below(relative_error(parts, wall[1], wall[0], view.part_count, 1e-3), allowed);

@@ -247,7 +247,7 @@ static void bad_files_get_place_cause_and_remedy(void **state)
         {"rate: 1e999", "finite"},
         {"rate:", "rate has no value"},
         {"rate: [1]", "takes a single value"},
-        {"cup: 3", "takes keys of its own"},
+        {"limits: 3", "takes keys of its own"},
         {"strategy: tlit", "Did you mean \"tilt\"?"},
         {"liquid: mercury", "Choose from: water,"},
         {"places: {desk: [0, 0, 1]}\nstart: dsek",

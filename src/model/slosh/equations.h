@@ -122,6 +122,9 @@ INLINED float highest_of_quarter(const float levels[QUARTER_PLACES])
     return (float)greater(greater(highest[0], highest[1]), greater(highest[2], highest[3]));
 }
 
+/* Solves for the modes of a vessel at this fill; leaves `vessel`, `at` and `tables.lanes` zero. */
+void slosh_model_init(struct slosh_model *model, const struct vessel *vessel, double fill);
+
 /* Outside its range the model may grow without bound. This scales a state back to a huge one. */
 void slosh_keep_finite(const struct slosh_model *model, struct slosh_state *state);
 

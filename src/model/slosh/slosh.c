@@ -1,8 +1,5 @@
-/*
- * One step of the fast model, by Strang splitting: half a step of exact free motion, a kick by the
- * midpoint rule from everything else, and the other half. It is of second order in the step.
- */
-#include "model/slosh/equations.h"
+/* The fast model's wall, and its step. */
+#include "model/slosh/lanes.h"
 
 /*
  * Bounds on the factor by which a sloping wall changes a wave. Leaning out, it would run to
@@ -11,88 +8,23 @@
 #define MOST_RUN_UP 4.0
 #define MOST_RUN_DOWN 1.1
 
-struct fast_state {
-    double height[FAST_SHAPES], flow[FAST_SHAPES];
-};
-
-/* Adds `dt` of everything but free motion, at the rates that `at` gives. */
-INLINED void kick(const struct slosh_tables *tables, const struct forcing *forcing,
-                  const struct fast_state *at, double dt, struct fast_state *restrict out)
+static struct slosh_wall rest_of(const struct slosh_model *model, const struct forcing *forcing)
 {
-    struct fast_state rate;
-#pragma GCC unroll 16
-    for (int n = 0; n < FAST_SHAPES; n++) {
-        const double *input = forcing->push[fast_shapes[n].shape.symmetry];
-        const float *push = tables->push[n];
-        rate.height[n] = 0;
-        rate.flow[n] = push[0] * input[0] + push[1] * input[1] + push[2] * input[2] +
-                       (GRAVITY - forcing->axial) * at->height[n];
-    }
-#pragma GCC unroll 128
-    for (int i = 0; i < FAST_COUPLINGS; i++) {
-        const struct fast_pair pair = fast_pairs[i];
-        const struct slosh_coupling by = tables->couplings[i];
-        const double turn = forcing->turn[pair.turn], height = at->height[pair.from];
-        rate.height[pair.to] += by.height_to_height * (turn * height);
-        rate.flow[pair.to] += by.flow_to_flow * (turn * at->flow[pair.from]);
-        if (pair.turn != SPIN)
-            rate.flow[pair.to] += by.height_to_flow * (forcing->lever[pair.turn] * height);
-    }
-    for (int n = 0; n < FAST_SHAPES; n++) {
-        out->height[n] += dt * rate.height[n];
-        out->flow[n] += dt * rate.flow[n];
-    }
-}
-
-INLINED void move_freely(const struct slosh_stepper *stepper, struct fast_state *state)
-{
-#pragma GCC unroll 16
-    for (int n = 0; n < FAST_SHAPES; n++) {
-        double keep = OF_FAST(stepper->keep, n), height = state->height[n], flow = state->flow[n];
-        state->height[n] = keep * height + OF_FAST(stepper->flow_to_height, n) * flow;
-        state->flow[n] = keep * flow + OF_FAST(stepper->height_to_flow, n) * height;
-    }
-}
-
-INLINED struct fast_state fast_part_of(const struct slosh_state *state)
-{
-    struct fast_state fast;
-#pragma GCC unroll 16
-    for (int n = 0; n < FAST_SHAPES; n++) {
-        fast.height[n] = OF_FAST(state->height, n);
-        fast.flow[n] = OF_FAST(state->flow, n);
-    }
-    return fast;
-}
-
-INLINED struct slosh_wall wall_of(const struct slosh_tables *tables, const struct fast_state *state,
-                                  const struct forcing *forcing)
-{
-    struct slosh_wall wall = {{[PART_X] = tables->rest[0] * forcing->slope[0],
-                               [PART_Y] = tables->rest[1] * forcing->slope[1]}};
-#pragma GCC unroll 16
-    for (int n = 0; n < FAST_SHAPES; n++)
-        wall.parts[fast_shapes[n].part] += state->height[n];
-    return wall;
+    return (struct slosh_wall){{[PART_X] = model->tables.rest[0] * forcing->slope[0],
+                                [PART_Y] = model->tables.rest[1] * forcing->slope[1]}};
 }
 
 struct slosh_wall slosh_step(const struct slosh_model *model, const struct slosh_stepper *stepper,
                              struct slosh_state *state, const struct slosh_drive *drive)
 {
     const struct forcing forcing = forcing_of(drive, model->at);
-    struct fast_state now = fast_part_of(state);
-    move_freely(stepper, &now);
-    const struct fast_state start = now;
-    struct fast_state middle = now;
-    kick(&model->tables, &forcing, &start, stepper->dt / 2, &middle);
-    kick(&model->tables, &forcing, &middle, stepper->dt, &now);
-    move_freely(stepper, &now);
+    struct shape_lanes middle;
+    slosh_advance(model->tables.lanes, false, stepper, state, &forcing, &middle);
+    struct slosh_wall wall = rest_of(model, &forcing);
 #pragma GCC unroll 16
-    for (int n = 0; n < FAST_SHAPES; n++) {
-        OF_FAST(state->height, n) = now.height[n];
-        OF_FAST(state->flow, n) = now.flow[n];
-    }
-    return wall_of(&model->tables, &middle, &forcing);
+    for (int n = 0; n < FAST_SHAPES; n++)
+        wall.parts[fast_shapes[n].part] += OF_FAST(middle.height, n);
+    return wall;
 }
 
 double slosh_wave(const struct slosh_model *model, const struct slosh_stepper *stepper,
@@ -109,11 +41,15 @@ struct slosh_wall slosh_wall_now(const struct slosh_model *model, const struct s
                                  const struct slosh_drive *drive)
 {
     const struct forcing forcing = forcing_of(drive, model->at);
-    const struct fast_state now = fast_part_of(state);
-    return wall_of(&model->tables, &now, &forcing);
+    struct slosh_wall wall = rest_of(model, &forcing);
+#pragma GCC unroll 16
+    for (int n = 0; n < FAST_SHAPES; n++)
+        wall.parts[fast_shapes[n].part] += OF_FAST(state->height, n);
+    return wall;
 }
 
-double slosh_crest(const struct slosh_model *model, const struct slosh_wall *wall, int *place)
+WIDE_VECTORS double slosh_crest(const struct slosh_model *model, const struct slosh_wall *wall,
+                                int *place)
 {
     float part[SLOSH_WALL_PARTS][QUARTER_PLACES], highest[QUARTER_PLACES];
     for (int p = 0; p < SLOSH_WALL_PARTS; p++)

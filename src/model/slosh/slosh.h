@@ -54,9 +54,6 @@ struct slosh_model {
     struct slosh_tables tables;
 };
 
-/* Solves for the modes of a vessel at this fill; leaves `vessel` and `at` zero. */
-void slosh_model_init(struct slosh_model *model, const struct vessel *vessel, double fill);
-
 /*
  * A sloshing mode along x or y, for linear designs. Its height b at the wall obeys
  *

@@ -55,6 +55,7 @@ struct modal_basis {
 
 struct slosh_tables {
     struct modal_basis basis;
+    const struct slosh_lanes *lanes; /* the larger tables, which the payload keeps */
     struct slosh_coupling couplings[FAST_COUPLINGS];
     float push[FAST_SHAPES][PUSHES];
     float wall[SLOSH_WALL_PARTS][QUARTER_PLACES]; /* each part's weight, where x and y are >= 0 */

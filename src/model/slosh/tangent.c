@@ -1,215 +1,309 @@
 /*
- * The derivative leaves out the small terms that the midpoint rule adds. Its state is kept at the
- * middle of the last step, so that two halves of free motion make one.
+ * The derivative's state is kept at the middle of the last step, so that two halves of free motion
+ * make one. Its kick goes shape by shape, each seeing those before it already kicked (Gauss and
+ * Seidel): one pass then keeps a rotation from growing, where the value needs the midpoint rule's
+ * two.
  */
 #include "model/slosh/tangent.h"
 
-#include "model/slosh/equations.h"
+#include "model/slosh/lanes.h"
 
 _Static_assert((int)SLOSH_LANES == LANE_COUNT, "a vector holds the lanes");
+_Static_assert(LINK_SLOTS <= 256, "a slot's number is a byte");
 
-/* What one step multiplies a shape's derivatives by. Those that give rates include the step. */
-struct shape_factors {
-    float keep, flow_to_height, height_to_flow;
-    float height, flow; /* its own, at the step's middle, times the step */
-    struct slosh_coupling by_turn[TURNS];
-    float by_push[PUSHES];
+/* The rows of a struct slosh_drive. */
+enum { BY_FORCE = 0, BY_SPIN = 3, BY_SPIN_RATE = 6 };
+
+/* What one step multiplies the derivatives by. Those that give rates include the step. */
+struct factors {
+    lanes keep[SYMMETRIES], flow_to_height[SYMMETRIES], height_to_flow[SYMMETRIES];
+    lanes height_by_spin[3][SYMMETRIES], flow_by_drive[SLOSH_DRIVES][SYMMETRIES]; /* each halved */
+    float rest_by_drive[2][SLOSH_DRIVES];
+    float links[LINK_FACTORS][LINK_SLOTS];
+    float heave;
 };
 
-/* For the derivative of forcing_of(), and of the static rest. */
-struct drive_factors {
-    float force_by_spin[3][3], at[3], turn[TURNS];
-    float rest_by_force[2], rest_by_axial[2];
-};
-
-struct step_factors {
-    struct shape_factors shapes[MAX_SHAPES];
-    struct drive_factors drive;
-    float turn[TURNS], lever[TURNS], heave; /* each times the step */
-};
-
-/* The derivative of a struct forcing. */
-struct forcing_lanes {
-    lanes turn[TURNS], lever[2], axial, push[SYMMETRIES][PUSHES];
-};
-
-struct height_and_flow {
-    lanes height, flow;
-};
-
-static void find_shape_factors(struct shape_factors *factors, const struct slosh_view *view,
-                               const struct slosh_stepper *stepper, const struct forcing *forcing,
-                               const struct slosh_state *state)
-{
-    const double dt = stepper->dt;
-    const int shapes = view->coordinate_count / 2;
-    for (int n = 0; n < shapes; n++) {
-        const struct shape_id shape = view->shapes[n];
-        struct shape_factors *by = &factors[n];
-        double keep = OF_SHAPE(stepper->keep, shape), up = OF_SHAPE(stepper->flow_to_height, shape);
-        double down = OF_SHAPE(stepper->height_to_flow, shape), pushed = 0;
-        double height = OF_SHAPE(state->height, shape), flow = OF_SHAPE(state->flow, shape);
-        for (int i = 0; i < PUSHES; i++) {
-            by->by_push[i] = (float)dt * view->push[n][i];
-            pushed += by->by_push[i] * forcing->push[shape.symmetry][i];
-        }
-        by->keep = (float)(keep * keep + up * down);
-        by->flow_to_height = (float)(2 * keep * up);
-        by->height_to_flow = (float)(2 * keep * down);
-        by->height = flushed(dt * (keep * height + up * flow));
-        by->flow = flushed(dt * (keep * flow + down * height + pushed / 2));
-    }
-    for (int group = 0; group < shapes * TURNS; group++) {
-        struct slosh_coupling sum = {0};
-        for (int i = view->first_link[group]; i < view->first_link[group + 1]; i++) {
-            const struct shape_factors *from = &factors[view->link_from[i]];
-            sum.height_to_height += view->links[i].height_to_height * from->height;
-            sum.flow_to_flow += view->links[i].flow_to_flow * from->flow;
-            sum.height_to_flow += view->links[i].height_to_flow * from->height;
-        }
-        factors[group / TURNS].by_turn[group % TURNS] = sum;
-    }
-}
-
-static void find_drive_factors(struct drive_factors *by, const struct slosh_model *model,
-                               const struct slosh_drive *drive, const struct forcing *forcing)
+/* The derivative of the force at a liquid's own place by the drive. */
+static void find_force_slopes(const struct slosh_drive *drive, struct vec3 place,
+                              float slopes[3][SLOSH_DRIVES])
 {
     const double spin[] = {drive->spin.x, drive->spin.y, drive->spin.z};
-    const double at[] = {model->at.x, model->at.y, model->at.z};
-    for (int i = 0; i < 3; i++) {
-        by->at[i] = (float)at[i];
-        by->turn[i] = (float)forcing->turn[i];
-        for (int j = 0; j < 3; j++)
-            by->force_by_spin[i][j] = (float)(spin[i] * at[j] - 2 * at[i] * spin[j] +
-                                              (i == j) * vec3_dot(drive->spin, model->at));
-    }
-    for (int axis = 0; axis < 2; axis++) {
-        double rest = -model->tables.rest[axis] / greater(forcing->axial, FORCE_FLOOR);
-        by->rest_by_force[axis] = (float)rest;
-        by->rest_by_axial[axis] = (float)(rest * forcing->slope[axis]);
-    }
-}
-
-/* The derivative of forcing_of(). */
-INLINED void read_forcing(const struct drive_factors *by, const float *drive, int stride,
-                          struct forcing_lanes *out)
-{
-    lanes force[3], spin[3], rate[3];
-    for (int i = 0; i < 3; i++) {
-        spin[i] = LANES_AT(drive + (3 + i) * stride);
-        rate[i] = LANES_AT(drive + (6 + i) * stride);
-    }
-#pragma GCC unroll 3
+    const double at[] = {place.x, place.y, place.z}, along = vec3_dot(drive->spin, place);
     for (int i = 0; i < 3; i++) {
         const int next = (i + 1) % 3, last = (i + 2) % 3;
-        const float *by_spin = by->force_by_spin[i];
-        force[i] = LANES_AT(drive + i * stride) + rate[next] * by->at[last] -
-                   rate[last] * by->at[next] + by_spin[0] * spin[0] + by_spin[1] * spin[1] +
-                   by_spin[2] * spin[2];
+        slopes[i][BY_FORCE + i] = 1;
+        slopes[i][BY_SPIN_RATE + next] = (float)at[last];
+        slopes[i][BY_SPIN_RATE + last] = (float)-at[next];
+        for (int j = 0; j < 3; j++)
+            slopes[i][BY_SPIN + j] =
+                flushed(spin[i] * at[j] - 2 * at[i] * spin[j] + (i == j) * along);
     }
-    const float x = by->turn[TILT_X], y = by->turn[TILT_Y], z = by->turn[SPIN];
-    const lanes dx = spin[1], dy = -spin[0], dz = spin[2];
-    const lanes yz = y * dz + z * dy, zx = z * dx + x * dz;
-    *out = (struct forcing_lanes){.turn = {dx, dy, dz},
-                                  .lever = {rate[1] - yz, zx - rate[0]},
-                                  .axial = force[2],
-                                  .push = {[EVEN] = {2 * x * dx, 2 * y * dy, 2 * z * dz},
-                                           [ODD_X] = {force[0], rate[1], yz},
-                                           [ODD_Y] = {force[1], -rate[0], zx},
-                                           [ODD_BOTH] = {{0}, rate[2], x * dy + y * dx}}};
 }
 
-/* The kick that a change of the drive gives a shape. */
-INLINED struct height_and_flow driven_kick(const struct shape_factors *by, enum symmetry symmetry,
-                                           const struct forcing_lanes *change)
+/* The chain rule through forcing_of(), for the shapes of one symmetry. */
+INLINED void find_driven(struct factors *by, enum symmetry to, const struct linear_terms *terms,
+                         const struct coupling_lanes passed[SYMMETRIES][TURNS], const lanes *height,
+                         const float turn[TURNS], const float force[3][SLOSH_DRIVES], float flare,
+                         float half)
 {
-    struct height_and_flow kick = {.flow = -by->height * change->axial};
-#pragma GCC unroll 3
-    for (int i = 0; i < TURNS; i++) {
-        kick.height += by->by_turn[i].height_to_height * change->turn[i];
-        kick.flow += by->by_turn[i].flow_to_flow * change->turn[i] +
-                     by->by_push[i] * change->push[symmetry][i];
-        if (i != SPIN)
-            kick.flow += by->by_turn[i].height_to_flow * change->lever[i];
+    const lanes *push = terms->push[to];
+    lanes turned[TURNS], swung[TURNS], forced[3] = {[2] = -*height};
+    for (int a = 0; a < TURNS; a++) {
+        const struct coupling_lanes *by_turn = &passed[to ^ (a + 1)][a];
+        turned[a] = by_turn->flow_to_flow;
+        swung[a] = by_turn->height_to_flow;
+        forced[a] -= flare * by_turn->height_to_flow;
+        /* Tilting towards x is turning about y, and towards y is turning back about x. */
+        by->height_by_spin[a == SPIN ? a : 1 - a][to] =
+            (a == TILT_Y ? -half : half) * by_turn->height_to_height;
     }
-    return kick;
+    turned[TILT_X] += turn[SPIN] * swung[TILT_Y];
+    turned[TILT_Y] -= turn[SPIN] * swung[TILT_X];
+    turned[SPIN] += turn[TILT_X] * swung[TILT_Y] - turn[TILT_Y] * swung[TILT_X];
+    for (int a = 0; a < TURNS && to == EVEN; a++)
+        turned[a] += 2 * turn[a] * push[a];
+    if (to != EVEN) {
+        const int own = (int)to - 1, next = (own + 1) % TURNS, last = (own + 2) % TURNS;
+        forced[own] += push[PUSH_FORCE];
+        swung[own] += push[PUSH_TURN];
+        turned[next] += turn[last] * push[PUSH_OTHER_TURNS];
+        turned[last] += turn[next] * push[PUSH_OTHER_TURNS];
+    }
+    const lanes direct[SLOSH_DRIVES] = {[BY_SPIN] = -turned[TILT_Y],
+                                        turned[TILT_X],
+                                        turned[SPIN],
+                                        -swung[TILT_Y],
+                                        swung[TILT_X],
+                                        swung[SPIN]};
+    for (int d = 0; d < SLOSH_DRIVES; d++)
+        by->flow_by_drive[d][to] = half * (direct[d] + force[0][d] * forced[0] +
+                                           force[1][d] * forced[1] + force[2][d] * forced[2]);
 }
 
-/* The kick that the changes of all shapes give shape `n`. */
-INLINED struct height_and_flow coupled_kick(const struct slosh_view *view,
-                                            const struct step_factors *by, int n,
-                                            const struct height_and_flow *at)
+/* Each link's four factors, from the turn and the sources of its symmetry. */
+INLINED void find_links(struct factors *by, const struct slosh_view *view,
+                        const struct forcing *forcing, const struct shape_lanes *at, float share,
+                        float dt)
 {
-    struct height_and_flow kick = {.flow = by->heave * at[n].height};
-    const int *first = &view->first_link[n * TURNS];
-#pragma GCC unroll 3
-    for (int turn = 0; turn < TURNS; turn++) {
-        lanes height = {0}, flow = {0}, levered = {0};
-        for (int i = first[turn]; i < first[turn + 1]; i++) {
-            const struct height_and_flow *from = &at[view->link_from[i]];
-            height += view->links[i].height_to_height * from->height;
-            flow += view->links[i].flow_to_flow * from->flow;
-            levered += view->links[i].height_to_flow * from->height;
+    const float flare = share * (float)view->model->tables.flare;
+    for (int product = 0; product < SYMMETRIES; product++) {
+        float inputs[LINK_FACTORS][LINK_INPUTS] = {0};
+        if (product != EVEN) {
+            inputs[HEIGHT_TO_HEIGHT][0] = inputs[FLOW_TO_FLOW][0] =
+                flushed(dt * forcing->turn[product - 1]);
+            inputs[HEIGHT_TO_FLOW][0] = flushed(
+                dt * (forcing->lever[product - 1] - flare * forcing->push[product][PUSH_FORCE]));
         }
-        kick.height += by->turn[turn] * height;
-        kick.flow += by->turn[turn] * flow + by->lever[turn] * levered;
+        for (int i = 1; i < LINK_INPUTS; i++) {
+            inputs[HEIGHT_TO_HEIGHT][i] = inputs[FLOW_TO_FLOW][i] =
+                dt * share * at->flow[product][i - 1];
+            inputs[FLOW_TO_HEIGHT][i] = dt * share * at->height[product][i - 1];
+            inputs[HEIGHT_TO_FLOW][i] = inputs[FLOW_TO_HEIGHT][i] * (float)forcing->axial;
+        }
+        for (int slot = view->first_slot[product]; slot < view->first_slot[product + 1];
+             slot += LANE_COUNT)
+            for (int factor = 0; factor < LINK_FACTORS; factor++) {
+                lanes sum = {0};
+                for (int i = 0; i < LINK_INPUTS; i++)
+                    sum += inputs[factor][i] *
+                           LANES_AT(view->link_terms[factor * LINK_INPUTS + i] + slot);
+                *(lanes *)(by->links[factor] + slot) = sum;
+            }
     }
-    return kick;
 }
 
-WIDE_VECTORS static void advance(const struct slosh_view *view, const struct step_factors *by,
-                                 const struct slosh_tangent *tangent, int column)
+INLINED void find_free_motion(struct factors *by, const struct slosh_stepper *stepper)
 {
-    const int stride = tangent->stride, shapes = view->coordinate_count / 2;
-    const bool driven = column >= tangent->first_driven;
-    float *heights = tangent->state + column, *flows = heights + shapes * stride;
-    struct height_and_flow middle[MAX_SHAPES], end[MAX_SHAPES];
-    struct forcing_lanes change = {0};
-    lanes parts[MAX_WALL_PARTS];
-    if (driven)
-        read_forcing(&by->drive, tangent->drive + column, stride, &change);
-    for (int part = 0; part < view->part_count; part++)
-        parts[part] = (lanes){0};
-    for (int axis = 0; axis < 2; axis++)
-        parts[view->part_of[axis * SLOSH_MODES]] =
-            by->drive.rest_by_force[axis] * change.push[ODD_X + axis][PUSH_FORCE] +
-            by->drive.rest_by_axial[axis] * change.axial;
-    for (int n = 0; n < shapes; n++) {
-        const struct shape_factors *own = &by->shapes[n];
-        struct height_and_flow kick = {0};
-        if (driven)
-            kick = driven_kick(own, view->shapes[n].symmetry, &change);
-        lanes height = LANES_AT(heights + n * stride), flow = LANES_AT(flows + n * stride);
-        middle[n].height = own->keep * height + own->flow_to_height * flow + 0.5F * kick.height;
-        middle[n].flow = own->keep * flow + own->height_to_flow * height + 0.5F * kick.flow;
-        end[n].height = middle[n].height + 0.5F * kick.height;
-        end[n].flow = middle[n].flow + 0.5F * kick.flow;
-    }
-    for (int n = 0; n < shapes; n++) {
-        struct height_and_flow kick = coupled_kick(view, by, n, middle);
-        *(lanes *)(heights + n * stride) = end[n].height + kick.height;
-        *(lanes *)(flows + n * stride) = end[n].flow + kick.flow;
-        parts[view->part_of[n]] += middle[n].height + 0.5F * kick.height;
-    }
-    for (int part = 0; part < view->part_count; part++)
-        *(lanes *)(tangent->parts + part * stride + column) = parts[part];
+    for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
+        for (int s = 0; s < SHAPES_EACH; s++) {
+            const double keep = stepper->keep[symmetry][s],
+                         up = stepper->flow_to_height[symmetry][s];
+            const double down = stepper->height_to_flow[symmetry][s];
+            ((float *)&by->keep[symmetry])[s] = (float)(keep * keep + up * down);
+            ((float *)&by->flow_to_height[symmetry])[s] = (float)(2 * keep * up);
+            ((float *)&by->height_to_flow[symmetry])[s] = (float)(2 * keep * down);
+        }
 }
 
-void slosh_tangent_step(const struct slosh_view *view, const struct slosh_stepper *stepper,
-                        const struct slosh_state *state, const struct slosh_drive *drive,
-                        const struct slosh_tangent *tangent)
+WIDE_VECTORS static void find_factors(struct factors *by, const struct slosh_view *view,
+                                      const struct slosh_stepper *stepper, struct slosh_state state,
+                                      const struct slosh_drive *drive)
 {
-    const struct forcing forcing = forcing_of(drive, view->model->at);
-    struct step_factors by;
-    find_drive_factors(&by.drive, view->model, drive, &forcing);
-    find_shape_factors(by.shapes, view, stepper, &forcing, state);
-    for (int turn = 0; turn < TURNS; turn++) {
-        by.turn[turn] = flushed(stepper->dt * forcing.turn[turn]);
-        by.lever[turn] = flushed(stepper->dt * forcing.lever[turn]);
+    const struct slosh_model *model = view->model;
+    const struct slosh_lanes *tables = model->tables.lanes;
+    const struct linear_terms *terms = view->accurate ? &tables->accurate : &tables->fast;
+    const struct forcing forcing = forcing_of(drive, model->at);
+    const float dt = (float)stepper->dt;
+    const float turn[] = {flushed(forcing.turn[TILT_X]), flushed(forcing.turn[TILT_Y]),
+                          flushed(forcing.turn[SPIN])};
+    struct shape_lanes middle;
+    slosh_move_freely(stepper, &state);
+    lanes_of_state(&state, &middle);
+    for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
+        for (int i = 0; i < PUSHES; i++)
+            middle.flow[symmetry] +=
+                flushed(dt / 2 * forcing.push[symmetry][i]) * terms->push[symmetry][i];
+    const float share = view->accurate ? own_share(&tables->own, &middle) : 0;
+    struct coupling_lanes passed[SYMMETRIES][TURNS];
+    float force[3][SLOSH_DRIVES] = {0};
+    find_force_slopes(drive, model->at, force);
+#pragma GCC unroll 4
+    for (int from = 0; from < SYMMETRIES; from++)
+        find_passed(terms, &middle, from, passed[from]);
+#pragma GCC unroll 4
+    for (int to = 0; to < SYMMETRIES; to++)
+        find_driven(by, to, terms, (const struct coupling_lanes(*)[TURNS])passed,
+                    &middle.height[to], turn, (const float(*)[SLOSH_DRIVES])force,
+                    share * tables->own.flare, dt / 2);
+    for (int axis = 0; axis < 2; axis++) {
+        const float rest = (float)(-model->tables.rest[axis] / greater(forcing.axial, FORCE_FLOOR));
+        for (int d = 0; d < SLOSH_DRIVES; d++)
+            by->rest_by_drive[axis][d] =
+                rest * (force[axis][d] + (float)forcing.slope[axis] * force[2][d]);
     }
-    by.heave = flushed(stepper->dt * (GRAVITY - forcing.axial));
-    for (int column = 0; column < tangent->count; column += LANE_COUNT)
-        advance(view, &by, tangent, column);
+    find_links(by, view, &forcing, &middle, share, dt);
+    find_free_motion(by, stepper);
+    by->heave = flushed(dt * (GRAVITY - forcing.axial));
+}
+
+enum { BLOCK = 2 }; /* vectors of columns that share each factor once it is loaded */
+
+struct shape_block {
+    lanes height[BLOCK], flow[BLOCK];
+};
+
+/* A block of columns, and where one shape's rows begin in it. */
+struct block {
+    int vectors;
+    bool driven; /* these columns still change the drive */
+    lanes *heights, *flows;
+};
+
+/* Free motion, and the first half of the kick from the drive; `rest` gets the second. */
+INLINED void move_to_middle(const struct factors *by, struct shape_id shape, struct block block,
+                            const lanes drive[SLOSH_DRIVES][BLOCK], struct shape_block *middle,
+                            struct shape_block *rest)
+{
+    const int n = (int)shape.symmetry * SHAPES_EACH + shape.index;
+    struct shape_block moved, pushed;
+#pragma GCC unroll 2
+    for (int v = 0; v < block.vectors; v++) {
+        const lanes height = block.heights[v], flow = block.flows[v];
+        const float keep = ((const float *)by->keep)[n];
+        moved.height[v] = keep * height + ((const float *)by->flow_to_height)[n] * flow;
+        moved.flow[v] = keep * flow + ((const float *)by->height_to_flow)[n] * height;
+        if (!block.driven)
+            continue;
+        pushed.height[v] = ((const float *)by->height_by_spin[0])[n] * drive[BY_SPIN][v];
+        pushed.flow[v] = ((const float *)by->flow_by_drive[0])[n] * drive[0][v];
+#pragma GCC unroll 8
+        for (int d = 1; d < SLOSH_DRIVES; d++) {
+            pushed.flow[v] += ((const float *)by->flow_by_drive[d])[n] * drive[d][v];
+            if (d < 3)
+                pushed.height[v] +=
+                    ((const float *)by->height_by_spin[d])[n] * drive[BY_SPIN + d][v];
+        }
+    }
+#pragma GCC unroll 2
+    for (int v = 0; v < block.vectors; v++) {
+        if (block.driven) {
+            moved.height[v] += rest->height[v] = pushed.height[v];
+            moved.flow[v] += rest->flow[v] = pushed.flow[v];
+        }
+        middle->height[v] = moved.height[v];
+        middle->flow[v] = moved.flow[v];
+    }
+}
+
+INLINED void kick(const struct slosh_view *view, const struct factors *by, struct block block,
+                  int n, struct shape_block *shapes, const struct shape_block *rest, lanes *part)
+{
+    lanes risen[BLOCK] = {0}, flow[BLOCK];
+#pragma GCC unroll 2
+    for (int v = 0; v < block.vectors; v++)
+        flow[v] = shapes[n].flow[v] + by->heave * shapes[n].height[v];
+    for (int i = view->first_link[n]; i < view->first_link[n + 1]; i++) {
+        const struct shape_block *from = &shapes[view->links[i].from];
+        const float *factors = by->links[0] + view->links[i].slot;
+#pragma GCC unroll 2
+        for (int v = 0; v < block.vectors; v++) {
+            risen[v] += factors[HEIGHT_TO_HEIGHT * LINK_SLOTS] * from->height[v] +
+                        factors[FLOW_TO_HEIGHT * LINK_SLOTS] * from->flow[v];
+            flow[v] += factors[HEIGHT_TO_FLOW * LINK_SLOTS] * from->height[v] +
+                       factors[FLOW_TO_FLOW * LINK_SLOTS] * from->flow[v];
+        }
+    }
+#pragma GCC unroll 2
+    for (int v = 0; v < block.vectors; v++) {
+        lanes height = shapes[n].height[v] + risen[v];
+        part[v] += height - 0.5F * risen[v];
+        shapes[n].height[v] = height;
+        shapes[n].flow[v] = flow[v];
+        if (block.driven) {
+            height += rest->height[v];
+            flow[v] += rest->flow[v];
+        }
+        block.heights[v] = height;
+        block.flows[v] = flow[v];
+    }
+}
+
+INLINED struct block block_at(const struct slosh_tangent *tangent, struct block block, int column,
+                              int shapes, int n)
+{
+    block.heights = (lanes *)(tangent->state + n * tangent->stride + column);
+    block.flows = (lanes *)((float *)block.heights + shapes * tangent->stride);
+    return block;
+}
+
+INLINED void advance_block(const struct slosh_view *view, const struct factors *by,
+                           struct slosh_tangent tangent, int column, struct block block)
+{
+    const int shapes = view->coordinate_count / 2, part_count = view->part_count;
+    struct shape_block middle[MAX_SHAPES], rest[MAX_SHAPES];
+    lanes drive[SLOSH_DRIVES][BLOCK], parts[MAX_WALL_PARTS][BLOCK];
+    for (int v = 0; v < block.vectors; v++) {
+        lanes rests[2] = {0};
+        for (int d = 0; d < SLOSH_DRIVES && block.driven; d++) {
+            drive[d][v] = LANES_AT(tangent.drive + d * tangent.stride + column + v * LANE_COUNT);
+            for (int axis = 0; axis < 2; axis++)
+                rests[axis] += by->rest_by_drive[axis][d] * drive[d][v];
+        }
+        for (int part = 0; part < part_count; part++)
+            parts[part][v] = (lanes){0};
+        for (int axis = 0; axis < 2; axis++)
+            parts[view->part_of[axis * SLOSH_MODES]][v] = rests[axis];
+    }
+    for (int n = 0; n < shapes; n++)
+        move_to_middle(by, view->shapes[n], block_at(&tangent, block, column, shapes, n),
+                       (const lanes(*)[BLOCK])drive, &middle[n], &rest[n]);
+    for (int n = 0; n < shapes; n++)
+        kick(view, by, block_at(&tangent, block, column, shapes, n), n, middle, &rest[n],
+             parts[view->part_of[n]]);
+    for (int part = 0; part < part_count; part++)
+        for (int v = 0; v < block.vectors; v++)
+            ((lanes *)(tangent.parts + part * tangent.stride + column))[v] = parts[part][v];
+}
+
+INLINED void advance_columns(const struct slosh_view *view, const struct factors *by,
+                             const struct slosh_tangent *tangent, int column, int end, bool driven)
+{
+    for (; column + BLOCK * LANE_COUNT <= end; column += BLOCK * LANE_COUNT)
+        advance_block(view, by, *tangent, column, (struct block){.vectors = BLOCK, driven});
+    if (column < end)
+        advance_block(view, by, *tangent, column, (struct block){.vectors = 1, driven});
+}
+
+WIDE_VECTORS void slosh_tangent_step(const struct slosh_view *view,
+                                     const struct slosh_stepper *stepper,
+                                     const struct slosh_state *state,
+                                     const struct slosh_drive *drive,
+                                     const struct slosh_tangent *tangent)
+{
+    struct factors by;
+    find_factors(&by, view, stepper, *state, drive);
+    advance_columns(view, &by, tangent, 0, tangent->first_driven, false);
+    advance_columns(view, &by, tangent, tangent->first_driven, tangent->count, true);
 }
 
 void slosh_tangent_finish(const struct slosh_view *view, const struct slosh_stepper *stepper,

@@ -1,7 +1,7 @@
 /*
  * One liquid as an optimiser sees it, in either model: the wall's level as a few parts, and their
- * derivatives by forward-mode differentiation. The values are the model's own. The derivatives
- * leave out weak couplings and the wave's own nonlinear terms, which is good enough to steer by.
+ * derivatives by forward-mode differentiation. The values are the model's own. The derivatives keep
+ * only the strongest links between shapes, which is good enough to steer by.
  */
 #pragma once
 
@@ -16,6 +16,18 @@ enum {
     MAX_COORDINATES = 2 * MAX_SHAPES,
 };
 
+/*
+ * A link is how one shape's change alters another's rates. Each of its four factors is linear in
+ * one turn, and in the heights or flows of the own terms' sources that have the link's symmetry.
+ */
+enum {
+    MAX_LINKS = 192,
+    LINK_SLOTS = MAX_LINKS + SYMMETRIES * SLOSH_LANES,
+    LINK_FACTORS = 4,
+    LINK_INPUTS = 4, /* the turn, and up to three sources */
+    LINK_TERMS = LINK_FACTORS * LINK_INPUTS,
+};
+
 struct slosh_view {
     int part_count;
     int coordinate_count;                        /* each shape's height, then each one's flow */
@@ -23,12 +35,14 @@ struct slosh_view {
     float weights[SLOSH_PLACES][MAX_WALL_PARTS]; /* a place's level sums the parts times these */
     const struct slosh_model *model;
     /* For model/slosh only: */
-    const struct accurate_liquid *accurate; /* NULL for the fast model */
+    bool accurate;
     struct shape_id shapes[MAX_SHAPES];
-    float push[MAX_SHAPES][PUSHES];
-    int first_link[MAX_SHAPES * TURNS + 1]; /* by the shape that receives, then by turn */
-    int link_from[MAX_SHAPES * TURNS * SHAPES_EACH];
-    struct slosh_coupling links[MAX_SHAPES * TURNS * SHAPES_EACH];
+    int first_link[MAX_SHAPES + 1]; /* by the shape that receives */
+    struct {
+        unsigned char from, slot;
+    } links[MAX_LINKS];
+    int first_slot[SYMMETRIES + 1]; /* by the product of a link's symmetries, in whole vectors */
+    float link_terms[LINK_TERMS][LINK_SLOTS];
 };
 
 void slosh_view_init(struct slosh_view *view, const struct payload *payload, int liquid,

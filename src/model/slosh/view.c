@@ -1,9 +1,19 @@
 /* Lays out either model as flat lists of shapes and couplings, and gives its values. */
-#include "model/slosh/accurate_tables.h"
+#include <stdlib.h>
+
+#include "model/slosh/lanes.h"
 #include "model/slosh/tangent.h"
 
-/* A coupling that passes on less than this share of a shape, per radian of turn, is left out. */
-#define WEAK_COUPLING 0.05
+/* The steepness, rate of turn (rad/s) and its acceleration (rad/s^2) at which links are ranked. */
+#define USUAL_STEEPNESS 0.08
+#define USUAL_TURN 2.0
+#define USUAL_LEVER 25.0
+
+/* Weaker links change the derivative of a hard move by under a tenth, all together. */
+#define WEAK_LINK 0.12
+
+/* Shapes whose frequencies are closer than this, rad/s, keep step for much of a move. */
+#define NEAR_FREQUENCY 6.0
 
 enum { PART_THIRD_X = SLOSH_WALL_PARTS, PART_THIRD_Y };
 
@@ -33,48 +43,124 @@ static int list_shapes(struct slosh_view *view)
     return count;
 }
 
-static struct slosh_coupling coupling_of(const struct slosh_view *view, enum turn turn, int to,
-                                         int from)
+struct shape_link {
+    int to, from;
+    double strength;
+    float terms[LINK_FACTORS][LINK_INPUTS];
+};
+
+static int source_of(struct shape_id shape)
 {
-    if ((view->shapes[to].symmetry ^ view->shapes[from].symmetry) != turn + 1)
-        return (struct slosh_coupling){0};
-    if (view->accurate) {
-        const struct coupling_lanes *by =
-            &OF_SHAPE(view->accurate->couplings, view->shapes[from])[turn];
-        const int s = view->shapes[to].index;
-        return (struct slosh_coupling){by->height_to_height[s], by->flow_to_flow[s],
-                                       by->height_to_flow[s]};
+    for (int i = 0; i < SOURCES; i++)
+        if (sources[i].symmetry == shape.symmetry && sources[i].index == shape.index)
+            return i;
+    return -1;
+}
+
+/* The derivative of a symmetric form, of which only half the table is kept. */
+static float by_either(const lanes table[SOURCES][SOURCES], int a, int b, int to)
+{
+    return (a < b ? table[a][b][to] : table[b][a][to]) * (a == b ? 2.0F : 1.0F);
+}
+
+static void find_terms(const struct slosh_view *view, struct shape_link *link)
+{
+    const struct slosh_lanes *tables = view->model->tables.lanes;
+    const struct shape_id to = view->shapes[link->to], from = view->shapes[link->from];
+    const enum symmetry product = to.symmetry ^ from.symmetry;
+    if (product != EVEN) {
+        const struct linear_terms *terms = view->accurate ? &tables->accurate : &tables->fast;
+        const struct coupling_lanes *by = &OF_SHAPE(terms->couplings, from)[product - 1];
+        link->terms[HEIGHT_TO_HEIGHT][0] = by->height_to_height[to.index];
+        link->terms[HEIGHT_TO_FLOW][0] = by->height_to_flow[to.index];
+        link->terms[FLOW_TO_FLOW][0] = by->flow_to_flow[to.index];
     }
-    for (int i = 0; i < FAST_COUPLINGS; i++)
-        if (fast_pairs[i].to == to && fast_pairs[i].from == from)
-            return view->model->tables.couplings[i];
-    return (struct slosh_coupling){0};
+    const struct own_terms *own = &tables->own;
+    const int a = view->accurate ? source_of(from) : -1;
+    for (int b = 0; a >= 0 && b < SOURCES; b++) {
+        if (sources[b].symmetry != product)
+            continue;
+        const int input = 1 + sources[b].index;
+        link->terms[HEIGHT_TO_HEIGHT][input] = own->height_by_both[a][b][to.index];
+        link->terms[FLOW_TO_HEIGHT][input] = own->height_by_both[b][a][to.index];
+        link->terms[HEIGHT_TO_FLOW][input] = by_either(own->flow_by_heights, a, b, to.index);
+        link->terms[FLOW_TO_FLOW][input] = by_either(own->flow_by_flows, a, b, to.index);
+    }
+}
+
+/* About the share of a change that the link passes on, weighed by how large that shape runs. */
+static double strength_of(const struct slosh_view *view, const struct shape_link *link)
+{
+    const double(*stiffness)[SHAPES_EACH] = view->model->tables.basis.stiffness;
+    const double lowest = lesser(stiffness[ODD_X][0], stiffness[ODD_Y][0]);
+    const double to = sqrt(GRAVITY * OF_SHAPE(stiffness, view->shapes[link->to]));
+    const double from = sqrt(GRAVITY * OF_SHAPE(stiffness, view->shapes[link->from]));
+    const enum symmetry product =
+        view->shapes[link->to].symmetry ^ view->shapes[link->from].symmetry;
+    double rate = 0; /* 1/s, with each flow taken as the height that it swings up to */
+    for (int i = 0; i < LINK_INPUTS; i++) {
+        const double own = i ? stiffness[product][i - 1] : 0;
+        const double height = own > 0 ? USUAL_STEEPNESS * lowest / square(own) : 0;
+        const double flow = i ? height * sqrt(GRAVITY / greater(own, lowest)) : USUAL_TURN;
+        const double lever = i ? GRAVITY * height : USUAL_LEVER;
+        rate += flow * (fabsf(link->terms[HEIGHT_TO_HEIGHT][i]) +
+                        fabsf(link->terms[FLOW_TO_FLOW][i]) * to / from) +
+                height * fabsf(link->terms[FLOW_TO_HEIGHT][i]) * GRAVITY / from +
+                lever * fabsf(link->terms[HEIGHT_TO_FLOW][i]) * to / GRAVITY;
+    }
+    return rate / (fabs(to - from) + NEAR_FREQUENCY) * sqrt(GRAVITY * lowest) / from;
+}
+
+static int by_strength(const void *a, const void *b)
+{
+    const struct shape_link *one = a, *other = b;
+    return (one->strength < other->strength) - (one->strength > other->strength);
+}
+
+/* Gives the number of links that are worth their cost, and leaves them first in `links`. */
+static int rank_links(const struct slosh_view *view, int shapes, struct shape_link *links)
+{
+    int count = 0;
+    for (int i = 0; i < shapes * shapes; i++) {
+        links[count] = (struct shape_link){.to = i / shapes, .from = i % shapes};
+        find_terms(view, &links[count]);
+        links[count].strength = strength_of(view, &links[count]);
+        count += links[count].strength > WEAK_LINK;
+    }
+    qsort(links, count, sizeof *links, by_strength);
+    return count < MAX_LINKS ? count : MAX_LINKS;
 }
 
 static void list_links(struct slosh_view *view, int shapes)
 {
-    int count = 0;
-    for (int to = 0; to < shapes; to++)
-        for (int turn = 0; turn < TURNS; turn++) {
-            view->first_link[to * TURNS + turn] = count;
-            for (int from = 0; from < shapes; from++) {
-                struct slosh_coupling by = coupling_of(view, turn, to, from);
-                double strength = fabsf(by.height_to_height) + fabsf(by.flow_to_flow) +
-                                  fabsf(by.height_to_flow) / view->model->radius;
-                if (strength < WEAK_COUPLING)
-                    continue;
-                view->link_from[count] = from;
-                view->links[count++] = by;
-            }
+    struct shape_link links[MAX_SHAPES * MAX_SHAPES];
+    const int count = rank_links(view, shapes, links);
+    int slots[MAX_LINKS], slot = 0, listed = 0;
+    for (enum symmetry product = 0; product < SYMMETRIES; product++) {
+        for (int i = 0; i < count; i++) {
+            if ((view->shapes[links[i].to].symmetry ^ view->shapes[links[i].from].symmetry) !=
+                product)
+                continue;
+            for (int term = 0; term < LINK_TERMS; term++)
+                view->link_terms[term][slot] =
+                    links[i].terms[term / LINK_INPUTS][term % LINK_INPUTS];
+            slots[i] = slot++;
         }
-    view->first_link[shapes * TURNS] = count;
+        view->first_slot[product + 1] = slot = (slot + LANE_COUNT - 1) / LANE_COUNT * LANE_COUNT;
+    }
+    for (int to = 0; to < shapes; to++) {
+        for (int i = 0; i < count; i++)
+            if (links[i].to == to) {
+                view->links[listed].from = (unsigned char)links[i].from;
+                view->links[listed++].slot = (unsigned char)slots[i];
+            }
+        view->first_link[to + 1] = listed;
+    }
 }
 
 void slosh_view_init(struct slosh_view *view, const struct payload *payload, int liquid,
-                     bool is_accurate)
+                     bool accurate)
 {
-    const struct accurate_liquid *accurate =
-        is_accurate ? &payload->accurate->liquids[liquid] : NULL;
     const struct slosh_model *model = &payload->liquids[liquid];
     *view = (struct slosh_view){.model = model, .accurate = accurate};
     const int shapes = list_shapes(view);
@@ -85,11 +171,7 @@ void slosh_view_init(struct slosh_view *view, const struct payload *payload, int
         const int part = accurate && model->tables.basis.box ? n : round_part(shape);
         view->part_of[n] = view->part_of[shapes + n] = (unsigned char)part;
         view->part_count = part < view->part_count ? view->part_count : part + 1;
-        for (int i = 0; i < PUSHES; i++)
-            view->push[n][i] = accurate ? accurate->push[shape.symmetry][i][shape.index]
-                                        : model->tables.push[n][i];
-        const float *wall =
-            accurate ? (const float *)OF_SHAPE(accurate->wall, shape) : model->tables.wall[part];
+        const float *wall = (const float *)OF_SHAPE(model->tables.lanes->wall, shape);
         for (int place = 0; place < SLOSH_PLACES; place++)
             view->weights[place][part] =
                 mirror_sign(shape.symmetry, place / QUARTER_PLACES) * wall[place % QUARTER_PLACES];
@@ -106,7 +188,7 @@ void slosh_view_step(const struct slosh_view *view, const struct slosh_stepper *
     }
     const struct forcing forcing = forcing_of(drive, view->model->at);
     struct shape_lanes middle;
-    accurate_advance(view->accurate, stepper, state, &forcing, &middle);
+    slosh_advance(view->model->tables.lanes, true, stepper, state, &forcing, &middle);
     for (int part = 0; part < view->part_count; part++)
         parts[part] = 0;
     for (int n = 0; n < view->coordinate_count / 2; n++)
@@ -118,7 +200,7 @@ void slosh_view_step(const struct slosh_view *view, const struct slosh_stepper *
 
 double slosh_view_level(const struct slosh_view *view, double wave)
 {
-    return view->accurate ? wave * (1 + view->accurate->flare * wave)
+    return view->accurate ? wave * (1 + view->model->tables.flare * wave)
                           : slosh_level_of_wave(view->model, wave);
 }
 
