@@ -163,10 +163,12 @@ bool campaign_run(struct sweep *sweep, const struct cli_options *options, struct
         print_progress(done++, due, clock_now() - began);
         const bool ready = !by_hand || ask_for_change(sweep, trial, &present, error);
         json_t *outcome = ready ? run_one(sweep, trial, stops, options, error) : NULL;
-        if (!outcome && error->status == STATUS_BAD_INPUT)
+        if (!outcome && error->status == STATUS_BAD_INPUT) {
+            fprintf(stderr, "Trial %ld does not run. %s\n", trial + 1, error->text);
             journal_add(sweep, trial, journal_refusal(error));
-        else
+        } else {
             goes_on = outcome && may_go_on(sweep, trial, outcome, done < due, error);
+        }
         json_decref(outcome);
     }
     free(present);
