@@ -45,11 +45,30 @@ static json_t *settings_of(const json_t *summary, const char *only, struct error
     return settings;
 }
 
+/* A key such as "cup" or "start" is logged by its members. NULL if there are none. */
+static json_t *members_text(json_t *settings, const char *key)
+{
+    json_t *text = NULL, *value = NULL;
+    const char *name = NULL;
+    json_object_foreach(settings, name, value)
+    {
+        if (strncmp(name, key, strlen(key)) != 0 || name[strlen(key)] != '.')
+            continue;
+        json_t *longer =
+            text ? json_sprintf("%s %s", json_string_value(text), json_string_value(value))
+                 : json_incref(value);
+        json_decref(text);
+        text = longer;
+    }
+    return text;
+}
+
 const json_t *trial_value(json_t *summary, const char *key)
 {
     if (!json_object_get(summary, key)) {
         json_t *settings = settings_of(summary, key, &(struct error){0});
-        json_object_set(summary, key, json_object_get(settings, key));
+        json_t *own = json_object_get(settings, key);
+        json_object_set_new(summary, key, own ? json_incref(own) : members_text(settings, key));
         json_decref(settings);
     }
     return json_object_get(summary, key);

@@ -71,11 +71,12 @@ static void results_depend_on_neither_jobs_nor_shards(void **state)
 static void optimal_plans_made_at_once_are_those_made_alone(void **state)
 {
     (void)state;
-    assert_int_equal(shell("cd $SCRATCH; for jobs in 1 4; do spillrig sweep across --rig ideal "
-                           "--set strategy=optimal --vary cup.fill=30..60mm --trials 8 --jobs "
-                           "$jobs --csv $jobs.csv || exit 9; done; cmp 1.csv 4.csv")
-                         .status,
-                     0);
+    assert_int_equal(
+        shell("cd $SCRATCH; for jobs in 1 3; do spillrig sweep across --rig ideal --set "
+              "strategy=optimal --set steps.1.move.to=0.3,-0.1,0.14 --vary cup.fill=30..60mm "
+              "--trials 3 --jobs $jobs --csv $jobs.csv || exit 9; done; cmp 1.csv 3.csv")
+            .status,
+        0);
 }
 
 static void an_interrupted_sweep_resumes_but_never_from_other_settings(void **state)

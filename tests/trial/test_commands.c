@@ -310,6 +310,8 @@ static void groups_have_intervals(void **state)
     assert_int_equal(json_object_size(at(comparison, "settings")), 1);
     assert_int_equal(json_array_size(at(comparison, "groups/0/varies")), 0);
     assert_contains(shell("spillrig compare $SCRATCH/groups --by seed").out, "differ in pid.kp\n");
+    json_t *twice = shell_json("spillrig compare $SCRATCH/groups --by pid --by seed --json");
+    assert_int_equal(json_array_size(at(twice, "groups")), 6);
     assert_contains(shell("spillrig compare --by tag").out, "B  new  1 of 1");
 }
 
