@@ -23,6 +23,11 @@ static void print_status(const json_t *status)
     remote_print_state(status);
     if (*json_text(status, "job"))
         printf("  busy with \"%s\"\n", json_text(status, "job"));
+    if (*json_text(status, "hindrance")) {
+        fputs("  not at its target: ", stdout);
+        text_print(stdout, json_text(status, "hindrance"));
+        putchar('\n');
+    }
     print_pose(status);
     bool simulated = strcmp(json_text(status, "plant"), "sim") == 0;
     bool from_joints = !simulated && !json_is_true(json_object_get(status, "imu"));

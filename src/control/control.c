@@ -190,11 +190,9 @@ static enum torque supervise(struct control *control, const struct sensors *in,
 static struct tracking_target advance(struct control *control, double dt)
 {
     struct tracking_target target = {0};
-    if (rig_state_moves(control->telemetry.state)) {
-        struct carrier carrier = control_carrier(control);
-        if (!reference_advance(&control->reference, &carrier, control->plan, dt))
-            control_happen(control, EVENT_ARRIVED);
-    }
+    if (rig_state_moves(control->telemetry.state) &&
+        !reference_advance(&control->reference, &control->setup.rig, control->plan, dt))
+        control_happen(control, EVENT_ARRIVED);
     struct joint_state *joints = &control->reference.joints;
     for (int j = 0; control->blocked >> j; j++)
         if (control->blocked & (1U << j)) {
@@ -257,6 +255,11 @@ static void report(struct control *control)
     seen->steered = false;
     seen->want = control->reference.joints;
     seen->step = control->plan ? control->reference.cursor.step : -1;
+    seen->step_time = control->reference.cursor.time - control->reference.cursor.begin;
+    const bool steered = seen->state == STATE_JOGGING || seen->state == STATE_FOLLOWING;
+    seen->target =
+        steered ? control->reference.follower.targets.last : (struct vec3){NAN, NAN, NAN};
+    seen->hindrance = control->reference.follower.hindrance;
     seen->moving = control->reference.moving;
     seen->estimate = control->tracking.estimate;
     seen->tracking = control->tracking.report;

@@ -9,6 +9,7 @@
 struct control_settings {
     struct tracking_settings tracking;
     struct guard_settings guards;
+    struct plan_limits limits; /* the profile's, which the follower holds too */
 };
 
 /* All that is fixed during a trial. Slow to work out, so it is made outside the tick. */
@@ -30,6 +31,7 @@ enum command_kind {
     COMMAND_JOG,
     COMMAND_GAINS,
     COMMAND_FAULT, /* one found outside the tick, such as a full disk */
+    COMMAND_TARGET,
 };
 
 struct command {
@@ -37,6 +39,7 @@ struct command {
     const struct plan *plan; /* RUN: must last until the state is no longer RUNNING or STOPPING */
     bool may_spill;          /* RUN: the guard on spill risk lets this plan go on */
     struct vec3 jog;         /* JOG: how much further to go, m */
+    struct vec3 target;      /* TARGET: for the centre of the surface, m */
     struct pid_gains gains;  /* GAINS */
     enum fault_cause cause;  /* FAULT */
 };
@@ -46,9 +49,12 @@ struct telemetry {
     enum rig_state state;
     struct fault fault;
     bool loaded;
-    bool moving;             /* the reference is not at rest */
-    int step;                /* of the profile, or -1 */
-    struct joint_state want; /* the reference just issued; the next plan starts from here */
+    bool moving;                /* the reference is not at rest */
+    int step;                   /* of the profile, or -1 */
+    double step_time;           /* since the motion of that step began, s */
+    struct vec3 target;         /* while jogging or following, m; else NaN */
+    struct hindrance hindrance; /* why the cup is not there, or did not get there */
+    struct joint_state want;    /* the reference just issued; the next plan starts from here */
     struct estimate estimate;
     struct tracking_report tracking;
     bool steered;               /* control_steer() was called after the tick... */
@@ -88,7 +94,7 @@ void control_configure(struct control *control, const struct control_setup *setu
 
 /*
  * Takes effect at the next tick. False, with nothing changed, if the state does not allow it, if a
- * plan starts far from the reference, or if a jog would leave the arm's reach or workspace.
+ * plan starts far from the reference, or if the follower refuses a jog or a target.
  */
 bool control_command(struct control *control, const struct command *command);
 

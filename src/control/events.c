@@ -1,6 +1,7 @@
 #include "control/events.h"
 
 #define CAUSE_PATIENCE 1.5 /* a cause may show itself this long after its symptom, s */
+#define FOLLOWER_RISK 0.4  /* the most that its wave limit allows, whatever cup is held */
 
 /* Whether a fault may have come with readings that misled the observer. */
 static bool casts_doubt(enum fault_cause cause)
@@ -10,17 +11,27 @@ static bool casts_doubt(enum fault_cause cause)
            cause == FAULT_SHOCK || cause == FAULT_JOINT_LEAP;
 }
 
-/* The brake is told of the wave as it will be when the arm gets to the present reference. */
-static void brake(struct control *control)
+/*
+ * The follower is told of the wave as it will be when the arm gets to the present reference. A soft
+ * arm cannot meet a wave in phase, so there the liquid is taken to be calm.
+ */
+static bool hand_to_follower(struct control *control, enum reference_source source)
 {
     const struct observer *observer = &control->tracking.estimator.observer;
-    const struct rig *rig = &control->setup.rig;
-    struct carrier carrier = control_carrier(control);
-    double ahead = control->now - observer->time + control->tracking.feedforward.lag / rig->rate +
-                   rig->imu.delay;
-    if (!casts_doubt(control->telemetry.fault.cause))
-        carrier_take_wave(&carrier, &observer->waves, observer->axes, ahead);
-    reference_brake(&control->reference, &carrier);
+    const struct control_setup *setup = &control->setup;
+    struct limits limits = {.rig = &setup->rig, .of = setup->settings.limits};
+    if (control->telemetry.loaded) {
+        limits.payload = &setup->payload;
+        limits.of.wave = lesser(limits.of.wave, FOLLOWER_RISK * payload_freeboard(&setup->payload));
+    }
+    if (!setup->rig.exact || casts_doubt(control->telemetry.fault.cause))
+        return reference_follow(&control->reference, source, &limits, NULL);
+    struct payload_waves waves = observer->waves;
+    payload_rest(&setup->payload, &waves,
+                 control->now - observer->time + setup->rig.imu.delay +
+                     control->tracking.feedforward.lag / setup->rig.rate,
+                 1);
+    return reference_follow(&control->reference, source, &limits, &waves);
 }
 
 static bool is_braking(enum rig_state state)
@@ -47,7 +58,7 @@ bool control_happen(struct control *control, enum rig_event event)
         control->torque_off = false;
     }
     if (is_braking(state) && control->reference.source != SOURCE_BRAKE)
-        brake(control);
+        hand_to_follower(control, SOURCE_BRAKE);
     if (!rig_state_moves(state))
         reference_halt(&control->reference);
     return true;
@@ -78,14 +89,23 @@ static bool run(struct control *control, const struct command *command)
     return control_happen(control, EVENT_RUN);
 }
 
-static bool jog(struct control *control, struct vec3 further)
+/* A jog or a target: on top of the last, or from rest. */
+static bool steer(struct control *control, const struct command *command)
 {
-    struct carrier carrier = control_carrier(control);
-    if (!allows(control, EVENT_JOG) || control->jaws != JAWS_LEAVE ||
-        !reference_jog(&control->reference, &carrier, further))
+    struct reference *reference = &control->reference;
+    const bool jog = command->kind == COMMAND_JOG, first = reference->source == SOURCE_REST;
+    const enum rig_event event = jog ? EVENT_JOG : EVENT_TARGET;
+    if (!allows(control, event) || control->jaws != JAWS_LEAVE ||
+        (first && !hand_to_follower(control, jog ? SOURCE_JOG : SOURCE_TARGETS)))
         return false;
-    control->guards.may_spill = false;
-    return control_happen(control, EVENT_JOG);
+    if (jog ? follower_jog(&reference->follower, command->jog)
+            : follower_set_target(&reference->follower, command->target)) {
+        control->guards.may_spill = false;
+        return control_happen(control, event);
+    }
+    if (first)
+        reference_halt(reference);
+    return false;
 }
 
 static bool move_jaws(struct control *control, enum rig_event event, enum jaws jaws)
@@ -128,7 +148,8 @@ bool control_command(struct control *control, const struct command *command)
     case COMMAND_RELEASE:
         return move_jaws(control, EVENT_RELEASE, JAWS_OPEN);
     case COMMAND_JOG:
-        return jog(control, command->jog);
+    case COMMAND_TARGET:
+        return steer(control, command);
     case COMMAND_GAINS:
         tracking_set_gains(&control->tracking, &command->gains);
         return true;

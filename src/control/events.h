@@ -15,9 +15,3 @@ static inline struct tracking_model control_model(const struct control *control)
     return (struct tracking_model){&setup->rig, &setup->payload, &setup->settings.tracking,
                                    control->telemetry.loaded};
 }
-
-static inline struct carrier control_carrier(const struct control *control)
-{
-    const struct control_setup *setup = &control->setup;
-    return (struct carrier){&setup->rig, &setup->payload, .loaded = control->telemetry.loaded};
-}

@@ -1,7 +1,8 @@
 #include "control/reference.h"
 
 #define PLAN_OFFSET_MOST (6 * DEGREE)
-#define JOG_OFFSET_MOST (20 * DEGREE)
+#define LEAN_MOST (20 * DEGREE)   /* from which a jog or a target stands the cup upright */
+#define TARGETS_OVER 2.0          /* after this long without one, once the cup rests, s */
 #define FADE_SPEED (7.5 * DEGREE) /* mean, rad/s */
 #define FADE_TIME 0.8 /* at least: several periods of the liquid, so that it does not notice, s */
 
@@ -9,26 +10,8 @@ void reference_halt(struct reference *reference)
 {
     reference->source = SOURCE_REST;
     reference->moving = false;
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MAX_JOINTS; j++)
         reference->joints.speed[j] = reference->joints.accel[j] = 0;
-}
-
-/* Hands over to a source that starts at rest on `start`, unless that is too far away. */
-static bool set_out(struct reference *reference, enum reference_source source,
-                    const double start[MAX_JOINTS])
-{
-    double farthest = 0;
-    for (int j = 0; j < JOINTS; j++)
-        farthest = greater(farthest, fabs(reference->joints.angle[j] - start[j]));
-    if (farthest > (source == SOURCE_JOG ? JOG_OFFSET_MOST : PLAN_OFFSET_MOST))
-        return false;
-    for (int j = 0; j < JOINTS; j++)
-        reference->offset[j] = reference->joints.angle[j] - start[j];
-    reference->fade_time = greater(FADE_TIME, farthest / FADE_SPEED);
-    reference->fading = farthest > 1e-7 ? reference->fade_time : 0;
-    reference->source = source;
-    reference->ended = false;
-    return true;
 }
 
 /* Adds what is left of the offset, which follows a minimum-jerk curve. False once nothing is. */
@@ -41,7 +24,7 @@ static bool fade(struct reference *reference, double dt)
     double left = u * u * u * (10 + u * (6 * u - 15));
     double rate = -30 * square(u * (1 - u)) / reference->fade_time;
     double accel = 60 * u * (1 - u) * (1 - 2 * u) / square(reference->fade_time);
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < MAX_JOINTS; j++) {
         reference->joints.angle[j] += left * reference->offset[j];
         reference->joints.speed[j] += rate * reference->offset[j];
         reference->joints.accel[j] += accel * reference->offset[j];
@@ -51,58 +34,67 @@ static bool fade(struct reference *reference, double dt)
 
 bool reference_play(struct reference *reference, const struct plan *plan)
 {
-    double start[MAX_JOINTS];
+    double start[MAX_JOINTS], farthest = 0;
     plan_start(plan, start);
-    if (!set_out(reference, SOURCE_PLAN, start))
+    for (int j = 0; j < MAX_JOINTS; j++)
+        farthest = greater(farthest, fabs(reference->joints.angle[j] - start[j]));
+    if (farthest > PLAN_OFFSET_MOST)
         return false;
+    for (int j = 0; j < MAX_JOINTS; j++)
+        reference->offset[j] = reference->joints.angle[j] - start[j];
+    reference->fade_time = greater(FADE_TIME, farthest / FADE_SPEED);
+    reference->fading = farthest > 1e-7 ? reference->fade_time : 0;
+    reference->source = SOURCE_PLAN;
+    reference->ended = false;
+    reference->follower.hindrance.progress = PROGRESS_THERE;
     plan_cursor_begin(&reference->cursor, plan);
     return true;
 }
 
-bool reference_jog(struct reference *reference, const struct carrier *carrier, struct vec3 further)
+bool reference_follow(struct reference *reference, enum reference_source source,
+                      const struct limits *limits, const struct payload_waves *waves)
 {
-    bool first = reference->source != SOURCE_JOG;
-    struct jog jog = reference->jog;
-    if ((first && !jog_begin(&jog, carrier, &reference->joints)) ||
-        !jog_further(&jog, carrier, further) ||
-        (first && !set_out(reference, SOURCE_JOG, jog.joints.angle)))
+    struct instant at;
+    instant_init(&at, limits, &reference->joints, NULL);
+    if (source != SOURCE_BRAKE && vec3_angle(at.cup.pose.rotation.z, VEC3_UP) > LEAN_MOST)
         return false;
-    reference->jog = jog;
-    reference->ended = false;
+    const struct wave_models models = horizon_models(limits);
+    const struct slosh_drive drive = slosh_drive_of(&at.cup);
+    struct motion_state state; /* too large to clear */
+    state.joints = reference->joints;
+    for (int c = 0; c < wave_case_count(&models); c++) {
+        const struct wave_case of = wave_case_at(&models, c);
+        state.waves.cases[c] = waves ? waves->liquids[of.liquid] : slosh_settled(of.model, &drive);
+    }
+    follower_begin(&reference->follower, limits, &state);
+    reference->source = source;
+    reference->fading = 0;
     return true;
 }
 
-void reference_brake(struct reference *reference, const struct carrier *carrier)
+static bool follow_on(struct reference *reference, double dt)
 {
-    brake_begin(&reference->brake, carrier, &reference->joints);
-    reference->source = SOURCE_BRAKE;
-    reference->ended = false;
-    reference->fading = 0;
+    struct follower *follower = &reference->follower;
+    const bool moving = follower_advance(follower, dt);
+    reference->joints = follower->joints;
+    return moving || (reference->source == SOURCE_TARGETS &&
+                      follower->clock - follower->targets.time < TARGETS_OVER);
 }
 
-bool reference_advance(struct reference *reference, const struct carrier *carrier,
-                       const struct plan *plan, double dt)
+bool reference_advance(struct reference *reference, const struct rig *rig, const struct plan *plan,
+                       double dt)
 {
-    bool ended = reference->ended;
-    switch (reference->source) {
-    case SOURCE_REST:
+    if (reference->source == SOURCE_REST)
         return false;
-    case SOURCE_PLAN:
-        ended = ended || !plan_cursor_advance(&reference->cursor, plan, carrier->rig, dt);
+    if (reference->source == SOURCE_PLAN) {
+        reference->ended =
+            reference->ended || !plan_cursor_advance(&reference->cursor, plan, rig, dt);
         reference->joints = reference->cursor.joints;
-        break;
-    case SOURCE_JOG:
-        ended = ended || !jog_advance(&reference->jog, carrier, dt);
-        reference->joints = reference->jog.joints;
-        break;
-    case SOURCE_BRAKE:
-        ended = !brake_advance(&reference->brake, carrier, dt);
-        reference->joints = reference->brake.joints;
-        break;
+    } else {
+        reference->ended = !follow_on(reference, dt);
     }
-    reference->ended = ended;
     reference->moving = !joints_are_at_rest(&reference->joints);
-    if (fade(reference, dt) || !ended)
+    if (fade(reference, dt) || !reference->ended)
         return true;
     reference_halt(reference);
     return false;

@@ -1,24 +1,21 @@
-/* Where the joints should be: at rest, or along a plan, a jog or a brake. It never jumps. */
+/* Where the joints should be: at rest, along a plan, after a target, or braking. It never jumps. */
 #pragma once
 
-#include "plan/brake.h"
-#include "plan/jog.h"
+#include "plan/follower.h"
 #include "plan/plan.h"
 
-enum reference_source { SOURCE_REST, SOURCE_PLAN, SOURCE_JOG, SOURCE_BRAKE };
+enum reference_source { SOURCE_REST, SOURCE_PLAN, SOURCE_JOG, SOURCE_TARGETS, SOURCE_BRAKE };
 
-/* Plain data. */
 struct reference {
     enum reference_source source;
     struct joint_state joints;
     bool moving; /* by its source's own motion, whatever is being faded out */
-    bool ended;  /* the plan or jog has */
-    /* An arm that was taken over is a little off where a plan or jog starts. That is faded out. */
+    bool ended;  /* the plan has */
+    /* An arm that was taken over is a little off where a plan starts. That is faded out. */
     double offset[MAX_JOINTS]; /* rad */
     double fade_time, fading;  /* in all, and what is left of it, s */
     struct plan_cursor cursor;
-    struct jog jog;
-    struct brake brake;
+    struct follower follower; /* of the last three sources */
 };
 
 /* At once, however fast it was going. */
@@ -27,11 +24,14 @@ void reference_halt(struct reference *reference);
 /* From rest. False, with nothing changed, if the plan starts far from here. */
 bool reference_play(struct reference *reference, const struct plan *plan);
 
-/* From rest, or on top of a jog. False, with nothing changed, if the cup cannot go there. */
-bool reference_jog(struct reference *reference, const struct carrier *carrier, struct vec3 further);
-
-void reference_brake(struct reference *reference, const struct carrier *carrier);
+/*
+ * Hands over to the follower, as one of its three sources, from whatever the joints are doing.
+ * `waves` is NULL if they are not known. False, with nothing changed, if a jog or a target would
+ * start from a cup that leans far over.
+ */
+bool reference_follow(struct reference *reference, enum reference_source source,
+                      const struct limits *limits, const struct payload_waves *waves);
 
 /* False once it is at rest. `plan` is the one given to reference_play(). */
-bool reference_advance(struct reference *reference, const struct carrier *carrier,
-                       const struct plan *plan, double dt);
+bool reference_advance(struct reference *reference, const struct rig *rig, const struct plan *plan,
+                       double dt);

@@ -29,6 +29,7 @@ static const struct transition transitions[RIG_STATES][RIG_EVENTS] = {
                        [EVENT_DISABLE] = TO(DISABLED),
                        [EVENT_RUN] = TO(RUNNING),
                        [EVENT_JOG] = TO(JOGGING),
+                       [EVENT_TARGET] = TO(FOLLOWING),
                        [EVENT_STOP] = TO(HOLDING),
                        [EVENT_HALT] = TO(HOLDING),
                        [EVENT_FAULT] = TO(FAULT),
@@ -48,6 +49,12 @@ static const struct transition transitions[RIG_STATES][RIG_EVENTS] = {
                        [EVENT_ARRIVED] = TO(HOLDING),
                        [EVENT_FAULT] = TO(FAULT_STOPPING),
                        [EVENT_LOST] = TO(FAULT)},
+    [STATE_FOLLOWING] = {[EVENT_TARGET] = TO(FOLLOWING),
+                         [EVENT_STOP] = TO(STOPPING),
+                         [EVENT_HALT] = TO(HOLDING),
+                         [EVENT_ARRIVED] = TO(HOLDING),
+                         [EVENT_FAULT] = TO(FAULT_STOPPING),
+                         [EVENT_LOST] = TO(FAULT)},
     [STATE_STOPPING] = {[EVENT_STOP] = TO(STOPPING),
                         [EVENT_HALT] = TO(HOLDING),
                         [EVENT_ARRIVED] = TO(HOLDING),
@@ -78,6 +85,6 @@ const char *rig_state_name(enum rig_state state)
 {
     static const char *const names[RIG_STATES] = {"disabled",       "enabling", "holding",
                                                   "running",        "jogging",  "stopping",
-                                                  "fault_stopping", "fault"};
+                                                  "fault_stopping", "fault",    "following"};
     return (unsigned)state < RIG_STATES ? names[state] : "unknown";
 }

@@ -12,9 +12,10 @@ enum rig_state {
     STATE_STOPPING,
     STATE_FAULT_STOPPING, /* a fault is latched, and the arm is still braking */
     STATE_FAULT,          /* the arm holds, as far as it can */
+    STATE_FOLLOWING,      /* live targets; last, since logs hold these numbers */
 };
 
-enum { RIG_STATES = STATE_FAULT + 1 };
+enum { RIG_STATES = STATE_FOLLOWING + 1 };
 
 enum rig_event {
     EVENT_ENABLE,
@@ -22,6 +23,7 @@ enum rig_event {
     EVENT_DISABLE,
     EVENT_RUN,
     EVENT_JOG,
+    EVENT_TARGET,
     EVENT_STOP,
     EVENT_HALT,
     EVENT_ARRIVED, /* the reference has come to rest */
@@ -45,7 +47,7 @@ const char *rig_state_name(enum rig_state state);
 
 static inline bool rig_state_moves(enum rig_state state)
 {
-    return state >= STATE_RUNNING && state <= STATE_FAULT_STOPPING;
+    return state >= STATE_RUNNING && state != STATE_FAULT;
 }
 
 /* Whether the servos are sure to be sent goals. */

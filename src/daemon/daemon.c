@@ -78,6 +78,7 @@ struct daemon *daemon_open(const struct daemon_request *request, struct error *e
     daemon->acting = daemon->gains = settings->control.tracking.gains;
     daemon->recent = json_array();
     pthread_mutex_init(&daemon->lock, NULL);
+    pthread_mutex_init(&daemon->following.lock, NULL);
     if (!open_parts(daemon, request, error)) {
         daemon_close(daemon);
         return NULL;
@@ -102,6 +103,7 @@ void daemon_wind_down(struct daemon *daemon)
 
 void daemon_close(struct daemon *daemon)
 {
+    following_await_end(daemon);
     loop_end(&daemon->loop);
     if (daemon->plant)
         daemon->plant->ops->close(daemon->plant);

@@ -19,6 +19,15 @@ struct daemon_request {
     const char *stream; /* ADDRESS:PORT, or NULL */
 };
 
+/* Live targets. */
+struct following {
+    pthread_mutex_t lock; /* over the rest; held for the whole of a request */
+    struct trial *trial;  /* the present or last one, until its thread is joined */
+    pthread_t thread;
+    double heard; /* when the last target came, s; 0 if none has */
+    long stops;   /* the daemon's count when this stream of them began */
+};
+
 struct daemon {
     struct loop loop;
     struct plant *plant;
@@ -28,6 +37,8 @@ struct daemon {
     char *trials;
     struct arm_facts facts; /* all zero on a simulated plant */
     struct notes notes;     /* on the plant, for the user */
+
+    struct following following;
 
     /* One job moves the arm at a time. */
     atomic_bool cancel;
@@ -49,6 +60,9 @@ struct daemon *daemon_open(const struct daemon_request *request, struct error *e
 
 /* Refuses every new job, and brakes. */
 void daemon_wind_down(struct daemon *daemon);
+
+/* Returns once any trial of live targets is over and logged. */
+void following_await_end(struct daemon *daemon);
 
 /* Leaves torque as it is. */
 void daemon_close(struct daemon *daemon);

@@ -155,20 +155,6 @@ static json_t *handle_release(struct daemon *daemon, const struct request *reque
                                                            : NULL;
 }
 
-static json_t *handle_jog(struct daemon *daemon, const struct request *request, struct error *error)
-{
-    struct command jog = {.kind = COMMAND_JOG, .jog = request->by};
-    if (loop_order(&daemon->loop, (struct order){.command = &jog, .cancel = &daemon->cancel}))
-        return handle_status(daemon, request, error);
-    struct snapshot now;
-    loop_view(&daemon->loop, &now);
-    if (now.record.control.state == STATE_JOGGING || require_holding(daemon, &now, error))
-        error_set(error, STATUS_BAD_INPUT,
-                  "the cup cannot go there: it is out of reach, outside the workspace, or too far "
-                  "ahead. Jog another way, or by less.");
-    return NULL;
-}
-
 static json_t *handle_trials(struct daemon *daemon, const struct request *request,
                              struct error *error)
 {
@@ -197,6 +183,7 @@ const struct request_type request_types[] = {
     {"grip", handle_grip, true, .members = ""},
     {"release", handle_release, true, .members = ""},
     {"jog", handle_jog, true, .members = "by", .needs = "by"},
+    {"target", handle_target, .members = "to", .needs = "to"},
     {"gains", handle_gains, .members = "set", .needs = "set"},
     {0},
 };

@@ -12,7 +12,7 @@
 #define WAVE_MEMORY 0.25 /* s */
 #define LOOK_AGAIN 0.002 /* s */
 
-enum { STACK_SIZE = 1 << 20 };
+enum { STACK_SIZE = 4 << 20 }; /* most of it is the follower's workspace */
 
 static bool configure(struct runner *runner, const struct control_setup *setup)
 {

@@ -69,18 +69,18 @@ static bool take_texts(const json_t *array, const char *name, const char **texts
 static bool unpack(struct request *request, struct error *error)
 {
     struct settings_sources *sources = &request->sources;
-    struct vec3 *by = &request->by;
+    struct vec3 *by = &request->by, *to = &request->to;
     json_t *set = NULL, *with = NULL;
     int spill = 0, faults = 0;
     json_error_t why;
     if (json_unpack_ex(
             request->json, &why, 0,
-            "{s?b, s?b, s?[FFF!], s?s, s?o, s?o, s?s, s?s, s?o, s?b, s?b, s?I, s?F, s?I}",
+            "{s?b, s?b, s?[FFF!], s?[FFF!], s?s, s?o, s?o, s?s, s?s, s?o, s?b, s?b, s?I, s?F, s?I}",
             "signals", &request->signals, "confirm", &request->confirm, "by", &by->x, &by->y,
-            &by->z, "profile", &sources->profile, "set", &set, "with", &with, "settings",
-            &request->settings, "file", &request->file, "lines", &request->lines, "allow_spill",
-            &spill, "allow_faults", &faults, "seed", &request->seed, "calm_mm", &request->calm,
-            "stops", &request->stops) != 0)
+            &by->z, "to", &to->x, &to->y, &to->z, "profile", &sources->profile, "set", &set, "with",
+            &with, "settings", &request->settings, "file", &request->file, "lines", &request->lines,
+            "allow_spill", &spill, "allow_faults", &faults, "seed", &request->seed, "calm_mm",
+            &request->calm, "stops", &request->stops) != 0)
         return FAIL(error, STATUS_BAD_INPUT, "%s: %s. The manual's daemon page lists its members.",
                     request->type->name, why.text);
     request->permissions = (struct permissions){.spill = spill, .faults = faults};

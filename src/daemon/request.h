@@ -30,6 +30,7 @@ struct request {
     int now;                         /* stop */
     int confirm;                     /* disable */
     struct vec3 by;                  /* jog, m */
+    struct vec3 to;                  /* target, m */
     struct settings_sources sources; /* run and gains */
     const char *settings, *file;     /* run */
     json_t *lines;

@@ -67,7 +67,7 @@ static json_t *loop_json(const struct loop *loop, const struct snapshot *now)
     return json;
 }
 
-static void put_cup(json_t *status, const struct snapshot *now)
+static void put_cup(json_t *status, const struct daemon *daemon, const struct snapshot *now)
 {
     const struct record *record = &now->record;
     const struct telemetry *control = &record->control;
@@ -78,6 +78,13 @@ static void put_cup(json_t *status, const struct snapshot *now)
     json_object_set_new(status, "reference_lean_deg",
                         driven ? json_lean(control->tracking.reference_axis) : json_null());
     json_object_set_new(status, "slope_mm", json_pair(slope.x, slope.y, 1e3));
+    const bool there = control->hindrance.progress == PROGRESS_THERE;
+    json_object_update_new(
+        status,
+        json_pack("{s:o, s:o, s:b}", "target",
+                  isnan(control->target.x) ? json_null() : json_point(control->target), "hindrance",
+                  there ? json_null() : json_printable(hindrance_of(daemon, now).text), "blocked",
+                  control->hindrance.progress == PROGRESS_BLOCKED));
     put(status, "tilt_deg", vec3_angle(record_axis(record), VEC3_UP) / DEGREE);
     put(status, "tilt_error_deg", driven ? record_tilt_error(record) / DEGREE : NAN);
     put(status, "wave_mm", 1e3 * now->recent_wave);
@@ -119,7 +126,7 @@ json_t *handle_status(struct daemon *daemon, const struct request *request, stru
         record->control.loaded, "imu", rig->imu.fitted, "phase", phases[record->phase], "time_s",
         record->time);
     json_object_set_new(status, "stops", json_integer(atomic_load(&daemon->stops)));
-    put_cup(status, &now);
+    put_cup(status, daemon, &now);
     put_shared(status, daemon);
     json_object_set_new(status, "joints", joints_json(rig, record));
     json_object_set_new(status, "buses",

@@ -22,6 +22,7 @@ struct trial {
     struct plan *approach, *plan;
     struct control_setup setup;
     struct control start;
+    struct recorder *recorder;
 };
 
 static bool passes_rehearsal(const struct trial *trial, bool loaded, struct error *error)
@@ -67,6 +68,7 @@ static bool begin(struct trial *trial)
     struct runner_trial course = {
         .approach = trial->approach,
         .plan = trial->plan,
+        .target = request->to,
         .faults = &settings->faults,
         .seed = (uint64_t)request->seed,
         .may_spill = request->permissions.spill ||
@@ -123,7 +125,7 @@ static void remember(struct daemon *daemon, const json_t *outcome)
            json_text(outcome, "log"));
 }
 
-static json_t *run_and_log(struct trial *trial, struct error *error)
+static bool begin_and_log(struct trial *trial, struct error *error)
 {
     struct daemon *daemon = trial->daemon;
     bool simulated = daemon->plant->kind == PLANT_SIM;
@@ -132,46 +134,80 @@ static json_t *run_and_log(struct trial *trial, struct error *error)
                                        .seed = simulated ? daemon->seed
                                                          : (uint64_t)trial->request->seed,
                                        .directory = daemon->trials};
-    struct recorder *recorder = recorder_open(&request, error);
-    if (!recorder)
-        return NULL;
-    bool began = begin(trial);
-    if (began) {
-        recorder_start(recorder, &trial->start);
-        log_until_over(&daemon->loop, recorder);
+    trial->recorder = recorder_open(&request, error);
+    if (!trial->recorder)
+        return false;
+    if (begin(trial)) {
+        recorder_start(trial->recorder, &trial->start);
+        return true;
     }
     struct outcome outcome;
-    recorder_finish(recorder, &outcome);
+    recorder_finish(trial->recorder, &outcome);
     restore_settings(trial);
-    if (!began) {
-        remove(outcome.log); /* it holds no tick */
-        refuse_start(daemon, error);
-        return NULL;
-    }
-    json_t *reply = outcome_json(&outcome);
-    remember(daemon, reply);
-    return reply;
+    remove(outcome.log); /* it holds no tick */
+    return trial->plan || atomic_load(&daemon->cancel) ? refuse_start(daemon, error)
+                                                       : refuse_leaning(error);
 }
 
-json_t *handle_run(struct daemon *daemon, const struct request *request, struct error *error)
+static struct trial *trial_new(struct daemon *daemon, const struct request *request)
 {
     struct trial *trial = allocated(calloc(1, sizeof *trial));
     trial->daemon = daemon;
     trial->request = request;
-    json_t *reply = NULL;
-    if (settings_for_request(daemon, request, &trial->settings, error)) {
-        struct profile *profile = &trial->settings.profile;
-        if (request->file) {
-            snprintf(profile->file, sizeof profile->file, "%s", request->file);
-            step_lines_restore(profile, request->lines);
-        }
-        if (plan_trial(trial, error))
-            reply = run_and_log(trial, error);
-        settings_free(&trial->settings);
-    }
+    return trial;
+}
+
+static void trial_free(struct trial *trial)
+{
+    settings_free(&trial->settings);
     free(trial->approach);
     free(trial->plan);
     free(trial);
     malloc_trim(0); /* each thread would else keep the most that a plan ever took */
+}
+
+json_t *trial_finish(struct trial *trial)
+{
+    struct outcome outcome;
+    log_until_over(&trial->daemon->loop, trial->recorder);
+    recorder_finish(trial->recorder, &outcome);
+    restore_settings(trial);
+    json_t *reply = outcome_json(&outcome);
+    remember(trial->daemon, reply);
+    trial_free(trial);
     return reply;
+}
+
+struct trial *trial_follow(struct daemon *daemon, const struct request *request,
+                           struct error *error)
+{
+    struct snapshot now;
+    loop_view(&daemon->loop, &now);
+    if (!require_holding(daemon, &now, error))
+        return NULL;
+    struct trial *trial = trial_new(daemon, request);
+    daemon_settings(daemon, &trial->settings);
+    snprintf(trial->settings.profile.name, NAME_SIZE, "follow");
+    if (begin_and_log(trial, error))
+        return trial;
+    trial_free(trial);
+    return NULL;
+}
+
+json_t *handle_run(struct daemon *daemon, const struct request *request, struct error *error)
+{
+    struct trial *trial = trial_new(daemon, request);
+    if (!settings_for_request(daemon, request, &trial->settings, error)) {
+        free(trial);
+        return NULL;
+    }
+    struct profile *profile = &trial->settings.profile;
+    if (request->file) {
+        snprintf(profile->file, sizeof profile->file, "%s", request->file);
+        step_lines_restore(profile, request->lines);
+    }
+    if (plan_trial(trial, error) && begin_and_log(trial, error))
+        return trial_finish(trial);
+    trial_free(trial);
+    return NULL;
 }

@@ -20,6 +20,8 @@ const struct figure figure_table[FIGURES] = {
     FIGURE("rms_tilt_error_deg", rms_tilt_error, 1 / DEGREE),
     FIGURE("max_tilt_error_deg", max_tilt_error, 1 / DEGREE),
     FIGURE("end_error_mm", end_error, 1e3),
+    FIGURE("follow_error_mm", follow_error, 1e3),
+    FIGURE("follow_lag_ms", follow_lag, 1e3),
     FIGURE("least_axial_force_g", least_axial_force, 1),
     FIGURE("estimated_peak_wave_mm", peak_wave_est, 1e3),
     FIGURE("peak_wave_bound_mm", peak_wave_bound, 1e3),

@@ -24,6 +24,8 @@ struct figures {
     double peak_wave_est;     /* always the controller's estimate, m */
     double peak_wave_bound;   /* and its upper bound on that, m */
     double start_wave_est;    /* its estimate of what earlier motion left, m */
+    double follow_error;      /* RMS distance from the newest target, m; NaN without targets */
+    double follow_lag;        /* the delay that best explains that distance, s; NaN likewise */
 };
 
 struct figure {

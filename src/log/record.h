@@ -32,6 +32,7 @@ struct record {
     struct telemetry control;
     double freeboard;   /* of the cup, m */
     struct vec3 origin; /* where the cup is meant to be when the steps begin, m */
+    struct vec3 target; /* the newest, live or of a `follow` step, m; else NaN */
     bool has_truth;
     struct truth truth;
     float late, busy;       /* daemon only: how late the tick woke, and how long it took, s */

@@ -43,6 +43,7 @@ _Static_assert(COMMAND_RUN == 2 && COMMAND_FAULT == 10, "logs hold these: add ki
 static const struct field command_fields[] = {
     FIELD("kind", struct command, kind),
     AXES("jog", "_m", struct command, jog),
+    AXES("target", "_m", struct command, target),
     FIELD("kp", struct command, gains.kp),
     FIELD("ki_hz", struct command, gains.ki),
     FIELD("kd_s", struct command, gains.kd),

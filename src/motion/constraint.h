@@ -58,6 +58,7 @@ struct limits {
     const struct rig *rig;         /* holding the payload */
     const struct payload *payload; /* NULL for empty jaws */
     struct plan_limits of;
+    double holding; /* if not 0, standing at any instant may take only this share of stall torque */
     float relief[LIMITS][MAX_USES]; /* the share taken off each use: see limits_allow() */
 };
 

@@ -53,6 +53,14 @@ struct joint_state trajectory_at(const struct trajectory *trajectory, double tim
 void span_between(struct span *span, const struct knot *from, const struct knot *to);
 void span_at(const struct span *span, double time, struct joint_state *joints);
 
+static inline bool joints_are_at_rest(const struct joint_state *joints)
+{
+    for (int j = 0; j < MAX_JOINTS; j++)
+        if (joints->speed[j] != 0 || joints->accel[j] != 0)
+            return false;
+    return true;
+}
+
 struct joint_state joints_at_rest(const double angle[MAX_JOINTS]);
 
 /* On a spline with a coordinate for each joint. */

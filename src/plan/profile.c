@@ -2,19 +2,12 @@
 
 const char *step_kind_name(enum step_kind kind)
 {
-    static const char *const names[STEP_KINDS] = {[STEP_MOVE] = "move",
-                                                  [STEP_DWELL] = "dwell",
-                                                  [STEP_VIA] = "via",
-                                                  [STEP_CIRCLE] = "circle",
-                                                  [STEP_EIGHT] = "eight",
-                                                  [STEP_TABLE] = "table",
-                                                  [STEP_JOINTS] = "joints",
-                                                  [STEP_REPEAT] = "repeat",
-                                                  [STEP_STEP] = "step",
-                                                  [STEP_SINE] = "sine",
-                                                  [STEP_CHIRP] = "chirp",
-                                                  [STEP_GO] = "go",
-                                                  [STEP_TRAJECTORY] = "trajectory"};
+    static const char *const names[STEP_KINDS] = {
+        [STEP_MOVE] = "move",     [STEP_DWELL] = "dwell",          [STEP_VIA] = "via",
+        [STEP_CIRCLE] = "circle", [STEP_EIGHT] = "eight",          [STEP_TABLE] = "table",
+        [STEP_JOINTS] = "joints", [STEP_REPEAT] = "repeat",        [STEP_STEP] = "step",
+        [STEP_SINE] = "sine",     [STEP_CHIRP] = "chirp",          [STEP_GO] = "go",
+        [STEP_FOLLOW] = "follow", [STEP_TRAJECTORY] = "trajectory"};
     return (unsigned)kind < STEP_KINDS ? names[kind] : "?";
 }
 
@@ -24,6 +17,39 @@ size_t steps_counted(const struct step *steps, size_t count)
     for (size_t i = 0; i < count; i++)
         total += steps_counted(steps[i].body, steps[i].body_count);
     return total;
+}
+
+bool steps_follow(const struct step *steps, size_t count)
+{
+    for (const struct step *step = steps; step < steps + count; step++)
+        if (step->kind == STEP_FOLLOW || steps_follow(step->body, step->body_count))
+            return true;
+    return false;
+}
+
+static struct vec3 target_at(const struct step *step, double time)
+{
+    size_t come = 0;
+    for (size_t to_come = step->target_count; come < to_come;) {
+        const size_t middle = (come + to_come) / 2;
+        if (step->targets[middle].time <= time)
+            come = middle + 1;
+        else
+            to_come = middle;
+    }
+    return come ? step->targets[come - 1].at : (struct vec3){NAN, NAN, NAN};
+}
+
+struct vec3 steps_target(const struct step *steps, size_t count, size_t number, double time)
+{
+    for (const struct step *step = steps; step < steps + count; step++) {
+        const size_t own = steps_counted(step, 1);
+        if (number < own)
+            return number == 0 ? target_at(step, time)
+                               : steps_target(step->body, step->body_count, number - 1, time);
+        number -= own;
+    }
+    return (struct vec3){NAN, NAN, NAN};
 }
 
 bool steps_have_free_time(const struct step *steps, size_t count)

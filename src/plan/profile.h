@@ -20,6 +20,7 @@ enum step_kind {
     STEP_STEP,
     STEP_SINE,
     STEP_CHIRP,
+    STEP_FOLLOW,
     STEP_REPEAT,
     STEP_KINDS
 };
@@ -46,6 +47,11 @@ struct waypoint {
     int angle_count, speed_count, accel_count;
 };
 
+struct timed_target {
+    double time;    /* from the step's start, s */
+    struct vec3 at; /* m */
+};
+
 struct step {
     enum step_kind kind;
     int line;       /* in the profile's file, for messages */
@@ -56,6 +62,9 @@ struct step {
 
     struct vec3 *points; /* via, table: m; the profile owns them */
     size_t point_count;
+
+    struct timed_target *targets; /* follow: the profile owns them */
+    size_t target_count;
 
     struct vec3 centre; /* circle: m */
     double radius;      /* circle: m; 0 for one through the cup */
@@ -106,6 +115,12 @@ const char *step_kind_name(enum step_kind kind);
 
 /* With those inside each repeat, once. Steps are numbered in this order, that of the file. */
 size_t steps_counted(const struct step *steps, size_t count);
+
+/* Whether any of them is a `follow`. */
+bool steps_follow(const struct step *steps, size_t count);
+
+/* The newest target of the step of that number, this long into it; NaN if it has none. */
+struct vec3 steps_target(const struct step *steps, size_t count, size_t number, double time);
 
 /* Whether any of them leaves its duration to the planner. */
 bool steps_have_free_time(const struct step *steps, size_t count);

@@ -38,6 +38,7 @@ static bool (*const planners[STEP_KINDS])(struct planner *, const struct step *)
     [STEP_EIGHT] = plan_eight,
     [STEP_TABLE] = plan_table,
     [STEP_JOINTS] = plan_joints,
+    [STEP_FOLLOW] = plan_follow,
     [STEP_REPEAT] = plan_repeat,
     [STEP_STEP] = plan_step_excitation,
     [STEP_SINE] = plan_oscillation,

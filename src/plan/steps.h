@@ -11,6 +11,7 @@ bool plan_circle(struct planner *planner, const struct step *step);
 bool plan_eight(struct planner *planner, const struct step *step);
 bool plan_table(struct planner *planner, const struct step *step);
 bool plan_trajectory(struct planner *planner, const struct step *step);
+bool plan_follow(struct planner *planner, const struct step *step);
 bool plan_joints(struct planner *planner, const struct step *step);
 bool plan_step_excitation(struct planner *planner, const struct step *step);
 bool plan_oscillation(struct planner *planner, const struct step *step);

@@ -74,19 +74,23 @@ static bool finish(void *record, struct key_origins *origins)
                                      profile->limits.wave);
     profile->limits.residual =
         isnan(settings->residual) ? profile->limits.wave / 4 : settings->residual;
+    settings->control.limits = profile->limits;
     const int angles = profile->start_joint_count;
     if (angles && angles != settings->chain.joint_count)
         return KEY_FAIL(origins, profile->start_joints[0],
                         "begins %d angles, but the arm has %d joints.", angles,
                         settings->chain.joint_count);
     const bool unplaced = profile->step_count && !angles && !KEY_GIVEN(origins, profile->start);
-    if (unplaced && profile->steps->kind != STEP_TRAJECTORY)
+    if (unplaced && profile->steps->target_count)
+        profile->start = profile->steps->targets->at;
+    else if (unplaced && profile->steps->kind != STEP_TRAJECTORY &&
+             profile->steps->kind != STEP_FOLLOW)
         return KEY_FAIL(origins, profile->steps, "need a start, such as start: [0.3, 0, 0.14].");
     profile->start_line = angles ? KEY_PLACE(origins, profile->start_joints[0]).line
                                  : KEY_PLACE(origins, profile->start).line;
     if (!steps_finish(profile->steps, profile->step_count, &settings->chain, origins))
         return false;
-    for (int j = 0; unplaced && j < settings->chain.joint_count; j++)
+    for (int j = 0; unplaced && profile->steps->waypoints && j < settings->chain.joint_count; j++)
         profile->start_joints[profile->start_joint_count++] =
             profile->steps->waypoints->joints.angle[j];
     return true;

@@ -244,7 +244,9 @@ static const struct key chirp_keys[] = {
     [STEP_SINE] = {"sine", KEY_RECORD, .keys = sine_keys,                                          \
                    .help = "Shake a joint or the cup at one frequency"},                           \
     [STEP_CHIRP] = {"chirp", KEY_RECORD, .keys = chirp_keys,                                       \
-                    .help = "Shake a joint or the cup through a range of frequencies"}
+                    .help = "Shake a joint or the cup through a range of frequencies"},          \
+    [STEP_FOLLOW] = {"follow", KEY_RECORD, .keys = follow_keys,                                    \
+                     .help = "Chase the targets in a file, knowing each only from its time"}
 
 #define REPEAT_ROWS(inner)                                                                         \
     {"times", KEY_INTEGER, STEP(times), .least = 1, .most = PLAN_MOST_STEPS, .required = true,     \
@@ -356,6 +358,8 @@ static bool finish_step(struct step *step, const struct chain *chain, struct key
         return finish_excitation(step, chain, origins);
     if (step->kind == STEP_TRAJECTORY)
         return finish_trajectory(step, chain, origins);
+    if (step->kind == STEP_FOLLOW)
+        return follow_finish(step, origins);
     if (step->kind == STEP_TABLE && step->point_count == 0)
         return KEY_FAIL(origins, *step, "needs a \"file\", with the columns x, y and z.");
     return steps_finish(step->body, step->body_count, chain, origins);

@@ -13,3 +13,7 @@ extern const struct key step_keys[];
 /* Checks what spans a step's keys, and works out what follows from them. */
 bool steps_finish(struct step *steps, size_t count, const struct chain *chain,
                   struct key_origins *origins);
+
+/* Those of the step `follow`, and its part of steps_finish(). */
+extern const struct key follow_keys[];
+bool follow_finish(struct step *step, struct key_origins *origins);

@@ -64,6 +64,24 @@ static void add_cup(struct judge *judge, const struct record *record)
         vec3_sub(record_position(record), record->control.tracking.reference_position);
 }
 
+/* The time after the cup has reached its last target does not count. */
+static void add_target(struct judge *judge, const struct record *record)
+{
+    const struct vec3 target = record->target, velocity = record->control.estimate.cup.velocity;
+    if (isnan(target.x))
+        return;
+    const struct vec3 miss = vec3_sub(target, record_position(record));
+    struct chase *chase = &judge->chase;
+    chase->ticks++;
+    chase->miss_squared += vec3_dot(miss, miss);
+    chase->miss_by_velocity += vec3_dot(miss, velocity);
+    chase->speed_squared += vec3_dot(velocity, velocity);
+    if (vec3_length(vec3_sub(target, chase->target)) > 0 ||
+        vec3_length(vec3_sub(target, record->control.tracking.reference_position)) > FOLLOWER_THERE)
+        judge->counted_chase = *chase;
+    chase->target = target;
+}
+
 void judge_add(struct judge *judge, const struct record *record)
 {
     if (judge->ticks++ == 0) {
@@ -85,6 +103,7 @@ void judge_add(struct judge *judge, const struct record *record)
         judge->start = record->now - record->time;
     add_liquid(judge, record);
     add_cup(judge, record);
+    add_target(judge, record);
     for (int i = 0; i < judge->expect->count; i++) {
         const struct signal *signal = judge->expect->bounds[i].signal;
         double value = signal ? signal_value(signal, record) : NAN;
@@ -98,7 +117,11 @@ struct figures judge_figures(const struct judge *judge)
     /* The motion began a period before its first moving tick, and ends a period after its last. */
     double moved = judge->last_motion - judge->first_motion + 2 / judge->rig->rate;
     const struct wave_peak peak = judge->counted ? judge->peak : judge->approach_peak;
+    const struct chase *chase = &judge->counted_chase;
     return (struct figures){
+        .follow_error = chase->ticks ? sqrt(chase->miss_squared / (double)chase->ticks) : NAN,
+        .follow_lag =
+            chase->speed_squared > 0 ? chase->miss_by_velocity / chase->speed_squared : NAN,
         .duration = isnan(moved) ? 0 : moved,
         .logged = judge->latest - judge->first,
         .peak_wave = peak.wave,

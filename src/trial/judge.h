@@ -10,6 +10,13 @@ struct extreme {
     double value, time;
 };
 
+/* Sums over the ticks with a target. The lag is the least-squares fit of miss = lag x velocity. */
+struct chase {
+    struct vec3 target; /* the last, m */
+    long ticks;
+    double miss_squared, miss_by_velocity, speed_squared;
+};
+
 struct judge {
     const struct rig *rig;
     const struct payload *payload;
@@ -30,6 +37,7 @@ struct judge {
     struct extreme lowest[BOUNDS_MAX], highest[BOUNDS_MAX];
     struct fault fault;
     bool stopped, ended, diverged, dry;
+    struct chase chase, counted_chase;
 };
 
 /* What it points to must last as long as the judge. */

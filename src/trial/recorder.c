@@ -6,6 +6,7 @@
 #include "trial/arm_log.h"
 
 struct recorder {
+    const struct profile *profile; /* if it has a `follow` step; else NULL */
     struct judge judge;
     struct outcome outcome;
     struct log_writer *writer; /* or NULL */
@@ -47,6 +48,9 @@ struct recorder *recorder_open(const struct recorder_request *request, struct er
     const struct settings *settings = request->settings;
     struct recorder *recorder = allocated(malloc(sizeof *recorder));
     recorder->writer = NULL;
+    recorder->profile = steps_follow(settings->profile.steps, settings->profile.step_count)
+                            ? &settings->profile
+                            : NULL;
     name_trial(&recorder->outcome, request);
     judge_init(&recorder->judge, &settings->rig, &settings->profile.payload, &settings->expect);
     if ((!request->path && !request->directory) || open_log(recorder, request, error))
@@ -63,6 +67,15 @@ void recorder_start(struct recorder *recorder, const struct control *start)
 
 bool recorder_add(struct recorder *recorder, const struct record *record)
 {
+    /* A plan holds only the motion that its targets led to. */
+    struct record aimed;
+    const struct profile *profile = recorder->profile;
+    if (profile && record->phase == PHASE_MOTION && record->control.step >= 0) {
+        aimed = *record;
+        aimed.target = steps_target(profile->steps, profile->step_count, (size_t)aimed.control.step,
+                                    aimed.control.step_time);
+        record = &aimed;
+    }
     judge_add(&recorder->judge, record);
     if (!recorder->writer)
         return true;

@@ -28,9 +28,12 @@ static bool cuts_short(enum command_kind kind)
 
 bool runner_command(struct runner *runner, const struct command *command)
 {
-    if (cuts_short(command->kind) &&
+    /* Live targets have no end of their own, so a stop does not cut them short. */
+    if (cuts_short(command->kind) && runner->trial.plan &&
         (runner->phase == PHASE_APPROACH || runner->phase == PHASE_MOTION))
         runner->stopped = true;
+    if (command->kind == COMMAND_TARGET && runner->control.telemetry.state != STATE_FOLLOWING)
+        return false; /* the first comes with its trial */
     if (runner->command_count == RECORD_COMMANDS_MAX || !control_command(&runner->control, command))
         return false;
     runner->commands[runner->command_count++] = *command;
@@ -43,19 +46,38 @@ static bool run_plan(struct runner *runner, const struct plan *plan, bool may_sp
         runner, &(struct command){.kind = COMMAND_RUN, .plan = plan, .may_spill = may_spill});
 }
 
+static bool approach(struct runner *runner, const struct runner_trial *trial)
+{
+    if (trial->approach && !run_plan(runner, trial->approach, false))
+        return false;
+    double start[MAX_JOINTS];
+    plan_start(trial->plan, start);
+    runner->origin = robot_cup_pose(&runner->control.setup.rig.robot, start).position;
+    runner->phase = PHASE_APPROACH;
+    return true;
+}
+
+static bool follow(struct runner *runner, struct vec3 target)
+{
+    runner->commands[0] = (struct command){COMMAND_TARGET, .target = target};
+    if (!control_command(&runner->control, runner->commands))
+        return false;
+    runner->command_count = 1;
+    runner->origin = runner->control.reference.follower.origin;
+    runner->phase = PHASE_MOTION;
+    runner->steps_began = runner->now;
+    return true;
+}
+
 bool runner_begin(struct runner *runner, const struct runner_trial *trial)
 {
     if (runner->phase != PHASE_IDLE || runner->control.telemetry.state != STATE_HOLDING)
         return false;
     runner->command_count = 0; /* their effect is in the state that the trial starts from */
     control_restart(&runner->control);
-    if (trial->approach && !run_plan(runner, trial->approach, false))
+    if (!(trial->plan ? approach(runner, trial) : follow(runner, trial->target)))
         return false;
-    double start[MAX_JOINTS];
-    plan_start(trial->plan, start);
-    runner->origin = robot_cup_pose(&runner->control.setup.rig.robot, start).position;
     runner->trial = *trial;
-    runner->phase = PHASE_APPROACH;
     runner->stopped = false;
     runner->still_since = runner->now;
     injector_begin(&runner->injector, trial->faults, trial->seed);
@@ -106,6 +128,7 @@ static void fill_record(struct runner *runner, struct record *record)
     record->control = runner->control.telemetry;
     record->freeboard = payload_freeboard(&runner->control.setup.payload);
     record->origin = runner->origin;
+    record->target = record->control.target;
     record->late = record->busy = 0;
     record->command_count = runner->command_count;
     for (int i = 0; i < runner->command_count; i++)

@@ -17,8 +17,9 @@ struct outside_controller {
 
 /* What it points to must last until the trial's last record has been logged. */
 struct runner_trial {
-    const struct plan *approach; /* NULL if the arm is at the start */
-    const struct plan *plan;
+    const struct plan *approach;         /* NULL if the arm is at the start */
+    const struct plan *plan;             /* or NULL to follow live targets... */
+    struct vec3 target;                  /* ...from this first one on, m */
     const struct fault_schedule *faults; /* or NULL */
     uint64_t seed;                       /* of those faults */
     bool may_spill;                      /* the guard on spill risk lets the plan go on */

@@ -325,7 +325,7 @@ static void a_jog_goes_where_it_is_told_and_can_be_stopped(void **unused)
     assert_vec3_near(bench->truth.position, aim, 1e-5);
     assert_false(order(bench, COMMAND_RUN)); /* its start is now too far away */
     assert_true(control_command(&bench->control, &jog));
-    pass(bench, 0.4);
+    pass(bench, 0.1);
     order(bench, COMMAND_STOP);
     pass(bench, 0.6);
     assert_state(bench, STATE_HOLDING);

@@ -18,13 +18,16 @@ static bool is_latched(enum rig_state state)
 static void every_pair_leads_where_it_should(void **unused)
 {
     (void)unused;
-    static const char letters[] = "DEHRJSfF";
+    static const char letters[] = "DEHRJSfFT";
     static const char *const expected[RIG_EVENTS] = {
-        [EVENT_ENABLE] = "EEH-----",  [EVENT_ENGAGED] = "-H------",   [EVENT_DISABLE] = "DDD----F",
-        [EVENT_RUN] = "--R-----",     [EVENT_JOG] = "--J-J---",       [EVENT_STOP] = "DEHSSSfF",
-        [EVENT_HALT] = "DEHHHHFF",    [EVENT_ARRIVED] = "---HHHF-",   [EVENT_FAULT] = "FFFffffF",
-        [EVENT_LOST] = "FFFFFFFF",    [EVENT_RESET] = "DEH----E",     [EVENT_GRIP] = "--H-----",
-        [EVENT_RELEASE] = "D-H----F", [EVENT_RESET_LIMP] = "DEH----D"};
+        [EVENT_ENABLE] = "EEH------",  [EVENT_ENGAGED] = "-H-------",
+        [EVENT_DISABLE] = "DDD----F-", [EVENT_RUN] = "--R------",
+        [EVENT_JOG] = "--J-J----",     [EVENT_STOP] = "DEHSSSfFS",
+        [EVENT_HALT] = "DEHHHHFFH",    [EVENT_ARRIVED] = "---HHHF-H",
+        [EVENT_FAULT] = "FFFffffFf",   [EVENT_LOST] = "FFFFFFFFF",
+        [EVENT_RESET] = "DEH----E-",   [EVENT_GRIP] = "--H------",
+        [EVENT_RELEASE] = "D-H----F-", [EVENT_RESET_LIMP] = "DEH----D-",
+        [EVENT_TARGET] = "--T-----T"};
     EACH_PAIR(state, event)
     {
         struct transition got = supervisor_next(state, event);
@@ -54,9 +57,11 @@ static void nothing_moves_unasked_and_a_stop_is_never_refused(void **unused)
     {
         struct transition got = supervisor_next(state, event);
         if (!rig_state_moves(state) && rig_state_moves(got.next))
-            assert_true(state == STATE_HOLDING && (event == EVENT_RUN || event == EVENT_JOG));
+            assert_true(state == STATE_HOLDING &&
+                        (event == EVENT_RUN || event == EVENT_JOG || event == EVENT_TARGET));
         if (event == EVENT_STOP || event == EVENT_HALT)
-            assert_true(got.allowed && got.next != STATE_RUNNING && got.next != STATE_JOGGING);
+            assert_true(got.allowed && got.next != STATE_RUNNING && got.next != STATE_JOGGING &&
+                        got.next != STATE_FOLLOWING);
         if (rig_state_moves(state))
             assert_int_not_equal(got.next, STATE_DISABLED);
     }

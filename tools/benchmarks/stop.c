@@ -1,15 +1,21 @@
-/* A stop from every millisecond of the standard sweep on the ideal arm, for each strategy. */
+/*
+ * A stop from every few milliseconds of the standard sweep, for each strategy. Each is on another
+ * drawn arm, if the rig has them.
+ *
+ *     bench-stop [RIG [MILLISECONDS]]
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/table.h"
 #include "plan/strategy.h"
 #include "trial/prepare.h"
 #include "trial/simulate.h"
 
 struct stop {
     double at, given, rested; /* s */
-    double work;              /* CPU time of the command, s */
+    double seen, work;        /* CPU time at the last tick, and of the longest since the stop, s */
 };
 
 static double cpu_time(void)
@@ -24,56 +30,69 @@ static void watch(void *context, struct runner *runner, const struct record *rec
     struct stop *stop = context;
     if (record->control.moving)
         stop->rested = record->time;
+    if (record->time - stop->given < 0.2) {
+        const double now = cpu_time();
+        stop->work = greater(stop->work, now - stop->seen);
+        stop->seen = now;
+    }
     if (record->phase != PHASE_MOTION || record->time < stop->at || !isnan(stop->given))
         return;
     stop->given = record->time;
-    stop->work = -cpu_time();
+    stop->seen = cpu_time();
     runner_command(runner, &(struct command){.kind = COMMAND_STOP});
-    stop->work += cpu_time();
 }
 
-static bool measure(const char *strategy, struct error *error)
+static bool measure(struct table *table, const struct settings *settings, double interval,
+                    struct error *error)
 {
-    char set[NAME_SIZE + 16];
-    snprintf(set, sizeof set, "strategy=%s", strategy);
-    struct settings settings;
-    if (!settings_load(&settings,
-                       &(struct settings_sources){"ideal", "across", .set = {set}, .set_count = 1},
-                       error))
-        return false;
-    struct plan *plan = prepare_plan(&settings, NULL, error);
-    struct control_setup setup;
-    control_setup_init(&setup, &settings.rig, &settings.profile.payload, &settings.control);
-    double longest = 0, wave = 0, work = 0, most_work = 0;
+    struct plan *plan = prepare_plan(settings, NULL, error);
+    double longest = 0, wave = 0, waves = 0, work = 0, most_work = 0;
     bool ran = plan != NULL;
     int count = 0;
-    for (; ran && count < 1000 * plan_duration(plan) - 1; count++) {
-        struct stop stop = {count / 1000.0, .given = NAN};
+    for (; ran && count * interval < plan_duration(plan) - 0.001; count++) {
+        struct stop stop = {count * interval, .given = NAN};
         struct outcome outcome;
-        ran = simulate(&(struct simulation){&settings, plan, .setup = &setup, .watch = watch,
-                                            .context = &stop},
-                       &outcome, error);
+        ran = simulate(
+            &(struct simulation){settings, plan, count + 1, .watch = watch, .context = &stop},
+            &outcome, error);
         longest = greater(stop.rested - stop.given, longest);
         wave = greater(wave, outcome.figures.peak_wave);
+        waves += outcome.figures.peak_wave;
         work += stop.work;
         most_work = greater(most_work, stop.work);
     }
-    if (ran)
-        printf("%-10s %6d %10.3f %8.2f %13.0f %12.0f\n", strategy, count, longest, 1000 * wave,
-               1e6 * work / count, 1e6 * most_work);
     free(plan);
-    settings_free(&settings);
-    return ran;
+    if (!ran)
+        return false;
+    table_cell(table, "%s", settings->profile.strategy);
+    table_cell(table, "%d", count);
+    table_cell(table, "%.3f", longest);
+    table_cell(table, "%.2f", 1e3 * waves / count);
+    table_cell(table, "%.2f", 1e3 * wave);
+    table_cell(table, "%.0f", 1e6 * work / count);
+    table_cell(table, "%.0f", 1e6 * most_work);
+    return true;
 }
 
-int main(void)
+int main(int count, char **arguments)
 {
+    static struct settings settings;
     struct error error;
-    printf("SIMULATED   stops  longest s  wave mm  mean work us  most work us\n");
-    for (size_t i = 0; strategy_at(i); i++)
-        if (!measure(strategy_at(i)->name, &error)) {
-            fprintf(stderr, "%s\n", error.text);
-            return (int)error.status;
-        }
-    return STATUS_PASS;
+    const double interval = greater(count > 2 ? strtod(arguments[2], NULL) : 1, 1) / 1000;
+    struct table *table = TABLE("SIMULATED", ">stops", ">longest, s", ">mean wave, mm",
+                                ">highest, mm", ">longest tick: mean, us", ">worst, us");
+    bool ran = true;
+    for (size_t i = 0; ran && strategy_at(i); i++) {
+        char set[NAME_SIZE + 16];
+        snprintf(set, sizeof set, "strategy=%s", strategy_at(i)->name);
+        const struct settings_sources sources = {count > 1 ? arguments[1] : "ideal", "across",
+                                                 .set = {set}, .set_count = 1};
+        ran = settings_load(&settings, &sources, &error) &&
+              measure(table, &settings, interval, &error);
+        settings_free(&settings);
+    }
+    table_print(table, stdout, 0);
+    if (!ran)
+        fprintf(stderr, "%s\n", error.text);
+    return ran ? STATUS_PASS : (int)error.status;
 }

@@ -21,7 +21,13 @@ static int measure(const struct limits *limits, const struct instant *at, struct
         uses[2 * j] = (struct use){(torque + speed) / TORQUE_SHARE, .part = j};
         uses[2 * j + 1] = (struct use){(torque - speed) / TORQUE_SHARE, .part = j};
     }
-    return 2 * robot->joint_count;
+    if (limits->holding == 0)
+        return 2 * robot->joint_count;
+    robot_torques(robot, &at->frames, &(struct joint_state){0}, load);
+    for (int j = 0; j < robot->joint_count; j++)
+        uses[2 * robot->joint_count + j] =
+            (struct use){load[j] / (limits->holding * robot->servos[j].stall_torque), .part = j};
+    return 3 * robot->joint_count;
 }
 
 const struct constraint torque_constraint = {"torque", measure, ORDER_ACCEL, NORM_ABSOLUTE,
