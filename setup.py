@@ -13,7 +13,7 @@ from wheel.bdist_wheel import bdist_wheel
 ROOT = Path(__file__).resolve().parent
 
 
-class BuildLibrary(build_ext):  # type: ignore[misc]
+class BuildLibrary(build_ext):
     def get_ext_filename(self, name: str) -> str:
         return os.path.join(*name.split(".")) + ".so"
 
@@ -27,7 +27,7 @@ class BuildLibrary(build_ext):  # type: ignore[misc]
             shutil.copy(Path(folder, "libspillrig.so"), target)
 
 
-class AnyPython(bdist_wheel):  # type: ignore[misc]
+class AnyPython(bdist_wheel):
     def get_tag(self) -> tuple[str, str, str]:
         """The library is loaded by ctypes, so it is tied to the platform alone."""
         return "py3", "none", super().get_tag()[2]

@@ -1,7 +1,7 @@
 # Tests are found by name. tests/AREA/test_NAME.c is the cmocka program build/tests/AREA_NAME;
 # test_NAME.sh is a script. Both run from the project's root, with the programs first on PATH.
 # A name that ends in _threads also runs under TSan; one that ends in _live keeps wall-clock time,
-# so it runs alone. Exit status 77 means skipped.
+# so it runs alone. One that ends in _release cannot run under sanitizers. Exit status 77 means skipped.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 find_files(support tests/support/*.c)
@@ -16,6 +16,9 @@ target_link_options(test_support INTERFACE ${timed} LINKER:--undefined=virtual_c
 add_custom_target(thread_tests DEPENDS spillrig)
 
 find_files(tests tests/test_*.c tests/test_*.sh)
+if(SPILLRIG_SANITIZE)
+  list(FILTER tests EXCLUDE REGEX "_release\\.")
+endif()
 foreach(file ${tests})
   string(REGEX REPLACE "^tests/(.*)test_([^.]*)\\..*" "\\1\\2" name ${file})
   string(REPLACE "/" "_" name ${name})

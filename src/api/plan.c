@@ -9,6 +9,9 @@
 static bool make_plan(spillrig_plan *made, spillrig_allow allow, struct error *error)
 {
     const struct settings *settings = &made->settings;
+    if (settings->profile.step_count == 0)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "there are no steps to plan. Give a profile, such as \"across\".");
     struct plan_report report = {.settings = settings, .strategy = settings->profile.strategy};
     if (allow == SPILLRIG_ALLOW_ALL)
         report.plan = made->plan = prepare_plan(settings, NULL, error);

@@ -120,7 +120,7 @@ typedef struct spillrig_tick {
     double axis[3];                       /* the same, estimated */
     double position[3];                   /* centre of the still surface, estimated, m */
     double wave;                          /* estimated, m */
-    double builtin[SPILLRIG_MAX_JOINTS];  /* the goals that spillrig's controller would send */
+    double builtin[SPILLRIG_MAX_JOINTS];  /* spillrig's own feed-forward goals, rad */
 } spillrig_tick;
 
 /*

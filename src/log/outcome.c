@@ -67,6 +67,11 @@ json_t *outcome_about(const struct outcome *outcome)
     }
     if (*outcome->expected_fault)
         json_object_set_new(about, "expected_fault", json_printable(outcome->expected_fault));
+    const struct controller_label *controller = &outcome->controller;
+    if (*controller->name)
+        json_object_set_new(about, "controller", json_printable(controller->name));
+    if (*controller->checksum)
+        json_object_set_new(about, "controller_checksum", json_string(controller->checksum));
     return about;
 }
 
@@ -150,6 +155,7 @@ void outcome_print_heading(FILE *out, const json_t *outcome)
         fputc(toupper(*letter++), out);
     print_part(out, "  ", json_text(outcome, "profile"));
     print_part(out, ", ", json_text(outcome, "strategy"));
+    print_part(out, ", controller ", json_text(outcome, "controller"));
     print_part(out, ", on ", json_text(outcome, "rig"));
     fprintf(out, " (%s", outcome_plant(outcome));
     const json_t *seed = json_object_get(outcome, "seed");

@@ -4,7 +4,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "control/control.h"
+#include "log/record.h"
 #include "plant/faults.h"
 
 enum verdict { VERDICT_PASS, VERDICT_FAIL, VERDICT_ABORTED };
@@ -55,6 +55,7 @@ struct outcome {
     struct fault_schedule injected;
     bool has_imu;
     uint64_t seed;
+    struct controller_label controller;
     char profile[NAME_SIZE], strategy[NAME_SIZE], rig[NAME_SIZE];
     char reason[768]; /* why it did not pass */
     char log[1024];   /* the file, or empty */

@@ -20,6 +20,7 @@ static void name_trial(struct outcome *outcome, const struct recorder_request *r
     outcome->wave_limit = settings->profile.limits.wave;
     memcpy(outcome->profile, settings->profile.name, NAME_SIZE);
     memcpy(outcome->strategy, settings->profile.strategy, NAME_SIZE);
+    outcome->controller = request->controller;
     outcome->injected = settings->faults;
     memcpy(outcome->expected_fault, settings->expect.fault, NAME_SIZE);
     memcpy(outcome->rig, settings->rig.name, NAME_SIZE);
@@ -99,6 +100,9 @@ void recorder_finish(struct recorder *recorder, struct outcome *outcome)
     if (outcome->fault != FAULT_NONE)
         fault_describe(&judge->fault, judge->rig, judge->first + outcome->start,
                        outcome->fault_text, sizeof outcome->fault_text);
+    if (outcome->fault == FAULT_CONTROLLER || outcome->fault == FAULT_OVERRUN)
+        judge_rule(outcome, outcome->verdict, "The controller was %s.",
+                   *outcome->controller.name ? outcome->controller.name : "the built-in one");
     if (recorder->writer) {
         int earlier = log_failure(recorder->writer);
         rule_on_log(outcome, earlier);

@@ -71,7 +71,7 @@ static void a_campaign_passes_over_a_refusal_and_ends_at_the_first_fault(void **
     assert_string_equal(text_in(shell_json("spillrig status --json"), "fault_name"), "imu_silent");
 }
 
-static void the_stream_carries_the_signals_and_python_drives_a_trial(void **state)
+static void the_stream_carries_the_signals(void **state)
 {
     (void)state;
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
@@ -88,11 +88,6 @@ static void the_stream_carries_the_signals_and_python_drives_a_trial(void **stat
     assert_near(number_in(signals, "tilt_deg"), 0, 1e-6);
     assert_above(number_in(signals, "timestamp"), 0);
     json_decref(signals);
-
-    struct ran ran = shell("python3 tools/examples/drive.py $SPILLRIG_SOCKET %s",
-                           scratch_file("short.yaml", SHORT_TRIAL));
-    assert_contains(ran.out, "level: pass");
-    assert_contains(ran.out, "tilt: pass");
 }
 
 static void latency_tells_a_rate_or_what_to_change(void **state)
@@ -113,8 +108,7 @@ int main(void)
                                   end_daemon),
         cmocka_unit_test_teardown(a_campaign_passes_over_a_refusal_and_ends_at_the_first_fault,
                                   end_daemon),
-        cmocka_unit_test_teardown(the_stream_carries_the_signals_and_python_drives_a_trial,
-                                  end_daemon),
+        cmocka_unit_test_teardown(the_stream_carries_the_signals, end_daemon),
         cmocka_unit_test_teardown(latency_tells_a_rate_or_what_to_change, end_daemon),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

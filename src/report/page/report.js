@@ -3,7 +3,7 @@
 // Names each trial by as few facts and settings as set it apart from all the others.
 function trialNames(summaries, settings) {
     const facts =
-        ['profile', 'strategy', 'rig', 'plant'].map(key => summaries.map(one => one[key] ?? ''));
+        ['profile', 'strategy', 'controller', 'rig', 'plant'].map(key => summaries.map(one => one[key] ?? ''));
     const short = Object.entries(settings)
                       .filter(([, values]) => values.every(value => !(value?.length > 30)))
                       .map(([key, values]) => values.map(value => `${key} ${value ?? '–'}`));
