@@ -179,7 +179,7 @@ static void check_spill(const struct check *check, struct guards *guards)
     const struct estimator *estimator = &view->tracking->estimator;
     const struct wave_peak bound = view->tracking->estimate.bound;
     const double limit = check->limits->spill_risk;
-    if (guards->may_spill && view->moving)
+    if (guards->may_spill)
         guards->spill_armed = false;
     else if (!guards->spill_armed && bound.risk < limit) {
         const struct wave_peak later = payload_envelope(view->payload, &estimator->observer.waves);

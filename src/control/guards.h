@@ -42,6 +42,7 @@ struct joint_watch {
     double silent, astray, leaping, outside, unhealthy, limp, straining;
     double pace; /* the reference's recent top speed, rad/s */
     struct last_change read, near, believed;
+    double load;           /* its share of full effort when it last moved */
     double asked, turned;  /* while its reading stands: by its reference, and by the gyro, rad */
     double change, zigzag; /* between the last two readings, and the mean change in that, rad */
     double stride;         /* the last change that was not zero, rad */

@@ -32,7 +32,7 @@ static double rattle_of(const struct check *check, int j)
 {
     const struct rig *rig = check->view->rig;
     double steps = rig->exact ? 0 : 3 * rig->robot.servos[j].resolution;
-    return greater(steps + check->limits->play[j] / 2, 0.5 * DEGREE);
+    return greater(steps + check->limits->play[j] / 2, 0.15 * DEGREE);
 }
 
 /*
@@ -72,21 +72,17 @@ static bool is_noisy(const struct check *check, struct joint_watch *watch, int j
 
 /*
  * A blocked joint and a frozen encoder read alike. The gyro tells them apart: what it feels about
- * the joint's axis, less what the other joints explain, is that joint's true speed.
+ * the joint's axis, less what the other joints are to do, is that joint's true speed.
  */
-static void witness(const struct check *check, struct guards *guards, int j, double want_speed)
+static void witness(const struct check *check, struct joint_watch *watch, int j)
 {
     const struct guard_view *view = check->view;
     const struct estimator *estimator = &view->tracking->estimator;
-    struct joint_watch *watch = &guards->joints[j];
-    bool alone = true;
-    for (int k = 0; k < view->rig->robot.joint_count; k++)
-        alone = alone && (k == j || !guards->joints[k].doubted);
-    if (!alone || !estimator_has_imu(estimator, view->rig, view->now)) {
+    if (!estimator_has_imu(estimator, view->rig, view->now)) {
         watch->asked = watch->turned = 0;
         return;
     }
-    struct joint_state others = view->tracking->estimate.joints;
+    struct joint_state others = *view->want; /* their readings may be frozen too */
     others.speed[j] = 0;
     struct robot_frames frames;
     robot_place(&view->rig->robot, others.angle, &frames);
@@ -94,7 +90,7 @@ static void witness(const struct check *check, struct guards *guards, int j, dou
                                   estimator->attitude.rate);
     struct vec3 own = vec3_sub(felt, robot_motion(&frames, &others).spin);
     watch->turned += vec3_dot(own, frames.links[j].rotation.z) * check->dt;
-    watch->asked += want_speed * check->dt;
+    watch->asked += view->want->speed[j] * check->dt;
 }
 
 /* Unless it is shown to be blocked, the joint is taken to turn, and brakes with the others. */
@@ -109,10 +105,9 @@ static void report_stuck(const struct check *check, struct joint_watch *watch, i
 }
 
 /* Whether a reading keeps changing as its reference does. */
-static bool joint_turns(const struct check *check, struct guards *guards, int j, double allowed)
+static bool joint_turns(const struct check *check, struct joint_watch *watch, int j, double allowed)
 {
     const struct guard_view *view = check->view;
-    struct joint_watch *watch = &guards->joints[j];
     double angle = view->in->joints[j].angle, want = view->tracking->report.reference_angle[j];
     double give = view->rig->exact ? 0 : check->limits->play[j] + BEND;
     if (angle != watch->read.angle)
@@ -120,12 +115,15 @@ static bool joint_turns(const struct check *check, struct guards *guards, int j,
     double before = watch->near.angle;
     double still = unanswered(&watch->read, angle, want, 0);
     double near = unanswered(&watch->near, angle, want, give);
-    if (watch->near.angle != before)
+    if (watch->near.angle != before) {
         watch->asked = watch->turned = 0;
-    else if (near > give + BEND || still > BEND)
-        witness(check, guards, j, view->want->speed[j]);
+        watch->load = greater(fabsf(view->in->joints[j].load), 0);
+    } else if (near > give + BEND || still > BEND) {
+        witness(check, watch, j);
+    }
     double travel = greater(still, near - give);
-    if (travel > check->limits->stuck + allowed) {
+    /* Gears stick the harder for the load that they carry. */
+    if (travel > check->limits->stuck * (1 + watch->load) + allowed) {
         report_stuck(check, watch, j, travel);
         return false;
     }
@@ -158,14 +156,13 @@ static void check_range_and_speed(const struct check *check, struct joint_watch 
 }
 
 /* Whether a current reading is where it should be. */
-static bool joint_follows(const struct check *check, struct guards *guards, int j)
+static bool joint_follows(const struct check *check, struct joint_watch *watch, int j)
 {
     const struct guard_view *view = check->view;
-    struct joint_watch *watch = &guards->joints[j];
     double angle = view->in->joints[j].angle, want = view->tracking->report.reference_angle[j];
     double allowed = slack(check, watch, j);
     bool noisy = is_noisy(check, watch, j, angle - watch->read.angle);
-    bool turns = joint_turns(check, guards, j, allowed);
+    bool turns = joint_turns(check, watch, j, allowed);
     bool astray = exceeds(angle - want, check->limits->following + allowed);
     if (persists(check, &watch->astray, astray, PATIENCE))
         found(check, REMEDY_BRAKE, FAULT_FOLLOWING, j, fabs(angle - want));
@@ -224,7 +221,7 @@ void guards_check_joints(struct guards *guards, const struct check *check)
         watch->pace = greater(fabs(check->view->want->speed[j]), watch->pace * kept);
         check_health(check, watch, j);
         if (joint_answers(check, guards, j))
-            watch->doubted = !joint_follows(check, guards, j);
+            watch->doubted = !joint_follows(check, watch, j);
         else if (check->view->in->joints[j].fresh)
             check->breach->ignored |= 1U << j;
         watch->missing += ((watch->silent > 0) - watch->missing) * share;

@@ -51,7 +51,6 @@ enum grip { GRIP_OPEN, GRIP_MOVING, GRIP_HOLDING, GRIP_EMPTY /* closed on nothin
 
 struct sensors {
     struct joint_reading joints[MAX_JOINTS];
-    double guard_angle[MAX_JOINTS]; /* the angles before any injected fault, for the guards, rad */
     struct bus_health buses[DEVICES];
     enum grip grip;
     int imu_count;

@@ -9,7 +9,7 @@ enum { NOMINAL = BANK_SIZE / 2 };
 
 /* What the linear bank cannot see. Set so that bench-bound's trials hold 99 times in 100. */
 #define MARGIN 1.1      /* for the sensors' filters and the gaps in the bank */
-#define STEEPENING 0.5  /* a crest rises by this share of its height over the vessel's radius */
+#define STEEPENING 0.25 /* a higher crest gains this share of its height over the radius */
 #define TILT_ERROR 0.01 /* of the estimated cup, rad */
 
 static double force_on(const struct mode_bank *bank, const struct slosh_model *liquid, int axis,

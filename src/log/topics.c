@@ -74,7 +74,6 @@ static const struct field tick_fields[] = {
     READING("_alarms", alarms),
     READING("_fresh", fresh),
     READING("_torque_on", torque_on),
-    EACH_JOINT(JOINT_FIELD, "_guard_rad", struct record, sensors.guard_angle, ),
     BUS("arm", DEVICE_ARM),
     BUS("imu", DEVICE_IMU),
     TICK("grip", sensors.grip),

@@ -186,14 +186,11 @@ static void print_forecast(FILE *out, const struct plan_report *report)
     if (forecast->median > limits->wave)
         fprintf(out, "             This rig does not hold limits.wave, %.3g mm, at this pace.\n",
                 1000 * limits->wave);
-    if (forecast->spill_risk > limits->spill_risk)
-        fprintf(out,
-                "Spill risk   up to %.2f in simulation. Slowing the steps that have no "
-                "duration\n             cannot bring it under limits.spill_risk, %g.\n",
-                forecast->spill_risk, limits->spill_risk);
-    else
-        fprintf(out, "Spill risk   up to %.2f in simulation; limits.spill_risk is %g\n",
-                forecast->spill_risk, limits->spill_risk);
+    fprintf(out, "Spill risk   up to %.2f in simulation, and %.2f on 19 arms in 20\n",
+            forecast->spill_risk, forecast->usual_risk);
+    if (forecast->usual_risk > limits->spill_risk)
+        fprintf(out, "             Slowing did not bring that under limits.spill_risk, %g.\n",
+                limits->spill_risk);
 }
 
 static void print_expectations(FILE *out, const struct plan_report *report)

@@ -32,7 +32,7 @@ static void draw_servo(struct servo *servo, const struct servo *centre, double o
  * three times the rotor and the play, no D term and plain friction. This is how far an arm lies
  * that way: past halfway for one in six. An arm that is known better than usual lies less far.
  */
-static double draw_liveliness(const struct sim_start *start)
+double draw_liveliness(const struct sim_start *start)
 {
     struct random random = random_seeded(start->seed, STREAM_KIND);
     double doubt = lesser(start->settings->mismatch / USUAL_MISMATCH, 1);

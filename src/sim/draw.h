@@ -13,3 +13,6 @@ struct rig draw_rig(const struct sim_start *start);
 double draw_pitch(const struct sim_start *start);
 
 struct vec3 draw_normal_vector(struct random *random, double deviation);
+
+/* From 0, for an arm as well damped as the recorded one, to 1. */
+double draw_liveliness(const struct sim_start *start);

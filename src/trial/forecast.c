@@ -3,18 +3,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/draw.h"
 #include "trial/ensemble.h"
 
 /* Arm 0 is the weakest, and seeds draw the others. */
-enum { FEW_ARMS = 6, USUAL_ARMS = 1 + 20, ALL_ARMS = 1 + 60 };
+enum { LONG_ARMS = 4, FEW_ARMS = 8, USUAL_ARMS = 1 + 20, ALL_ARMS = 1 + 60 };
 
 #define FIRST_SEED 0x736c6f77000 /* far from any that a user would pick */
-#define OVER_WORST 1.15   /* by which an arm that was not tried may pass the worst that was */
-#define GUARD_SHARE 0.9   /* of each guard's limit that may be used, for the same reason */
-#define CLOSE_CALL 0.75   /* a strain above this is worth more arms */
-#define HAZARD_STRAIN 1.3 /* sets how much a step with a hazard is slowed at a time */
-#define BUDGET 1500.0     /* simulated time of one run, about a second of one core, s */
-#define OPENING 8.0       /* of a plan too long for the budget, which ranks the arms, s */
+#define GUARD_SHARE 0.9  /* of each guard's limit that may be used: other arms may be worse */
+#define CLOSE_CALL 0.75  /* a strain above this is worth more arms */
+#define STOP_STRAIN 1.3  /* of a step in which the wave's guard would stop the arm */
+#define GRAVE_STRAIN 2.0 /* of one with a worse hazard, which no arm may show */
+#define SUDDEN_SPILL 1.3 /* a spill risk that no slow build-up reaches */
+#define OPENING 8.0      /* of a long plan, which ranks the arms, s */
 
 /* One arm, and how it did in its last run. */
 struct arm {
@@ -33,9 +34,10 @@ struct arm {
 struct forecaster {
     struct settings settings, weakest; /* share their lists with the caller's */
     struct control_setup setup;
-    bool loaded, ranked;
+    bool loaded;
+    bool sampled; /* the first arms stand for all, as a long plan needs */
     struct workload work;
-    struct arm arms[ALL_ARMS]; /* the worst first, once ranked */
+    struct arm arms[ALL_ARMS]; /* the worst first */
     int arm_count;
     /* Of the present run: */
     const struct plan *plan;
@@ -75,6 +77,26 @@ static void make_weakest(struct settings *settings)
     sim->mismatch = 0;
 }
 
+static int worst_first(const void *a, const void *b)
+{
+    const struct arm *first = a, *second = b;
+    if (first->strain != second->strain)
+        return first->strain > second->strain ? -1 : 1;
+    return first->number - second->number;
+}
+
+/* Until they have run, the weakest and the liveliest are taken for the worst. */
+static void rank_untried(struct forecaster *forecaster)
+{
+    for (int i = 0; i < forecaster->arm_count; i++) {
+        const struct sim_start start = {.settings = &forecaster->settings.sim,
+                                        .seed = FIRST_SEED + (uint64_t)i};
+        forecaster->arms[i] =
+            (struct arm){forecaster, .number = i, .strain = i ? draw_liveliness(&start) : INFINITY};
+    }
+    qsort(forecaster->arms, (size_t)forecaster->arm_count, sizeof *forecaster->arms, worst_first);
+}
+
 struct forecaster *forecaster_open(const struct settings *settings, bool loaded,
                                    struct workload work)
 {
@@ -91,8 +113,7 @@ struct forecaster *forecaster_open(const struct settings *settings, bool loaded,
     forecaster->arm_count = settings->rig.exact ? 1 : 1 + settings->forecast_arms;
     forecaster->loaded = loaded;
     forecaster->work = work;
-    for (int i = 0; i < ALL_ARMS; i++)
-        forecaster->arms[i] = (struct arm){forecaster, .number = i};
+    rank_untried(forecaster);
     return forecaster;
 }
 
@@ -118,9 +139,9 @@ static void watch_arm(void *context, struct runner *runner, const struct record 
     if (record->control.moving && (size_t)record->control.step < forecaster->steps)
         arm->step = (size_t)record->control.step;
     const double limit = lesser(forecaster->settings.profile.limits.spill_risk, 1);
-    double strain = OVER_WORST * record->truth.spill_risk / limit;
+    double strain = lesser(record->truth.spill_risk / limit, 0.99 * GRAVE_STRAIN);
     if (hazard_watch_add(&arm->watch, &runner->control, record))
-        strain = greater(strain, HAZARD_STRAIN);
+        strain = greater(strain, arm->watch.grave ? GRAVE_STRAIN : STOP_STRAIN);
     arm->strains[arm->step] = (float)greater(strain, arm->strains[arm->step]);
     arm->strain = greater(strain, arm->strain);
 }
@@ -162,14 +183,6 @@ static void tell_progress(void *context, int done)
                                   (double)(forecaster->first + done) / forecaster->count);
 }
 
-static int worst_first(const void *a, const void *b)
-{
-    const struct arm *first = a, *second = b;
-    if (first->strain != second->strain)
-        return first->strain > second->strain ? -1 : 1;
-    return first->number - second->number;
-}
-
 /* Runs the arms from `first` up to `count`, and ranks all that have run. */
 static bool run_arms(struct forecaster *forecaster, int first, int count, struct error *error)
 {
@@ -204,18 +217,56 @@ static int ascending(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+/* How many of the arms that ran may be worse than the one that stands for 19 in 20. */
+static int outliers(const struct forecaster *forecaster)
+{
+    return forecaster->sampled ? 0 : forecaster->arm_count / 20;
+}
+
+/* Sorts the arms' values, and gives that arm's. */
+static double usual_of(const struct forecaster *forecaster, double values[ALL_ARMS])
+{
+    qsort(values, (size_t)forecaster->count, sizeof *values, ascending);
+    return values[forecaster->count - 1 - outliers(forecaster)];
+}
+
+static struct hazards hazards_of(const struct forecaster *forecaster)
+{
+    const int tolerated = forecaster->sampled ? LONG_ARMS - 2 : forecaster->arm_count / 5;
+    struct hazards hazards = {0}, stops = {0};
+    int by_wave = 0, by_other = 0;
+    for (int i = 0; i < forecaster->count; i++) {
+        const struct hazard_watch *watch = &forecaster->arms[i].watch;
+        /* Over a long plan a wave builds up slowly, and its guard ends the trial in time. */
+        hazards_add(forecaster->sampled && watch->found.spill.value < SUDDEN_SPILL ? &stops
+                                                                                   : &hazards,
+                    watch->found.spill);
+        hazards_add(&hazards, watch->found.harm);
+        hazards_add(&stops, watch->stops.spill);
+        hazards_add(&stops, watch->stops.harm);
+        by_wave += watch->stops.spill.kind != HAZARD_NONE;
+        by_other += watch->stops.harm.kind != HAZARD_NONE;
+    }
+    if (by_wave > tolerated)
+        hazards_add(&hazards, stops.spill);
+    if (by_other > tolerated)
+        hazards_add(&hazards, stops.harm);
+    return hazards;
+}
+
 static struct forecast summary_of(const struct forecaster *forecaster)
 {
     const int count = forecaster->count;
-    struct forecast forecast = {.arms = count, .has_range = count == forecaster->arm_count};
-    double waves[ALL_ARMS];
+    struct forecast forecast = {.arms = count,
+                                .has_range = count == forecaster->arm_count,
+                                .hazards = hazards_of(forecaster)};
+    double waves[ALL_ARMS], risks[ALL_ARMS];
     for (int i = 0; i < count; i++) {
-        const struct arm *arm = &forecaster->arms[i];
-        waves[i] = arm->wave;
-        forecast.spill_risk = greater(arm->spill_risk, forecast.spill_risk);
-        hazards_add(&forecast.hazards, arm->watch.found.spill);
-        hazards_add(&forecast.hazards, arm->watch.found.harm);
+        waves[i] = forecaster->arms[i].wave;
+        risks[i] = forecaster->arms[i].spill_risk;
     }
+    forecast.usual_risk = usual_of(forecaster, risks);
+    forecast.spill_risk = risks[count - 1];
     qsort(waves, (size_t)count, sizeof *waves, ascending);
     forecast.low = 0.9 * waves[0];
     forecast.median = waves[count / 2];
@@ -223,51 +274,63 @@ static struct forecast summary_of(const struct forecaster *forecaster)
     return forecast;
 }
 
-static void take_plan(struct forecaster *forecaster, const struct plan *plan)
+static void swap_arms(struct arm *a, struct arm *b)
 {
-    forecaster->plan = plan;
-    forecaster->steps = 1;
-    while (plan_step(plan, forecaster->steps))
-        forecaster->steps++;
-    forecaster->strains =
-        allocated(reallocarray(forecaster->strains, ALL_ARMS * forecaster->steps, sizeof(float)));
+    const struct arm kept = *a;
+    *a = *b;
+    *b = kept;
 }
 
-int forecaster_arms(const struct forecaster *forecaster, const struct plan *plan)
+/* Brings forward the arms that rank 1 in 20, in 5 and in 2 over the opening, and the weakest. */
+static bool sample_arms(struct forecaster *forecaster, struct error *error)
 {
-    return (int)lesser(greater(BUDGET / plan_duration(plan), FEW_ARMS), forecaster->arm_count);
+    const int count = forecaster->arm_count, ranks[] = {count / 20, count / 5, count / 2};
+    struct arm *arms = forecaster->arms;
+    forecaster->until = OPENING;
+    if (!run_arms(forecaster, 0, count, error))
+        return false;
+    for (int i = 0; i < LONG_ARMS - 1; i++)
+        swap_arms(&arms[i], &arms[ranks[i]]);
+    for (int i = LONG_ARMS; i < count; i++)
+        if (arms[i].number == 0)
+            swap_arms(&arms[LONG_ARMS - 1], &arms[i]);
+    forecaster->sampled = true;
+    return true;
 }
 
 bool forecaster_run(struct forecaster *forecaster, const struct plan *plan, enum forecast_care care,
                     struct forecast *forecast, struct error *error)
 {
-    take_plan(forecaster, plan);
-    const int most = forecaster_arms(forecaster, plan);
-    forecaster->until = OPENING;
-    if (most < forecaster->arm_count && !forecaster->ranked &&
-        !run_arms(forecaster, 0, forecaster->arm_count, error))
+    forecaster->plan = plan;
+    forecaster->steps = plan->step_count ? plan->step_count : 1;
+    forecaster->strains =
+        allocated(reallocarray(forecaster->strains, ALL_ARMS * forecaster->steps, sizeof(float)));
+    if (plan_duration(plan) > LONG_PLAN && forecaster->arm_count > FEW_ARMS &&
+        !forecaster->sampled && !sample_arms(forecaster, error))
         return false;
-    forecaster->ranked = true;
     forecaster->until = INFINITY;
 
     const int wanted[] = {FEW_ARMS, USUAL_ARMS, ALL_ARMS};
+    const int most = forecaster->sampled ? LONG_ARMS : forecaster->arm_count;
     const int count = wanted[care] < most ? wanted[care] : most;
     if (!run_arms(forecaster, 0, count, error))
         return false;
-    const double strain = forecaster->arms[0].strain;
+    const double strain = forecaster->arms[outliers(forecaster)].strain;
     if (care == FORECAST_ENOUGH && count < most && strain > CLOSE_CALL && strain <= 1 &&
         !run_arms(forecaster, count, most, error))
         return false;
     *forecast = summary_of(forecaster);
+    forecast->is_final = forecaster->count == most;
     return true;
 }
 
 double forecaster_strain(const struct forecaster *forecaster, size_t step)
 {
-    double strain = 0;
+    double strains[ALL_ARMS];
     for (int i = 0; i < forecaster->count; i++)
-        strain = greater(forecaster->arms[i].strains[step], strain);
-    return strain;
+        strains[i] = forecaster->arms[i].strains[step];
+    const double usual = usual_of(forecaster, strains);
+    return strains[forecaster->count - 1] >= GRAVE_STRAIN ? GRAVE_STRAIN : usual;
 }
 
 bool forecast_plan(const struct settings *settings, const struct plan *plan,

@@ -16,10 +16,12 @@ struct workload {
 
 struct forecast {
     int arms;                 /* that ran the whole plan; 0 if there is no forecast */
-    bool has_range;           /* a long plan runs only on the worst arms, which tell only `high` */
+    bool is_final;            /* no more care would add an arm */
+    bool has_range;           /* a long plan runs only on some bad arms, which tell only `high` */
     double low, median, high; /* of the peak wave, m; 19 arms in 20 lie from low to high */
     double spill_risk;        /* the highest */
-    struct hazards hazards;
+    double usual_risk;        /* that 19 arms in 20 stay under */
+    struct hazards hazards;   /* a spill or harm on any arm; a guard's stop on one in five */
 };
 
 /* How many of the arms to try. */
@@ -36,16 +38,15 @@ struct forecaster *forecaster_open(const struct settings *settings, bool loaded,
                                    struct workload work);
 void forecaster_close(struct forecaster *forecaster);
 
-/* How many "all" are: fewer for a long plan. */
-int forecaster_arms(const struct forecaster *forecaster, const struct plan *plan);
+#define LONG_PLAN 25.0 /* s; a longer one runs whole on four arms only, whatever the care */
 
 /* False only if it is cancelled, or an arm cannot hold the start. */
 bool forecaster_run(struct forecaster *forecaster, const struct plan *plan, enum forecast_care care,
                     struct forecast *forecast, struct error *error);
 
 /*
- * By the last run, for a step with the dwells after it: the spill risk that hardly any arm would
- * pass, as a share of limits.spill_risk. It is above 1 too if the step shows a hazard.
+ * By the last run, for a step with the dwells after it: the spill risk that 19 arms in 20 stay
+ * under, as a share of limits.spill_risk. It is above 1 too if the step shows a hazard.
  */
 double forecaster_strain(const struct forecaster *forecaster, size_t step);
 

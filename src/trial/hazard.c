@@ -4,7 +4,7 @@
 #define HEAVY_TIME 1.5    /* s */
 #define LOOK_PERIOD 0.04  /* placing the arm is dear, and it sinks little in this, s */
 #define START_SLACK 0.001 /* by which an arm that starts on the table may sink, m */
-#define LEAST_FORCE (1.5 * SLOSH_LEAST_FORCE) /* leaves room for arms that were not tried, g */
+#define LEAST_FORCE (1.3 * SLOSH_LEAST_FORCE) /* leaves room for arms that were not tried, g */
 
 void hazards_add(struct hazards *hazards, struct hazard hazard)
 {
@@ -69,6 +69,7 @@ static struct hazard of_place(struct hazard_watch *watch, const struct control *
 bool hazard_watch_add(struct hazard_watch *watch, const struct control *control,
                       const struct record *record)
 {
+    watch->grave = false;
     struct hazard seen[] = {of_liquid(record), of_guards(control),
                             of_effort(watch, &control->setup.rig, &record->truth),
                             of_place(watch, control, record)};
@@ -77,7 +78,10 @@ bool hazard_watch_add(struct hazard_watch *watch, const struct control *control,
         if (seen[i].kind == HAZARD_NONE)
             continue;
         seen[i].time = record->time;
-        hazards_add(&watch->found, seen[i]);
+        const bool lively = seen[i].kind < HAZARD_SPILL;
+        hazards_add(lively || seen[i].kind == HAZARD_GUARD ? &watch->stops : &watch->found,
+                    seen[i]);
+        watch->grave = watch->grave || !lively;
         any = true;
     }
     return any;

@@ -30,7 +30,9 @@ struct hazards {
 
 /* Starts as {0}. */
 struct hazard_watch {
-    struct hazards found;
+    struct hazards found;     /* that the guards would not prevent */
+    struct hazards stops;     /* that would only end or fail the trial, with the cup dry */
+    bool grave;               /* the last tick's was more than the liquid's being lively */
     double heavy[MAX_JOINTS]; /* time spent near full effort without a break, s */
     double next_look;         /* at the arm's clearance, s */
     double least_headroom;    /* that is allowed, m */

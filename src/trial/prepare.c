@@ -11,11 +11,11 @@
 
 #define MOST_SLOWDOWN 8.0
 #define RESOLUTION 1.03    /* of the bisection, as a ratio of durations */
-#define LONG_PLAN 30.0     /* beyond which a round is too dear for bisection, s */
 #define REPEAT_ENOUGH 20.0 /* by then the waves of earlier runs have built up all they will, s */
 #define CARRIED_STRAIN 0.5 /* a step with less is not blamed for a later one */
 
-enum { MOST_ROUNDS = 30, LONG_PLAN_ROUNDS = 4 };
+/* With more steps than a few, a round is dear, and their waves mix: the search is coarse. */
+enum { FEW_STEPS = 3, FINE_ROUNDS = 16, COARSE_ROUNDS = 4, LONG_PLAN_ROUNDS = 2, SPARE_ROUNDS = 4 };
 
 /* What is known of one step's slowdown. */
 struct pace {
@@ -40,8 +40,8 @@ static double stride_from(struct pace *pace, double slowdown, double strain, boo
         pace->least_strain = strain;
         pace->least = slowdown;
     }
-    pace->hopeless = slowdown >= lesser(3 * pace->least, MOST_SLOWDOWN);
-    const double stride = fine ? clamp(sqrt(strain), 1.1, 1.3) : clamp(strain, 1.25, 2);
+    pace->hopeless = slowdown >= lesser(2.5 * pace->least, MOST_SLOWDOWN);
+    const double stride = fine ? clamp(sqrt(strain), 1.1, 1.3) : clamp(strain, 1.2, 1.5);
     return pace->hopeless ? pace->least : lesser(slowdown * stride, MOST_SLOWDOWN);
 }
 
@@ -60,6 +60,11 @@ static double next_slowdown(struct pace *pace, double slowdown, double strain, b
     return fine && wide ? sqrt(pace->safe * pace->unsafe) : pace->safe;
 }
 
+static bool may_be_slowed(const struct step_summary *step)
+{
+    return !step->timed && step->kind != STEP_REPEAT;
+}
+
 /*
  * Gives whether any step's time has changed. A step also answers for those after it that cannot be
  * slowed, if the wave that it hands on is enough to put them over the limit.
@@ -69,9 +74,8 @@ static bool update_slowdowns(struct search *search, const struct plan *plan)
     bool changed = false;
     double later = 0;
     for (size_t i = search->steps; i-- > 0;) {
-        const struct step_summary *step = plan_step(plan, i);
         double strain = forecaster_strain(search->forecaster, i);
-        if (step->timed || step->kind == STEP_REPEAT || search->paces[i].hopeless) {
+        if (!may_be_slowed(plan_step(plan, i)) || search->paces[i].hopeless) {
             later = greater(later, strain);
             continue;
         }
@@ -91,24 +95,34 @@ static bool has_hazards(const struct forecast *forecast)
            forecast->hazards.harm.kind != HAZARD_NONE;
 }
 
+static int rounds_for(struct search *search, const struct plan *plan)
+{
+    int free_steps = 0;
+    for (size_t i = 0; i < search->steps; i++)
+        free_steps += may_be_slowed(plan_step(plan, i));
+    search->fine = free_steps <= FEW_STEPS && plan_duration(plan) <= LONG_PLAN;
+    if (search->fine)
+        return FINE_ROUNDS;
+    return plan_duration(plan) > LONG_PLAN ? LONG_PLAN_ROUNDS : COARSE_ROUNDS;
+}
+
 /* Takes over the plan, and gives the slowed one with its last forecast. */
 static struct plan *slow_down(struct search *search, struct plan *plan, struct forecast *forecast,
                               struct error *error)
 {
-    const bool is_long = plan_duration(plan) > LONG_PLAN;
+    const int rounds = rounds_for(search, plan);
     enum forecast_care care = FORECAST_ENOUGH;
     for (int round = 1; plan; round++) {
         if (!forecaster_run(search->forecaster, plan, care, forecast, error)) {
             free(plan);
             return NULL;
         }
-        search->fine = !is_long && round < MOST_ROUNDS / 2;
-        const bool last = round == MOST_ROUNDS ||
-                          (is_long && round >= LONG_PLAN_ROUNDS && !has_hazards(forecast));
-        const bool changed = !last && update_slowdowns(search, plan);
-        if (last || (!changed && care == FORECAST_ENOUGH))
+        search->fine = search->fine && round < rounds;
+        const bool goes_on = round < rounds + (has_hazards(forecast) ? SPARE_ROUNDS : 0);
+        const bool changed = goes_on && update_slowdowns(search, plan);
+        if (!changed && care == FORECAST_ENOUGH)
             break;
-        care = changed && !is_long ? FORECAST_WORST_FEW : FORECAST_ENOUGH;
+        care = changed && round + 1 < rounds ? FORECAST_WORST_FEW : FORECAST_ENOUGH;
         if (changed) {
             free(plan);
             plan = plan_profile(&search->request, error);
@@ -132,7 +146,7 @@ static struct plan *plan_for_soft_arm(struct search *search, bool may_slow,
     struct plan *plan = plan_profile(&search->request, error);
     if (plan && may_slow)
         plan = slow_down(search, plan, &last, error);
-    if (plan && forecast && last.arms < forecaster_arms(search->forecaster, plan) &&
+    if (plan && forecast && !last.is_final &&
         !forecaster_run(search->forecaster, plan, FORECAST_ALL, &last, error)) {
         free(plan);
         return NULL;

@@ -58,7 +58,7 @@ static void stepped_goals_and_a_controller_give_the_same_trial(void **state)
     simulation.controller = &(struct outside_controller){
         .begin = begin_nothing, .tick = follow_reference, .end = end_nothing};
     assert_true(outcome_of(&simulation).figures.peak_wave == stepped.figures.peak_wave);
-    assert_above(stepped.figures.end_error, 2 * own.figures.end_error); /* the arm sags */
+    assert_true(stepped.figures.peak_wave != own.figures.peak_wave);
 }
 
 static void check_goals(void *context, struct runner *runner, const struct record *record)

@@ -15,7 +15,7 @@ static const struct {
     const char *name, *rig, *profile, *set[2];
 } cases[] = {
     {"pendulum", "so101", "across", {NULL}},
-    {"optimal", "so101", "across", {"strategy=optimal"}},
+    {"optimal", "so101", "across", {"strategy=optimal", "limits.spill_risk=none"}},
     {"bold level", "so101", "across", {"strategy=level", "limits={wave: 0.01, spill_risk: none}"}},
     {"many moves", "so101", "tour", {NULL}},
     {"near resonance", "so101", "across", {SINE("0.2 mm", "4 Hz")}},
