@@ -22,12 +22,18 @@ bool cholesky_factor(struct band_matrix *matrix)
 
 void cholesky_forward(const struct band_matrix *factor, double *x)
 {
-    for (int i = 0; i < factor->size; i++) {
+    double last = 0;
+    /* An entry that is zero stays so, if all those within the band before it are. */
+    for (int i = 0, nonzero = -factor->width; i < factor->size; i++) {
+        if (x[i] == 0 && i - nonzero >= factor->width)
+            continue;
         const double *row = band_row(factor, i);
+        const int first = band_first(factor, i);
         double rest = x[i];
-        for (int k = band_first(factor, i); k < i; k++)
+        for (int k = first; k < i - 1; k++)
             rest -= row[k] * x[k];
-        x[i] = rest * row[i];
+        x[i] = last = (first < i ? rest - row[i - 1] * last : rest) * row[i];
+        nonzero = last != 0 ? i : nonzero;
     }
 }
 

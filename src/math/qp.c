@@ -17,7 +17,11 @@
 /* A unit row whose squared distance from the span of others is below this depends on them. */
 #define DEPENDENT 1e-11
 
-enum { BLOCK = 2 * QUAD, BLOCK_BITS = 64 };
+enum {
+    BLOCK = 2 * QUAD,
+    BLOCK_BITS = 64,
+    PRICING_PERIOD = 6 /* steps between looks at all rows */
+};
 
 struct row {
     double *entries;
@@ -306,13 +310,18 @@ VECTORISED void qp_guess_binding(struct qp *qp)
     update_point(qp);
 }
 
-/* Of the rows broken by more than the tolerance, the one furthest from y; or -1. */
-static int most_broken(struct qp *qp, double tolerance)
+/*
+ * Of the rows broken by more than the tolerance, the one furthest from y; or -1. Partial pricing:
+ * unless `all`, it looks only at those that were broken when last measured.
+ */
+static int most_broken(struct qp *qp, double tolerance, bool all)
 {
     int worst = -1;
     double furthest = 0;
     for (int i = qp->binding; i < qp->count; i++) {
         struct row *row = &qp->rows[i];
+        if (!all && row->excess * row->length <= tolerance)
+            continue;
         row->excess = dot(qp, row->blocks, row->entries, qp->y) - row->bound;
         if (row->excess > furthest && row->excess * row->length > tolerance) {
             furthest = row->excess;
@@ -324,7 +333,10 @@ static int most_broken(struct qp *qp, double tolerance)
 
 VECTORISED bool qp_solve(struct qp *qp, double tolerance, double *x)
 {
-    for (int broken; (broken = most_broken(qp, tolerance)) >= 0;) {
+    for (int step = 0;; step++) {
+        int broken = step % PRICING_PERIOD ? most_broken(qp, tolerance, false) : -1;
+        if (broken < 0 && (broken = most_broken(qp, tolerance, true)) < 0)
+            break;
         if (qp->budget-- <= 0 || !enforce(qp, broken))
             return false;
         update_point(qp);

@@ -21,6 +21,12 @@ void waves_copy(const struct wave_models *models, struct waves *waves, const str
     memcpy(waves->cases, from->cases, wave_case_count(models) * sizeof *waves->cases);
 }
 
+void waves_trust_accurate(const struct wave_models *models, struct waves *waves)
+{
+    const int each = models->accurate ? wave_case_count(models) / 2 : 0;
+    memcpy(waves->cases, waves->cases + each, each * sizeof *waves->cases);
+}
+
 /* The highest of evenly spaced levels, with each peak between them found by a parabola. */
 struct crest {
     double highest, last, before;

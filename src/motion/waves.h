@@ -39,6 +39,9 @@ struct waves {
 
 void waves_copy(const struct wave_models *models, struct waves *waves, const struct waves *from);
 
+/* Gives the fast model the accurate one's waves. */
+void waves_trust_accurate(const struct wave_models *models, struct waves *waves);
+
 /* The highest wave in each model. What is reported is the accurate one. */
 struct wave_heights {
     struct wave_peak accurate;

@@ -1,8 +1,9 @@
 #include "plan/check.h"
 
-#define LONGEST_STEP 0.004 /* s; the liquid's shapes go up to 12 Hz in the default cup */
-#define STEP_SWING 0.1     /* of the main mode in one step, rad; for smaller vessels */
-#define ROUGHNESS 3        /* times that step, in a rough check */
+#define LONGEST_STEP 0.003 /* s; the liquid's shapes go up to 12 Hz in the default cup */
+#define STEP_SWING 0.075   /* of the main mode in one step, rad; for smaller vessels */
+#define ROUGHNESS 4        /* times that step, in a rough check */
+#define PLAINLY 0.95       /* of a limit: a bound under this holds it, nonlinear terms and all */
 
 enum { LEAST_STEPS = 32, BATCH = 512 /* steps of the arm, and then of each wave */ };
 
@@ -53,6 +54,7 @@ struct walk {
     const struct knot *knot, *last; /* the end of the span, and of the trajectory */
     struct joint_state reached;
     struct span span;
+    bool on_knots;   /* steps are centred on every one */
     double least_up; /* of the cup's axis */
     size_t near;     /* the place on the path's outline */
 };
@@ -78,8 +80,9 @@ static struct slosh_drive visit(struct walk *walk, const struct joint_state *joi
 static struct joint_state walk_to(struct walk *walk, double time)
 {
     if (walk->knot->time < time) {
-        while (walk->knot->time < time && walk->knot < walk->last)
-            visit(walk, &walk->knot++->joints);
+        for (; walk->knot->time < time && walk->knot < walk->last; walk->knot++)
+            if (!walk->on_knots)
+                visit(walk, &walk->knot->joints);
         span_between(&walk->span, walk->knot - 1, walk->knot);
     }
     struct joint_state joints;
@@ -87,11 +90,12 @@ static struct joint_state walk_to(struct walk *walk, double time)
     return joints;
 }
 
-/* The accelerations are the step's means, or their kinks would alias onto the waves' frequencies.
- */
+/* Off the knots, accelerations are the step's means, or their kinks would alias onto the waves. */
 static struct slosh_drive walk_step(struct walk *walk, double middle, double dt)
 {
     struct joint_state joints = walk_to(walk, middle);
+    if (walk->on_knots)
+        return visit(walk, &joints);
     const struct joint_state end = walk_to(walk, middle + dt / 2);
     for (int j = 0; j < MAX_JOINTS; j++)
         joints.accel[j] = (end.speed[j] - walk->reached.speed[j]) / dt;
@@ -109,12 +113,50 @@ static double note_heights(struct usage *usage, struct wave_heights heights, dou
     return greater(heights.accurate.wave, heights.fast);
 }
 
-static bool check_samples(const struct task *task, const struct wave_models *models,
-                          struct segment *segment, double step)
+/* Runs the arm and the waves through even steps from this time. Gives the highest wave. */
+static double walk_steps(struct walk *walk, struct waves *waves, double from, long steps, double dt)
 {
+    double highest = 0;
+    for (long done = 0, count; done < steps; done += count) {
+        struct slosh_drive drives[BATCH];
+        for (count = 0; count < BATCH && done + count < steps; count++)
+            drives[count] = walk_step(walk, from + ((double)(done + count) + 0.5) * dt, dt);
+        const struct wave_heights heights =
+            waves_run(&walk->task->models, waves, dt, drives, 1, count);
+        highest = greater(highest, note_heights(walk->usage, heights, &walk->usage->wave));
+    }
+    return highest;
+}
+
+static bool has_even_knots(const struct trajectory *trajectory)
+{
+    const double span = trajectory_duration(trajectory) / (double)(trajectory->count - 1);
+    for (size_t k = 1; k < trajectory->count; k++)
+        if (fabs(trajectory->knots[k].time - (double)k * span) > 1e-9)
+            return false;
+    return true;
+}
+
+/* Where it can, it centres steps on the knots: the wave has kinks there too. */
+static double walk_whole(struct walk *walk, struct segment *segment, double step)
+{
+    const double duration = trajectory_duration(&segment->trajectory);
+    const long spans = (long)segment->trajectory.count - 1;
+    long steps = lround(greater(ceil(duration / step), LEAST_STEPS));
+    walk->on_knots = spans <= steps && has_even_knots(&segment->trajectory);
+    if (!walk->on_knots)
+        return walk_steps(walk, segment->waves, 0, steps, duration / (double)steps);
+    steps = (steps + spans / 2) / spans * spans;
+    const double dt = duration / (double)steps;
+    const double first = walk_steps(walk, segment->waves, 0, 1, dt / 2);
+    const double most = greater(first, walk_steps(walk, segment->waves, dt / 2, steps - 1, dt));
+    return greater(most, walk_steps(walk, segment->waves, duration - dt / 2, 1, dt / 2));
+}
+
+static bool check_samples(const struct task *task, struct segment *segment, double step)
+{
+    const struct wave_models *models = &task->models;
     const struct trajectory *trajectory = &segment->trajectory;
-    const long steps = lround(greater(ceil(trajectory_duration(trajectory) / step), LEAST_STEPS));
-    const double dt = trajectory_duration(trajectory) / (double)steps;
     struct usage *usage = &segment->usage;
     struct walk walk = {task,
                         usage,
@@ -122,20 +164,21 @@ static bool check_samples(const struct task *task, const struct wave_models *mod
                         trajectory_end(trajectory),
                         trajectory->knots->joints,
                         .least_up = 1};
-    struct instant peaks = {0};
     waves_copy(models, segment->waves, &task->start->waves);
-    for (long done = 0, count; done < steps; done += count) {
-        struct slosh_drive drives[BATCH];
-        for (count = 0; count < BATCH && done + count < steps; count++)
-            drives[count] = walk_step(&walk, ((double)(done + count) + 0.5) * dt, dt);
-        const struct wave_heights heights = waves_run(models, segment->waves, dt, drives, 1, count);
-        peaks.wave = greater(peaks.wave, note_heights(usage, heights, &usage->wave));
-    }
+    struct instant peaks = {.wave = walk_whole(&walk, segment, step)};
     const struct slosh_drive still = visit(&walk, &trajectory_end(trajectory)->joints);
-    struct waves left;
-    waves_copy(models, &left, segment->waves);
-    peaks.residual = note_heights(usage, waves_stand(models, &left, &still, RESIDUAL_WINDOW, step),
-                                  &usage->residual);
+    /* A search needs no figure for the residual if it plainly holds, or if the wave fails. */
+    const bool searching = step > check_step(task) && task->duration <= 0 && task->path;
+    if (!searching ||
+        (peaks.wave < task->limits.of.wave &&
+         waves_envelope(models, segment->waves) > PLAINLY * task->limits.of.residual)) {
+        struct waves left;
+        waves_copy(models, &left, segment->waves);
+        peaks.residual = note_heights(usage,
+                                      waves_stand(models, &left, &still, RESIDUAL_WINDOW,
+                                                  lesser(2 * step, ROUGHNESS * check_step(task))),
+                                      &usage->residual);
+    }
     usage_measure(usage, &task->limits, WAVE_LIMITS, &peaks);
     usage->tilt = acos(clamp(walk.least_up, -1, 1));
     return usage_holds(usage, task_limits(task));
@@ -144,12 +187,17 @@ static bool check_samples(const struct task *task, const struct wave_models *mod
 bool check_segment(const struct task *task, struct segment *segment)
 {
     check_rates(task, segment);
-    return check_samples(task, &task->models, segment, check_step(task));
+    return check_samples(task, segment, check_step(task));
+}
+
+bool check_closely(const struct task *task, struct segment *segment)
+{
+    return check_rates(task, segment) && check_samples(task, segment, ROUGHNESS * check_step(task));
 }
 
 bool check_roughly(const struct task *task, struct segment *segment)
 {
-    const struct wave_models fast = {task->models.payload, NULL, task->models.spread};
-    return check_rates(task, segment) &&
-           check_samples(task, &fast, segment, ROUGHNESS * check_step(task));
+    struct task fast = *task;
+    fast.models.accurate = false;
+    return check_closely(&fast, segment);
 }

@@ -6,7 +6,8 @@
 /* Fills in a segment's usage and waves from its trajectory. True if it holds task_limits(). */
 bool check_segment(const struct task *task, struct segment *segment);
 
-/* The same many times faster, and good to a few per cent: for a search, never for a verdict. */
+/* For a search, never for a verdict: the same in longer steps; and with the fast liquid alone. */
+bool check_closely(const struct task *task, struct segment *segment);
 bool check_roughly(const struct task *task, struct segment *segment);
 
 /* Only speed, acceleration and jerk, at the knots. It costs next to nothing. */

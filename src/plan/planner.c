@@ -10,6 +10,7 @@
 #define WAIT_UNTIL 0.8           /* of the residual limit, which leaves the next step some */
 #define DAMPING_TRUSTED 0.79     /* damping is poorly known, and less is the safe side */
 #define SAME_POSE 1e-9           /* rad, or m */
+#define LINEAR_WAVE 0.001        /* a lower one keeps its phase as the linear model has it, m */
 #define NO_LIQUID_LIMIT 100      /* m, or g */
 
 enum { MEMOS_EACH = 8 }; /* for one step; the last is for any goal that the others are not */
@@ -156,10 +157,16 @@ bool planner_hold(struct planner *planner, double duration)
     if (duration <= 0)
         return true;
     const struct slosh_drive still = check_still_drive(task, planner->state.joints.angle);
-    if (present_tilt(planner) < UPRIGHT_ENOUGH)
-        waves_rest(&task->models, &planner->state.waves, duration);
-    else
-        waves_stand(&task->models, &planner->state.waves, &still, duration, check_step(task));
+    const bool upright = present_tilt(planner) < UPRIGHT_ENOUGH;
+    struct waves *waves = &planner->state.waves;
+    for (double left = duration, part; left > 0; left -= part) {
+        const bool linear = upright && waves_envelope(&task->models, waves) <= LINEAR_WAVE;
+        part = linear ? left : lesser(left, RESIDUAL_WINDOW);
+        if (linear)
+            waves_rest(&task->models, waves, part);
+        else
+            waves_stand(&task->models, waves, &still, part, 2 * check_step(task));
+    }
     struct knot ends[] = {{0, planner->state.joints}, {duration, planner->state.joints}};
     add_segment(planner, &(struct trajectory){ends, .count = COUNT_OF(ends)}, 0);
     return true;
@@ -250,6 +257,9 @@ static int play(struct planner *planner, const struct task *task, int first)
     step->slowdown = greater(step->slowdown, slowdown_of(planner, task));
     first = add_segment(planner, &segment->trajectory, first);
     waves_copy(&task->models, &planner->state.waves, segment->waves);
+    /* Past the limits the two models part, and no later step could calm both. */
+    if (!usage_holds(&segment->usage, WAVE_LIMITS))
+        waves_trust_accurate(&task->models, &planner->state.waves);
     summary->last_motion = planner->plan.duration;
     summary->wave = greater(summary->wave, greater(segment->usage.wave, segment->usage.residual));
     summary->residual = segment->usage.residual;

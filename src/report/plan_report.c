@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/table.h"
-#include "plan/check.h"
+#include "base/text.h"
 #include "trial/prepare.h"
 
 struct plan *plan_report_make(struct plan_report *report, const struct settings *settings,
@@ -27,24 +27,21 @@ struct plan *plan_report_make(struct plan_report *report, const struct settings 
 
 #define BINDING 0.95 /* a limit used this much sets the duration, or nearly */
 
-struct words {
-    char text[400];
-};
-
 /* How near the arm is to its range, the table or the workspace does not depend on the time taken.
  */
 static bool binds(const struct usage *usage, enum limit limit)
 {
-    return usage->of[limit] >= (limit < LIMIT_CORRIDOR ? 0.995 : BINDING);
+    return usage->of[limit] >= (constraints[limit]->breach ? 0.995 : BINDING);
 }
 
 /* The limits that bind; or if none does, the nearest of those that more speed would meet. */
-static struct words limits_in_words(const struct rig *rig, const struct usage *usage)
+static struct phrase limits_in_words(const struct rig *rig, const struct usage *usage)
 {
     enum limit nearest = LIMIT_CORRIDOR;
-    for (enum limit limit = nearest; limit < LIMITS; limit++)
-        nearest = usage->of[limit] > usage->of[nearest] ? limit : nearest;
-    struct words words = {""};
+    for (enum limit limit = 0; limit < LIMITS; limit++)
+        if (!constraints[limit]->breach && usage->of[limit] > usage->of[nearest])
+            nearest = limit;
+    struct phrase words = {""};
     for (enum limit limit = 0; limit < LIMITS && usage->of[nearest] > 0; limit++) {
         if (!binds(usage, limit) && limit != nearest)
             continue;
@@ -70,22 +67,18 @@ static double motion_time(const struct plan *plan)
     return plan_summary(plan).last_motion - plan_summary(plan).first_motion;
 }
 
-static json_t *number_or_null(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
 static void add_usage(json_t *object, const struct rig *rig, const struct usage *usage)
 {
     json_t *use = json_object(), *binding = json_array();
     for (enum limit limit = 0; limit < LIMITS; limit++) {
         const struct phrase part = usage_part_name(usage, &(struct limits){.rig = rig}, limit);
-        json_object_set_new(use, constraints[limit]->name, number_or_null(usage->of[limit]));
+        json_object_set_new(use, constraints[limit]->name, json_finite(usage->of[limit]));
         if (binds(usage, limit))
             json_array_append_new(binding,
                                   json_pack("{s:s, s:s?}", "limit", constraints[limit]->name,
                                             "joint", *part.text ? part.text : NULL));
     }
+    json_object_set_new(object, "wave_cup", json_integer(usage->vessel + 1));
     json_object_set_new(object, "max_tilt_deg", json_real(usage->tilt / DEGREE));
     json_object_set_new(object, "limit_use", use);
     json_object_set_new(object, "binding", binding);
@@ -97,8 +90,8 @@ static json_t *step_json(const struct rig *rig, const struct step_summary *step)
         "{s:s, s:i, s:i, s:f, s:f, s:f, s:o, s:o, s:s?}", "kind", step_kind_name(step->kind),
         "line", step->line, "runs", step->runs, "duration_s", step->duration, "wait_s", step->wait,
         "slowdown", step->slowdown, "peak_wave_mm",
-        number_or_null(1000 * greater(step->usage.wave, step->usage.residual)), "residual_wave_mm",
-        number_or_null(1000 * step->usage.residual), "note", step->note[0] ? step->note : NULL);
+        json_finite(1000 * greater(step->usage.wave, step->usage.residual)), "residual_wave_mm",
+        json_finite(1000 * step->usage.residual), "note", step->note[0] ? step->note : NULL);
     add_usage(object, rig, &step->usage);
     return object;
 }
@@ -122,19 +115,18 @@ json_t *plan_report_json(const struct plan_report *report)
     json_t *object = json_pack(
         "{s:s, s:s, s:s, s:f, s:o, s:o, s:o, s:o, s:f}", "profile", settings->profile.name, "rig",
         settings->rig.name, "strategy", report->strategy, "duration_s", motion_time(report->plan),
-        "peak_wave_mm", number_or_null(1000 * summary.wave), "residual_wave_mm",
-        number_or_null(1000 * summary.residual), "spill_risk",
-        number_or_null(summary.wave / payload_freeboard(&settings->profile.payload)),
-        "simulated_spill_risk",
-        number_or_null(report->forecast.arms ? report->forecast.spill_risk : NAN), "planning_s",
+        "peak_wave_mm", json_finite(1000 * summary.wave), "residual_wave_mm",
+        json_finite(1000 * summary.residual), "spill_risk",
+        json_finite(whole_usage(report->plan).risk), "simulated_spill_risk",
+        json_finite(report->forecast.arms ? report->forecast.spill_risk : NAN), "planning_s",
         report->planning_time);
     const struct forecast *range = &report->forecast;
     json_object_set_new(object, "holds_wave_limit", json_boolean(holds_wave_limit(report)));
     if (range->has_range) {
-        json_object_set_new(object, "wave_range_mm",
-                            json_pack("[o, o]", number_or_null(1000 * range->low),
-                                      number_or_null(1000 * range->high)));
-        json_object_set_new(object, "median_wave_mm", number_or_null(1000 * range->median));
+        json_object_set_new(
+            object, "wave_range_mm",
+            json_pack("[o, o]", json_finite(1000 * range->low), json_finite(1000 * range->high)));
+        json_object_set_new(object, "median_wave_mm", json_finite(1000 * range->median));
     }
     struct usage usage = whole_usage(report->plan);
     add_usage(object, &settings->rig, &usage);
@@ -195,12 +187,13 @@ static void print_forecast(FILE *out, const struct plan_report *report)
 
 static void print_expectations(FILE *out, const struct plan_report *report)
 {
-    const struct profile *profile = &report->settings->profile;
-    const struct plan_summary summary = plan_summary(report->plan);
-    const double risk = summary.wave / payload_freeboard(&profile->payload);
+    const struct usage usage = whole_usage(report->plan);
     fprintf(out, "\nDuration     %.3f s from first motion to last\n", motion_time(report->plan));
-    fprintf(out, "Ideal wave   %.2f mm at most over the spread, spill risk %.2f%s\n",
-            1000 * summary.wave, risk, risk >= 1 ? ": IT WOULD SPILL" : "");
+    fprintf(out, "Ideal wave   %.2f mm at most over the spread",
+            1000 * plan_summary(report->plan).wave);
+    if (report->settings->profile.payload.count > 1)
+        fprintf(out, ", in cup %d", usage.vessel + 1);
+    fprintf(out, ", spill risk %.2f%s\n", usage.risk, usage.risk >= 1 ? ": IT WOULD SPILL" : "");
     if (report->forecast.arms)
         print_forecast(out, report);
     fprintf(out, "Planned in   %.1f ms\n", 1000 * report->planning_time);

@@ -67,7 +67,8 @@ static void rides_the_torque_curve_and_clears_the_table(void **state)
     const struct planned *planned = must_plan(
         "so101", OPTIMAL "start: [0.35, -0.1, 0.067]\nsteps: [{move: [0.35, 0.1, 0.067]}]");
     assert_between(optimised(planned).usage.of[LIMIT_TABLE], 0.99, 1);
-    planned = must_plan("so101", OPTIMAL "servos: {stall_torque: 1.6 N m}\n" SWEEP);
+    planned =
+        must_plan("so101", OPTIMAL "servos: {stall_torque: 1.4 N m, free_speed: 2.5}\n" SWEEP);
     judge_all(planned);
     assert_between(optimised(planned).usage.of[LIMIT_TORQUE], 0.99, 1);
     assert_below(optimised(planned).duration, 1.3);
@@ -112,7 +113,8 @@ static void starts_from_the_wave_that_was_left(void **state)
                                           "- move: {to: [0.3, 0.18, 0.14], duration: 0.75}\n"
                                           "- move: {to: [0.3, 0, 0.14], duration: 1.2}");
     assert_above(optimised(planned).usage.of[LIMIT_RESIDUAL], 2);
-    assert_below(judge_joints(planned).residual, optimised(planned).usage.residual / 2);
+    /* What is in the rings and saddles answers only weakly to any motion. */
+    assert_below(judge_joints(planned).residual, 0.6 * optimised(planned).usage.residual);
 }
 
 static void note_furthest(void *furthest, double time, const struct joint_state *joints,
@@ -182,7 +184,7 @@ static void assert_row_is_gradient(struct problem *problem, struct cut cut, stru
     change -= violation_after(problem, &cut, step, -1);
     violation_after(problem, &cut, step, 0.5);
     assert_above(size, 1e-20);
-    assert_near(predicted, change, 0.03 * sqrt(size));
+    assert_near(predicted, change, 0.1 * sqrt(size)); /* the liquid's leaves out weak links */
 }
 
 /* A move that sets out while the arm is already turning. */
@@ -224,7 +226,8 @@ static void rows_are_the_gradients_of_the_limits(void **state)
     problem_linearise(&problem);
     struct random random = random_seeded(1, 0);
     for (int i = 1; i < 30; i++) {
-        struct cut cut = {i % 2 ? LIMIT_WAVE : LIMIT_RESIDUAL, 4 * i, i % 3, i, {0.6, 0, 0.8}};
+        struct cut cut = {i % 2 ? LIMIT_WAVE : LIMIT_RESIDUAL, 4 * i, i % 3, i,
+                          .toward = {0.6, 0, 0.8}};
         assert_row_is_gradient(&problem, cut, &random);
         cut.limit = i % 2 ? LIMIT_CORRIDOR : LIMIT_HEAVE;
         for (cut.index = 0; problem.bounds[cut.index].limit != cut.limit;)

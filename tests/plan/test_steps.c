@@ -306,7 +306,7 @@ static void bad_steps_are_refused_with_their_place_and_cause(void **state)
         {"move: [0.3, 0, 0.05]", "outside its range of"},
         {"move: [0.47, 0, 0.16]\ngrasp.extra_mass: 120 g", "stall torque just to hold"},
         {"move: [0.32, 0.2, 0.16]\nworkspace.high: [1, 0.15, 1]", "mm outside the rig's workspace"},
-        {"repeat: {times: 1, steps: [move: [0.1, 0.3, 0.16], move: [0.1, -0.3, 0.16]]}",
+        {"repeat: {times: 1, steps: [move: [0.2, 0.33, 0.16], move: [0.2, -0.33, 0.16]]}",
          "step 4 (move): on its way"},
         {"via: [[0.3, 0.1, 0.16], [2, 0, 0]]", "its point [2.000, 0.000, 0.000] is out of reach"},
         {"via: []", "has no points"},

@@ -25,11 +25,11 @@ static int measure_heave(const struct limits *limits, const struct instant *at, 
     return share(limits, felt / GRAVITY - 1, limits->of.heave, uses);
 }
 
-const struct constraint wave_constraint = {"wave", measure_wave, ORDER_ACCEL, .margin = 0.005,
+const struct constraint wave_constraint = {"wave", measure_wave, ORDER_ACCEL, .margin = 0.003,
                                            .weight = 0.1};
 
 const struct constraint residual_constraint = {"residual", measure_residual, ORDER_ACCEL,
-                                               .margin = 0.015, .weight = 0.05};
+                                               .margin = 0.012, .weight = 0.05};
 
 const struct constraint heave_constraint = {"heave",       measure_heave,   ORDER_ACCEL,
                                             NORM_ABSOLUTE, .margin = 0.002, .weight = 0.2};

@@ -47,6 +47,7 @@ struct cut {
     int sample;       /* for the residual, counted from the end */
     int index;        /* the bound, or the wave's case */
     int place;        /* round the wall */
+    double between;   /* by which the wave peaks higher between samples, m */
     double toward[3]; /* the signals' weights: a sign, or a unit vector */
 };
 

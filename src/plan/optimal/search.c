@@ -9,25 +9,26 @@
  */
 #include "plan/optimal/search.h"
 
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "plan/check.h"
 #include "plan/optimal/step.h"
 
-enum { EXPLORING_ROUNDS = 40, SETTLING_ROUNDS = 12, MOST_STALLS = 4 };
+enum { EXPLORING_ROUNDS = 50, SETTLING_ROUNDS = 14, MOST_STALLS = 4, MOST_HALVINGS = 3 };
 
-static double P(const char *n, double d)
-{
-    const char *e = getenv(n);
-    return e ? atof(e) : d;
-}
+/* Of the linear model for cuts, in one round. While exploring, the next round finds the rest. */
+#define EXPLORING_SCANS 6
+enum { SETTLING_SCANS = 40 };
 
-#define BOLD_VIOLATION P("BOLD", 0.08) /* that a step may leave while exploring */
-#define LONGEST_STEP 0.4               /* rad */
-#define LEAST_DAMPING P("LD", 0.1)
+#define BOLD_VIOLATION 0.3 /* that a step may leave while exploring */
+#define RASH_VIOLATION 0.5 /* a step that leaves more, and more than it found, is halved */
+#define LONGEST_STEP 0.4   /* rad */
+#define LEAST_DAMPING 0.4
 #define MOST_DAMPING 300.0
+#define CUSHION 0.15        /* of the excess of a wave: about what mending it will leave */
+#define FIRST_RESIDUAL 4.0  /* times its limit, which is about the limit on the wave */
 #define LONGEST_SWING 400.0 /* of the main mode, rad; a longer step needs too many samples */
 #define MOST_JACOBIAN 2e7   /* samples x columns x waves; about 500 MB */
 
@@ -38,10 +39,14 @@ struct stage {
     double least_gain; /* of the duration in one round, to go on */
 };
 
+static const struct stage coarse = {0.5, 0.4, false, 0.01};
+static const struct stage fine = {1, 0.3, true, 0.005};
+
 struct search {
     struct problem problem;
     struct program program;
     double damping;
+    double shortened; /* the share of its duration that the last step took off */
     double violation, violations[LIMITS]; /* of the spline: the greatest, and at each limit */
 };
 
@@ -67,22 +72,17 @@ static double use_beyond_aim(const struct search *search, enum limit limit)
     return search->violations[limit] / constraints[limit]->weight;
 }
 
-static int per_span_for(const struct task *task, double duration, int spans, double swing)
-{
-    const double whole = payload_main_mode(task->models.payload).frequency * duration;
-    return (int)clamp(ceil(whole / spans / swing), 2, MOST_PER_SPAN);
-}
-
 static struct search *search_begin(const struct task *task, const struct trajectory *seed,
-                                   int spans, const struct stage *stage)
+                                   int spans, struct stage stage)
 {
     struct search *search = allocated(malloc(sizeof *search));
     struct problem *problem = &search->problem;
     struct wave_models models = task->models;
-    models.accurate = stage->accurate && models.accurate;
-    spans = (int)ceil(stage->spans * spans);
+    const double swing = payload_main_mode(models.payload).frequency * trajectory_duration(seed);
+    models.accurate = stage.accurate && models.accurate;
+    spans = (int)ceil(stage.spans * spans);
     problem_init(problem, task, seed, spans,
-                 per_span_for(task, trajectory_duration(seed), spans, stage->swing));
+                 (int)clamp(ceil(swing / spans / stage.swing), 2, MOST_PER_SPAN));
     problem->sloshing = sloshing_create(problem, &models);
     problem->level = stretches(problem) ? 1 : 0;
     for (enum limit limit = 0; limit < LIMITS; limit++)
@@ -90,10 +90,11 @@ static struct search *search_begin(const struct task *task, const struct traject
     program_init(&search->program, problem);
     search->damping = 1;
     problem_evaluate(problem);
+    find_violations(search);
     if (!stretches(problem)) {
-        find_violations(search);
         problem->level = level_unit(problem) * greater(use_beyond_aim(search, LIMIT_WAVE),
                                                        use_beyond_aim(search, LIMIT_RESIDUAL));
+        find_violations(search);
     }
     return search;
 }
@@ -105,55 +106,55 @@ static void search_end(struct search *search)
     free(search);
 }
 
-/* Replaces the search by that of the next stage, which starts from its spline and active cuts. */
-static struct search *refine(struct search *coarse, int spans, const struct stage *stage)
+/* Replaces the search by that of another stage, which starts from its spline and active cuts. */
+static struct search *refine(struct search *old, int spans, struct stage stage)
 {
     struct trajectory knots = {0};
-    problem_knots(&coarse->problem, &knots);
-    struct search *fine = search_begin(coarse->problem.task, &knots, spans, stage);
+    problem_knots(&old->problem, &knots);
+    struct search *search = search_begin(old->problem.task, &knots, spans, stage);
     trajectory_free(&knots);
-    fine->damping = coarse->damping;
-    struct cuts *cuts = &fine->program.cuts;
-    for (; cuts->count < coarse->program.cuts.count; cuts->count++) {
-        struct cut cut = coarse->program.cuts.at[cuts->count];
+    search->damping = old->damping;
+    const double count = search->problem.count;
+    for (int i = 0; i < old->program.cuts.count; i++) {
+        struct cut cut = old->program.cuts.at[i];
         if (cut.limit != LIMIT_RESIDUAL)
-            cut.sample =
-                (int)lesser(round((double)cut.sample * fine->problem.count / coarse->problem.count),
-                            fine->problem.count - 1);
-        cuts->at[cuts->count] = cut;
+            cut.sample = (int)lesser(round(cut.sample * count / old->problem.count), count - 1);
+        search->program.cuts.at[search->program.cuts.count++] = cut;
     }
-    search_end(coarse);
-    return fine;
+    search_end(old);
+    return search;
 }
 
-static bool take_step(struct search *search, double tolerance)
+/* With a backtracking line search, against steps that the linear model gets badly wrong. */
+static bool take_step(struct search *search, double tolerance, int scans)
 {
     struct problem *problem = &search->problem;
     const double *step = search->program.step;
     if (task_cancelled(problem->task))
         return false;
     problem_linearise(problem);
-    if (!program_solve(&search->program, search->damping, tolerance))
+    if (!program_solve(&search->program, search->damping, tolerance, scans))
         return false;
-    double longest = LONGEST_STEP;
+    double longest = LONGEST_STEP, points[(MOST_SPANS + FIXED_POINTS) * MAX_JOINTS];
     for (int column = 0; column < problem->columns; column++)
         longest = greater(longest, fabs(step[column]));
-    problem_take_step(problem, step, LONGEST_STEP / longest);
-    if (!isfinite(problem->spline.length + step[0]))
-        return false;
-    problem_evaluate(problem);
-    find_violations(search);
-    if (getenv("V")) {
-        int w = 0;
-        for (int l = 0; l < LIMITS; l++)
-            if (search->violations[l] > search->violations[w])
-                w = l;
-        fprintf(stderr,
-                "sp %d n %d T %.4f lvl %.3f damp %.2f gain %.4f viol %.4f %s unav %.4f cuts %d\n",
-                problem->spline.spans, problem->count, problem->spline.length, problem->level,
-                search->damping, search->program.gain, search->violation, constraints[w]->name,
-                search->program.violation, search->program.cuts.count);
+    const size_t size = spline_points(&problem->spline) * sizeof *points * problem->spline.width;
+    const double duration = problem->spline.length, level = problem->level;
+    const double tolerable = greater(search->violation, RASH_VIOLATION);
+    memcpy(points, problem->spline.points, size);
+    for (int halvings = 0;
+         halvings == 0 || (search->violation > tolerable && halvings <= MOST_HALVINGS);
+         halvings++) {
+        memcpy(problem->spline.points, points, size);
+        problem->spline.length = duration;
+        problem->level = level;
+        problem_take_step(problem, step, ldexp(LONGEST_STEP / longest, -halvings));
+        if (!isfinite(problem->spline.length + step[0]))
+            return false;
+        problem_evaluate(problem);
+        find_violations(search);
     }
+    search->shortened = 1 - problem->spline.length / duration;
     return true;
 }
 
@@ -173,7 +174,9 @@ static bool explore(struct search *search, double least_gain)
     double least_violation = INFINITY;
     int stalls = 0;
     for (int round = 0; round < EXPLORING_ROUNDS && stalls < MOST_STALLS; round++) {
-        if (!take_step(search, P("TOL", 10) * VIOLATION_ALLOWED))
+        const double tolerance =
+            clamp(0.1 * search->violation, 10 * VIOLATION_ALLOWED, BOLD_VIOLATION / 10);
+        if (!take_step(search, tolerance, EXPLORING_SCANS))
             return false;
         const double violation = search->program.violation;
         stalls =
@@ -181,7 +184,8 @@ static bool explore(struct search *search, double least_gain)
         least_violation =
             violation > VIOLATION_ALLOWED ? lesser(least_violation, violation) : INFINITY;
         /* A gain that is small only because of damping is no reason to stop. */
-        if (search->program.gain * greater(1, search->damping / 3) < least_gain)
+        if (search->program.gain * greater(1, search->damping / 3) < least_gain &&
+            search->shortened < 1.5 * least_gain)
             return violation < 10 * VIOLATION_ALLOWED;
         adapt_damping(search);
     }
@@ -195,11 +199,11 @@ static void learn_from_check(struct search *search, const struct segment *checke
     sloshing_correct(problem, checked->waves);
     find_violations(search);
     for (enum limit limit = 0; limit < LIMITS; limit++) {
-        const double unseen =
-            checked->usage.of[limit] - use_beyond_aim(search, limit) - usual_aim(limit);
-        if (task_limits(problem->task) & LIMIT_BIT(limit) &&
-            !usage_holds(&checked->usage, LIMIT_BIT(limit)))
-            problem->aim[limit] *= 1 - clamp(unseen, 0, 0.1);
+        const unsigned set = LIMIT_BIT(limit) & task_limits(problem->task);
+        const double excess = checked->usage.of[limit] - usual_aim(limit);
+        if (set && !usage_holds(&checked->usage, set))
+            problem->aim[limit] *= 1 - clamp(excess - use_beyond_aim(search, limit), 0, 0.1) -
+                                   (set & WAVE_LIMITS ? CUSHION * lesser(excess, 0.3) : 0);
     }
 }
 
@@ -207,25 +211,18 @@ static bool settle(struct search *search, struct segment *segment)
 {
     struct problem *problem = &search->problem;
     for (int round = 0; round < SETTLING_ROUNDS; round++) {
+        search->damping = lesser(3 * search->damping, MOST_DAMPING);
+        if (!take_step(search, VIOLATION_ALLOWED / 2, SETTLING_SCANS))
+            return false;
         /* With a given duration the check passes any wave, so the samples must vouch for it. */
         const bool calm =
-            stretches(problem) || (round > 0 && search->violation <= 3 * VIOLATION_ALLOWED &&
+            stretches(problem) || (search->violation <= 3 * VIOLATION_ALLOWED &&
                                    search->violations[LIMIT_HEAVE] <= VIOLATION_ALLOWED);
         problem_trajectory(problem, &segment->trajectory);
         const bool ok = check_segment(problem->task, segment);
-        if (getenv("V")) {
-            fprintf(stderr, "  check");
-            for (int l = 0; l < LIMITS; l++)
-                if (segment->usage.of[l] > 0.95)
-                    fprintf(stderr, " %s %.4f", constraints[l]->name, segment->usage.of[l]);
-            fprintf(stderr, "\n");
-        }
         if (ok && calm)
             return true;
         learn_from_check(search, segment);
-        search->damping = lesser(P("SD", 3) * search->damping, MOST_DAMPING);
-        if (!take_step(search, VIOLATION_ALLOWED / 2))
-            return false;
     }
     return false;
 }
@@ -233,17 +230,20 @@ static bool settle(struct search *search, struct segment *segment)
 bool optimal_search(const struct task *task, const struct trajectory *seed, int spans,
                     struct segment *segment)
 {
-    const struct stage stages[] = {{P("S0", 0.5), P("W0", 0.4), false, P("G0", 5e-3)},
-                                   {1, P("W1", 0.3), true, P("G1", 3e-3)}};
-    struct search *search = search_begin(task, seed, spans, &stages[0]);
-    explore(search, stages[0].least_gain); /* where too few spans fail, more may not */
-    bool passed =
-        isfinite(search->problem.spline.length +
-                 search->problem.spline.points[FIXED_POINTS * search->problem.spline.width]) &&
-        optimal_is_within_reach(task, search->problem.spline.length, spans);
+    struct search *search = search_begin(task, seed, spans, coarse);
+    if (stretches(&search->problem)) {
+        /* A large change of duration turns the phase of what is left beyond any linear model. */
+        search->problem.aim[LIMIT_RESIDUAL] *= FIRST_RESIDUAL;
+        explore(search, 2 * coarse.least_gain);
+        search->problem.aim[LIMIT_RESIDUAL] /= FIRST_RESIDUAL;
+        find_violations(search);
+    }
+    explore(search, coarse.least_gain); /* where too few spans fail, more may not */
+    bool passed = isfinite(search->program.step[0]) &&
+                  optimal_is_within_reach(task, search->problem.spline.length, spans);
     if (passed) {
-        search = refine(search, spans, &stages[1]);
-        passed = explore(search, stages[1].least_gain) && settle(search, segment);
+        search = refine(search, spans, fine);
+        passed = explore(search, fine.least_gain) && settle(search, segment);
     }
     search_end(search);
     return passed;
@@ -254,5 +254,5 @@ bool optimal_is_within_reach(const struct task *task, double duration, int spans
     const double swing = duration * payload_main_mode(task->models.payload).frequency;
     const int width = task->joint_path ? 1 : task->limits.rig->robot.joint_count;
     return spans <= MOST_SPANS && swing <= LONGEST_SWING &&
-           swing / 0.3 * spans * width * wave_case_count(&task->models) <= MOST_JACOBIAN;
+           swing / fine.swing * spans * width * wave_case_count(&task->models) <= MOST_JACOBIAN;
 }

@@ -2,6 +2,7 @@
  * The waves along the spline, and their Jacobians by forward sensitivities. Each sample's drive
  * stands for the step that is centred on it. Most of the planner's memory is here, so in floats.
  */
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,8 +10,8 @@
 #include "math/simd.h"
 #include "plan/optimal/problem.h"
 
-#define RING_SWING 0.14 /* of the main mode from one sample of the residual to the next, rad */
-#define STRETCH 1e-3    /* for the derivative by the duration; large beside a float's rounding */
+#define RING_SWING 0.3 /* of the main mode from one sample of the residual to the next, rad */
+#define STRETCH 1e-3   /* for the derivative by the duration; large beside a float's rounding */
 
 /* Numbers that are linear in a step: a value, a slope by the stretch, and a row of the Jacobian. */
 struct linear {
@@ -20,6 +21,7 @@ struct linear {
 struct wave {
     struct wave_case of;
     const struct slosh_view *view;
+    uint32_t parts_of[SYMMETRIES]; /* a bit for each part of the wall that has it */
     struct slosh_stepper stepper;
     struct slosh_state *history; /* before each sample's step */
     struct linear wall;          /* each sample's parts */
@@ -77,6 +79,8 @@ struct sloshing *sloshing_create(const struct problem *problem, const struct wav
         if (c % FREQUENCY_SCALES == 0)
             slosh_view_init(view, models->payload, wave->of.liquid, wave->of.accurate);
         wave->view = view;
+        for (int n = 0; n < view->coordinate_count / 2; n++)
+            wave->parts_of[view->shapes[n].symmetry] |= 1U << view->part_of[n];
         wave->history = allocated(malloc(problem->count * sizeof *wave->history));
         wave->wall = linear_create(problem->count * view->part_count, all->stride);
         wave->left = linear_create(view->coordinate_count, all->stride);
@@ -239,18 +243,28 @@ static float predict(const struct linear *linear, int index, int stride,
            octets_dot(linear->by_column + (size_t)index * stride, change->columns, felt);
 }
 
-/* `parts` has a row of `times` for each part. Sets the highest level round the wall at each time.
+/*
+ * `parts` has a row of `times` for each part. Sets the highest level round the wall at each time.
+ * Each place in the first quarter gives its three mirror images too.
  */
-static void find_crests(const struct slosh_view *view, const float *parts, int times, float *crests)
+static void find_crests(const struct wave *wave, const float *parts, int times, float *crests)
 {
     for (int n = 0; n < times; n += OCTET) {
         float highest[OCTET] = {0};
-        for (int place = 0; place < SLOSH_PLACES; place++) {
-            octet level = {0};
-            for (int part = 0; part < view->part_count; part++)
-                level += view->weights[place][part] * *(const octet *)&parts[part * times + n];
-            for (int i = 0; i < OCTET; i++)
-                highest[i] = level[i] > highest[i] ? level[i] : highest[i];
+        for (int place = 0; place < QUARTER_PLACES; place++) {
+            octet sums[SYMMETRIES] = {0};
+#pragma GCC unroll 4
+            for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
+                for (uint32_t left = wave->parts_of[symmetry]; left; left &= left - 1)
+                    sums[symmetry] += wave->view->weights[place][__builtin_ctz(left)] *
+                                      *(const octet *)&parts[__builtin_ctz(left) * times + n];
+            const octet same = sums[EVEN] + sums[ODD_BOTH], along = sums[ODD_X] + sums[ODD_Y];
+            const octet opposite = sums[EVEN] - sums[ODD_BOTH], across = sums[ODD_X] - sums[ODD_Y];
+            for (int i = 0; i < OCTET; i++) {
+                const float a = same[i] + fabsf(along[i]), b = opposite[i] + fabsf(across[i]);
+                const float level = a > b ? a : b;
+                highest[i] = level > highest[i] ? level : highest[i];
+            }
         }
         memcpy(crests + n, highest, sizeof highest);
     }
@@ -280,13 +294,15 @@ static void report_peaks(const struct problem *problem, struct scan *scan, struc
     float *crests = problem->sloshing->levels + wave->view->part_count * times;
     const double allowed = allowed_level(problem, wave, cut.limit), unit = level_unit(problem);
     const double least = allowed * (problem->level + unit * rise);
-    find_crests(wave->view, parts, times, crests);
+    find_crests(wave, parts, times, crests);
     for (int n = 0; n < count; n++) {
-        if (crests[n] <= least || (n > 0 && crests[n] < crests[n - 1]) ||
-            (n + 1 < count && crests[n] <= crests[n + 1]))
+        const double rise_to = n > 0 ? crests[n] - crests[n - 1] : 0;
+        const double fall = n + 1 < count ? crests[n] - crests[n + 1] : 0;
+        if (rise_to < 0 || fall < 0)
             continue;
-        const double violation =
-            constraints[cut.limit]->weight * (crests[n] - least) / (allowed * unit);
+        cut.between = rise_to > 0 && fall > 0 ? square(rise_to - fall) / (8 * (rise_to + fall)) : 0;
+        const double over = crests[n] + cut.between - least;
+        const double violation = constraints[cut.limit]->weight * over / (allowed * unit);
         cut.sample = n;
         if (scan->cuts && violation > scan->threshold)
             cut.place = highest_place(wave->view, parts + n, times);
@@ -359,5 +375,5 @@ VECTORISED double sloshing_row(const struct problem *problem, const struct cut *
     for (int column = 0; column < problem->columns; column++)
         row[column] += scale * slopes[column];
     row[problem->columns + COLUMN_GOAL] = stretches(problem) ? scale * by_stretch : -weight;
-    return scale * (level - allowed * problem->level);
+    return scale * (level + cut->between - allowed * problem->level);
 }

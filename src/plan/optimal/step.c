@@ -11,11 +11,14 @@
 #include "model/dynamics.h"
 
 /* Costs are shares of the duration. */
-#define PENALTY 1000.0  /* exact-penalty weight; must exceed the sum of the Lagrange multipliers */
-#define ROUGHNESS 0.005 /* for a joint at its limit of acceleration, or of jerk, all the way */
-#define RATTLING 0.02   /* the same for a joint that rattles, at the seed's acceleration */
+#define ROUGHNESS 0.005     /* for a joint at its limit of acceleration, or of jerk, all the way */
+#define RATTLING 0.02       /* the same for a joint that rattles, at the seed's acceleration */
 #define SOFT_ROUGHNESS 0.07 /* the same on a soft arm, which follows a smooth motion best */
-#define STICKING 300.0   /* more, by the square of a joint's load friction over its stall torque */
+#define STICKING 300.0 /* more, by the square of a joint's load friction over its stall torque */
+#define PENALTY                                                                                    \
+    (stretches(problem)                                                                            \
+         ? 20                                                                                      \
+         : 1000)         /* exact-penalty weight; must exceed the sum of the Lagrange multipliers */
 #define STRETCH_SIZE 1.5 /* for the square of the stretch */
 
 /* In a step's size, a change of speed or acceleration counts as the angle it makes in this, s. */
@@ -26,8 +29,6 @@
 #define GOAL_WEIGHT                                                                                \
     100.0 /* violation for a metre, or a radian, by which the cup misses its goal                  \
            */
-
-enum { MOST_SCANS = 40 }; /* for one step, which usually needs about six */
 
 static const double differences[ORDERS][SPAN_POINTS] = {{1}, {-1, 1}, {1, -2, 1}, {-1, 3, -3, 1}};
 
@@ -188,7 +189,7 @@ static void keep_active_cuts(struct program *program)
     program->cuts.count = count;
 }
 
-bool program_solve(struct program *program, double damping, double tolerance)
+bool program_solve(struct program *program, double damping, double tolerance, int scans)
 {
     const struct problem *problem = program->problem;
     const int n = program->size, violation = problem->columns + COLUMN_VIOLATION;
@@ -201,11 +202,13 @@ bool program_solve(struct program *program, double damping, double tolerance)
     add_rows(program, 0);
     qp_guess_binding(program->qp);
     double x[MOST_COLUMNS];
-    for (int pass = 0, known = -1; pass < MOST_SCANS && program->cuts.count > known; pass++) {
+    for (int pass = 0, known = -1; program->cuts.count > known; pass++) {
         if (!qp_solve(program->qp, tolerance / 2, x))
             return false;
         for (int column = 0; column < n; column++)
             program->step[column] = x[program->unknown_of[column]];
+        if (pass == scans)
+            break;
         known = program->cuts.count;
         struct scan scan = {program->step, tolerance + greater(x[violation], 0),
                             .cuts = &program->cuts};

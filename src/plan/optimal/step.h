@@ -28,7 +28,7 @@ void program_free(struct program *program);
  * Finds a step with which, by the linear model, no limit has more violation than `tolerance`. More
  * `damping` gives a shorter step. False if rounding defeats it.
  */
-bool program_solve(struct program *program, double damping, double tolerance);
+bool program_solve(struct program *program, double damping, double tolerance, int scans);
 
 /* About what it will cost in the goal to undo the spline's violation of the active cuts. */
 double program_violation_cost(const struct program *program);

@@ -1,30 +1,24 @@
 /* The `optimal` strategy: the shortest motion that holds every limit, with free tilt and path. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "plan/check.h"
 #include "plan/optimal/search.h"
 #include "plan/strategies/carry.h"
 #include "plan/strategy.h"
 
-static double P(const char *n, double d)
-{
-    const char *e = getenv(n);
-    return e ? atof(e) : d;
-}
-#define NEGLIGIBLE 0.01           /* of the wave limits: a wave that is not worth lowering */
-#define EXTENT_SHARE 0.2          /* of a curved path's size: the most that it is strayed from */
-#define SEED_GROWTH 1.12          /* from one duration that is tried for the seed to the next */
-#define FIRST_GUESS P("FG", 0.72) /* of the seed's duration: about what optimising gains */
+#define NEGLIGIBLE 0.01  /* of the wave limits: a wave that is not worth lowering */
+#define EXTENT_SHARE 0.2 /* of a curved path's size: the most that it is strayed from */
+#define SEED_GROWTH 1.12 /* from one duration that is tried for the seed to the next */
+#define FIRST_GUESS 0.65 /* of the seed's duration: about what optimising gains */
 
 /* Of the wave limit, that a plan for a soft arm aims for: its servos will add the rest. */
 #define SOFT_SHARE 0.45
 
 /* More spans gain little, and the time to plan grows with their cube. */
 #define SEED_SPAN 0.032 /* s */
-#define FEWEST_SPANS (int)P("FS", 22)
-#define USUAL_SPANS P("US", 32) /* the most, unless the path's bends need more */
-#define SPANS_PER_PIECE 2       /* of a curved path */
+#define FEWEST_SPANS 22
+#define USUAL_SPANS 40    /* the most, unless the path's bends need more */
+#define SPANS_PER_PIECE 2 /* of a curved path */
 
 /* With a given duration the heave limit may be passed, but the liquid's model must hold; g. */
 #define UTMOST_HEAVE (0.95 - SLOSH_LEAST_FORCE)

@@ -3,6 +3,7 @@
 #include "plan/check.h"
 
 #define LEAST_DURATION 0.05 /* s */
+#define CLOSENESS 0.001     /* of the result to the shortest duration, as a share */
 #define LEAST_GROWTH 0.005  /* from one try to the next */
 #define MOST_GROWTH 0.3     /* as a logarithm; far too fast a motion follows no power law */
 #define BROKEN 1e9          /* above any use of the wave limits */
@@ -18,8 +19,15 @@ struct search {
     struct segment *segment;
 };
 
+/* A duration that was tried, s, and what it used. */
+struct attempt {
+    double duration;
+    struct usage usage;
+};
+
 struct candidate {
-    double failed, next; /* durations, s */
+    struct attempt failed;
+    double next; /* s */
     int tries;
 };
 
@@ -86,18 +94,36 @@ static double in_whole_milliseconds(double duration)
     return ceil(duration * 1000 - 1e-6) / 1000;
 }
 
-/* Closes in on where a variant begins to hold, and has the fine check confirm it. */
-static bool settle(const struct search *search, int variant, double fails, double passes)
+/* Where the limit that fails would just hold, if its use is a power of the duration (regula falsi).
+ */
+static double share_between(const struct attempt *fails, const struct attempt *passes)
 {
-    const double closeness = 0.003;
-    double shortest = passes;
-    while (shortest - fails > closeness * shortest) {
-        double middle = (fails + shortest) / 2;
-        *(holds_roughly(search, variant, middle) ? &shortest : &fails) = middle;
+    const enum limit limit = usage_worst(&fails->usage, ALL_LIMITS);
+    const double allowed = 1 - constraints[limit]->margin;
+    const double over = log(fails->usage.of[limit] / allowed);
+    const double under = log(allowed / passes->usage.of[limit]);
+    return over > 0 && isfinite(over + under) ? over / (over + under) : 0.5;
+}
+
+/* From a duration that holds roughly, closes in on the shortest, and has the check confirm it. */
+static bool settle(const struct search *search, int variant, struct attempt fails, double duration)
+{
+    struct segment *segment = search->segment;
+    if (!check_closely(search->task, segment))
+        return false;
+    struct attempt passes = {duration, segment->usage};
+    for (int round = 0;; round++) {
+        const double gap = log(passes.duration / fails.duration);
+        const double share = round < 4 ? share_between(&fails, &passes) : 0.5;
+        if ((1 - share) * gap < CLOSENESS)
+            break;
+        duration = fails.duration * exp(greater(share, 0.1) * gap + CLOSENESS / 3);
+        const bool held = draw(search, variant, duration) && check_closely(search->task, segment);
+        *(held ? &passes : &fails) = (struct attempt){duration, segment->usage};
     }
     for (int doubling = 0; doubling < 4; doubling++) {
-        double margin = closeness * ((1 << doubling) - 1);
-        if (holds(search, variant, in_whole_milliseconds(shortest * (1 + margin))))
+        const double margin = 2 * CLOSENESS * ((1 << doubling) - 1);
+        if (holds(search, variant, in_whole_milliseconds(passes.duration * (1 + margin))))
             return true;
     }
     return false;
@@ -110,7 +136,7 @@ static void postpone(struct candidate *candidate, const struct search *search, i
     if (++candidate->tries > PATIENCE)
         growth =
             variant == 0 ? greater(growth, 1 + 0.02 * (candidate->tries - PATIENCE)) : INFINITY;
-    candidate->failed = candidate->next;
+    candidate->failed = (struct attempt){candidate->next, search->segment->usage};
     candidate->next *= growth;
 }
 
@@ -120,7 +146,7 @@ static bool improve(const struct search *search, const struct candidate *candida
     double duration = trajectory_duration(&search->segment->trajectory);
     for (int v = 0; v < search->family->variants; v++) {
         const double shorter = (1 - LEAST_GROWTH) * duration;
-        if (candidates[v].failed < shorter && holds_roughly(search, v, shorter) &&
+        if (candidates[v].failed.duration < shorter && holds_roughly(search, v, shorter) &&
             settle(search, v, candidates[v].failed, shorter) &&
             trajectory_duration(&search->segment->trajectory) < duration) {
             best = v;
@@ -136,7 +162,7 @@ static bool shortest(const struct search *search)
     struct candidate candidates[VARIANTS_MAX] = {0};
     const double least = least_duration(search->task), longest = longest_duration(search->task);
     for (int v = 0; v < search->family->variants; v++)
-        candidates[v] = (struct candidate){.failed = least, .next = least};
+        candidates[v] = (struct candidate){.failed.duration = least, .next = least};
     while (!task_cancelled(search->task)) {
         int soonest = 0;
         for (int v = 1; v < search->family->variants; v++)
