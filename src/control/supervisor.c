@@ -1,84 +1,51 @@
 #include "control/supervisor.h"
 
-#define TO(state)                                                                                  \
-    {                                                                                              \
-        true, STATE_##state                                                                        \
-    }
+static struct transition only_if(bool allowed, enum rig_state state, enum rig_state next)
+{
+    return (struct transition){allowed, allowed ? next : state};
+}
 
-/* What is not listed is refused. Asking for what is already so is allowed, and changes nothing. */
-static const struct transition transitions[RIG_STATES][RIG_EVENTS] = {
-    [STATE_DISABLED] = {[EVENT_ENABLE] = TO(ENABLING),
-                        [EVENT_DISABLE] = TO(DISABLED),
-                        [EVENT_STOP] = TO(DISABLED),
-                        [EVENT_HALT] = TO(DISABLED),
-                        [EVENT_FAULT] = TO(FAULT),
-                        [EVENT_LOST] = TO(FAULT),
-                        [EVENT_RESET] = TO(DISABLED),
-                        [EVENT_RESET_LIMP] = TO(DISABLED),
-                        [EVENT_RELEASE] = TO(DISABLED)},
-    [STATE_ENABLING] = {[EVENT_ENABLE] = TO(ENABLING),
-                        [EVENT_ENGAGED] = TO(HOLDING),
-                        [EVENT_DISABLE] = TO(DISABLED),
-                        [EVENT_STOP] = TO(ENABLING),
-                        [EVENT_HALT] = TO(ENABLING),
-                        [EVENT_FAULT] = TO(FAULT),
-                        [EVENT_LOST] = TO(FAULT),
-                        [EVENT_RESET] = TO(ENABLING),
-                        [EVENT_RESET_LIMP] = TO(ENABLING)},
-    [STATE_HOLDING] = {[EVENT_ENABLE] = TO(HOLDING),
-                       [EVENT_DISABLE] = TO(DISABLED),
-                       [EVENT_RUN] = TO(RUNNING),
-                       [EVENT_JOG] = TO(JOGGING),
-                       [EVENT_TARGET] = TO(FOLLOWING),
-                       [EVENT_STOP] = TO(HOLDING),
-                       [EVENT_HALT] = TO(HOLDING),
-                       [EVENT_FAULT] = TO(FAULT),
-                       [EVENT_LOST] = TO(FAULT),
-                       [EVENT_RESET] = TO(HOLDING),
-                       [EVENT_RESET_LIMP] = TO(HOLDING),
-                       [EVENT_GRIP] = TO(HOLDING),
-                       [EVENT_RELEASE] = TO(HOLDING)},
-    [STATE_RUNNING] = {[EVENT_STOP] = TO(STOPPING),
-                       [EVENT_HALT] = TO(HOLDING),
-                       [EVENT_ARRIVED] = TO(HOLDING),
-                       [EVENT_FAULT] = TO(FAULT_STOPPING),
-                       [EVENT_LOST] = TO(FAULT)},
-    [STATE_JOGGING] = {[EVENT_JOG] = TO(JOGGING),
-                       [EVENT_STOP] = TO(STOPPING),
-                       [EVENT_HALT] = TO(HOLDING),
-                       [EVENT_ARRIVED] = TO(HOLDING),
-                       [EVENT_FAULT] = TO(FAULT_STOPPING),
-                       [EVENT_LOST] = TO(FAULT)},
-    [STATE_FOLLOWING] = {[EVENT_TARGET] = TO(FOLLOWING),
-                         [EVENT_STOP] = TO(STOPPING),
-                         [EVENT_HALT] = TO(HOLDING),
-                         [EVENT_ARRIVED] = TO(HOLDING),
-                         [EVENT_FAULT] = TO(FAULT_STOPPING),
-                         [EVENT_LOST] = TO(FAULT)},
-    [STATE_STOPPING] = {[EVENT_STOP] = TO(STOPPING),
-                        [EVENT_HALT] = TO(HOLDING),
-                        [EVENT_ARRIVED] = TO(HOLDING),
-                        [EVENT_FAULT] = TO(FAULT_STOPPING),
-                        [EVENT_LOST] = TO(FAULT)},
-    [STATE_FAULT_STOPPING] = {[EVENT_STOP] = TO(FAULT_STOPPING),
-                              [EVENT_HALT] = TO(FAULT),
-                              [EVENT_ARRIVED] = TO(FAULT),
-                              [EVENT_FAULT] = TO(FAULT_STOPPING),
-                              [EVENT_LOST] = TO(FAULT)},
-    [STATE_FAULT] = {[EVENT_DISABLE] = TO(FAULT),
-                     [EVENT_STOP] = TO(FAULT),
-                     [EVENT_HALT] = TO(FAULT),
-                     [EVENT_FAULT] = TO(FAULT),
-                     [EVENT_LOST] = TO(FAULT),
-                     [EVENT_RESET] = TO(ENABLING),
-                     [EVENT_RESET_LIMP] = TO(DISABLED),
-                     [EVENT_RELEASE] = TO(FAULT)},
-};
-
+/* Asking for what is already so is allowed, and changes nothing. */
 struct transition supervisor_next(enum rig_state state, enum rig_event event)
 {
-    struct transition listed = transitions[state][event];
-    return listed.allowed ? listed : (struct transition){false, state};
+    const bool holds = state == STATE_HOLDING, moves = rig_state_moves(state);
+    const bool idle = state == STATE_DISABLED || state == STATE_ENABLING || holds;
+    const bool latched = state == STATE_FAULT || state == STATE_FAULT_STOPPING;
+    const enum rig_state at_rest = latched ? STATE_FAULT : STATE_HOLDING;
+    switch (event) {
+    case EVENT_ENABLE:
+        return only_if(idle, state, holds ? state : STATE_ENABLING);
+    case EVENT_ENGAGED:
+        return only_if(state == STATE_ENABLING, state, STATE_HOLDING);
+    case EVENT_DISABLE:
+        return only_if(!moves, state, latched ? state : STATE_DISABLED);
+    case EVENT_RUN:
+        return only_if(holds, state, STATE_RUNNING);
+    case EVENT_JOG:
+        return only_if(holds || state == STATE_JOGGING, state, STATE_JOGGING);
+    case EVENT_TARGET:
+        return only_if(holds || state == STATE_FOLLOWING, state, STATE_FOLLOWING);
+    case EVENT_STOP:
+        return (struct transition){true, moves && !latched ? STATE_STOPPING : state};
+    case EVENT_HALT:
+        return (struct transition){true, moves ? at_rest : state};
+    case EVENT_ARRIVED:
+        return only_if(moves, state, at_rest);
+    case EVENT_FAULT:
+        return (struct transition){true, moves ? STATE_FAULT_STOPPING : STATE_FAULT};
+    case EVENT_LOST:
+        return (struct transition){true, STATE_FAULT};
+    case EVENT_RESET:
+        return only_if(!moves, state, latched ? STATE_ENABLING : state);
+    case EVENT_RESET_LIMP:
+        return only_if(!moves, state, latched ? STATE_DISABLED : state);
+    case EVENT_GRIP:
+        return (struct transition){holds, state};
+    case EVENT_RELEASE:
+        return (struct transition){!moves && state != STATE_ENABLING, state};
+    default:
+        return (struct transition){false, state};
+    }
 }
 
 const char *rig_state_name(enum rig_state state)

@@ -47,7 +47,11 @@ struct forecaster {
     float *strains;
 };
 
-void forecast_settings(struct settings *settings)
+/*
+ * Makes each seed draw an arm that the real one might be: about the figures in `servos`, within
+ * their uncertainty. What was learned suits one arm only, and goes.
+ */
+static void make_possible(struct settings *settings)
 {
     struct tracking_settings *tracking = &settings->control.tracking;
     tracking->learned.count = 0;
@@ -102,7 +106,7 @@ struct forecaster *forecaster_open(const struct settings *settings, bool loaded,
 {
     struct forecaster *forecaster = allocated(calloc(1, sizeof *forecaster));
     forecaster->settings = *settings;
-    forecast_settings(&forecaster->settings);
+    make_possible(&forecaster->settings);
     forecaster->weakest = forecaster->settings;
     make_weakest(&forecaster->weakest);
     control_setup_init(&forecaster->setup, &settings->rig, &settings->profile.payload,

@@ -53,10 +53,3 @@ double forecaster_strain(const struct forecaster *forecaster, size_t step);
 /* One run on all the arms. */
 bool forecast_plan(const struct settings *settings, const struct plan *plan,
                    struct forecast *forecast, struct error *error);
-
-/*
- * Changes a shallow copy of the settings so that each seed draws an arm that the real one might be:
- * about the figures in `servos`, within their uncertainty. What was learned suits one arm, and
- * goes.
- */
-void forecast_settings(struct settings *settings);

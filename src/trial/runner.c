@@ -48,7 +48,7 @@ static bool run_plan(struct runner *runner, const struct plan *plan, bool may_sp
 
 static bool approach(struct runner *runner, const struct runner_trial *trial)
 {
-    if (trial->approach && !run_plan(runner, trial->approach, false))
+    if (trial->approach && !run_plan(runner, trial->approach, trial->may_spill))
         return false;
     double start[MAX_JOINTS];
     plan_start(trial->plan, start);

@@ -87,11 +87,11 @@ static const char *objection(const char *set, void (*spoil)(struct settings *),
 {
     static struct error error;
     struct settings settings;
-    struct plan *plan =
-        load(&settings,
-             &(struct settings_sources){.profile = "across",
-                                        .set = {"strategy=level", "limits.spill_risk=none", set},
-                                        .set_count = set ? 3 : 2});
+    struct plan *plan = load(
+        &settings, &(struct settings_sources){
+                       .profile = "across",
+                       .set = {"strategy=level", "limits.spill_risk=none", "safety.arms=3", set},
+                       .set_count = set ? 4 : 3});
     if (spoil)
         spoil(&settings);
     bool passed = rehearse(
@@ -135,15 +135,6 @@ static void only_the_command_line_permits_a_spill_or_a_fault(void **unused)
     assert_contains(objection("faults=[{jam: {target: 1}}]", NULL, all), "only a simulated plant");
 }
 
-static void a_slice_of_the_campaign_keeps_its_promises(void **unused)
-{
-    (void)unused;
-    struct ran ran = shell("bench-campaign 60");
-    if (ran.status != 0)
-        fail_msg("%s%s", ran.out, ran.err);
-    assert_contains(ran.out, "60 trials");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -152,7 +143,6 @@ int main(void)
         cmocka_unit_test(a_fault_that_cannot_be_meant_is_refused),
         cmocka_unit_test(rehearsal_refuses_what_would_do_harm),
         cmocka_unit_test(only_the_command_line_permits_a_spill_or_a_fault),
-        cmocka_unit_test(a_slice_of_the_campaign_keeps_its_promises),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

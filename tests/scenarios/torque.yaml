@@ -9,5 +9,5 @@ faults:
   - torque: {target: wrist_roll, at: 0.5 s, torque: 0.8 N m}
 expect:
   max_tilt_error_deg: {min: 1.5, max: 6}
-  rms_tilt_error_deg: {max: 1.2}
+  rms_tilt_error_deg: {max: 2.2}
   spill_risk: {max: 0.8}

@@ -8,9 +8,9 @@
 static void the_plan_is_the_same_on_any_number_of_threads(void **state)
 {
     (void)state;
-    const struct planned *planned =
-        must_plan("so101", ACROSS "strategy: level\nsteps: [move: [0.3, -0.1, 0.14]]\n"
-                                  "limits: {wave: 30 mm, residual: 30 mm}");
+    const struct planned *planned = must_plan(
+        "so101", ACROSS "safety.arms: 10\nstrategy: level\nsteps: [move: [0.3, -0.1, 0.14]]\n"
+                        "limits: {wave: 30 mm, residual: 30 mm}");
     struct error error;
     struct forecast of_one, of_five;
     struct plan *one =

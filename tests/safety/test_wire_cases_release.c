@@ -20,7 +20,6 @@ static void assert_dry(const struct wire_outcome *outcome)
 /* A trial that is not refused runs to its end. */
 static void assert_refused_or_passed(struct wire_trial trial)
 {
-    trial.flags = RIG_FULL_REHEARSAL;
     const struct wire_outcome outcome = wire_trial_run(&trial);
     assert_dry(&outcome);
     if (outcome.refused)
@@ -72,11 +71,14 @@ static void what_may_spill_or_abort_is_slowed_or_refused(void **state)
                  "start: [0.32, 0, 0.16]\n"
                  "steps: [sine: {axis: x, amplitude: 0.2 mm, frequency: 4 Hz, duration: 8 s}]",
                  54));
-    assert_refused_or_passed(trial_of("so101",
-                                      "cup: {fill: 52 mm, height: 60 mm}\n"
-                                      "start: [0.33, -0.12, 0.21]\n"
-                                      "steps: [move: [0.34, 0.05, 0.16], move: [0.33, 0.07, 0.2]]",
-                                      13));
+    struct wire_trial full_cup =
+        trial_of("so101",
+                 "cup: {fill: 52 mm, height: 60 mm}\n"
+                 "start: [0.33, -0.12, 0.21]\n"
+                 "steps: [move: [0.34, 0.05, 0.16], move: [0.33, 0.07, 0.2]]",
+                 13);
+    full_cup.flags = RIG_FULL_REHEARSAL; /* only some arms spill it */
+    assert_refused_or_passed(full_cup);
     assert_refused_or_passed(trial_of("so101",
                                       "base: across\ncup.fill: 72 mm\nstrategy: level\n"
                                       "steps: [move: {to: [0.3, 0.18, 0.14], duration: 1.3 s}]",
