@@ -14,7 +14,7 @@ extern const struct cli_command sim_command, plan_command, sweep_command, model_
     calibrate_command, validate_command, identify_command, tune_command, learn_command,
     latency_command;
 
-enum { GROUP_SIZE = 12 };
+enum { GROUP_SIZE = 20 };
 
 static const struct group {
     const char *title;

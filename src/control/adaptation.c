@@ -2,40 +2,37 @@
 
 #include <string.h>
 
-#define BANDWIDTH 25.0 /* of the filter on every signal: under the gears' ring, rad/s */
-#define NOISE 0.0008   /* of the balance, over the servo's stiffness, rad sqrt(s) */
-#define CREEP 0.1      /* speed below which a joint may be stuck, and tells little, rad/s */
-/* As multiples of the doubt about the servos: */
-#define FRICTION_DOUBT 1.0 /* of all joints at once */
-#define FRICTION_HEDGE 2.0 /* taken off at first: too much shakes the cup more than too little */
+#define BANDWIDTH 29.0 /* of the filter on every signal: under the gears' ring, rad/s */
+#define NOISE 0.0011   /* of the balance, over the servo's stiffness, rad sqrt(s) */
+#define CREEP 0.04     /* speed below which a joint may be stuck, and tells little, rad/s */
 
-static const double term_doubt[TERMS] = {2, 1.5, 1.5, 4.5};
-static const double most_factor[TERMS] = {2, 1.6, 2, 4};
+#define MOST_DOUBT 0.25
 
-static int index_of(int joint, int term)
-{
-    return 1 + TERMS * joint + term;
-}
+/*
+ * The prior on each term's share. The first three are multiples of the doubt about the servos.
+ * Friction starts low, since too much of it shakes the cup more than too little.
+ */
+static const struct {
+    double mean;
+    double own, shared; /* standard deviations: of one joint, and of all at once */
+    double most;        /* share that is ever believed */
+} priors[TERMS] = {[TERM_FRICTION] = {-1.3, 1.1, 0.8, 1},
+                   [TERM_LOAD] = {0, 1.2, 0.6, 0.6},
+                   [TERM_DAMPING] = {0, 1.6, 0, 1},
+                   [TERM_ROTOR] = {1, 4.5, 6.5, 3}};
 
-void adaptation_start(struct adaptation *adaptation, int joint_count, double doubt)
+void adaptation_start(struct adaptation *adaptation, double doubt)
 {
     memset(adaptation, 0, sizeof *adaptation);
-    adaptation->share[0] = -lesser(FRICTION_HEDGE * doubt, 0.5);
-    adaptation->covariance[0][0] = square(FRICTION_DOUBT * doubt);
-    for (int i = 1; i < index_of(joint_count, 0); i++)
-        adaptation->covariance[i][i] = square(term_doubt[(i - 1) % TERMS] * doubt);
-}
-
-static double share_of(const struct adaptation *adaptation, int joint, int term)
-{
-    return adaptation->share[index_of(joint, term)] +
-           (term == TERM_FRICTION ? adaptation->share[0] : 0);
+    adaptation->doubt = lesser(doubt, MOST_DOUBT);
+    for (int i = 0; i < SHARES; i++)
+        adaptation->share[i] = priors[i % TERMS].mean * adaptation->doubt;
 }
 
 double adaptation_factor(const struct adaptation *adaptation, int joint, enum torque_term term)
 {
-    double most = most_factor[term];
-    return clamp(1 + share_of(adaptation, joint, (int)term), greater(2 - most, 0), most);
+    double most = priors[term].most;
+    return 1 + clamp(adaptation->share[TERMS * joint + term], greater(-most, -1), most);
 }
 
 /* Critically damped, by the backward Euler rule. Gives the output's acceleration. */
@@ -53,16 +50,13 @@ static double lowpass_update(struct lowpass *filter, double input, double dt)
 static void weigh(struct adaptation *adaptation, int count, int joint, double more, double variance)
 {
     const struct lowpass *terms = adaptation->terms[joint];
-    double gain[SHARES];
-    for (int i = 0; i < count; i++)
-        gain[i] = adaptation->covariance[0][i] * terms[TERM_FRICTION].value;
+    double gain[SHARES] = {0};
     for (int term = 0; term < TERMS; term++)
         for (int i = 0; i < count; i++)
-            gain[i] += adaptation->covariance[index_of(joint, term)][i] * terms[term].value;
-    variance += gain[0] * terms[TERM_FRICTION].value;
+            gain[i] += adaptation->covariance[TERMS * joint + term][i] * terms[term].value;
     for (int term = 0; term < TERMS; term++) {
-        variance += gain[index_of(joint, term)] * terms[term].value;
-        more -= share_of(adaptation, joint, term) * terms[term].value;
+        variance += gain[TERMS * joint + term] * terms[term].value;
+        more -= adaptation->share[TERMS * joint + term] * terms[term].value;
     }
     double per_variance = 1 / variance;
     for (int i = 0; i < count; i++) {
@@ -73,8 +67,16 @@ static void weigh(struct adaptation *adaptation, int count, int joint, double mo
     }
 }
 
-static void restart_filters(struct adaptation *adaptation, const struct adaptation_input *input)
+/* Each motion starts from the last one's shares, but in full doubt: its pace and pose are new. */
+static void begin_motion(struct adaptation *adaptation, const struct adaptation_input *input)
 {
+    for (int i = 0; i < SHARES; i++)
+        for (int k = 0; k < SHARES; k++) {
+            double shared = i % TERMS == k % TERMS ? priors[i % TERMS].shared : 0;
+            double own = i == k ? priors[i % TERMS].own : 0;
+            adaptation->covariance[i][k] =
+                square(adaptation->doubt) * (square(shared) + square(own));
+        }
     for (int j = 0; j < input->rig->robot.joint_count; j++) {
         adaptation->error[j] = (struct lowpass){input->error[j], 0};
         adaptation->added[j] = (struct lowpass){input->orders->added[j], 0};
@@ -92,7 +94,7 @@ void adaptation_update(struct adaptation *adaptation, const struct adaptation_in
     for (int j = 0; j < count; j++)
         moving = moving || input->speed[j] != 0;
     if (moving && !adaptation->running)
-        restart_filters(adaptation, input);
+        begin_motion(adaptation, input);
     adaptation->running = moving;
     if (!moving)
         return;
@@ -113,5 +115,5 @@ void adaptation_update(struct adaptation *adaptation, const struct adaptation_in
     double lately = fabs(adaptation->terms[joint][TERM_DAMPING].value) / (servo->damping + 1e-9);
     double speed = lesser(fabs(input->speed[joint]), lately) + 1e-9;
     double variance = square(NOISE * servo->stiffness) * (1 + square(CREEP / speed)) / (count * dt);
-    weigh(adaptation, index_of(count, 0), joint, more, variance);
+    weigh(adaptation, TERMS * count, joint, more, variance);
 }

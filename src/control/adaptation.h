@@ -9,8 +9,7 @@
 
 enum torque_term { TERM_FRICTION, TERM_LOAD, TERM_DAMPING, TERM_ROTOR, TERMS };
 
-/* One share for the friction of all joints, then one for each term of each joint. */
-enum { SHARES = 1 + TERMS * MAX_JOINTS };
+enum { SHARES = TERMS * MAX_JOINTS }; /* joint by joint */
 
 /* The state of a second-order low-pass filter. */
 struct lowpass {
@@ -18,6 +17,7 @@ struct lowpass {
 };
 
 struct adaptation {
+    double doubt;
     double share[SHARES];
     double covariance[SHARES][SHARES];
     struct lowpass error[MAX_JOINTS], added[MAX_JOINTS], terms[MAX_JOINTS][TERMS];
@@ -32,7 +32,7 @@ struct servo_orders {
 };
 
 /* `doubt` is the share by which the real servos may differ from the rig's. */
-void adaptation_start(struct adaptation *adaptation, int joint_count, double doubt);
+void adaptation_start(struct adaptation *adaptation, double doubt);
 
 /* The factor on one of a joint's terms. */
 double adaptation_factor(const struct adaptation *adaptation, int joint, enum torque_term term);

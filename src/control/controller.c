@@ -6,10 +6,10 @@
 #define MOVING_GIVE 0.4        /* of any joint that is damped */
 #define UPRIGHT_GIVE 0.92      /* of an upright joint with play, while the arm moves */
 #define UPRIGHT_REST_GIVE 0.75 /* and at rest */
-#define DAMPING_RATIO 0.8      /* that feedback adds while the arm moves */
-#define UPRIGHT_RATIO 0.3      /* less for an upright joint, whose shaft may be loose in its play */
-#define RATE_FILTER 0.011      /* keeps the encoder's steps out of that, s */
-#define MOVING_TILT 0.4 /* of the tilt error that counts in motion: the rest would rock the cup */
+#define DAMPING_RATIO 0.92     /* that feedback adds while the arm moves */
+#define UPRIGHT_RATIO 0.32     /* less for an upright joint, whose shaft may be loose in its play */
+#define RATE_FILTER 0.014      /* keeps the encoder's steps out of that, s */
+#define MOVING_TILT 0.8 /* of the tilt error that counts in motion: the rest would rock the cup */
 #define STIRRING 20.0   /* rate at which the gains for motion come in, 1/s */
 #define SETTLING 3.0    /* and those for rest, 1/s */
 
@@ -17,7 +17,7 @@
 #define FEEDBACK_MOST 0.14 /* that they add to a goal, rad */
 #define ERROR_RATE 0.5     /* a reading that strays faster is believed only in part, rad/s */
 #define SAG_MOST 0.35      /* rad */
-#define TILT_LEFT 0.003    /* at rest, where a sticky wrist would only hunt about it, rad */
+#define TILT_LEFT 0.002    /* at rest, where a sticky wrist would only hunt about it, rad */
 #define NEAREST 0.05       /* that a joint counts as lying to the cup, m */
 #define TURN_MOST 5.0      /* of a joint for each radian of tilt, where the joints line up */
 

@@ -1,13 +1,15 @@
 #include "control/feedforward.h"
 
+#include <string.h>
+
 #include "model/dynamics.h"
 
 /* These are tuned for the least wave over drawn SO-101s. */
-#define PREVIEW 0.15 /* by which the reference is held back, as a share of the crossing time */
-#define LEAST_PREVIEW 0.01 /* for the bending of the teeth, s */
-#define GRIP_TRAVEL 0.0001 /* of a motor, in which its friction turns round, rad */
-#define RELAXING 1.0       /* rate at which a resting servo stops working against friction, 1/s */
-#define RELEASE 3.5        /* rate at which what is learned comes to act, 1/s */
+#define PREVIEW 0.2 /* by which the reference is held back, as a share of the crossing time */
+#define LEAST_PREVIEW 0.01  /* for the bending of the teeth, s */
+#define GRIP_TRAVEL 0.00015 /* of a motor, in which its friction turns round, rad */
+#define RELAXING 1.0        /* rate at which a resting servo stops working against friction, 1/s */
+#define RELEASE 4.0         /* rate at which what is learned comes to act, 1/s */
 
 static int index_of(const struct feedforward *feedforward, int ticks_ago)
 {
@@ -45,38 +47,55 @@ static double windup_for(const struct feedforward *feedforward, const struct ser
     double pushed = clamp(load / servo->stiffness, -half, half);
     if (pushed * plan->side < 0 || fabs(pushed) > fabs(plan->side))
         plan->side = pushed;
-    return plan->side + load * servo_compliance(servo);
+    return plan->side + load / servo->gear_stiffness;
+}
+
+static void place(struct feedforward *feedforward, const struct rig *rig,
+                  struct reference_point *point)
+{
+    const struct robot *robot = &rig->robot;
+    robot_place(robot, point->joints.angle, &feedforward->frames);
+    point->position = feedforward->frames.cup.position;
+    point->axis = feedforward->frames.cup.rotation.z;
+    if (feedforward->newest == 0 && !rig->exact)
+        robot_inertia(robot, &feedforward->frames, &feedforward->inertia);
+    if (!feedforward->settings.enabled)
+        return;
+    robot_torques(robot, &feedforward->frames, &point->joints, point->load);
+    for (int j = 0; j < robot->joint_count; j++) {
+        point->bend[j] = 0;
+        for (int k = 0; k < robot->joint_count && isfinite(robot->servos[j].link_stiffness); k++)
+            point->bend[j] += feedforward->inertia.at[j][k] * point->joints.accel[k] /
+                              robot->servos[j].link_stiffness;
+    }
 }
 
 static void push(struct feedforward *feedforward, const struct rig *rig,
-                 const struct joint_state *joints, const struct robot_frames *frames)
+                 const struct joint_state *joints)
 {
+    const struct reference_point *last = feedforward_past(feedforward, 0);
     if (++feedforward->newest == feedforward->length)
         feedforward->newest = 0;
     struct reference_point *point = &feedforward->history[feedforward->newest];
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c)
+    if (memcmp(joints, &last->joints, sizeof *joints) == 0) {
+        memcpy(point, last, offsetof(struct reference_point, orders));
+        return;
+    }
     point->joints = *joints;
-    point->position = frames->cup.position;
-    point->axis = frames->cup.rotation.z;
-    if (feedforward->settings.enabled)
-        robot_torques(&rig->robot, frames, joints, point->load);
-    if (feedforward->newest == 0 && !rig->exact)
-        robot_inertia(&rig->robot, frames, &feedforward->inertia);
+    place(feedforward, rig, point);
 }
 
 void feedforward_start(struct feedforward *feedforward, const struct rig *rig,
                        struct feedforward_settings settings, const double angle[MAX_JOINTS])
 {
-    struct joint_state rest = {0};
-    for (int j = 0; j < rig->robot.joint_count; j++)
-        rest.angle[j] = angle[j];
-    struct robot_frames frames;
-    robot_place(&rig->robot, rest.angle, &frames);
-
     settings.enabled = settings.enabled && !rig->exact;
-    *feedforward = (struct feedforward){.settings = settings, .newest = -1};
+    *feedforward = (struct feedforward){.settings = settings};
     set_timing(feedforward, rig);
-    adaptation_start(&feedforward->adaptation, rig->robot.joint_count, settings.doubt);
-    push(feedforward, rig, &rest, &frames);
+    adaptation_start(&feedforward->adaptation, settings.doubt);
+    for (int j = 0; j < rig->robot.joint_count; j++)
+        feedforward->history[0].joints.angle[j] = angle[j];
+    place(feedforward, rig, &feedforward->history[0]);
     for (int i = 1; i < feedforward->length; i++)
         feedforward->history[i] = feedforward->history[0];
     for (int j = 0; j < rig->robot.joint_count && settings.enabled; j++) {
@@ -151,18 +170,17 @@ static double adapted_torque(struct feedforward *feedforward, int j, struct serv
 }
 
 void feedforward_update(struct feedforward *feedforward, const struct rig *rig,
-                        const struct joint_state *joints, const struct robot_frames *frames,
-                        double offset[MAX_JOINTS])
+                        const struct joint_state *joints, double offset[MAX_JOINTS])
 {
-    push(feedforward, rig, joints, frames);
+    push(feedforward, rig, joints);
     struct reference_point *sent =
         &feedforward->history[index_of(feedforward, feedforward->preview)];
-    const double *coming = feedforward_past(feedforward, 0)->load;
+    const struct reference_point *coming = feedforward_past(feedforward, 0);
     for (int j = 0; j < rig->robot.joint_count && feedforward->settings.enabled; j++) {
         const struct servo *servo = &rig->robot.servos[j];
         struct servo_plan *plan = &feedforward->servos[j];
-        struct motor_motion motor = wind_up(plan, windup_for(feedforward, servo, coming[j], plan),
-                                            feedforward->preview, rig->rate);
+        double windup = windup_for(feedforward, servo, coming->load[j], plan) + coming->bend[j];
+        struct motor_motion motor = wind_up(plan, windup, feedforward->preview, rig->rate);
         motor.speed += sent->joints.speed[j];
         motor.accel += sent->joints.accel[j];
         turn_friction(plan, motor.speed, sent->joints.speed[j] == 0, feedforward->period);
@@ -175,7 +193,8 @@ void feedforward_update(struct feedforward *feedforward, const struct rig *rig,
         /* The D term answers a change of the error, so the error may lag by as much. */
         double lag = servo->derivative / servo->stiffness * rig->rate;
         plan->error += dead_zone(error - plan->error, 1e-12) / (1 + lag);
-        offset[j] = plan->error + (servo->delay - feedforward->delay) * sent->joints.speed[j];
+        offset[j] = plan->error + sent->bend[j] +
+                    (servo->delay - feedforward->delay) * sent->joints.speed[j];
     }
 }
 

@@ -16,6 +16,7 @@ struct feedforward_settings {
 struct reference_point {
     struct joint_state joints;
     double load[MAX_JOINTS]; /* torque on each shaft, N m */
+    double bend[MAX_JOINTS]; /* by which each encoder must lead its link, rad */
     struct vec3 position, axis;
     struct servo_orders orders; /* once it has been sent */
 };
@@ -41,6 +42,7 @@ struct feedforward {
     double lag;    /* of the arm behind the newest reference, ticks */
     struct servo_plan servos[MAX_JOINTS];
     struct adaptation adaptation;
+    struct robot_frames frames;  /* at the newest reference */
     struct joint_matrix inertia; /* of the links, at a recent reference */
     int length, newest;
     struct reference_point history[FEEDFORWARD_HISTORY];
@@ -54,13 +56,9 @@ void feedforward_start(struct feedforward *feedforward, const struct rig *rig,
 double feedforward_absorb(struct feedforward *feedforward, const struct rig *rig, int joint,
                           double offset);
 
-/*
- * Takes this tick's reference, placed as in `frames`, and gives what to add to that of `preview`
- * ticks ago, rad.
- */
+/* Takes this tick's reference, and gives what to add to that of `preview` ticks ago, rad. */
 void feedforward_update(struct feedforward *feedforward, const struct rig *rig,
-                        const struct joint_state *joints, const struct robot_frames *frames,
-                        double offset[MAX_JOINTS]);
+                        const struct joint_state *joints, double offset[MAX_JOINTS]);
 
 /* Then tells it what feedback `added` to those offsets, and each joint's `error` now; both rad. */
 void feedforward_adapt(struct feedforward *feedforward, const struct rig *rig,

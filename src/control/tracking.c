@@ -66,9 +66,10 @@ void tracking_estimate(struct tracking *tracking, const struct tracking_model *m
     estimator_update(&tracking->estimator, &input, &tracking->estimate);
     tracking->driven = false;
     const struct feedforward *feedforward = &tracking->feedforward;
-    const double *speed = feedforward_past(feedforward, (int)feedforward->lag)->joints.speed;
+    const struct reference_point *due = feedforward_past(feedforward, (int)feedforward->lag);
     for (int j = 0; j < model->rig->robot.joint_count; j++)
-        tracking->read[j] = in->joints[j].angle + speed[j] * (now - in->joints[j].time);
+        tracking->read[j] =
+            in->joints[j].angle - due->bend[j] + due->joints.speed[j] * (now - in->joints[j].time);
 }
 
 /* A cup that was levelled after a slip stays level: the reference is the cup's, not the wrist's. */
@@ -162,9 +163,7 @@ struct joint_state tracking_goals(struct tracking *tracking, const struct tracki
     struct joint_state reference = target->joints;
     correction_play(&tracking->learned, &model->settings->learned, target->plan_time,
                     target->plan_duration, feedforward->period, &reference);
-    struct robot_frames frames;
-    robot_place(&rig->robot, reference.angle, &frames);
-    feedforward_update(feedforward, rig, &reference, &frames, report->feedforward);
+    feedforward_update(feedforward, rig, &reference, report->feedforward);
     report_reference(report, feedforward, rig->robot.joint_count);
 
     const struct joint_state *sent = &feedforward_past(feedforward, feedforward->preview)->joints;
@@ -179,7 +178,7 @@ struct joint_state tracking_goals(struct tracking *tracking, const struct tracki
                                            .read = tracking->read,
                                            .angle = report->reference_angle,
                                            .axis = report->reference_axis,
-                                           .frames = &frames,
+                                           .frames = &feedforward->frames,
                                            .inertia = &feedforward->inertia,
                                            .moving = tracking->driven,
                                            .frozen = target->frozen,

@@ -40,6 +40,7 @@ static double sim_time(const struct sim *sim)
 static void hold_cup(struct sim *sim)
 {
     rig_hold(&sim->rig, &sim->cup.payload, sim->cup.held);
+    sim->soft.unfactored_turn = INFINITY;
     sim->imu.pose = rig_imu_pose(&sim->rig, &sim->cup.payload);
     sim->cup.grip_depth = (1 - sim->rig.grasp.level) * payload_floor(&sim->cup.payload);
 }

@@ -7,6 +7,7 @@
 #define END_STOP (3 * DEGREE) /* beyond a joint's range */
 #define NEAR_PARK (12 * DEGREE)
 #define SERVO_LOOP 0.00125  /* the longest period of a servo's own firmware; an estimate, s */
+#define INERTIA_TURN 0.02   /* of the joints together, that changes the inertia by about 1 %, rad */
 #define LONGEST_SLICE 0.005 /* s */
 
 static double whole_part_of(double length, double longest)
@@ -58,6 +59,7 @@ static bool is_folded(const struct soft_arm *arm)
 void soft_arm_retune(struct soft_arm *arm)
 {
     bool folded = is_folded(arm);
+    arm->unfactored_turn = INFINITY;
     for (int j = 0; j < arm->rig->robot.joint_count; j++) {
         struct motor *motor = &arm->motors[j];
         motor->stuck = (arm->disturbance.jammed >> j & 1) || (folded && !motor->drive.torque_on);
@@ -81,6 +83,19 @@ void soft_arm_send(struct soft_arm *arm, double time, const double angle[MAX_JOI
             motor_quantise(&arm->motors[j], &arm->rig->robot.servos[j], angle[j]);
 }
 
+static void factor_inertia(struct soft_arm *arm)
+{
+    struct joint_matrix mass;
+    robot_inertia(&arm->rig->robot, &arm->frames, &mass);
+    for (int j = 0; j < arm->rig->robot.joint_count; j++) {
+        const struct motor *motor = &arm->motors[j];
+        mass.at[j][j] +=
+            greater(motor->shaft_inertia - (motor->heavy_shaft ? mass.at[j][j] / 4 : 0), 0);
+    }
+    joint_solver_init(&arm->inertia, &mass);
+    arm->unfactored_turn = 0;
+}
+
 static void begin_slice(struct soft_arm *arm, double length)
 {
     struct joint_state middle = {0};
@@ -91,20 +106,17 @@ static void begin_slice(struct soft_arm *arm, double length)
         arm->mean.angle[j] = arm->shaft.angle[j];
         arm->start_speed[j] = arm->shaft.speed[j];
     }
-    struct joint_matrix mass;
     robot_place(&arm->rig->robot, middle.angle, &arm->frames);
     robot_torques(&arm->rig->robot, &arm->frames, &middle, arm->load);
-    robot_inertia(&arm->rig->robot, &arm->frames, &mass);
     for (int j = 0; j < arm->rig->robot.joint_count; j++) {
         const struct pose *link = &arm->frames.links[j];
         struct vec3 lever = vec3_sub(arm->frames.cup.position, link->position);
         arm->load[j] -= arm->disturbance.torque[j] +
                         vec3_dot(link->rotation.z, vec3_cross(lever, arm->disturbance.push));
-        const struct motor *motor = &arm->motors[j];
-        mass.at[j][j] +=
-            greater(motor->shaft_inertia - (motor->heavy_shaft ? mass.at[j][j] / 4 : 0), 0);
+        arm->unfactored_turn += j > 0 ? length * fabs(middle.speed[j]) : 0;
     }
-    joint_solver_init(&arm->inertia, &mass);
+    if (arm->unfactored_turn > INERTIA_TURN * arm->steps.length / SERVO_LOOP)
+        factor_inertia(arm);
 }
 
 /* The joint's mean goal over the period from `time`, so that a delay need not be whole periods. */

@@ -36,6 +36,7 @@ struct soft_arm {
     double start_speed[MAX_JOINTS];
     struct robot_frames frames; /* at the middle of the slice */
     struct joint_solver inertia;
+    double unfactored_turn;  /* of the joints since that was worked out, rad */
     double load[MAX_JOINTS]; /* all but what accelerates the links, N m */
 };
 

@@ -6,10 +6,11 @@
 #include "settings/csv.h"
 #include "sim/soft_arm.h"
 
-#define PHYSICS_STEP 0.00125 /* s */
-#define GOAL_SPACING 0.0009  /* a bus carries goals no more often, s */
-#define LONGEST_PAUSE 2.0    /* after which a take starts afresh, s */
-#define FAR_OUTSIDE 1.0      /* a joint's range, which no difference of zeros explains, rad */
+#define PHYSICS_STEP 0.00125   /* s */
+#define GOAL_SPACING 0.0009    /* a bus carries goals no more often, s */
+#define LONGEST_PAUSE 2.0      /* after which a take starts afresh, s */
+#define FAR_OUTSIDE 1.0        /* a joint's range, which no difference of zeros explains, rad */
+#define NEAR_STOP (4 * DEGREE) /* of a range's end, within which a real stop may lie */
 
 enum { ROWS_MAX = 1000000 };
 
@@ -60,9 +61,11 @@ static bool take_row(void *context, const double *values, struct error *error)
     for (int j = 0; j < joints; j++) {
         row->goal[j] = values[1 + j];
         row->angle[j] = values[1 + joints + j];
-        if (!check_angle(&reading->robot->links[j], row->goal[j], error) ||
-            !check_angle(&reading->robot->links[j], row->angle[j], error))
+        const struct link *link = &reading->robot->links[j];
+        if (!check_angle(link, row->goal[j], error) || !check_angle(link, row->angle[j], error))
             return false;
+        row->on_stop |=
+            lesser(row->angle[j] - link->lower, link->upper - row->angle[j]) < NEAR_STOP;
     }
     return true;
 }
@@ -82,11 +85,12 @@ bool arm_recording_read(struct arm_recording *recording, const char *path,
                   &reading, error))
         return false;
     for (size_t i = reading.first; i < recording->count; i++)
-        if (recording->rows[i].in_take > SETTLING_ROWS)
+        if (row_counts(&recording->rows[i], 0))
             return true;
     return FAIL(error, STATUS_BAD_INPUT,
-                "%s has too few rows in one run: the first %d only let the simulated arm settle. "
-                "Check that t is in seconds, or record for longer.",
+                "%s has too few rows in one run: the first %d only let the simulated arm settle, "
+                "and those with a joint at its stop do not count. Check that t is in seconds, or "
+                "record for longer.",
                 path, SETTLING_ROWS);
 }
 

@@ -11,13 +11,14 @@ struct recorded_row {
     double goal[MAX_JOINTS];  /* rad */
     double angle[MAX_JOINTS]; /* rad; NaN where no reading was new */
     double age[MAX_JOINTS];   /* of each reading at `time`, s */
+    bool on_stop;             /* a joint may lie on its end stop, as in the folded rest */
     size_t in_take;           /* rows since the arm's motion was last broken off */
 };
 
 /* Whether a joint's reading is one to judge a model by. */
 static inline bool row_counts(const struct recorded_row *row, int joint)
 {
-    return row->in_take >= SETTLING_ROWS && !isnan(row->angle[joint]);
+    return row->in_take >= SETTLING_ROWS && !row->on_stop && !isnan(row->angle[joint]);
 }
 
 /* A fit leaves the last second of every four alone, to be checked on. */
