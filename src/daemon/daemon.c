@@ -75,6 +75,7 @@ struct daemon *daemon_open(const struct daemon_request *request, struct error *e
     daemon->seed = request->seed;
     daemon->trials = file_absolute(request->trials);
     payload_replace(&daemon->payload, &settings->profile.payload);
+    daemon->obstacles = settings->obstacles;
     daemon->acting = daemon->gains = settings->control.tracking.gains;
     daemon->recent = json_array();
     pthread_mutex_init(&daemon->lock, NULL);
@@ -187,8 +188,10 @@ void daemon_settings(struct daemon *daemon, struct settings *settings)
     settings_copy(settings, &daemon->settings);
     pthread_mutex_lock(&daemon->lock);
     payload_replace(&settings->profile.payload, &daemon->payload);
+    settings->obstacles = daemon->obstacles;
     settings->profile.cup = daemon->payload.cup;
     settings->control.tracking.gains = daemon->gains;
     pthread_mutex_unlock(&daemon->lock);
+    obstacles_build(&settings->obstacles, &settings->rig.scene);
     rig_hold(&settings->rig, &settings->profile.payload, true);
 }

@@ -47,11 +47,12 @@ struct daemon {
     const char *job;      /* its command, or NULL */
     const void *job_owner;
     bool closing;
-    char profile[NAME_SIZE]; /* of the present or last trial */
-    struct payload payload;  /* the last that a trial named */
-    struct pid_gains gains;  /* as last set by a client */
-    struct pid_gains acting; /* those, or the running trial's */
-    json_t *recent;          /* outcomes, newest last */
+    char profile[NAME_SIZE];    /* of the present or last trial */
+    struct obstacles obstacles; /* of the last trial, which are still there afterwards */
+    struct payload payload;     /* the last that a trial named */
+    struct pid_gains gains;     /* as last set by a client */
+    struct pid_gains acting;    /* those, or the running trial's */
+    json_t *recent;             /* outcomes, newest last */
     long trial_count;
 };
 

@@ -13,6 +13,7 @@ static char *text_for_clients(struct daemon *daemon, const struct pid_gains *gai
     settings.profile.cup = daemon->settings.profile.cup;
     /* no profile inherits the last one's */
     payload_replace(&settings.profile.payload, &daemon->settings.profile.payload);
+    settings.obstacles = daemon->settings.obstacles;
     if (gains)
         settings.control.tracking.gains = *gains;
     char *text = settings_text(&settings);

@@ -3,9 +3,7 @@
 
 #include "math/vector.h"
 
-enum { MIN_JOINTS = 5, MAX_JOINTS = 8, JOINTS = MIN_JOINTS };
-
-#define ALL_JOINTS ((1U << JOINTS) - 1) /* as a mask, with bit j for joint j */
+enum { MIN_JOINTS = 5, MAX_JOINTS = 8 };
 
 struct joint_state {
     double angle[MAX_JOINTS]; /* rad */

@@ -153,9 +153,5 @@ static inline int use_width(const struct use *use)
  */
 void limits_allow(struct limits *limits, const double angle[MAX_JOINTS]);
 
-/* The height of the lowest of the cup's bottom rim, the tool, and the joints from the third on. */
-double lowest_point(const struct rig *rig, const struct cup *cup,
-                    const struct robot_frames *frames);
-
 /* From the nearest point of the chord to this one. */
 struct vec3 chord_offset(struct chord chord, struct vec3 point);

@@ -60,7 +60,7 @@ static const struct key keys[] = {
      .help = "Lowest x, y and z for the centre of the surface"},
     {"workspace.high", KEY_NUMBER, VECTOR(struct settings, rig.scene.high), ANY_LENGTH,
      NONE_IS(INFINITY), .preset = "none, none, none", .help = "Highest x, y and z"},
-    {"obstacles", KEY_TAGGED, ARRAY(struct settings, obstacles, rig.scene.obstacle_count),
+    {"obstacles", KEY_TAGGED, ARRAY(struct settings, obstacles.items, obstacles.count),
      .keys = obstacle_keys, .adds = true,
      .help = "What arm and cup must keep clear of; those of every file count"},
     {"places", KEY_RECORD, ARRAY(struct settings, places.items, places.count), .keys = place_keys,
@@ -80,12 +80,18 @@ static void build_obstacle(struct obstacle *obstacle, const struct given_obstacl
              *given->name ? given->name : obstacle_keys[given->kind].name);
 }
 
+void obstacles_build(const struct obstacles *obstacles, struct scene *scene)
+{
+    scene->obstacle_count = obstacles->count;
+    for (size_t i = 0; i < obstacles->count; i++)
+        build_obstacle(&scene->obstacles[i], &obstacles->items[i], i);
+}
+
 static bool finish(void *record, struct key_origins *origins)
 {
     struct settings *settings = record;
     struct scene *scene = &settings->rig.scene;
-    for (size_t i = 0; i < scene->obstacle_count; i++)
-        build_obstacle(&scene->obstacles[i], &settings->obstacles[i], i);
+    obstacles_build(&settings->obstacles, scene);
     struct vec3 room = vec3_sub(scene->high, scene->low);
     return (room.x > 0 && room.y > 0 && room.z > 0) ||
            KEY_FAIL(origins, scene->high, "must be above workspace.low in x, y and z.");

@@ -14,6 +14,14 @@ struct given_obstacle {
     double radius, height; /* m */
 };
 
+struct obstacles {
+    struct given_obstacle items[MAX_OBSTACLES];
+    size_t count;
+};
+
+/* Replaces the scene's with these. */
+void obstacles_build(const struct obstacles *obstacles, struct scene *scene);
+
 struct places {
     struct named_place {
         char name[NAME_SIZE];

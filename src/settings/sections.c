@@ -3,26 +3,15 @@
 #include <assert.h>
 #include <pthread.h>
 
-extern const struct key_section cup_section;
-extern const struct key_section profile_section;
-extern const struct key_section rig_section;
-extern const struct key_section scene_section;
-extern const struct key_section servo_section;
-extern const struct key_section control_section;
-extern const struct key_section devices_section;
-extern const struct key_section modbus_section;
-extern const struct key_section safety_section;
-extern const struct key_section expect_section;
-extern const struct key_section sim_section;
+extern const struct key_section cup_section, profile_section, servo_section, rig_section,
+    scene_section, control_section, devices_section, modbus_section, safety_section, expect_section,
+    sim_section;
 
-/* Each is finished after those that it depends on. */
+/* Each is finished after those that it depends on: the rig holds the cups, and has the joints. */
 const struct key_section *const settings_sections[] = {
-    &cup_section,                                     /* the payload, which the rig holds */
-    &profile_section, &servo_section,   &rig_section, /* the robot, which all below may ask for its
-                                                         joints */
-    &scene_section,   &control_section, &devices_section, &modbus_section,
-    &safety_section,  &expect_section,  &sim_section,     NULL,
-};
+    &cup_section,    &profile_section, &servo_section,   &rig_section,
+    &scene_section,  &control_section, &devices_section, &modbus_section,
+    &safety_section, &expect_section,  &sim_section,     NULL};
 
 enum { ROWS_MAX = 512 };
 

@@ -24,7 +24,7 @@ struct settings {
     /* As the files give them, where the structs above hold what follows from them. */
     struct chain chain;
     struct given_cups cups;
-    struct given_obstacle obstacles[MAX_OBSTACLES];
+    struct obstacles obstacles;
     struct places places;
     double residual; /* m; NaN for a quarter of the wave limit */
     struct {

@@ -12,7 +12,7 @@ static void read_arm(struct plant *plant, double now, struct sensors *sensors)
 {
     const struct stiff_arm *arm = (struct stiff_arm *)plant;
     *sensors = (struct sensors){0};
-    for (int j = 0; j < JOINTS; j++) {
+    for (int j = 0; j < MIN_JOINTS; j++) {
         double angle = arm->step * round(arm->angle[j] / arm->step);
         sensors->joints[j] = (struct joint_reading){
             now - 0.9 * arm->period, angle, angle, NAN, NAN, NAN, 0, true, true};
@@ -22,7 +22,7 @@ static void read_arm(struct plant *plant, double now, struct sensors *sensors)
 static void write_arm(struct plant *plant, double now, const struct goals *goals)
 {
     (void)now;
-    for (int j = 0; j < JOINTS && goals->torque == TORQUE_DRIVE; j++)
+    for (int j = 0; j < MIN_JOINTS && goals->torque == TORQUE_DRIVE; j++)
         ((struct stiff_arm *)plant)->angle[j] = goals->joints.angle[j];
 }
 
@@ -40,7 +40,7 @@ static void a_nudged_pan_does_not_start_to_swing(void **state)
     const struct rig *rig = &settings.rig;
     struct stiff_arm arm = {
         {&ops, PLANT_HARDWARE}, {0}, rig->robot.servos[0].resolution, 1 / rig->rate};
-    for (int j = 0; j < JOINTS; j++)
+    for (int j = 0; j < MIN_JOINTS; j++)
         arm.angle[j] = rig->ready[j];
     control_setup_init(&setup, rig, &settings.profile.payload, &settings.control);
     runner_init(&runner, &setup, &arm.plant, false);

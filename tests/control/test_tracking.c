@@ -209,7 +209,7 @@ static double inclination_error(const double (*rows)[12], size_t count)
     double squares = 0, scored = 0;
     for (size_t i = 0; i < count; i++) {
         const double *row = rows[i];
-        for (int j = 0; j < JOINTS; j++)
+        for (int j = 0; j < MIN_JOINTS; j++)
             sensors.joints[j].fresh = i == 0;
         sensors.imu_count = 1;
         sensors.imu[0] =

@@ -14,7 +14,7 @@ struct watch {
 
 static void note_ball(struct watch *watch, struct vec3 centre, double radius)
 {
-    const struct given_obstacle *box = &watch->settings->obstacles[0];
+    const struct given_obstacle *box = &watch->settings->obstacles.items[0];
     const struct vec3 off = vec3_sub(centre, box->at);
     const struct vec3 outside = {dead_zone(off.x, box->size.x / 2),
                                  dead_zone(off.y, box->size.y / 2),
