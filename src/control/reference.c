@@ -65,6 +65,8 @@ bool reference_follow(struct reference *reference, enum reference_source source,
     for (int c = 0; c < wave_case_count(&models); c++) {
         const struct wave_case of = wave_case_at(&models, c);
         state.waves.cases[c] = waves ? waves->liquids[of.liquid] : slosh_settled(of.model, &drive);
+        if (!of.accurate)
+            state.waves.cases[c] = slosh_fast_part(&state.waves.cases[c]);
     }
     follower_begin(&reference->follower, limits, &state);
     reference->source = source;

@@ -19,7 +19,8 @@ static void name_trial(struct outcome *outcome, const struct recorder_request *r
         .plant = request->plant, .seed = request->seed, .has_imu = settings->rig.imu.fitted};
     outcome->wave_limit = settings->profile.limits.wave;
     memcpy(outcome->profile, settings->profile.name, NAME_SIZE);
-    memcpy(outcome->strategy, settings->profile.strategy, NAME_SIZE);
+    if (settings->profile.step_count) /* live targets have none */
+        memcpy(outcome->strategy, settings->profile.strategy, NAME_SIZE);
     outcome->controller = request->controller;
     outcome->injected = settings->faults;
     memcpy(outcome->expected_fault, settings->expect.fault, NAME_SIZE);

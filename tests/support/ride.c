@@ -59,7 +59,8 @@ void ride_hand_over(const struct ride *ride, struct follower *follower)
 {
     static _Thread_local struct motion_state state;
     state.joints = ride->now.joints;
-    memcpy(state.waves.cases, ride->waves, sizeof ride->waves);
+    for (int model = 0; model < 2; model++)
+        memcpy(state.waves.cases + model * FREQUENCY_SCALES, ride->waves, sizeof ride->waves);
     follower_begin(follower, &ride->limits, &state);
 }
 

@@ -101,3 +101,13 @@ void slosh_rest(const struct slosh_model *model, struct slosh_state *state, doub
     slosh_stepper_init(&stepper, model, 2 * duration, frequency_scale);
     slosh_move_freely(&stepper, state);
 }
+
+struct slosh_state slosh_fast_part(const struct slosh_state *state)
+{
+    struct slosh_state part = {0};
+    for (int n = 0; n < FAST_SHAPES; n++) {
+        OF_FAST(part.height, n) = OF_FAST(state->height, n);
+        OF_FAST(part.flow, n) = OF_FAST(state->flow, n);
+    }
+    return part;
+}

@@ -122,3 +122,6 @@ struct slosh_state slosh_settled(const struct slosh_model *model, const struct s
 
 /* A bound on every later wave, if the vessel stays upright and still from now on, m. */
 double slosh_envelope(const struct slosh_model *model, const struct slosh_state *state);
+
+/* Only the shapes that the fast model has. */
+struct slosh_state slosh_fast_part(const struct slosh_state *state);

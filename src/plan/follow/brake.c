@@ -3,9 +3,7 @@
 
 #define LONGEST 4.0       /* s */
 #define NIMBLE_STOP 0.548 /* the most that an exact arm with such joints needs, s */
-#define WAVE_SHARE                                                                                 \
-    0.75 /* of the limit; the rest is for what a hard stop stirs and the fast model omits */
-#define CALM 0.15 /* a spill risk that is not worth a longer stop to lower */
+#define CALM 0.15         /* a spill risk that is not worth a longer stop to lower */
 
 enum {
     FIRST_UPDATES = 3, /* before the first step, to turn a plain stop into a slosh-free one */
@@ -56,7 +54,7 @@ static bool needs_longer(const struct limits *limits, struct usage usage)
 {
     if (limits->payload)
         usage.of[LIMIT_WAVE] *=
-            lesser(WAVE_SHARE * limits->of.wave / (CALM * payload_freeboard(limits->payload)), 1);
+            lesser(limits->of.wave / (CALM * payload_freeboard(limits->payload)), 1);
     return !usage_holds(&usage, ALL_LIMITS);
 }
 
@@ -73,7 +71,6 @@ void brake_update(struct follower *follower)
     }
     /* The wave is known at one frequency only, and its planes need a narrow trust region. */
     objective.heed = HEED_WAVE;
-    objective.wave_margin = 1 - WAVE_SHARE;
     if (follower->limits.payload) {
         objective.weights.side_change = 4;
         objective.weights.heave_change = 1;

@@ -48,6 +48,19 @@ static void add_miss(struct sum *sum, const struct objective *objective, int ste
     }
 }
 
+static void add_speed(struct sum *sum, double weight, int step)
+{
+    const struct problem *problem = sum->problem;
+    for (int c = 0; c < 3 && weight > 0 && step < problem->steps; c++) {
+        for (int side = -1; side <= 1; side += 2) {
+            const struct wrench by = {.push = vec3_scale(axes[c], side / (2 * problem->trial.dt))};
+            row_add_wrench(problem, step + side, (struct vec3){0}, &by, sum->row);
+        }
+        add_square(sum, step - 1, step + 1, vec3_dot(problem->at[step].cup.velocity, axes[c]),
+                   weight, 0);
+    }
+}
+
 /* At the end, where the cup rests, the force across it is its tilt. */
 static void add_forces(struct sum *sum, const struct objective *objective, int step,
                        struct vec3 point)
@@ -106,6 +119,7 @@ VECTORISED void cost_add(const struct problem *problem, const struct objective *
     const struct vec3 point = {0, 0, payload ? -payload_main_mode(payload).depth : 0};
     for (int step = problem->steps; step > 0; step -= problem->trial.span_steps / 2) {
         add_miss(&sum, objective, step);
+        add_speed(&sum, objective->weights.speed, step);
         add_forces(&sum, objective, step, point);
         for (enum derivative order = 0; order < ORDERS; order++)
             add_effort(&sum, objective, order == ORDER_JERK ? step - 1 : step, order);

@@ -4,7 +4,7 @@
 #include "plan/follow/problem.h"
 
 enum {
-    TRIALS = 4,        /* of the whole step, each with the planes that the last one broke */
+    TRIALS = 3,        /* of the whole step, each with the planes that the last one broke */
     JOINT_ROUNDS = 12, /* of planes for the joints' limits, within one trial */
     PIVOTS = 400,      /* of the programme, in all the trials of one update */
     SPARE_ROWS = 160,  /* beyond one for each unknown */

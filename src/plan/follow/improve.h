@@ -15,6 +15,7 @@
 /* Each is the miss of the target, in m, that costs as much as one unit of something else. */
 struct weights {
     double miss;           /* 1 to follow; less where the place hardly matters */
+    double speed;          /* a m/s of the cup */
     double end;            /* more on the miss at the end */
     double side, heave;    /* a g of force across the cup where the main wave feels it; and along */
     double tilt;           /* a radian of it at the end */
@@ -36,8 +37,7 @@ struct objective {
     struct vec3 target, velocity; /* m, m/s */
     const double *posture;        /* rad */
     enum heed heed;
-    double wave_margin; /* a further share of its limit to keep in hand */
-    double damping;     /* from 1 up: it narrows the trust region */
+    double damping; /* from 1 up: it narrows the trust region */
 };
 
 struct improvement {
@@ -46,10 +46,11 @@ struct improvement {
     struct usage usage; /* of the horizon that now stands */
 };
 
-/* The models that it runs: the fast one alone. */
+/* The models that it runs: both, as for a plan, unless there are too many liquids for a tick. */
 static inline struct wave_models horizon_models(const struct limits *limits)
 {
-    return (struct wave_models){limits->payload, NULL, limits->of.spread};
+    const bool few = limits->payload && limits->payload->liquid_count <= 2;
+    return (struct wave_models){limits->payload, few, limits->of.spread};
 }
 
 /* Takes waves from the horizon's start through this share of its first step: a half, or all. */

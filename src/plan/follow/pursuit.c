@@ -12,38 +12,44 @@
 #define WAVE_EDGE 0.9    /* the same for the wave, of which more is kept in hand */
 
 #define SMALL_STEP 0.02 /* the shortfall that the trust region's weights are for, m */
-#define HEDGE 0.4       /* on speed, for each metre to go: a target that has jumped may jump back */
-#define HEDGED 0.25     /* up to this far, m */
-#define SETTLING 30.0   /* on the miss at the end, once the cup is there, so that it ends exactly */
-#define HOMING 0.008    /* m; keeps a stretched elbow bent by about 0.2 rad */
-#define CURVATURE 0.1   /* of the cup's place by the joints' angles, m/rad^2 */
+#define HEDGE                                                                                      \
+    1.4             /* on the cup's speed, for each metre to go, since a target may jump back, s/m \
+                     */
+#define HEDGED 0.25 /* up to this far, m */
+#define SETTLING 100.0   /* on the last of the miss at the end, so that the cup rests exactly */
+#define JOG_DAMPING 0.15 /* on the cup's speed, so that a jog does not overshoot, s */
+#define HOMING 0.008     /* m; keeps a stretched elbow bent by about 0.2 rad */
+#define CURVATURE 0.1    /* of the cup's place by the joints' angles, m/rad^2 */
 
 /* Only an exact arm can trade on the wave's timing. A soft one is kept slosh-free and smooth. */
 static const struct weights exact_weights = {.side = 1.2,
                                              .heave = 0.01,
                                              .tilt = 60,
                                              .effort = {0, 0.001, 0.003, 0.005},
-                                             .side_change = 1.3,
+                                             .side_change = 0.9,
                                              .heave_change = 0.2,
-                                             .change = {0.01, 0, 0.04}};
+                                             .change = {0.01, 0, 0.06}};
 static const struct weights soft_weights = {.side = 2,
                                             .heave = 0.3,
                                             .tilt = 60,
                                             .effort = {0, 0.001, 0.07, 0.12},
-                                            .side_change = 1.3,
+                                            .side_change = 0.9,
                                             .heave_change = 0.2,
-                                            .change = {0.01, 0, 0.04}};
+                                            .change = {0.01, 0, 0.06}};
 
-/* `distance` is the cup's from the target, and `shortfall` that of the horizon's end. */
-static struct weights weights_of(const struct follower *follower, double distance, double shortfall)
+/* `distance` is the cup's from the target, and `shortfall` that of the horizon's end. A
+ * `standing` target is at rest. */
+static struct weights weights_of(const struct follower *follower, double distance, double shortfall,
+                                 bool standing)
 {
     struct weights weights =
         follower->limits.rig->exact && !follower->jogged ? exact_weights : soft_weights;
     const double pull = follower->pursuit.pull;
     weights.miss = sqrt(pull / greater(shortfall, pull)); /* Huber's loss, by reweighting */
-    weights.end = distance < FOLLOWER_THERE ? SETTLING : 0;
-    weights.effort[ORDER_SPEED] += HEDGE * weights.miss * lesser(distance, HEDGED);
-    const double narrowing = clamp(sqrt(lesser(shortfall, pull) / SMALL_STEP), 0.7, 3);
+    weights.end = standing && shortfall < FOLLOWER_THERE ? SETTLING : 0;
+    weights.speed =
+        HEDGE * weights.miss * lesser(distance, HEDGED) + (follower->jogged ? JOG_DAMPING : 0);
+    const double narrowing = clamp(sqrt(lesser(shortfall, pull) / SMALL_STEP), 0.45, 4);
     weights.side_change *= narrowing;
     weights.change[ORDER_ACCEL] *= narrowing;
     /*
@@ -102,9 +108,10 @@ void pursuit_update(struct follower *follower, double elapsed)
     const double distance =
         vec3_length(vec3_sub(guess.place, follower_place(follower, &follower->joints)));
     horizon_extend(&follower->horizon, FOLLOWER_SPANS);
-    const struct improvement done =
-        follower_improve(follower, (struct objective){weights_of(follower, distance, shortfall),
-                                                      guess.place, .velocity = guess.velocity});
+    const struct improvement done = follower_improve(
+        follower, (struct objective){
+                      weights_of(follower, distance, shortfall, vec3_length(guess.velocity) < GAIN),
+                      guess.place, .velocity = guess.velocity});
 
     const double left = vec3_length(vec3_sub(goal, follower_end(follower)));
     pursuit->approach +=

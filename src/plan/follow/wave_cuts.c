@@ -5,11 +5,11 @@
 #include "plan/follow/problem.h"
 
 /* The wave's planes are the least exact, and its peaks move the most. */
-static const struct leeway leeway = {0.03, 0.085, 0.33};
+static const struct leeway leeway = {0.03, 0.085, 0.2};
 
 /* One liquid at one frequency scale, along the trial. Index `steps` + 1 stands for ever after. */
 struct ride {
-    const struct slosh_model *liquid;
+    struct wave_case of;
     struct slosh_stepper stepper;
     double allowed;                           /* level, m */
     struct slosh_state before[MAX_STEPS + 2]; /* each step */
@@ -32,14 +32,26 @@ static double peak_at(const struct ride *ride, int step, int steps)
 
 static void run(const struct problem *problem, struct ride *ride, struct slosh_state state)
 {
+    const struct slosh_model *liquid = ride->of.model;
     for (int i = 1; i <= problem->steps; i++) {
         ride->before[i] = state;
-        ride->walls[i] = slosh_step(ride->liquid, &ride->stepper, &state, &problem->drives[i]);
-        ride->use[i] = slosh_crest(ride->liquid, &ride->walls[i], NULL) / ride->allowed;
+        const struct slosh_drive *drive = &problem->drives[i];
+        double level;
+        if (ride->of.accurate) { /* its planes are still the fast model's */
+            ride->walls[i] = slosh_wall_now(liquid, &state, drive);
+            level =
+                slosh_level_of_wave(liquid, accurate_wave(problem->limits->payload, ride->of.liquid,
+                                                          &ride->stepper, &state, drive));
+        } else {
+            ride->walls[i] = slosh_step(liquid, &ride->stepper, &state, drive);
+            level = slosh_crest(liquid, &ride->walls[i], NULL);
+        }
+        ride->use[i] = level / ride->allowed;
     }
     ride->before[problem->steps + 1] = state;
-    ride->use[problem->steps + 1] =
-        slosh_level_of_wave(ride->liquid, slosh_envelope(ride->liquid, &state)) / ride->allowed;
+    /* The sum of all the accurate model's shapes would be far more than they ever come to. */
+    const double after = ride->of.accurate ? 0 : slosh_envelope(liquid, &state);
+    ride->use[problem->steps + 1] = slosh_level_of_wave(liquid, after) / ride->allowed;
 }
 
 struct peak {
@@ -67,27 +79,27 @@ static void cut_peaks(struct problem *problem, const struct ride *ride, const st
     for (int lane = 0; lane < count; lane++) {
         memset(wrenches[lane], 0, (steps + 2) * sizeof **wrenches);
         if (peaks[lane].step > steps)
-            slosh_adjoint_of_envelope(&adjoint, lane, ride->liquid, &ride->before[steps + 1]);
+            slosh_adjoint_of_envelope(&adjoint, lane, ride->of.model, &ride->before[steps + 1]);
         last = peaks[lane].step > last ? peaks[lane].step : last;
     }
     for (int i = last > steps ? steps : last; i > 0; i--) {
         for (int lane = 0, place; lane < count; lane++)
             if (peaks[lane].step == i) {
-                slosh_crest(ride->liquid, &ride->walls[i], &place);
-                slosh_adjoint_of_level(&adjoint, lane, ride->liquid, place);
+                slosh_crest(ride->of.model, &ride->walls[i], &place);
+                slosh_adjoint_of_level(&adjoint, lane, ride->of.model, place);
             }
-        slosh_step_back(ride->liquid, &ride->stepper, &ride->before[i], &problem->drives[i],
+        slosh_step_back(ride->of.model, &ride->stepper, &ride->before[i], &problem->drives[i],
                         &adjoint);
         for (int lane = 0; lane < count; lane++)
             if (peaks[lane].step >= i) {
                 const struct slosh_drive gradient = slosh_adjoint_drive(&adjoint, lane);
-                wrenches_of_drive(problem, i, ride->liquid->at, &gradient, &wrenches[lane][i]);
+                wrenches_of_drive(problem, i, ride->of.model->at, &gradient, &wrenches[lane][i]);
             }
     }
     double *row;
     for (int lane = 0; lane < count && (row = qp_next_row(problem->qp)); lane++) {
         for (int i = 1; i <= steps && i <= peaks[lane].step + 1; i++)
-            row_add_wrench(problem, i, ride->liquid->at, &wrenches[lane][i], row);
+            row_add_wrench(problem, i, ride->of.model->at, &wrenches[lane][i], row);
         for (int i = 0; i < problem->points; i++)
             row[i] /= ride->allowed;
         cut_add(problem, row, 1 - leeway.aim - peaks[lane].use, SLACK_WAVE);
@@ -104,7 +116,7 @@ static void cut_ride(struct problem *problem, const struct ride *ride, enum cut 
         const double use = isnan(ride->use[i]) ? INFINITY : peak_at(ride, i, problem->steps);
         found->usage.of[LIMIT_WAVE] = greater(found->usage.of[LIMIT_WAVE], use);
         found->excess[SLACK_WAVE] = greater(found->excess[SLACK_WAVE], use - 1 + leeway.guard);
-        if (use > least && use > 0 && use * ride->allowed < ride->liquid->range)
+        if (use > least && use > 0 && use * ride->allowed < ride->of.model->range)
             count = keep_peak(peaks, count, (struct peak){i, use});
     }
     if (count > 0)
@@ -117,11 +129,10 @@ void cut_waves(struct problem *problem, enum cut cut, struct findings *found)
     struct ride ride;
     for (int c = 0; problem->objective->heed <= HEED_WAVE && c < wave_case_count(&models); c++) {
         const struct wave_case of = wave_case_at(&models, c);
-        if (problem->objective->heed == HEED_WAVE && of.scale != 1)
+        if (of.scale != 1 && problem->objective->heed == HEED_WAVE)
             continue;
-        ride.liquid = of.model;
-        ride.allowed = slosh_level_of_wave(of.model, problem->limits->of.wave *
-                                                         (1 - problem->objective->wave_margin));
+        ride.of = of;
+        ride.allowed = slosh_level_of_wave(of.model, problem->limits->of.wave);
         slosh_stepper_init(&ride.stepper, of.model, problem->trial.dt, of.scale);
         run(problem, &ride, problem->waves.cases[c]);
         cut_ride(problem, &ride, cut, found);

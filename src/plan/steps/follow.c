@@ -71,7 +71,7 @@ bool plan_follow(struct planner *planner, const struct step *step)
     if (!ran)
         return false;
 
-    /* It holds the wave in the fast model, which is all that a tick has time for. */
+    /* As for a step with a given duration: the waves are reported, and refuse nothing. */
     struct segment *segment = &planner->segment;
     task.duration = trajectory_duration(&segment->trajectory);
     planner->plan.steps[planner->step].slowdown = factor;
