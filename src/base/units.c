@@ -38,7 +38,12 @@ static const struct {
     [UNIT_ACCEL] = {"an acceleration", 0, {{"m/s^2", 1, 1}, {"mm/s^2", 1e3, 1}, {"g", 1, GRAVITY}}},
     [UNIT_TIME] = {"a time",
                    1,
-                   {{"s", 1, 1}, {"ms", 1e3, 1}, {"us", 1e6, 1}, {"min", 1, 60}, {"h", 1, 3600}}},
+                   {{"s", 1, 1},
+                    {"ms", 1e3, 1},
+                    {"us", 1e6, 1},
+                    {"ns", 1e9, 1},
+                    {"min", 1, 60},
+                    {"h", 1, 3600}}},
     [UNIT_FREQUENCY] = {"a frequency", 0, {{"Hz", 1, 1}, {"kHz", 1, 1e3}, {"1/s", 1, 1}}},
     [UNIT_PER_SECOND] = {"a gain per second", 0, {{"1/s", 1, 1}, {"/s", 1, 1}, {"Hz", 1, 1}}},
     [UNIT_ANGLE] = {"an angle", 1, {{"rad", 1, 1}, {"deg", 180, M_PI}, {"turn", 0.5, M_PI}}},
@@ -67,10 +72,11 @@ static const struct {
 
 /* What people type or paste, and the plain form of each. */
 static const char *const spellings[][2] = {
-    {"degrees", "deg"}, {"degree", "deg"}, {"radians", "rad"}, {"seconds", "s"}, {"second", "s"},
-    {"sec", "s"},       {"turns", "turn"}, {"\u00b0", "deg"},  {"\u00b5", "u"},  {"\u03bc", "u"},
-    {"\u00b2", "2"},    {"\u00b3", "3"},   {"\u2212", "-"},    {"\u00a0", " "},  {"\u202f", " "},
-    {"\u00b7", " "},    {"*", " "},
+    {"milli", "m"},     {"centi", "c"},   {"micro", "u"},   {"nano", "n"},      {"metres", "m"},
+    {"meters", "m"},    {"secs", "s"},    {"inches", "in"}, {"degrees", "deg"}, {"degree", "deg"},
+    {"radians", "rad"}, {"seconds", "s"}, {"second", "s"},  {"sec", "s"},       {"turns", "turn"},
+    {"\u00b0", "deg"},  {"\u00b5", "u"},  {"\u03bc", "u"},  {"\u00b2", "2"},    {"\u00b3", "3"},
+    {"\u2212", "-"},    {"\u00a0", " "},  {"\u202f", " "},  {"\u00b7", " "},    {"*", " "},
 };
 
 /* In lower case and plain spelling. False if it is too long to be a quantity. */

@@ -189,7 +189,6 @@ void daemon_settings(struct daemon *daemon, struct settings *settings)
     pthread_mutex_lock(&daemon->lock);
     payload_replace(&settings->profile.payload, &daemon->payload);
     settings->obstacles = daemon->obstacles;
-    settings->profile.cup = daemon->payload.cup;
     settings->control.tracking.gains = daemon->gains;
     pthread_mutex_unlock(&daemon->lock);
     obstacles_build(&settings->obstacles, &settings->rig.scene);

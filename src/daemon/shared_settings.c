@@ -10,7 +10,6 @@ static char *text_for_clients(struct daemon *daemon, const struct pid_gains *gai
 {
     struct settings settings;
     daemon_settings(daemon, &settings);
-    settings.profile.cup = daemon->settings.profile.cup;
     /* no profile inherits the last one's */
     payload_replace(&settings.profile.payload, &daemon->settings.profile.payload);
     settings.obstacles = daemon->settings.obstacles;

@@ -96,14 +96,15 @@ static void put_cup(json_t *status, const struct daemon *daemon, const struct sn
 static void put_shared(json_t *status, struct daemon *daemon)
 {
     pthread_mutex_lock(&daemon->lock);
-    const struct cup *cup = &daemon->payload.cup;
+    const struct vessel *cup = daemon->payload.vessels;
     const struct pid_gains *gains = &daemon->acting;
-    json_object_update_new(
-        status, json_pack("{s:s?, s:o, s:I, s:{s:f, s:f, s:f}, s:{s:f, s:f, s:f}}", "job",
-                          daemon->job, "profile", json_printable(daemon->profile), "trials",
-                          (json_int_t)daemon->trial_count, "cup", "radius_mm", 1e3 * cup->radius,
-                          "fill_mm", 1e3 * cup->fill, "height_mm", 1e3 * cup->height, "gains", "kp",
-                          gains->kp, "ki", gains->ki, "kd", gains->kd));
+    json_object_update_new(status,
+                           json_pack("{s:s?, s:o, s:I, s:{s:f, s:f, s:f}, s:{s:f, s:f, s:f}}",
+                                     "job", daemon->job, "profile", json_printable(daemon->profile),
+                                     "trials", (json_int_t)daemon->trial_count, "cup", "radius_mm",
+                                     1e3 * vessel_radius(cup, cup->fill), "fill_mm",
+                                     1e3 * cup->fill, "height_mm", 1e3 * cup->height, "gains", "kp",
+                                     gains->kp, "ki", gains->ki, "kd", gains->kd));
     json_object_set_new(status, "vessels", vessels_json(&daemon->payload));
     pthread_mutex_unlock(&daemon->lock);
 }

@@ -56,7 +56,7 @@ static bool start(void *context, struct emulator *emulator, struct world *world,
                   struct error *error)
 {
     static const struct csv_column columns[] = {
-        {.name = "t|time"}, {.name = "x"}, {.name = "y"}, {.name = "z"}};
+        {.name = "t"}, {.name = "x"}, {.name = "y"}, {.name = "z"}};
     struct played_leader *self = context;
     self->rows = (double(*)[4])csv_load(
         &(struct csv_request){world->leader, columns, COUNT_OF(columns), ROWS_MAX}, &self->count,

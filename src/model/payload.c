@@ -63,10 +63,6 @@ bool payload_prepare(struct payload *payload, struct error *error)
                         MAX_LIQUIDS);
     }
     payload->lanes = shared_lanes_create(payload->liquids, payload->liquid_count);
-    const struct vessel *first = &payload->vessels[0];
-    if (payload->count)
-        payload->cup = (struct cup){vessel_radius(first, first->fill), first->fill, first->height,
-                                    first->density, first->viscosity};
     return true;
 }
 
@@ -95,14 +91,6 @@ void payload_of_vessel(struct payload *payload, struct vessel vessel)
     payload_release(payload);
     *payload = (struct payload){.vessels = {vessel}, .count = 1};
     payload_prepare(payload, &(struct error){0});
-}
-
-void payload_of_cup(struct payload *payload, const struct cup *cup)
-{
-    struct vessel vessel = vessel_cylinder(cup->radius, cup->fill, cup->height);
-    vessel.density = cup->density;
-    vessel.viscosity = cup->viscosity;
-    payload_of_vessel(payload, vessel);
 }
 
 bool payload_equal(const struct payload *a, const struct payload *b)

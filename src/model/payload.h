@@ -5,7 +5,6 @@
  */
 #pragma once
 
-#include "model/cup.h"
 #include "model/slosh/slosh.h"
 
 enum { MAX_VESSELS = 8, MAX_LIQUIDS = 16 };
@@ -18,7 +17,6 @@ struct payload {
     struct slosh_model liquids[MAX_LIQUIDS];
     int liquid_count;
     struct shared_lanes *lanes; /* their larger tables, which copies of the payload share */
-    struct cup cup; /* the first vessel as a cylinder, for code that has yet to move to this */
 };
 
 /* Solves for the liquids' modes. Fails if the fills range too widely; the reason reads on from a
@@ -37,7 +35,6 @@ void payload_replace(struct payload *payload, const struct payload *by);
 
 /* Replaces a zeroed or prepared payload by one vessel, which the model must cover. */
 void payload_of_vessel(struct payload *payload, struct vessel vessel);
-void payload_of_cup(struct payload *payload, const struct cup *cup);
 
 #define DEFAULT_VESSEL vessel_cylinder(0.030, 0.060, 0.080)
 

@@ -96,7 +96,6 @@ struct step {
 struct profile {
     char name[NAME_SIZE];
     char file[256]; /* for messages */
-    struct cup cup;
     struct payload payload;
     char strategy[NAME_SIZE];
     double pendulum_ratio; /* rod length over cup height */

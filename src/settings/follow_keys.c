@@ -44,10 +44,8 @@ static bool take_row(void *context, const double *row, struct error *error)
 
 static bool load_targets(void *record, struct error *error)
 {
-    static const struct csv_column columns[] = {{.name = "t|time|t_s|time_s"},
-                                                {"x|x_m", .gaps = true},
-                                                {"y|y_m", .gaps = true},
-                                                {"z|z_m", .gaps = true}};
+    static const struct csv_column columns[] = {
+        {.name = "t"}, {"x", .gaps = true}, {"y", .gaps = true}, {"z", .gaps = true}};
     struct loading loading = {record, NAN, -INFINITY, INFINITY};
     const char *path = loading.step->text.file;
     loading.step->target_count = 0;

@@ -264,11 +264,9 @@ static bool finish(void *record, struct key_origins *origins)
             return false;
     }
     struct error reason;
-    bool prepared = payload_prepare(payload, &reason) ||
-                    (cups->tray_count ? KEY_FAIL(origins, cups->tray, "%s", reason.text)
-                                      : KEY_FAIL(origins, cups->lone.fill, "%s", reason.text));
-    settings->profile.cup = payload->cup;
-    return prepared;
+    return payload_prepare(payload, &reason) ||
+           (cups->tray_count ? KEY_FAIL(origins, cups->tray, "%s", reason.text)
+                             : KEY_FAIL(origins, cups->lone.fill, "%s", reason.text));
 }
 
 const struct key_section cup_section = {"Vessels", keys, finish};

@@ -18,7 +18,7 @@ static bool load_csv(struct step *step, const struct chain *chain, struct error 
 {
     const int joints = chain->joint_count, width = joints + 2;
     char names[MAX_JOINTS + 1][NAME_SIZE + 8];
-    struct csv_column columns[MAX_JOINTS + 2] = {{.name = "t|time|t_s|time_s|time_from_start"}};
+    struct csv_column columns[MAX_JOINTS + 2] = {{.name = "t"}};
     for (int j = 0; j <= joints; j++) {
         snprintf(names[j], sizeof names[j], "q%d%s%s", j + 1, j < joints ? "|" : "",
                  j < joints ? chain->joints[j].name : "");

@@ -8,7 +8,7 @@
 static double *load(const char *path, size_t *rows, struct error *error)
 {
     static const struct csv_column columns[] = {
-        {.name = "t|time"}, {.name = "x"}, {.name = "w", .optional = true, .gaps = true}};
+        {.name = "t"}, {.name = "x"}, {.name = "w", .optional = true, .gaps = true}};
     return csv_load(&(struct csv_request){path, columns, COUNT_OF(columns), 3}, rows, error);
 }
 
@@ -22,6 +22,13 @@ static void variants_give_the_same_numbers(void **state)
         "sep=;\nRun 3, \"Tuesday\n\nx;note;Time\n1,5;\"a;\nb\";0\n;;\n-0,002;;0,25\n\n",
         "t\tx\t\n0\t1,5\t\n0,25\t-0,002\t\n",
         "# t, x\n 0 , 1.5 \n# paused\n0.25, -0.002,,\n",
+        "# made by hand\n# timestamp  tx\n  0   1.5\n0.25 \t -0.002 \n",
+        "Time (ms);Position X [mm]\n0;1500\n250;-2\n",
+        "time,posX\n\nms,[cm]\n0,150\n250,-0.2\n",
+        "header.stamp.sec,header.stamp.nanosec,twist.linear.x,pose.position.x\n0,0,9,1.5\n0,"
+        "250000000,9,-0.002\n",
+        "%time,field.header.stamp,field.point.x\n7,0,1.5\n8,250000000,-0.002\n",
+        "time,x in mm,x_ref_mm\n00:00:00.000,1500,1\n00:00:00.250,-2 mm,1\n",
         ",t,x,w\n1,0,1.5,\n2,0.25,-0.002,NaN\n",
     };
     for (size_t i = 0; i < COUNT_OF(variants); i++) {
@@ -42,8 +49,12 @@ static void what_is_wrong_or_ambiguous_is_refused(void **state)
     (void)state;
     static const char *const cases[][2] = {
         {"", "No column is named t"},
-        {"title\nt,x (mm)\n0,1\n", "bad.csv:2: No column is named x"},
-        {"t,x,X\n0,1,2\n", "Two columns are named x"},
+        {"title\nt,vel_x\n0,1\n", "bad.csv:2: No column is named x"},
+        {"0,1\n1,2\n", "no header"},
+        {"t,x (px)\n0,1\n", "must be a length"},
+        {"t,x\ns,px\n0,1\n", "must be a length"},
+        {"t,child_frame_id,x\n0,cup,1\n0,hand,1\n", "several frames"},
+        {"t,x,X\n0,1,2\n", "Two columns could be x"},
         {"t,x\n", "no rows"},
         {"t,x\n0,1\n1,abc\n", "bad.csv:3: x is \"abc\", but must be a finite number"},
         {"t,x\n0,1\n#DIV/0!,2\n", "bad.csv:3: t is \"#DIV/0!\""},

@@ -35,7 +35,6 @@ for seconds in 6 600; do
     awk -v rows=${seconds}000 'BEGIN { print "t,x,y,z,qw,qx,qy,qz"
         for (i = 0; i <= rows; i++) printf "%.3f,%.9f,0,0,1,0,0,0\n", i / 1000, 0.1 * sin(i / 1000)^4 }' >motion.csv
     row "slosh: $seconds s of poses at 1 kHz" slosh motion.csv --radius 0.03 --fill 0.06
-    row "slosh --fine: the same" slosh motion.csv --radius 0.03 --fill 0.06 --fine
 done
 row "calibrate, simulated" calibrate --plant sim
 row "identify, simulated" identify --plant sim

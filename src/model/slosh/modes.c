@@ -4,6 +4,12 @@
 #define FLARE_SPAN                                                                                 \
     0.002 /* above the surface, over which the wall's slope is taken: a small wave, m */
 
+/*
+ * What the shapes that only the accurate model has lose beyond the others, as a damping ratio. Set
+ * by Navier-Stokes runs: without it they ring on too long, and pile up on a resonant harmonic.
+ */
+#define FINE_DAMPING 0.024
+
 /* Mikishev and Dorozhkin's fit for a smooth cylinder, here of the same area and volume. */
 static double damping_ratio(const struct vessel *vessel, double fill)
 {
@@ -81,6 +87,9 @@ struct slosh_mode slosh_mode(const struct slosh_model *model, const struct slosh
 void slosh_stepper_init(struct slosh_stepper *stepper, const struct slosh_model *model, double dt,
                         double frequency_scale)
 {
+    bool is_fast[SYMMETRIES][SHAPES_EACH] = {0};
+    for (int n = 0; n < FAST_SHAPES; n++)
+        OF_FAST(is_fast, n) = true;
     *stepper = (struct slosh_stepper){.dt = dt};
     for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
         for (int s = 0; s < SHAPES_EACH; s++) {
@@ -88,7 +97,8 @@ void slosh_stepper_init(struct slosh_stepper *stepper, const struct slosh_model 
                 frequency_scale * sqrt(GRAVITY * model->tables.basis.stiffness[symmetry][s]);
             if (frequency == 0)
                 continue;
-            double phase = frequency * dt / 2, fade = exp(-model->damping * phase);
+            double damping = model->damping + (is_fast[symmetry][s] ? 0 : FINE_DAMPING);
+            double phase = frequency * dt / 2, fade = exp(-damping * phase);
             stepper->keep[symmetry][s] = fade * cos(phase);
             stepper->flow_to_height[symmetry][s] = fade * sin(phase) * frequency / GRAVITY;
             stepper->height_to_flow[symmetry][s] = -fade * sin(phase) * GRAVITY / frequency;

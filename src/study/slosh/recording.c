@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "study/slosh/poses.h"
-
 enum { LEAST_ROWS = 8 };
 
 #define GAP_INTERVALS 12.0    /* this many usual intervals make a gap, in which a spline bulges */
@@ -34,29 +32,28 @@ static double usual_interval(const struct poses *poses)
     return usual;
 }
 
-static struct vec3 between(struct vec3 from, struct vec3 to, double share)
-{
-    return vec3_add_scaled(from, vec3_sub(to, from), share);
-}
-
 /* Fills each gap with a straight line: many robots log nothing while they stand still. */
 static void bridge_gaps(struct recording *recording, struct poses *poses, double longest,
                         double spacing)
 {
     struct poses filled = {0};
-    const struct vec3 *at = poses->positions, *axes = poses->axes;
+    struct vec3 from[TRACKS], to[TRACKS], between[TRACKS];
     for (size_t i = 0; i < poses->count; i++) {
         double gap = i > 0 ? poses->times[i] - poses->times[i - 1] : 0;
         int parts = gap > longest ? (int)(gap / spacing) : 0;
+        poses_at(poses, i > 0 ? i - 1 : 0, from);
+        poses_at(poses, i, to);
         for (int k = 1; k < parts; k++) {
             double share = (double)k / parts;
-            poses_add(&filled, poses->times[i - 1] + share * gap, between(at[i - 1], at[i], share),
-                      between(axes[i - 1], axes[i], share));
+            for (int track = 0; track < TRACKS; track++)
+                between[track] =
+                    vec3_add_scaled(from[track], vec3_sub(to[track], from[track]), share);
+            poses_add(&filled, poses->times[i - 1] + share * gap, between);
         }
-        if (parts > 0 && greater(vec3_length(vec3_sub(at[i], at[i - 1])),
-                                 vec3_angle(axes[i], axes[i - 1])) > STILL_WITHIN)
-            recording->longest_gap = greater(recording->longest_gap, gap);
-        poses_add(&filled, poses->times[i], at[i], axes[i]);
+        for (int track = 0; track < TRACKS && parts > 0; track++)
+            if (vec3_length(vec3_sub(to[track], from[track])) > STILL_WITHIN)
+                recording->longest_gap = greater(recording->longest_gap, gap);
+        poses_add(&filled, poses->times[i], to);
     }
     poses_free(poses);
     *poses = filled;
@@ -99,7 +96,7 @@ static bool rests_at(const struct poses *poses, bool end, struct lowpass_request
         count++;
     request.count = count;
     request.times = poses->times + (end ? poses->count - count : 0);
-    request.points = poses->positions + (end ? poses->count - count : 0);
+    request.points = poses->tracks[TRACK_POSITION] + (end ? poses->count - count : 0);
     struct lowpass_spline spline = {0};
     double noise = request.times[count - 1] > request.times[0] ? fit(&spline, &request) : NAN;
     if (!spline.controls)
@@ -116,17 +113,22 @@ static void add_rest(struct poses *poses, double before, double after)
 {
     struct poses padded = {0};
     const size_t last = poses->count - 1;
+    struct vec3 at[TRACKS];
+    poses_at(poses, 0, at);
     if (before > 0)
-        poses_add(&padded, -before, poses->positions[0], poses->axes[0]);
-    for (size_t i = 0; i <= last; i++)
-        poses_add(&padded, poses->times[i], poses->positions[i], poses->axes[i]);
+        poses_add(&padded, -before, at);
+    for (size_t i = 0; i <= last; i++) {
+        poses_at(poses, i, at);
+        poses_add(&padded, poses->times[i], at);
+    }
     if (after > 0)
-        poses_add(&padded, poses->times[last] + after, poses->positions[last], poses->axes[last]);
+        poses_add(&padded, poses->times[last] + after, at);
     poses_free(poses);
     *poses = padded;
 }
 
-static bool smooth(struct recording *recording, struct poses *poses, double lowest, double highest)
+static bool smooth(struct recording *recording, struct poses *poses, bool with_spin, double lowest,
+                   double highest)
 {
     recording->interval = usual_interval(poses);
     highest = lesser(highest, NYQUIST_SHARE * M_PI / recording->interval);
@@ -143,11 +145,14 @@ static bool smooth(struct recording *recording, struct poses *poses, double lowe
 
     request.count = poses->count;
     request.times = poses->times;
-    request.points = poses->positions;
+    request.points = poses->tracks[TRACK_POSITION];
     recording->position_change = fit(&recording->position, &request);
-    request.points = poses->axes;
+    request.points = poses->tracks[TRACK_AXIS];
     request.negligible = NEGLIGIBLE_ACCEL / AXIS_LEVER;
     recording->axis_change = fit(&recording->axis, &request);
+    request.points = poses->tracks[TRACK_ACROSS];
+    if (with_spin)
+        recording->axis_change = greater(recording->axis_change, fit(&recording->across, &request));
     double unsure = FLAP_SWING / lesser(recording->position.cutoff, recording->axis.cutoff);
     unsure = lesser(unsure, recording->duration / 4);
     recording->from = recording->starts_at_rest ? -rest : unsure;
@@ -155,41 +160,57 @@ static bool smooth(struct recording *recording, struct poses *poses, double lowe
     return isfinite(recording->position_change + recording->axis_change);
 }
 
-bool recording_read(struct recording *recording, const char *path, double lowest, double highest,
-                    struct error *error)
+bool recording_fit(struct recording *recording, struct poses *poses, bool with_spin, double lowest,
+                   double highest, struct error *error)
 {
-    struct poses poses;
-    *recording = (struct recording){0};
-    if (!poses_read(&poses, &recording->start, path, error))
-        return false;
-    recording->rows = poses.count;
-    recording->duration = poses.times[poses.count - 1];
-    bool read =
-        (recording->rows >= LEAST_ROWS && recording->duration >= 0.01 &&
-         smooth(recording, &poses, lowest, highest)) ||
-        FAIL(error, STATUS_BAD_INPUT,
-             "%s: its %zu rows over %g s are too few to tell the cup's acceleration. Record "
-             "the whole motion, at 50 Hz or more.",
-             path, recording->rows, recording->duration);
-    poses_free(&poses);
-    if (!read)
+    *recording = (struct recording){
+        .start = poses->start, .duration = poses->times[poses->count - 1], .rows = poses->count};
+    bool fitted = (recording->rows >= LEAST_ROWS && recording->duration >= 0.01 &&
+                   smooth(recording, poses, with_spin, lowest, highest)) ||
+                  FAIL(error, STATUS_BAD_INPUT,
+                       "%zu poses over %g s are too few to tell the cup's acceleration. Record "
+                       "the whole motion, at 50 Hz or more.",
+                       recording->rows, recording->duration);
+    poses_free(poses);
+    if (!fitted)
         recording_free(recording);
-    return read;
+    return fitted;
 }
 
-struct cup_motion recording_at(const struct recording *recording, double time)
+/* A track's value and two derivatives; all still after the end. */
+static void track_at(const struct recording *recording, const struct lowpass_spline *track,
+                     double time, struct vec3 at[3])
 {
-    struct vec3 point[3], axis[3];
-    lowpass_spline_at(&recording->position, lesser(time, recording->to), point);
-    lowpass_spline_at(&recording->axis, lesser(time, recording->to), axis);
+    lowpass_spline_at(track, lesser(time, recording->to), at);
     if (time > recording->to)
-        return (struct cup_motion){.position = point[0], .axis = vec3_unit(axis[0])};
-    return (struct cup_motion){point[0], point[1], point[2], vec3_unit(axis[0]), axis[1], axis[2]};
+        at[1] = at[2] = (struct vec3){0};
+}
+
+struct body_motion recording_at(const struct recording *recording, double time, struct vec3 across)
+{
+    struct vec3 point[3], axis[3], side[3] = {across};
+    track_at(recording, &recording->position, time, point);
+    track_at(recording, &recording->axis, time, axis);
+    if (recording->across.controls)
+        track_at(recording, &recording->across, time, side);
+    const struct vec3 z = vec3_unit(axis[0]), x = vec3_unit(vec3_across(side[0], z)),
+                      y = vec3_cross(z, x);
+    struct body_motion cup = {
+        {{x, y, z}, point[0]}, point[1], point[2], vec3_cross(z, axis[1]), vec3_cross(z, axis[2])};
+    if (recording->across.controls) {
+        double twist = vec3_dot(side[1], y);
+        double twist_rate = vec3_dot(side[2], y) - vec3_dot(cup.spin, x) * vec3_dot(cup.spin, y);
+        cup.spin = vec3_add_scaled(cup.spin, z, twist);
+        cup.spin_rate =
+            vec3_add_scaled(vec3_add_scaled(cup.spin_rate, z, twist_rate), axis[1], twist);
+    }
+    return cup;
 }
 
 void recording_free(struct recording *recording)
 {
     free(recording->position.controls);
     free(recording->axis.controls);
+    free(recording->across.controls);
     *recording = (struct recording){0};
 }
