@@ -17,10 +17,10 @@ static double of_variant(const json_t *summary, size_t variant, const char *kind
 static void the_same_seed_gives_the_same_signals_and_another_does_not(void **state)
 {
     (void)state;
-    assert_int_equal(shell("cd $SCRATCH; for run in 7a 7b 8a; do spillrig sim timed --seed "
+    assert_int_equal(shell("cd $SCRATCH; for run in 1a 1b 2a; do spillrig sim timed --seed "
                            "${run%%?} --out $run.ulg && "
-                           "spillrig export $run.ulg --csv $run.csv || exit 9; done; cmp 7a.csv "
-                           "7b.csv && ! cmp 7a.csv 8a.csv")
+                           "spillrig export $run.ulg --csv $run.csv || exit 9; done; cmp 1a.csv "
+                           "1b.csv && ! cmp 1a.csv 2a.csv")
                          .status,
                      0);
 }

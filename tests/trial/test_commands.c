@@ -168,6 +168,14 @@ static void the_first_format_still_opens(void **state)
     assert_refused("replay " FIXTURE, "log format 1");
 }
 
+/* The controller may have changed since, so it may differ; but all of it must run. */
+static void a_log_of_an_earlier_build_replays(void **state)
+{
+    (void)state;
+    json_t *replay = shell_json("spillrig replay tests/log/format-2/hop.ulg --json");
+    assert_int_equal(number_in(replay, "ticks"), 52);
+}
+
 static void every_command_tells_of_damage(void **state)
 {
     (void)state;
@@ -379,6 +387,7 @@ int main(void)
         cmocka_unit_test(replay_follows_commands_in_mid_trial),
         cmocka_unit_test(a_seed_gives_the_same_bytes),
         cmocka_unit_test(the_first_format_still_opens),
+        cmocka_unit_test(a_log_of_an_earlier_build_replays),
         cmocka_unit_test(every_command_tells_of_damage),
         cmocka_unit_test(a_full_disk_aborts_the_trial),
         cmocka_unit_test(export_suits_spreadsheets_and_spares_logs),
