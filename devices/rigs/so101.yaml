@@ -65,9 +65,14 @@ servos: {model: sts3215, voltage: 7.4 V}
 grasp: {rotation: [-90 deg, -90 deg, 0], level: 0.5, cup_mass: 30 g}
 workspace: {table: 0}
 ready: [0, -30 deg, 40 deg, -10 deg, -87.211 deg]
-park: [0, -97 deg, 92 deg, 50 deg, -87.211 deg]
+park: [0, -97 deg, 88 deg, 50 deg, -87.211 deg]
 
-arm: {driver: feetech, port: /dev/spillrig-arm, gain: 32}
+arm:
+  driver: feetech
+  port: /dev/spillrig-arm
+  gain: 32
+  # LeRobot's zero is the middle of each joint's travel, which is not quite the drawing's.
+  trim: [4.1 deg, -1.7 deg, -6.9 deg, -1.1 deg, 0]
 gripper: {id: 6}
 
 imu:

@@ -82,7 +82,7 @@ servos:
   voltage: 12 V
 sim: {backlash: 0.25 deg}
 
-grasp: {level: 0.5, cup_mass: 30 g}
+grasp: {level: 0.5, opening: 114 mm, cup_mass: 30 g}
 workspace: {table: 0}
 ready: [0, -15 deg, 55 deg, 0, -40 deg, 0]
 park: [0, -105 deg, 88 deg, 0, 45 deg, 0]

@@ -9,11 +9,16 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "daemon/client.h"
+#include "devices/feetech/leader.h"
 
 enum {
     LINE_MOST = 4096, /* bytes */
     REMIND_MS = 500,  /* the last target is sent again after this, so that the trial goes on */
 };
+
+#define LEADER_PERIOD 0.0125 /* between readings, s */
+
+static const char *leader_port, *leader_calibration;
 
 enum arrival { ARRIVAL_TARGET, ARRIVAL_NONE, ARRIVAL_END, ARRIVAL_ERROR };
 
@@ -97,6 +102,12 @@ static enum arrival next_line(void *source, struct vec3 *target, struct error *e
     return ARRIVAL_ERROR;
 }
 
+static enum arrival next_pose(void *leader, struct vec3 *target, struct error *error)
+{
+    clock_sleep_until(clock_now() + LEADER_PERIOD);
+    return leader_read(leader, target, error) ? ARRIVAL_TARGET : ARRIVAL_ERROR;
+}
+
 struct session {
     struct channel channel;
     bool began;
@@ -167,6 +178,8 @@ static json_t *follow(const char *socket, next_target *next, void *source, struc
     sigaction(SIGTERM, &action, NULL);
     const bool passed = pass_on(&session, next, source, error);
     client_close(&session.channel);
+    if (!passed && session.began && next == next_pose)
+        fprintf(stderr, "%s\n", error->text); /* the outcome would not say that the leader failed */
     if (passed && !session.began)
         error_set(error, STATUS_BAD_INPUT,
                   "no target came. Give lines of x y z in metres, such as 0.3 0 0.15.");
@@ -175,14 +188,32 @@ static json_t *follow(const char *socket, next_target *next, void *source, struc
     return has_outcome ? await_outcome(socket, error) : NULL;
 }
 
+static json_t *follow_leader(const char *socket, struct error *error)
+{
+    struct settings so101;
+    if (!settings_load(&so101, &(struct settings_sources){.rig = "so101"}, error))
+        return NULL;
+    struct leader *leader =
+        leader_open(leader_port, leader_calibration, &so101.rig, &so101.devices, error);
+    json_t *outcome = leader ? follow(socket, next_pose, leader, error) : NULL;
+    if (leader)
+        leader_close(leader);
+    settings_free(&so101);
+    return outcome;
+}
+
 static json_t *trial(const struct cli_options *options, struct error *error)
 {
     struct input input = {0};
+    if (leader_port)
+        return follow_leader(options->socket, error);
     return follow(options->socket, next_line, &input, error);
 }
 
 static bool run(struct cli_options *options, struct error *error)
 {
+    if (leader_calibration && !leader_port)
+        return FAIL(error, STATUS_BAD_INPUT, "--leader-calibration needs --leader PORT.");
     return cli_run_trial(options, trial, error);
 }
 
@@ -193,5 +224,9 @@ const struct cli_command follow_command = {
             "the limits allow. At the end of the input the cup goes to the last; Ctrl-C brakes. "
             "Either ends the trial, whose verdict is printed.",
     .common = CLI_JSON | CLI_SOCKET | CLI_JUNIT,
+    .options = CLI_OPTIONS(
+        {"leader", "PORT", "Take the targets from an SO-101 leader arm", .text = &leader_port},
+        {"leader-calibration", "FILE", "Its LeRobot file or id (default: the one in its servos)",
+         .text = &leader_calibration}),
     .run = run,
 };

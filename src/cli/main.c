@@ -9,10 +9,10 @@
 extern const struct cli_command sim_command, plan_command, sweep_command, model_command,
     slosh_command, keys_command, rig_command, list_command, show_command, compare_command,
     report_command, export_command, replay_command, note_command, console_command, run_command,
-    follow_command, status_command, stop_command, reset_command, enable_command, disable_command,
-    ready_command, grip_command, release_command, park_command, probe_command, setup_command,
-    calibrate_command, validate_command, identify_command, tune_command, learn_command,
-    latency_command;
+    follow_command, teach_command, status_command, stop_command, reset_command, enable_command,
+    disable_command, ready_command, grip_command, release_command, park_command, probe_command,
+    setup_command, calibrate_command, validate_command, identify_command, tune_command,
+    learn_command, latency_command;
 
 enum { GROUP_SIZE = 20 };
 
@@ -29,7 +29,7 @@ static const struct group {
     {"Drive the daemon's rig",
      {&console_command, &run_command, &follow_command, &status_command, &stop_command,
       &reset_command, &enable_command, &disable_command, &ready_command, &grip_command,
-      &release_command, &park_command}},
+      &release_command, &park_command, &teach_command}},
     {"Bring up and improve a rig",
      {&probe_command, &setup_command, &calibrate_command, &validate_command, &identify_command,
       &tune_command, &learn_command, &latency_command}},

@@ -7,6 +7,8 @@
 #include "base/scalar.h"
 #include "base/text.h"
 #include "console/console.h"
+#include "daemon/client.h"
+#include "settings/teach.h"
 
 enum { ESCAPE = 27 };
 
@@ -27,6 +29,19 @@ static void jog(struct console *console, const struct binding *binding)
     const signed char *way = binding->jog;
     feed_send(&console->feed, json_pack("{s:s, s:[fff]}", "command", "jog", "by", JOG_STEP * way[0],
                                         JOG_STEP * way[1], JOG_STEP * way[2]));
+}
+
+static void teach(struct console *console, const struct binding *binding)
+{
+    (void)binding;
+    char name[NAME_SIZE] = "";
+    struct vec3 at;
+    struct error error;
+    if (client_place(console->feed.status, &at, &error) &&
+        teach_place(PLACES_FILE, name, at, &error))
+        feed_note(&console->feed, false, "this is %s; use it by --with " PLACES_FILE, name);
+    else
+        feed_note(&console->feed, true, "%s", error.text);
 }
 
 static void show(struct console *console, const struct binding *binding)
@@ -65,6 +80,7 @@ const struct binding bindings[] = {
     {'+', "+ -", "jog it up and down", jog, .jog = {0, 0, 1}},
     {'=', .act = jog, .jog = {0, 0, 1}},
     {'-', .act = jog, .jog = {0, 0, -1}},
+    {'m', "m", "mark the cup's place in " PLACES_FILE, teach, .view = VIEW_MAIN},
     {'k', "k", "change the PID's gains, and save them", show, .view = VIEW_GAINS},
     {'t', "t", "the last trials side by side", list_trials, .command = "trials",
      .view = VIEW_TRIALS},

@@ -34,6 +34,7 @@ void control_init(struct control *control, const struct control_setup *setup, bo
 static void load(struct control *control, bool loaded)
 {
     control->telemetry.loaded = loaded;
+    control->grasping.unborne = 0;
     rig_hold(&control->setup.rig, &control->setup.payload, loaded);
     struct tracking_model model = control_model(control);
     tracking_configure(&control->tracking, &model);
@@ -62,12 +63,15 @@ static enum jaws follow_jaws(struct control *control, enum grip grip)
     }
     control->jaws_sent = true;
     loaded = loaded || grip == GRIP_HOLDING;
-    if (loaded != control->telemetry.loaded) {
+    if (loaded != control->telemetry.loaded && control->grasping.stage >= GRASP_OPENING) {
+        grasp_load(control, loaded);
+    } else if (loaded != control->telemetry.loaded) {
         load(control, loaded);
         control->guards.levelling = LEVELLING_TIME;
     }
     /* A jog to nowhere stands the reference upright; feedback then sees to the cup itself. */
-    if (gripped && vec3_angle(control->tracking.report.reference_axis, VEC3_UP) > CROOKED)
+    if (gripped && !control->plan &&
+        vec3_angle(control->tracking.report.reference_axis, VEC3_UP) > CROOKED)
         control_command(control, &(struct command){.kind = COMMAND_JOG});
     return control->jaws;
 }
@@ -191,9 +195,11 @@ static struct tracking_target advance(struct control *control, double dt)
 {
     struct tracking_target target = {0};
     if (rig_state_moves(control->telemetry.state) &&
-        !reference_advance(&control->reference, &control->setup.rig, control->plan, dt))
+        !reference_advance(&control->reference, &control->setup.rig, control->plan,
+                           dt * (1 - control->grasping.paused)))
         control_happen(control, EVENT_ARRIVED);
     struct joint_state *joints = &control->reference.joints;
+    grasp_pace(&control->grasping, joints);
     for (int j = 0; control->blocked >> j; j++)
         if (control->blocked & (1U << j)) {
             joints->angle[j] = control->yielded[j];
@@ -273,6 +279,7 @@ struct goals control_tick(struct control *control, const struct sensors *in, dou
     struct goals goals = {.jaws = follow_jaws(control, in->grip)};
     const double step = catch_up(control, dt);
     struct breach breach = observe(control, in, dt);
+    grasp_tick(control, in->grip, dt, &breach);
     goals.torque = supervise(control, in, &breach);
     struct tracking_target target = advance(control, step);
     if (goals.torque == TORQUE_DRIVE)

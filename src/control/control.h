@@ -1,6 +1,7 @@
 /* One tick of the controller. The simulation, the daemon and replay all call this. */
 #pragma once
 
+#include "control/grasp.h"
 #include "control/guards.h"
 #include "control/handover.h"
 #include "control/reference.h"
@@ -70,6 +71,7 @@ struct control {
     struct guards guards;
     struct fault warning; /* what the guards found in the last tick, even if they are passive */
     struct handover handover;
+    struct grasping grasping;
     unsigned blocked;           /* mask of joints that have given way... */
     double yielded[MAX_JOINTS]; /* ...and are held here until a reset, rad */
     double now;                 /* of the last tick, s; NaN before the first */

@@ -75,6 +75,12 @@ static const struct wording wordings[FAULT_CAUSES] = {
                           "Keep its goals finite, in range and within the joint's speed limit"},
     [FAULT_OVERRUN] = {"controller_overrun", "The controller's tick took over half a period", 0, "",
                        holding, "Move its slow work out of the tick, or lower the rate"},
+    [FAULT_MISSED_GRIP] = {"missed_grip", "The grip missed: the jaws closed on nothing", 0, "",
+                           holding, "Stand the cup at its place, or teach that again"},
+    [FAULT_NO_TABLE] = {"no_table", "The cup met no table, and would have dropped,", 0, "",
+                        "the arm is holding it", "Check workspace.table and the place"},
+    [FAULT_JAWS] = {"jaws", "The jaws did not finish moving", 0, "", holding,
+                    "Check the gripper's servo and its cable"},
 };
 
 const char *fault_name(size_t cause)

@@ -36,6 +36,9 @@ enum fault_cause {
     FAULT_SHOCK,
     FAULT_CONTROLLER,
     FAULT_OVERRUN,
+    FAULT_MISSED_GRIP,
+    FAULT_NO_TABLE,
+    FAULT_JAWS,
     FAULT_CAUSES
 };
 

@@ -153,6 +153,18 @@ json_t *client_run(const char *socket, const struct client_trial *trial, struct 
     return client_call(socket, run_request(trial), error);
 }
 
+bool client_place(const json_t *status, struct vec3 *place, struct error *error)
+{
+    const char *state = json_text(status, "state");
+    if (strcmp(state, "holding") != 0 && strcmp(state, "disabled") != 0)
+        return FAIL(error, STATUS_RIG_FAULT,
+                    "the arm's state is %s. Wait until it holds, or see \"spillrig status\".",
+                    state);
+    return json_unpack((json_t *)status, "{s:[FFF]}", "position", &place->x, &place->y,
+                       &place->z) == 0 ||
+           FAIL(error, STATUS_RIG_FAULT, "the joints give no place. See \"spillrig status\".");
+}
+
 enum status client_verdict(const json_t *outcome)
 {
     struct outcome named = {.verdict = VERDICT_PASS};

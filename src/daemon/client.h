@@ -38,5 +38,8 @@ long client_stops(const char *socket, struct error *error);
  */
 json_t *client_run(const char *socket, const struct client_trial *trial, struct error *error);
 
+/* Where the cup is, by a status. Refused while the arm moves. */
+bool client_place(const json_t *status, struct vec3 *place, struct error *error);
+
 /* The exit status that such an outcome deserves. */
 enum status client_verdict(const json_t *outcome);

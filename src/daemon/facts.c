@@ -44,6 +44,16 @@ static void adopt_range(const struct rig *rig, const struct arm_facts *facts, in
                   upper / DEGREE);
 }
 
+/* Figures that the rig file gives are scaled; those of a servo model follow by themselves. */
+static void adopt_supply(struct settings *settings, double voltage)
+{
+    for (int j = 0; j < settings->rig.robot.joint_count; j++) {
+        struct servo *given = &settings->servos.given[j];
+        given->voltage = settings->rig.robot.servos[j].voltage;
+        *given = servo_at_supply(given, voltage);
+    }
+}
+
 /* Through the settings' text, so that clients, logs and replay all see the same rig. */
 static bool apply(struct settings *settings, struct settings_sources *changes, struct error *error)
 {
@@ -70,6 +80,8 @@ bool facts_adopt(struct settings *settings, const struct arm_facts *facts, struc
     for (int j = 0; j < robot->joint_count; j++)
         if (has_limits(facts, j))
             adopt_range(&settings->rig, facts, j, &changes, notes);
+    if (facts->voltage > 0 && fabs(facts->voltage / robot->servos[0].voltage - 1) > SAME_SUPPLY)
+        adopt_supply(settings, round(10 * facts->voltage) / 10);
     if (!apply(settings, &changes, error))
         return false;
     if (facts->voltage > 0)

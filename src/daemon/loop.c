@@ -20,6 +20,8 @@ static bool configure(struct runner *runner, const struct control_setup *setup)
         return false;
     if (runner->plant->kind == PLANT_SIM)
         sim_refill(runner->plant, &setup->payload);
+    if (runner->plant->kind == PLANT_SIM)
+        sim_stage(runner->plant, &setup->rig.scene);
     control_configure(&runner->control, setup);
     return true;
 }

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "plan/steps/grasp.h"
+
 struct plan *plan_travel(struct daemon *daemon, const struct settings *settings,
                          const struct snapshot *now, const double to[MAX_JOINTS],
                          struct error *error)
@@ -11,9 +13,11 @@ struct plan *plan_travel(struct daemon *daemon, const struct settings *settings,
         .rig = &settings->rig, .profile = &settings->profile, .cancel = &daemon->cancel};
     if (control->loaded)
         return plan_approach(&request, control->want.angle, error);
-    struct rig empty = settings->rig;
-    rig_hold(&empty, &settings->profile.payload, false);
-    return plan_joint_move(&empty, control->want.angle, to, error);
+    struct hand hand;
+    hand_init(&hand, &settings->profile, &settings->rig);
+    if (hand.loaded)
+        rig_hold(&hand.rig, &settings->profile.payload, false);
+    return plan_joint_move(&hand.rig, control->want.angle, to, error);
 }
 
 bool refuse_start(struct daemon *daemon, struct error *error)

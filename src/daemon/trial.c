@@ -37,13 +37,25 @@ static bool passes_rehearsal(const struct trial *trial, bool loaded, struct erro
     return passes;
 }
 
+static bool hand_suits(const struct settings *settings, bool loaded, struct error *error)
+{
+    if (!settings->rig.scene.staged || loaded == settings->profile.holding)
+        return true;
+    return FAIL(error, STATUS_BAD_INPUT, "%s: it starts with %s", settings->profile.file,
+                loaded ? "an empty hand, but the arm holds a cup. Take hold of that, and run "
+                         "\"spillrig release\"."
+                       : "the cup in the jaws, but they are empty. Run \"spillrig grip\" on it, or "
+                         "set \"holding: false\".");
+}
+
 static bool plan_trial(struct trial *trial, struct error *error)
 {
     struct daemon *daemon = trial->daemon;
     struct snapshot now;
     loop_view(&daemon->loop, &now);
     if (!keep_fixed_keys(&daemon->settings, &trial->settings, daemon->plant->kind, error) ||
-        !require_holding(daemon, &now, error))
+        !require_holding(daemon, &now, error) ||
+        !hand_suits(&trial->settings, now.record.control.loaded, error))
         return false;
     int threads = (int)greater(parallel_cores() - 1, 1); /* one core is left to the tick */
     trial->plan = prepare_plan_on(threads, &trial->settings, &daemon->cancel, error);

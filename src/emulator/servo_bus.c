@@ -87,7 +87,8 @@ static void move_jaws(struct servo_bus *bus, struct servo_unit *unit)
     bool outside = opening * (bus->jaws.angle - cup) >= 0;
     if (powered)
         bus->jaws.angle += clamp(drive.goal - bus->jaws.angle, -reach, reach);
-    bool stalled = powered && bus->jaws.cup && outside && opening * (bus->jaws.angle - cup) <= 0 &&
+    bool offered = bus->jaws.cup && (!bus->world->plant || sim_offers_cup(bus->world->plant));
+    bool stalled = powered && offered && outside && opening * (bus->jaws.angle - cup) <= 0 &&
                    opening * (drive.goal - cup) < 0;
     if (stalled)
         bus->jaws.angle = cup;
@@ -155,10 +156,10 @@ bool servo_bus_fill(struct servo_bus *bus, const struct unit_model *model, struc
         return false;
     bus->model = model;
     bus->world = world;
-    bus->jaws.angle = world->parked ? arm->gripper.open : cup_angle(&arm->gripper);
+    bus->jaws.holding = !world->parked && !world->settings->profile.empty_handed;
+    bus->jaws.angle = !bus->jaws.holding ? arm->gripper.open : cup_angle(&arm->gripper);
     bus->jaws.time = world->now;
     bus->jaws.cup = true;
-    bus->jaws.holding = !world->parked;
     for (int j = 0; j < world->settings->rig.robot.joint_count; j++) {
         add_unit(bus, arm->ids[j], j, false);
         if (arm->pair_ids[j])

@@ -52,6 +52,7 @@ void world_open(struct emulator *emulator)
                                      .payload = &settings->profile.payload,
                                      .settings = &settings->sim,
                                      .seed = emulator->request.seed,
+                                     .unloaded = settings->profile.empty_handed,
                                      .angle = world->parked ? NULL : settings->rig.ready});
     for (int j = 0; j < world->settings->rig.robot.joint_count; j++)
         ring_init(&emulator->delayed[j], sizeof(struct delayed_drive), DELAYED_MAX);
@@ -146,12 +147,23 @@ static void tell_wave(struct emulator *emulator)
     emulator->peak_wave = 0;
 }
 
+static void tell_mishap(struct world *world)
+{
+    struct truth truth;
+    world->plant->ops->truth(world->plant, &truth);
+    notes_add(&world->answer, "%s", mishap_text(truth.mishap));
+}
+
 bool world_provoke(struct emulator *emulator, const char *line)
 {
     if (provocation_is(line, "truth", 0, NULL))
         tell_truth(&emulator->world);
     else if (provocation_is(line, "wave", 0, NULL))
         tell_wave(emulator);
+    else if (provocation_is(line, "mishap", 0, NULL))
+        tell_mishap(&emulator->world);
+    else if (provocation_is(line, "stage", 0, NULL))
+        sim_stage(emulator->world.plant, &emulator->settings.rig.scene);
     else if (provocation_is(line, "quit", 0, NULL))
         emulator->quit = true;
     else

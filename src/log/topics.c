@@ -36,6 +36,7 @@ static const struct field segment_fields[] = {
     FIELD("step", struct knot_segment, step),
     FIELD("first_knot", struct knot_segment, first),
     FIELD("knots", struct knot_segment, count),
+    FIELD("action", struct knot_segment, action),
 };
 
 _Static_assert(COMMAND_RUN == 2 && COMMAND_FAULT == 10, "logs hold these: add kinds at the end");

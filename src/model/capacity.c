@@ -2,6 +2,17 @@
 
 #include "model/dynamics.h"
 
+double robot_give(const struct robot *robot, const double angle[MAX_JOINTS])
+{
+    struct robot_frames frames;
+    double give = 0;
+    robot_place(robot, angle, &frames);
+    for (int j = 0; j < robot->joint_count; j++)
+        give += square(robot_point_rate(&frames, j, frames.cup.position).z) /
+                robot->servos[j].stiffness;
+    return give;
+}
+
 double robot_capacity(const struct robot *robot, const double angle[MAX_JOINTS])
 {
     struct robot bare = *robot;

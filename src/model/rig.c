@@ -21,17 +21,24 @@ static struct prism outline_of(const struct vessel *vessel, double floor)
         centre, {0, 0, vessel->height / 2}, vessel_extent(vessel, (struct vec3){1, 0, 0})};
 }
 
+void rig_bear(struct rig *rig, const struct payload *payload, double share)
+{
+    struct robot *robot = &rig->robot;
+    struct body extra = {.mass = rig->grasp.extra_mass, .centre = gripped_point(rig, payload)};
+    struct body load = body_join(payload_body(payload, rig->grasp.cup_mass), extra);
+    load.mass *= share;
+    robot->hand = robot->links[robot->joint_count - 1].body;
+    if (share > 0)
+        robot->hand = body_join(robot->hand, body_moved(robot->cup, load));
+}
+
 void rig_hold(struct rig *rig, const struct payload *payload, bool loaded)
 {
     struct robot *robot = &rig->robot;
     struct pose grasp = {rotation_from_rpy(rig->grasp.rotation), rig->grasp.offset};
     struct pose surface = {MAT3_IDENTITY, vec3_scale(gripped_point(rig, payload), -1)};
-    struct body extra = {.mass = rig->grasp.extra_mass, .centre = gripped_point(rig, payload)};
-    struct body load = body_join(payload_body(payload, rig->grasp.cup_mass), extra);
     robot->cup = pose_multiply(pose_multiply(rig->tool, grasp), surface);
-    robot->hand = robot->links[robot->joint_count - 1].body;
-    if (loaded)
-        robot->hand = body_join(robot->hand, body_moved(robot->cup, load));
+    rig_bear(rig, payload, loaded);
     robot->held_count = loaded ? (int)payload->count : 0;
     for (size_t i = 0; i < payload->count; i++)
         robot->held[i] = outline_of(&payload->vessels[i], payload_floor(payload));

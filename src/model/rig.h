@@ -11,6 +11,7 @@ struct grasp {
     struct vec3 offset;   /* of the gripped point on the cup's axis, in the tool frame, m */
     struct vec3 rotation; /* of the cup's axes in the tool frame: roll, pitch, yaw, rad */
     double level;         /* where the cup is gripped, as a share of its fill; 1 is the surface */
+    double opening;       /* between the open fingers, m */
     double cup_mass;      /* empty, kg */
     double extra_mass;    /* carried at the gripped point beyond cup and liquid, kg */
 };
@@ -43,6 +44,10 @@ struct rig {
  * frame.
  */
 void rig_hold(struct rig *rig, const struct payload *payload, bool loaded);
+
+/* Sets robot.hand to carry only this share of the payload's weight, as when a table has the rest.
+ */
+void rig_bear(struct rig *rig, const struct payload *payload, double share);
 
 /* The IMU's frame within the cup's. */
 struct pose rig_imu_pose(const struct rig *rig, const struct payload *payload);

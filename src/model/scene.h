@@ -1,13 +1,20 @@
 /* The surroundings of the arm, in its base frame. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "model/robot.h"
 
-enum { MAX_OBSTACLES = 64 };
+enum { MAX_OBSTACLES = 64, MAX_STANDING = 8 };
 
 struct obstacle {
     char name[NAME_SIZE]; /* for messages, such as "obstacle 2 (a box)" */
     struct prism shape;
+};
+
+struct standing_cups {
+    struct vec3 at[MAX_STANDING]; /* the centre of each still surface, m */
+    size_t count;
 };
 
 /* A bound that does not apply is infinite. */
@@ -17,6 +24,8 @@ struct scene {
     struct vec3 low, high; /* the workspace: a box around the centre of the surface, m */
     struct obstacle obstacles[MAX_OBSTACLES];
     size_t obstacle_count;
+    bool staged;               /* for steps that use the jaws; else the user hands them the cup */
+    struct standing_cups cups; /* as those steps begin */
 };
 
 /* The parts of the arm are its links, each by its joint's index, and then the payload. */

@@ -37,7 +37,7 @@ struct plan *plan_from_knots(const struct plan_knots *knots)
     struct plan plan = {.motion = *knots};
     for (size_t i = 0; i < knots->segment_count; i++) {
         const struct knot_segment *run = &knots->segments[i];
-        if (run->first < 0 || run->count < 2 ||
+        if (run->first < 0 || (unsigned)run->action >= ACTIONS || run->count < 2 ||
             (size_t)run->first + (size_t)run->count > knots->knot_count ||
             !(knots->knots[run->first + run->count - 1].time > 0))
             return NULL;

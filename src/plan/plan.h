@@ -23,10 +23,22 @@ struct plan_request {
     void (*progress)(const char *doing, double share);
 };
 
+/* What the tick must do in a segment, besides playing it. Logs store these: add at the end. */
+enum action {
+    ACTION_NONE,
+    ACTION_NEAR,       /* nothing, but the hand or the cup may touch things */
+    ACTION_GRIP,       /* wait at its start for the jaws to close */
+    ACTION_RELEASE,    /* or to open */
+    ACTION_FEEL_DOWN,  /* it dips and rises again: let go where the table stops the cup */
+    ACTION_PRESS_DOWN, /* or at the bottom */
+    ACTIONS
+};
+
 /* A run of knots, with times from zero. Segments follow one another, and may share knots. */
 struct knot_segment {
     int step; /* of the profile, as for plan_step() */
     int first, count;
+    enum action action;
 };
 
 /* All that the tick plays of a plan, and all that a log keeps. */

@@ -138,7 +138,7 @@ static int add_segment(struct planner *planner, const struct trajectory *traject
             reallocarray(motion->segments, planner->segment_room, sizeof *motion->segments));
     }
     motion->segments[motion->segment_count++] =
-        (struct knot_segment){(int)planner->step, first, (int)trajectory->count};
+        (struct knot_segment){(int)planner->step, first, (int)trajectory->count, ACTION_NONE};
     planner->plan.duration += trajectory_duration(trajectory);
     planner->state.joints = trajectory_end(trajectory)->joints;
     return first;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan/plan.h"
+#include "plan/steps/grasp.h"
 
 struct planner {
     const struct plan_request *request;
@@ -19,6 +20,7 @@ struct planner {
     struct plan_memory *memory;
     struct payload payload; /* with the damping that can be trusted */
     struct waves waves;     /* the segment's */
+    struct hand hand;       /* if the steps use the jaws */
 };
 
 /* Starts at rest, with still liquid. A request with no profile is for an arm with empty jaws. */

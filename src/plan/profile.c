@@ -3,11 +3,12 @@
 const char *step_kind_name(enum step_kind kind)
 {
     static const char *const names[STEP_KINDS] = {
-        [STEP_MOVE] = "move",     [STEP_DWELL] = "dwell",          [STEP_VIA] = "via",
-        [STEP_CIRCLE] = "circle", [STEP_EIGHT] = "eight",          [STEP_TABLE] = "table",
-        [STEP_JOINTS] = "joints", [STEP_REPEAT] = "repeat",        [STEP_STEP] = "step",
-        [STEP_SINE] = "sine",     [STEP_CHIRP] = "chirp",          [STEP_GO] = "go",
-        [STEP_FOLLOW] = "follow", [STEP_TRAJECTORY] = "trajectory"};
+        [STEP_MOVE] = "move",       [STEP_DWELL] = "dwell",   [STEP_VIA] = "via",
+        [STEP_CIRCLE] = "circle",   [STEP_EIGHT] = "eight",   [STEP_TABLE] = "table",
+        [STEP_JOINTS] = "joints",   [STEP_REPEAT] = "repeat", [STEP_STEP] = "step",
+        [STEP_SINE] = "sine",       [STEP_CHIRP] = "chirp",   [STEP_GO] = "go",
+        [STEP_PICK] = "pick",       [STEP_PLACE] = "place",   [STEP_GRIP] = "grip",
+        [STEP_RELEASE] = "release", [STEP_FOLLOW] = "follow", [STEP_TRAJECTORY] = "trajectory"};
     return (unsigned)kind < STEP_KINDS ? names[kind] : "?";
 }
 

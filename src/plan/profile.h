@@ -11,6 +11,10 @@ enum step_kind {
     STEP_MOVE,
     STEP_DWELL,
     STEP_GO,
+    STEP_PICK,
+    STEP_PLACE,
+    STEP_GRIP,
+    STEP_RELEASE,
     STEP_VIA,
     STEP_CIRCLE,
     STEP_EIGHT,
@@ -105,6 +109,8 @@ struct profile {
     double start_joints[MAX_JOINTS]; /* instead, if there are any; rad */
     int start_joint_count;
     int start_line;
+    bool holding;      /* as a file gives it */
+    bool empty_handed; /* at the start: its opposite, so that zero is the usual */
     struct step *steps;
     size_t step_count;
 };

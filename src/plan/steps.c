@@ -33,6 +33,10 @@ static bool (*const planners[STEP_KINDS])(struct planner *, const struct step *)
     [STEP_MOVE] = plan_move,
     [STEP_DWELL] = plan_dwell,
     [STEP_GO] = plan_go,
+    [STEP_PICK] = plan_pick,
+    [STEP_PLACE] = plan_place,
+    [STEP_GRIP] = plan_grip,
+    [STEP_RELEASE] = plan_release,
     [STEP_VIA] = plan_via,
     [STEP_CIRCLE] = plan_circle,
     [STEP_EIGHT] = plan_eight,
@@ -123,6 +127,8 @@ static bool plan_all(struct planner *planner)
     if (!planner->strategy)
         return FAIL(planner->error, STATUS_BAD_INPUT, "%s: there is no strategy \"%s\".",
                     profile->file, profile->strategy);
+    if (profile_grasps(profile))
+        grasp_begin(planner);
     if (plan_steps_from(planner, profile->steps, profile->step_count, 0))
         return true;
     name_the_step(planner);
@@ -133,7 +139,9 @@ bool start_joints(const struct plan_request *request, double angle[MAX_JOINTS], 
 {
     const struct profile *profile = request->profile;
     const struct robot *robot = &request->rig->robot;
-    const struct task bare = {.limits = {request->rig, &profile->payload, .of = profile->limits}};
+    struct hand hand;
+    hand_init(&hand, profile, request->rig);
+    const struct task bare = {.limits = {&hand.rig, &profile->payload, .of = profile->limits}};
     const bool by_joints = profile->start_joint_count > 0;
     memcpy(angle, by_joints ? profile->start_joints : request->rig->ready,
            MAX_JOINTS * sizeof *angle);

@@ -7,6 +7,11 @@
 
 enum plant_kind { PLANT_SIM, PLANT_EMULATED, PLANT_HARDWARE };
 
+enum mishap { MISHAP_NONE, MISHAP_MISSED, MISHAP_KNOCKED, MISHAP_DROPPED };
+
+/* Such as "a cup was knocked over". */
+const char *mishap_text(enum mishap mishap);
+
 /* What really happened. Only a simulated plant knows it, and the controller never sees it. */
 struct truth {
     double angle[MAX_JOINTS];  /* rad */
@@ -19,6 +24,7 @@ struct truth {
     int vessel;         /* which has that risk */
     double axial_force; /* the least since the last tick, in g */
     struct vec3 slope;  /* of the surface at the wall, along the base frame's x and y, m */
+    enum mishap mishap; /* the first since the scene was staged */
 };
 
 /* Physical faults, which act until replaced. All zero for none. */

@@ -4,14 +4,23 @@
 #include <pthread.h>
 
 extern const struct key_section cup_section, profile_section, servo_section, rig_section,
-    scene_section, control_section, devices_section, modbus_section, safety_section, expect_section,
-    sim_section;
+    scene_section, grasp_section, control_section, devices_section, modbus_section, safety_section,
+    expect_section, sim_section;
 
 /* Each is finished after those that it depends on: the rig holds the cups, and has the joints. */
-const struct key_section *const settings_sections[] = {
-    &cup_section,    &profile_section, &servo_section,   &rig_section,
-    &scene_section,  &control_section, &devices_section, &modbus_section,
-    &safety_section, &expect_section,  &sim_section,     NULL};
+const struct key_section *const settings_sections[] = {&cup_section,
+                                                       &profile_section,
+                                                       &servo_section,
+                                                       &rig_section,
+                                                       &scene_section,
+                                                       &grasp_section,
+                                                       &control_section,
+                                                       &devices_section,
+                                                       &modbus_section,
+                                                       &safety_section,
+                                                       &expect_section,
+                                                       &sim_section,
+                                                       NULL};
 
 enum { ROWS_MAX = 512 };
 

@@ -39,6 +39,14 @@ static const struct key go_keys[] = {
     {0},
 };
 
+static const struct key at_keys[] = {
+    {"at", KEY_NUMBER, VECTOR(struct step, to), ANY_PLACE, .required = true,
+     .help = "The centre of the still surface as the cup stands there"},
+    {0},
+};
+
+static const struct key no_keys[] = {{0}};
+
 struct point {
     struct vec3 at;
 };
@@ -229,6 +237,12 @@ static const struct key chirp_keys[] = {
     [STEP_DWELL] = {"dwell", KEY_NUMBER, STEP(duration), .unit = UNIT_TIME, .most = PLAN_LONGEST,  \
                     .help = "Hold still"},                                                         \
     [STEP_GO] = {"go", KEY_RECORD, .keys = go_keys, .help = "Go by any clear way, rest to rest"},  \
+    [STEP_PICK] = {"pick", KEY_RECORD, .keys = at_keys,                                            \
+                   .help = "Go to a standing cup with open jaws, grip it and lift it"},            \
+    [STEP_PLACE] = {"place", KEY_RECORD, .keys = at_keys,                                          \
+                    .help = "Lower the cup until the table has it, let go and withdraw"},          \
+    [STEP_GRIP] = {"grip", KEY_RECORD, .keys = no_keys, .help = "Close the jaws on a cup"},        \
+    [STEP_RELEASE] = {"release", KEY_RECORD, .keys = no_keys, .help = "Open the jaws"},            \
     [STEP_VIA] = {"via", KEY_RECORD, .keys = via_keys,                                             \
                   .help = "Go through points without stopping"},                                   \
     [STEP_CIRCLE] = {"circle", KEY_RECORD, .keys = circle_keys, .help = "Go round a centre"},      \

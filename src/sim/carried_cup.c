@@ -3,7 +3,6 @@
 #include "math/rotation.h"
 #include "model/robot.h"
 
-#define JAWS_TIME 0.4    /* to open or close, s */
 #define SLIP_SETTLING 30 /* a slip is a critically damped turn of this rate, 1/s */
 
 void carried_cup_fill(struct carried_cup *carried, const struct payload *payload)
@@ -16,28 +15,35 @@ void carried_cup_fill(struct carried_cup *carried, const struct payload *payload
     payload_settle(payload, &carried->waves, &SLOSH_STILL);
 }
 
-void carried_cup_order(struct carried_cup *carried, enum jaws jaws)
+void carried_cup_order(struct carried_cup *carried, enum jaws jaws, double time)
 {
     if (jaws == JAWS_LEAVE || jaws == carried->jaws)
         return;
     carried->jaws = jaws;
-    carried->jaws_left = JAWS_TIME;
+    carried->jaws_left = time;
 }
 
 enum grip carried_cup_grip(const struct carried_cup *carried)
 {
     if (carried->jaws_left > 0)
         return GRIP_MOVING;
-    return carried->held ? GRIP_HOLDING : GRIP_OPEN;
+    if (carried->jaws == JAWS_OPEN)
+        return GRIP_OPEN;
+    return carried->held ? GRIP_HOLDING : GRIP_EMPTY;
 }
 
-/* Closing jaws always find a full cup: the simulated user never fumbles. */
 static void move_jaws(struct carried_cup *carried)
 {
     carried->jaws_left -= carried->slice;
     if (carried->jaws_left > 0)
         return;
-    carried->held = carried->jaws == JAWS_CLOSE;
+    struct pose cup = carried->motion.pose;
+    cup.position = pose_apply(cup, (struct vec3){0, 0, carried->table.seat});
+    cup.rotation = mat3_multiply(cup.rotation, rotation_from_vector(carried->slip));
+    if (carried->jaws == JAWS_OPEN && carried->held)
+        table_put(&carried->table, &carried->payload, cup);
+    carried->held = carried->jaws == JAWS_CLOSE &&
+                    (carried->held || table_take(&carried->table, &carried->payload, cup.position));
     payload_settle(&carried->payload, &carried->waves, &SLOSH_STILL);
 }
 
@@ -71,6 +77,8 @@ void carried_cup_advance(struct carried_cup *carried, const struct body_motion *
     carried->motion = *motion;
     if (carried->jaws_left > 0)
         move_jaws(carried);
+    if (carried->table.seat != 0)
+        move_along_axis(&carried->motion, carried->table.seat);
     if (carried->has_slipped)
         add_slip(carried);
     if (carried->taken || !carried->held) {
@@ -80,7 +88,10 @@ void carried_cup_advance(struct carried_cup *carried, const struct body_motion *
     }
     if (!carried->held)
         return;
-    carried->drive = slosh_drive_of(&carried->motion);
+    struct body_motion felt = carried->motion;
+    felt.accel = vec3_scale(felt.accel, 1 - carried->table.steadied);
+    felt.spin_rate = vec3_scale(felt.spin_rate, 1 - carried->table.steadied);
+    carried->drive = slosh_drive_of(&felt);
     carried->peak =
         wave_peak_worse(carried->peak, accurate_step(&carried->payload, &carried->stepper,
                                                      &carried->waves, &carried->drive));
@@ -97,6 +108,7 @@ void carried_cup_truth(const struct carried_cup *carried, double age, struct tru
     struct cup_motion cup = cup_motion_of(&carried->motion);
     truth->position = carried_on(cup.position, cup.velocity, cup.accel, age);
     truth->axis = vec3_unit(carried_on(cup.axis, cup.axis_rate, cup.axis_accel, age));
+    truth->mishap = carried->table.mishap;
     truth->wave = carried->peak.wave;
     truth->spill_risk = carried->peak.risk;
     truth->wave_range = carried->peak.range;

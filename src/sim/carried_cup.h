@@ -3,6 +3,7 @@
 
 #include "model/slosh/accurate.h"
 #include "sim/sim.h"
+#include "sim/table.h"
 
 struct carried_cup {
     struct payload payload;
@@ -12,6 +13,7 @@ struct carried_cup {
     double slice; /* s */
     double pitch; /* factor on the liquid's frequencies */
     bool held;
+    struct sim_table table;
     enum jaws jaws;    /* the last order */
     double jaws_left;  /* until they have carried it out, s */
     double grip_depth; /* of the gripped point below the surface, m */
@@ -26,7 +28,8 @@ struct carried_cup {
 /* Still liquid, unless the payload is the same as before. `slice` and `pitch` must be set. */
 void carried_cup_fill(struct carried_cup *carried, const struct payload *payload);
 
-void carried_cup_order(struct carried_cup *carried, enum jaws jaws);
+/* `time` is what the jaws take, s. */
+void carried_cup_order(struct carried_cup *carried, enum jaws jaws, double time);
 enum grip carried_cup_grip(const struct carried_cup *carried);
 
 /* One slice, in which the jaws give the cup this motion. */

@@ -11,6 +11,8 @@
 #include "sim/servo_health.h"
 #include "sim/soft_arm.h"
 
+#define JAWS_TIME 0.4    /* to open or close, s */
+#define CUP_ERROR 0.002  /* with which a user stands a cup on a mark, m */
 #define RESTART_DROP 0.5 /* share of the supply whose loss restarts a servo */
 #define READING_AGE 0.5  /* of a joint's reading, as a share of the delay of its goal */
 
@@ -39,10 +41,27 @@ static double sim_time(const struct sim *sim)
 
 static void hold_cup(struct sim *sim)
 {
-    rig_hold(&sim->rig, &sim->cup.payload, sim->cup.held);
+    struct robot *robot = &sim->rig.robot;
+    robot->links[robot->joint_count - 1].capsule_count = 0; /* only the jaws can strike a cup */
+    if (sim->cup.held)
+        rig_hold(&sim->rig, &sim->cup.payload, true);
+    else
+        rig_open_jaws(&sim->rig, &sim->cup.payload);
     sim->soft.unfactored_turn = INFINITY;
     sim->imu.pose = rig_imu_pose(&sim->rig, &sim->cup.payload);
     sim->cup.grip_depth = (1 - sim->rig.grasp.level) * payload_floor(&sim->cup.payload);
+}
+
+static void meet_table(struct sim *sim)
+{
+    struct carried_cup *cup = &sim->cup;
+    const struct robot *robot = &sim->rig.robot;
+    if (cup->held)
+        table_bear(&cup->table, &cup->payload, &cup->motion,
+                   robot->hand.mass - robot->links[robot->joint_count - 1].body.mass);
+    sim->soft.contact = cup->table.push;
+    table_strike(&cup->table, &cup->payload, robot,
+                 sim->rig.exact ? sim->exact.angle : sim->soft.shaft.angle);
 }
 
 static void end_slice(struct sim *sim, const struct body_motion *motion)
@@ -51,6 +70,7 @@ static void end_slice(struct sim *sim, const struct body_motion *motion)
     carried_cup_advance(&sim->cup, motion);
     if (held != sim->cup.held)
         hold_cup(sim);
+    meet_table(sim);
     sim_imu_feel(&sim->imu, &sim->cup.motion, sim_time(sim));
     sim->motion_time = sim_time(sim) - sim->motion_lag;
 }
@@ -142,7 +162,7 @@ static void sim_write(struct plant *plant, double now, const struct goals *goals
 {
     (void)now; /* goals leave at the instant of the read before them */
     struct sim *sim = (struct sim *)plant;
-    carried_cup_order(&sim->cup, goals->jaws);
+    carried_cup_order(&sim->cup, goals->jaws, JAWS_TIME);
     if (goals->torque == TORQUE_OFF || goals->torque == TORQUE_ENGAGE)
         switch_torque(sim, goals->torque == TORQUE_ENGAGE);
     else if (goals->torque == TORQUE_DRIVE && sim->rig.exact)
@@ -193,6 +213,21 @@ static const struct plant_ops sim_ops = {.read = sim_read,
                                          .truth = sim_truth,
                                          .disturb = sim_disturb};
 
+static double given_or_drawn(double given, double bound, struct random *random)
+{
+    const double drawn = random_between(random, -bound, bound);
+    return isnan(given) ? drawn : given;
+}
+
+static void draw_table(struct sim_table *table, const struct sim_start *start)
+{
+    const struct sim_settings *settings = start->settings;
+    struct random random = random_seeded(~start->seed, STREAM_ARM);
+    table->error = given_or_drawn(settings->table_error, TABLE_ERROR, &random);
+    table->cup_error.x = given_or_drawn(settings->cup_error[0], CUP_ERROR, &random);
+    table->cup_error.y = given_or_drawn(settings->cup_error[1], CUP_ERROR, &random);
+}
+
 struct plant *sim_open(const struct sim_start *start)
 {
     struct sim *sim = allocated(calloc(1, sizeof *sim));
@@ -212,6 +247,8 @@ struct plant *sim_open(const struct sim_start *start)
                                     .taken = true};
     sim_imu_init(&sim->imu, &sim->rig.imu, start, sim->slice, sim->motion_lag);
     sim_refill(&sim->plant, start->payload);
+    draw_table(&sim->cup.table, start);
+    sim_stage(&sim->plant, &start->rig->scene);
 
     const double *angle = start->angle ? start->angle : sim->rig.park;
     struct random rest = random_seeded(start->seed, STREAM_REST + 2 * start->run);
@@ -231,12 +268,19 @@ void sim_refill(struct plant *plant, const struct payload *payload)
     hold_cup(sim);
 }
 
+void sim_stage(struct plant *plant, const struct scene *scene)
+{
+    struct carried_cup *cup = &((struct sim *)plant)->cup;
+    table_stage(&cup->table, scene, &cup->payload);
+}
+
 void sim_drive(struct plant *plant, int joint, const struct sim_drive *drive)
 {
     struct sim *sim = (struct sim *)plant;
     struct motor *motor = &sim->soft.motors[joint];
     if (drive->torque_on && !motor->drive.torque_on) {
-        motor->target = sim->soft.shaft.angle[joint];
+        const double here = sim->soft.shaft.angle[joint];
+        motor_hold(motor, &sim->rig.robot.servos[joint], here, here);
         motor->target_speed = 0;
     }
     sim->wired = true;
@@ -250,7 +294,14 @@ void sim_drive(struct plant *plant, int joint, const struct sim_drive *drive)
 
 void sim_jaws(struct plant *plant, enum jaws jaws)
 {
-    carried_cup_order(&((struct sim *)plant)->cup, jaws);
+    struct sim *sim = (struct sim *)plant;
+    carried_cup_order(&sim->cup, jaws, sim->slice / 2);
+}
+
+bool sim_offers_cup(const struct plant *plant)
+{
+    const struct carried_cup *cup = &((const struct sim *)plant)->cup;
+    return cup->held || table_offers(&cup->table, &cup->payload, cup->motion.pose.position);
 }
 
 const struct rig *sim_drawn_rig(const struct plant *plant)

@@ -17,6 +17,8 @@ struct sim_settings {
      */
     struct servo centre[MAX_JOINTS];
     double centre_extra_mass; /* kg */
+    double table_error;       /* m; NaN to draw it */
+    double cup_error[2];      /* m; the same */
     double step;              /* longest step of the physics, s */
     bool parked;              /* a daemon or emulator starts folded, limp and empty */
 };
@@ -37,6 +39,9 @@ struct plant *sim_open(const struct sim_start *start);
 /* Swaps in another payload of still liquid, with no allocation. */
 void sim_refill(struct plant *plant, const struct payload *payload);
 
+/* Clears the table, and stands this scene's cups on it, with no allocation. */
+void sim_stage(struct plant *plant, const struct scene *scene);
+
 /* What a servo's registers can change, for the emulator. It replaces plant_ops.write there. */
 struct sim_drive {
     bool torque_on;
@@ -49,7 +54,8 @@ struct sim_drive {
 
 /* Acts from the last read on, with no bus delay: the emulator's wire supplies that. */
 void sim_drive(struct plant *plant, int joint, const struct sim_drive *drive);
-void sim_jaws(struct plant *plant, enum jaws jaws);
+void sim_jaws(struct plant *plant, enum jaws jaws); /* at once */
+bool sim_offers_cup(const struct plant *plant);     /* to jaws that close now */
 
 /* The drawn parameters, for tests and benchmarks of identification. Never for a controller. */
 const struct rig *sim_drawn_rig(const struct plant *plant);

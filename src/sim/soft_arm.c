@@ -106,13 +106,14 @@ static void begin_slice(struct soft_arm *arm, double length)
         arm->mean.angle[j] = arm->shaft.angle[j];
         arm->start_speed[j] = arm->shaft.speed[j];
     }
+    const struct vec3 push = vec3_add(arm->disturbance.push, arm->contact);
     robot_place(&arm->rig->robot, middle.angle, &arm->frames);
     robot_torques(&arm->rig->robot, &arm->frames, &middle, arm->load);
     for (int j = 0; j < arm->rig->robot.joint_count; j++) {
         const struct pose *link = &arm->frames.links[j];
         struct vec3 lever = vec3_sub(arm->frames.cup.position, link->position);
-        arm->load[j] -= arm->disturbance.torque[j] +
-                        vec3_dot(link->rotation.z, vec3_cross(lever, arm->disturbance.push));
+        arm->load[j] -=
+            arm->disturbance.torque[j] + vec3_dot(link->rotation.z, vec3_cross(lever, push));
         arm->unfactored_turn += j > 0 ? length * fabs(middle.speed[j]) : 0;
     }
     if (arm->unfactored_turn > INERTIA_TURN * arm->steps.length / SERVO_LOOP)

@@ -26,6 +26,7 @@ struct soft_arm {
     struct joint_state shaft; /* angles and speeds */
     struct motor motors[MAX_JOINTS];
     struct disturbance disturbance;
+    struct vec3 contact; /* force on the cup, N */
     struct {
         double time;              /* when it was sent, s */
         double angle[MAX_JOINTS]; /* rad */

@@ -57,7 +57,9 @@ double hazard_gap(const struct rig *rig, const double angle[MAX_JOINTS])
 static struct hazard of_place(struct hazard_watch *watch, const struct control *control,
                               const struct record *record)
 {
-    if (record->now < watch->next_look)
+    if (control->grasping.action != ACTION_NONE)
+        watch->next_look = 0;
+    if (record->now < watch->next_look || control->grasping.action != ACTION_NONE)
         return (struct hazard){0};
     const double headroom = hazard_gap(&control->setup.rig, record->truth.angle);
     if (watch->next_look == 0)
@@ -69,11 +71,15 @@ static struct hazard of_place(struct hazard_watch *watch, const struct control *
 bool hazard_watch_add(struct hazard_watch *watch, const struct control *control,
                       const struct record *record)
 {
-    watch->grave = false;
     struct hazard seen[] = {of_liquid(record), of_guards(control),
                             of_effort(watch, &control->setup.rig, &record->truth),
                             of_place(watch, control, record)};
-    bool any = false;
+    /* A mishap lasts, but only the step that it came in is to blame. */
+    bool any = record->truth.mishap && watch->found.harm.kind != HAZARD_MISHAP;
+    watch->grave = any;
+    if (any)
+        watch->found.harm =
+            (struct hazard){HAZARD_MISHAP, record->time, .mishap = record->truth.mishap};
     for (size_t i = 0; i < COUNT_OF(seen); i++) {
         if (seen[i].kind == HAZARD_NONE)
             continue;
@@ -122,6 +128,10 @@ bool hazards_allow(const struct hazards *hazards, bool may_spill, const struct r
                     "%s is overloaded, at %.0f %% of its torque, %.2f s into %s. Carry less, keep "
                     "nearer the base, or slow the move.",
                     rig->robot.links[hazard->joint].name, 100 * hazard->value, hazard->time, part);
+    case HAZARD_MISHAP:
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "%s, %.2f s into %s. Use pick and place, and give the cups more room.",
+                    mishap_text(hazard->mishap), hazard->time, part);
     case HAZARD_TOUCH:
         return FAIL(
             error, STATUS_BAD_INPUT,

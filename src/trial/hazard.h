@@ -13,6 +13,7 @@ enum hazard_kind {
     HAZARD_GUARD,
     HAZARD_TOUCH,
     HAZARD_OVERLOAD,
+    HAZARD_MISHAP,
 };
 
 struct hazard {
@@ -21,6 +22,7 @@ struct hazard {
     double value; /* a spill risk, or a share of a servo's torque */
     int joint;
     enum fault_cause guard;
+    enum mishap mishap;
 };
 
 /* The gravest of each class. */

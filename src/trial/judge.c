@@ -84,10 +84,10 @@ static void add_target(struct judge *judge, const struct record *record)
 
 void judge_add(struct judge *judge, const struct record *record)
 {
-    if (judge->ticks++ == 0) {
+    if (judge->ticks++ == 0)
         judge->first = record->now;
-        judge->dry = !record->control.loaded;
-    }
+    judge->dry = (judge->dry || judge->ticks == 1) && !record->control.loaded;
+    judge->mishap = record->has_truth ? record->truth.mishap : MISHAP_NONE;
     judge->latest = record->now;
     judge->stopped |= record->stopped;
     judge->ended = record->last;
@@ -158,11 +158,11 @@ static void rule_on_liquid(const struct judge *judge, struct outcome *outcome)
         judge->approach_peak.risk >= 1 ? judge->approach_peak : judge->peak;
     const double freeboard = vessel_freeboard(&judge->payload->vessels[peak.risk_vessel]);
     const struct vessel_label where = payload_label(judge->payload, peak.risk_vessel);
-    outcome->spilled = peak.risk >= 1;
+    outcome->spilled = peak.risk >= 1 || judge->mishap > MISHAP_MISSED;
     if (judge->approach_peak.risk >= 1)
         judge_rule(outcome, VERDICT_FAIL, "Spilled on the way to the start: the %s%s was %.1f mm.",
                    wave, where.text, peak.risk * freeboard * 1e3);
-    else if (outcome->spilled)
+    else if (peak.risk >= 1)
         judge_rule(outcome, VERDICT_FAIL,
                    "Spilled: the %s%s reached %.1f mm at %.2f s, with the rim at %.1f mm.", wave,
                    where.text, peak.risk * freeboard * 1e3, judge->peak_time, freeboard * 1e3);
@@ -201,9 +201,11 @@ static bool rule_on_course(const struct judge *judge, struct outcome *outcome)
         return true;
     }
     if (faulted) {
+        const bool fumbled =
+            judge->fault.cause == FAULT_MISSED_GRIP || judge->fault.cause == FAULT_NO_TABLE;
         char text[sizeof outcome->reason];
         fault_describe(&judge->fault, judge->rig, judge->first + outcome->start, text, sizeof text);
-        judge_rule(outcome, VERDICT_ABORTED, "%s", text);
+        judge_rule(outcome, fumbled ? VERDICT_FAIL : VERDICT_ABORTED, "%s", text);
         if (*expect->fault)
             judge_rule(outcome, VERDICT_ABORTED, "The fault is %s; expected %s.",
                        fault_name(judge->fault.cause), expect->fault);
@@ -257,6 +259,8 @@ void judge_finish(const struct judge *judge, struct outcome *outcome)
     outcome->dry = judge->dry;
     outcome->fault = judge->fault.cause;
     outcome->fault_time = outcome->fault == FAULT_NONE ? 0 : judge->fault.time - start;
+    if (judge->mishap > MISHAP_MISSED) /* which is a fault too */
+        judge_rule(outcome, VERDICT_FAIL, "Spilled, as %s.", mishap_text(judge->mishap));
     rule_on_liquid(judge, outcome);
     if (rule_on_course(judge, outcome))
         for (int i = 0; i < judge->expect->count; i++)

@@ -36,6 +36,7 @@ struct judge {
     struct vec3 end_error;
     struct extreme lowest[BOUNDS_MAX], highest[BOUNDS_MAX];
     struct fault fault;
+    enum mishap mishap;
     bool stopped, ended, diverged, dry;
     struct chase chase, counted_chase;
 };

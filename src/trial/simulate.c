@@ -28,6 +28,7 @@ static void open_plant(struct sim_trial *trial)
     if (!simulation->setup)
         control_setup_init(&own_setup, &settings->rig, &settings->profile.payload,
                            &settings->control);
+    const bool unloaded = simulation->unloaded || settings->profile.empty_handed;
     double start[MAX_JOINTS];
     plan_start(simulation->plan, start);
     trial->plant = sim_open(&(struct sim_start){.rig = &settings->rig,
@@ -35,9 +36,9 @@ static void open_plant(struct sim_trial *trial)
                                                 .settings = &settings->sim,
                                                 .seed = simulation->seed,
                                                 .run = simulation->run,
-                                                .unloaded = simulation->unloaded,
+                                                .unloaded = unloaded,
                                                 .angle = start});
-    runner_init(&trial->runner, setup, trial->plant, !simulation->unloaded);
+    runner_init(&trial->runner, setup, trial->plant, !unloaded);
 }
 
 static bool enable(struct sim_trial *trial, struct error *error)

@@ -132,6 +132,24 @@ static void a_malformed_request_gets_its_cause_and_the_connection_lives_on(void 
     client_close(&channel);
 }
 
+/* Parsed, these 15 MB would take over a gigabyte. */
+static void a_request_of_very_many_values_is_refused_unparsed(void **state)
+{
+    (void)state;
+    const size_t size = 15 << 20;
+    char *line = test_malloc(size);
+    for (size_t i = 0; i < size; i++)
+        line[i] = (i ? "{}," : "[")[i ? (i - 1) % 3 : 0];
+    line[size - 1] = '\n';
+    struct channel channel = sending("", 0);
+    assert_int_equal(send(channel.fd, line, size, 0), size);
+    struct error error;
+    assert_null(client_reply(&channel, &error));
+    assert_contains(error.text, "a request may hold");
+    client_close(&channel);
+    test_free(line);
+}
+
 static void stop_gets_through_a_crowd_of_stalled_and_flooding_clients(void **state)
 {
     (void)state;
@@ -204,6 +222,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_malformed_request_gets_its_cause_and_the_connection_lives_on),
+        cmocka_unit_test(a_request_of_very_many_values_is_refused_unparsed),
         cmocka_unit_test(stop_gets_through_a_crowd_of_stalled_and_flooding_clients),
         cmocka_unit_test(a_stop_also_ends_what_was_about_to_move),
         cmocka_unit_test(a_stalled_disk_stops_the_arm_while_the_tick_goes_on),

@@ -115,6 +115,23 @@ static void a_timed_profile_left_by_other_software_needs_no_setup(void **state)
     await(b, b->reading.grip == GRIP_HOLDING);
 }
 
+static void each_model_keeps_its_own_gains(void **state)
+{
+    struct bench *b = bench_start(state, "wx250", RIG_PARKED);
+    bench_hold(b);
+    assert_int_equal(bench_peek(b, 1, DXL_P, 2), 800);
+    assert_int_equal(bench_peek(b, 7, DXL_P, 2), 640);
+    assert_int_equal(bench_peek(b, 7, DXL_D, 2), 4000);
+}
+
+/* The maker's example: two bytes of voltage from id 1, and one of temperature from id 2. */
+static void the_emulator_answers_a_bulk_read(void **state)
+{
+    struct bench *b = bench_start(state, "wx250", RIG_PARKED);
+    assert_int_equal(bench_send(b, "FF FF FD 00 FE 0D 00 92 01 90 00 02 00 02 92 00 01 00 1A 05"),
+                     13 + 12);
+}
+
 static void report_16_stuffed_replies_are_read(void **state)
 {
     struct bench *b = bench_start(state, "wx250", 0);
@@ -200,6 +217,8 @@ int main(void)
         BENCH_TEST(only_the_registers_in_the_manuals_table_are_needed),
         BENCH_TEST(data_beside_an_error_is_not_used),
         BENCH_TEST(a_timed_profile_left_by_other_software_needs_no_setup),
+        BENCH_TEST(each_model_keeps_its_own_gains),
+        BENCH_TEST(the_emulator_answers_a_bulk_read),
         BENCH_TEST(report_16_stuffed_replies_are_read),
         BENCH_TEST(report_18_a_slow_baud_is_refused_and_a_failed_read_unused),
         BENCH_TEST(report_19_a_shutdown_of_either_servo_of_a_pair_shows_at_once),

@@ -275,6 +275,24 @@ static void report_15_one_dead_servo_is_named_and_the_rest_are_read(void **state
     assert_contains(bench_probe(b).hints.text, "id 3 is absent");
 }
 
+static void its_own_ramp_is_off_whatever_lerobot_left(void **state)
+{
+    struct bench *b = bench_start(state, "so101", RIG_PARKED);
+    provoke(b->rig, "arm all poke %d 1 254", STS_ACCELERATION);
+    bench_hold(b);
+    assert_int_equal(bench_peek(b, 1, STS_ACCELERATION_CAP, 1), 0);
+    assert_int_equal(bench_peek(b, 1, STS_ACCELERATION, 1), 0);
+}
+
+static void a_deferred_write_waits_for_its_action(void **state)
+{
+    struct bench *b = bench_start(state, "so101", RIG_PARKED);
+    bench_send(b, "FF FF 01 04 04 15 14 CD"); /* P = 20 */
+    assert_int_equal(bench_peek(b, 1, STS_P, 1), 32);
+    bench_send(b, "FF FF FE 02 05 FA");
+    assert_int_equal(bench_peek(b, 1, STS_P, 1), 20);
+}
+
 static void a_lone_servo_is_given_its_id(void **state)
 {
     struct bench *b = bench_start(state, "so101", RIG_PARKED);
@@ -311,6 +329,8 @@ int main(void)
         BENCH_TEST(report_12_the_rigs_gain_is_set_without_storing_it),
         BENCH_TEST(report_14_servos_must_hold_the_calibration_of_the_rig),
         BENCH_TEST(report_15_one_dead_servo_is_named_and_the_rest_are_read),
+        BENCH_TEST(its_own_ramp_is_off_whatever_lerobot_left),
+        BENCH_TEST(a_deferred_write_waits_for_its_action),
         BENCH_TEST(a_lone_servo_is_given_its_id),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

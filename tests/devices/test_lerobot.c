@@ -72,6 +72,9 @@ static void a_bad_file_is_refused_with_its_cause(void **state)
         assert_int_equal(error.status, STATUS_BAD_INPUT);
         assert_contains(error.text, cases[i][1]);
     }
+    scratch_file("beside.json",
+                 PAN("\"homing_offset\": 0, \"range_min\": 758, \"range_max\": 3292"));
+    assert_succeeds(read_pan(scratch_path("beside"), &pan, &error), error); /* as a service needs */
     assert_false(read_pan(scratch_path("nobody"), &pan, &error));
     assert_contains(error.text, "no robot \"nobody\"");
 }

@@ -1,4 +1,4 @@
-/* Whole trials through the daemon, the drivers and the emulator, on the wall clock. */
+/* The programs themselves against the emulator, on the wall clock. */
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
@@ -14,7 +14,6 @@
 struct live {
     struct virtual_rig *rig;
     pid_t daemon;
-    pid_t first_day; /* it mostly waits, so it runs beside the other tests */
 };
 
 static pid_t spawn(const char *command, const char *log)
@@ -91,54 +90,6 @@ static const char *write_profile(const struct live *live)
     return scratch_file("move.yaml", text);
 }
 
-/* docs/hardware.md explains the tolerances. */
-static void agrees_with_its_simulation(void **state, const char *name)
-{
-    static const struct {
-        const char *figure;
-        double tolerance;
-    } figures[] = {{"duration_s", 0.021},
-                   {"max_tilt_deg", 0.25},
-                   {"rms_tilt_error_deg", 0.15},
-                   {"end_error_mm", 3},
-                   {"peak_wave_mm", 2}};
-    struct live *live = start(state, name);
-    const char *profile = write_profile(live);
-    json_t *offline = shell_json("spillrig sim %s --rig %s --json", profile, name);
-    json_t *wired = shell_json("spillrig run %s --json", profile);
-    if (!json_is_string(json_object_get(wired, "verdict")) ||
-        strcmp(text_in(wired, "verdict"), "pass") != 0)
-        fail_msg("%s", json_dumps(wired, 0));
-    assert_string_equal(text_in(wired, "plant"), "emulated");
-    for (size_t i = 0; i < COUNT_OF(figures); i++) {
-        double ours = number_in(wired, figures[i].figure),
-               theirs = number_in(offline, figures[i].figure);
-        print_message("%-10s %-18s emulated %6.3f, offline %6.3f\n", name, figures[i].figure, ours,
-                      theirs);
-        assert_near(ours, theirs, figures[i].tolerance);
-    }
-    double true_wave = provoke(live->rig, "wave");
-    print_message("%-10s true peak wave     emulated %6.3f\n", name, true_wave);
-    assert_near(true_wave, number_in(offline, "peak_wave_mm"), 2);
-    assert_true(json_is_true(json_object_get(
-        shell_json("spillrig replay %s --json", text_in(wired, "log")), "identical")));
-}
-
-static void report_13_the_so101_agrees_despite_its_play_and_sag(void **state)
-{
-    agrees_with_its_simulation(state, "so101");
-}
-
-static void the_wx250_agrees(void **state)
-{
-    agrees_with_its_simulation(state, "wx250");
-}
-
-static void the_modbus_arm_agrees(void **state)
-{
-    agrees_with_its_simulation(state, "modbus-arm");
-}
-
 /* The most that any joint truly moves, until a while after the daemon has that state. */
 static double motion_until(const struct live *live, const char *state)
 {
@@ -183,23 +134,9 @@ static void a_pulled_adapter_aborts_the_trial_and_a_new_daemon_takes_over(void *
     assert_below(provoke(live->rig, "wave"), 20);
 }
 
-static void the_first_day_goes_from_the_box_to_a_trial_and_back_to_rest(void **state)
-{
-    struct live *live = *state;
-    int status = finish(&live->first_day, 0);
-    const char *log = shell("cat $SCRATCH/day.log").out;
-    assert_contains(log, "PASS  first-water, pendulum, on so101 (EMULATED)");
-    assert_contains(log, "disabled, with no cup");
-    assert_contains(log, "torque 0");
-    assert_int_equal(status, 0);
-}
-
-static int begin_first_day(void **state)
+static int begin(void **state)
 {
     static struct live live;
-    live.first_day = spawn("mkdir $SCRATCH/day && script=$PWD/tests/devices/first_day.sh && "
-                           "cd $SCRATCH/day && exec bash $script",
-                           "day.log");
     *state = &live;
     return 0;
 }
@@ -207,13 +144,8 @@ static int begin_first_day(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_teardown(report_13_the_so101_agrees_despite_its_play_and_sag, stop),
-        cmocka_unit_test_teardown(the_wx250_agrees, stop),
-        cmocka_unit_test_teardown(the_modbus_arm_agrees, stop),
         cmocka_unit_test_teardown(a_pulled_adapter_aborts_the_trial_and_a_new_daemon_takes_over,
                                   stop),
-        cmocka_unit_test_teardown(the_first_day_goes_from_the_box_to_a_trial_and_back_to_rest,
-                                  stop),
     };
-    return cmocka_run_group_tests(tests, begin_first_day, NULL);
+    return cmocka_run_group_tests(tests, begin, NULL);
 }

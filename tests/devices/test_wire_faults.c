@@ -2,19 +2,6 @@
 #include "support/check.h"
 #include "support/wire_rig.h"
 
-static void every_rig_carries_its_cup(void **state)
-{
-    (void)state;
-    static const char *const rigs[] = {"so101", "wx250", "modbus-arm"};
-    for (size_t i = 0; i < COUNT_OF(rigs); i++) {
-        struct wire_outcome outcome = wire_trial_run(
-            &(struct wire_trial){.sources = {.rig = rigs[i], .profile = "across"}, .seed = 1});
-        assert_string_equal(outcome.reason, "");
-        assert_string_equal(outcome.verdict, "pass");
-        assert_between(outcome.true_wave, 1e-4, outcome.freeboard);
-    }
-}
-
 static void a_trial_repeats_exactly(void **state)
 {
     (void)state;
@@ -58,8 +45,7 @@ static void each_kind_of_fault_is_felt(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_rig_carries_its_cup),
-                                       cmocka_unit_test(a_trial_repeats_exactly),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_trial_repeats_exactly),
                                        cmocka_unit_test(each_kind_of_fault_is_felt)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,7 @@
 #include "support/servo_bench.h"
 
+#include "support/hex.h"
+
 int bench_make(void **state)
 {
     *state = test_calloc(1, sizeof(struct bench));
@@ -85,6 +87,21 @@ void bench_hold(struct bench *b)
 {
     assert_succeeds(bench_open(b), b->error);
     assert_succeeds(bench_engage(b), b->error);
+}
+
+int bench_send(struct bench *b, const char *frame)
+{
+    struct serial serial;
+    uint8_t bytes[256];
+    assert_succeeds(serial_open(&serial, b->places[0].port,
+                                (struct serial_format){.baud = b->places[0].baud}, &b->error),
+                    b->error);
+    struct bytes request = hex(frame);
+    serial_write(&serial, request.data, request.count);
+    clock_sleep_until(clock_now() + 0.01);
+    ssize_t count = serial_read(&serial, bytes, sizeof bytes, 0);
+    serial_close(&serial);
+    return (int)count;
 }
 
 int bench_peek(const struct bench *b, int id, int address, int size)

@@ -36,6 +36,9 @@ bool bench_engage(struct bench *b);
 /* Opens and engages, or fails the test. */
 void bench_hold(struct bench *b);
 
+/* Writes a frame, given in hex, as another program would. Gives how many bytes come back. */
+int bench_send(struct bench *b, const char *frame);
+
 /* A register, from inside the emulator. */
 int bench_peek(const struct bench *b, int id, int address, int size);
 struct finding bench_probe(struct bench *b);

@@ -61,6 +61,8 @@ size_t key_extent(const struct key *key)
 
 const struct key *key_first(const struct key *key, const void *item)
 {
+    if (key->keys && !key->keys->name)
+        return NULL;
     return key->type == KEY_TAGGED ? &key->keys[*(const unsigned *)item] : key->keys;
 }
 

@@ -261,8 +261,10 @@ static bool read_members(struct reader *reader, struct pass pass, const char *gr
 static bool read_record(struct reader *reader, const struct key *key, void *item, struct node *node)
 {
     const struct key *first = &key->keys[key->named];
-    if (node_is_empty(node))
+    if (node_is_empty(node) || (!first->name && node->kind == NODE_MAP && !node->first))
         return true;
+    if (!first->name)
+        return REFUSE(reader, node, "takes no settings.");
     if (node->kind == NODE_SCALAR && key_has_names(key))
         return read_by_name(reader, key, item, node, node);
     if (node->kind != NODE_MAP || (node->first && node->first->number && first->implied))
@@ -277,6 +279,13 @@ static bool read_record(struct reader *reader, const struct key *key, void *item
 
 static bool read_tagged(struct reader *reader, const struct key *key, void *item, struct node *node)
 {
+    const struct key *word =
+        node->kind == NODE_SCALAR ? lookup_key(key->keys, node->text, &(bool){false}) : NULL;
+    if (word && word->keys && !word->keys->name) { /* one that has no settings, such as "grip" */
+        reset_item(reader, key, item);
+        *(unsigned *)item = (unsigned)(word - key->keys);
+        return true;
+    }
     if (node->kind != NODE_MAP || node->count != 1)
         return REFUSE(reader, node,
                       "must be one key, such as \"%s:\", with its settings in "

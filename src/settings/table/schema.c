@@ -88,6 +88,9 @@ static json_t *record_schema(struct definitions *definitions, const struct key *
         return either(schema, json_pack("{s:s, s:o}", "type", "string", "examples", names));
     }
     const struct key *first = key->keys + key->named;
+    for (const struct key *word = first; key->type == KEY_TAGGED && word->name; word++)
+        if (word->keys && !word->keys->name)
+            schema = either(schema, json_pack("{s:s}", "const", word->name));
     if (key->type == KEY_RECORD && key_stands_for_record(first))
         return either(schema, key_schema(definitions, first));
     return json_pack("{s:[o]}", "allOf", schema); /* draft 7 ignores what stands beside a $ref */
