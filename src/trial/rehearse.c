@@ -51,6 +51,30 @@ static bool survives_faults(const struct rehearsal *rehearsal, const struct plan
                 faulty ? "faults" : "learned correction", risk);
 }
 
+/* The forecast is of the built-in controller. A user's may be slow, so it gets one arm. */
+static bool controller_copes(const struct rehearsal *rehearsal, const struct plan *plan,
+                             struct error *error)
+{
+    if (!rehearsal->controller)
+        return true;
+    const struct simulation simulation = {rehearsal->settings,
+                                          plan,
+                                          .seed = 1,
+                                          .unloaded = !rehearsal->loaded,
+                                          .guard_spill = !rehearsal->permissions.spill,
+                                          .controller = rehearsal->controller,
+                                          .in_daemon = true};
+    struct outcome outcome;
+    if (!simulate(&simulation, &outcome, error))
+        return false;
+    const bool faulted = outcome.fault != FAULT_NONE && rehearsal->settings->faults.count == 0;
+    return (!faulted && (!outcome.spilled || rehearsal->permissions.spill)) ||
+           FAIL(error, STATUS_BAD_INPUT,
+                "the controller %s %s%s. Mend it with \"spillrig sim --controller\".",
+                rehearsal->controller->label.name, faulted ? "trips the guard " : "spills the cup",
+                faulted ? fault_name(outcome.fault) : "");
+}
+
 static bool may_inject(const struct rehearsal *rehearsal, struct error *error)
 {
     const struct fault_schedule *faults = &rehearsal->settings->faults;
@@ -78,7 +102,8 @@ bool rehearse(const struct rehearsal *rehearsal, struct error *error)
                         (!rehearsal->approach ||
                          is_safe(rehearsal, rehearsal->approach, "the move to the start", error)) &&
                         is_safe(rehearsal, plan, "the trial", error) &&
-                        survives_faults(rehearsal, plan, error);
+                        survives_faults(rehearsal, plan, error) &&
+controller_copes(rehearsal, plan, error);
     free(plan);
     if (!passed)
         error_prefix(error, "Refused, and nothing has moved: in rehearsal, ");

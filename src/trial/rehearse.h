@@ -2,6 +2,7 @@
 #pragma once
 
 #include "settings/settings.h"
+#include "trial/runner.h"
 
 /* What only the command line can grant. No file can. */
 struct permissions {
@@ -16,6 +17,7 @@ struct rehearsal {
     bool loaded; /* false for a dry run, or a move to ready or park: nothing can spill */
     struct permissions permissions;
     const atomic_bool *cancel; /* may be NULL */
+    const struct outside_controller *controller; /* may be NULL */
 };
 
 /*
