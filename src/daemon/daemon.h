@@ -33,6 +33,7 @@ struct daemon {
     struct plant *plant;
     struct broadcast *stream;
     struct settings settings; /* as started, with the arm's own facts; never changed */
+    const struct outside_controller *controller; /* a user's, for planned trials; or NULL */
     uint64_t seed;
     char *trials;
     struct arm_facts facts; /* all zero on a simulated plant */

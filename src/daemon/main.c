@@ -6,6 +6,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "api/plugin.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/cli.h"
@@ -20,7 +21,7 @@ const char *argp_program_version = "spillrigd " SPILLRIG_VERSION;
 
 static struct {
     long plant; /* enum plant_choice */
-    const char *group, *stream;
+    const char *group, *stream, *controller;
 } given;
 
 /* Blocks the signals that end the daemon, in every thread to come, and gives them a descriptor. */
@@ -61,7 +62,8 @@ static void announce(struct daemon *daemon, const char *socket)
     json_decref(status);
 }
 
-static bool open_and_serve(const struct cli_options *options, struct listener *listener,
+static bool open_and_serve(const struct cli_options *options,
+                           const struct outside_controller *controller, struct listener *listener,
                            struct error *error)
 {
     int ending = ending_signals();
@@ -70,6 +72,7 @@ static bool open_and_serve(const struct cli_options *options, struct listener *l
     struct daemon *daemon = daemon_open(&request, error);
     if (!daemon)
         return false;
+    daemon->controller = controller;
     bool listening = listener_listen(listener, error);
     if (listening)
         announce(daemon, listener->address.sun_path);
@@ -87,10 +90,14 @@ static bool open_and_serve(const struct cli_options *options, struct listener *l
 static bool run(struct cli_options *options, struct error *error)
 {
     setvbuf(stdout, NULL, _IOLBF, 0);
+    struct outside_controller *controller = NULL;
+    if (given.controller && !(controller = plugin_open(given.controller, error)))
+        return false;
     struct listener listener;
     bool ran = listener_open(&listener, options->socket, given.group, error) &&
-               open_and_serve(options, &listener, error);
+               open_and_serve(options, controller, &listener, error);
     listener_close(&listener);
+    plugin_close(controller);
     return ran;
 }
 
@@ -102,6 +109,8 @@ static const struct cli_command command = {
         {"plant", "auto|hardware|sim",
          "auto, the default, simulates only if none of the rig's serial ports exists",
          .integer = &given.plant},
+        {"controller", "F.so", "Your own controller gives the joints' goals in each trial",
+         .text = &given.controller},
         {"group", "GROUP", "Admit this group to the socket too", .text = &given.group},
         {"stream", "[ADDRESS:]PORT",
          "Send every signal as JSON over UDP, for PlotJuggler (default " BROADCAST_DEFAULT ")",

@@ -23,6 +23,7 @@ struct trial {
     struct control_setup setup;
     struct control start;
     struct recorder *recorder;
+    void *controller_state; /* or NULL, if the built-in one steers */
 };
 
 static bool passes_rehearsal(const struct trial *trial, bool loaded, struct error *error)
@@ -31,7 +32,8 @@ static bool passes_rehearsal(const struct trial *trial, bool loaded, struct erro
     *stage = trial->settings;
     stand_in_for_running_plant(stage, &trial->daemon->settings);
     bool passes = rehearse(&(struct rehearsal){stage, trial->approach, trial->plan, loaded,
-                                               trial->request->permissions, &trial->daemon->cancel},
+                                               trial->request->permissions, &trial->daemon->cancel,
+                                               trial->daemon->controller},
                            error);
     free(stage);
     return passes;
@@ -82,6 +84,8 @@ static bool begin(struct trial *trial)
         .plan = trial->plan,
         .target = request->to,
         .faults = &settings->faults,
+        .controller = trial->controller_state ? daemon->controller : NULL,
+        .controller_state = trial->controller_state,
         .seed = (uint64_t)request->seed,
         .may_spill = request->permissions.spill ||
                      (daemon->plant->kind == PLANT_SIM && settings->faults.count == 0),
@@ -146,6 +150,8 @@ static bool begin_and_log(struct trial *trial, struct error *error)
                                        .seed = simulated ? daemon->seed
                                                          : (uint64_t)trial->request->seed,
                                        .directory = daemon->trials};
+    if (trial->controller_state)
+        request.controller = daemon->controller->label;
     trial->recorder = recorder_open(&request, error);
     if (!trial->recorder)
         return false;
@@ -161,6 +167,14 @@ static bool begin_and_log(struct trial *trial, struct error *error)
                                                        : refuse_leaning(error);
 }
 
+static bool begin_controller(struct trial *trial, struct error *error)
+{
+    const struct outside_controller *controller = trial->daemon->controller;
+    if (controller)
+        trial->controller_state = controller->begin(controller, &trial->settings.rig, true, error);
+    return !controller || trial->controller_state;
+}
+
 static struct trial *trial_new(struct daemon *daemon, const struct request *request)
 {
     struct trial *trial = allocated(calloc(1, sizeof *trial));
@@ -171,6 +185,8 @@ static struct trial *trial_new(struct daemon *daemon, const struct request *requ
 
 static void trial_free(struct trial *trial)
 {
+    if (trial->controller_state)
+        trial->daemon->controller->end(trial->controller_state);
     settings_free(&trial->settings);
     free(trial->approach);
     free(trial->plan);
@@ -218,7 +234,7 @@ json_t *handle_run(struct daemon *daemon, const struct request *request, struct 
         snprintf(profile->file, sizeof profile->file, "%s", request->file);
         step_lines_restore(profile, request->lines);
     }
-    if (plan_trial(trial, error) && begin_and_log(trial, error))
+    if (plan_trial(trial, error) && begin_controller(trial, error) && begin_and_log(trial, error))
         return trial_finish(trial);
     trial_free(trial);
     return NULL;

@@ -103,7 +103,7 @@ bool rehearse(const struct rehearsal *rehearsal, struct error *error)
                          is_safe(rehearsal, rehearsal->approach, "the move to the start", error)) &&
                         is_safe(rehearsal, plan, "the trial", error) &&
                         survives_faults(rehearsal, plan, error) &&
-controller_copes(rehearsal, plan, error);
+                        controller_copes(rehearsal, plan, error);
     free(plan);
     if (!passed)
         error_prefix(error, "Refused, and nothing has moved: in rehearsal, ");

@@ -16,7 +16,7 @@ struct rehearsal {
     const struct plan *plan;
     bool loaded; /* false for a dry run, or a move to ready or park: nothing can spill */
     struct permissions permissions;
-    const atomic_bool *cancel; /* may be NULL */
+    const atomic_bool *cancel;                   /* may be NULL */
     const struct outside_controller *controller; /* may be NULL */
 };
 

@@ -79,8 +79,8 @@ static bool begin_controller(struct sim_trial *trial, struct error *error)
 {
     const struct outside_controller *controller = trial->simulation.controller;
     if (controller)
-        trial->controller_state =
-            controller->begin(controller, &trial->simulation.settings->rig, trial->simulation.in_daemon, error);
+        trial->controller_state = controller->begin(controller, &trial->simulation.settings->rig,
+                                                    trial->simulation.in_daemon, error);
     return !controller || trial->controller_state;
 }
 

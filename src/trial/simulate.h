@@ -19,7 +19,7 @@ struct simulation {
     /* As on a real rig. Else a move that is too fast runs to its end, unless it has faults. */
     bool guard_spill;
     const struct outside_controller *controller; /* optional */
-    bool in_daemon; /* that controller must not be able to hang its caller */
+    bool in_daemon;      /* that controller must not be able to hang its caller */
     const char *stepper; /* optional: the name of whatever gives sim_trial_step() its goals */
 };
 

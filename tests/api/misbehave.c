@@ -1,4 +1,4 @@
-/* A controller that passes on spillrig's own goals until, at 0.5 s, it does what $MISBEHAVE says.
+/* A controller that passes on spillrig's own goals until, at 0.3 s, it does what $MISBEHAVE says.
  */
 #include <math.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 
 #include "api/spillrig.h"
 
-#define FROM 0.5 /* s */
+#define FROM 0.3 /* s */
 
 static int trials; /* begun so far */
 

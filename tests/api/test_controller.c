@@ -1,8 +1,10 @@
-/* Users' controllers, as shared objects in sim, sweep and replay. */
+/* Users' controllers, as shared objects in sim, sweep, replay and the daemon. */
 #include <stdlib.h>
 
+#include "api/plugin.h"
 #include "support/check.h"
-#include "support/shell.h"
+#include "support/live_daemon.h"
+#include "support/wire_rig.h"
 
 static int build_controllers(void **state)
 {
@@ -53,6 +55,54 @@ static void a_bad_goal_or_an_overrun_brakes_dry_and_names_the_controller(void **
     }
 }
 
+static struct wire_outcome on_the_wire(const char *file)
+{
+    const struct wire_trial trial = {.sources = {"so101", "timed"}, .seed = 2};
+    struct error error;
+    struct outside_controller *controller = plugin_open(scratch_path(file), &error);
+    assert_succeeds(controller, error);
+    struct wire_rig *rig = wire_rig_start(&trial.sources, 0, trial.seed);
+    rig->daemon->controller = controller;
+    wire_rig_do(rig, "enable");
+    const struct wire_outcome outcome = wire_rig_run(rig, &trial);
+    wire_rig_stop(rig);
+    plugin_close(controller);
+    return outcome;
+}
+
+static void on_the_wire_it_runs_or_is_refused_or_brakes_dry(void **state)
+{
+    (void)state;
+    const struct wire_outcome sound = on_the_wire("own.so");
+    assert_string_equal(sound.reason, "");
+    assert_string_equal(sound.verdict, "pass");
+
+    setenv("MISBEHAVE", "nan", true);
+    const struct wire_outcome refused = on_the_wire("bad.so");
+    assert_true(refused.refused);
+    assert_contains(refused.reason, "bad.so");
+
+    setenv("BEHAVE_IN_REHEARSAL", "", true);
+    const struct wire_outcome braked = on_the_wire("bad.so");
+    assert_string_equal(braked.fault, "controller");
+    assert_below(braked.true_wave, 0.6 * braked.freeboard);
+    unsetenv("BEHAVE_IN_REHEARSAL");
+    unsetenv("MISBEHAVE");
+}
+
+static void a_tick_that_hangs_leaves_the_daemon_holding(void **state)
+{
+    (void)state;
+    start_daemon(
+        "MISBEHAVE=hang exec spillrigd --plant sim --rig ideal --controller $SCRATCH/bad.so");
+    const json_t *outcome =
+        shell_json("spillrig run %s --json", scratch_file("short.yaml", SHORT_TRIAL));
+    assert_string_equal(text_in(outcome, "fault"), "controller_overrun");
+    assert_contains(text_in(outcome, "reason"), "bad.so");
+    assert_below(number_in(outcome, "spill_risk"), 0.3);
+    assert_int_equal(shell("spillrig reset").status, 0);
+}
+
 static void what_is_no_controller_is_refused_with_the_cause(void **state)
 {
     (void)state;
@@ -76,6 +126,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_example_passes_and_is_named_in_a_log_that_replays),
         cmocka_unit_test(a_bad_goal_or_an_overrun_brakes_dry_and_names_the_controller),
+        cmocka_unit_test(on_the_wire_it_runs_or_is_refused_or_brakes_dry),
+        cmocka_unit_test_teardown(a_tick_that_hangs_leaves_the_daemon_holding, end_daemon),
         cmocka_unit_test(what_is_no_controller_is_refused_with_the_cause),
     };
     return cmocka_run_group_tests(tests, build_controllers, NULL);

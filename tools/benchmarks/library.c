@@ -28,7 +28,8 @@ int main(void)
 {
     const char *const optimal[] = {"strategy=optimal", NULL};
     printf("C: plan %.2f ms, trial %.2f ms\n",
-           1e3 * best_time(&(spillrig_sources){"ideal", .profile = "across", .set = optimal}, false),
+           1e3 *
+               best_time(&(spillrig_sources){"ideal", .profile = "across", .set = optimal}, false),
            1e3 * best_time(&(spillrig_sources){.profile = "timed"}, true));
     return 0;
 }
