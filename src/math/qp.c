@@ -1,7 +1,8 @@
 /*
  * With H = L L' and y = L'x, the problem is to find the point nearest to the free minimum that
  * holds every row. Rows are kept in those coordinates, at unit length, with the binding ones first.
- * The only factor kept is R, with R'R the Gram matrix of the binding rows.
+ * The only factor kept is the triangle T whose columns blend the binding rows into orthonormal ones:
+ * the inverse of their Gram matrix's Cholesky factor.
  */
 #include "math/qp.h"
 
@@ -38,7 +39,7 @@ struct qp {
     int binding, count;         /* rows that bind <= all rows */
     int budget;
     struct band_matrix metric; /* L */
-    double *factor;            /* R, by rows */
+    double *factor;            /* T, by columns; zero below its diagonal to the end of a quad */
     struct row *rows;
     double *free_minimum, *y;
     double *overlap; /* an entering row's parts along the binding ones, made orthonormal */
@@ -91,35 +92,21 @@ static double dot(const struct qp *qp, uint64_t blocks, const double *a, const d
     return (low[0] + low[2]) + (low[1] + low[3]);
 }
 
-static double *factor_row(const struct qp *qp, int row)
+static double *factor_column(const struct qp *qp, int column)
 {
-    return qp->factor + row * qp->stride;
+    return qp->factor + column * qp->stride;
 }
 
-/* Solves R' overlap = scratch, and uses up the scratch. */
-static void solve_overlap(struct qp *qp)
-{
-    for (int i = 0; i < qp->binding; i++) {
-        const double *row = factor_row(qp, i);
-        qp->overlap[i] = qp->scratch[i] * (1 / row[i]);
-        quads_add_scaled(qp->scratch, row, -qp->overlap[i], (i + 1) / QUAD * QUAD, qp->binding);
-    }
-    memset(qp->scratch, 0, qp->stride * sizeof(double));
-}
-
-/* Solves R blend = overlap. */
-static void solve_blend(struct qp *qp)
+/* From a vector's products with the binding rows, in `scratch`: overlap = T' those, and its blend. */
+static void project(struct qp *qp)
 {
     memset(qp->blend, 0, qp->stride * sizeof(double));
-    for (int i = qp->binding - 1; i >= 0; i--) {
-        const double *row = factor_row(qp, i);
-        /* The latest entries go one by one: a quad would have to wait until they were stored. */
-        const int near = round_up(i + 1 + QUAD, QUAD);
-        double rest = qp->overlap[i] - quads_dot(row, qp->blend, near, qp->binding);
-        for (int k = (near < qp->binding ? near : qp->binding) - 1; k > i; k--)
-            rest -= row[k] * qp->blend[k];
-        qp->blend[i] = rest * (1 / row[i]);
-    }
+    for (int i = qp->binding; i % QUAD; i++)
+        qp->scratch[i] = 0;
+    for (int j = 0; j < qp->binding; j++)
+        qp->overlap[j] = quads_dot(factor_column(qp, j), qp->scratch, 0, j + 1);
+    for (int j = 0; j < qp->binding; j++)
+        quads_add_scaled(qp->blend, factor_column(qp, j), qp->overlap[j], 0, j + 1);
 }
 
 bool qp_begin(struct qp *qp, const double *hessian, const double *gradient)
@@ -181,36 +168,40 @@ static void update_point(struct qp *qp)
                 quads_add_scaled(qp->y + i, row->entries + i, -row->multiplier, 0, BLOCK);
 }
 
-/* A Givens rotation of rows `i` and `i` + 1 of R, and of `overlap`, to clear below the diagonal. */
-static void clear_below(struct qp *qp, int i)
+/*
+ * A Givens rotation of two columns of T, and of `overlap`, that clears the first's entry for the row
+ * that is being released. The first then takes its place with that entry left out.
+ */
+static void rotate_columns(struct qp *qp, int j, int released)
 {
-    double *upper = factor_row(qp, i), *lower = factor_row(qp, i + 1);
-    const double length = sqrt(square(upper[i]) + square(lower[i]));
-    const double c = upper[i] / length, s = lower[i] / length;
-    for (int k = i / QUAD * QUAD; k < qp->binding; k += QUAD) {
-        const quad a = *(quad *)(upper + k), b = *(quad *)(lower + k);
-        *(quad *)(upper + k) = c * a + s * b;
-        *(quad *)(lower + k) = c * b - s * a;
+    double *left = factor_column(qp, j), *right = factor_column(qp, j + 1);
+    const double length = sqrt(square(left[released]) + square(right[released]));
+    const double c = right[released] / length, s = left[released] / length;
+    if ((j + 1) % QUAD == 0)
+        *(quad *)(left + j + 1) = (quad){0};
+    for (int k = 0; k < j + 2; k += QUAD) {
+        const quad a = *(quad *)(left + k), b = *(quad *)(right + k);
+        *(quad *)(left + k) = c * a - s * b;
+        *(quad *)(right + k) = s * a + c * b;
     }
-    const double first = qp->overlap[i], second = qp->overlap[i + 1];
-    qp->overlap[i] = c * first + s * second;
-    qp->overlap[i + 1] = c * second - s * first;
+    const double first = qp->overlap[j], second = qp->overlap[j + 1];
+    qp->overlap[j] = c * first - s * second;
+    qp->overlap[j + 1] = s * first + c * second;
+    memmove(left + released, left + released + 1, (j + 1 - released) * sizeof *left);
+    left[j + 1] = 0;
 }
 
-/* Makes a binding row the first of the others. */
+/* Makes a binding row the first of the others, and brings `overlap` and `blend` up to date. */
 static void release(struct qp *qp, int index)
 {
     const int last = --qp->binding;
     const struct row released = qp->rows[index];
     memmove(&qp->rows[index], &qp->rows[index + 1], (last - index) * sizeof released);
     qp->rows[last] = released;
-    for (int i = 0; i <= last; i++) {
-        const int from = i > index ? i - 1 : index;
-        double *cell = factor_row(qp, i) + from;
-        memmove(cell, cell + 1, (last - from) * sizeof *cell);
-    }
-    for (int i = index; i < last; i++)
-        clear_below(qp, i);
+    for (int j = index; j < last; j++)
+        rotate_columns(qp, j, index);
+    quads_add_scaled(qp->blend, factor_column(qp, last), -qp->overlap[last], 0, last + 1);
+    memmove(qp->blend + index, qp->blend + index + 1, (last - index) * sizeof(double));
 }
 
 /* Makes a row the last binding one. `apart` is its squared distance from the span of the others. */
@@ -218,12 +209,15 @@ static void bind_row(struct qp *qp, int index, double apart, double multiplier)
 {
     const int last = qp->binding++;
     const struct row entering = qp->rows[index];
+    const double scale = 1 / sqrt(apart);
     qp->rows[index] = qp->rows[last];
     qp->rows[last] = entering;
     qp->rows[last].multiplier = multiplier;
+    double *column = factor_column(qp, last);
+    *(quad *)(column + last / QUAD * QUAD) = (quad){0};
     for (int i = 0; i < last; i++)
-        factor_row(qp, i)[last] = qp->overlap[i];
-    factor_row(qp, last)[last] = sqrt(apart);
+        column[i] = -scale * qp->blend[i];
+    column[last] = scale;
 }
 
 static double distance_from_span(struct qp *qp)
@@ -240,7 +234,7 @@ static void find_overlap(struct qp *qp, const struct row *entering)
     for (int i = 0; i < qp->binding; i++)
         qp->scratch[i] =
             dot(qp, qp->rows[i].blocks & entering->blocks, qp->rows[i].entries, entering->entries);
-    solve_overlap(qp);
+    project(qp);
 }
 
 /* The binding row whose multiplier is the first to reach zero within `step`, now cut to that. */
@@ -262,7 +256,6 @@ static bool enforce(struct qp *qp, int index)
     find_overlap(qp, &qp->rows[index]);
     for (;;) {
         const double apart = distance_from_span(qp);
-        solve_blend(qp);
         double step = apart > DEPENDENT ? excess / apart : INFINITY;
         const int slack = first_to_slacken(qp, &step);
         if (!isfinite(step))
@@ -282,7 +275,6 @@ static bool enforce(struct qp *qp, int index)
 /* Sets the multipliers that put y on every binding row. Gives the most negative one, or -1. */
 static int settle_multipliers(struct qp *qp)
 {
-    solve_blend(qp);
     int worst = -1;
     for (int i = 0; i < qp->binding; i++) {
         qp->rows[i].multiplier = qp->blend[i];
@@ -304,7 +296,7 @@ VECTORISED void qp_guess_binding(struct qp *qp)
         const struct row *row = &qp->rows[i];
         qp->scratch[i] = dot(qp, row->blocks, row->entries, qp->free_minimum) - row->bound;
     }
-    solve_overlap(qp);
+    project(qp);
     for (int worst; (worst = settle_multipliers(qp)) >= 0;)
         release(qp, worst);
     update_point(qp);
