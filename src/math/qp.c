@@ -1,8 +1,8 @@
 /*
  * With H = L L' and y = L'x, the problem is to find the point nearest to the free minimum that
  * holds every row. Rows are kept in those coordinates, at unit length, with the binding ones first.
- * The only factor kept is the triangle T whose columns blend the binding rows into orthonormal ones:
- * the inverse of their Gram matrix's Cholesky factor.
+ * The only factor kept is the triangle T whose columns blend the binding rows into orthonormal
+ * ones: the inverse of their Gram matrix's Cholesky factor.
  */
 #include "math/qp.h"
 
@@ -97,7 +97,8 @@ static double *factor_column(const struct qp *qp, int column)
     return qp->factor + column * qp->stride;
 }
 
-/* From a vector's products with the binding rows, in `scratch`: overlap = T' those, and its blend. */
+/* From a vector's products with the binding rows, in `scratch`: overlap = T' those, and its blend.
+ */
 static void project(struct qp *qp)
 {
     memset(qp->blend, 0, qp->stride * sizeof(double));
@@ -169,8 +170,8 @@ static void update_point(struct qp *qp)
 }
 
 /*
- * A Givens rotation of two columns of T, and of `overlap`, that clears the first's entry for the row
- * that is being released. The first then takes its place with that entry left out.
+ * A Givens rotation of two columns of T, and of `overlap`, that clears the first's entry for the
+ * row that is being released. The first then takes its place with that entry left out.
  */
 static void rotate_columns(struct qp *qp, int j, int released)
 {

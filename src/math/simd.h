@@ -41,6 +41,11 @@ enum { OCTET = 8 };
 /* The same for eight floats. */
 typedef float octet __attribute__((vector_size(OCTET * sizeof(float)), aligned(4), may_alias));
 
+/* Lane by lane. They are macros because a function's ABI would differ between processors. */
+typedef int octet_bits __attribute__((vector_size(sizeof(octet))));
+#define OCTET_SIZE(a) ((octet)((octet_bits)(a)&0x7fffffff))
+#define OCTET_GREATER(a, b) (0.5F * ((a) + (b) + OCTET_SIZE((a) - (b))))
+
 static inline float octets_dot(const float *a, const float *b, int count)
 {
     octet sum = {0};

@@ -40,6 +40,7 @@ static void the_csv_runs_from_first_motion_to_last_at_1_khz(void **state)
 static void it_tells_what_binds_what_waits_and_what_would_spill(void **state)
 {
     (void)state;
+    only_in_release();
     assert_contains(shell("spillrig plan across --rig ideal --set strategy=tilt").out,
                     "shoulder_pan speed");
     assert_contains(shell("spillrig plan resonance --rig ideal").out, "Step 2 first waits");
@@ -68,6 +69,7 @@ static void all_compares_every_strategy(void **state)
 static void the_examples_plan_on_every_rig(void **state)
 {
     (void)state;
+    only_in_release();
     static const char *const rigs[] = {"so101", "ideal", "wx250", "modbus-arm"};
     static const char *const examples[] = {"across", "first-water", "resonance", "shelf",
                                            "sweep",  "tour",        "wrist"};
@@ -84,6 +86,7 @@ static void the_examples_plan_on_every_rig(void **state)
 static void on_the_soft_arm_the_pendulum_leaves_less_wave_than_level(void **state)
 {
     (void)state;
+    only_in_release();
     double ratio = 1;
     for (int seed = 1; seed <= 4; seed++) {
         static const char command[] = "spillrig sim across --json --seed %d --set strategy=%s "

@@ -45,6 +45,7 @@ static const struct planned *plan_aside(const char *arm, const char *strategy, c
 static void every_strategy_carries_the_cup_and_optimal_is_quickest(void **state)
 {
     (void)state;
+    only_in_release();
     for (size_t a = 0; a < COUNT_OF(arms); a++) {
         double closed_form = INFINITY;
         for (size_t s = 0; strategy_at(s); s++) {
@@ -60,6 +61,7 @@ static void every_strategy_carries_the_cup_and_optimal_is_quickest(void **state)
 static void a_yaw_is_met_and_a_box_keeps_its_own(void **state)
 {
     (void)state;
+    only_in_release();
     const char *const strategies[] = {"pendulum", "optimal"};
     for (size_t i = 0; i < COUNT_OF(arms); i++) {
         const struct planned *planned = plan_aside(arms[i], strategies[i], "", ", yaw: 35 deg");
@@ -86,6 +88,7 @@ static void a_start_may_be_given_by_joints(void **state)
 static void near_a_singularity_a_plan_slows_or_is_refused(void **state)
 {
     (void)state;
+    only_in_release();
     int planned_count = 0, refused = 0;
     const struct vec3 at = ready_place("ur5e");
     for (int i = 0; i < 8; i++) {
@@ -104,6 +107,7 @@ static void near_a_singularity_a_plan_slows_or_is_refused(void **state)
 static void the_runs_of_a_repeat_settle_on_one_motion(void **state)
 {
     (void)state;
+    only_in_release();
     const struct vec3 at = ready_place("panda");
     const struct planned *planned =
         must_plan("panda",
@@ -186,6 +190,7 @@ static void moveits_messages_are_read_by_name(void **state)
 static void a_path_that_tips_the_cup_is_refused_a_timing(void **state)
 {
     (void)state;
+    only_in_release();
     write_file("tip.csv", "t;q1;q2;q3;q4;q5;q6\n0;-0,8;-1,6581;2,0071;-0,3491;1,2217;0\n"
                           "2;-0,8;-1,6581;2,0071;-0,3491;1,2217;0,3\n");
     assert_contains(

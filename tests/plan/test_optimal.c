@@ -22,6 +22,7 @@ static struct step_summary optimised(const struct planned *planned)
 static void makes_the_standard_moves_between_goal_and_floor(void **state)
 {
     (void)state;
+    only_in_release();
     const struct {
         const char *from, *to;
         double wave, floor, goal;
@@ -45,6 +46,7 @@ static void makes_the_standard_moves_between_goal_and_floor(void **state)
 static void beats_the_closed_forms_on_random_moves(void **state)
 {
     (void)state;
+    only_in_release();
     struct planned planned;
     struct settings *settings = &planned.settings;
     assert_succeeds(load_sweep(settings, "ideal", &planned.error), planned.error);
@@ -64,6 +66,7 @@ static void beats_the_closed_forms_on_random_moves(void **state)
 static void rides_the_torque_curve_and_clears_the_table(void **state)
 {
     (void)state;
+    only_in_release();
     const struct planned *planned = must_plan(
         "so101", OPTIMAL "start: [0.35, -0.1, 0.067]\nsteps: [{move: [0.35, 0.1, 0.067]}]");
     assert_between(optimised(planned).usage.of[LIMIT_TABLE], 0.99, 1);
@@ -85,6 +88,7 @@ static void note_pan(void *hardest, double time, const struct joint_state *joint
 static void leaves_a_gear_that_rattles_alone(void **state)
 {
     (void)state;
+    only_in_release();
     double hardest = 0;
     trace_plan(
         must_plan("so101", OPTIMAL "start: [0.28, 0, 0.14]\nsteps: [{move: [0.44, 0, 0.14]}]"),
@@ -95,6 +99,7 @@ static void leaves_a_gear_that_rattles_alone(void **state)
 static void lowers_the_wave_in_a_given_duration(void **state)
 {
     (void)state;
+    only_in_release();
     const char *sweep = ACROSS "steps: [{move: {to: [0.3, 0.18, 0.14], duration: 1.1}}]";
     struct judgement tilt = judge_joints(must_plan("ideal", "strategy: tilt\n%s", sweep));
     const struct planned *planned = must_plan("ideal", OPTIMAL "%s", sweep);
@@ -108,6 +113,7 @@ static void lowers_the_wave_in_a_given_duration(void **state)
 static void starts_from_the_wave_that_was_left(void **state)
 {
     (void)state;
+    only_in_release();
     const struct planned *planned =
         must_plan("ideal", OPTIMAL ACROSS "steps:\n"
                                           "- move: {to: [0.3, 0.18, 0.14], duration: 0.75}\n"
@@ -141,6 +147,7 @@ static void goes_to_the_tip_of_a_hairpin(void **state)
 static void takes_a_residual_limit_above_the_wave_limit(void **state)
 {
     (void)state;
+    only_in_release();
     const struct planned *planned = must_plan("ideal", OPTIMAL "limits: {residual: 4 mm}\n" SWEEP);
     assert_below(optimised(planned).usage.residual, planned->settings.profile.limits.wave);
 }
@@ -148,6 +155,7 @@ static void takes_a_residual_limit_above_the_wave_limit(void **state)
 static void says_when_it_falls_back(void **state)
 {
     (void)state;
+    only_in_release();
     const struct planned *planned = must_plan(
         "ideal", OPTIMAL ACROSS "steps: [{circle: {centre: [0.3, -0.17, 0.14], turns: 5}}]");
     assert_contains(plan_step(planned->plan, 0)->note, "fell back on");

@@ -76,6 +76,7 @@ static void via_passes_its_points_without_stopping(void **state)
 static void circles_and_eights_have_their_shapes(void **state)
 {
     (void)state;
+    only_in_release();
     for (size_t s = 0; s < COUNT_OF(strategies); s++) {
         const struct planned *planned = must_plan(
             "ideal",
@@ -115,6 +116,7 @@ static void write_circle(const char *name, const char *heading, const char *sepa
 static void a_table_is_followed_even_when_rounded_and_noisy(void **state)
 {
     (void)state;
+    only_in_release();
     write_circle("clean.csv", "n,x,y,z\n", ",", 0);
     write_circle("noisy.csv", "\xef\xbb\xbfMy path\r\n\r\nN;X;Y;Z\r\n", ";", 0.0005);
     for (size_t s = 0; s < COUNT_OF(strategies); s++) {
@@ -246,6 +248,7 @@ static void a_step_waits_for_the_wave_before_it_only_where_it_must(void **state)
 static void waves_do_not_build_up_in_a_repeat(void **state)
 {
     (void)state;
+    only_in_release();
     static const char profile[] = MIDDLE "strategy: %s\nsteps: [repeat: {times: %d, steps: "
                                          "[move: [0.32, 0.08, 0.16], move: [0.32, 0, 0.16]]}]";
     for (size_t s = 0; s < COUNT_OF(strategies); s++) {

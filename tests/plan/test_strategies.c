@@ -18,6 +18,7 @@ static const char *const strategies[] = {"level", "shaped", "tilt", "pendulum"};
 static void shortest_durations_match_the_published_methods(void **state)
 {
     (void)state;
+    only_in_release();
     static const struct {
         const char *from, *to;
         double wave, duration[3];
@@ -128,6 +129,7 @@ static void watch_torque(void *context, double time, const struct joint_state *j
 static void weak_servos_slow_every_strategy(void **state)
 {
     (void)state;
+    only_in_release();
     for (size_t s = 0; s < COUNT_OF(strategies); s++) {
         double strong = plan_duration(must_plan("so101", SWEEP, strategies[s])->plan);
         const struct planned *planned =
@@ -145,6 +147,7 @@ static void weak_servos_slow_every_strategy(void **state)
 static void a_low_cup_tilts_less(void **state)
 {
     (void)state;
+    only_in_release();
     const struct planned *planned =
         must_plan("ideal", SWEEP "workspace: {table: 0.069, clearance: 0.01}", "tilt");
     assert_between(judge_all(planned).tilt, 0.9 / 30, 1.02 / 30);
@@ -162,6 +165,7 @@ static void narrow_limits_are_kept(void **state)
 static void random_moves_and_cups_hold_their_limits(void **state)
 {
     (void)state;
+    only_in_release();
     struct random r = random_seeded(7, 0);
     for (int i = 0; i < 24; i++) {
         double radius = random_between(&r, 0.015, 0.06), fill = radius * random_between(&r, 0.5, 4);
@@ -194,6 +198,7 @@ static void tiny_moves_and_none(void **state)
 static void every_duration_from_the_quoted_shortest_up_is_accepted(void **state)
 {
     (void)state;
+    only_in_release();
     static const struct {
         const char *rig, *strategy, *setup, *to;
     } cases[] = {

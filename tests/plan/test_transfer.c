@@ -62,6 +62,7 @@ static void an_approach_may_start_tilted_low_or_out_of_range(void **state)
 static void an_approach_keeps_inside_a_narrow_workspace(void **state)
 {
     (void)state;
+    only_in_release();
     const struct planned *planned = must_plan("so101", ACROSS "workspace.high: [0.31, 1, 1]");
     const struct settings *settings = &planned->settings;
     double from[MAX_JOINTS];

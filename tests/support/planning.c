@@ -7,6 +7,13 @@
 
 #define DT 0.001 /* s */
 
+void only_in_release(void)
+{
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    skip();
+#endif
+}
+
 const struct planned *try_plan(const char *rig, const char *format, ...)
 {
     static struct planned planned;

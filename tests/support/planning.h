@@ -12,6 +12,9 @@ struct planned {
     struct error error;
 };
 
+/* Skips the calling test under a sanitizer, where planning is twenty times as slow. */
+void only_in_release(void);
+
 /* With no slowing for a soft arm. The result is valid until the next call. */
 __attribute__((format(printf, 2, 3))) const struct planned *try_plan(const char *rig,
                                                                      const char *format, ...);

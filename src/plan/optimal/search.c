@@ -18,9 +18,8 @@
 
 enum { EXPLORING_ROUNDS = 50, SETTLING_ROUNDS = 14, MOST_STALLS = 4, MOST_HALVINGS = 3 };
 
-/* Of the linear model for cuts, in one round. While exploring, the next round finds the rest. */
-#define EXPLORING_SCANS 6
-enum { SETTLING_SCANS = 40 };
+/* Of the linear model for cuts, in one round. The next round finds the rest. */
+enum { EXPLORING_SCANS = 6, SETTLING_SCANS = 10 };
 
 #define BOLD_VIOLATION 0.3 /* that a step may leave while exploring */
 #define RASH_VIOLATION 0.5 /* a step that leaves more, and more than it found, is halved */
@@ -32,6 +31,9 @@ enum { SETTLING_SCANS = 40 };
 #define LONGEST_SWING 400.0 /* of the main mode, rad; a longer step needs too many samples */
 #define MOST_JACOBIAN 2e7   /* samples x columns x waves; about 500 MB */
 
+/* After a step with less than both of these, the Jacobians are good enough to use again. */
+#define SMALL_GAIN 0.002
+#define SMALL_VIOLATION 0.01
 struct stage {
     double spans;      /* as a share of the final number */
     double swing;      /* of the main mode from one sample to the next, rad */
@@ -89,6 +91,7 @@ static struct search *search_begin(const struct task *task, const struct traject
         problem->aim[limit] = usual_aim(limit);
     program_init(&search->program, problem);
     search->damping = 1;
+    search->program.gain = INFINITY;
     problem_evaluate(problem);
     find_violations(search);
     if (!stretches(problem)) {
@@ -132,7 +135,8 @@ static bool take_step(struct search *search, double tolerance, int scans)
     const double *step = search->program.step;
     if (task_cancelled(problem->task))
         return false;
-    problem_linearise(problem);
+    if (!(search->program.gain < SMALL_GAIN && search->violation < SMALL_VIOLATION))
+        problem_linearise(problem);
     if (!program_solve(&search->program, search->damping, tolerance, scans))
         return false;
     double longest = LONGEST_STEP, points[(MOST_SPANS + FIXED_POINTS) * MAX_JOINTS];
@@ -212,7 +216,7 @@ static bool settle(struct search *search, struct segment *segment)
     struct problem *problem = &search->problem;
     for (int round = 0; round < SETTLING_ROUNDS; round++) {
         search->damping = lesser(3 * search->damping, MOST_DAMPING);
-        if (!take_step(search, VIOLATION_ALLOWED / 2, SETTLING_SCANS))
+        if (!take_step(search, VIOLATION_ALLOWED, SETTLING_SCANS))
             return false;
         /* With a given duration the check passes any wave, so the samples must vouch for it. */
         const bool calm =

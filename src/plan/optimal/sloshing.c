@@ -250,7 +250,7 @@ static float predict(const struct linear *linear, int index, int stride,
 static void find_crests(const struct wave *wave, const float *parts, int times, float *crests)
 {
     for (int n = 0; n < times; n += OCTET) {
-        float highest[OCTET] = {0};
+        octet highest = {0};
         for (int place = 0; place < QUARTER_PLACES; place++) {
             octet sums[SYMMETRIES] = {0};
 #pragma GCC unroll 4
@@ -260,13 +260,11 @@ static void find_crests(const struct wave *wave, const float *parts, int times, 
                                       *(const octet *)&parts[__builtin_ctz(left) * times + n];
             const octet same = sums[EVEN] + sums[ODD_BOTH], along = sums[ODD_X] + sums[ODD_Y];
             const octet opposite = sums[EVEN] - sums[ODD_BOTH], across = sums[ODD_X] - sums[ODD_Y];
-            for (int i = 0; i < OCTET; i++) {
-                const float a = same[i] + fabsf(along[i]), b = opposite[i] + fabsf(across[i]);
-                const float level = a > b ? a : b;
-                highest[i] = level > highest[i] ? level : highest[i];
-            }
+            const octet a = same + OCTET_SIZE(along), b = opposite + OCTET_SIZE(across);
+            const octet level = OCTET_GREATER(a, b);
+            highest = OCTET_GREATER(level, highest);
         }
-        memcpy(crests + n, highest, sizeof highest);
+        *(octet *)(crests + n) = highest;
     }
 }
 

@@ -24,8 +24,8 @@
 /* In a step's size, a change of speed or acceleration counts as the angle it makes in this, s. */
 #define STEP_TIME 0.1
 
-#define LEAST_RATTLE 0.05    /* rad/s^2 */
-#define FAR_FROM_ACTIVE 0.02 /* violation */
+#define LEAST_RATTLE 0.05     /* rad/s^2 */
+#define FAR_FROM_ACTIVE 0.005 /* violation */
 #define GOAL_WEIGHT                                                                                \
     100.0 /* violation for a metre, or a radian, by which the cup misses its goal                  \
            */
@@ -203,7 +203,7 @@ bool program_solve(struct program *program, double damping, double tolerance, in
     qp_guess_binding(program->qp);
     double x[MOST_COLUMNS];
     for (int pass = 0, known = -1; program->cuts.count > known; pass++) {
-        if (!qp_solve(program->qp, tolerance / 2, x))
+        if (!qp_solve(program->qp, 0.9 * tolerance, x))
             return false;
         for (int column = 0; column < n; column++)
             program->step[column] = x[program->unknown_of[column]];
