@@ -59,7 +59,7 @@ void spillrig_plan_sample(const spillrig_plan *plan, const double *times, size_t
         const double time = fmin(summary.first_motion + fmax(times[i], 0), summary.last_motion);
         if (i == 0 || time < cursor.time)
             plan_cursor_begin(&cursor, plan->plan);
-        plan_cursor_advance(&cursor, plan->plan, &plan->settings.rig, time - cursor.time);
+        plan_cursor_advance(&cursor, plan->plan, time - cursor.time);
         public_joints(&joints[i], &cursor.joints);
     }
 }

@@ -23,7 +23,7 @@ struct sampler {
 static struct sampler sample_at(struct sampler at, double time)
 {
     at.time = llround(time * NANOSECONDS);
-    plan_cursor_advance(&at.cursor, at.export.plan, at.export.rig,
+    plan_cursor_advance(&at.cursor, at.export.plan,
                         plan_summary(at.export.plan).first_motion + (double)at.time / NANOSECONDS -
                             at.cursor.time);
     return at;

@@ -195,8 +195,7 @@ static struct tracking_target advance(struct control *control, double dt)
 {
     struct tracking_target target = {0};
     if (rig_state_moves(control->telemetry.state) &&
-        !reference_advance(&control->reference, &control->setup.rig, control->plan,
-                           dt * (1 - control->grasping.paused)))
+        !reference_advance(&control->reference, control->plan, dt * (1 - control->grasping.paused)))
         control_happen(control, EVENT_ARRIVED);
     struct joint_state *joints = &control->reference.joints;
     grasp_pace(&control->grasping, joints);

@@ -83,14 +83,12 @@ static bool follow_on(struct reference *reference, double dt)
                       follower->clock - follower->targets.time < TARGETS_OVER);
 }
 
-bool reference_advance(struct reference *reference, const struct rig *rig, const struct plan *plan,
-                       double dt)
+bool reference_advance(struct reference *reference, const struct plan *plan, double dt)
 {
     if (reference->source == SOURCE_REST)
         return false;
     if (reference->source == SOURCE_PLAN) {
-        reference->ended =
-            reference->ended || !plan_cursor_advance(&reference->cursor, plan, rig, dt);
+        reference->ended = reference->ended || !plan_cursor_advance(&reference->cursor, plan, dt);
         reference->joints = reference->cursor.joints;
     } else {
         reference->ended = !follow_on(reference, dt);

@@ -33,5 +33,4 @@ bool reference_follow(struct reference *reference, enum reference_source source,
                       const struct limits *limits, const struct payload_waves *waves);
 
 /* False once it is at rest. `plan` is the one given to reference_play(). */
-bool reference_advance(struct reference *reference, const struct rig *rig, const struct plan *plan,
-                       double dt);
+bool reference_advance(struct reference *reference, const struct plan *plan, double dt);

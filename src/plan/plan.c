@@ -57,10 +57,8 @@ void plan_cursor_begin(struct plan_cursor *cursor, const struct plan *plan)
     cursor->step = plan->motion.segment_count ? plan->motion.segments->step : 0;
 }
 
-bool plan_cursor_advance(struct plan_cursor *cursor, const struct plan *plan, const struct rig *rig,
-                         double dt)
+bool plan_cursor_advance(struct plan_cursor *cursor, const struct plan *plan, double dt)
 {
-    (void)rig;
     cursor->time += dt;
     for (; cursor->segment < plan->motion.segment_count; cursor->segment++) {
         const struct knot_segment *segment = &plan->motion.segments[cursor->segment];

@@ -128,5 +128,4 @@ struct plan_cursor {
 void plan_cursor_begin(struct plan_cursor *cursor, const struct plan *plan);
 
 /* Advances by dt, with no allocation. False once the plan has ended, with the joints at rest. */
-bool plan_cursor_advance(struct plan_cursor *cursor, const struct plan *plan, const struct rig *rig,
-                         double dt);
+bool plan_cursor_advance(struct plan_cursor *cursor, const struct plan *plan, double dt);

@@ -39,7 +39,7 @@ static struct stop worst_stop(struct settings_sources sources, double interval)
     plan_cursor_begin(&cursor, plan);
     struct ride ride = ride_begin(&settings, cursor.joints.angle, DT);
     struct stop worst = {0};
-    for (int i = 1; plan_cursor_advance(&cursor, plan, &settings.rig, DT); i++) {
+    for (int i = 1; plan_cursor_advance(&cursor, plan, DT); i++) {
         ride_on(&ride, &cursor.joints);
         if (i % lround(interval / DT))
             continue;

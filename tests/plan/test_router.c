@@ -46,7 +46,7 @@ static void assert_clear(const struct settings *settings, const struct plan *pla
     struct watch watch = {settings, loaded, INFINITY};
     struct plan_cursor cursor;
     plan_cursor_begin(&cursor, plan);
-    while (plan_cursor_advance(&cursor, plan, &settings->rig, 0.01))
+    while (plan_cursor_advance(&cursor, plan, 0.01))
         note_pose(&watch, cursor.joints.angle);
     assert_between(watch.least, settings->rig.scene.clearance - 1e-4, 0.1);
 }

@@ -73,9 +73,9 @@ static void the_motion_is_the_same_at_any_tick_rate(void **state)
     plan_cursor_begin(&slow, planned->plan);
     plan_cursor_begin(&fast, planned->plan);
     for (bool playing = true; playing;) {
-        playing = plan_cursor_advance(&slow, planned->plan, &planned->settings.rig, 1 / 20.0);
+        playing = plan_cursor_advance(&slow, planned->plan, 1 / 20.0);
         for (int i = 0; i < 50; i++)
-            plan_cursor_advance(&fast, planned->plan, &planned->settings.rig, 1 / 1000.0);
+            plan_cursor_advance(&fast, planned->plan, 1 / 1000.0);
         for (int j = 0; j < MIN_JOINTS; j++) {
             assert_near(slow.joints.angle[j], fast.joints.angle[j], 1e-11);
             assert_near(slow.joints.accel[j], fast.joints.accel[j], 1e-8);

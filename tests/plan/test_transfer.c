@@ -91,7 +91,7 @@ static void check_joint_move(const struct rig *rig, const double from[MAX_JOINTS
                         rig->scene.table + rig->scene.clearance);
     struct plan_cursor cursor;
     plan_cursor_begin(&cursor, plan);
-    while (plan_cursor_advance(&cursor, plan, rig, 0.01)) {
+    while (plan_cursor_advance(&cursor, plan, 0.01)) {
         assert_above(height_at(rig, cursor.joints.angle), floor);
         for (int j = 0; j < MIN_JOINTS; j++)
             assert_below(fabs(cursor.joints.speed[j]), rig->robot.limits.speed[j] / 2);
@@ -158,7 +158,7 @@ static void damaged_plans_are_refused_or_harmless(void **state)
                 continue;
             struct plan_cursor cursor;
             plan_cursor_begin(&cursor, plan);
-            while (plan_cursor_advance(&cursor, plan, &planned->settings.rig, 0.3))
+            while (plan_cursor_advance(&cursor, plan, 0.3))
                 ;
             free(plan);
         }

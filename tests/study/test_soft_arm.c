@@ -136,8 +136,7 @@ static void assert_within_joint_limits(const char *file)
     const struct joint_limits *limits = &settings.rig.robot.limits;
     struct plan_cursor cursor;
     plan_cursor_begin(&cursor, plan);
-    for (struct joint_state last = cursor.joints;
-         plan_cursor_advance(&cursor, plan, &settings.rig, 0.005);) {
+    for (struct joint_state last = cursor.joints; plan_cursor_advance(&cursor, plan, 0.005);) {
         struct joint_state joints = cursor.joints;
         correction_add(&settings.control.tracking.learned, cursor.time, &joints);
         for (int j = 0; j < settings.rig.robot.joint_count; j++) {

@@ -129,7 +129,7 @@ struct judgement judge_plan(const struct settings *settings, const struct plan *
     while (cursor.time < plan_duration(plan) + 1) {
         /* The differences tell of the instant before this step. */
         bool playing = cursor.time < plan_duration(plan);
-        plan_cursor_advance(&cursor, plan, &settings->rig, DT);
+        plan_cursor_advance(&cursor, plan, DT);
         judge_rates(&judge, cursor.joints.angle);
         double wave = judge_liquid(&judge, cursor.joints.angle);
         judge.verdict.residual = playing ? 0 : fmax(judge.verdict.residual, wave);
@@ -170,7 +170,7 @@ void trace_plan(const struct planned *planned,
     struct plan_cursor cursor;
     plan_cursor_begin(&cursor, planned->plan);
     for (bool playing = true; playing;) {
-        playing = plan_cursor_advance(&cursor, planned->plan, rig, 0.005);
+        playing = plan_cursor_advance(&cursor, planned->plan, 0.005);
         visit(context, cursor.time, &cursor.joints,
               robot_cup_pose(&rig->robot, cursor.joints.angle).position);
     }

@@ -55,7 +55,7 @@ static double time_tick(const struct settings *settings, const struct plan *plan
     struct plan_cursor cursor;
     plan_cursor_begin(&cursor, plan);
     double ticks = 1, began = cpu_time();
-    while (plan_cursor_advance(&cursor, plan, &settings->rig, 1 / settings->rig.rate))
+    while (plan_cursor_advance(&cursor, plan, 1 / settings->rig.rate))
         ticks++;
     return (cpu_time() - began) / ticks;
 }

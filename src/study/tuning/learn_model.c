@@ -33,7 +33,7 @@ static void sample_plan(struct learn_model *model, const struct plan *plan)
     for (struct plan_sample *sample = first; sample < end; sample++) {
         int step = cursor.step;
         sample->joints = cursor.joints;
-        plan_cursor_advance(&cursor, plan, &model->settings->rig, LEARN_STEP);
+        plan_cursor_advance(&cursor, plan, LEARN_STEP);
         if ((cursor.step == step || sample + 2 == end) && sample + 1 < end)
             continue;
         lay_path(model, first, sample, plan_step(plan, (size_t)step));
