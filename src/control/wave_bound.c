@@ -8,9 +8,9 @@ enum { NOMINAL = BANK_SIZE / 2 };
 #define NOT_SUBNORMAL 1e-12F /* keeps a wave that has died out of the slow numbers, m */
 
 /* What the linear bank cannot see. Set so that bench-bound's trials hold 99 times in 100. */
-#define MARGIN 1.1      /* for the sensors' filters and the gaps in the bank */
-#define STEEPENING 0.25 /* a higher crest gains this share of its height over the radius */
-#define TILT_ERROR 0.01 /* of the estimated cup, rad */
+#define MARGIN 1.1       /* for the sensors' filters and the gaps in the bank */
+#define HEAVE_MARGIN 1.3 /* for the IMU's filter, at twice the frequency of a higher mode */
+#define TILT_ERROR 0.01  /* of the estimated cup, rad */
 
 static double force_on(const struct mode_bank *bank, const struct slosh_model *liquid, int axis,
                        const struct slosh_drive *drive, struct vec3 heading)
@@ -24,6 +24,7 @@ static double force_on(const struct mode_bank *bank, const struct slosh_model *l
 static void start_bank(struct mode_bank *bank, const struct slosh_mode *mode, double damping,
                        double dt)
 {
+    bank->most = 0;
     const double height = mode->height + bank->compliance * bank->force;
     for (int i = 0; i < BANK_SIZE; i++) {
         const double turn = mode->frequency * (1 + SPACING * (i - NOMINAL)) * dt;
@@ -62,26 +63,33 @@ static void start(struct wave_bound *bound, const struct payload *payload,
     }
 }
 
-/* A change of force moves the steady height, and leaves the difference to swing freely. */
-static void step_bank(struct mode_bank *restrict bank, double force)
+/*
+ * A change of force moves the steady height, and leaves the difference to swing freely. A `heave`
+ * of the axial force, in g, changes the stiffness, and so can pump a wave up (Faraday's resonance).
+ */
+static void step_bank(struct mode_bank *restrict bank, double force, float heave)
 {
     const float kick = (float)(bank->compliance * (force - bank->force)) + NOT_SUBNORMAL;
+    /* A wave that is a metre high already is pumped no more, and so stays finite. */
+    const float pump = bank->most < 1 ? heave * bank->turn_imaginary[NOMINAL] : 0;
     bank->force = force;
     for (int i = 0; i < BANK_SIZE; i++) {
-        const float x = bank->real[i] + kick, y = bank->imaginary[i];
+        const float x = bank->real[i] + kick;
+        const float y = bank->imaginary[i] + pump * x;
         bank->real[i] = x * bank->turn_real[i] - y * bank->turn_imaginary[i];
         bank->imaginary[i] = x * bank->turn_imaginary[i] + y * bank->turn_real[i];
     }
 }
 
-static double excess_of(const struct mode_bank *bank)
+static double excess_of(struct mode_bank *bank)
 {
     float power[BANK_SIZE], most = 0;
     for (int i = 0; i < BANK_SIZE; i++)
         power[i] = bank->real[i] * bank->real[i] + bank->imaginary[i] * bank->imaginary[i];
     for (int i = 0; i < BANK_SIZE; i++)
         most = power[i] > most ? power[i] : most;
-    return sqrtf(most) - sqrtf(power[NOMINAL]);
+    bank->most = sqrtf(most);
+    return bank->most - sqrtf(power[NOMINAL]);
 }
 
 static void step(struct wave_bound *bound, const struct payload *payload,
@@ -89,6 +97,7 @@ static void step(struct wave_bound *bound, const struct payload *payload,
 {
     /* A round vessel turns about its liquid, and a box takes the liquid with it. */
     bound->yaw += drive->spin.z * dt;
+    const float heave = (float)(HEAVE_MARGIN * (drive->force.z / GRAVITY - 1));
     const struct vec3 turned = {cos(bound->yaw), sin(bound->yaw), 0}, fixed = {1, 0, 0};
     for (int i = 0; i < payload->liquid_count; i++) {
         const struct slosh_model *liquid = &payload->liquids[i];
@@ -97,7 +106,7 @@ static void step(struct wave_bound *bound, const struct payload *payload,
         for (int axis = 0; axis < 2; axis++)
             for (int n = 0; n < SLOSH_MODES; n++) {
                 struct mode_bank *bank = &bound->banks[i][axis][n];
-                step_bank(bank, force_on(bank, liquid, axis, drive, box ? fixed : turned));
+                step_bank(bank, force_on(bank, liquid, axis, drive, box ? fixed : turned), heave);
                 excess[axis] += excess_of(bank);
             }
         bound->carried[i] *= bound->fading[i];
@@ -124,9 +133,9 @@ struct wave_peak wave_bound_over(const struct wave_bound *bound, const struct pa
     for (int i = 0; i < payload->liquid_count; i++) {
         const struct slosh_model *liquid = &payload->liquids[i];
         const double wave = lesser(peak.wave, peak.risk * liquid->freeboard);
-        double level = MARGIN * (slosh_level_of_wave(liquid, wave) + bound->excess[i]);
-        level *= 1 + STEEPENING * lesser(level / liquid->radius, 1);
-        level += TILT_ERROR * liquid->radius;
+        const double seen = slosh_level_of_wave(liquid, wave), unseen = bound->excess[i];
+        const double steepening = 1 + lesser((seen + unseen) / liquid->radius, 1);
+        const double level = MARGIN * (seen + steepening * unseen) + TILT_ERROR * liquid->radius;
         worst = wave_peak_worse(worst, wave_peak_of(liquid, slosh_wave_of_level(liquid, level)));
     }
     return worst;

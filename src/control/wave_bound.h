@@ -13,6 +13,7 @@ enum { BANK_SIZE = 16 };
 struct mode_bank {
     float real[BANK_SIZE], imaginary[BANK_SIZE];
     float turn_real[BANK_SIZE], turn_imaginary[BANK_SIZE]; /* the factor of one step */
+    float most;                                            /* the greatest amplitude, m */
     double compliance; /* steady height per unit of specific force, s^2 */
     double depth;      /* where it feels that force, m */
     double force;      /* at the last step, m/s^2 */

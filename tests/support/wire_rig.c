@@ -171,6 +171,7 @@ static struct wire_outcome outcome_of(struct wire_rig *rig, const json_t *reply)
                                                  json_number_in(marks, "start_s"),
                                    .true_wave = 1e-3 * provoke(rig->emulated, "wave"),
                                    .estimated_wave = 1e-3 * json_number_in(reply, "peak_wave_mm"),
+                                   .wave_bound = 1e-3 * json_number_in(reply, "peak_wave_bound_mm"),
                                    .freeboard = rig->daemon->loop.snapshot.record.freeboard};
     snprintf(outcome.verdict, sizeof outcome.verdict, "%s", json_text(reply, "verdict"));
     snprintf(outcome.fault, sizeof outcome.fault, "%s", json_text(reply, "fault"));

@@ -57,6 +57,7 @@ struct wire_outcome {
     char reason[768];      /* of the refusal or the verdict */
     double true_wave;      /* the emulator's highest, until the trial has settled, m */
     double estimated_wave; /* as the trial reports it, m */
+    double wave_bound;     /* the same, of its upper bound */
     double freeboard;      /* m */
     char log[1024];
 };

@@ -1,10 +1,11 @@
 /*
- * How often the controller's upper bound holds the true wave, and how loose it is, in simulation.
+ * How often the upper bound holds the true wave, and how loose it is: simulated, and on the wire.
  *
  *     bench-bound [SEEDS [FIRST_SEED]]       exits 1 if a case holds in under 99 trials of 100
  */
 #include <stdlib.h>
 
+#include "support/wire_rig.h"
 #include "trial/ensemble.h"
 #include "trial/prepare.h"
 
@@ -54,8 +55,31 @@ static int ascending(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-/* Gives the number of trials in which the bound did not hold. */
-static int try_case(size_t index, int seeds, uint64_t first, struct ratios *ratios)
+/* Gives whether the bound held in 99 trials of 100. */
+static bool print_case(const char *name, struct ratios *ratios, int seeds)
+{
+    qsort(ratios->estimate, (size_t)seeds, sizeof(double), ascending);
+    qsort(ratios->bound, (size_t)seeds, sizeof(double), ascending);
+    int missed = 0;
+    while (missed < seeds && ratios->bound[missed] < 1)
+        missed++;
+    printf("%-18s %14.2f %11.2f %12.2f %6d of %d\n", name, ratios->estimate[0], ratios->bound[0],
+           ratios->bound[seeds / 2], seeds - missed, seeds);
+    return 100 * missed <= seeds;
+}
+
+static bool try_wire(int seeds, uint64_t first, struct ratios *ratios)
+{
+    for (int i = 0; i < seeds; i++) {
+        const struct wire_outcome outcome = wire_trial_run(&(struct wire_trial){
+            .sources = {.rig = "so101", .profile = "across"}, .seed = first + (uint64_t)i});
+        ratios->estimate[i] = outcome.estimated_wave / outcome.true_wave;
+        ratios->bound[i] = outcome.wave_bound / outcome.true_wave;
+    }
+    return print_case("EMULATED pendulum", ratios, seeds);
+}
+
+static bool try_case(size_t index, int seeds, uint64_t first, struct ratios *ratios)
 {
     struct settings_sources sources = {.rig = cases[index].rig, .profile = cases[index].profile};
     for (size_t i = 0; i < COUNT_OF(cases[index].set) && cases[index].set[i]; i++)
@@ -66,20 +90,13 @@ static int try_case(size_t index, int seeds, uint64_t first, struct ratios *rati
         settings_load(&settings, &sources, &error) ? prepare_plan(&settings, NULL, &error) : NULL;
     if (!plan) {
         printf("%-18s %s\n", cases[index].name, error.text);
-        return seeds;
+        return false;
     }
     ensemble_run(&(struct ensemble){seeds, .simulation = {&settings, plan, .seed = first},
                                     .take = take, .context = ratios});
     free(plan);
     settings_free(&settings);
-    qsort(ratios->estimate, (size_t)seeds, sizeof(double), ascending);
-    qsort(ratios->bound, (size_t)seeds, sizeof(double), ascending);
-    int missed = 0;
-    while (missed < seeds && ratios->bound[missed] < 1)
-        missed++;
-    printf("%-18s %14.2f %11.2f %12.2f %6d\n", cases[index].name, ratios->estimate[0],
-           ratios->bound[0], ratios->bound[seeds / 2], seeds - missed);
-    return missed;
+    return print_case(cases[index].name, ratios, seeds);
 }
 
 int main(int argc, char **argv)
@@ -96,7 +113,8 @@ int main(int argc, char **argv)
     puts("case               least estimate least bound median bound   held");
     bool holds = true;
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        holds = 100L * try_case(i, (int)seeds, (uint64_t)first, &ratios) <= seeds && holds;
+        holds = try_case(i, (int)seeds, (uint64_t)first, &ratios) && holds;
+    holds = try_wire((int)(seeds + 2) / 3, (uint64_t)first, &ratios) && holds;
     free(ratios.estimate);
     free(ratios.bound);
     return holds ? STATUS_PASS : STATUS_FAIL;
