@@ -36,17 +36,16 @@ static bool take_sample(void *context, const double *row, struct error *error)
     measured->latest = row[0];
     if (isnan(row[1]))
         return true;
-    measured->peak = greater(row[1], measured->peak);
+    const double wave_mm = 1e3 * row[1];
+    measured->peak = greater(wave_mm, measured->peak);
     json_array_append_new(measured->times, json_finite(row[0] - measured->offset));
-    json_array_append_new(measured->waves, json_finite(row[1]));
+    json_array_append_new(measured->waves, json_finite(wave_mm));
     return true;
 }
 
 static bool attach_wave(json_t *observed, const char *log, struct error *error)
 {
-    static const struct csv_column columns[] = {
-        {.name = "t|time|t_s|time_s|time (s)"},
-        {.name = "wave_mm|wave mm|wave (mm)", .gaps = true}};
+    static const struct csv_column columns[] = {{.name = "t"}, {.name = "wave_mm", .gaps = true}};
     double offset = 0;
     if (given.offset && !unit_parse(given.offset, UNIT_TIME, &offset, error))
         return FAIL(error, error->status, "--offset %s", error->text);

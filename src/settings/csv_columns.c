@@ -66,6 +66,7 @@ static const struct kind {
     EULER("yaw"),
     {"@(rotvec|tilt)_[xyz]", UNIT_ANGLE, {NULL}},
     {"@(q|angle_|goal_)[1-9]", UNIT_ANGLE, {NULL}},
+    {"wave_mm", UNIT_LENGTH, {"wave"}},
 };
 
 #define ORIENTATION                                                                                \
@@ -146,6 +147,8 @@ int column_match(const char *names, const struct column_label *label, char unit[
              : *label->unit                                                ? label->unit
              : quantity == UNIT_TIME && fits("field_*stamp", label->words) ? "ns"
                                                                            : "");
+    if (!*unit && fits("wave", label->words)) /* few would mean metres */
+        return NO_MATCH;
     struct column_label stem = *label;
     char *last = strrchr(stem.words, '_');
     if (!last || *unit || quantity == UNIT_NONE || column_scale(quantity, last + 1) == 0)
