@@ -99,7 +99,7 @@ static bool tick(void *context, const struct record *record, double goals[MAX_JO
     struct run *run = context;
     if (run->overdue)
         return false;
-    public_tick(&run->tick, record);
+    public_tick(&run->tick, record, goals);
     for (int j = 0; j < MAX_JOINTS; j++)
         run->goals[j] = NAN; /* one that it forgets is a fault */
     if (!(run->threaded ? tick_on_thread : tick_here)(run, BUDGET * run->rig.period))

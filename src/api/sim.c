@@ -21,7 +21,7 @@ struct spillrig_sim {
 static void observe(spillrig_sim *sim, spillrig_sim_state *state)
 {
     const struct record *record = sim_trial_tick(sim->trial);
-    public_tick(&sim->state.tick, record);
+    public_tick(&sim->state.tick, record, sim_trial_builtin(sim->trial));
     sim->state.true_wave = record_wave(record);
     sim->state.true_spill_risk = record_peak(record).risk;
     sim->state.stopped = record->stopped;

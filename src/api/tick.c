@@ -31,7 +31,7 @@ static void put(double view[3], struct vec3 vector)
     view[2] = vector.z;
 }
 
-void public_tick(spillrig_tick *view, const struct record *record)
+void public_tick(spillrig_tick *view, const struct record *record, const double *builtin)
 {
     const struct estimate *estimate = &record->control.estimate;
     const struct sensors *sensors = &record->sensors;
@@ -40,7 +40,7 @@ void public_tick(spillrig_tick *view, const struct record *record)
     public_joints(&view->estimate, &estimate->joints);
     for (int j = 0; j < record->joint_count; j++) {
         view->measured[j] = sensors->joints[j].angle;
-        view->builtin[j] = record->goals.joints.angle[j];
+        view->builtin[j] = builtin[j];
     }
     if (sensors->imu_count > 0) {
         put(view->gyro, sensors->imu[sensors->imu_count - 1].gyro);

@@ -167,7 +167,7 @@ static void steer(struct runner *runner, const double *outside, struct record *r
     const struct outside_controller *controller = runner->trial.controller;
     double goals[MAX_JOINTS];
     if (!outside) {
-        memcpy(goals, record->goals.joints.angle, sizeof goals);
+        memcpy(goals, runner->control.handover.own, sizeof goals);
         if (!controller->tick(runner->trial.controller_state, record, goals)) {
             runner_command(runner, &(struct command){COMMAND_FAULT, .cause = FAULT_OVERRUN});
             return;

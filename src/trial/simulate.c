@@ -137,6 +137,11 @@ bool sim_trial_step(struct sim_trial *trial, const double *goals)
     return !trial->over;
 }
 
+const double *sim_trial_builtin(const struct sim_trial *trial)
+{
+    return trial->runner.control.handover.own;
+}
+
 void sim_trial_clip(const struct sim_trial *trial, double *goals)
 {
     const struct control *control = &trial->runner.control;

@@ -44,6 +44,9 @@ const struct record *sim_trial_tick(const struct sim_trial *trial);
  */
 bool sim_trial_step(struct sim_trial *trial, const double *goals);
 
+/* The built-in controller's goals for the present tick, with no trace of outside ones, rad. */
+const double *sim_trial_builtin(const struct sim_trial *trial);
+
 /* Moves each of `goals` to the nearest that the present tick would accept. */
 void sim_trial_clip(const struct sim_trial *trial, double *goals);
 

@@ -1,5 +1,5 @@
 /*
- * A controller of your own: each goal leads the reference, and an integral takes out the sag.
+ * A controller of your own: a PI loop on each joint, on top of spillrig's feed-forward.
  *
  *     cc -shared -fPIC $(pkg-config --cflags spillrig) controller.c -o controller.so
  *     spillrig sim across --controller controller.so
@@ -7,13 +7,12 @@
 #include <spillrig.h>
 #include <stdlib.h>
 
-#define LEAD 0.035 /* about how late a hobby servo follows its goal, s */
-#define GAIN 2.0   /* of the integral, 1/s */
+#define KP 0.3 /* rad of goal for each rad of error */
+#define KI 2.0 /* the same for its integral, 1/s */
 
 struct state {
     spillrig_rig rig;
-    double integral[SPILLRIG_MAX_JOINTS]; /* rad */
-    bool started;
+    double integral[SPILLRIG_MAX_JOINTS]; /* of the error, rad s */
 };
 
 void *spillrig_controller_init(const spillrig_rig *rig)
@@ -27,14 +26,11 @@ void *spillrig_controller_init(const spillrig_rig *rig)
 void spillrig_controller_tick(void *own, const spillrig_tick *tick, double *goals)
 {
     struct state *state = own;
-    const spillrig_joints *want = &tick->reference;
     for (int j = 0; j < state->rig.joint_count; j++) {
-        if (!state->started) /* take the arm over with no jump */
-            state->integral[j] = tick->builtin[j] - want->angle[j];
-        state->integral[j] += GAIN * (want->angle[j] - tick->estimate.angle[j]) * state->rig.period;
-        goals[j] = want->angle[j] + LEAD * want->speed[j] + state->integral[j];
+        const double error = tick->reference.angle[j] - tick->estimate.angle[j];
+        state->integral[j] += error * state->rig.period;
+        goals[j] = tick->builtin[j] + KP * error + KI * state->integral[j];
     }
-    state->started = true;
 }
 
 void spillrig_controller_close(void *state)

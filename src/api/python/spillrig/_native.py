@@ -103,6 +103,9 @@ def checked(function: Any, *arguments: object) -> Any:
 class Handle:
     """Owns a pointer of the library, and frees it when the last reference goes."""
 
-    def __init__(self, kind: str, function: Any, *arguments: object) -> None:
+    def __init__(self, kind: str, function: Any, *arguments: object,
+                 needs: object = None) -> None:
+        """`needs` is kept alive until the pointer has been freed."""
         self._as_parameter_ = checked(function, *arguments)  # what ctypes passes for this object
-        weakref.finalize(self, getattr(lib, f"spillrig_{kind}_free"), self._as_parameter_)
+        free = getattr(lib, f"spillrig_{kind}_free")
+        weakref.finalize(self, lambda pointer, _: free(pointer), self._as_parameter_, needs)

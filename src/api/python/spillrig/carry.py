@@ -46,7 +46,7 @@ class CarryEnv(gymnasium.Env[Array, Array]):
         super().reset(seed=seed)
         arm = int(self.np_random.integers(2**31)) if seed is None else seed
         self._sim = Handle("sim", lib.spillrig_sim_begin, self.plan._handle, arm, True,
-                           self._addresses[1])
+                           self._addresses[1], needs=self.plan._handle)
         return self._tick[self._observed], self._info()
 
     def step(self, action: Array) -> tuple[Array, float, bool, bool, dict[str, Any]]:
