@@ -13,8 +13,9 @@
 #include "base/clock.h"
 #include "base/files.h"
 
-#define BUDGET 0.5 /* share of the period for a tick: the goals need the rest to reach the servos  \
-                    */
+#define BUDGET                                                                                     \
+    0.5 /* share of the period for a tick: the goals need the rest to reach the servos             \
+         */
 #define LAST_WAIT 1.0 /* for a tick that overran to return, before its thread is abandoned, s */
 
 enum { FILE_MOST = 1 << 30 /* bytes */ };

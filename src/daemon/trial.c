@@ -98,6 +98,7 @@ static bool begin(struct trial *trial)
         return false;
     pthread_mutex_lock(&daemon->lock);
     payload_replace(&daemon->payload, payload);
+    daemon->obstacles = settings->obstacles;
     daemon->acting = settings->control.tracking.gains;
     memcpy(daemon->profile, settings->profile.name, NAME_SIZE);
     pthread_mutex_unlock(&daemon->lock);
