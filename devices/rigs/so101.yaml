@@ -57,7 +57,7 @@ joints:
       - {from: [-0.008, 0, -0.04], to: [-0.008, 0, -0.095], radius: 15 mm}
 tool: {xyz: [-0.0079, -0.000218121, -0.0981274], rpy: [0, 180 deg, 0]}
 
-joint_limits: {speed: 2.75 rad/s, accel: 25 rad/s^2, jerk: 600 rad/s^3}
+joint_limits: {speed: 2.85 rad/s, accel: 30 rad/s^2, jerk: 700 rad/s^3}
 
 # The servos' figures follow from their supply and from arm.gain.
 servos: {model: sts3215, voltage: 7.4 V}

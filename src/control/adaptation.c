@@ -16,7 +16,7 @@ static const struct {
     double mean;
     double own, shared; /* standard deviations: of one joint, and of all at once */
     double most;        /* share that is ever believed */
-} priors[TERMS] = {[TERM_FRICTION] = {-1.3, 1.1, 0.8, 1},
+} priors[TERMS] = {[TERM_FRICTION] = {-0.9, 1.1, 0.8, 1},
                    [TERM_LOAD] = {0, 1.2, 0.6, 0.6},
                    [TERM_DAMPING] = {0, 1.6, 0, 1},
                    [TERM_ROTOR] = {1, 4.5, 6.5, 3}};

@@ -3,15 +3,16 @@
 #include <string.h>
 
 /* These are tuned for the least wave over drawn SO-101s. The gives are shares of the stiffness. */
-#define MOVING_GIVE 0.4        /* of any joint that is damped */
+#define MOVING_GIVE 0.42       /* of any joint that is damped */
 #define UPRIGHT_GIVE 0.92      /* of an upright joint with play, while the arm moves */
 #define UPRIGHT_REST_GIVE 0.75 /* and at rest */
-#define DAMPING_RATIO 0.92     /* that feedback adds while the arm moves */
-#define UPRIGHT_RATIO 0.32     /* less for an upright joint, whose shaft may be loose in its play */
-#define RATE_FILTER 0.014      /* keeps the encoder's steps out of that, s */
-#define MOVING_TILT 0.8 /* of the tilt error that counts in motion: the rest would rock the cup */
-#define STIRRING 20.0   /* rate at which the gains for motion come in, 1/s */
-#define SETTLING 3.0    /* and those for rest, 1/s */
+#define DAMPING_RATIO 0.55     /* added in motion; from 0.7 on it excites the gears' ring */
+#define UPRIGHT_RATIO 0.4      /* less for an upright joint, whose shaft may be loose in its play */
+#define CLOSING_LOAD 0.08      /* of its stall torque, and */
+#define BRISK 1.7              /* speed in rad/s: under both it gets less again, down to none */
+#define RATE_FILTER 0.009      /* keeps the encoder's steps out of that, s */
+#define STIRRING 20.0          /* rate at which the gains for motion come in, 1/s */
+#define SETTLING 3.0           /* and those for rest, 1/s */
 
 #define PROMPT 0.015 /* delay of the goals from which all those fade, to none at twice this, s */
 #define FEEDBACK_MOST 0.14 /* that they add to a goal, rad */
@@ -68,7 +69,8 @@ struct pid_gains joint_gains(const struct joint_loop *loop, int joint)
     if (servo->backlash > 0 && fabs(loop->frames->links[joint].rotation.z.z) > 0.98) {
         give = prompt * (UPRIGHT_REST_GIVE + (UPRIGHT_GIVE - UPRIGHT_REST_GIVE) * loop->motion);
         give = isnan(loop->gains->give) ? give : loop->gains->give;
-        ratio = UPRIGHT_RATIO;
+        double closed = fabs(loop->load) / (CLOSING_LOAD * servo->stall_torque);
+        ratio = UPRIGHT_RATIO * lesser(closed + square(loop->speed / BRISK), 1);
     }
     double inertia = loop->inertia->at[joint][joint] + servo->rotor_inertia;
     return (struct pid_gains){.kp = -give,
@@ -85,8 +87,8 @@ static void aim_cup(struct controller_state *state, const struct controller_inpu
     double error[TILT_AXES], tilt[TILT_AXES];
     tilt_for_miss(input->frames, vec3_sub(input->axis, input->estimate->cup.axis), error);
     for (int i = 0; i < TILT_AXES; i++) {
-        if (!input->rig->exact)
-            error[i] = input->moving ? MOVING_TILT * error[i] : dead_zone(error[i], TILT_LEFT);
+        if (!input->rig->exact && !input->moving)
+            error[i] = dead_zone(error[i], TILT_LEFT);
         tilt[i] = pid_update(&state->tilt[i], &input->gains->tilt, error[i], input->dt);
     }
     joints_for_tilt(input->frames, tilt, state->aim);
@@ -97,10 +99,10 @@ static void correct_joint(struct controller_state *state, const struct controlle
                           int j)
 {
     const struct servo *servo = &input->rig->robot.servos[j];
-    struct pid_gains gains =
-        joint_gains(&(struct joint_loop){input->rig, input->gains, input->frames, input->inertia,
-                                         state->motion},
-                    j);
+    struct pid_gains gains = joint_gains(
+        &(struct joint_loop){input->rig, input->gains, input->frames, input->inertia, state->motion,
+                             input->load[j], input->estimate->joints.speed[j]},
+        j);
     struct pid *pid = &state->joints[j];
     double error = pid->error; /* with no sound reading, the give stays and the damping dies away */
     if (input->trusted >> j & 1) {

@@ -20,10 +20,11 @@ struct controller_input {
     const double *read; /* the joints' last readings, carried on to now, rad */
     /* The reference: */
     const double *angle; /* where the joints should be now, rad */
+    const double *load;  /* on each of them, N m */
     struct vec3 axis;    /* and the cup */
     const struct robot_frames *frames;
     const struct joint_matrix *inertia;
-    bool moving;
+    bool moving;      /* and fed forward */
     unsigned trusted; /* mask of the joints whose readings may be acted on */
     bool frozen;      /* what integrates or learns keeps its value */
     double dt;        /* s */
@@ -59,6 +60,8 @@ struct joint_loop {
     const struct robot_frames *frames;
     const struct joint_matrix *inertia;
     double motion; /* as in struct controller_state */
+    double load;   /* on the joint, N m */
+    double speed;  /* rad/s */
 };
 
 /* Of the loop on one joint's error, which adds to its servo's own. */

@@ -4,6 +4,7 @@
 
 #include "math/rotation.h"
 
+#define BRIDGED_GAP 0.03  /* s */
 #define SLIP_TIME 0.08    /* smooths what the IMU adds to the joints, s */
 #define IMU_PATIENCE 0.06 /* beyond two of its periods, s */
 #define STILL_SPEED 0.01  /* rad/s */
@@ -138,6 +139,9 @@ static bool take_samples(struct estimator *estimator, const struct estimator_inp
 static void correct_attitude(struct estimator *estimator, const struct body_motion *hand, bool aid)
 {
     struct attitude *attitude = &estimator->attitude;
+    /* A reading or two in doubt are bridged: a fresh start would take a noisy velocity. */
+    if (!aid && estimator->aided && attitude->elapsed < BRIDGED_GAP)
+        return;
     struct pose imu = pose_multiply(hand->pose, estimator->imu);
     if (aid && estimator->aided) {
         attitude_correct(attitude, vec3_sub(imu.position, estimator->imu_place), &imu.rotation);

@@ -5,11 +5,13 @@
 #include "model/dynamics.h"
 
 /* These are tuned for the least wave over drawn SO-101s. */
-#define PREVIEW 0.2 /* by which the reference is held back, as a share of the crossing time */
+#define PREVIEW 0.15 /* by which the reference is held back, as a share of the crossing time */
 #define LEAST_PREVIEW 0.01  /* for the bending of the teeth, s */
 #define GRIP_TRAVEL 0.00015 /* of a motor, in which its friction turns round, rad */
 #define RELAXING 1.0        /* rate at which a resting servo stops working against friction, 1/s */
-#define RELEASE 4.0         /* rate at which what is learned comes to act, 1/s */
+#define RELEASE 3.3         /* rate at which what is learned comes to act, 1/s */
+
+#define SLOW_BUS 0.035 /* whose readings come too late to learn from, s */
 
 static int index_of(const struct feedforward *feedforward, int ticks_ago)
 {
@@ -92,7 +94,8 @@ void feedforward_start(struct feedforward *feedforward, const struct rig *rig,
     settings.enabled = settings.enabled && !rig->exact;
     *feedforward = (struct feedforward){.settings = settings};
     set_timing(feedforward, rig);
-    adaptation_start(&feedforward->adaptation, settings.doubt);
+    bool prompt = feedforward->delay + feedforward->period < SLOW_BUS;
+    adaptation_start(&feedforward->adaptation, prompt ? settings.doubt : 0);
     for (int j = 0; j < rig->robot.joint_count; j++)
         feedforward->history[0].joints.angle[j] = angle[j];
     place(feedforward, rig, &feedforward->history[0]);

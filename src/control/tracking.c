@@ -172,19 +172,20 @@ struct joint_state tracking_goals(struct tracking *tracking, const struct tracki
         goals.angle[j] += report->feedforward[j];
         tracking->driven = tracking->driven || goals.speed[j] != 0;
     }
-    const struct controller_input input = {.rig = rig,
-                                           .gains = &tracking->gains,
-                                           .estimate = &tracking->estimate,
-                                           .read = tracking->read,
-                                           .angle = report->reference_angle,
-                                           .axis = report->reference_axis,
-                                           .frames = &feedforward->frames,
-                                           .inertia = &feedforward->inertia,
-                                           .moving = tracking->driven,
-                                           .frozen = target->frozen,
-                                           .trusted =
-                                               trust.joints & tracking->estimator.joints.live,
-                                           .dt = feedforward->period};
+    const struct controller_input input = {
+        .rig = rig,
+        .gains = &tracking->gains,
+        .estimate = &tracking->estimate,
+        .read = tracking->read,
+        .angle = report->reference_angle,
+        .load = feedforward_past(feedforward, (int)feedforward->lag)->load,
+        .axis = report->reference_axis,
+        .frames = &feedforward->frames,
+        .inertia = &feedforward->inertia,
+        .moving = tracking->driven && feedforward->settings.enabled,
+        .frozen = target->frozen,
+        .trusted = trust.joints & tracking->estimator.joints.live,
+        .dt = feedforward->period};
     controllers[tracking->controller].update(&tracking->controller_state, &input, goals.angle);
     report_feedback(tracking);
     if (!input.frozen && input.trusted == robot_all_joints(&rig->robot))

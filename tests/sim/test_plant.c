@@ -171,6 +171,38 @@ static void an_exact_arm_reaches_each_goal_and_its_imu_is_late_by_its_delay(void
     assert_near(fabs(sample->gyro.z), accel * (sample->time - 0.001 - 0.008), 1e-6);
 }
 
+static void a_loaded_joint_sticks_anywhere_within_its_friction(void **state)
+{
+    (void)state;
+    struct bench *bench = holding(must_load("so101", NULL, "sim.mismatch=0", NULL), 1);
+    double lead[2];
+    for (int side = 0; side < 2; side++) {
+        for (int i = 0; i < 200; i++) {
+            bench->goals.joints.angle[2] += (side ? -0.15 : 0.15) / bench->rig->rate;
+            tick(bench);
+        }
+        run_for(bench, 0.5);
+        lead[side] = bench->goals.joints.angle[2] - bench->truth.angle[2];
+    }
+    /* Twice the friction at about 1 N m, between its sliding and its sticking figure. */
+    assert_between((lead[0] - lead[1]) * STIFFNESS / 2, 0.079 + 0.28, 1.64 * (0.079 + 0.28));
+}
+
+static void the_servo_follows_gain_and_supply_unless_it_is_stated(void **state)
+{
+    (void)state;
+    const struct servo *servo =
+        must_load("so101", NULL, "arm.gain=16", "servos.voltage=5V", "servos.friction=0.2", NULL)
+            ->rig.robot.servos;
+    assert_near(servo->stiffness, STIFFNESS / 2 * 5 / 7.4, 1e-9);
+    assert_near(servo->stall_torque, 1.86 * 5 / 7.4, 0.001);
+    assert_near(servo->friction, 0.2, 0);
+    /* A rig from before there were models keeps its spring and damper. */
+    servo = must_load("wx250", NULL, "servos.voltage=11V", NULL)->rig.robot.servos;
+    assert_near(servo->stiffness, must_load("wx250", NULL, NULL)->rig.robot.servos[0].stiffness, 0);
+    assert_true(servo->derivative == 0 && servo->load_friction == 0 && servo->stiction == 0);
+}
+
 static void seeds_draw_within_the_mismatch_and_fill_it(void **state)
 {
     (void)state;
@@ -197,6 +229,8 @@ int main(void)
         cmocka_unit_test(a_brown_out_restarts_the_servos_limp),
         cmocka_unit_test(the_gyro_sees_a_slip_that_the_joints_do_not),
         cmocka_unit_test(an_exact_arm_reaches_each_goal_and_its_imu_is_late_by_its_delay),
+        cmocka_unit_test(a_loaded_joint_sticks_anywhere_within_its_friction),
+        cmocka_unit_test(the_servo_follows_gain_and_supply_unless_it_is_stated),
         cmocka_unit_test(seeds_draw_within_the_mismatch_and_fill_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -12,9 +12,9 @@
 
 /* Costs are shares of the duration. */
 #define ROUGHNESS 0.005     /* for a joint at its limit of acceleration, or of jerk, all the way */
-#define RATTLING 0.02       /* the same for a joint that rattles, at the seed's acceleration */
-#define SOFT_ROUGHNESS 0.07 /* the same on a soft arm, which follows a smooth motion best */
-#define STICKING 300.0 /* more, by the square of a joint's load friction over its stall torque */
+#define RATTLING 0.18       /* the same for a joint that rattles, at the seed's acceleration */
+#define SOFT_ROUGHNESS 0.09 /* the same on a soft arm, which follows a smooth motion best */
+#define STICKING 800.0 /* more, by the square of a joint's load friction over its stall torque */
 #define PENALTY                                                                                    \
     (stretches(problem)                                                                            \
          ? 20                                                                                      \

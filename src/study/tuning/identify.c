@@ -4,8 +4,8 @@
 
 #include "base/units.h"
 
-#define POOR_FIT 0.35         /* most of a joint's deviation that its model may miss */
-#define LEAST_DEVIATION 0.012 /* a joint with less was not put to the test, rad */
+#define POOR_FIT 0.2             /* most of a joint's deviation that its model may miss */
+#define FAIR_MISS (0.3 * DEGREE) /* that it may miss in any case: a real arm's play */
 #define WORST_SPREAD 0.07 /* of a joint's lag, beyond which the recording has told little of it */
 #define SEEN_BACKLASH (0.05 * DEGREE)
 #define LEAST_UNCERTAINTY 0.03 /* a servo changes as much when it warms up */
@@ -59,10 +59,8 @@ static bool judge(const struct robot *robot, const struct identification *found,
     bool shown = false;
     for (int j = 0; j < robot->joint_count; j++) {
         const struct joint_check *check = &found->checks[j];
-        if (found->fit.spread[j].lag > WORST_SPREAD || check->deviation == 0)
-            continue;
-        shown = true;
-        if (!(check->after <= POOR_FIT * greater(check->deviation, LEAST_DEVIATION)))
+        shown = shown || (found->fit.spread[j].lag < WORST_SPREAD && check->deviation > 0);
+        if (!(check->after <= greater(POOR_FIT * check->deviation, FAIR_MISS)))
             return FAIL(
                 error, STATUS_FAIL,
                 "The fit is poor, so nothing was written: on readings that it had not seen, "

@@ -3,6 +3,8 @@
 #include <lapacke.h>
 #include <string.h>
 
+#include "sim/motor.h"
+
 void linear_arm_init(struct linear_arm *arm, const struct rig *rig, const double angle[MAX_JOINTS])
 {
     memcpy(arm->servos, rig->robot.servos, sizeof arm->servos);
@@ -26,7 +28,9 @@ bool linear_arm_response(const struct linear_arm *arm, double frequency,
         response->at[i][i] = law * hold * cexp(-s * servo->delay);
         double complex loop = law + (feedback ? response->at[i][i] * feedback[i] : 0);
         /* The motor is ahead of the link by all that bends, and the encoder by the link's part. */
-        double complex bending = 1 + motor * servo_compliance(servo) + loop / servo->link_stiffness;
+        double complex bending =
+            1 + (motor * servo_compliance(servo) + loop / servo->link_stiffness) /
+                    (1 + GEAR_LOSS_TIME * s);
         for (int j = 0; j < count; j++)
             impedance[i][j] = arm->inertia.at[i][j] * s * s * bending;
         impedance[i][i] += motor + loop;

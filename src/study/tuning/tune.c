@@ -9,12 +9,13 @@
 /* The servos ring at the liquid's own frequency, so feedback must magnify little, even there. */
 #define MOST_SENSITIVITY 1.3
 #define LOWEST_FREQUENCY 0.05 /* rad/s */
+#define IDLE_TURN 0.2         /* of a joint for each radian of tilt */
 #define STEP_SPAN 1.5         /* s */
 
-enum { FREQUENCIES = 320, PAYLOADS = 4, POSES = 2, LOCI = PAYLOADS * POSES * TILT_AXES };
+enum { FREQUENCIES = 320, PAYLOADS = 4, CASES = 4, LOCI = PAYLOADS * CASES * TILT_AXES };
 
 /*
- * Both joints have the same gains, so the two-by-two loop is stable if each eigenvalue of its
+ * Both axes have the same gains, so the two-by-two loop is stable if each eigenvalue of its
  * plant, taken as a loop of its own, is. The first two loci are those of the profile's cup.
  */
 struct loop {
@@ -50,17 +51,30 @@ static void tilt_loci(const struct robot_frames *frames, const struct response *
     }
     double complex mean = (plant[0][0] + plant[1][1]) / 2, half = (plant[0][0] - plant[1][1]) / 2;
     double complex root = csqrt(half * half + plant[0][1] * plant[1][0]);
-    /* Each locus stays with the joint that it is nearest to. */
+    /* Each locus stays with the axis that it is nearest to. */
     root = creal(root * conj(half)) < 0 ? -root : root;
     loci[0] = mean + root;
     loci[1] = mean - root;
 }
 
+/* A motor that the PID hardly turns may stick, and its link then rings on the teeth, undamped. */
+static void stick_idle_motors(struct linear_arm *arm)
+{
+    double about_x[MAX_JOINTS], about_y[MAX_JOINTS];
+    joints_for_tilt(&arm->frames, (double[TILT_AXES]){1, 0}, about_x);
+    joints_for_tilt(&arm->frames, (double[TILT_AXES]){0, 1}, about_y);
+    for (int j = 0; j < arm->frames.joint_count; j++)
+        if (hypot(about_x[j], about_y[j]) < IDLE_TURN)
+            arm->servos[j].damping *= 1e3;
+}
+
 static bool add_case(struct loop *loop, int first, const struct rig *rig, const double *angle,
-                     const struct tracking_settings *tracking)
+                     bool stuck, const struct tracking_settings *tracking)
 {
     struct linear_arm arm;
     linear_arm_init(&arm, rig, angle);
+    if (stuck)
+        stick_idle_motors(&arm);
     for (int k = 0; k < FREQUENCIES; k++) {
         double complex feedback[MAX_JOINTS], loci[TILT_AXES];
         for (int j = 0; j < rig->robot.joint_count; j++) {
@@ -68,7 +82,7 @@ static bool add_case(struct loop *loop, int first, const struct rig *rig, const 
                 &(struct joint_loop){
                     rig,
                     &(struct controller_gains){.give = tracking->give, .sag = tracking->sag_gain},
-                    &arm.frames, &arm.inertia, 0},
+                    &arm.frames, &arm.inertia, 0, 0, 0},
                 j);
             feedback[j] = pid_response(&gains, loop->period, loop->back[k]);
         }
@@ -77,12 +91,12 @@ static bool add_case(struct loop *loop, int first, const struct rig *rig, const 
             return false;
         tilt_loci(&arm.frames, &response, feedback, loci);
         for (int j = 0; j < TILT_AXES; j++)
-            loop->plant[first + j][k] = loci[j];
+            loop->plant[first + j][k] = loci[j] * loop->back[k]; /* a reading is up to a tick old */
     }
     return true;
 }
 
-/* At the ready pose and at the profile's start. */
+/* At the profile's start and the ready pose, with the motors free and stuck. */
 static bool loop_init(struct loop *loop, const struct settings *settings)
 {
     struct rig rig = settings->rig;
@@ -100,11 +114,11 @@ static bool loop_init(struct loop *loop, const struct settings *settings)
 
     const struct vessel *given = settings->profile.payload.vessels;
     const double fills[PAYLOADS] = {given->fill, given->height, 1e-4, 1e-4};
-    for (int i = 0; i < PAYLOADS * POSES; i++) {
+    for (int i = 0; i < PAYLOADS * CASES; i++) {
         struct payload payload = settings->profile.payload; /* only its mass counts here */
-        payload.vessels[0].fill = fills[i / POSES];
-        rig_hold(&rig, &payload, i / POSES < PAYLOADS - 1);
-        if (!add_case(loop, i * TILT_AXES, &rig, i % POSES ? rig.ready : start,
+        payload.vessels[0].fill = fills[i / CASES];
+        rig_hold(&rig, &payload, i / CASES < PAYLOADS - 1);
+        if (!add_case(loop, i * TILT_AXES, &rig, i % 2 ? rig.ready : start, i % CASES >= 2,
                       &settings->control.tracking))
             return false;
     }
@@ -160,8 +174,8 @@ static bool is_safe(const struct loop *loop, const struct pid_gains *gains)
 /* The integral of a disturbance's error is 1 / ki, so the best gains have the most of it. */
 static struct pid_gains best_gains(const struct loop *loop, struct pid_gains gains)
 {
-    const double most_kp = 0.6, most_kd = 0.02; /* beyond these, encoder steps shake the cup */
-    const int steps = 12;
+    const double most_kp = 0.6, most_kd = 0.01; /* beyond these, encoder steps shake the cup */
+    const int steps = 6;
     struct pid_gains best = gains;
     best.kp = best.kd = 0;
     best.ki = 0.05;

@@ -172,9 +172,30 @@ static void what_is_learned_serves_its_own_profile_only(void **state)
     (void)state;
 }
 
+static void optimal_crosses_in_a_second_as_shipped(void **state)
+{
+    const struct settings *settings = must_load("so101", "across", "strategy=optimal", NULL);
+    struct error error;
+    struct plan *plan = prepare_plan(settings, NULL, &error);
+    assert_succeeds(plan != NULL, error);
+    assert_below(plan ? plan_duration(plan) : NAN, 1.0);
+    double mean = 0;
+    for (uint64_t seed = 1; seed <= 30; seed++) {
+        struct outcome outcome;
+        assert_succeeds(
+            simulate(&(struct simulation){settings, plan, .seed = seed}, &outcome, &error), error);
+        assert_int_equal(outcome.verdict, VERDICT_PASS);
+        mean += outcome.figures.peak_wave / 30;
+    }
+    free(plan);
+    assert_below(mean, 0.003);
+    (void)state;
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(optimal_crosses_in_a_second_as_shipped),
         cmocka_unit_test(identify_finds_the_drawn_arm),
         cmocka_unit_test(identify_refuses_what_it_cannot_fit),
         cmocka_unit_test(tuned_margins_hold_on_the_plant),
