@@ -183,6 +183,8 @@ static bool read_number(struct table *table, int index, const char *cell)
     size_t length = strnlen(cell, sizeof text - 1);
     memcpy(text, cell, length);
     text[length] = '\0';
+    if (strncmp(text, "\u2212", 3) == 0) /* a typeset minus */
+        memcpy(text, "  -", 3);
     if (!settle_decimal_mark(table, text))
         return REFUSE(table,
                       "%.*s is \"%s\", where a point or comma may be grouping thousands. "
@@ -277,7 +279,7 @@ static bool is_comment(const char *line)
 {
     size_t length = strspn(line, "#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0!?");
     bool bad_cell = length > 2 && strchr(",;\t|", line[length]);
-    return line[0] == '#' && !bad_cell;
+    return (line[0] == '#' && !bad_cell) || strncmp(line, "```", 3) == 0;
 }
 
 static bool read_rows(struct table *table)

@@ -113,7 +113,7 @@ static void take_unit(void *text, size_t length, void *context)
         if (column->position != row->position || column->quantity == UNIT_NONE)
             continue;
         const bool word = *unit && !strchr("0123456789+-.", *unit);
-        row->units += word && column_scale(column->quantity, unit) != 0;
+        row->units += word ? column_scale(column->quantity, unit) != 0 : strcmp(unit, "-") == 0;
         row->others += *unit && !word && strcmp(unit, "-") != 0;
         snprintf(row->found[i], QUANTITY_SIZE, "%s", word ? unit : "");
     }

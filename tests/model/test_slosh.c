@@ -294,21 +294,21 @@ static void ringing_foretells_the_wall(void **state)
 {
     (void)state;
     static struct slosh_view view;
-    static float weights[40][2 * FAST_SHAPES];
-    hold(BOX, 1);
+    static float weights[40 * MAX_COORDINATES];
+    hold(TAPERED, 1);
     slosh_view_init(&view, &payload, 0, false);
     struct payload_waves waves = {0};
     for (int i = 0; i < 100; i++)
         step(false, &waves, swing(i * STEP, 2));
     double coordinates[MAX_COORDINATES];
     slosh_coordinates(&view, waves.liquids, coordinates);
-    slosh_ringing(&view, STEP, 1, 40, weights[0]);
+    slosh_ringing(&view, STEP, 1, 40, weights);
     for (int n = 0; n < 40; n++) {
         struct slosh_wall wall = slosh_wall_now(liquid, waves.liquids, &SLOSH_STILL);
         int place;
         double crest = slosh_crest(liquid, &wall, &place), level = 0;
         for (int i = 0; i < view.coordinate_count; i++)
-            level += view.weights[place][view.part_of[i]] * weights[n][i] * coordinates[i];
+            level += view.weights[place][view.part_of[i]] * weights[n * view.coordinate_count + i] * coordinates[i];
         assert_near(level, crest, 1e-8);
         step(false, &waves, SLOSH_STILL);
     }

@@ -149,6 +149,25 @@ static void spread_fast(struct linear_terms *terms, const struct slosh_tables *t
     }
 }
 
+/* A box feels its spin, so its fast model keeps all that spin couples, and the twists it drives. */
+static void add_spin_of_box(struct linear_terms *fast, const struct linear_terms *accurate)
+{
+    fast->counts[ODD_BOTH] = BOX_TWISTS;
+    for (int to = 0; to < SYMMETRIES; to++) {
+        lanes kept = {0};
+        for (int s = 0; s < fast->counts[to]; s++)
+            kept[s] = 1;
+        for (int input = 0; input < PUSHES; input++)
+            fast->push[to][input] = kept * accurate->push[to][input];
+        for (int i = 0; i < TURNS * SHAPES_EACH; i++) {
+            const int turn = i % TURNS, from = to ^ (turn + 1);
+            const struct coupling_lanes *by = &accurate->couplings[from][i / TURNS][turn];
+            fast->couplings[from][i / TURNS][turn] = (struct coupling_lanes){
+                kept * by->height_to_height, kept * by->flow_to_flow, kept * by->height_to_flow};
+        }
+    }
+}
+
 struct shared_lanes *shared_lanes_create(struct slosh_model *liquids, int count)
 {
     const size_t size = sizeof(struct shared_lanes) + count * sizeof(struct slosh_lanes);
@@ -158,6 +177,8 @@ struct shared_lanes *shared_lanes_create(struct slosh_model *liquids, int count)
     for (int i = 0; i < count; i++) {
         load_liquid(&shared->liquids[i], &liquids[i]);
         spread_fast(&shared->liquids[i].fast, &liquids[i].tables);
+        if (liquids[i].tables.basis.box)
+            add_spin_of_box(&shared->liquids[i].fast, &shared->liquids[i].accurate);
         liquids[i].tables.lanes = &shared->liquids[i];
     }
     return shared;

@@ -16,6 +16,8 @@ enum { SOURCES = COUNT_OF(sources), WALL_VECTORS = QUARTER_PLACES / LANE_COUNT }
 
 enum link_factor { HEIGHT_TO_HEIGHT, FLOW_TO_HEIGHT, HEIGHT_TO_FLOW, FLOW_TO_FLOW };
 
+enum { BOX_TWISTS = 3 }; /* shapes of ODD_BOTH in the fast model of a box */
+
 struct coupling_lanes {
     lanes height_to_height, flow_to_flow, height_to_flow;
 };

@@ -1,5 +1,5 @@
 /* Sets up one liquid's fast model, and tells of its modes. */
-#include "model/slosh/equations.h"
+#include "model/slosh/lanes.h"
 
 #define FLARE_SPAN                                                                                 \
     0.002 /* above the surface, over which the wall's slope is taken: a small wave, m */
@@ -87,9 +87,6 @@ struct slosh_mode slosh_mode(const struct slosh_model *model, const struct slosh
 void slosh_stepper_init(struct slosh_stepper *stepper, const struct slosh_model *model, double dt,
                         double frequency_scale)
 {
-    bool is_fast[SYMMETRIES][SHAPES_EACH] = {0};
-    for (int n = 0; n < FAST_SHAPES; n++)
-        OF_FAST(is_fast, n) = true;
     *stepper = (struct slosh_stepper){.dt = dt};
     for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
         for (int s = 0; s < SHAPES_EACH; s++) {
@@ -97,7 +94,7 @@ void slosh_stepper_init(struct slosh_stepper *stepper, const struct slosh_model 
                 frequency_scale * sqrt(GRAVITY * model->tables.basis.stiffness[symmetry][s]);
             if (frequency == 0)
                 continue;
-            double damping = model->damping + (is_fast[symmetry][s] ? 0 : FINE_DAMPING);
+            double damping = model->damping + (s < model->tables.lanes->fast.counts[symmetry] ? 0 : FINE_DAMPING);
             double phase = frequency * dt / 2, fade = exp(-damping * phase);
             stepper->keep[symmetry][s] = fade * cos(phase);
             stepper->flow_to_height[symmetry][s] = fade * sin(phase) * frequency / GRAVITY;

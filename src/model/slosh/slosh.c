@@ -24,17 +24,9 @@ struct slosh_wall slosh_step(const struct slosh_model *model, const struct slosh
 #pragma GCC unroll 16
     for (int n = 0; n < FAST_SHAPES; n++)
         wall.parts[fast_shapes[n].part] += OF_FAST(middle.height, n);
+    for (int s = 1; s < model->tables.lanes->fast.counts[ODD_BOTH]; s++)
+        wall.parts[PART_TWIST] += middle.height[ODD_BOTH][s];
     return wall;
-}
-
-double slosh_wave(const struct slosh_model *model, const struct slosh_stepper *stepper,
-                  struct slosh_state *state, const struct slosh_drive *drive)
-{
-    const struct slosh_wall wall = slosh_step(model, stepper, state, drive);
-    const double level = slosh_crest(model, &wall, NULL);
-    if (fabs(level) > model->range)
-        slosh_keep_finite(model, state);
-    return slosh_wave_of_level(model, level);
 }
 
 struct slosh_wall slosh_wall_now(const struct slosh_model *model, const struct slosh_state *state,
@@ -45,6 +37,8 @@ struct slosh_wall slosh_wall_now(const struct slosh_model *model, const struct s
 #pragma GCC unroll 16
     for (int n = 0; n < FAST_SHAPES; n++)
         wall.parts[fast_shapes[n].part] += OF_FAST(state->height, n);
+    for (int s = 1; s < model->tables.lanes->fast.counts[ODD_BOTH]; s++)
+        wall.parts[PART_TWIST] += state->height[ODD_BOTH][s];
     return wall;
 }
 

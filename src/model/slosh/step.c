@@ -143,20 +143,30 @@ WIDE_VECTORS static float highest_level(const struct slosh_lanes *liquid,
     return highest_of_quarter(highest);
 }
 
-double accurate_wave(const struct payload *payload, int index, const struct slosh_stepper *stepper,
-                     struct slosh_state *state, const struct slosh_drive *drive)
+static double step_wave(const struct slosh_model *model, bool accurate, const struct slosh_stepper *stepper,
+                        struct slosh_state *state, const struct slosh_drive *drive)
 {
-    const struct slosh_model *model = &payload->liquids[index];
-    const struct slosh_lanes *liquid = model->tables.lanes;
+    const struct slosh_lanes *tables = model->tables.lanes;
     const struct forcing forcing = forcing_of(drive, model->at);
     struct shape_lanes middle;
-    const double share = slosh_advance(liquid, true, stepper, state, &forcing, &middle);
-    const double level = highest_level(liquid, &forcing, &middle);
+    const double share = slosh_advance(tables, accurate, stepper, state, &forcing, &middle);
+    const double level = highest_level(tables, &forcing, &middle);
     if (fabs(level) > model->range)
         slosh_keep_finite(model, state);
     /* With the own terms a level is a swept volume. Without, it is a height at the still radius. */
-    return share * level * (1 - liquid->own.flare * level) +
-           (1 - share) * slosh_wave_of_level(model, level);
+    return share * level * (1 - tables->own.flare * level) + (1 - share) * slosh_wave_of_level(model, level);
+}
+
+double slosh_wave(const struct slosh_model *model, const struct slosh_stepper *stepper,
+                  struct slosh_state *state, const struct slosh_drive *drive)
+{
+    return step_wave(model, false, stepper, state, drive);
+}
+
+double accurate_wave(const struct payload *payload, int index, const struct slosh_stepper *stepper,
+                     struct slosh_state *state, const struct slosh_drive *drive)
+{
+    return step_wave(&payload->liquids[index], true, stepper, state, drive);
 }
 
 struct wave_peak accurate_step(const struct payload *payload, const struct payload_stepper *stepper,

@@ -12,7 +12,7 @@ enum {
     SLOSH_DRIVES = 9, /* the numbers of a struct slosh_drive, in its order */
     MAX_SHAPES = SYMMETRIES * SHAPES_EACH,
     MAX_WALL_PARTS =
-        MAX_SHAPES, /* the fast model has 5; the accurate one 7, or in a box this many */
+        MAX_SHAPES, /* a round vessel has 5 or 7, and a box one for each shape */
     MAX_COORDINATES = 2 * MAX_SHAPES,
 };
 

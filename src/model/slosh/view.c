@@ -30,15 +30,16 @@ static int round_part(struct shape_id shape)
 /* The fast model's shapes come first, in its order. Gives their number. */
 static int list_shapes(struct slosh_view *view)
 {
+    const struct slosh_lanes *tables = view->model->tables.lanes;
     bool listed[SYMMETRIES][SHAPES_EACH] = {0};
     int count = 0;
     for (; count < FAST_SHAPES; count++) {
         view->shapes[count] = fast_shapes[count].shape;
         OF_FAST(listed, count) = true;
     }
-    for (int symmetry = 0; symmetry < SYMMETRIES && view->accurate; symmetry++)
-        for (int s = 0; s < SHAPES_EACH; s++)
-            if (!listed[symmetry][s] && view->model->tables.basis.stiffness[symmetry][s] > 0)
+    for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
+ for (int s = 0; s < (view->accurate ? &tables->accurate : &tables->fast)->counts[symmetry]; s++)
+ if (!listed[symmetry][s])
                 view->shapes[count++] = (struct shape_id){symmetry, s};
     return count;
 }
@@ -168,7 +169,7 @@ void slosh_view_init(struct slosh_view *view, const struct payload *payload, int
     /* Downwards, so that a part's weights are those of its lowest mode. */
     for (int n = shapes - 1; n >= 0; n--) {
         const struct shape_id shape = view->shapes[n];
-        const int part = accurate && model->tables.basis.box ? n : round_part(shape);
+        const int part = model->tables.basis.box ? n : round_part(shape);
         view->part_of[n] = view->part_of[shapes + n] = (unsigned char)part;
         view->part_count = part < view->part_count ? view->part_count : part + 1;
         const float *wall = (const float *)OF_SHAPE(model->tables.lanes->wall, shape);
@@ -182,13 +183,9 @@ void slosh_view_init(struct slosh_view *view, const struct payload *payload, int
 void slosh_view_step(const struct slosh_view *view, const struct slosh_stepper *stepper,
                      struct slosh_state *state, const struct slosh_drive *drive, double *parts)
 {
-    if (!view->accurate) {
-        *(struct slosh_wall *)parts = slosh_step(view->model, stepper, state, drive);
-        return;
-    }
     const struct forcing forcing = forcing_of(drive, view->model->at);
     struct shape_lanes middle;
-    slosh_advance(view->model->tables.lanes, true, stepper, state, &forcing, &middle);
+    slosh_advance(view->model->tables.lanes, view->accurate, stepper, state, &forcing, &middle);
     for (int part = 0; part < view->part_count; part++)
         parts[part] = 0;
     for (int n = 0; n < view->coordinate_count / 2; n++)
