@@ -217,33 +217,11 @@ struct wave_peak wave_peak_worse(struct wave_peak a, struct wave_peak b)
                               b.risk > a.risk ? b.risk_vessel : a.risk_vessel};
 }
 
-double payload_longest_step(const struct payload *payload)
-{
-    const double swing = 0.25 /* of a first mode, rad */, longest = 0.01 /* follows the arm, s */;
-    double step = longest;
-    for (int i = 0; i < payload->liquid_count; i++)
-        for (int axis = 0; axis < 2; axis++)
-            step = lesser(step, swing / slosh_mode(&payload->liquids[i], NULL, axis, 0).frequency);
-    return step;
-}
-
 void payload_stepper_init(struct payload_stepper *stepper, const struct payload *payload, double dt,
                           double frequency_scale)
 {
     for (int i = 0; i < payload->liquid_count; i++)
         slosh_stepper_init(&stepper->liquids[i], &payload->liquids[i], dt, frequency_scale);
-}
-
-struct wave_peak payload_step(const struct payload *payload, const struct payload_stepper *stepper,
-                              struct payload_waves *waves, const struct slosh_drive *drive)
-{
-    struct wave_peak peak = {0};
-    for (int i = 0; i < payload->liquid_count; i++) {
-        const struct slosh_model *liquid = &payload->liquids[i];
-        double wave = slosh_wave(liquid, &stepper->liquids[i], &waves->liquids[i], drive);
-        peak = wave_peak_worse(peak, wave_peak_of(liquid, wave));
-    }
-    return peak;
 }
 
 void payload_rest(const struct payload *payload, struct payload_waves *waves, double duration,

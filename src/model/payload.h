@@ -89,19 +89,9 @@ struct wave_peak {
 struct wave_peak wave_peak_of(const struct slosh_model *liquid, double wave);
 struct wave_peak wave_peak_worse(struct wave_peak a, struct wave_peak b);
 
-/* The longest step that keeps the waves accurate to about 1 %, s. */
-double payload_longest_step(const struct payload *payload);
-
-/* `frequency_scale` multiplies every frequency. */
+/* For accurate_step(). Keep dt to 10 ms. `frequency_scale` multiplies every frequency. */
 void payload_stepper_init(struct payload_stepper *stepper, const struct payload *payload, double dt,
                           double frequency_scale);
-
-/*
- * One step of the fast model. The drive, and the peak that comes back, are those of the step's
- * middle. Outside the model's range the waves mean nothing, but they stay finite.
- */
-struct wave_peak payload_step(const struct payload *payload, const struct payload_stepper *stepper,
-                              struct payload_waves *waves, const struct slosh_drive *drive);
 
 /* Leaves the payload upright and still for any time, in one exact step. */
 void payload_rest(const struct payload *payload, struct payload_waves *waves, double duration,

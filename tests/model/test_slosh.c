@@ -25,7 +25,7 @@ static void hold(struct vessel vessel, double frequency_scale)
 static double step(bool is_accurate, struct payload_waves *waves, struct slosh_drive drive)
 {
     return is_accurate ? accurate_step(&payload, &stepper, waves, &drive).wave
-                       : payload_step(&payload, &stepper, waves, &drive).wave;
+                       : slosh_wave(liquid, stepper.liquids, waves->liquids, &drive);
 }
 
 static double stiffness(int axis, int n)
@@ -308,7 +308,8 @@ static void ringing_foretells_the_wall(void **state)
         int place;
         double crest = slosh_crest(liquid, &wall, &place), level = 0;
         for (int i = 0; i < view.coordinate_count; i++)
-            level += view.weights[place][view.part_of[i]] * weights[n * view.coordinate_count + i] * coordinates[i];
+            level += view.weights[place][view.part_of[i]] * weights[n * view.coordinate_count + i] *
+                     coordinates[i];
         assert_near(level, crest, 1e-8);
         step(false, &waves, SLOSH_STILL);
     }

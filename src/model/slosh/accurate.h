@@ -7,7 +7,10 @@
 
 #include "model/payload.h"
 
-/* As payload_step(). */
+/*
+ * One step. The drive, and the peak that comes back, are those of the step's middle. Outside the
+ * model's range the waves mean nothing, but they stay finite.
+ */
 struct wave_peak accurate_step(const struct payload *payload, const struct payload_stepper *stepper,
                                struct payload_waves *waves, const struct slosh_drive *drive);
 

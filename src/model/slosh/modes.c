@@ -94,7 +94,8 @@ void slosh_stepper_init(struct slosh_stepper *stepper, const struct slosh_model 
                 frequency_scale * sqrt(GRAVITY * model->tables.basis.stiffness[symmetry][s]);
             if (frequency == 0)
                 continue;
-            double damping = model->damping + (s < model->tables.lanes->fast.counts[symmetry] ? 0 : FINE_DAMPING);
+            double damping = model->damping +
+                             (s < model->tables.lanes->fast.counts[symmetry] ? 0 : FINE_DAMPING);
             double phase = frequency * dt / 2, fade = exp(-damping * phase);
             stepper->keep[symmetry][s] = fade * cos(phase);
             stepper->flow_to_height[symmetry][s] = fade * sin(phase) * frequency / GRAVITY;
@@ -112,37 +113,40 @@ struct slosh_state slosh_settled(const struct slosh_model *model, const struct s
     return state;
 }
 
-/* A shape's height now, and a quarter of its period on. */
-struct phasor {
-    double now, ahead;
-};
-
 /* Two shapes of one frequency, a quarter turn apart, swing round an ellipse: its longer half axis.
  */
-static double ellipse(struct phasor a, struct phasor b)
+INLINED double ellipse(double stiffness, double height_a, double flow_a, double height_b,
+                       double flow_b)
 {
-    double now = square(a.now) + square(b.now), ahead = square(a.ahead) + square(b.ahead);
-    double both = a.now * a.ahead + b.now * b.ahead;
-    return sqrt((now + ahead + sqrt(square(now - ahead) + 4 * square(both))) / 2);
+    const double to_height = stiffness * (1 / GRAVITY); /* from a squared flow */
+    const double now = square(height_a) + square(height_b),
+                 ahead = to_height * (square(flow_a) + square(flow_b));
+    const double both = to_height * square(height_a * flow_a + height_b * flow_b);
+    return sqrt((now + ahead + sqrt(square(now - ahead) + 4 * both)) / 2);
 }
 
-double slosh_envelope(const struct slosh_model *model, const struct slosh_state *state)
+WIDE_VECTORS double slosh_envelope(const struct slosh_model *model, const struct slosh_state *state)
 {
-    const struct modal_basis *basis = &model->tables.basis;
-    struct phasor shapes[SYMMETRIES][SHAPES_EACH];
-    for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
+    const double(*k)[SHAPES_EACH] = model->tables.basis.stiffness;
+    const double(*e)[SHAPES_EACH] = state->height, (*p)[SHAPES_EACH] = state->flow;
+    double swings[SHAPES_EACH] = {0}, sum = 0;
+    if (model->tables.basis.box) { /* they can all meet in a corner */
+        for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
+            for (int s = 0; s < SHAPES_EACH; s++)
+                swings[s] += sqrt(square(e[symmetry][s]) +
+                                  k[symmetry][s] * (1 / GRAVITY) * square(p[symmetry][s]));
+    } else {
+        double twin_e[SHAPES_EACH] = {0}, twin_p[SHAPES_EACH] = {0};
+        for (int s = 1; s < SHAPES_EACH; s += 2) { /* every second even shape is a saddle */
+            twin_e[s] = e[ODD_BOTH][s / 2];
+            twin_p[s] = p[ODD_BOTH][s / 2];
+        }
         for (int s = 0; s < SHAPES_EACH; s++)
-            shapes[symmetry][s] = (struct phasor){
-                state->height[symmetry][s],
-                state->flow[symmetry][s] * sqrt(basis->stiffness[symmetry][s] * (1 / GRAVITY))};
-    double sum = 0;
+            swings[s] = ellipse(k[ODD_X][s], e[ODD_X][s], p[ODD_X][s], e[ODD_Y][s], p[ODD_Y][s]) +
+                        ellipse(k[EVEN][s], e[EVEN][s], p[EVEN][s], twin_e[s], twin_p[s]);
+    }
     for (int s = 0; s < SHAPES_EACH; s++)
-        if (basis->box) /* they can all meet in a corner */
-            for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
-                sum += sqrt(square(shapes[symmetry][s].now) + square(shapes[symmetry][s].ahead));
-        else /* every second even shape is a saddle, and has a twin */
-            sum += ellipse(shapes[ODD_X][s], shapes[ODD_Y][s]) +
-                   ellipse(shapes[EVEN][s], s % 2 ? shapes[ODD_BOTH][s / 2] : (struct phasor){0});
+        sum += swings[s];
     return slosh_wave_of_level(model, sum);
 }
 

@@ -1,7 +1,7 @@
 /*
  * The waves of one liquid: a modal expansion of potential flow in a vessel that moves and turns.
  *
- * This is the fast model, which steers the tick and the search: five sloshing modes along each of
+ * This is the fast model, which steers the search: five sloshing modes along each of
  * x and y, and three shapes that fast turning stirs up. model/slosh/accurate.h adds more shapes
  * and the wave's own nonlinear terms, on the same state. Everything is in the cup frame's axes.
  */

@@ -143,8 +143,9 @@ WIDE_VECTORS static float highest_level(const struct slosh_lanes *liquid,
     return highest_of_quarter(highest);
 }
 
-static double step_wave(const struct slosh_model *model, bool accurate, const struct slosh_stepper *stepper,
-                        struct slosh_state *state, const struct slosh_drive *drive)
+static double step_wave(const struct slosh_model *model, bool accurate,
+                        const struct slosh_stepper *stepper, struct slosh_state *state,
+                        const struct slosh_drive *drive)
 {
     const struct slosh_lanes *tables = model->tables.lanes;
     const struct forcing forcing = forcing_of(drive, model->at);
@@ -154,7 +155,8 @@ static double step_wave(const struct slosh_model *model, bool accurate, const st
     if (fabs(level) > model->range)
         slosh_keep_finite(model, state);
     /* With the own terms a level is a swept volume. Without, it is a height at the still radius. */
-    return share * level * (1 - tables->own.flare * level) + (1 - share) * slosh_wave_of_level(model, level);
+    return share * level * (1 - tables->own.flare * level) +
+           (1 - share) * slosh_wave_of_level(model, level);
 }
 
 double slosh_wave(const struct slosh_model *model, const struct slosh_stepper *stepper,

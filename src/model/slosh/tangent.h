@@ -11,8 +11,7 @@ enum {
     SLOSH_LANES = 8,  /* the counts in struct slosh_tangent are multiples of this */
     SLOSH_DRIVES = 9, /* the numbers of a struct slosh_drive, in its order */
     MAX_SHAPES = SYMMETRIES * SHAPES_EACH,
-    MAX_WALL_PARTS =
-        MAX_SHAPES, /* a round vessel has 5 or 7, and a box one for each shape */
+    MAX_WALL_PARTS = MAX_SHAPES, /* a round vessel has 5 or 7, and a box one for each shape */
     MAX_COORDINATES = 2 * MAX_SHAPES,
 };
 

@@ -38,8 +38,9 @@ static int list_shapes(struct slosh_view *view)
         OF_FAST(listed, count) = true;
     }
     for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
- for (int s = 0; s < (view->accurate ? &tables->accurate : &tables->fast)->counts[symmetry]; s++)
- if (!listed[symmetry][s])
+        for (int s = 0; s < (view->accurate ? &tables->accurate : &tables->fast)->counts[symmetry];
+             s++)
+            if (!listed[symmetry][s])
                 view->shapes[count++] = (struct shape_id){symmetry, s};
     return count;
 }

@@ -192,7 +192,8 @@ static bool choose_form(struct reading *reading, struct error *error)
     reading->form = reading->form ? reading->form : partial;
     if (!reading->form)
         return true;
-    reading->source->orientation = partial ? "some of roll, pitch and yaw, with the rest as 0" : reading->form->name;
+    reading->source->orientation =
+        partial ? "some of roll, pitch and yaw, with the rest as 0" : reading->form->name;
     for (int i = reading->form->first;
          i >= ANGLES && i < reading->form->first + reading->form->count; i++)
         reading->source->assumed_radians |= *found->columns[i].label && !found->columns[i].has_unit;
@@ -302,7 +303,10 @@ bool poses_read(struct poses *poses, const char *path, const struct pose_options
     const struct csv_request request = {path, columns, COLUMNS, MOST_ROWS};
     bool read =
         csv_read_with(&request, &options->csv, &reading.found, take_row, &reading, error) &&
-        (poses->count > 0 || FAIL(error, STATUS_BAD_INPUT, "%s: no row holds a pose: in each, a cell of position or orientation is empty.", path));
+        (poses->count > 0 ||
+         FAIL(error, STATUS_BAD_INPUT,
+              "%s: no row holds a pose: in each, a cell of position or orientation is empty.",
+              path));
     if (!read)
         poses_free(poses);
     return read;
