@@ -29,7 +29,7 @@ const struct constraint wave_constraint = {"wave", measure_wave, ORDER_ACCEL, .m
                                            .weight = 0.1};
 
 const struct constraint residual_constraint = {"residual", measure_residual, ORDER_ACCEL,
-                                               .margin = 0.012, .weight = 0.05};
+                                               .margin = 0.017, .weight = 0.05};
 
 const struct constraint heave_constraint = {"heave",       measure_heave,   ORDER_ACCEL,
                                             NORM_ABSOLUTE, .margin = 0.002, .weight = 0.2};

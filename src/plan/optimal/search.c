@@ -226,6 +226,8 @@ static bool settle(struct search *search, struct segment *segment)
         const bool ok = check_segment(problem->task, segment);
         if (ok && calm)
             return true;
+        if (search->program.violation > 2 * VIOLATION_ALLOWED)
+            return false;
         learn_from_check(search, segment);
     }
     return false;
@@ -235,7 +237,7 @@ bool optimal_search(const struct task *task, const struct trajectory *seed, int 
                     struct segment *segment)
 {
     struct search *search = search_begin(task, seed, spans, coarse);
-    if (stretches(&search->problem)) {
+    if (stretches(&search->problem) && !task->thorough) {
         /* A large change of duration turns the phase of what is left beyond any linear model. */
         search->problem.aim[LIMIT_RESIDUAL] *= FIRST_RESIDUAL;
         explore(search, 2 * coarse.least_gain);

@@ -40,7 +40,7 @@ static bool visit(struct tour *tour, const struct step *steps, size_t count)
             tour->here = step->to;
         else if (kind == STEP_JOINTS && !step->relative)
             tour->here = robot_cup_pose(&tour->rig->robot, step->angles).position;
-        else if (kind == STEP_VIA || kind == STEP_TABLE)
+        else if (step->point_count > 0)
             tour->here = step->points[step->point_count - 1];
         const double height = scene_height(&tour->rig->scene, tour->payload, tour->here);
         if (kind == STEP_PICK || kind == STEP_GRIP)

@@ -76,7 +76,8 @@ static void end_as_asked(const struct task *task, struct trajectory *seed)
     }
 }
 
-/* If the first search fails, a second has more time to start from, or more heave. */
+/* If the first search fails, a second starts with more time and holds the residual throughout,
+ * or has more heave. */
 static bool optimise(const struct task *task, struct trajectory *seed, int spans,
                      struct segment *segment)
 {
@@ -90,10 +91,11 @@ static bool optimise(const struct task *task, struct trajectory *seed, int spans
     limits->heave = lesser(limits->heave, UTMOST_HEAVE);
     if (!optimal_search(&aimed, seed, spans, segment)) {
         limits->wave = task->limits.of.wave;
+        aimed.thorough = true;
         if (task->duration > 0)
             limits->heave = UTMOST_HEAVE;
         else
-            trajectory_stretch(seed, 3 * trajectory_duration(seed));
+            trajectory_stretch(seed, 2 * trajectory_duration(seed));
         if (!optimal_search(&aimed, seed, spans, segment))
             return false;
     }
