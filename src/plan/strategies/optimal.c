@@ -9,6 +9,7 @@
 #define NEGLIGIBLE 0.01  /* of the wave limits: a wave that is not worth lowering */
 #define EXTENT_SHARE 0.2 /* of a curved path's size: the most that it is strayed from */
 #define SEED_GROWTH 1.12 /* from one duration that is tried for the seed to the next */
+#define BACK_OFF 1.2     /* times the duration at which a search failed */
 #define FIRST_GUESS 0.65 /* of the seed's duration: about what optimising gains */
 
 /* Of the wave limit, that a plan for a soft arm aims for: its servos will add the rest. */
@@ -76,6 +77,23 @@ static void end_as_asked(const struct task *task, struct trajectory *seed)
     }
 }
 
+/*
+ * A search may end at a duration in which the wave that came before cannot quite be calmed. The
+ * calmest motion that is a little longer usually holds.
+ */
+static bool back_off(struct task task, int spans, struct segment *segment)
+{
+    if (task.duration > 0 || segment->trajectory.count == 0)
+        return false;
+    struct trajectory reached = {0};
+    trajectory_append(&reached, &segment->trajectory);
+    task.duration = BACK_OFF * trajectory_duration(&reached);
+    trajectory_stretch(&reached, task.duration);
+    const bool found = optimal_search(&task, &reached, spans, segment);
+    trajectory_free(&reached);
+    return found && usage_holds(&segment->usage, ALL_LIMITS);
+}
+
 /* If the first search fails, a second starts with more time and holds the residual throughout,
  * or has more heave. */
 static bool optimise(const struct task *task, struct trajectory *seed, int spans,
@@ -89,7 +107,7 @@ static bool optimise(const struct task *task, struct trajectory *seed, int spans
                                                 waves_envelope(&task->models, &task->start->waves));
     limits->residual = lesser(limits->residual, limits->wave);
     limits->heave = lesser(limits->heave, UTMOST_HEAVE);
-    if (!optimal_search(&aimed, seed, spans, segment)) {
+    if (!optimal_search(&aimed, seed, spans, segment) && !back_off(aimed, spans, segment)) {
         limits->wave = task->limits.of.wave;
         aimed.thorough = true;
         if (task->duration > 0)
