@@ -84,6 +84,8 @@ json_t *outcome_json(const struct outcome *outcome)
         json_object_set_new(json, figure->name,
                             json_finite(figure_value(figure, &outcome->figures)));
     json_object_set_new(json, "spilled", json_boolean(outcome->spilled));
+    if (outcome->worst_cup)
+        json_object_set_new(json, "worst_cup", json_integer(outcome->worst_cup));
     json_object_set_new(json, "holds_wave_limit",
                         json_boolean(outcome->figures.peak_wave <= 1.001 * outcome->wave_limit));
     json_object_set_new(json, "loaded", json_boolean(!outcome->dry));

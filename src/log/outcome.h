@@ -45,6 +45,7 @@ struct outcome {
     enum plant_kind plant;
     struct figures figures;
     double wave_limit; /* limits.wave, m */
+    int worst_cup;     /* on a tray, the one of the greatest spill risk, from 1; else 0 */
     bool spilled;
     bool dry; /* the jaws held no cup */
     enum fault_cause fault;

@@ -158,6 +158,7 @@ static void rule_on_liquid(const struct judge *judge, struct outcome *outcome)
         judge->approach_peak.risk >= 1 ? judge->approach_peak : judge->peak;
     const double freeboard = vessel_freeboard(&judge->payload->vessels[peak.risk_vessel]);
     const struct vessel_label where = payload_label(judge->payload, peak.risk_vessel);
+    outcome->worst_cup = judge->payload->count > 1 ? peak.risk_vessel + 1 : 0;
     outcome->spilled = peak.risk >= 1 || judge->mishap > MISHAP_MISSED;
     if (judge->approach_peak.risk >= 1)
         judge_rule(outcome, VERDICT_FAIL, "Spilled on the way to the start: the %s%s was %.1f mm.",

@@ -154,6 +154,9 @@ static void a_tray_names_its_worst_cup(void **state)
     const struct ran ran = shell(SLOSH "--with %s", tray);
     assert_contains(ran.out, "s in cup 1, as predicted");
     assert_contains(ran.out, " in cup 2: it spills");
+    json_t *trial = shell_json(
+        "spillrig sim across --rig ideal --with %s --trials $SCRATCH/trials --json", tray);
+    assert_near(number_in(trial, "worst_cup"), 2, 0);
 }
 
 int main(void)
