@@ -8,9 +8,9 @@ enum { NOMINAL = BANK_SIZE / 2 };
 #define NOT_SUBNORMAL 1e-12F /* keeps a wave that has died out of the slow numbers, m */
 
 /* What the linear bank cannot see. Set so that bench-bound's trials hold 99 times in 100. */
-#define MARGIN 1.1       /* for the sensors' filters and the gaps in the bank */
-#define HEAVE_MARGIN 1.3 /* for the IMU's filter, at twice the frequency of a higher mode */
-#define TILT_ERROR 0.01  /* of the estimated cup, rad */
+#define MARGIN 1.1      /* for the sensors' filters and the gaps in the bank */
+#define STEEPENING 0.7  /* an unseen crest gains this share of its height over the radius */
+#define TILT_ERROR 0.01 /* of the estimated cup, rad */
 
 static double force_on(const struct mode_bank *bank, const struct slosh_model *liquid, int axis,
                        const struct slosh_drive *drive, struct vec3 heading)
@@ -97,7 +97,7 @@ static void step(struct wave_bound *bound, const struct payload *payload,
 {
     /* A round vessel turns about its liquid, and a box takes the liquid with it. */
     bound->yaw += drive->spin.z * dt;
-    const float heave = (float)(HEAVE_MARGIN * (drive->force.z / GRAVITY - 1));
+    const float heave = (float)(drive->force.z / GRAVITY - 1);
     const struct vec3 turned = {cos(bound->yaw), sin(bound->yaw), 0}, fixed = {1, 0, 0};
     for (int i = 0; i < payload->liquid_count; i++) {
         const struct slosh_model *liquid = &payload->liquids[i];
@@ -134,7 +134,7 @@ struct wave_peak wave_bound_over(const struct wave_bound *bound, const struct pa
         const struct slosh_model *liquid = &payload->liquids[i];
         const double wave = lesser(peak.wave, peak.risk * liquid->freeboard);
         const double seen = slosh_level_of_wave(liquid, wave), unseen = bound->excess[i];
-        const double steepening = 1 + lesser((seen + unseen) / liquid->radius, 1);
+        const double steepening = 1 + STEEPENING * lesser((seen + unseen) / liquid->radius, 1);
         const double level = MARGIN * (seen + steepening * unseen) + TILT_ERROR * liquid->radius;
         worst = wave_peak_worse(worst, wave_peak_of(liquid, slosh_wave_of_level(liquid, level)));
     }

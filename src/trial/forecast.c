@@ -56,6 +56,8 @@ static void make_possible(struct settings *settings)
     struct tracking_settings *tracking = &settings->control.tracking;
     tracking->learned.count = 0;
     settings->faults.count = 0;
+    /* A plan must not know of an error that is provoked. */
+    settings->sim.table_error = settings->sim.cup_error[0] = settings->sim.cup_error[1] = NAN;
     if (isnan(tracking->uncertainty))
         return;
     struct sim_settings *sim = &settings->sim;

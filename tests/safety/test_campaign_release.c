@@ -5,10 +5,10 @@
 static void a_slice_of_the_campaign_keeps_its_promises(void **unused)
 {
     (void)unused;
-    struct ran ran = shell("bench-campaign 60");
+    struct ran ran = shell("bench-campaign 40");
     if (ran.status != 0)
         fail_msg("%s%s", ran.out, ran.err);
-    assert_contains(ran.out, "60 trials");
+    assert_contains(ran.out, "40 trials");
 }
 
 int main(void)

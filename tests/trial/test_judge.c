@@ -68,6 +68,7 @@ static void tell(const struct story *story, int tick, struct record *record)
             .fault = {faulted ? story->fault : FAULT_NONE, -1, 51.5, 0},
             .estimate = {.wave = wave / 2, .spill_risk = wave / 2 / freeboard, .cup.axis = axis},
             .tracking.reference_axis = {sin(tilt), 0, cos(tilt)}}};
+    record->control.estimate.bound = (struct wave_peak){wave, .risk = wave / freeboard};
     record->sensors.joints[0].temperature = NAN;
 }
 
@@ -99,6 +100,14 @@ static void assert_ruling(struct story story, enum verdict verdict, const char *
     struct outcome outcome = judged(story);
     assert_contains(outcome.reason, reason);
     assert_string_equal(verdict_name(outcome.verdict), verdict_name(verdict));
+}
+
+static void a_real_trial_whose_bound_reaches_the_rim_does_not_pass(void **state)
+{
+    (void)state;
+    assert_ruling((struct story){.plant = PLANT_HARDWARE, .peak = 0.019}, VERDICT_PASS, "");
+    assert_ruling((struct story){.plant = PLANT_HARDWARE, .peak = 0.021}, VERDICT_FAIL,
+                  "may have spilled: the wave is estimated at 10.5 mm");
 }
 
 static void figures_count_from_the_steps(void **state)
@@ -229,6 +238,7 @@ static void the_manual_names_every_signal_and_figure(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_real_trial_whose_bound_reaches_the_rim_does_not_pass),
         cmocka_unit_test(figures_count_from_the_steps),
         cmocka_unit_test(hardware_figures_are_labelled_estimates),
         cmocka_unit_test(spills_and_leaving_the_model_fail),
