@@ -23,8 +23,7 @@
          */
 #define INTO_EDGE 0.2 /* the cosine beyond which a jog leads into what blocks the cup */
 
-/* Sets the horizon's steps, and makes it a plain stop that takes `duration`. */
-static void lay_out(struct follower *follower, double duration)
+void follower_lay_out(struct follower *follower, double duration)
 {
     const struct limits *limits = &follower->limits;
     const struct robot *robot = &limits->rig->robot;
@@ -34,9 +33,9 @@ static void lay_out(struct follower *follower, double duration)
     if (limits->payload)
         step = lesser(step, STEP_TURN / payload_main_mode(limits->payload).frequency);
     double span = clamp(NIMBLE_SPAN * cbrt(NIMBLE / accel), NIMBLE_SPAN, LONGEST_SPAN);
-    /* A stop has shorter spans, to turn faster, and leaves room to add more. */
+    /* A stop has shorter spans, to turn faster. */
     const double spans = lesser(ceil(duration / (BRAKE_SPAN * span) - ROUNDING),
-                                limits->rig->exact ? MAX_SPANS - 2 : FOLLOWER_SPANS);
+                                limits->rig->exact ? MAX_SPANS : FOLLOWER_SPANS);
     if (spans > 0)
         span = duration / spans;
     struct horizon *horizon = &follower->horizon;
@@ -65,7 +64,8 @@ void follower_begin(struct follower *follower, const struct limits *limits,
         follower->limits.payload = NULL;
     const struct wave_models models = horizon_models(&follower->limits);
     waves_copy(&models, &follower->waves, &from->waves);
-    lay_out(follower, joints_are_at_rest(&from->joints) ? 0 : brake_duration(limits, &at));
+    follower->first_wave = waves_envelope(&models, &follower->waves);
+    follower_lay_out(follower, joints_are_at_rest(&from->joints) ? 0 : brake_duration(limits, &at));
 }
 
 /* Targets may keep the cup anywhere for good, so it goes nowhere that it could not be held. */

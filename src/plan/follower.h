@@ -47,13 +47,15 @@ struct follower {
     struct limits limits;
     struct vec3 origin;         /* where the cup began, m */
     double posture[MAX_JOINTS]; /* in which the arm began, rad */
-    bool hanging;   /* the cup is kept along the force that it feels, and ends upright */
-    bool jogged;    /* its target comes from jogs, which are in no hurry */
-    double clock;   /* since it began, s */
-    double ahead;   /* of the horizon's start, s */
-    bool updated;   /* in the horizon's first step */
-    double damping; /* of the next update */
-    int polished;   /* steps in which the brake has been improved */
+    bool hanging;      /* the cup is kept along the force that it feels, and ends upright */
+    bool jogged;       /* its target comes from jogs, which are in no hurry */
+    double clock;      /* since it began, s */
+    double ahead;      /* of the horizon's start, s */
+    bool updated;      /* in the horizon's first step */
+    double damping;    /* of the next update */
+    int polished;      /* steps in which the brake has been improved */
+    bool lengthened;   /* it has been begun again, with more time */
+    double first_wave; /* a bound on the wave that it began with, m */
     struct pursuit pursuit;
     struct horizon horizon;
     struct waves waves; /* at the horizon's start */

@@ -61,7 +61,7 @@ static void every_strategy_stops_quickly_and_calmly(void **unused)
     for (size_t i = 0; i < COUNT_OF(strategies); i++) {
         const struct stop worst =
             worst_stop((struct settings_sources){"ideal", .set = {strategies[i]}, .set_count = 1},
-                       i < 3 ? 0.3 : 0.12);
+                       i < 4 ? 0.1 : 0.01);
         assert_between(worst.time, 0.3, 0.55);
         assert_below(worst.wave, 0.003);
         assert_below(worst.use, 1.005);

@@ -3,11 +3,12 @@
 
 #define LONGEST 4.0       /* s */
 #define NIMBLE_STOP 0.548 /* the most that an exact arm with such joints needs, s */
-#define CALM 0.15         /* a spill risk that is not worth a longer stop to lower */
+#define LONGER 1.4        /* the second attempt, if the first is too short */
+#define CALM 0.2          /* a spill risk that is not worth a longer stop to lower */
 
 enum {
     FIRST_UPDATES = 3, /* before the first step, to turn a plain stop into a slosh-free one */
-    PATIENCE = 8,      /* steps for which a limit may be broken before the stop is lengthened */
+    PATIENCE = 9,      /* steps for which a limit may be broken before the stop is begun again */
     POLISHING = 14,    /* steps after which it is left as it is */
     LEAST_SPANS = 4,   /* with fewer left there is nothing to choose */
 };
@@ -50,12 +51,14 @@ static struct objective objective_of(const struct follower *follower)
     return objective;
 }
 
-static bool needs_longer(const struct limits *limits, struct usage usage)
+/* Whether the stop adds more wave than is worth its haste, or breaks one of the arm's limits. */
+static bool is_too_short(const struct follower *follower, const struct usage *usage)
 {
-    if (limits->payload)
-        usage.of[LIMIT_WAVE] *=
-            lesser(limits->of.wave / (CALM * payload_freeboard(limits->payload)), 1);
-    return !usage_holds(&usage, ALL_LIMITS);
+    const struct limits *limits = &follower->limits;
+    return !usage_holds(usage, ARM_LIMITS) ||
+           (limits->payload &&
+            usage->of[LIMIT_WAVE] * limits->of.wave >
+                follower->first_wave + CALM * payload_freeboard(limits->payload));
 }
 
 void brake_update(struct follower *follower)
@@ -63,6 +66,11 @@ void brake_update(struct follower *follower)
     struct horizon *horizon = &follower->horizon;
     if (follower->polished >= POLISHING || horizon_spans(horizon) < LEAST_SPANS)
         return;
+    if (follower->polished == 0 && follower->lengthened) {
+        follower->joints = horizon->at[0];
+        follower->damping = 1;
+        follower_lay_out(follower, lesser(LONGER * horizon->steps * horizon->dt, LONGEST));
+    }
     struct objective objective = objective_of(follower);
     /* The first is convex, so the joints' limits hold from then on, whatever else cannot. */
     for (int i = 0; follower->polished == 0 && i < FIRST_UPDATES; i++) {
@@ -78,7 +86,8 @@ void brake_update(struct follower *follower)
     }
     const struct usage usage = follower_improve(follower, objective).usage;
     follower->polished = usage_holds(&usage, ALL_LIMITS) ? POLISHING : follower->polished + 1;
-    if (follower->polished >= PATIENCE && follower->polished < POLISHING - 2 &&
-        needs_longer(&follower->limits, usage) && horizon_spans(horizon) < MAX_SPANS)
-        horizon_extend(horizon, horizon_spans(horizon) + 1);
+    if (follower->polished == PATIENCE && !follower->lengthened && is_too_short(follower, &usage)) {
+        follower->lengthened = true;
+        follower->polished = 0;
+    }
 }

@@ -86,6 +86,11 @@ int cut_joints(struct problem *problem, enum cut cut, struct findings *found)
     return count;
 }
 
+static enum slack slack_of(enum limit limit)
+{
+    return LIMIT_BIT(limit) & LIQUID_LIMITS ? SLACK_HEAVE : SLACK_OTHER;
+}
+
 static struct leeway leeway_of(enum limit limit)
 {
     const struct leeway leeway = constraints[limit]->order == ORDER_ANGLE ? of_place : of_force;
@@ -112,7 +117,7 @@ static void cut_instant(struct problem *problem, enum limit limit, int step, con
                     for (int j = 0; j < problem->joints; j++)
                         row[(basis->first + k) * problem->joints + j] +=
                             uses[c].value / size * gradient[c][order][j] * basis->weight[order][k];
-        cut_add(problem, row, 1 - leeway_of(limit).aim - size, SLACK_OTHER);
+        cut_add(problem, row, 1 - leeway_of(limit).aim - size, slack_of(limit));
     }
 }
 
@@ -120,7 +125,7 @@ static void cut_limit(struct problem *problem, enum limit limit, enum cut cut,
                       struct findings *found)
 {
     const struct leeway leeway = leeway_of(limit);
-    const double least = cut_level(problem, cut, leeway, SLACK_OTHER);
+    const double least = cut_level(problem, cut, leeway, slack_of(limit));
     double size[MAX_STEPS + 2][MAX_USES], most = 0;
     int count = 0;
     for (int i = 1; i <= problem->steps; i++) {
@@ -131,7 +136,7 @@ static void cut_limit(struct problem *problem, enum limit limit, enum cut cut,
         for (int u = 0; u < count; u += use_width(&uses[u])) {
             size[i][u] = size[i + 1][u] = use_size(&uses[u]);
             if (!(size[i][u] <= most))
-                note(found, &uses[u], most = size[i][u], SLACK_OTHER, leeway);
+                note(found, &uses[u], most = size[i][u], slack_of(limit), leeway);
         }
     }
     const int width = constraints[limit]->norm == NORM_VECTOR ? 3 : 1;

@@ -7,7 +7,7 @@
 #include "model/robot.h"
 #include "motion/constraint.h"
 
-enum { MAX_SPANS = 24, MAX_SPAN_STEPS = 8, MAX_STEPS = MAX_SPANS * MAX_SPAN_STEPS };
+enum { MAX_SPANS = 22, MAX_SPAN_STEPS = 8, MAX_STEPS = MAX_SPANS * MAX_SPAN_STEPS };
 
 /* Plain data. */
 struct horizon {

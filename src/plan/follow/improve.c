@@ -11,24 +11,28 @@ enum {
     FINE_STEPS = 4,    /* of the waves, in a step that has been taken */
 };
 
-#define PART_STEP 0.4  /* the share of the step that is tried when the whole of it fails */
-#define TOLERANCE 1e-4 /* of use, in the programme */
-#define ROUNDING 1e-9  /* of use */
-#define FAR 0.3        /* a plane with this much use to spare is dropped */
+#define PART_STEP 0.4    /* the share of the step that is tried when the whole of it fails */
+#define TOLERANCE 1e-4   /* of use, in the programme */
+#define ROUNDING 1e-9    /* of use */
+#define MEANINGLESS 30.0 /* a wave this many limits high has left its model */
+#define FAR 0.3          /* a plane with this much use to spare is dropped */
 
 /* Exact-penalty weights, m^2 for a whole limit. Each must exceed its Lagrange multipliers. */
-static const double prices[SLACKS] = {[SLACK_WAVE] = 2, [SLACK_OTHER] = 20, [SLACK_JOINT] = 5000};
+static const double prices[SLACKS] = {
+    [SLACK_WAVE] = 2, [SLACK_HEAVE] = 6, [SLACK_OTHER] = 100, [SLACK_JOINT] = 5000};
 
-/* The joints come first. A wave far past its limit means little, so it counts by its logarithm. */
+static double penalty_of(const struct findings *found)
+{
+    return prices[SLACK_WAVE] * lesser(found->excess[SLACK_WAVE], MEANINGLESS) +
+           prices[SLACK_HEAVE] * found->excess[SLACK_HEAVE] +
+           prices[SLACK_OTHER] * found->excess[SLACK_OTHER];
+}
+
+/* The joints come first. */
 static bool is_no_worse(const struct findings *found, const struct findings *than)
 {
-    const double *excess = found->excess, *before = than->excess;
-    if (excess[SLACK_JOINT] > before[SLACK_JOINT] + ROUNDING ||
-        excess[SLACK_JOINT] < before[SLACK_JOINT] - TOLERANCE)
-        return excess[SLACK_JOINT] < before[SLACK_JOINT];
-    return prices[SLACK_WAVE] * (log1p(excess[SLACK_WAVE]) - log1p(before[SLACK_WAVE])) +
-               prices[SLACK_OTHER] * (excess[SLACK_OTHER] - before[SLACK_OTHER]) <=
-           0;
+    const double more = found->excess[SLACK_JOINT] - than->excess[SLACK_JOINT];
+    return more < -TOLERANCE || (more <= ROUNDING && penalty_of(found) <= penalty_of(than));
 }
 
 static void place_trial(struct problem *problem)

@@ -20,13 +20,16 @@ static inline struct vec3 follower_end(const struct follower *follower)
     return follower_place(follower, &follower->horizon.at[follower->horizon.steps]);
 }
 
+/* Sets the horizon's steps, and makes it a plain stop from `joints` that takes `duration`. */
+void follower_lay_out(struct follower *follower, double duration);
+
 /* One update, with the trust region that the last ones have earned. */
 struct improvement follower_improve(struct follower *follower, struct objective objective);
 
 /* How long the arm is given to come to rest from this instant, s. */
 double brake_duration(const struct limits *limits, const struct instant *from);
 
-/* Improves the horizon until it holds the limits, and lengthens it if it cannot. */
+/* Improves the horizon until it holds the limits, or begins it again with more time. */
 void brake_update(struct follower *follower);
 
 /* Bends the horizon towards the target. `elapsed` is since the last call, s. */

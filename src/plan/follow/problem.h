@@ -5,7 +5,7 @@
 #include "plan/follow/improve.h"
 
 /* After the control points, an unknown for each group of limits: how far they are all passed. */
-enum slack { SLACK_WAVE, SLACK_OTHER, SLACK_JOINT, SLACKS };
+enum slack { SLACK_WAVE, SLACK_HEAVE, SLACK_OTHER, SLACK_JOINT, SLACKS };
 
 enum { MAX_UNKNOWNS = (MAX_SPANS - 2) * MAX_JOINTS + SLACKS };
 
