@@ -107,7 +107,11 @@ static void correct_joint(struct controller_state *state, const struct controlle
     double error = pid->error; /* with no sound reading, the give stays and the damping dies away */
     if (input->trusted >> j & 1) {
         double reach = ERROR_RATE * input->dt + servo->resolution;
-        error += clamp(input->angle[j] + state->aim[j] - input->read[j] - error, -reach, reach);
+        double change = input->angle[j] + state->aim[j] - input->read[j] - error;
+        error += clamp(change, -reach, reach);
+        /* Catching up, after an outlier or a spell in doubt, is no motion to be damped. */
+        if (fabs(change) > reach)
+            pid->error = error;
         double sag = gains.ki * input->dt * dead_zone(error, servo->resolution + servo->backlash);
         double most = greater(SAG_MOST, fabs(state->sag[j]));
         state->sag[j] = clamp(state->sag[j] + (input->frozen ? 0 : sag), -most, most);

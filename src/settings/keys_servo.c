@@ -88,6 +88,13 @@ static struct servo given_now(const struct settings *settings, const struct serv
     return given;
 }
 
+/* As in a calibration from before there were models, whose friction took in all of it. */
+static bool is_spring_and_damper(const struct servo *given)
+{
+    return !isnan(given->stiffness + given->damping + given->rotor_inertia + given->friction) &&
+           isnan(given->derivative) && isnan(given->load_friction) && isnan(given->stiction);
+}
+
 static bool finish(void *record, struct key_origins *origins)
 {
     (void)origins;
@@ -100,6 +107,8 @@ static bool finish(void *record, struct key_origins *origins)
         voltage = isnan(voltage) ? type->servo.voltage : voltage;
         const struct servo given = given_now(settings, type, j, voltage);
         struct servo made = servo_of_type(type, settings->devices.arm.gain, voltage);
+        if (is_spring_and_damper(&given))
+            made.derivative = made.load_friction = made.stiction = made.min_drive = 0;
         made.backlash += j == 0 ? type->base_play : 0;
         if (!isnan(settings->sim.backlash[j]))
             made.backlash = settings->sim.backlash[j];

@@ -197,6 +197,11 @@ static void the_servo_follows_gain_and_supply_unless_it_is_stated(void **state)
     assert_near(servo->stiffness, STIFFNESS / 2 * 5 / 7.4, 1e-9);
     assert_near(servo->stall_torque, 1.86 * 5 / 7.4, 0.001);
     assert_near(servo->friction, 0.2, 0);
+    servo = must_load("so101", NULL,
+                      "servos={stiffness: 17.8, damping: 0.6, rotor_inertia: 0.03, friction: 0.05}",
+                      NULL)
+                ->rig.robot.servos;
+    assert_true(servo->derivative == 0 && servo->load_friction == 0);
     /* A rig from before there were models keeps its spring and damper. */
     servo = must_load("wx250", NULL, "servos.voltage=11V", NULL)->rig.robot.servos;
     assert_near(servo->stiffness, must_load("wx250", NULL, NULL)->rig.robot.servos[0].stiffness, 0);

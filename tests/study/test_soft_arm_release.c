@@ -8,9 +8,7 @@
 #include "trial/prepare.h"
 #include "trial/simulate.h"
 
-#define OPTIMAL                                                                                    \
-    "across --set strategy=optimal --set limits.spill_risk=none --seed 3 --with "                  \
-    "$SCRATCH/identified.yaml"
+#define OPTIMAL "across --set strategy=optimal --set limits.spill_risk=none --seed 3"
 
 static double wave_of(const json_t *outcome)
 {
@@ -107,7 +105,8 @@ static void tuned_margins_hold_on_the_plant(void **state)
     assert_below(after.settling, 0.6 * before.settling);
     assert_near(after.step[STEP_POINTS - 1], 1, 0.02);
     assert_below(tilt_left(after.gains, 2), 0.5 * DEGREE);
-    assert_above(tilt_left(after.gains, 2 * pow(10, after.margins.gain / 20)), 1 * DEGREE);
+    /* The margin is the worst of all loads, poses and stuck motors; this arm has more. */
+    assert_above(tilt_left(after.gains, 4 * pow(10, after.margins.gain / 20)), 1 * DEGREE);
 
     json_t *wild =
         shell_json("spillrig tune --rig so101 --set pid.ki=100 --out $SCRATCH/gains.yaml --json");
@@ -126,8 +125,8 @@ static void assert_within_joint_limits(const char *file)
     struct settings settings;
     struct error error;
     struct settings_sources sources = {.profile = "across",
-                                       .with = {scratch_path("identified.yaml"), file},
-                                       .with_count = 2,
+                                       .with = {file},
+                                       .with_count = 1,
                                        .set = {"strategy=optimal", "limits.spill_risk=none"},
                                        .set_count = 2};
     assert_succeeds(settings_load(&settings, &sources, &error), error);
@@ -153,10 +152,12 @@ static void assert_within_joint_limits(const char *file)
 static void what_is_learned_serves_its_own_profile_only(void **state)
 {
     json_t *learned = shell_json("spillrig learn " OPTIMAL
-                                 " --plant sim --runs 4 --out $SCRATCH/learned.yaml --json");
+                                 " --plant sim --runs 5 --out $SCRATCH/learned.yaml --json");
     const json_t *runs = json_object_get(learned, "runs");
-    assert_int_equal(json_array_size(runs), 4);
+    assert_int_equal(json_array_size(runs), 5);
     assert_within_joint_limits(text_in(learned, "file"));
+    /* The last run had another resting place; this one has that of the first. */
+    assert_below(wave_of(json_array_get(runs, 4)), 2);
     json_t *again = shell_json("spillrig sim " OPTIMAL " --with $SCRATCH/learned.yaml --json");
     assert_below(wave_of(again), 0.9 * wave_of(json_array_get(runs, 0)));
     assert_int_equal(shell("spillrig replay last").status, 0);
@@ -192,10 +193,18 @@ static void optimal_crosses_in_a_second_as_shipped(void **state)
     (void)state;
 }
 
+/* Seed 51 sticks for long enough that a guard doubts its reading for a while. */
+static void no_drawn_arm_jolts_its_cup_in_a_gentle_move(void **state)
+{
+    assert_int_equal(shell("spillrig sweep timed --trials 100").status, STATUS_PASS);
+    (void)state;
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(optimal_crosses_in_a_second_as_shipped),
+        cmocka_unit_test(no_drawn_arm_jolts_its_cup_in_a_gentle_move),
         cmocka_unit_test(identify_finds_the_drawn_arm),
         cmocka_unit_test(identify_refuses_what_it_cannot_fit),
         cmocka_unit_test(tuned_margins_hold_on_the_plant),

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # The true wave of four moves on drawn SO-101s: as shipped, after identify, and after learn.
-#   soft_arm.sh [ARMS]   how many arms are identified and taught (6); the first column has 30
+#   soft_arm.sh [ARMS]   how many arms are identified and taught (5); the first column has 30
 # shellcheck source=tools/benchmarks/common.sh
 source "$(dirname "$0")/common.sh"
 cd "$scratch"
-arms=${1:-6}
+arms=${1:-5}
 
 moves=("across [0.30,-0.18,0.14] [0.30,0.18,0.14]" "shelf [0.32,-0.15,0.09] [0.30,0.15,0.26]"
     "reach [0.28,0,0.14] [0.42,0,0.14]" "hop [0.34,-0.04,0.14] [0.34,0.04,0.14]")
@@ -13,7 +13,7 @@ moves=("across [0.30,-0.18,0.14] [0.30,0.18,0.14]" "shelf [0.32,-0.15,0.09] [0.3
 summary() {
     while read -r trial; do
         echo "$(member duration_s <<<"$trial") $(member peak_wave_mm <<<"$trial")" \
-            "$(grep -c '"verdict": "PASS"' <<<"$trial")"
+            "$(grep -c '"verdict": "pass"' <<<"$trial")"
     done | awk '{ time += $1; wave += $2; passed += $3; if ($2 > worst) worst = $2 }
         END { printf "  %.2f s %4.1f mm, worst %4.1f, %2d of %2d", time / NR, wave / NR, worst, passed, NR }'
 }

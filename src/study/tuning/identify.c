@@ -4,7 +4,7 @@
 
 #include "base/units.h"
 
-#define POOR_FIT 0.2             /* most of a joint's deviation that its model may miss */
+#define POOR_FIT 0.15            /* most of a joint's deviation that its model may miss */
 #define FAIR_MISS (0.3 * DEGREE) /* that it may miss in any case: a real arm's play */
 #define WORST_SPREAD 0.07 /* of a joint's lag, beyond which the recording has told little of it */
 #define SEEN_BACKLASH (0.05 * DEGREE)

@@ -10,7 +10,7 @@
 #include "study/tuning/learn_model.h"
 
 /* Costs against the wave's own, in m of wave for each rad of a point. */
-#define CHANGE_COST 0.08 /* for a joint that moves the cup by a metre for each radian */
+#define CHANGE_COST 0.12 /* for a joint that moves the cup by a metre for each radian */
 #define LEAST_LEVER 0.08 /* that a joint counts as having, m */
 #define SIZE_COST 0.005
 
