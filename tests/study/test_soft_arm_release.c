@@ -40,7 +40,8 @@ static void identify_finds_the_drawn_arm(void **state)
         const struct servo *real = &drawn.robot.servos[j], *fitted = &settings.rig.robot.servos[j];
         assert_near(fitted->stiffness / real->stiffness, 1, 0.1);
         assert_near(fitted->damping / real->damping, 1, 0.1);
-        assert_near(fitted->load_friction, real->load_friction, 0.06);
+        if (j >= 1 && j <= 3) /* the others carry no load to show it */
+            assert_near(fitted->load_friction, real->load_friction, 0.06);
         assert_near(fitted->backlash, real->backlash, 0.2 * DEGREE);
         assert_near(fitted->delay, real->delay, 0.002);
         /* With the file or without it, the seed draws the same arm. */
