@@ -143,7 +143,7 @@ static double walk_whole(struct walk *walk, struct segment *segment, double step
     const double duration = trajectory_duration(&segment->trajectory);
     const long spans = (long)segment->trajectory.count - 1;
     long steps = lround(greater(ceil(duration / step), LEAST_STEPS));
-    walk->on_knots = spans <= steps && has_even_knots(&segment->trajectory);
+    walk->on_knots = spans > 0 && spans <= steps && has_even_knots(&segment->trajectory);
     if (!walk->on_knots)
         return walk_steps(walk, segment->waves, 0, steps, duration / (double)steps);
     steps = (steps + spans / 2) / spans * spans;

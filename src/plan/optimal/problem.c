@@ -23,14 +23,12 @@ static double span_of(const struct problem *problem)
     return problem->spline.length / problem->spline.spans;
 }
 
-/* The first three points are these multiples of the start's speed x span, and accel x span^2. */
-static const double start_weights[FIXED_POINTS][2] = {{-1, 1.0 / 3}, {0, -1.0 / 6}, {1, 1.0 / 3}};
-
+/* Where the first three points lie from the start, to give its speed and acceleration. */
 static double start_offset(const struct problem *problem, int point, int c, double accel_factor)
 {
-    const double span = span_of(problem), *weights = start_weights[point];
-    return span * (weights[0] * problem->from.speed[c] +
-                   accel_factor * weights[1] * span * problem->from.accel[c]);
+    const double span = span_of(problem), bend = point == 1 ? -1.0 / 6 : 1.0 / 3;
+    return span * ((point - 1) * problem->from.speed[c] +
+                   accel_factor * bend * span * problem->from.accel[c]);
 }
 
 double problem_start_drift(const struct problem *problem, int point, int coordinate)
