@@ -234,7 +234,7 @@ static void rows_are_the_gradients_of_the_limits(void **state)
     problem_linearise(&problem);
     struct random random = random_seeded(1, 0);
     for (int i = 1; i < 30; i++) {
-        struct cut cut = {i % 2 ? LIMIT_WAVE : LIMIT_RESIDUAL, 4 * i, i % 3, i,
+        struct cut cut = {i % 2 ? LIMIT_WAVE : LIMIT_RESIDUAL, 3 * i, i % 3, i,
                           .toward = {0.6, 0, 0.8}};
         assert_row_is_gradient(&problem, cut, &random);
         cut.limit = i % 2 ? LIMIT_CORRIDOR : LIMIT_HEAVE;
