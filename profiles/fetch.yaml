@@ -1,5 +1,6 @@
 # Picks the cup up, carries it over a box and sets it down. The arm begins with an empty hand.
 name: fetch
+strategy: optimal
 workspace: {table: 0}
 obstacles:
   - box: {centre: [0.33, 0, 0.06], size: [0.10, 0.06, 0.12]}
@@ -8,5 +9,5 @@ holding: false
 start: [0.26, -0.17, 0.16]
 steps:
   - pick: {at: tap}
-  - go: {to: [0.3, 0, 0.21]}
+  - go: {to: [0.28, 0, 0.2]}
   - place: {at: desk}

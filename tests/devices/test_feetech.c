@@ -14,7 +14,7 @@ static void enabling_a_limp_arm_moves_and_stores_nothing(void **state)
     bench_assert_still(b, before, 2.5 * DEGREE); /* it takes its own weight */
     for (int j = 0; j < MIN_JOINTS; j++) {
         assert_true(b->reading.joints[j].torque_on);
-        assert_near(b->goals.angle[j], before[j], TICK);
+        assert_near(b->goals.angle[j] + b->rig->settings.devices.arm.trim[j], before[j], TICK);
         assert_near(provoke(b->rig, "arm %d stores", j + 1), 0, 0);
     }
 }

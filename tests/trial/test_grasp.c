@@ -10,7 +10,7 @@
 #include "trial/prepare.h"
 #include "trial/simulate.h"
 
-#define QUICK "limits.spill_risk=none"
+#define QUICK "limits.spill_risk=none", "strategy=level"
 #define CARRIED "holding=true", "start=0.32,0.15,0.1", "steps=[place: desk]"
 #define FILL 0.06 /* of the default cup, m */
 
