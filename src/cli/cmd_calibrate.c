@@ -7,6 +7,7 @@
 #include "cli/calibration_report.h"
 #include "cli/routine.h"
 #include "daemon/client.h"
+#include "model/capacity.h"
 #include "study/compare/catalogue.h"
 
 static struct routine given;
@@ -17,11 +18,29 @@ static const char *const found_keys[] = {
     "imu.accel_bias", "imu.delay",    "safety.trust_imu", NULL};
 
 /* Gives the trial's outcome. */
+/* The cup is empty for this, so an arm that could not hold it full is planned for as it is. */
+static bool settings_to_hold(struct routine *routine, const struct cli_options *options,
+                             struct settings *settings, struct error *error)
+{
+    const double reserve = 1.25; /* for the poses beside the ready one */
+    if (!routine_settings(routine, options, settings, error))
+        return false;
+    const struct rig *rig = &settings->rig;
+    const double full = rig->grasp.cup_mass + payload_liquid_mass(&settings->profile.payload);
+    struct cli_options emptied = *options;
+    if (rig->exact || robot_capacity(&rig->robot, rig->ready) > reserve * full ||
+        emptied.sources.set_count == COUNT_OF(emptied.sources.set))
+        return true;
+    emptied.sources.set[emptied.sources.set_count++] = "cup.fill=18 mm";
+    settings_free(settings);
+    return routine_settings(routine, &emptied, settings, error);
+}
+
 static json_t *run_routine(struct routine *routine, const struct cli_options *options,
                            struct error *error)
 {
     struct settings settings;
-    if (!routine_settings(routine, options, &settings, error))
+    if (!settings_to_hold(routine, options, &settings, error))
         return NULL;
     json_t *outcome = NULL;
     if (settings.rig.imu.fitted) {

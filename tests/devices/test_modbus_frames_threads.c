@@ -126,7 +126,7 @@ static void leadshine_map_gives_the_manuals_frames(void **state)
     sends(&b, &b.map->stop.items[0].write);
     sends(&b, &b.map->reset.items[0].write);
     bool enabled = false;
-    assert_true(node_test(&b.axis.node, &b.map->enable.items[1].test, &enabled) == REPLY_GOOD);
+    assert_true(node_test(&b.axis.node, &b.map->enable.items[2].test, &enabled) == REPLY_GOOD);
     assert_true(enabled);
     double position = 0;
     struct map_field swapped = {0x602C, MAP_NONE, .type = MAP_INT32, .low_first = true};
