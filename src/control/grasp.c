@@ -5,6 +5,8 @@
 
 #define PAUSE_TIME 0.12   /* for the plan to stop or go on, s */
 #define WEIGHT_TIME 0.4   /* for the weight to pass between arm and table, s */
+#define AIMED 0.004       /* from the reference, along the table, m */
+#define AIM_PATIENCE 2.0  /* a joint that has not come in by now is resting in its play, s */
 #define JAWS_PATIENCE 6.0 /* s */
 #define EASING_MOST 0.4   /* well short of the way back to the top, s */
 #define STILL_PRESSED 0.5 /* the share of the arm's give that stays when it lets go */
@@ -30,7 +32,8 @@ static void fail(struct control *control, enum fault_cause cause, struct breach 
 
 static void begin_segment(struct control *control)
 {
-    static const enum grasp_stage first[ACTIONS] = {[ACTION_GRIP] = GRASP_CLOSING,
+    static const enum grasp_stage first[ACTIONS] = {[ACTION_AIM] = GRASP_AIMING,
+                                                    [ACTION_GRIP] = GRASP_CLOSING,
                                                     [ACTION_RELEASE] = GRASP_UNLOADING,
                                                     [ACTION_FEEL_DOWN] = GRASP_LOWERING,
                                                     [ACTION_PRESS_DOWN] = GRASP_LOWERING};
@@ -42,6 +45,15 @@ static void begin_segment(struct control *control)
     grasping->action = control->plan->motion.segments[segment].action;
     grasping->least_lag = INFINITY;
     enter(control, first[grasping->action]);
+}
+
+/* After a quick move a soft joint sticks short, until feedback has drawn it in. */
+static bool is_aimed(const struct control *control)
+{
+    const struct tracking *tracking = &control->tracking;
+    const struct vec3 miss =
+        vec3_sub(tracking->estimate.cup.position, tracking->report.reference_position);
+    return hypot(miss.x, miss.y) < AIMED || control->now - control->grasping.since > AIM_PATIENCE;
 }
 
 /* How much further the cup has fallen behind the reference than it ever was on its way down, m. */
@@ -101,6 +113,10 @@ static void step_stage(struct control *control, enum grip grip, struct breach *b
     switch (grasping->stage) {
     case GRASP_IDLE:
         break;
+    case GRASP_AIMING:
+        if (is_aimed(control))
+            enter(control, GRASP_IDLE);
+        break;
     case GRASP_LOWERING:
         lower(control, breach);
         break;
@@ -147,7 +163,8 @@ void grasp_tick(struct control *control, enum grip grip, double dt, struct breac
     if (control->plan) {
         begin_segment(control);
         step_stage(control, grip, breach);
-        const bool waits = grasping->stage == GRASP_TURNING || grasping->stage >= GRASP_UNLOADING;
+        const bool waits = grasping->stage == GRASP_AIMING || grasping->stage == GRASP_TURNING ||
+                           grasping->stage >= GRASP_UNLOADING;
         grasping->paused = toward(grasping->paused, waits, dt / PAUSE_TIME);
     } else {
         *grasping = (struct grasping){.unborne = grasping->unborne};

@@ -8,6 +8,7 @@ struct control;
 
 enum grasp_stage {
     GRASP_IDLE,
+    GRASP_AIMING,
     GRASP_LOWERING,
     GRASP_TURNING,   /* the cup has met the table, and the plan is stopping */
     GRASP_EASING,    /* back up by what the arm gave */

@@ -31,6 +31,7 @@ enum action {
     ACTION_RELEASE,    /* or to open */
     ACTION_FEEL_DOWN,  /* it dips and rises again: let go where the table stops the cup */
     ACTION_PRESS_DOWN, /* or at the bottom */
+    ACTION_AIM,        /* wait at its start for a soft arm to come to its place */
     ACTIONS
 };
 

@@ -68,6 +68,12 @@ static bool go_slowly(struct planner *planner, struct vec3 to)
                   go_straight(planner, &level_strategy, to, SETTLING + distance / NEAR_SPEED));
 }
 
+static bool take_aim(struct planner *planner)
+{
+    return planner_hold(planner, SETTLING) &&
+           acting(planner, ACTION_AIM, planner_hold(planner, SETTLING));
+}
+
 static bool close_jaws(struct planner *planner)
 {
     if (!acting(planner, ACTION_NEAR, planner_hold(planner, SETTLING)))
@@ -208,7 +214,7 @@ bool plan_pick(struct planner *planner, const struct step *step)
         !go_clear(planner, &level_strategy, vec3_add(berth.at, berth.back), 0))
         return false;
     use_hand(planner, false);
-    if (!planner_hold(planner, SETTLING) || !go_slowly(planner, berth.at) || !close_jaws(planner))
+    if (!take_aim(planner) || !go_slowly(planner, berth.at) || !close_jaws(planner))
         return false;
     allow_contact(planner, &berth);
     const bool lifted = go_slowly(planner, berth.above);
@@ -250,7 +256,7 @@ bool plan_place(struct planner *planner, const struct step *step)
 {
     struct berth berth;
     if (!accept_hand(planner, true) || !find_berth(planner, step->to, &berth) ||
-        !go_clear(planner, planner->strategy, berth.above, 0) || !planner_hold(planner, SETTLING) ||
+        !go_clear(planner, planner->strategy, berth.above, 0) || !take_aim(planner) ||
         !touch_down(planner, &berth))
         return false;
     use_hand(planner, false);
