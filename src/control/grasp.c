@@ -56,12 +56,15 @@ static bool is_aimed(const struct control *control)
     return hypot(miss.x, miss.y) < AIMED || control->now - control->grasping.since > AIM_PATIENCE;
 }
 
-/* How much further the cup has fallen behind the reference than it ever was on its way down, m. */
+/*
+ * How much further the cup has fallen behind the reference than it ever was on its way down, m.
+ * One that hung low merely waits for the reference to pass, so that does not count.
+ */
 static double held_back(struct control *control)
 {
     const struct tracking *tracking = &control->tracking;
     const double lag = tracking->estimate.cup.position.z - tracking->report.reference_position.z;
-    control->grasping.least_lag = lesser(lag, control->grasping.least_lag);
+    control->grasping.least_lag = clamp(lag, 0, control->grasping.least_lag);
     return lag - control->grasping.least_lag;
 }
 
