@@ -1,6 +1,7 @@
 /* identify, tune and learn, on the simulated so101. */
 #include <stdlib.h>
 
+#include "model/dynamics.h"
 #include "study/tuning/tune.h"
 #include "support/check.h"
 #include "support/loading.h"
@@ -35,13 +36,18 @@ static void identify_finds_the_drawn_arm(void **state)
     assert_succeeds(settings_load(&settings, &sources, &error), error);
     const struct rig drawn = arm_of_seed(must_load("so101", NULL, NULL), 3);
     const struct rig again = arm_of_seed(&settings, 3);
+    struct robot_frames frames;
+    double load[MAX_JOINTS];
+    robot_place(&drawn.robot, drawn.ready, &frames);
+    robot_torques(&drawn.robot, &frames, &(struct joint_state){0}, load);
     assert_near(settings.rig.grasp.extra_mass, drawn.grasp.extra_mass, 0.02);
     for (int j = 0; j < drawn.robot.joint_count; j++) {
         const struct servo *real = &drawn.robot.servos[j], *fitted = &settings.rig.robot.servos[j];
         assert_near(fitted->stiffness / real->stiffness, 1, 0.1);
         assert_near(fitted->damping / real->damping, 1, 0.1);
-        if (j >= 1 && j <= 3) /* the others carry no load to show it */
-            assert_near(fitted->load_friction, real->load_friction, 0.06);
+        /* A joint whose load hardly varies shows its two frictions only as their sum. */
+        assert_near(servo_friction(fitted, load[j], INFINITY),
+                    servo_friction(real, load[j], INFINITY), 0.04);
         assert_near(fitted->backlash, real->backlash, 0.2 * DEGREE);
         assert_near(fitted->delay, real->delay, 0.002);
         /* With the file or without it, the seed draws the same arm. */
