@@ -82,6 +82,8 @@ static bool move_empty(struct planner *planner, const double to[MAX_JOINTS], int
                                               variant == 1 ? EMPTY_MARGIN : EMPTY_MARGIN / 10};
     struct route route = {.count = 1};
     bool clear = variant == 0 || route_find(&request, &route);
+    /* The route may be as low as the start on any of its legs, and not only on the first. */
+    limits_allow(&planner->task.limits, planner->state.joints.angle);
     for (int i = 0; clear && i < route.count; i++)
         clear = go_by_joints(planner, i + 1 < route.count ? route.corners[i] : to, 0);
     return clear;
