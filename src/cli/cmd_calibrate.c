@@ -1,5 +1,6 @@
 /* spillrig calibrate: the IMU's mounting and the joints' trims, from a gentle routine. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/files.h"
 #include "base/text.h"
@@ -7,7 +8,6 @@
 #include "cli/calibration_report.h"
 #include "cli/routine.h"
 #include "daemon/client.h"
-#include "model/capacity.h"
 #include "study/compare/catalogue.h"
 
 static struct routine given;
@@ -18,22 +18,22 @@ static const char *const found_keys[] = {
     "imu.accel_bias", "imu.delay",    "safety.trust_imu", NULL};
 
 /* Gives the trial's outcome. */
-/* The cup is empty for this, so an arm that could not hold it full is planned for as it is. */
+/*
+ * A real arm does this with its cup empty. Taken as full, it would be refused for its weight or
+ * its wave. What the user sets comes later, and so wins.
+ */
 static bool settings_to_hold(struct routine *routine, const struct cli_options *options,
                              struct settings *settings, struct error *error)
 {
-    const double reserve = 1.25; /* for the poses beside the ready one */
-    if (!routine_settings(routine, options, settings, error))
-        return false;
-    const struct rig *rig = &settings->rig;
-    const double full = rig->grasp.cup_mass + payload_liquid_mass(&settings->profile.payload);
     struct cli_options emptied = *options;
-    if (rig->exact || robot_capacity(&rig->robot, rig->ready) > reserve * full ||
-        emptied.sources.set_count == COUNT_OF(emptied.sources.set))
-        return true;
-    emptied.sources.set[emptied.sources.set_count++] = "cup.fill=18 mm";
-    settings_free(settings);
-    return routine_settings(routine, &emptied, settings, error);
+    struct settings_sources *sources = &emptied.sources;
+    if (!routine->offline && sources->set_count < OVERRIDES_MAX) {
+        memmove(sources->set + 1, sources->set, sources->set_count++ * sizeof *sources->set);
+        sources->set[0] = "cup.fill=18 mm";
+        if (routine_settings(routine, &emptied, settings, error))
+            return true;
+    }
+    return routine_settings(routine, options, settings, error);
 }
 
 static json_t *run_routine(struct routine *routine, const struct cli_options *options,
@@ -46,7 +46,7 @@ static json_t *run_routine(struct routine *routine, const struct cli_options *op
     if (settings.rig.imu.fitted) {
         calibration_routine(&settings);
         if (!routine->offline && !options->json)
-            fprintf(stderr, "Rocking each joint about the ready pose. Ctrl-C stops it.\n");
+            fprintf(stderr, "Rocking the empty cup about the ready pose. Ctrl-C stops it.\n");
         outcome = routine_run(routine, options, &settings, NULL, error);
     } else {
         error_set(error, STATUS_BAD_INPUT,
