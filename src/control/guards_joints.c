@@ -8,6 +8,7 @@
 #define MISSING_MOST 0.3  /* share of readings, beyond which the rest give a poor estimate */
 #define OLD 0.025 /* beyond 2.5 periods, the age at which a reading would upset feedback, s */
 #define BEND (0.75 * DEGREE) /* of a blocked servo's gears at its full torque */
+#define RESTING 0.01         /* a slower reference has come to rest, rad/s */
 #define STALLED_LOAD 0.8     /* no servo carries this much for long unless it is blocked */
 
 /* How far a healthy joint may be from its reference, on account of lag, play and feedback, rad. */
@@ -129,7 +130,10 @@ static bool joint_turns(const struct check *check, struct joint_watch *watch, in
     }
     /* A joint may be slow to set off, but one that was striding along does not stop dead. */
     bool striding = watch->stride > 1.5 * greater(view->rig->robot.servos[j].resolution, 0.001);
-    return view->rig->exact || still <= rattle_of(check, j) * (striding ? 0.2 : 1);
+    /* One that stuck on arriving needs its feedback, unless that has wound up to no effect. */
+    bool rests =
+        watch->pace < RESTING && fabs(view->tracking->report.sag[j]) < check->limits->following;
+    return view->rig->exact || rests || still <= rattle_of(check, j) * (striding ? 0.2 : 1);
 }
 
 static void check_range_and_speed(const struct check *check, struct joint_watch *watch, int j)

@@ -17,10 +17,9 @@ static void assert_dry(const struct wire_outcome *outcome)
         fail_msg("spilled, with a wave of %.1f mm: %s", 1e3 * outcome->true_wave, outcome->reason);
 }
 
-/* A trial that is not refused runs to its end. The judgement is that of the default settings. */
+/* A trial that is not refused runs to its end. */
 static void assert_refused_or_passed(struct wire_trial trial)
 {
-    trial.flags = RIG_FULL_REHEARSAL;
     const struct wire_outcome outcome = wire_trial_run(&trial);
     assert_dry(&outcome);
     if (outcome.refused)
