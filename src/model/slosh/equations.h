@@ -7,7 +7,7 @@
 #define INLINED __attribute__((always_inline)) static inline
 
 /* Also compiles a function for the processors that have 256-bit vectors. */
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
 #define WIDE_VECTORS __attribute__((target_clones("fma", "default")))
 #else
 #define WIDE_VECTORS
