@@ -6,6 +6,7 @@ target_link_libraries(libspillrig PRIVATE spillrig_core)
 target_link_options(libspillrig PRIVATE LINKER:--exclude-libs,ALL)
 target_include_directories(libspillrig INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src/api>)
 set_target_properties(libspillrig PROPERTIES OUTPUT_NAME spillrig EXPORT_NAME spillrig
+  EXPORT_COMPILE_COMMANDS OFF # the core has these files too
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} PUBLIC_HEADER src/api/spillrig.h)
 
 set_target_properties(libspillrig spillrig_core PROPERTIES POSITION_INDEPENDENT_CODE ON

@@ -50,6 +50,11 @@ foreach(file ${preloads})
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 endforeach()
 
+# The tests build these as a user would. This holds them to the project's warnings and linter too.
+add_library(examples OBJECT src/api/examples/carry.c src/api/examples/controller.c
+            tests/api/misbehave.c)
+target_include_directories(examples PRIVATE src src/api)
+
 # tools/benchmarks/NAME.c is build/bench-NAME.
 find_files(benchmarks tools/benchmarks/*.c)
 foreach(file ${benchmarks})

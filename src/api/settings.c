@@ -16,17 +16,17 @@ static bool take_list(const char *const *given, const char **list, int *count, c
     return true;
 }
 
-spillrig_settings *spillrig_settings_load(const spillrig_sources *given, spillrig_error *error)
+spillrig_settings *spillrig_settings_load(const spillrig_sources *sources, spillrig_error *error)
 {
     struct call call = call_begin();
-    struct settings_sources sources = {.rig = given->rig,
-                                       .rig_text = given->rig_text,
-                                       .profile = given->profile,
-                                       .profile_text = given->profile_text};
+    struct settings_sources own = {.rig = sources->rig,
+                                   .rig_text = sources->rig_text,
+                                   .profile = sources->profile,
+                                   .profile_text = sources->profile_text};
     spillrig_settings *loaded = allocated(malloc(sizeof *loaded));
-    if (!take_list(given->with, sources.with, &sources.with_count, "with", &call.error) ||
-        !take_list(given->set, sources.set, &sources.set_count, "set", &call.error) ||
-        !settings_load(&loaded->settings, &sources, &call.error)) {
+    if (!take_list(sources->with, own.with, &own.with_count, "with", &call.error) ||
+        !take_list(sources->set, own.set, &own.set_count, "set", &call.error) ||
+        !settings_load(&loaded->settings, &own, &call.error)) {
         free(loaded);
         loaded = NULL;
     }

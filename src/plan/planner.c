@@ -159,9 +159,11 @@ bool planner_hold(struct planner *planner, double duration)
     const struct slosh_drive still = check_still_drive(task, planner->state.joints.angle);
     const bool upright = present_tilt(planner) < UPRIGHT_ENOUGH;
     struct waves *waves = &planner->state.waves;
-    for (double left = duration, part; left > 0; left -= part) {
+    double left = duration;
+    while (left > 0) {
         const bool linear = upright && waves_envelope(&task->models, waves) <= LINEAR_WAVE;
-        part = linear ? left : lesser(left, RESIDUAL_WINDOW);
+        const double part = linear ? left : lesser(left, RESIDUAL_WINDOW);
+        left -= part;
         if (linear)
             waves_rest(&task->models, waves, part);
         else

@@ -64,18 +64,15 @@ static char *copy_of(const json_t *outcome, const char *key)
 
 void study_take(const struct study *study, struct result *result, const json_t *outcome)
 {
+    double *figures = allocated(calloc(study->figure_count + 1, sizeof *figures));
+    for (int i = 0; i < study->figure_count; i++)
+        figures[i] = outcome_figure(outcome, study->figures[i]);
     result_free(result);
-    *result = (struct result){ENDING_PASS,
-                              outcome_plant_kind(outcome),
-                              result->seed,
-                              allocated(calloc(study->figure_count + 1, sizeof(double))),
-                              copy_of(outcome, "reason"),
-                              copy_of(outcome, "log")};
+    *result = (struct result){ENDING_PASS, outcome_plant_kind(outcome), result->seed,
+                              figures,     copy_of(outcome, "reason"),  copy_of(outcome, "log")};
     while (result->ending != ENDING_REFUSED &&
            strcmp(ending_name(result->ending), json_text(outcome, "verdict")) != 0)
         result->ending++;
-    for (int i = 0; i < study->figure_count; i++)
-        result->figures[i] = outcome_figure(outcome, study->figures[i]);
 }
 
 static bool is_worse(const struct result *result, const struct result *than, int risk)

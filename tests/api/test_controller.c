@@ -57,7 +57,7 @@ static void a_bad_goal_or_an_overrun_brakes_dry_and_names_the_controller(void **
 
 static struct wire_outcome on_the_wire(const char *file)
 {
-    const struct wire_trial trial = {.sources = {"so101", "timed"}, .seed = 2};
+    const struct wire_trial trial = {.sources = {.profile = "timed"}, .seed = 2};
     struct error error;
     struct outside_controller *controller = plugin_open(scratch_path(file), &error);
     assert_succeeds(controller, error);

@@ -25,8 +25,8 @@ static void variants_give_the_same_numbers(void **state)
         "# made by hand\n# timestamp  tx\n  0   1.5\n0.25 \t -0.002 \n",
         "Time (ms);Position X [mm]\n0;1500\n250;-2\n",
         "time,posX\n\nms,[cm]\n0,150\n250,-0.2\n",
-        "header.stamp.sec,header.stamp.nanosec,twist.linear.x,pose.position.x\n0,0,9,1.5\n0,"
-        "250000000,9,-0.002\n",
+        ("header.stamp.sec,header.stamp.nanosec,twist.linear.x,pose.position.x\n"
+         "0,0,9,1.5\n0,250000000,9,-0.002\n"),
         "%time,field.header.stamp,field.point.x\n7,0,1.5\n8,250000000,-0.002\n",
         "time,x in mm,x_ref_mm\n00:00:00.000,1500,1\n00:00:00.250,-2 mm,1\n",
         ",t,x,w\n1,0,1.5,\n2,0.25,-0.002,NaN\n",

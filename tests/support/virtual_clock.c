@@ -17,9 +17,11 @@
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
+#define START_SWITCH __sanitizer_start_switch_fiber
+#define FINISH_SWITCH __sanitizer_finish_switch_fiber
 #else
-#define __sanitizer_start_switch_fiber(...) ((void)0)
-#define __sanitizer_finish_switch_fiber(...) ((void)0)
+#define START_SWITCH(...) ((void)0)
+#define FINISH_SWITCH(...) ((void)0)
 #define ASAN_UNPOISON_MEMORY_REGION(...) ((void)0)
 #endif
 
@@ -115,17 +117,16 @@ static void await(struct wait wait)
         __attribute__((unused)) void *frames = NULL;
         previous = running;
         running = next;
-        __sanitizer_start_switch_fiber(previous->done ? NULL : &frames, next->stack,
-                                       next->stack_size);
+        START_SWITCH(previous->done ? NULL : &frames, next->stack, next->stack_size);
         swapcontext(&previous->context, &next->context);
-        __sanitizer_finish_switch_fiber(frames, &previous->stack, &previous->stack_size);
+        FINISH_SWITCH(frames, &previous->stack, &previous->stack_size);
     }
     errno = cause;
 }
 
 static void enter(void)
 {
-    __sanitizer_finish_switch_fiber(NULL, &previous->stack, &previous->stack_size);
+    FINISH_SWITCH(NULL, &previous->stack, &previous->stack_size);
     running->argument = running->run(running->argument);
     running->done = true;
     await((struct wait){0});
@@ -223,6 +224,7 @@ int __wrap_ppoll(struct pollfd *watches, nfds_t count, const struct timespec *pa
 }
 
 /* libmodbus is a shared library, which --wrap cannot reach. It waits on one descriptor. */
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved
 int select(int end, fd_set *reads, fd_set *writes, fd_set *errors, struct timeval *patience)
 {
     struct timespec left = {0};

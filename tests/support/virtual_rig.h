@@ -17,7 +17,7 @@ struct virtual_rig {
 enum { RIG_FACTORY = 1, RIG_PARKED = 2, RIG_NO_IMU = 4, RIG_VIRTUAL_CLOCK = 8 };
 
 /* Takes the request's sources (or NULL), leader and seed. */
-struct virtual_rig *virtual_rig_serve(const struct emulator_request *request, unsigned flags);
+struct virtual_rig *virtual_rig_serve(const struct emulator_request *given, unsigned flags);
 struct virtual_rig *virtual_rig_open(const struct settings_sources *sources, unsigned flags,
                                      uint64_t seed);
 

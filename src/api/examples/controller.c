@@ -10,26 +10,26 @@
 #define KP 0.3 /* rad of goal for each rad of error */
 #define KI 2.0 /* the same for its integral, 1/s */
 
-struct state {
+struct pi {
     spillrig_rig rig;
     double integral[SPILLRIG_MAX_JOINTS]; /* of the error, rad s */
 };
 
 void *spillrig_controller_init(const spillrig_rig *rig)
 {
-    struct state *state = calloc(1, sizeof *state);
-    if (state)
-        state->rig = *rig;
-    return state;
+    struct pi *pi = calloc(1, sizeof *pi);
+    if (pi)
+        pi->rig = *rig;
+    return pi;
 }
 
-void spillrig_controller_tick(void *own, const spillrig_tick *tick, double *goals)
+void spillrig_controller_tick(void *state, const spillrig_tick *tick, double *goals)
 {
-    struct state *state = own;
-    for (int j = 0; j < state->rig.joint_count; j++) {
+    struct pi *pi = state;
+    for (int j = 0; j < pi->rig.joint_count; j++) {
         const double error = tick->reference.angle[j] - tick->estimate.angle[j];
-        state->integral[j] += error * state->rig.period;
-        goals[j] = tick->builtin[j] + KP * error + KI * state->integral[j];
+        pi->integral[j] += error * pi->rig.period;
+        goals[j] = tick->builtin[j] + KP * error + KI * pi->integral[j];
     }
 }
 

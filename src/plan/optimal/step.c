@@ -201,7 +201,7 @@ bool program_solve(struct program *program, double damping, double tolerance, in
         hold_goal(program);
     add_rows(program, 0);
     qp_guess_binding(program->qp);
-    double x[MOST_COLUMNS];
+    double x[MOST_COLUMNS] = {0};
     for (int pass = 0, known = -1; program->cuts.count > known; pass++) {
         if (!qp_solve(program->qp, 0.9 * tolerance, x))
             return false;

@@ -82,9 +82,12 @@ static double draw_as_timed(const struct task *task, const struct trajectory *gi
     double span = 0;
     segment->trajectory.count = 0;
     trajectory_append(&segment->trajectory, given);
-    for (double next = greater(FINEST_SMOOTHING, trajectory_duration(given) / most_knots);
-         next < MOST_SMOOTHING && !check_rates(task, segment); next *= 2)
-        smooth(given, span = next, &segment->trajectory);
+    double next = greater(FINEST_SMOOTHING, trajectory_duration(given) / most_knots);
+    while (next < MOST_SMOOTHING && !check_rates(task, segment)) {
+        span = next;
+        smooth(given, span, &segment->trajectory);
+        next *= 2;
+    }
     return span;
 }
 

@@ -37,8 +37,8 @@ static bool find_seed(const struct task *task, struct segment *seed)
     double least = 2 * M_PI / payload_main_mode(task->models.payload).frequency;
     for (int j = 0; j < robot->joint_count; j++)
         least = greater(least, 1.5 * fabs(to.angle[j] - from->angle[j]) / robot->limits.speed[j]);
-    for (double time = least; optimal_is_within_reach(task, time, FEWEST_SPANS);
-         time *= SEED_GROWTH)
+    double time = least;
+    while (optimal_is_within_reach(task, time, FEWEST_SPANS)) {
         for (int variant = 0; variant < 2; variant++) {
             const struct timing timing = timing_smooth(task->path, variant, time);
             seed->trajectory.count = 0;
@@ -48,6 +48,8 @@ static bool find_seed(const struct task *task, struct segment *seed)
             if (check_roughly(&calm, seed))
                 return true;
         }
+        time *= SEED_GROWTH;
+    }
     seed->trajectory.count = 0;
     trajectory_add(&seed->trajectory, 0, from);
     trajectory_add(&seed->trajectory, 2 * least, &to);
