@@ -1,7 +1,8 @@
 # Tests are found by name. tests/AREA/test_NAME.c is the cmocka program build/tests/AREA_NAME;
 # test_NAME.sh is a script. Both run from the project's root, with the programs first on PATH.
 # A name that ends in _threads also runs under TSan; one that ends in _live keeps wall-clock time,
-# so it runs alone. One that ends in _release cannot run under sanitizers. Exit status 77 means skipped.
+# so it runs alone. One that ends in _release, or a case that calls only_in_release(), is too slow
+# for sanitizers or cannot load them. Exit status 77 means skipped.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 find_files(support tests/support/*.c)
@@ -35,6 +36,10 @@ foreach(file ${tests})
   if(name MATCHES "_threads$")
     set_tests_properties(${name} PROPERTIES LABELS threads)
     add_dependencies(thread_tests ${name})
+  endif()
+  file(STRINGS ${file} skips REGEX "only_in_release")
+  if(name MATCHES "_release$" OR skips)
+    set_property(TEST ${name} APPEND PROPERTY LABELS release)
   endif()
   if(name MATCHES "_live")
     set_tests_properties(${name} PROPERTIES RUN_SERIAL TRUE)
