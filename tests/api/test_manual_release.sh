@@ -12,7 +12,7 @@ cmake --install "$build" --prefix "$PREFIX" --component Unspecified >/dev/null
 declared=$(grep -oP '\bspillrig_\w+(?=\()' src/api/spillrig.h | grep -v _controller_ | sort -u)
 diff <(echo "$declared") <(nm -DP --defined-only "$build/libspillrig.so" | cut -d' ' -f1 | sort)
 
-python=$root/tests/gymnasium/bin/python
+python=$root/build-gymnasium/bin/python
 sections='/^## C$/,$'
 if [[ ! -x $python ]]; then
     echo "Gymnasium is not installed, so its example is left out."
