@@ -7,9 +7,16 @@
 
 enum { FLUSH_BYTES = 256 << 10 };
 
+struct cell {
+    double value;
+    size_t length;
+    char text[OUTPUT_NUMBER_SIZE];
+};
+
 struct sheet {
     const struct topic *topic;
     struct field columns[LOG_FIELDS_MAX];
+    struct cell above[LOG_FIELDS_MAX];
     size_t count;
     bool timed; /* the first column is the signals' time */
     char separator, point;
@@ -38,20 +45,33 @@ static bool choose_columns(struct sheet *sheet, const char *names, struct error 
 }
 
 /* A value that the plant did not give is an empty cell, which spreadsheets leave out of charts. */
-static char *put_row(const struct sheet *sheet, char *out, const unsigned char *fields)
+static size_t put_cell(const struct sheet *sheet, size_t column, double value, char *out)
+{
+    if (!isfinite(value))
+        return 0;
+    /* Inputs keep every digit, since they are worth nothing rounded. */
+    const char *end = sheet->timed && (column == 0 || sheet->columns[column].type == FIELD_FLOAT)
+                          ? output_number(out, value, column == 0 ? 15 : 7)
+                          : out + snprintf(out, OUTPUT_NUMBER_SIZE, "%.17g", value);
+    char *point = sheet->point == '.' ? NULL : memchr(out, '.', (size_t)(end - out));
+    if (point)
+        *point = sheet->point;
+    return (size_t)(end - out);
+}
+
+/* Printing numbers is most of the work, and a third of the cells repeat the one above. */
+static char *put_row(struct sheet *sheet, char *out, const unsigned char *fields)
 {
     for (size_t i = 0; i < sheet->count; i++) {
         const struct field *column = &sheet->columns[i];
-        double value = field_load(column->type, fields + column->offset);
-        const char *start = out;
-        /* Inputs keep every digit, since they are worth nothing rounded. */
-        if (isfinite(value) && sheet->timed && (i == 0 || column->type == FIELD_FLOAT))
-            out = output_number(out, value, i == 0 ? 15 : 7);
-        else if (isfinite(value))
-            out += snprintf(out, OUTPUT_NUMBER_SIZE, "%.17g", value);
-        char *point = sheet->point == '.' ? NULL : memchr(start, '.', (size_t)(out - start));
-        if (point)
-            *point = sheet->point;
+        const double value = field_load(column->type, fields + column->offset);
+        struct cell *above = &sheet->above[i];
+        if (!above->length || value != above->value || signbit(value) != signbit(above->value)) {
+            above->value = value;
+            above->length = put_cell(sheet, i, value, above->text);
+        }
+        memcpy(out, above->text, sizeof above->text);
+        out += above->length;
         *out++ = sheet->separator;
     }
     out[-1] = '\n';
