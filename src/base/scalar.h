@@ -19,6 +19,11 @@ static inline double greater(double a, double b)
     return a > b ? a : b;
 }
 
+static inline float greaterf(float a, float b)
+{
+    return a > b ? a : b;
+}
+
 static inline double clamp(double value, double low, double high)
 {
     return lesser(greater(value, low), high);

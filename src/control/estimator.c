@@ -174,7 +174,7 @@ static struct vec3 carried(struct vec3 value, struct vec3 rate, struct vec3 acce
     return vec3_add_scaled(value, vec3_add_scaled(rate, accel, dt / 2), dt);
 }
 
-static struct cup_motion carried_on(struct cup_motion cup, double dt)
+static inline struct cup_motion carried_on(struct cup_motion cup, double dt)
 {
     cup.position = carried(cup.position, cup.velocity, cup.accel, dt);
     cup.velocity = vec3_add_scaled(cup.velocity, cup.accel, dt);

@@ -179,19 +179,29 @@ void feedforward_update(struct feedforward *feedforward, const struct rig *rig,
     struct reference_point *sent =
         &feedforward->history[index_of(feedforward, feedforward->preview)];
     const struct reference_point *coming = feedforward_past(feedforward, 0);
-    for (int j = 0; j < rig->robot.joint_count && feedforward->settings.enabled; j++) {
+    const int count = feedforward->settings.enabled ? rig->robot.joint_count : 0;
+    /* Each stage waits on its own divisions, so short loops let the joints overlap. */
+    struct motor_motion motors[MAX_JOINTS];
+    for (int j = 0; j < count; j++) {
+        struct servo_plan *plan = &feedforward->servos[j];
+        double windup =
+            windup_for(feedforward, &rig->robot.servos[j], coming->load[j], plan) + coming->bend[j];
+        motors[j] = wind_up(plan, windup, feedforward->preview, rig->rate);
+    }
+    for (int j = 0; j < count; j++) {
         const struct servo *servo = &rig->robot.servos[j];
         struct servo_plan *plan = &feedforward->servos[j];
-        double windup = windup_for(feedforward, servo, coming->load[j], plan) + coming->bend[j];
-        struct motor_motion motor = wind_up(plan, windup, feedforward->preview, rig->rate);
-        motor.speed += sent->joints.speed[j];
-        motor.accel += sent->joints.accel[j];
-        turn_friction(plan, motor.speed, sent->joints.speed[j] == 0, feedforward->period);
+        double speed = motors[j].speed + sent->joints.speed[j];
+        turn_friction(plan, speed, sent->joints.speed[j] == 0, feedforward->period);
         double *terms = sent->orders.terms[j];
-        terms[TERM_FRICTION] = plan->grip * servo_friction(servo, sent->load[j], motor.speed);
+        terms[TERM_FRICTION] = plan->grip * servo_friction(servo, sent->load[j], speed);
         terms[TERM_LOAD] = sent->load[j];
-        terms[TERM_DAMPING] = servo->damping * motor.speed;
-        terms[TERM_ROTOR] = servo->rotor_inertia * motor.accel;
+        terms[TERM_DAMPING] = servo->damping * speed;
+        terms[TERM_ROTOR] = servo->rotor_inertia * (motors[j].accel + sent->joints.accel[j]);
+    }
+    for (int j = 0; j < count; j++) {
+        const struct servo *servo = &rig->robot.servos[j];
+        struct servo_plan *plan = &feedforward->servos[j];
         double error = servo_error_for(servo, adapted_torque(feedforward, j, &sent->orders));
         /* The D term answers a change of the error, so the error may lag by as much. */
         double lag = servo->derivative / servo->stiffness * rig->rate;

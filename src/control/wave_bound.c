@@ -73,6 +73,7 @@ static void step_bank(struct mode_bank *restrict bank, double force, float heave
     /* A wave that is a metre high already is pumped no more, and so stays finite. */
     const float pump = bank->most < 1 ? heave * bank->turn_imaginary[NOMINAL] : 0;
     bank->force = force;
+#pragma GCC unroll 1 /* unrolled first, these loops would not be vectorised */
     for (int i = 0; i < BANK_SIZE; i++) {
         const float x = bank->real[i] + kick;
         const float y = bank->imaginary[i] + pump * x;
@@ -81,15 +82,20 @@ static void step_bank(struct mode_bank *restrict bank, double force, float heave
     }
 }
 
+static float power_of(const struct mode_bank *bank, int i)
+{
+    return bank->real[i] * bank->real[i] + bank->imaginary[i] * bank->imaginary[i];
+}
+
 static double excess_of(struct mode_bank *bank)
 {
-    float power[BANK_SIZE], most = 0;
-    for (int i = 0; i < BANK_SIZE; i++)
-        power[i] = bank->real[i] * bank->real[i] + bank->imaginary[i] * bank->imaginary[i];
-    for (int i = 0; i < BANK_SIZE; i++)
-        most = power[i] > most ? power[i] : most;
-    bank->most = sqrtf(most);
-    return bank->most - sqrtf(power[NOMINAL]);
+    float most[4] = {0};
+#pragma GCC unroll 1
+    for (int k = 0; k < 4; k++)
+        for (int i = 0; i < BANK_SIZE; i += 4)
+            most[k] = greaterf(power_of(bank, i + k), most[k]);
+    bank->most = sqrtf(greaterf(greaterf(most[0], most[1]), greaterf(most[2], most[3])));
+    return bank->most - sqrtf(power_of(bank, NOMINAL));
 }
 
 static void step(struct wave_bound *bound, const struct payload *payload,
@@ -102,13 +108,15 @@ static void step(struct wave_bound *bound, const struct payload *payload,
     for (int i = 0; i < payload->liquid_count; i++) {
         const struct slosh_model *liquid = &payload->liquids[i];
         const bool box = vessel_is_box(&payload->vessels[liquid->vessel]);
-        double excess[2] = {0};
         for (int axis = 0; axis < 2; axis++)
             for (int n = 0; n < SLOSH_MODES; n++) {
                 struct mode_bank *bank = &bound->banks[i][axis][n];
                 step_bank(bank, force_on(bank, liquid, axis, drive, box ? fixed : turned), heave);
-                excess[axis] += excess_of(bank);
             }
+        double excess[2] = {0};
+        for (int axis = 0; axis < 2; axis++)
+            for (int n = 0; n < SLOSH_MODES; n++)
+                excess[axis] += excess_of(&bound->banks[i][axis][n]);
         bound->carried[i] *= bound->fading[i];
         const double own =
             box ? excess[0] + excess[1] : sqrt(square(excess[0]) + square(excess[1]));

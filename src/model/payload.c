@@ -203,20 +203,6 @@ struct vessel_label payload_label(const struct payload *payload, int vessel)
     return label;
 }
 
-struct wave_peak wave_peak_of(const struct slosh_model *liquid, double wave)
-{
-    return (struct wave_peak){wave, wave / liquid->freeboard, wave / liquid->range, liquid->vessel,
-                              liquid->vessel};
-}
-
-struct wave_peak wave_peak_worse(struct wave_peak a, struct wave_peak b)
-{
-    return (struct wave_peak){greater(a.wave, b.wave), greater(a.risk, b.risk),
-                              greater(a.range, b.range),
-                              b.wave > a.wave ? b.wave_vessel : a.wave_vessel,
-                              b.risk > a.risk ? b.risk_vessel : a.risk_vessel};
-}
-
 void payload_stepper_init(struct payload_stepper *stepper, const struct payload *payload, double dt,
                           double frequency_scale)
 {

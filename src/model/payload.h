@@ -86,8 +86,19 @@ struct wave_peak {
     int risk_vessel;
 };
 
-struct wave_peak wave_peak_of(const struct slosh_model *liquid, double wave);
-struct wave_peak wave_peak_worse(struct wave_peak a, struct wave_peak b);
+static inline struct wave_peak wave_peak_of(const struct slosh_model *liquid, double wave)
+{
+    return (struct wave_peak){wave, wave / liquid->freeboard, wave / liquid->range, liquid->vessel,
+                              liquid->vessel};
+}
+
+static inline struct wave_peak wave_peak_worse(struct wave_peak a, struct wave_peak b)
+{
+    return (struct wave_peak){greater(a.wave, b.wave), greater(a.risk, b.risk),
+                              greater(a.range, b.range),
+                              b.wave > a.wave ? b.wave_vessel : a.wave_vessel,
+                              b.risk > a.risk ? b.risk_vessel : a.risk_vessel};
+}
 
 /* For accurate_step(). Keep dt to 10 ms. `frequency_scale` multiplies every frequency. */
 void payload_stepper_init(struct payload_stepper *stepper, const struct payload *payload, double dt,

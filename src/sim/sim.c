@@ -129,10 +129,9 @@ static void sim_read(struct plant *plant, double now, struct sensors *sensors)
     sim->cup.taken = true;
     for (long due = (long)((now - sim->epoch) / sim->step + 0.01); sim->steps < due;)
         (sim->rig.exact ? step_exact : step_soft)(sim);
-    for (int j = 0; j < sim->rig.robot.joint_count; j++) {
+    for (int j = 0; j < sim->rig.robot.joint_count; j++)
         (sim->rig.exact ? read_exact : read_soft)(sim, j, now);
-        sensors->joints[j] = sim->readings[j];
-    }
+    memcpy(sensors->joints, sim->readings, sim->rig.robot.joint_count * sizeof *sim->readings);
     sim->read_time = sim_time(sim);
     memset(sensors->buses, 0, sizeof sensors->buses);
     sensors->grip = carried_cup_grip(&sim->cup);

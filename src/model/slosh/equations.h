@@ -108,18 +108,16 @@ INLINED float highest_mirror(float even, float odd_x, float odd_y, float odd_bot
 {
     float same = even + odd_both + fabsf(odd_x + odd_y);
     float opposite = even - odd_both + fabsf(odd_x - odd_y);
-    return same > opposite ? same : opposite;
+    return greaterf(same, opposite);
 }
 
 INLINED float highest_of_quarter(const float levels[QUARTER_PLACES])
 {
     float highest[4];
-    for (int i = 0; i < 4; i++) {
-        float a = levels[i] > levels[i + 4] ? levels[i] : levels[i + 4];
-        float b = levels[i + 8] > levels[i + 12] ? levels[i + 8] : levels[i + 12];
-        highest[i] = a > b ? a : b;
-    }
-    return (float)greater(greater(highest[0], highest[1]), greater(highest[2], highest[3]));
+    for (int i = 0; i < 4; i++)
+        highest[i] =
+            greaterf(greaterf(levels[i], levels[i + 4]), greaterf(levels[i + 8], levels[i + 12]));
+    return greaterf(greaterf(highest[0], highest[1]), greaterf(highest[2], highest[3]));
 }
 
 /* Solves for the modes of a vessel at this fill; leaves `vessel`, `at` and `tables.lanes` zero. */

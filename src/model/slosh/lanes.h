@@ -35,7 +35,7 @@ struct own_terms {
     lanes flow_by_heights[SOURCES][SOURCES]; /* times the axial force, and only by a sloping wall */
     lanes steep_by_height[SYMMETRIES], steep_by_flow[SYMMETRIES]; /* squared, by their squares */
     float flare;                                                  /* 1/m */
-};
+} __attribute__((aligned(64)));
 
 struct slosh_lanes {
     struct linear_terms fast, accurate;
