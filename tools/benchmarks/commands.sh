@@ -38,5 +38,5 @@ for seconds in 6 600; do
 done
 row "calibrate, simulated" calibrate --plant sim
 row "identify, simulated" identify --plant sim
-row "tune" tune
+row "tune" tune --plant sim
 row "learn timed, simulated, 10 runs" learn timed --plant sim
