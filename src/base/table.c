@@ -76,6 +76,8 @@ void table_end_row(struct table *table)
 
 void table_print(struct table *table, FILE *out, int indent)
 {
+    if (!table)
+        return;
     /* Cells are UTF-8 whatever the user's locale, and libsmartcols measures them by the locale. */
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), usual = uselocale(utf8);
     char *text = NULL;

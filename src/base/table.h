@@ -22,6 +22,5 @@ void table_number(struct table *table, double value);
 /* Leaves the rest of the row empty. */
 void table_end_row(struct table *table);
 
-/* Prints it, with `indent` spaces before each line, and frees it. With no rows it prints nothing.
- */
+/* Prints it, with `indent` spaces before each line, and frees it. It may be NULL, or empty. */
 void table_print(struct table *table, FILE *out, int indent);

@@ -1,10 +1,29 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
+
+void free_pointed(void *pointer)
+{
+    free(*(void **)pointer);
+}
+
+void text_append(char **text, const char *format, ...)
+{
+    char *more = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    allocated(vasprintf(&more, format, arguments) < 0 ? NULL : more);
+    va_end(arguments);
+    const size_t length = *text ? strlen(*text) : 0, size = strlen(more) + 1;
+    *text = allocated(realloc(*text, length + size));
+    memcpy(*text + length, more, size);
+    free(more);
+}
 
 json_t *json_printable(const char *text)
 {
@@ -46,6 +65,27 @@ double json_value(const json_t *number)
 double json_number_in(const json_t *object, const char *key)
 {
     return json_value(json_object_get(object, key));
+}
+
+double json_number_at(const json_t *object, const char *path)
+{
+    for (size_t length; (length = strcspn(path, ".")); path += length + (path[length] == '.'))
+        object = json_is_array(object) ? json_array_get(object, strtoul(path, NULL, 10))
+                                       : json_object_getn(object, path, length);
+    return json_value(object);
+}
+
+bool json_flag(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
+json_t *json_lines(const char *text)
+{
+    json_t *lines = json_array();
+    for (const char *end; (end = strchr(text, '\n')); text = end + 1)
+        json_array_append_new(lines, json_stringn(text, (size_t)(end - text)));
+    return lines;
 }
 
 const json_t *json_item_in(const json_t *object, const char *key, size_t index)

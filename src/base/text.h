@@ -2,7 +2,15 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdio.h>
+
+/* Frees a local pointer as its scope ends, as json_auto_t releases a value. */
+#define AUTO_FREE __attribute__((cleanup(free_pointed)))
+void free_pointed(void *pointer);
+
+/* Adds to text on the heap, which starts as NULL. */
+__attribute__((format(printf, 2, 3))) void text_append(char **text, const char *format, ...);
 
 /* A JSON string with whatever is not printable replaced. */
 json_t *json_printable(const char *text);
@@ -20,6 +28,15 @@ double json_value(const json_t *number);
 
 /* A member's number, or NaN if it has none. */
 double json_number_in(const json_t *object, const char *key);
+
+/* The same further down, as in "loop.rate_hz" or "position.2". */
+double json_number_at(const json_t *object, const char *path);
+
+/* Whether a member is true. */
+bool json_flag(const json_t *object, const char *key);
+
+/* An array of the lines, each of which ends in a newline. */
+json_t *json_lines(const char *text);
 
 /* An item of the array that is this member, or NULL. */
 const json_t *json_item_in(const json_t *object, const char *key, size_t index);
