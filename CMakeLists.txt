@@ -30,14 +30,17 @@ add_link_options(LINKER:--as-needed)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  libserialport libmodbus ncursesw yaml-0.1 jansson zlib expat lapacke blas cminpack libsystemd
-  smartcols stb)
+  libserialport libmodbus ncursesw yaml-0.1 jansson zlib expat blas cminpack libsystemd smartcols)
 find_library(CSV_LIBRARY csv REQUIRED)
+# A few routines of these large libraries are used. Loading them whole is a third of the start-up.
+find_library(STB_LIBRARY NAMES libstb.a stb REQUIRED)
+find_library(LAPACKE_LIBRARY NAMES liblapacke.a lapacke REQUIRED)
+find_library(LAPACK_LIBRARY NAMES liblapack_pic.a lapack REQUIRED)
 # Sweeps plan on many threads. Debian's default BLAS may be its serial OpenBLAS, which then gives
-# wrong answers, so the programs look first for BLIS and the reference LAPACK. RPATH, unlike
-# RUNPATH, also applies to what LAPACKE loads.
+# wrong answers, so the programs look first for BLIS. RPATH, unlike RUNPATH, also applies to what
+# other libraries load.
 set(system_libraries /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
-set(CMAKE_INSTALL_RPATH ${system_libraries}/blis-serial ${system_libraries}/lapack)
+set(CMAKE_INSTALL_RPATH ${system_libraries}/blis-serial)
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 add_link_options(LINKER:--disable-new-dtags)
 
@@ -53,7 +56,8 @@ find_files(sources src/*.c devices/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$|/examples/")
 add_library(spillrig_core STATIC ${sources} ${GENERATED_SOURCES})
 target_include_directories(spillrig_core PUBLIC src . ${GENERATED_DIR})
-target_link_libraries(spillrig_core PUBLIC PkgConfig::LIBRARIES ${CSV_LIBRARY} Threads::Threads m)
+target_link_libraries(spillrig_core PUBLIC ${STB_LIBRARY} ${LAPACKE_LIBRARY} ${LAPACK_LIBRARY}
+  -l:libgfortran.so.5 PkgConfig::LIBRARIES ${CSV_LIBRARY} Threads::Threads m)
 # The arithmetic of the tick and the simulation gains from unrolling its loops over five joints.
 find_files(numeric src/math/*.c src/model/*.c src/motion/*.c src/plan/*.c src/control/*.c src/sim/*.c)
 if(NOT SPILLRIG_SANITIZE)

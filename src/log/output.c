@@ -5,7 +5,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
-#include <stb_sprintf.h>
+#include <stb/stb_sprintf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
