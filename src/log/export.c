@@ -2,25 +2,27 @@
 
 #include <stdlib.h>
 
+#include "base/parallel.h"
 #include "log/output.h"
 #include "log/ulog.h"
 
-enum { FLUSH_BYTES = 256 << 10 };
+/* Printing numbers is most of the work, so pages of rows are printed side by side. */
+enum { PAGES = 8, PAGE_CELLS = 16 * LOG_FIELDS_MAX };
 
-struct cell {
-    double value;
-    size_t length;
-    char text[OUTPUT_NUMBER_SIZE];
+struct page {
+    double values[PAGE_CELLS];
+    char text[PAGE_CELLS * OUTPUT_NUMBER_SIZE];
+    size_t cells, length;
 };
 
 struct sheet {
     const struct topic *topic;
     struct field columns[LOG_FIELDS_MAX];
-    struct cell above[LOG_FIELDS_MAX];
     size_t count;
     bool timed; /* the first column is the signals' time */
     char separator, point;
-    char text[FLUSH_BYTES + LOG_FIELDS_MAX * OUTPUT_NUMBER_SIZE];
+    long seen, rows; /* messages of the topic, and those of them that were kept */
+    struct page pages[PAGES];
 };
 
 static bool choose_columns(struct sheet *sheet, const char *names, struct error *error)
@@ -44,59 +46,69 @@ static bool choose_columns(struct sheet *sheet, const char *names, struct error 
     return sheet->count > 0 || FAIL(error, STATUS_BAD_INPUT, "there are no columns to export");
 }
 
+/* False if the log has no rows left. */
+static bool fill_page(struct sheet *sheet, struct page *page, struct log_reader *reader, long every)
+{
+    struct log_message message;
+    for (page->cells = 0; page->cells + sheet->count <= PAGE_CELLS && log_next(reader, &message);) {
+        if (message.topic != sheet->topic || sheet->seen++ % every != 0)
+            continue;
+        for (const struct field *at = sheet->columns; at < sheet->columns + sheet->count; at++)
+            page->values[page->cells++] = field_load(at->type, message.fields + at->offset);
+        sheet->rows++;
+    }
+    return page->cells > 0;
+}
+
 /* A value that the plant did not give is an empty cell, which spreadsheets leave out of charts. */
-static size_t put_cell(const struct sheet *sheet, size_t column, double value, char *out)
+static char *print_cell(const struct sheet *sheet, size_t column, double value, char *out)
 {
     if (!isfinite(value))
-        return 0;
+        return out;
+    if (sheet->timed && (column == 0 || sheet->columns[column].type == FIELD_FLOAT))
+        return output_number(out, value, column == 0 ? 15 : 7);
     /* Inputs keep every digit, since they are worth nothing rounded. */
-    const char *end = sheet->timed && (column == 0 || sheet->columns[column].type == FIELD_FLOAT)
-                          ? output_number(out, value, column == 0 ? 15 : 7)
-                          : out + snprintf(out, OUTPUT_NUMBER_SIZE, "%.17g", value);
-    char *point = sheet->point == '.' ? NULL : memchr(out, '.', (size_t)(end - out));
-    if (point)
-        *point = sheet->point;
-    return (size_t)(end - out);
+    return out + snprintf(out, OUTPUT_NUMBER_SIZE, "%.17g", value);
 }
 
-/* Printing numbers is most of the work, and a third of the cells repeat the one above. */
-static char *put_row(struct sheet *sheet, char *out, const unsigned char *fields)
+static bool print_page(void *context, int index)
 {
-    for (size_t i = 0; i < sheet->count; i++) {
-        const struct field *column = &sheet->columns[i];
-        const double value = field_load(column->type, fields + column->offset);
-        struct cell *above = &sheet->above[i];
-        if (!above->length || value != above->value || signbit(value) != signbit(above->value)) {
-            above->value = value;
-            above->length = put_cell(sheet, i, value, above->text);
+    struct sheet *sheet = context;
+    struct page *page = &sheet->pages[index];
+    struct {
+        const char *text;
+        size_t length;
+    } above[LOG_FIELDS_MAX]; /* a third of the signals repeat the one above */
+    char *out = page->text;
+    for (const double *row = page->values; row < page->values + page->cells; row += sheet->count)
+        for (size_t i = 0; i < sheet->count; i++) {
+            const bool repeats =
+                sheet->timed && row > page->values && row[i] == (row - sheet->count)[i];
+            char *end = repeats ? mempcpy(out, above[i].text, above[i].length)
+                                : print_cell(sheet, i, row[i], out);
+            above[i].text = out;
+            above[i].length = (size_t)(end - out);
+            *end = (char)(i + 1 < sheet->count ? sheet->separator : '\n');
+            out = end + 1;
         }
-        memcpy(out, above->text, sizeof above->text);
-        out += above->length;
-        *out++ = sheet->separator;
-    }
-    out[-1] = '\n';
-    return out;
+    page->length = (size_t)(out - page->text);
+    for (char *at = page->text; sheet->point != '.' && (at = memchr(at, '.', out - at));)
+        *at = sheet->point;
+    return true;
 }
 
-static long write_sheet(struct sheet *sheet, struct log_reader *reader, long every, FILE *out)
+static void write_sheet(struct sheet *sheet, struct log_reader *reader, long every, FILE *out)
 {
     for (size_t i = 0; i < sheet->count; i++)
         fprintf(out, "%s%c", i == 0 && sheet->timed ? "t" : sheet->columns[i].name,
                 i + 1 < sheet->count ? sheet->separator : '\n');
-    long rows = 0, seen = 0;
-    char *end = sheet->text;
-    for (struct log_message message; !ferror_unlocked(out) && log_next(reader, &message);) {
-        if (message.topic != sheet->topic || seen++ % every != 0)
-            continue;
-        end = put_row(sheet, end, message.fields);
-        rows++;
-        if (end - sheet->text >= FLUSH_BYTES) {
-            fwrite(sheet->text, 1, (size_t)(end - sheet->text), out);
-            end = sheet->text;
-        }
+    for (int filled = PAGES; filled == PAGES && !ferror(out);) {
+        for (filled = 0; filled < PAGES && fill_page(sheet, &sheet->pages[filled], reader, every);)
+            filled++;
+        parallel_for(filled, parallel_cores(), print_page, sheet);
+        for (int i = 0; i < filled; i++)
+            fwrite(sheet->pages[i].text, 1, sheet->pages[i].length, out);
     }
-    fwrite(sheet->text, 1, (size_t)(end - sheet->text), out);
-    return rows;
 }
 
 bool export_csv(struct log_reader *reader, const struct export_request *request, const char *path,
@@ -114,7 +126,8 @@ bool export_csv(struct log_reader *reader, const struct export_request *request,
     sheet->point = request->decimal_comma ? ',' : '.';
     FILE *out = choose_columns(sheet, request->columns, error) ? output_open(path, error) : NULL;
     if (out)
-        *rows = write_sheet(sheet, reader, request->every, out);
+        write_sheet(sheet, reader, request->every, out);
+    *rows = sheet->rows;
     free(sheet);
     return out && output_close(out, path, error) && log_sound(reader, error);
 }
