@@ -1,6 +1,10 @@
 /*
  * spillrig_sim: a simulated trial, stepped by the caller. It keeps only the goals, which is quick.
  * The simulation is deterministic, so they give the log later if that is wanted.
+ *
+ * Planning a brake costs as much as forty ticks, and a learning policy starts afresh as soon as a
+ * guard trips. So the guards only watch at first. For a caller that goes on past that tick, the
+ * trial is run again with guards that act.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -21,10 +25,11 @@ struct spillrig_sim {
 static void observe(spillrig_sim *sim, spillrig_sim_state *state)
 {
     const struct record *record = sim_trial_tick(sim->trial);
-    public_tick(&sim->state.tick, record, sim_trial_builtin(sim->trial));
+    const struct control *control = sim_trial_control(sim->trial);
+    public_tick(&sim->state.tick, record, control->handover.own);
     sim->state.true_wave = record_wave(record);
     sim->state.true_spill_risk = record_peak(record).risk;
-    sim->state.stopped = record->stopped;
+    sim->state.stopped = record->stopped || control->warning.cause != FAULT_NONE;
     *state = sim->state;
 }
 
@@ -36,6 +41,7 @@ spillrig_sim *spillrig_sim_begin(const spillrig_plan *plan, uint64_t seed, bool 
     begun.trial = sim_trial_begin(&begun.simulation, &call.error);
     if (begun.trial) {
         sim = memcpy(allocated(malloc(sizeof begun)), &begun, sizeof begun);
+        sim_trial_control(sim->trial)->setup.settings.guards.passive = true;
         observe(sim, state);
     }
     return call_end(&call, sim, error);
@@ -50,23 +56,34 @@ static double *next_goals(spillrig_sim *sim)
     return sim->goals[sim->ticks++];
 }
 
+static void step_again(struct sim_trial *trial, const spillrig_sim *sim)
+{
+    for (size_t tick = 0; tick < sim->ticks; tick++)
+        sim_trial_step(trial, sim->goals[tick]);
+}
+
 void spillrig_sim_step(spillrig_sim *sim, const double *goals, spillrig_sim_state *state)
 {
+    if (sim->state.stopped && sim_trial_control(sim->trial)->setup.settings.guards.passive) {
+        sim_trial_finish(sim->trial, &(struct outcome){0});
+        sim->trial = allocated(sim_trial_begin(&sim->simulation, &(struct error){0}));
+        step_again(sim->trial, sim);
+    }
     if (!sim->state.over) {
-        const size_t joints = (size_t)sim_trial_tick(sim->trial)->joint_count;
-        double *sent = memcpy(next_goals(sim), goals, joints * sizeof *goals);
+        const struct control *control = sim_trial_control(sim->trial);
+        const struct robot *robot = &control->setup.rig.robot;
+        double *sent = memcpy(next_goals(sim), goals, robot->joint_count * sizeof *goals);
         if (sim->clip)
-            sim_trial_clip(sim->trial, sent);
+            handover_clip(&control->handover, robot, sent);
         sim->state.over = !sim_trial_step(sim->trial, sent);
     }
     observe(sim, state);
 }
 
-static void step_again(struct sim_trial *trial, const void *context)
+static void step_to_rest(struct sim_trial *trial, const void *context)
 {
     const spillrig_sim *sim = context;
-    for (size_t tick = 0; tick < sim->ticks; tick++)
-        sim_trial_step(trial, sim->goals[tick]);
+    step_again(trial, sim);
     while (sim->state.stopped && sim_trial_step(trial, NULL))
         continue; /* the brake is part of the trial */
 }
@@ -76,7 +93,7 @@ spillrig_trial *spillrig_sim_trial(const spillrig_sim *sim, const char *name, sp
     struct call call = call_begin();
     struct simulation simulation = sim->simulation;
     simulation.stepper = name && *name ? name : "stepped";
-    return call_end(&call, trial_record(simulation, step_again, sim, &call.error), error);
+    return call_end(&call, trial_record(simulation, step_to_rest, sim, &call.error), error);
 }
 
 void spillrig_sim_free(spillrig_sim *sim)

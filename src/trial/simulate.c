@@ -137,15 +137,9 @@ bool sim_trial_step(struct sim_trial *trial, const double *goals)
     return !trial->over;
 }
 
-const double *sim_trial_builtin(const struct sim_trial *trial)
+struct control *sim_trial_control(struct sim_trial *trial)
 {
-    return trial->runner.control.handover.own;
-}
-
-void sim_trial_clip(const struct sim_trial *trial, double *goals)
-{
-    const struct control *control = &trial->runner.control;
-    handover_clip(&control->handover, &control->setup.rig.robot, goals);
+    return &trial->runner.control;
 }
 
 void sim_trial_finish(struct sim_trial *trial, struct outcome *outcome)

@@ -44,11 +44,7 @@ const struct record *sim_trial_tick(const struct sim_trial *trial);
  */
 bool sim_trial_step(struct sim_trial *trial, const double *goals);
 
-/* The built-in controller's goals for the present tick, with no trace of outside ones, rad. */
-const double *sim_trial_builtin(const struct sim_trial *trial);
-
-/* Moves each of `goals` to the nearest that the present tick would accept. */
-void sim_trial_clip(const struct sim_trial *trial, double *goals);
+struct control *sim_trial_control(struct sim_trial *trial);
 
 /* Judges the trial, ends its log and frees it. One that had ticks left is aborted. */
 void sim_trial_finish(struct sim_trial *trial, struct outcome *outcome);

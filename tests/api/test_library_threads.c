@@ -93,12 +93,37 @@ static void a_stepped_trial_is_logged_as_it_ran(void **state)
     spillrig_plan_free(plan);
 }
 
+static void stepping_on_past_a_guard_brakes_as_the_log_does(void **state)
+{
+    (void)state;
+    spillrig_plan *plan = plan_hop();
+    spillrig_sim_state now;
+    spillrig_sim *sim = spillrig_sim_begin(plan, 2, true, &now, NULL);
+    const double astray[SPILLRIG_MAX_JOINTS] = {1};
+    while (!now.stopped && !now.over)
+        spillrig_sim_step(sim, astray, &now);
+    assert_false(now.over);
+    spillrig_trial *trial = spillrig_sim_trial(sim, "astray", NULL);
+    double wave = now.true_wave;
+    while (!now.over) {
+        spillrig_sim_step(sim, astray, &now);
+        assert_true(now.stopped);
+        wave = fmax(wave, now.true_wave);
+    }
+    assert_contains(spillrig_trial_json(trial), "fault_text");
+    assert_near(spillrig_trial_figure(trial, "peak_wave_mm"), 1e3 * wave, 1e-5);
+    spillrig_trial_free(trial);
+    spillrig_sim_free(sim);
+    spillrig_plan_free(plan);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(separate_handles_on_separate_threads_give_the_same),
         cmocka_unit_test(errors_are_returned),
         cmocka_unit_test(a_stepped_trial_is_logged_as_it_ran),
+        cmocka_unit_test(stepping_on_past_a_guard_brakes_as_the_log_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
