@@ -78,7 +78,7 @@ static bool print_page(void *context, int index)
     struct {
         const char *text;
         size_t length;
-    } above[LOG_FIELDS_MAX]; /* a third of the signals repeat the one above */
+    } above[LOG_FIELDS_MAX] = {0}; /* a third of the signals repeat the one above */
     char *out = page->text;
     for (const double *row = page->values; row < page->values + page->cells; row += sheet->count)
         for (size_t i = 0; i < sheet->count; i++) {
