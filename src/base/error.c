@@ -60,3 +60,11 @@ void *allocated(void *memory)
         abort();
     return memory;
 }
+
+void *grown(void *array, size_t count, size_t size)
+{
+    if ((count & (count - 1)) == 0) /* its room doubles at each power of two */
+        array = allocated(reallocarray(array, 2 * count + 1, size));
+    memset((char *)array + count * size, 0, size);
+    return array;
+}

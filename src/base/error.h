@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 enum status {
     STATUS_PASS = 0,
@@ -31,3 +32,7 @@ void text_make_printable(char *text);
 
 /* Passes on the result of an allocation, or ends the program if it failed. */
 __attribute__((returns_nonnull)) void *allocated(void *memory);
+
+/* An array on the heap, which only this has grown from NULL, with a zeroed item after its `count`.
+ */
+void *grown(void *array, size_t count, size_t size);

@@ -5,9 +5,7 @@
 #include "cli/cli.h"
 #include "log/signals.h"
 #include "settings/experiment.h"
-#include "settings/sections.h"
-#include "settings/table/reference.h"
-#include "settings/table/schema.h"
+#include "settings/table/table.h"
 
 static struct {
     bool markdown;
@@ -16,9 +14,8 @@ static struct {
 
 static void print_schema(bool of_pendulum)
 {
-    json_t *schema = of_pendulum
-                         ? schema_of(experiment_section.keys, "spillrig pendulum experiment")
-                         : schema_of(settings_root()->keys, "spillrig profile or rig");
+    json_t *schema = of_pendulum ? schema_of(experiment_keys, "spillrig pendulum experiment")
+                                 : schema_of(settings_keys(), "spillrig profile or rig");
     json_dumpf(schema, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
     putchar('\n');
     json_decref(schema);

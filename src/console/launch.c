@@ -9,8 +9,8 @@
 #include "base/text.h"
 #include "embedded.h"
 #include "plan/strategy.h"
-#include "settings/sections.h"
-#include "settings/table/lookup.h"
+#include "settings/settings.h"
+#include "settings/table/members.h"
 
 enum { FILL_STEP_MM = 5, PICKS_MAX = 99 };
 
@@ -47,7 +47,7 @@ static bool value_of(enum launch_field field, int pick, char *value, size_t size
     if (field == LAUNCH_STRATEGY)
         return strategy_at(pick - 1) &&
                snprintf(value, size, "%s", strategy_at(pick - 1)->name) > 0;
-    const struct key *key = lookup_key(settings_root()->keys, keys[field], &(bool){false});
+    const struct key *key = lookup_key(settings_keys(), keys[field], &(bool){false});
     return key && lookup_name(key, (size_t)pick - 1, value, size);
 }
 

@@ -23,15 +23,6 @@ bool arm_reader_open(struct arm_reader *reader, const char *path, struct error *
     return true;
 }
 
-/* Adds a zeroed item to a list, whose room doubles whenever its count is a power of two. */
-static void *grown(void *list, size_t count, size_t size)
-{
-    if ((count & (count - 1)) == 0)
-        list = allocated(reallocarray(list, 2 * count + 1, size));
-    memset((char *)list + count * size, 0, size);
-    return list;
-}
-
 /* Where the next message of this topic goes, or NULL if there is no room. */
 static void *place_for(struct arm_reader *reader, int topic, struct record *record)
 {

@@ -24,6 +24,18 @@ void chain_set_body(struct chain_joint *joint, struct body body)
            sizeof joint->inertia);
 }
 
+int chain_find_joint(const struct chain *chain, struct suggestion *suggestion)
+{
+    const char *typed = suggestion->typed;
+    for (int j = 0; j < chain->joint_count; j++) {
+        const char *name = chain->joints[j].name;
+        if (strcasecmp(typed, name) == 0 || (typed[0] == '1' + j && !typed[1]))
+            return j;
+        suggestion_offer(suggestion, name, strlen(name));
+    }
+    return -1;
+}
+
 void chain_from_dh(struct chain *chain)
 {
     /* Each row's fixed part follows its joint's turn, so it is the next joint's origin. */

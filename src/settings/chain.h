@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "base/suggest.h"
 #include "model/rig.h"
 
 enum { PATH_SIZE = 1024 };
@@ -53,6 +54,9 @@ struct chain {
     char urdf_tool[2 * NAME_SIZE];
     struct urdf_findings found;
 };
+
+/* The index of the joint whose name or number was typed; else -1, having offered their names. */
+int chain_find_joint(const struct chain *chain, struct suggestion *suggestion);
 
 /* Fills in the joints and the tool from `dh`. */
 void chain_from_dh(struct chain *chain);

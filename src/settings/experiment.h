@@ -68,7 +68,7 @@ struct experiment {
     int angles;
 };
 
-extern const struct key_section experiment_section;
+extern const struct key experiment_keys[];
 extern const char *const pendulum_model_names[], *const ode_method_names[];
 
 /* `sources->profile` is its file, or the name of an example. */

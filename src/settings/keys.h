@@ -1,9 +1,10 @@
 /*
  * The table of keys. One row ties a name in a YAML file to a member of a struct, and feeds parsing,
- * --set, errors, settings_text(), the reference page and the JSON Schema:
+ * --set, errors, settings_text(), the reference page and the JSON Schema. Its first columns are the
+ * name, the member, and for a number the unit, the least, the most and the default:
  *
- *     {"limits.wave", KEY_NUMBER, AT(struct settings, profile.limits.wave), .unit = UNIT_LENGTH,
- *      .least = 1e-5, .most = 0.5, .preset = "2 mm", .help = "Highest wave during a step"},
+ *     {"limits.wave", AT(struct settings, profile.limits.wave), UNIT_LENGTH, 1e-5, 0.5, "2 mm",
+ *      .help = "Highest wave during a step"},
  *
  * A table ends with {0}. Dots in a name are nesting: `cup: {radius: 30 mm}` and `cup.radius: 30 mm`
  * are the same. Items of an array are reached by number, from 1: `steps.2.dwell`.
@@ -11,25 +12,18 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/units.h"
 #include "embedded.h"
 
-/* What one item is. */
+/* What one item is, by its member's type in C. */
 enum key_type {
+    KEY_RECORD,  /* a struct; with no member, the row's `keys` are in the same struct as itself */
     KEY_NUMBER,  /* double, in SI */
-    KEY_INTEGER, /* of any width; decimal, or hex as 0x1F */
-    KEY_FLAG,    /* bool */
-    KEY_CHOICE,  /* an enum or int: the index of a word in `choices` */
-    KEY_TEXT,    /* char[]; one of `choices`, if there are any */
-    KEY_PATH,    /* char[]; written relative to the file that names it, stored absolute */
-    KEY_RECORD,  /* a struct, whose members are the rows of `keys` */
-    /*
-     * A struct written as one of the rows of `keys`, such as `dwell: 1 s` or `move: {to: ...}`.
-     * Its first member is an enum, which gets that row's index. A row of type KEY_RECORD with no
-     * AT() has its members in the same struct.
-     */
-    KEY_TAGGED,
+    KEY_INTEGER, /* decimal, or hex as 0x1F; with `choices`, the index of one */
+    KEY_FLAG,
+    KEY_TEXT, /* one of `choices`, if there are any */
 };
 
 /* How many items there are. The macros below set it. */
@@ -42,61 +36,59 @@ struct key_layout {
     size_t counter, counter_size; /* the integer member that counts an array or list */
 };
 
+// clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses,bugprone-sizeof-expression)
-#define SIZE_IN(type, member) sizeof(((type *)0)->member)
+#define SIZE_IN(owner, member) sizeof(((owner *)0)->member)
+#define TYPE_IN(owner, member)                                                                     \
+    _Generic(((owner *)0)->member, double: KEY_NUMBER, double *: KEY_NUMBER, bool: KEY_FLAG,       \
+             int: KEY_INTEGER, unsigned: KEY_INTEGER, uint8_t: KEY_INTEGER, uint16_t: KEY_INTEGER, \
+             long: KEY_INTEGER, size_t: KEY_INTEGER, char *: KEY_TEXT, default: KEY_RECORD)
+#define COUNTED_BY(owner, member) .counter = offsetof(owner, member), SIZE_IN(owner, member)
+#define ITEMS_OF(shape, owner, array, first, ...)                                                  \
+    .type = TYPE_IN(owner, first),                                                                 \
+    .at = {shape, offsetof(owner, first), SIZE_IN(owner, first),                                   \
+           SIZE_IN(owner, array) / SIZE_IN(owner, array[0]), SIZE_IN(owner, array[0]), __VA_ARGS__}
 
 /* One item. */
-#define AT(type, member)                                                                           \
-    .at = {SHAPE_ONE, offsetof(type, member), SIZE_IN(type, member), 1, 0, 0, 0}
+#define AT(owner, member)                                                                          \
+    .type = TYPE_IN(owner, member),                                                                \
+    .at = {SHAPE_ONE, offsetof(owner, member), SIZE_IN(owner, member), .count = 1}
 
 /* Every double of a struct vec3 or an array, all of which must be given. */
-#define VECTOR(type, member)                                                                       \
-    .at = {SHAPE_VECTOR,                                                                           \
-           offsetof(type, member),                                                                 \
-           sizeof(double),                                                                         \
-           SIZE_IN(type, member) / sizeof(double),                                                 \
-           sizeof(double),                                                                         \
-           0,                                                                                      \
-           0}
-
-#define ITEMS_OF(shape, type, array, first, counter, counter_size)                                 \
-    .at = {shape,                                                                                  \
-           offsetof(type, first),                                                                  \
-           SIZE_IN(type, first),                                                                   \
-           SIZE_IN(type, array) / SIZE_IN(type, array[0]),                                         \
-           SIZE_IN(type, array[0]),                                                                \
-           counter,                                                                                \
-           counter_size}
+#define VECTOR(owner, member)                                                                      \
+    .type = KEY_NUMBER,                                                                            \
+    .at = {SHAPE_VECTOR, offsetof(owner, member), sizeof(double),                                  \
+           SIZE_IN(owner, member) / sizeof(double), .stride = sizeof(double)}
 
 /* An array of MAX_JOINTS, of which a file must give one for each joint that the robot has. */
-#define JOINT_VECTOR(type, array) ITEMS_OF(SHAPE_JOINTS, type, array, array[0], 0, 0)
+#define JOINT_VECTOR(owner, array) ITEMS_OF(SHAPE_JOINTS, owner, array, array[0], .counter = 0)
 
-/* The same, but one value may stand for all. */
-#define EACH(type, array) ITEMS_OF(SHAPE_EACH, type, array, array[0], 0, 0)
-
-/* The same for one member of each struct in an array. */
-#define EACH_OF(type, array, member) ITEMS_OF(SHAPE_EACH, type, array, array[0].member, 0, 0)
+/* The same, but one value may stand for all; and that for one member of each struct in an array. */
+#define EACH(owner, array) ITEMS_OF(SHAPE_EACH, owner, array, array[0], .counter = 0)
+#define EACH_OF(owner, array, part) ITEMS_OF(SHAPE_EACH, owner, array, array[0].part, .counter = 0)
 
 /* As many items as are given, in an array. */
-#define ARRAY(type, array, counter)                                                                \
-    ITEMS_OF(SHAPE_ARRAY, type, array, array[0], offsetof(type, counter), SIZE_IN(type, counter))
+#define ARRAY(owner, array, count)                                                                 \
+    ITEMS_OF(SHAPE_ARRAY, owner, array, array[0], COUNTED_BY(owner, count))
 
-/* Up to `limit` items on the heap, which settings_free() releases. */
-#define LIST(type, pointer, counter, limit)                                                        \
-    .at = {SHAPE_LIST,                                                                             \
-           offsetof(type, pointer),                                                                \
-           SIZE_IN(type, pointer[0]),                                                              \
-           limit,                                                                                  \
-           SIZE_IN(type, pointer[0]),                                                              \
-           offsetof(type, counter),                                                                \
-           SIZE_IN(type, counter)}
+/* Up to `limit` records on the heap, which settings_free() releases. */
+#define LIST(owner, pointer, count, limit)                                                         \
+    .at = {SHAPE_LIST, offsetof(owner, pointer), SIZE_IN(owner, pointer[0]), limit,                \
+           SIZE_IN(owner, pointer[0]), COUNTED_BY(owner, count)}
 // NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression)
+// clang-format on
 
 /* Lets a number or integer be written as `none`, which stores `value`. */
 #define NONE_IS(value) .word = "none", .word_value = (value)
 
-/* For the VECTOR of a struct vec3, which may then be given as one of the names in `places`. */
-#define ANY_PLACE .unit = UNIT_LENGTH, .least = -5, .most = 5, .is_place = true
+/* A number that is NaN, and so follows from others, unless it is given. */
+#define AUTO .word = "auto", .word_value = NAN, .preset = "auto"
+
+/* Ranges that many rows have. A place may be given as one of the names in `places`. */
+#define ANY_LENGTH UNIT_LENGTH, -5, 5
+#define ANY_PLACE ANY_LENGTH, .is_place = true
+#define ANY_ANGLE UNIT_ANGLE, -4 * M_PI, 4 * M_PI
+#define ONE_TURN UNIT_ANGLE, -2 * M_PI, 2 * M_PI
 
 struct key {
     const char *name;
@@ -114,7 +106,7 @@ struct key {
     const char *const *choices;          /* ends with NULL */
     const char *(*choice)(size_t index); /* or from another table: NULL past its end */
 
-    const struct key *keys;
+    const struct key *keys; /* a record's members */
     /*
      * A record may be given as a name instead: that of a shipped file in `folder`, such as
      * "devices/maps/", or of a row of `stock`, or a file's path. `base: NAME` inside it does the
@@ -123,28 +115,37 @@ struct key {
     const char *folder;
     const struct embedded_file *stock; /* name and YAML; ends with {0} */
     /*
+     * A record written as just one of its `keys`, such as `dwell: 1 s` or `move: {to: ...}`. Its
+     * first member is an enum, which gets that row's index.
+     */
+    bool tagged;
+    /*
      * An ARRAY of records written as a mapping. The record's first row, a text, gets the name.
      * Rows such as "expect.fault" may stand beside a named "expect", and take those names first.
      */
     bool named;
     bool adds; /* an ARRAY to which each file adds, where others are replaced */
     bool is_place;
-    bool is_range; /* a KEY_NUMBER AT a double[2]: "40 mm..70 mm", or one value for both ends */
+    bool is_path;  /* a text written relative to the file that names it, and stored absolute */
+    bool is_range; /* a number AT a double[2]: "40 mm..70 mm", or one value for both ends */
 
     /* Read but never written back, as with a file whose contents end up under other keys. */
     bool input_only;
-    /* Runs once this key is read, and before its neighbours are, on the struct that holds it. */
-    bool (*then)(void *record, struct error *error);
+    /* These run once this key is read, and before its neighbours are, on the struct that holds it.
+     */
+    void (*then)(void *record);
+    bool (*then_try)(void *record, struct error *error);
 };
 
 /* Knows where each value came from. */
 struct key_origins;
+struct settings;
 
 struct key_section {
     const char *title; /* for the reference page */
     const struct key *keys;
     /* Optional: checks what spans keys and fills in what follows from them, once all are read. */
-    bool (*finish)(void *settings, struct key_origins *origins);
+    bool (*finish)(struct settings *settings, struct key_origins *origins);
 };
 
 struct place {

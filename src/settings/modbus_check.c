@@ -1,5 +1,4 @@
-#include "settings/modbus_check.h"
-
+/* What a Modbus map must satisfy beyond the range of each key. */
 #include <string.h>
 
 #include "devices/modbus/driver.h"
@@ -56,23 +55,19 @@ static bool check_write(const struct map_write *write, struct key_origins *origi
     return check_words(&write->words, origins);
 }
 
-static bool check_step(const struct map_step *step, bool may_hold, struct key_origins *origins)
-{
-    if (step->kind == MAP_HOLD && !may_hold)
-        return KEY_FAIL(origins, step->hold, "belongs in a drive's enable, stop or reset steps.");
-    if (step->kind == MAP_EXPECT)
-        return check_test(&step->test, true, origins);
-    if (step->kind == MAP_WRITE && map_mentions(&step->write.words, "position"))
-        return KEY_FAIL(origins, step->write.address,
-                        "is sent a position, which only the target has. Use a \"hold\" step.");
-    return step->kind != MAP_WRITE || check_write(&step->write, origins);
-}
-
 static bool check_steps(const struct map_steps *steps, bool may_hold, struct key_origins *origins)
 {
-    for (int i = 0; i < steps->count; i++)
-        if (!check_step(&steps->items[i], may_hold, origins))
+    for (const struct map_step *step = steps->items; step < steps->items + steps->count; step++) {
+        if (step->kind == MAP_HOLD && !may_hold)
+            return KEY_FAIL(origins, step->hold,
+                            "belongs in a drive's enable, stop or reset steps.");
+        if (step->kind == MAP_WRITE && map_mentions(&step->write.words, "position"))
+            return KEY_FAIL(origins, step->write.address,
+                            "is sent a position, which only the target has. Use a \"hold\" step.");
+        if ((step->kind == MAP_EXPECT && !check_test(&step->test, true, origins)) ||
+            (step->kind == MAP_WRITE && !check_write(&step->write, origins)))
             return false;
+    }
     return true;
 }
 
@@ -182,9 +177,9 @@ static bool check_imu(const struct imu_settings *imu, struct key_origins *origin
            check_scale(&map->gyro_unit, origins) && check_device(&map->device, origins);
 }
 
-bool modbus_check(void *settings, struct key_origins *origins)
+bool modbus_check(struct settings *settings, struct key_origins *origins)
 {
-    const struct device_settings *devices = &((const struct settings *)settings)->devices;
+    const struct device_settings *devices = &settings->devices;
     return (strcasecmp(devices->arm.link.driver, "modbus") != 0 || check_arm(settings, origins)) &&
            (strcasecmp(devices->imu.link.driver, "modbus") != 0 ||
             check_imu(&devices->imu, origins));

@@ -7,6 +7,7 @@
 #include "plant/faults.h"
 #include "settings/chain.h"
 #include "settings/cups.h"
+#include "settings/keys.h"
 #include "settings/scene.h"
 #include "settings/sources.h"
 #include "sim/sim.h"
@@ -35,6 +36,15 @@ struct settings {
     } servos;
     int format;
 };
+
+/* In the order in which they are finished and shown. Ends with NULL. */
+extern const struct key_section *const settings_sections[];
+
+/* What a Modbus map must satisfy beyond the range of each key: the `finish` of its section. */
+bool modbus_check(struct settings *settings, struct key_origins *origins);
+
+/* The rows of them all. */
+const struct key *settings_keys(void);
 
 bool settings_load(struct settings *settings, const struct settings_sources *sources,
                    struct error *error);

@@ -1,46 +1,43 @@
 #include "settings/step_keys.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-#include "base/suggest.h"
+#include "base/text.h"
 #include "plan/plan.h"
 #include "settings/csv.h"
-#include "settings/trajectory_file.h"
 
 #define STEP(member) AT(struct step, member)
 #define SHORTEST_STEP 0.01  /* s */
 #define LEAST_INTERVAL 1e-6 /* between the points of a trajectory, s */
-#define SPAN_OF_TIME .unit = UNIT_TIME, .least = SHORTEST_STEP, .most = PLAN_LONGEST
-#define ANY_FREQUENCY .unit = UNIT_FREQUENCY, .least = 0.01, .most = 50
+#define SPAN_OF_TIME UNIT_TIME, SHORTEST_STEP, PLAN_LONGEST
+#define ANY_FREQUENCY UNIT_FREQUENCY, 0.01, 50
 
-enum { WAYPOINTS_MAX = 1000, TABLE_ROWS_MAX = 50000 };
+enum { WAYPOINTS_MAX = 1000, TABLE_ROWS_MAX = 50000, REPEATS_DEEP = 2 };
 
 // clang-format off
 #define DURATION_ROW                                                                               \
-    {"duration", KEY_NUMBER, STEP(duration), SPAN_OF_TIME,                                         \
+    {"duration", STEP(duration), SPAN_OF_TIME,                                                     \
      .help = "Time to take; by default the shortest that the limits allow"}
 // clang-format on
 
 static const struct key move_keys[] = {
-    {"to", KEY_NUMBER, VECTOR(struct step, to), ANY_PLACE, .required = true,
+    {"to", VECTOR(struct step, to), ANY_PLACE, .required = true,
      .help = "Where the centre of the still surface goes"},
-    {"yaw", KEY_NUMBER, STEP(yaw), .unit = UNIT_ANGLE, .least = -2 * M_PI, .most = 2 * M_PI,
-     .word = "free", .word_value = NAN, .preset = "free",
+    {"yaw", STEP(yaw), ONE_TURN, "free", .word = "free", .word_value = NAN,
      .help = "The cup's turn about its axis at the end, from the base's x; needs six joints"},
     DURATION_ROW,
     {0},
 };
 
 static const struct key go_keys[] = {
-    {"to", KEY_NUMBER, VECTOR(struct step, to), ANY_PLACE, .required = true,
+    {"to", VECTOR(struct step, to), ANY_PLACE, .required = true,
      .help = "Where the centre of the still surface goes"},
     DURATION_ROW,
     {0},
 };
 
 static const struct key at_keys[] = {
-    {"at", KEY_NUMBER, VECTOR(struct step, to), ANY_PLACE, .required = true,
+    {"at", VECTOR(struct step, to), ANY_PLACE, .required = true,
      .help = "The centre of the still surface as the cup stands there"},
     {0},
 };
@@ -52,15 +49,14 @@ struct point {
 };
 
 static const struct key point_keys[] = {
-    {"at", KEY_NUMBER, VECTOR(struct point, at), ANY_PLACE, .required = true,
+    {"at", VECTOR(struct point, at), ANY_PLACE, .required = true,
      .help = "A place for the centre of the still surface; [x, y, z] alone will do"},
     {0},
 };
 
 static const struct key via_keys[] = {
-    {"points", KEY_RECORD, LIST(struct step, points, point_count, WAYPOINTS_MAX),
-     .keys = point_keys, .required = true,
-     .help = "The places to pass through; the last is the end"},
+    {"points", LIST(struct step, points, point_count, WAYPOINTS_MAX), .keys = point_keys,
+     .required = true, .help = "The places to pass through; the last is the end"},
     DURATION_ROW,
     {0},
 };
@@ -69,27 +65,27 @@ static const char *const planes[] = {[PLANE_XY] = "xy", [PLANE_XZ] = "xz", [PLAN
 
 // clang-format off
 #define LOOP_ROWS                                                                                  \
-    {"plane", KEY_CHOICE, STEP(plane), .choices = planes, .preset = "xy",                          \
+    {"plane", STEP(plane), .preset = "xy", .choices = planes,                                      \
      .help = "The plane that it lies in"},                                                         \
-    {"turns", KEY_NUMBER, STEP(turns), .least = -1000, .most = 1000, .preset = "1",                \
+    {"turns", STEP(turns), UNIT_NONE, -1000, 1000, "1",                                            \
      .help = "How many times round; negative for the other way"},                                  \
     DURATION_ROW
 // clang-format on
 
 static const struct key circle_keys[] = {
-    {"centre", KEY_NUMBER, VECTOR(struct step, centre), ANY_PLACE, .required = true,
+    {"centre", VECTOR(struct step, centre), ANY_PLACE, .required = true,
      .help = "Its centre; with no `radius`, the circle passes through the cup's present place"},
-    {"center", KEY_NUMBER, VECTOR(struct step, centre), ANY_PLACE, .input_only = true,
+    {"center", VECTOR(struct step, centre), ANY_PLACE, .input_only = true,
      .help = "The same as `centre`"},
-    {"radius", KEY_NUMBER, STEP(radius), .unit = UNIT_LENGTH, .least = 0.0002, .most = 5,
+    {"radius", STEP(radius), UNIT_LENGTH, 0.0002, 5,
      .help = "If given, the cup first moves to the nearest place on the circle"},
     LOOP_ROWS,
     {0},
 };
 
 static const struct key eight_keys[] = {
-    {"size", KEY_NUMBER, VECTOR(struct step, size), .unit = UNIT_LENGTH, .least = 0.001, .most = 5,
-     .required = true, .help = "Its whole extent along each axis of the plane"},
+    {"size", VECTOR(struct step, size), UNIT_LENGTH, 0.001, 5, .required = true,
+     .help = "Its whole extent along each axis of the plane"},
     LOOP_ROWS,
     {0},
 };
@@ -105,7 +101,7 @@ static bool load_table(void *record, struct error *error)
     const struct csv_request request = {step->text.file, columns, COUNT_OF(columns),
                                         TABLE_ROWS_MAX};
     size_t count = 0;
-    double(*rows)[COUNT_OF(columns)] = (void *)csv_load(&request, &count, error);
+    AUTO_FREE double(*rows)[COUNT_OF(columns)] = (void *)csv_load(&request, &count, error);
     if (!rows)
         return false;
     step->points = allocated(reallocarray(step->points, count, sizeof *step->points));
@@ -113,7 +109,6 @@ static bool load_table(void *record, struct error *error)
     for (size_t i = 0; i < count; i++)
         step->points[i] = (struct vec3){rows[i][0], rows[i][1], rows[i][2]};
     double span = rows[count - 1][3] - rows[0][3];
-    free(rows);
     if (isnan(span))
         return true;
     step->duration = span;
@@ -125,58 +120,51 @@ static bool load_table(void *record, struct error *error)
 }
 
 static const struct key table_keys[] = {
-    {"file", KEY_PATH, STEP(text.file), .input_only = true, .then = load_table,
+    {"file", STEP(text.file), .input_only = true, .then_try = load_table, .is_path = true,
      .help = "A CSV file with the columns x, y and z, in m; a column t sets the duration"},
-    {"points", KEY_RECORD, LIST(struct step, points, point_count, TABLE_ROWS_MAX),
-     .keys = point_keys, .help = "The rows themselves, as a trial's log keeps them"},
+    {"points", LIST(struct step, points, point_count, TABLE_ROWS_MAX), .keys = point_keys,
+     .help = "The rows themselves, as a trial's log keeps them"},
     DURATION_ROW,
     {0},
 };
 
 static const struct key waypoint_keys[] = {
-    {"t", KEY_NUMBER, AT(struct waypoint, time), .unit = UNIT_TIME, .help = "When it is passed"},
-    {"positions", KEY_NUMBER, ARRAY(struct waypoint, joints.angle, angle_count), .unit = UNIT_ANGLE,
+    {"t", AT(struct waypoint, time), UNIT_TIME, .help = "When it is passed"},
+    {"positions", ARRAY(struct waypoint, joints.angle, angle_count), UNIT_ANGLE,
      .help = "Each joint's angle"},
-    {"velocities", KEY_NUMBER, ARRAY(struct waypoint, joints.speed, speed_count),
+    {"velocities", ARRAY(struct waypoint, joints.speed, speed_count),
      .help = "Each joint's speed in rad/s, if known"},
-    {"accelerations", KEY_NUMBER, ARRAY(struct waypoint, joints.accel, accel_count),
+    {"accelerations", ARRAY(struct waypoint, joints.accel, accel_count),
      .help = "Each joint's acceleration in rad/s^2, if known"},
     {0},
 };
 
 static const struct key trajectory_keys[] = {
-    {"file", KEY_PATH, STEP(text.file), .input_only = true, .implied = true,
+    {"file", STEP(text.file), .input_only = true, .implied = true, .is_path = true,
      .help = "A JointTrajectory as YAML or JSON, or CSV with the columns t and q1 to qN"},
-    {"points", KEY_RECORD, LIST(struct step, waypoints, waypoint_count, WAYPOINT_ROWS_MAX),
+    {"points", LIST(struct step, waypoints, waypoint_count, WAYPOINT_ROWS_MAX),
      .keys = waypoint_keys, .help = "The points themselves, as a trial's log keeps them"},
-    {"retime", KEY_FLAG, STEP(retime),
+    {"retime", STEP(retime),
      .help = "Whether to keep only its path, and go as fast as the limits allow"},
     {0},
 };
 
-static bool make_absolute(void *step, struct error *error)
+static void make_absolute(void *step)
 {
-    (void)error;
     ((struct step *)step)->relative = false;
-    return true;
 }
 
-static bool make_relative(void *step, struct error *error)
+static void make_relative(void *step)
 {
-    (void)error;
     ((struct step *)step)->relative = true;
-    return true;
 }
-
-#define ANGLES                                                                                     \
-    JOINT_VECTOR(struct step, angles), .unit = UNIT_ANGLE, .least = -4 * M_PI, .most = 4 * M_PI
 
 static const struct key joints_keys[] = {
-    {"to", KEY_NUMBER, ANGLES, .required = true, .then = make_absolute,
+    {"to", JOINT_VECTOR(struct step, angles), ANY_ANGLE, .required = true, .then = make_absolute,
      .help = "The angles to go to"},
-    {"by", KEY_NUMBER, ANGLES, .input_only = true, .then = make_relative,
+    {"by", JOINT_VECTOR(struct step, angles), ANY_ANGLE, .input_only = true, .then = make_relative,
      .help = "Instead of `to`, how far to turn each joint"},
-    {"relative", KEY_FLAG, STEP(relative), .help = "Whether `to` counts from the present angles"},
+    {"relative", STEP(relative), .help = "Whether `to` counts from the present angles"},
     DURATION_ROW,
     {0},
 };
@@ -186,97 +174,87 @@ static const char *const axes[] = {"1", "2", "3", "4", "5", "6", "7", "8", "x", 
 /* The unit of an amplitude depends on the axis, so it is read as text and stored in SI. */
 // clang-format off
 #define EXCITATION_ROWS                                                                            \
-    {"joint", KEY_TEXT, STEP(text.joint), .input_only = true,                                      \
+    {"joint", STEP(text.joint), .input_only = true,                                                \
      .help = "The joint to drive, by its name or its number from 1"},                              \
-    {"axis", KEY_CHOICE, STEP(channel), .choices = axes, .preset = "1",                            \
+    {"axis", STEP(channel), .preset = "1", .choices = axes,                                        \
      .help = "Instead of `joint`, the axis along which to drive the cup"},                         \
-    {"amplitude", KEY_TEXT, STEP(text.amplitude), .input_only = true,                              \
+    {"amplitude", STEP(text.amplitude), .input_only = true,                                        \
      .help = "How far it goes from the present pose: an angle for a joint, else a length"},        \
-    {"amplitude_si", KEY_NUMBER, STEP(amplitude), .least = -M_PI, .most = M_PI,                    \
+    {"amplitude_si", STEP(amplitude), UNIT_NONE, -M_PI, M_PI,                                      \
      .help = "The same in rad or m, as a trial's log keeps it"}
 
 #define LENGTH_ROW                                                                                 \
-    {"duration", KEY_NUMBER, STEP(duration), SPAN_OF_TIME, .required = true,                       \
+    {"duration", STEP(duration), SPAN_OF_TIME, .required = true,                                   \
      .help = "How long it lasts, with its fades in and out"}
 // clang-format on
 
 static const struct key out_and_back_keys[] = {
     EXCITATION_ROWS,
-    {"hold", KEY_NUMBER, STEP(hold), .unit = UNIT_TIME, .most = PLAN_LONGEST, .preset = "1 s",
+    {"hold", STEP(hold), UNIT_TIME, 0, PLAN_LONGEST, "1 s",
      .help = "How long it stays before it comes back"},
-    {"duration", KEY_NUMBER, STEP(duration), SPAN_OF_TIME,
+    {"duration", STEP(duration), SPAN_OF_TIME,
      .help = "Time to take each way; by default the shortest that the limits allow"},
     {0},
 };
 
 static const struct key sine_keys[] = {
     EXCITATION_ROWS,
-    {"frequency", KEY_NUMBER, STEP(frequency), ANY_FREQUENCY, .required = true,
-     .help = "Its frequency"},
+    {"frequency", STEP(frequency), ANY_FREQUENCY, .required = true, .help = "Its frequency"},
     LENGTH_ROW,
     {0},
 };
 
 static const struct key chirp_keys[] = {
     EXCITATION_ROWS,
-    {"end_amplitude", KEY_TEXT, STEP(text.end_amplitude), .input_only = true,
+    {"end_amplitude", STEP(text.end_amplitude), .input_only = true,
      .help = "The amplitude at its end, if that is to differ"},
-    {"end_amplitude_si", KEY_NUMBER, STEP(end_amplitude), .least = -M_PI, .most = M_PI,
+    {"end_amplitude_si", STEP(end_amplitude), UNIT_NONE, -M_PI, M_PI,
      .help = "The same in rad or m, as a trial's log keeps it"},
-    {"from", KEY_NUMBER, STEP(frequency), ANY_FREQUENCY, .required = true,
+    {"from", STEP(frequency), ANY_FREQUENCY, .required = true,
      .help = "The frequency at its start"},
-    {"to", KEY_NUMBER, STEP(end_frequency), ANY_FREQUENCY, .required = true,
+    {"to", STEP(end_frequency), ANY_FREQUENCY, .required = true,
      .help = "The frequency at its end; each octave takes the same time"},
     LENGTH_ROW,
     {0},
 };
 
-// clang-format off
-#define PLAIN_STEP_ROWS                                                                            \
-    [STEP_MOVE] = {"move", KEY_RECORD, .keys = move_keys, .help = "Go in a line, rest to rest"},   \
-    [STEP_DWELL] = {"dwell", KEY_NUMBER, STEP(duration), .unit = UNIT_TIME, .most = PLAN_LONGEST,  \
-                    .help = "Hold still"},                                                         \
-    [STEP_GO] = {"go", KEY_RECORD, .keys = go_keys, .help = "Go by any clear way, rest to rest"},  \
-    [STEP_PICK] = {"pick", KEY_RECORD, .keys = at_keys,                                            \
-                   .help = "Go to a standing cup with open jaws, grip it and lift it"},            \
-    [STEP_PLACE] = {"place", KEY_RECORD, .keys = at_keys,                                          \
-                    .help = "Lower the cup until the table has it, let go and withdraw"},          \
-    [STEP_GRIP] = {"grip", KEY_RECORD, .keys = no_keys, .help = "Close the jaws on a cup"},        \
-    [STEP_RELEASE] = {"release", KEY_RECORD, .keys = no_keys, .help = "Open the jaws"},            \
-    [STEP_VIA] = {"via", KEY_RECORD, .keys = via_keys,                                             \
-                  .help = "Go through points without stopping"},                                   \
-    [STEP_CIRCLE] = {"circle", KEY_RECORD, .keys = circle_keys, .help = "Go round a centre"},      \
-    [STEP_EIGHT] = {"eight", KEY_RECORD, .keys = eight_keys,                                       \
-                    .help = "Go round a figure of eight that crosses where the cup is"},           \
-    [STEP_TABLE] = {"table", KEY_RECORD, .keys = table_keys, .help = "Follow a path from a file"}, \
-    [STEP_JOINTS] = {"joints", KEY_RECORD, .keys = joints_keys,                                    \
-                     .help = "Go straight in joint space, which may tilt the cup"},                \
-    [STEP_TRAJECTORY] = {"trajectory", KEY_RECORD, .keys = trajectory_keys,                        \
-                         .help = "Play, or retime, the joint motion of another planner"},          \
-    [STEP_STEP] = {"step", KEY_RECORD, .keys = out_and_back_keys,                                  \
-                   .help = "Drive a joint or the cup out, hold, and come back"},                   \
-    [STEP_SINE] = {"sine", KEY_RECORD, .keys = sine_keys,                                          \
-                   .help = "Shake a joint or the cup at one frequency"},                           \
-    [STEP_CHIRP] = {"chirp", KEY_RECORD, .keys = chirp_keys,                                       \
-                    .help = "Shake a joint or the cup through a range of frequencies"},          \
-    [STEP_FOLLOW] = {"follow", KEY_RECORD, .keys = follow_keys,                                    \
-                     .help = "Chase the targets in a file, knowing each only from its time"}
+static const struct key repeat_keys[] = {
+    {"times", STEP(times), UNIT_NONE, 1, PLAN_MOST_STEPS, .required = true,
+     .help = "How many runs in all"},
+    {"steps", LIST(struct step, body, body_count, STEPS_MAX), .keys = step_keys, .required = true,
+     .tagged = true, .help = "The steps to repeat; repeats may be two deep"},
+    {0},
+};
 
-#define REPEAT_ROWS(inner)                                                                         \
-    {"times", KEY_INTEGER, STEP(times), .least = 1, .most = PLAN_MOST_STEPS, .required = true,     \
-     .help = "How many runs in all"},                                                              \
-    {"steps", KEY_TAGGED, LIST(struct step, body, body_count, STEPS_MAX), .keys = (inner),         \
-     .required = true, .help = "The steps to repeat; repeats may be two deep"}
-
-#define REPEAT_ROW(rows)                                                                           \
-    [STEP_REPEAT] = {"repeat", KEY_RECORD, .keys = (rows), .help = "Run steps several times"}
-// clang-format on
-
-static const struct key innermost_steps[] = {PLAIN_STEP_ROWS, {0}};
-static const struct key inner_repeat_keys[] = {REPEAT_ROWS(innermost_steps), {0}};
-static const struct key inner_steps[] = {PLAIN_STEP_ROWS, REPEAT_ROW(inner_repeat_keys), {0}};
-static const struct key repeat_keys[] = {REPEAT_ROWS(inner_steps), {0}};
-const struct key step_keys[] = {PLAIN_STEP_ROWS, REPEAT_ROW(repeat_keys), {0}};
+const struct key step_keys[] = {
+    [STEP_MOVE] = {"move", .keys = move_keys, .help = "Go in a line, rest to rest"},
+    [STEP_DWELL] = {"dwell", STEP(duration), UNIT_TIME, 0, PLAN_LONGEST, .help = "Hold still"},
+    [STEP_GO] = {"go", .keys = go_keys, .help = "Go by any clear way, rest to rest"},
+    [STEP_PICK] = {"pick", .keys = at_keys,
+                   .help = "Go to a standing cup with open jaws, grip it and lift it"},
+    [STEP_PLACE] = {"place", .keys = at_keys,
+                    .help = "Lower the cup until the table has it, let go and withdraw"},
+    [STEP_GRIP] = {"grip", .keys = no_keys, .help = "Close the jaws on a cup"},
+    [STEP_RELEASE] = {"release", .keys = no_keys, .help = "Open the jaws"},
+    [STEP_VIA] = {"via", .keys = via_keys, .help = "Go through points without stopping"},
+    [STEP_CIRCLE] = {"circle", .keys = circle_keys, .help = "Go round a centre"},
+    [STEP_EIGHT] = {"eight", .keys = eight_keys,
+                    .help = "Go round a figure of eight that crosses where the cup is"},
+    [STEP_TABLE] = {"table", .keys = table_keys, .help = "Follow a path from a file"},
+    [STEP_JOINTS] = {"joints", .keys = joints_keys,
+                     .help = "Go straight in joint space, which may tilt the cup"},
+    [STEP_TRAJECTORY] = {"trajectory", .keys = trajectory_keys,
+                         .help = "Play, or retime, the joint motion of another planner"},
+    [STEP_STEP] = {"step", .keys = out_and_back_keys,
+                   .help = "Drive a joint or the cup out, hold, and come back"},
+    [STEP_SINE] = {"sine", .keys = sine_keys, .help = "Shake a joint or the cup at one frequency"},
+    [STEP_CHIRP] = {"chirp", .keys = chirp_keys,
+                    .help = "Shake a joint or the cup through a range of frequencies"},
+    [STEP_FOLLOW] = {"follow", .keys = follow_keys,
+                     .help = "Chase the targets in a file, knowing each only from its time"},
+    [STEP_REPEAT] = {"repeat", .keys = repeat_keys, .help = "Run steps several times"},
+    {0},
+};
 
 static bool find_channel(struct step *step, const struct chain *chain, struct key_origins *origins)
 {
@@ -289,13 +267,9 @@ static bool find_channel(struct step *step, const struct chain *chain, struct ke
     if (KEY_GIVEN(origins, step->channel) && step->channel >= CHANNEL_X)
         return KEY_FAIL(origins, *step, "has both a joint and an axis. Remove one.");
     struct suggestion suggestion = {.typed = typed};
-    for (int j = 0; j < chain->joint_count; j++) {
-        step->channel = j;
-        if (strcmp(typed, axes[j]) == 0 || strcasecmp(typed, chain->joints[j].name) == 0)
-            return true;
-        suggestion_offer(&suggestion, chain->joints[j].name, strlen(chain->joints[j].name));
-    }
-    return KEY_FAIL(origins, step->text.joint,
+    step->channel = chain_find_joint(chain, &suggestion);
+    return step->channel >= 0 ||
+           KEY_FAIL(origins, step->text.joint,
                     "is \"%s\", which is no joint's name or number from 1 to %d. %s", typed,
                     chain->joint_count, suggestion_text(&suggestion));
 }
@@ -326,9 +300,14 @@ static bool finish_excitation(struct step *step, const struct chain *chain,
             KEY_FAIL(origins, *step, "needs an \"amplitude\", such as 2 deg or 5 mm."));
 }
 
-static bool finish_waypoints(struct step *step, const struct chain *chain,
-                             struct key_origins *origins)
+static bool finish_trajectory(struct step *step, const struct chain *chain,
+                              struct key_origins *origins)
 {
+    struct error error;
+    if (step->text.file[0] && !trajectory_file_load(step, chain, &error))
+        return KEY_FAIL(origins, step->text.file, "cannot be used: %s", error.text);
+    if (step->waypoint_count < 2)
+        return KEY_FAIL(origins, *step, "needs a \"file\" with at least two points.");
     const int joints = chain->joint_count;
     const struct waypoint *points = step->waypoints;
     const double span = points[step->waypoint_count - 1].time - points->time;
@@ -353,18 +332,8 @@ static bool finish_waypoints(struct step *step, const struct chain *chain,
     return true;
 }
 
-static bool finish_trajectory(struct step *step, const struct chain *chain,
-                              struct key_origins *origins)
-{
-    struct error error;
-    if (step->text.file[0] && !trajectory_file_load(step, chain, &error))
-        return KEY_FAIL(origins, step->text.file, "cannot be used: %s", error.text);
-    if (step->waypoint_count < 2)
-        return KEY_FAIL(origins, *step, "needs a \"file\" with at least two points.");
-    return finish_waypoints(step, chain, origins);
-}
-
-static bool finish_step(struct step *step, const struct chain *chain, struct key_origins *origins)
+static bool finish_step(struct step *step, int depth, const struct chain *chain,
+                        struct key_origins *origins)
 {
     step->line = KEY_PLACE(origins, *step).line;
     step->turns_cup = step->kind == STEP_MOVE && !isnan(step->yaw);
@@ -376,14 +345,16 @@ static bool finish_step(struct step *step, const struct chain *chain, struct key
         return follow_finish(step, origins);
     if (step->kind == STEP_TABLE && step->point_count == 0)
         return KEY_FAIL(origins, *step, "needs a \"file\", with the columns x, y and z.");
-    return steps_finish(step->body, step->body_count, chain, origins);
+    if (step->kind == STEP_REPEAT && depth == REPEATS_DEEP)
+        return KEY_FAIL(origins, *step, "is a repeat within two others. Write one of them out.");
+    return steps_finish(step->body, step->body_count, depth + 1, chain, origins);
 }
 
-bool steps_finish(struct step *steps, size_t count, const struct chain *chain,
+bool steps_finish(struct step *steps, size_t count, int depth, const struct chain *chain,
                   struct key_origins *origins)
 {
     for (size_t i = 0; i < count; i++)
-        if (!finish_step(&steps[i], chain, origins))
+        if (!finish_step(&steps[i], depth, chain, origins))
             return false;
     return true;
 }

@@ -1,10 +1,13 @@
-#include "settings/trajectory_file.h"
-
+/*
+ * Joint motion that another planner made: a trajectory_msgs/JointTrajectory as YAML or JSON, alone
+ * or inside a goal or one of MoveIt's messages; or CSV with the columns t and q1 to qN.
+ */
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/files.h"
+#include "base/text.h"
 #include "settings/csv.h"
+#include "settings/step_keys.h"
 #include "settings/table/document.h"
 
 static void make_room(struct step *step, size_t count)
@@ -25,7 +28,7 @@ static bool load_csv(struct step *step, const struct chain *chain, struct error 
         columns[1 + j] = (struct csv_column){names[j], .optional = j == joints};
     }
     size_t count = 0;
-    double *rows = csv_load(
+    AUTO_FREE double *rows = csv_load(
         &(struct csv_request){step->text.file, columns, width, WAYPOINT_ROWS_MAX}, &count, error);
     if (!rows)
         return false;
@@ -34,9 +37,7 @@ static bool load_csv(struct step *step, const struct chain *chain, struct error 
         step->waypoints[i] = (struct waypoint){rows[i * width], .angle_count = joints};
         memcpy(step->waypoints[i].joints.angle, &rows[i * width + 1], joints * sizeof *rows);
     }
-    const bool fits = isnan(rows[width - 1]);
-    free(rows);
-    return fits ||
+    return isnan(rows[width - 1]) ||
            FAIL(error, STATUS_BAD_INPUT,
                 "%s has a column q%d, but the arm has %d joints. Choose its rig with --rig.",
                 step->text.file, joints + 1, joints);
@@ -45,7 +46,7 @@ static bool load_csv(struct step *step, const struct chain *chain, struct error 
 /* The first mapping, at any depth, that has `points`. */
 static const struct node *find_trajectory(const struct node *node)
 {
-    const struct node *points = node->kind == NODE_MAP ? node_member(node, "points") : NULL;
+    const struct node *points = node_member(node, "points");
     const struct node *found = points && points->count ? node : NULL;
     for (const struct node *child = node->first; child && !found; child = child->next)
         found = find_trajectory(child);
@@ -123,7 +124,7 @@ static bool read_point(const struct node *node, const struct columns *columns,
                        struct waypoint *point, struct error *error)
 {
     struct joint_state *joints = &point->joints;
-    if (node->kind != NODE_MAP || !node_member(node, "positions"))
+    if (!node_member(node, "positions"))
         return NODE_FAIL(node, error, "needs \"positions\", with an angle for each joint.");
     return read_time(node_member(node, "time_from_start"), &point->time, error) &&
            read_list(node_member(node, "positions"), columns, joints->angle, &point->angle_count,
@@ -162,12 +163,10 @@ bool trajectory_file_load(struct step *step, const struct chain *chain, struct e
     const char *path = step->text.file, *ending = strrchr(path, '.');
     if (!ending || (strncasecmp(ending, ".y", 2) != 0 && strcasecmp(ending, ".json") != 0))
         return load_csv(step, chain, error);
-    size_t size = 0;
-    char *text = file_read(path, DOCUMENT_BYTES_MAX, &size, error);
-    struct node *root = text ? document_parse(text, size, path, error) : NULL;
+    struct documents documents;
+    documents_init(&documents, error);
+    const struct node *root = document_read(&documents, path);
     const bool read = root && read_message(step, root, chain, error);
-    if (root)
-        document_free(root);
-    free(text);
+    documents_free(&documents);
     return read;
 }

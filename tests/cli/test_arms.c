@@ -80,9 +80,9 @@ static void interpolating_the_ros_points_keeps_the_limits(void **state)
                              .status,
                          0);
         struct error error;
-        size_t size = 0;
-        char *text = file_read(scratch_path("out.yaml"), DOCUMENT_BYTES_MAX, &size, &error);
-        struct node *message = document_parse(text, size, "out.yaml", &error);
+        struct documents documents;
+        documents_init(&documents, &error);
+        const struct node *message = document_read(&documents, scratch_path("out.yaml"));
         assert_succeeds(message, error);
         assert_string_equal(node_member(message, "joint_names")->last->text, "wrist_3_joint");
         const struct node *points = node_member(message, "points");
@@ -92,8 +92,7 @@ static void interpolating_the_ros_points_keeps_the_limits(void **state)
                 check_between_points(robot, point, j);
             assert_near(number_at(points->last, "velocities", j), 0, 0);
         }
-        document_free(message);
-        free(text);
+        documents_free(&documents);
     }
 }
 

@@ -258,6 +258,9 @@ static void bad_files_get_place_cause_and_remedy(void **state)
         {"steps:\n  - move: {duration: 1}", ":2:5: steps.1 needs \"to\""},
         {"steps:\n  - mvoe: {}", "steps.1.mvoe is not a key. Did you mean \"move\"?"},
         {"steps:\n  - move:\n    to: [0, 0, 0]", "steps.1 must be one key"},
+        {"start: [0, 0, 0]\nsteps: [repeat: {times: 1, steps: [repeat: {times: 1, steps: "
+         "[repeat: {times: 1, steps: [dwell: 0]}]}]}]",
+         "is a repeat within two others"},
         {"steps:\n  move: {to: [0, 0, 0]}", "steps takes a list"},
         {"cup:\n\tfill: 1 cm", ":2:1: This is not valid YAML"},
         {"cup:\n\tfill: 1 cm", "Indent with spaces"},
@@ -296,7 +299,9 @@ static void input_past_the_limits_is_refused(void **state)
          "yes -- '- table: {file: p.csv}' | head -5000",
          "steps.4.table.file passes the limit"},
         {"echo 'a: &a 1'; echo b:; yes -- '- *a' | head -1001", "more than 1000 aliases"},
-        {"echo steps:; yes -- '- dwell: 0' | head -100001", "items, above the limit of"},
+        {"echo steps:; yes -- '- dwell: 0' | head -20001", "items, above the limit of"},
+        {"echo steps:; yes -- '- dwell: 0' | head -100001", "steps has more than 50000 items"},
+        {"seq -f 'k%.0f: 1' 100000", "The file has more than 50000 items"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         shell("{ %s; } > $SCRATCH/big.yaml", cases[i][0]);

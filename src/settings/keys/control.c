@@ -1,5 +1,4 @@
 /* The keys of the controller. */
-#include "settings/keys.h"
 #include "settings/settings.h"
 
 #define TRACKING(member) AT(struct settings, control.tracking.member)
@@ -10,59 +9,50 @@ static const char *controller_name(size_t index)
 }
 
 static const struct key point_keys[] = {
-    {"by", KEY_NUMBER, JOINT_VECTOR(struct correction_point, angle), .unit = UNIT_ANGLE,
-     .least = -CORRECTION_MOST, .most = CORRECTION_MOST, .required = true,
-     .help = "Offset of each joint"},
+    {"by", JOINT_VECTOR(struct correction_point, angle), UNIT_ANGLE, -CORRECTION_MOST,
+     CORRECTION_MOST, .required = true, .help = "Offset of each joint"},
     {0},
 };
 
 static const struct key keys[] = {
-    {"control.controller", KEY_TEXT, TRACKING(controller), .choice = controller_name,
-     .preset = "pid", .help = "The feedback law on the cup's orientation"},
-    {"pid.kp", KEY_NUMBER, TRACKING(gains.kp), .most = 20, .preset = "0.1",
-     .help = "Proportional gain"},
-    {"pid.ki", KEY_NUMBER, TRACKING(gains.ki), .unit = UNIT_PER_SECOND, .most = 200, .preset = "3",
-     .help = "Integral gain"},
-    {"pid.kd", KEY_NUMBER, TRACKING(gains.kd), .unit = UNIT_TIME, .most = 2, .preset = "0",
-     .help = "Derivative gain"},
-    {"pid.filter", KEY_NUMBER, TRACKING(gains.filter), .unit = UNIT_TIME, .least = 0.001, .most = 1,
-     .preset = "20 ms", .help = "Time constant of the derivative"},
-    {"pid.limit", KEY_NUMBER, TRACKING(gains.limit), .unit = UNIT_ANGLE, .most = 45 * DEGREE,
-     .preset = "15 deg", .help = "Most that the PID adds to a joint's goal"},
-    {"control.sag_gain", KEY_NUMBER, TRACKING(sag_gain), .unit = UNIT_PER_SECOND, .most = 50,
-     .preset = "1", .help = "Integral gain on each joint's error"},
-    {"control.feedforward", KEY_FLAG, TRACKING(feedforward.enabled), .preset = "true",
+    {"control.controller", TRACKING(controller), .preset = "pid", .choice = controller_name,
+     .help = "The feedback law on the cup's orientation"},
+    {"pid.kp", TRACKING(gains.kp), UNIT_NONE, 0, 20, "0.1", .help = "Proportional gain"},
+    {"pid.ki", TRACKING(gains.ki), UNIT_PER_SECOND, 0, 200, "3", .help = "Integral gain"},
+    {"pid.kd", TRACKING(gains.kd), UNIT_TIME, 0, 2, "0", .help = "Derivative gain"},
+    {"pid.filter", TRACKING(gains.filter), UNIT_TIME, 0.001, 1, "20 ms",
+     .help = "Time constant of the derivative"},
+    {"pid.limit", TRACKING(gains.limit), UNIT_ANGLE, 0, 45 * DEGREE, "15 deg",
+     .help = "Most that the PID adds to a joint's goal"},
+    {"control.sag_gain", TRACKING(sag_gain), UNIT_PER_SECOND, 0, 50, "1",
+     .help = "Integral gain on each joint's error"},
+    {"control.feedforward", TRACKING(feedforward.enabled), .preset = "true",
      .help = "Send the goals that make soft servos follow the plan"},
-    {"control.crossing", KEY_NUMBER, TRACKING(feedforward.crossing), .unit = UNIT_TIME, .most = 1,
-     .preset = "100 ms",
+    {"control.crossing", TRACKING(feedforward.crossing), UNIT_TIME, 0, 1, "100 ms",
      .help = "Time in which a motor is sent across its gear's play; 0 for never"},
-    {"control.give", KEY_NUMBER, TRACKING(give), .unit = UNIT_SHARE, .most = 0.95, .word = "auto",
-     .word_value = NAN, .preset = "auto",
+    {"control.give", TRACKING(give), UNIT_SHARE, 0, 0.95, AUTO,
      .help = "Share of its stiffness that an upright joint with play gives up, so as not to "
              "rattle; auto suits the bus's delay"},
-    {"imu.tolerance", KEY_NUMBER, TRACKING(imu_tolerance), .unit = UNIT_ANGLE, .most = 5 * DEGREE,
-     .preset = "1.2 deg",
+    {"imu.tolerance", TRACKING(imu_tolerance), UNIT_ANGLE, 0, 5 * DEGREE, "1.2 deg",
      .help =
          "A lesser tilt between IMU and joints, when the cup is first held, is the IMU's error"},
-    {"servos.uncertainty", KEY_NUMBER, TRACKING(uncertainty), .unit = UNIT_SHARE, .most = 0.9,
-     .word = "auto", .word_value = NAN, .preset = "auto",
+    {"servos.uncertainty", TRACKING(uncertainty), UNIT_SHARE, 0, 0.9, AUTO,
      .help = "How far the real servos may be from these figures; auto is sim.mismatch"},
 
-    {"learned.profile", KEY_INTEGER, TRACKING(learned.profile),
+    {"learned.profile", TRACKING(learned.profile),
      .help = "Checksum of the profile that `spillrig learn` ran"},
-    {"learned.rig", KEY_INTEGER, TRACKING(learned.rig), .help = "Checksum of its rig"},
-    {"learned.duration", KEY_NUMBER, TRACKING(learned.duration), .unit = UNIT_TIME, .most = 60,
+    {"learned.rig", TRACKING(learned.rig), .help = "Checksum of its rig"},
+    {"learned.duration", TRACKING(learned.duration), UNIT_TIME, 0, 60,
      .help = "Duration of its plan"},
-    {"learned.points", KEY_RECORD,
+    {"learned.points",
      ARRAY(struct settings, control.tracking.learned.points, control.tracking.learned.count),
      .keys = point_keys, .help = "Evenly spaced points of a B-spline that is added to that plan"},
     {0},
 };
 
-static bool finish(void *record, struct key_origins *origins)
+static bool finish(struct settings *settings, struct key_origins *origins)
 {
     (void)origins;
-    struct settings *settings = record;
     struct tracking_settings *tracking = &settings->control.tracking;
     tracking->feedforward.doubt =
         isnan(tracking->uncertainty) ? settings->sim.mismatch : tracking->uncertainty;

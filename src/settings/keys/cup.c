@@ -2,14 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "settings/keys.h"
 #include "settings/settings.h"
 
 enum { GIVEN_WALL_MAX = 2000 };
 
 #define TRAY_REMEDY "Change one of those, as in cups.2.fill, or set cups to none."
 #define CUP(member) AT(struct given_cup, member)
-#define SIZE(low, high) .unit = UNIT_LENGTH, .least = (low), .most = (high)
 
 /* At 20 C. */
 static const struct embedded_file liquids[] = {
@@ -45,41 +43,33 @@ static void drop_wall(struct given_cup *cup)
     cup->wall_count = 0;
 }
 
-static bool took_radius(void *record, struct error *error)
+static void took_radius(void *record)
 {
     struct given_cup *cup = record;
-    (void)error;
     if (cup->radius > 0) {
         drop_wall(cup);
         cup->length = cup->width = 0;
     }
-    return true;
 }
 
-static bool took_wall(void *record, struct error *error)
+static void took_wall(void *record)
 {
     struct given_cup *cup = record;
-    (void)error;
     if (cup->wall_count > 0)
         cup->radius = cup->length = cup->width = cup->height = 0;
-    return true;
 }
 
-static bool took_side(void *record, struct error *error)
+static void took_side(void *record)
 {
     struct given_cup *cup = record;
-    (void)error;
     drop_wall(cup);
     cup->radius = 0;
-    return true;
 }
 
-static bool took_volume(void *record, struct error *error)
+static void took_volume(void *record)
 {
     struct given_cup *cup = record;
-    (void)error;
     cup->fill[0] = cup->fill[1] = 0;
-    return true;
 }
 
 static bool took_lone_cup(void *record, struct error *error)
@@ -90,52 +80,55 @@ static bool took_lone_cup(void *record, struct error *error)
 }
 
 static const struct key liquid_keys[] = {
-    {"density", KEY_NUMBER, AT(struct given_liquid, density), .unit = UNIT_DENSITY, .least = 300,
-     .most = 20000, .preset = "998.2", .help = "Density"},
-    {"viscosity", KEY_NUMBER, AT(struct given_liquid, viscosity), .unit = UNIT_VISCOSITY,
-     .least = 1e-5, .most = 2, .preset = "1.002 mPa s", .help = "Dynamic viscosity"},
+    {"density", AT(struct given_liquid, density), UNIT_DENSITY, 300, 20000, "998.2",
+     .help = "Density"},
+    {"viscosity", AT(struct given_liquid, viscosity), UNIT_VISCOSITY, 1e-5, 2, "1.002 mPa s",
+     .help = "Dynamic viscosity"},
     {0},
 };
 
+struct point {
+    struct wall_point whole;
+};
+
 static const struct key point_keys[] = {
-    {"point", KEY_NUMBER, .at = {SHAPE_VECTOR, 0, sizeof(double), 2, sizeof(double), 0, 0},
-     SIZE(0, 1), .required = true, .help = "Height above the inside bottom, and radius there"},
+    {"point", VECTOR(struct point, whole), UNIT_LENGTH, 0, 1, .required = true,
+     .help = "Height above the inside bottom, and radius there"},
     {0},
 };
 
 /* A lone cup has all but the first. */
 static const struct key cup_keys[] = {
-    {"at", KEY_NUMBER, VECTOR(struct given_cup, at), SIZE(-1, 1),
+    {"at", VECTOR(struct given_cup, at), UNIT_LENGTH, -1, 1,
      .help = "Where its axis stands on the tray, along the cup frame's x and y"},
-    {"radius", KEY_NUMBER, CUP(radius), SIZE(0.005, 0.5), NONE_IS(0), .preset = "30 mm",
-     .then = took_radius, .help = "Inside radius of a cylinder"},
-    {"wall", KEY_RECORD, LIST(struct given_cup, wall, wall_count, GIVEN_WALL_MAX),
-     .keys = point_keys, .then = took_wall,
+    {"radius", CUP(radius), UNIT_LENGTH, 0.005, 0.5, "30 mm", NONE_IS(0), .then = took_radius,
+     .help = "Inside radius of a cylinder"},
+    {"wall", LIST(struct given_cup, wall, wall_count, GIVEN_WALL_MAX), .keys = point_keys,
+     .then = took_wall,
      .help = "Outline of any round vessel, as [height, radius] from the inside bottom up"},
-    {"length", KEY_NUMBER, CUP(length), SIZE(0.01, 1), .then = took_side,
+    {"length", CUP(length), UNIT_LENGTH, 0.01, 1, .then = took_side,
      .help = "Inside length of a box, along the cup's x"},
-    {"width", KEY_NUMBER, CUP(width), SIZE(0.01, 1), .then = took_side,
-     .help = "Inside width of a box"},
-    {"height", KEY_NUMBER, CUP(height), SIZE(0.005, 1), .word = "auto", .preset = "80 mm",
+    {"width", CUP(width), UNIT_LENGTH, 0.01, 1, .then = took_side, .help = "Inside width of a box"},
+    {"height", CUP(height), UNIT_LENGTH, 0.005, 1, "80 mm", .word = "auto",
      .help = "Inside height of the rim; with a wall, its top unless given"},
-    {"fill", KEY_NUMBER, CUP(fill), SIZE(0.002, 1), .is_range = true, .preset = "60 mm",
+    {"fill", CUP(fill), UNIT_LENGTH, 0.002, 1, "60 mm", .is_range = true,
      .help = "Depth of the liquid; with a range, plans hold for all of it"},
-    {"volume", KEY_NUMBER, CUP(volume), .unit = UNIT_VOLUME, .least = 1e-7, .most = 0.2,
-     .is_range = true, .input_only = true, .then = took_volume,
-     .help = "How much liquid, in place of `fill`"},
-    {"liquid", KEY_RECORD, CUP(liquid), .keys = liquid_keys, .stock = liquids, .preset = "water",
+    {"volume", CUP(volume), UNIT_VOLUME, 1e-7, 0.2, .is_range = true, .input_only = true,
+     .then = took_volume, .help = "How much liquid, in place of `fill`"},
+    {"liquid", CUP(liquid), .preset = "water", .keys = liquid_keys, .stock = liquids,
      .help = "The liquid, by name or by its density and viscosity"},
     {0},
 };
 
 static const struct key keys[] = {
-    {"cup", KEY_RECORD, AT(struct settings, cups.lone), .keys = cup_keys + 1, .stock = catalogue,
-     .preset = "{}", .then = took_lone_cup, .help = "The vessel, by name or by its shape and fill"},
-    {"cups", KEY_RECORD, ARRAY(struct settings, cups.tray, cups.tray_count), .keys = cup_keys,
+    {"cup", AT(struct settings, cups.lone), .preset = "{}", .keys = cup_keys + 1,
+     .stock = catalogue, .then_try = took_lone_cup,
+     .help = "The vessel, by name or by its shape and fill"},
+    {"cups", ARRAY(struct settings, cups.tray, cups.tray_count), .keys = cup_keys,
      .stock = catalogue,
      .help = "A tray, in place of `cup`; a profile's places are those of the first one's surface"},
-    {"liquid", KEY_RECORD, AT(struct settings, cups.lone.liquid), .keys = liquid_keys,
-     .stock = liquids, .input_only = true,
+    {"liquid", AT(struct settings, cups.lone.liquid), .keys = liquid_keys, .stock = liquids,
+     .input_only = true,
      .help = "The same as `cup.liquid`; on a tray, the liquid of each cup that names none"},
     {0},
 };
@@ -202,11 +195,10 @@ static bool find_fill(struct given_cup *cup, struct vessel *vessel, struct key_o
     vessel->fill = cup->fill[1];
     if (vessel->fill < vessel->height)
         return true;
+    const double *blamed = cup->height > 0 ? &cup->height : cup->at;
     const bool fill_given = KEY_GIVEN(origins, cup->fill);
-    const void *blamed = fill_given        ? (void *)cup->fill
-                         : cup->height > 0 ? (void *)&cup->height
-                                           : cup;
-    key_refuse(origins, blamed, fill_given ? sizeof cup->fill : sizeof(double),
+    key_refuse(origins, fill_given ? cup->fill : blamed,
+               fill_given ? sizeof cup->fill : sizeof *blamed,
                "leaves no rim: the cup is %s high and filled to %s.",
                unit_rounded(vessel->height, UNIT_LENGTH).text,
                unit_rounded(vessel->fill, UNIT_LENGTH).text);
@@ -243,9 +235,8 @@ static bool place_on_tray(struct given_cups *cups, struct payload *payload, size
     return true;
 }
 
-static bool finish(void *record, struct key_origins *origins)
+static bool finish(struct settings *settings, struct key_origins *origins)
 {
-    struct settings *settings = record;
     struct given_cups *cups = &settings->cups;
     struct payload *payload = &settings->profile.payload;
     const struct place lone = KEY_PLACE(origins, cups->lone);

@@ -2,13 +2,12 @@
 #include <string.h>
 
 #include "devices/driver.h"
-#include "settings/keys.h"
 #include "settings/settings.h"
 
 #define DEVICE(member) AT(struct settings, devices.member)
 #define PER_JOINT(member) EACH(struct settings, devices.member)
-#define BAUD .least = 1200, .most = 4500000
-#define ONE_TURN .unit = UNIT_ANGLE, .least = -M_PI, .most = M_PI
+#define BAUD UNIT_NONE, 1200, 4500000
+#define HALF_TURN UNIT_ANGLE, -M_PI, M_PI
 
 /* "none", then the drivers for this device. */
 static const char *driver_choice(enum device device, size_t index)
@@ -30,57 +29,51 @@ static const char *imu_choice(size_t index)
 }
 
 static const struct key keys[] = {
-    {"arm.driver", KEY_TEXT, DEVICE(arm.link.driver), .choice = arm_choice, .preset = "none",
+    {"arm.driver", DEVICE(arm.link.driver), .preset = "none", .choice = arm_choice,
      .help = "The family of the arm's servos or drives"},
-    {"arm.port", KEY_TEXT, DEVICE(arm.link.port), .preset = "/dev/spillrig-arm",
+    {"arm.port", DEVICE(arm.link.port), .preset = "/dev/spillrig-arm",
      .help = "Its serial port, best by a name in /dev/serial/by-id; or tcp://ADDRESS:PORT"},
-    {"arm.baud", KEY_INTEGER, DEVICE(arm.link.baud), BAUD, .preset = "1000000",
+    {"arm.baud", DEVICE(arm.link.baud), BAUD, "1000000",
      .help = "The baud that it runs at once set up"},
-    {"arm.ids", KEY_INTEGER, PER_JOINT(arm.ids), .most = 252, .preset = "[1, 2, 3, 4, 5, 6, 7, 8]",
+    {"arm.ids", PER_JOINT(arm.ids), UNIT_NONE, 0, 252, "[1, 2, 3, 4, 5, 6, 7, 8]",
      .help = "Each joint's servo id or Modbus address"},
-    {"arm.pair_ids", KEY_INTEGER, PER_JOINT(arm.pair_ids), .most = 252,
+    {"arm.pair_ids", PER_JOINT(arm.pair_ids), UNIT_NONE, 0, 252,
      .help = "The id of a second servo on the same shaft, or 0"},
-    {"arm.reversed", KEY_FLAG, PER_JOINT(arm.reversed),
+    {"arm.reversed", PER_JOINT(arm.reversed),
      .help =
          "Whether setup makes a Dynamixel count the other way; the second of a pair is opposite"},
-    {"arm.trim", KEY_NUMBER, PER_JOINT(arm.trim), ONE_TURN,
+    {"arm.trim", PER_JOINT(arm.trim), HALF_TURN,
      .help = "Added to each servo's angle to give the joint's; calibrate finds it"},
-    {"arm.calibration", KEY_PATH, DEVICE(arm.calibration),
+    {"arm.calibration", DEVICE(arm.calibration), .is_path = true,
      .help = "A LeRobot calibration file or robot id, which Feetech servos must then match"},
-    {"arm.gain", KEY_INTEGER, DEVICE(arm.gain), .most = 16383,
+    {"arm.gain", DEVICE(arm.gain), UNIT_NONE, 0, 16383,
      .help = "The servos' P gain, in their own units; 0 for the maker's. servos.stiffness must "
              "match it"},
-    {"arm.watchdog", KEY_NUMBER, DEVICE(arm.watchdog), .unit = UNIT_TIME, .most = 2.5,
-     .preset = "0.5 s",
+    {"arm.watchdog", DEVICE(arm.watchdog), UNIT_TIME, 0, 2.5, "0.5 s",
      .help = "Silence after which drives with a watchdog stop and hold; 0 for none"},
-    {"arm.coast", KEY_NUMBER, DEVICE(arm.coast), .unit = UNIT_TIME, .most = 0.1, .preset = "60 ms",
+    {"arm.coast", DEVICE(arm.coast), UNIT_TIME, 0, 0.1, "60 ms",
      .help = "For how long servos and drives keep their speed when a tick is late"},
-    {"gripper.id", KEY_INTEGER, DEVICE(arm.gripper.id), .most = 252,
+    {"gripper.id", DEVICE(arm.gripper.id), UNIT_NONE, 0, 252,
      .help = "The gripper's servo id; 0 for a bracket"},
-    {"gripper.open", KEY_NUMBER, DEVICE(arm.gripper.open), ONE_TURN, .preset = "50 deg",
+    {"gripper.open", DEVICE(arm.gripper.open), HALF_TURN, "50 deg",
      .help = "Its servo's angle with the jaws open"},
-    {"gripper.closed", KEY_NUMBER, DEVICE(arm.gripper.closed), ONE_TURN, .preset = "-50 deg",
+    {"gripper.closed", DEVICE(arm.gripper.closed), HALF_TURN, "-50 deg",
      .help = "Its angle with the jaws closed on nothing"},
-    {"gripper.effort", KEY_NUMBER, DEVICE(arm.gripper.effort), .unit = UNIT_SHARE, .least = 0.05,
-     .most = 0.7, .preset = "25 %",
+    {"gripper.effort", DEVICE(arm.gripper.effort), UNIT_SHARE, 0.05, 0.7, "25 %",
      .help =
          "The share of its full torque with which it grips; much more trips its overload guard"},
-    {"imu.driver", KEY_TEXT, DEVICE(imu.link.driver), .choice = imu_choice, .preset = "none",
+    {"imu.driver", DEVICE(imu.link.driver), .preset = "none", .choice = imu_choice,
      .help = "The IMU's family. On an arm with none, tilt comes from the joints"},
-    {"imu.port", KEY_TEXT, DEVICE(imu.link.port), .preset = "/dev/spillrig-imu",
-     .help = "Its serial port"},
-    {"imu.baud", KEY_INTEGER, DEVICE(imu.link.baud), BAUD, .preset = "115200",
+    {"imu.port", DEVICE(imu.link.port), .preset = "/dev/spillrig-imu", .help = "Its serial port"},
+    {"imu.baud", DEVICE(imu.link.baud), BAUD, "115200",
      .help = "The baud that it runs at once set up"},
-    {"imu.id", KEY_INTEGER, DEVICE(imu.id), .least = 1, .most = 247, .preset = "80",
-     .help = "Its Modbus address"},
-    {"emulated", KEY_FLAG, DEVICE(emulated),
-     .help = "Labels trials as emulated; spillrig-emulate writes it"},
+    {"imu.id", DEVICE(imu.id), UNIT_NONE, 1, 247, "80", .help = "Its Modbus address"},
+    {"emulated", DEVICE(emulated), .help = "Labels trials as emulated; spillrig-emulate writes it"},
     {0},
 };
 
-static bool finish(void *record, struct key_origins *origins)
+static bool finish(struct settings *settings, struct key_origins *origins)
 {
-    struct settings *settings = record;
     const struct device_settings *devices = &settings->devices;
     const struct gripper_settings *gripper = &devices->arm.gripper;
     bool arm = strcmp(devices->arm.link.driver, "none") != 0;

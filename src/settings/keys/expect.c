@@ -2,23 +2,22 @@
 #include "base/suggest.h"
 #include "log/outcome.h"
 #include "log/signals.h"
-#include "settings/keys.h"
 #include "settings/settings.h"
 
 static const struct key bound_keys[] = {
-    {"name", KEY_TEXT, AT(struct bound, name), .help = "A figure or a signal"},
-    {"max", KEY_TEXT, AT(struct bound, max_text), .help = "The most that it may be"},
-    {"min", KEY_TEXT, AT(struct bound, min_text), .help = "The least that it may be"},
+    {"name", AT(struct bound, name), .help = "A figure or a signal"},
+    {"max", AT(struct bound, max_text), .help = "The most that it may be"},
+    {"min", AT(struct bound, min_text), .help = "The least that it may be"},
     {0},
 };
 
 static const struct key keys[] = {
-    {"expect.fault", KEY_TEXT, AT(struct settings, expect.fault), .choice = fault_name,
+    {"expect.fault", AT(struct settings, expect.fault), .choice = fault_name,
      .help = "The fault that must stop the trial, which then passes"},
-    {"expect.within", KEY_NUMBER, AT(struct settings, expect.within), .unit = UNIT_TIME, .least = 0,
-     .most = 1e6, NONE_IS(INFINITY), .preset = "none",
+    {"expect.within", AT(struct settings, expect.within), UNIT_TIME, 0, 1e6, "none",
+     NONE_IS(INFINITY),
      .help = "How soon that fault must come, from the start of the first injected one"},
-    {"expect", KEY_RECORD, ARRAY(struct settings, expect.bounds, expect.count), .keys = bound_keys,
+    {"expect", ARRAY(struct settings, expect.bounds, expect.count), .keys = bound_keys,
      .named = true,
      .help = "Bounds on figures, such as peak_wave, or on signals at every tick, such as q2"},
     {0},
@@ -95,9 +94,8 @@ static bool finish_bound(struct bound *bound, struct key_origins *origins)
     return true;
 }
 
-static bool finish(void *record, struct key_origins *origins)
+static bool finish(struct settings *settings, struct key_origins *origins)
 {
-    struct settings *settings = record;
     struct expectations *expect = &settings->expect;
     if (strcmp(expect->fault, fault_name(FAULT_NONE)) == 0)
         expect->fault[0] = '\0';

@@ -1,6 +1,4 @@
 /* The keys of the step `follow`, and its file of targets. */
-#include <stdlib.h>
-
 #include "plan/follow/target.h"
 #include "plan/plan.h"
 #include "settings/csv.h"
@@ -34,9 +32,7 @@ static bool take_row(void *context, const double *row, struct error *error)
     if (isnan(at.x))
         return true;
     struct step *step = loading->step;
-    if ((step->target_count & (step->target_count - 1)) == 0) /* at each power of two */
-        step->targets = allocated(
-            reallocarray(step->targets, 2 * step->target_count + 1, sizeof *step->targets));
+    step->targets = grown(step->targets, step->target_count, sizeof *step->targets);
     step->targets[step->target_count++] = (struct timed_target){row[0] - loading->origin, at};
     loading->nearest = lesser(loading->nearest, vec3_length(at));
     return true;
@@ -59,19 +55,18 @@ static bool load_targets(void *record, struct error *error)
 }
 
 static const struct key target_keys[] = {
-    {"t", KEY_NUMBER, AT(struct timed_target, time), .unit = UNIT_TIME, .most = PLAN_LONGEST,
-     .required = true, .help = "From the step's start"},
-    {"at", KEY_NUMBER, VECTOR(struct timed_target, at), .unit = UNIT_LENGTH,
-     .least = -TARGET_FURTHEST - 1, .most = TARGET_FURTHEST + 1, .is_place = true, .required = true,
-     .help = "For the centre of the still surface"},
+    {"t", AT(struct timed_target, time), UNIT_TIME, 0, PLAN_LONGEST, .required = true,
+     .help = "From the step's start"},
+    {"at", VECTOR(struct timed_target, at), UNIT_LENGTH, -TARGET_FURTHEST - 1, TARGET_FURTHEST + 1,
+     .is_place = true, .required = true, .help = "For the centre of the still surface"},
     {0},
 };
 
 const struct key follow_keys[] = {
-    {"file", KEY_PATH, AT(struct step, text.file), .input_only = true, .then = load_targets,
-     .help = "A CSV file with the columns t, x, y and z, in s and m"},
-    {"targets", KEY_RECORD, LIST(struct step, targets, target_count, TARGETS_MAX),
-     .keys = target_keys, .help = "The rows themselves, as a trial's log keeps them"},
+    {"file", AT(struct step, text.file), .input_only = true, .then_try = load_targets,
+     .is_path = true, .help = "A CSV file with the columns t, x, y and z, in s and m"},
+    {"targets", LIST(struct step, targets, target_count, TARGETS_MAX), .keys = target_keys,
+     .help = "The rows themselves, as a trial's log keeps them"},
     {0},
 };
 

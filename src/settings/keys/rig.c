@@ -1,80 +1,75 @@
 /* The keys of the machine: its geometry, servos, limits, grasp and IMU. */
 #include <stdio.h>
 
-#include "settings/keys.h"
 #include "settings/settings.h"
 #include "settings/urdf.h"
 
 #define RIG(member) AT(struct settings, rig.member)
 #define RIG_VECTOR(member) VECTOR(struct settings, rig.member)
-#define ANY_LENGTH .unit = UNIT_LENGTH, .least = -5, .most = 5
-#define ANY_ANGLE .unit = UNIT_ANGLE, .least = -ANGLE_MAX, .most = ANGLE_MAX
 
 static const struct key capsule_keys[] = {
-    {"from", KEY_NUMBER, VECTOR(struct capsule, from), ANY_LENGTH, .help = "One end of its axis"},
-    {"to", KEY_NUMBER, VECTOR(struct capsule, to), ANY_LENGTH, .help = "The other end"},
-    {"radius", KEY_NUMBER, AT(struct capsule, radius), .unit = UNIT_LENGTH, .most = 5,
-     .help = "Its radius"},
+    {"from", VECTOR(struct capsule, from), ANY_LENGTH, .help = "One end of its axis"},
+    {"to", VECTOR(struct capsule, to), ANY_LENGTH, .help = "The other end"},
+    {"radius", AT(struct capsule, radius), UNIT_LENGTH, 0, 5, .help = "Its radius"},
     {0},
 };
 
 /* A struct chain_dh begins with a struct chain_joint, so the two tables share these rows. */
 // clang-format off
 #define LINK_ROWS                                                                                  \
-    {"name", KEY_TEXT, AT(struct chain_joint, name), .help = "The joint's name, for messages"},    \
-    {"lower", KEY_NUMBER, AT(struct chain_joint, lower), ANY_ANGLE, .preset = "-180 deg",          \
+    {"name", AT(struct chain_joint, name), .help = "The joint's name, for messages"},              \
+    {"lower", AT(struct chain_joint, lower), ANY_ANGLE, "-180 deg",                                \
      .help = "Lower end of the joint's range"},                                                    \
-    {"upper", KEY_NUMBER, AT(struct chain_joint, upper), ANY_ANGLE, .preset = "180 deg",           \
+    {"upper", AT(struct chain_joint, upper), ANY_ANGLE, "180 deg",                                 \
      .help = "Upper end of the joint's range"},                                                    \
-    {"mass", KEY_NUMBER, AT(struct chain_joint, mass), .unit = UNIT_MASS, .most = 1e4,             \
+    {"mass", AT(struct chain_joint, mass), UNIT_MASS, 0, 1e4,                                      \
      .help = "Mass of the link that the joint turns"},                                             \
-    {"centre", KEY_NUMBER, VECTOR(struct chain_joint, centre), ANY_LENGTH,                         \
+    {"centre", VECTOR(struct chain_joint, centre), ANY_LENGTH,                                     \
      .help = "Its centre of mass, in its own frame"},                                              \
-    {"inertia", KEY_NUMBER, VECTOR(struct chain_joint, inertia), .unit = UNIT_INERTIA,             \
-     .least = -1e4, .most = 1e4, .help = "Its inertia about that centre: xx, yy, zz, xy, xz, yz"}, \
-    {"capsules", KEY_RECORD, ARRAY(struct chain_joint, capsules, capsule_count),                   \
-     .keys = capsule_keys, .help = "That enclose the link, in the same frame; else guessed"},      \
-    {"guess_shape", KEY_FLAG, AT(struct chain_joint, guess_shape),                                 \
+    {"inertia", VECTOR(struct chain_joint, inertia), UNIT_INERTIA, -1e4, 1e4,                      \
+     .help = "Its inertia about that centre: xx, yy, zz, xy, xz, yz"},                             \
+    {"capsules", ARRAY(struct chain_joint, capsules, capsule_count), .keys = capsule_keys,         \
+     .help = "That enclose the link, in the same frame; else guessed"},                            \
+    {"guess_shape", AT(struct chain_joint, guess_shape),                                           \
      .help = "Add guessed capsules to those, as for a URDF's mesh"},                               \
-    {"speed", KEY_NUMBER, AT(struct chain_joint, speed), .unit = UNIT_ANGULAR_SPEED,               \
-     .most = RATING_MAX, NONE_IS(0), .help = "The maker's limit, which caps joint_limits.speed"},  \
-    {"effort", KEY_NUMBER, AT(struct chain_joint, effort), .unit = UNIT_TORQUE,                    \
-     .most = RATING_MAX, NONE_IS(0), .help = "The maker's limit, which caps the joint's torque"}
+    {"speed", AT(struct chain_joint, speed), UNIT_ANGULAR_SPEED, 0, RATING_MAX, NONE_IS(0),        \
+     .help = "The maker's limit, which caps joint_limits.speed"},                                  \
+    {"effort", AT(struct chain_joint, effort), UNIT_TORQUE, 0, RATING_MAX, NONE_IS(0),             \
+     .help = "The maker's limit, which caps the joint's torque"}
 // clang-format on
 
 static const struct key joint_keys[] = {
     LINK_ROWS,
-    {"xyz", KEY_NUMBER, VECTOR(struct chain_joint, xyz), ANY_LENGTH,
+    {"xyz", VECTOR(struct chain_joint, xyz), ANY_LENGTH,
      .help = "The joint's place in the link before it"},
-    {"rpy", KEY_NUMBER, VECTOR(struct chain_joint, rpy), ANY_ANGLE,
+    {"rpy", VECTOR(struct chain_joint, rpy), ANY_ANGLE,
      .help = "Its frame's roll, pitch and yaw there, as in URDF"},
-    {"axis", KEY_NUMBER, VECTOR(struct chain_joint, axis), .least = -1, .most = 1,
-     .preset = "0, 0, 1", .help = "The direction it turns about, in that frame"},
+    {"axis", VECTOR(struct chain_joint, axis), UNIT_NONE, -1, 1, "0, 0, 1",
+     .help = "The direction it turns about, in that frame"},
     {0},
 };
 
 static const struct key dh_keys[] = {
     LINK_ROWS,
-    {"theta", KEY_NUMBER, AT(struct chain_dh, theta), ANY_ANGLE,
+    {"theta", AT(struct chain_dh, theta), ANY_ANGLE,
      .help = "Turn about z, added to the joint's angle"},
-    {"d", KEY_NUMBER, AT(struct chain_dh, d), ANY_LENGTH, .help = "Then a shift along z"},
-    {"a", KEY_NUMBER, AT(struct chain_dh, a), ANY_LENGTH, .help = "Then a shift along x"},
-    {"alpha", KEY_NUMBER, AT(struct chain_dh, alpha), ANY_ANGLE, .help = "Then a turn about x"},
+    {"d", AT(struct chain_dh, d), ANY_LENGTH, .help = "Then a shift along z"},
+    {"a", AT(struct chain_dh, a), ANY_LENGTH, .help = "Then a shift along x"},
+    {"alpha", AT(struct chain_dh, alpha), ANY_ANGLE, .help = "Then a turn about x"},
     {0},
 };
 
 static const struct key urdf_keys[] = {
-    {"file", KEY_PATH, AT(struct settings, chain.urdf), .required = true, .help = "The URDF file"},
-    {"tool", KEY_TEXT, AT(struct settings, chain.urdf_tool),
+    {"file", AT(struct settings, chain.urdf), .required = true, .is_path = true,
+     .help = "The URDF file"},
+    {"tool", AT(struct settings, chain.urdf_tool),
      .help = "The link that holds the cup; by default the end of the arm"},
     {0},
 };
 
-static bool use_dh(void *record, struct error *error)
+static void use_dh(void *record)
 {
-    (void)error;
     chain_from_dh(&((struct settings *)record)->chain);
-    return true;
 }
 
 static bool use_urdf(void *record, struct error *error)
@@ -86,62 +81,57 @@ static bool use_urdf(void *record, struct error *error)
 }
 
 static const struct key keys[] = {
-    {"rig_name", KEY_TEXT, RIG(name), .help = "The rig's name; a rig file calls it `name`"},
-    {"rate", KEY_NUMBER, RIG(rate), .unit = UNIT_FREQUENCY, .least = 20, .most = 1000,
-     .preset = "100 Hz", .help = "Rate of the control tick"},
-    {"exact", KEY_FLAG, RIG(exact), .preset = "false",
+    {"rig_name", RIG(name), .help = "The rig's name; a rig file calls it `name`"},
+    {"rate", RIG(rate), UNIT_FREQUENCY, 20, 1000, "100 Hz", .help = "Rate of the control tick"},
+    {"exact", RIG(exact), .preset = "false",
      .help = "Simulated joints reach each goal exactly, and `servos` does not apply"},
-    {"joints", KEY_RECORD, ARRAY(struct settings, chain.joints, chain.joint_count),
-     .keys = joint_keys, .help = "The revolute joints, five to eight, from the base out"},
-    {"tool.xyz", KEY_NUMBER, VECTOR(struct settings, chain.tool_xyz), ANY_LENGTH,
+    {"joints", ARRAY(struct settings, chain.joints, chain.joint_count), .keys = joint_keys,
+     .help = "The revolute joints, five to eight, from the base out"},
+    {"tool.xyz", VECTOR(struct settings, chain.tool_xyz), ANY_LENGTH,
      .help = "The tool's place in the last link"},
-    {"tool.rpy", KEY_NUMBER, VECTOR(struct settings, chain.tool_rpy), ANY_ANGLE,
+    {"tool.rpy", VECTOR(struct settings, chain.tool_rpy), ANY_ANGLE,
      .help = "Its roll, pitch and yaw there"},
-    {"dh", KEY_RECORD, ARRAY(struct settings, chain.dh, chain.dh_count), .keys = dh_keys,
-     .input_only = true, .then = use_dh,
+    {"dh", ARRAY(struct settings, chain.dh, chain.dh_count), .keys = dh_keys, .input_only = true,
+     .then = use_dh,
      .help = "Sets `joints` and `tool` from standard Denavit-Hartenberg parameters"},
-    {"urdf", KEY_RECORD, .keys = urdf_keys, .input_only = true, .then = use_urdf,
+    {"urdf", .keys = urdf_keys, .input_only = true, .then_try = use_urdf,
      .help = "Sets `joints` and `tool` from a URDF file"},
 
-    {"joint_limits.speed", KEY_NUMBER, EACH(struct settings, rig.robot.limits.speed),
-     .unit = UNIT_ANGULAR_SPEED, .least = 0.01, .most = 20, .preset = "1 rad/s",
-     .help = "Most speed that a plan may ask of a joint"},
-    {"joint_limits.accel", KEY_NUMBER, EACH(struct settings, rig.robot.limits.accel),
-     .unit = UNIT_ANGULAR_ACCEL, .least = 0.01, .most = 1000, .preset = "5 rad/s^2",
-     .help = "Most acceleration"},
-    {"joint_limits.jerk", KEY_NUMBER, EACH(struct settings, rig.robot.limits.jerk),
-     .unit = UNIT_ANGULAR_JERK, .least = 0.1, .most = 1e6, .preset = "50 rad/s^3",
-     .help = "Most jerk"},
+    {"joint_limits.speed", EACH(struct settings, rig.robot.limits.speed), UNIT_ANGULAR_SPEED, 0.01,
+     20, "1 rad/s", .help = "Most speed that a plan may ask of a joint"},
+    {"joint_limits.accel", EACH(struct settings, rig.robot.limits.accel), UNIT_ANGULAR_ACCEL, 0.01,
+     1000, "5 rad/s^2", .help = "Most acceleration"},
+    {"joint_limits.jerk", EACH(struct settings, rig.robot.limits.jerk), UNIT_ANGULAR_JERK, 0.1, 1e6,
+     "50 rad/s^3", .help = "Most jerk"},
 
-    {"grasp.offset", KEY_NUMBER, RIG_VECTOR(grasp.offset), .unit = UNIT_LENGTH, .least = -1,
-     .most = 1, .help = "The gripped point on the cup's axis, in the tool's frame"},
-    {"grasp.rotation", KEY_NUMBER, RIG_VECTOR(grasp.rotation), ANY_ANGLE,
+    {"grasp.offset", RIG_VECTOR(grasp.offset), UNIT_LENGTH, -1, 1,
+     .help = "The gripped point on the cup's axis, in the tool's frame"},
+    {"grasp.rotation", RIG_VECTOR(grasp.rotation), ANY_ANGLE,
      .help = "Roll, pitch and yaw of the cup in the tool's frame; its z is up"},
-    {"grasp.level", KEY_NUMBER, RIG(grasp.level), .unit = UNIT_SHARE, .most = 3, .preset = "0.5",
+    {"grasp.level", RIG(grasp.level), UNIT_SHARE, 0, 3, "0.5",
      .help = "Where the cup is gripped, as a share of its fill; 1 is the surface"},
-    {"grasp.cup_mass", KEY_NUMBER, RIG(grasp.cup_mass), .unit = UNIT_MASS, .most = 5,
-     .preset = "30 g", .help = "Mass of the empty cup"},
-    {"grasp.extra_mass", KEY_NUMBER, RIG(grasp.extra_mass), .unit = UNIT_MASS, .least = -5,
-     .most = 5, .preset = "0", .help = "Mass at the gripped point beyond cup and liquid"},
+    {"grasp.cup_mass", RIG(grasp.cup_mass), UNIT_MASS, 0, 5, "30 g",
+     .help = "Mass of the empty cup"},
+    {"grasp.extra_mass", RIG(grasp.extra_mass), UNIT_MASS, -5, 5, "0",
+     .help = "Mass at the gripped point beyond cup and liquid"},
 
-    {"imu.fitted", KEY_FLAG, RIG(imu.fitted), .preset = "false",
+    {"imu.fitted", RIG(imu.fitted), .preset = "false",
      .help = "Whether there is an IMU on the cup; without one, tilt comes from the joints"},
-    {"imu.offset", KEY_NUMBER, RIG_VECTOR(imu.offset), .unit = UNIT_LENGTH, .least = -1, .most = 1,
+    {"imu.offset", RIG_VECTOR(imu.offset), UNIT_LENGTH, -1, 1,
      .help = "The IMU's place from the gripped point, in the cup's axes"},
-    {"imu.rotation", KEY_NUMBER, RIG_VECTOR(imu.rotation), ANY_ANGLE,
+    {"imu.rotation", RIG_VECTOR(imu.rotation), ANY_ANGLE,
      .help = "Roll, pitch and yaw of its axes in the cup's"},
-    {"imu.gyro_bias", KEY_NUMBER, RIG_VECTOR(imu.gyro_bias), .unit = UNIT_ANGULAR_SPEED,
-     .least = -0.5, .most = 0.5, .help = "Subtracted from each gyro reading"},
-    {"imu.accel_bias", KEY_NUMBER, RIG_VECTOR(imu.accel_bias), .unit = UNIT_ACCEL, .least = -3,
-     .most = 3, .help = "Subtracted from each accelerometer reading"},
-    {"imu.delay", KEY_NUMBER, RIG(imu.delay), .unit = UNIT_TIME, .most = 0.2, .preset = "0",
-     .help = "Delay of its own filter"},
-    {"imu.rate", KEY_NUMBER, RIG(imu.rate), .unit = UNIT_FREQUENCY, .least = 10, .most = 1000,
-     .preset = "200 Hz", .help = "Its samples each second"},
+    {"imu.gyro_bias", RIG_VECTOR(imu.gyro_bias), UNIT_ANGULAR_SPEED, -0.5, 0.5,
+     .help = "Subtracted from each gyro reading"},
+    {"imu.accel_bias", RIG_VECTOR(imu.accel_bias), UNIT_ACCEL, -3, 3,
+     .help = "Subtracted from each accelerometer reading"},
+    {"imu.delay", RIG(imu.delay), UNIT_TIME, 0, 0.2, "0", .help = "Delay of its own filter"},
+    {"imu.rate", RIG(imu.rate), UNIT_FREQUENCY, 10, 1000, "200 Hz",
+     .help = "Its samples each second"},
 
-    {"ready", KEY_NUMBER, JOINT_VECTOR(struct settings, rig.ready), ANY_ANGLE,
+    {"ready", JOINT_VECTOR(struct settings, rig.ready), ANY_ANGLE,
      .help = "Joint angles for loading, with the cup upright; plans keep its bend of the elbow"},
-    {"park", KEY_NUMBER, JOINT_VECTOR(struct settings, rig.park), ANY_ANGLE,
+    {"park", JOINT_VECTOR(struct settings, rig.park), ANY_ANGLE,
      .help = "Joint angles of the folded rest, where torque may go off"},
     {0},
 };
@@ -210,9 +200,8 @@ static void cap_speeds(const struct chain *chain, struct robot *robot)
             robot->limits.speed[j] = clamp(chain->joints[j].speed, least, robot->limits.speed[j]);
 }
 
-static bool finish(void *record, struct key_origins *origins)
+static bool finish(struct settings *settings, struct key_origins *origins)
 {
-    struct settings *settings = record;
     if (!check_chain(&settings->chain, origins))
         return false;
     chain_build(&settings->chain, &settings->rig);

@@ -2,68 +2,63 @@
 #include <stdio.h>
 
 #include "math/rotation.h"
-#include "settings/keys.h"
 #include "settings/settings.h"
 
 #define SCENE(member) AT(struct settings, rig.scene.member)
 #define OBSTACLE(member) AT(struct given_obstacle, member)
-#define ANY_LENGTH .unit = UNIT_LENGTH, .least = -5, .most = 5
-#define ANY_SIZE .unit = UNIT_LENGTH, .least = 1e-4, .most = 10
+#define ANY_SIZE UNIT_LENGTH, 1e-4, 10
 
 // clang-format off
-#define NAME_ROW {"name", KEY_TEXT, OBSTACLE(name), .help = "For messages"}
+#define NAME_ROW {"name", OBSTACLE(name), .help = "For messages"}
 // clang-format on
 
 static const struct key box_keys[] = {
-    {"centre", KEY_NUMBER, VECTOR(struct given_obstacle, at), ANY_LENGTH, .required = true,
+    {"centre", VECTOR(struct given_obstacle, at), ANY_LENGTH, .required = true,
      .help = "The middle of the box"},
-    {"center", KEY_NUMBER, VECTOR(struct given_obstacle, at), ANY_LENGTH, .input_only = true,
+    {"center", VECTOR(struct given_obstacle, at), ANY_LENGTH, .input_only = true,
      .help = "The same as `centre`"},
-    {"size", KEY_NUMBER, VECTOR(struct given_obstacle, size), ANY_SIZE, .required = true,
+    {"size", VECTOR(struct given_obstacle, size), ANY_SIZE, .required = true,
      .help = "Its whole extent along x, y and z"},
-    {"yaw", KEY_NUMBER, OBSTACLE(yaw), .unit = UNIT_ANGLE, .least = -2 * M_PI, .most = 2 * M_PI,
-     .help = "Its turn about the vertical"},
+    {"yaw", OBSTACLE(yaw), ONE_TURN, .help = "Its turn about the vertical"},
     NAME_ROW,
     {0},
 };
 
 static const struct key cylinder_keys[] = {
-    {"base", KEY_NUMBER, VECTOR(struct given_obstacle, at), ANY_LENGTH, .required = true,
+    {"base", VECTOR(struct given_obstacle, at), ANY_LENGTH, .required = true,
      .help = "The middle of its bottom"},
-    {"radius", KEY_NUMBER, OBSTACLE(radius), ANY_SIZE, .required = true, .help = "Its radius"},
-    {"height", KEY_NUMBER, OBSTACLE(height), ANY_SIZE, .required = true, .help = "Its height"},
+    {"radius", OBSTACLE(radius), ANY_SIZE, .required = true, .help = "Its radius"},
+    {"height", OBSTACLE(height), ANY_SIZE, .required = true, .help = "Its height"},
     NAME_ROW,
     {0},
 };
 
 static const struct key obstacle_keys[] = {
-    [OBSTACLE_BOX] = {"box", KEY_RECORD, .keys = box_keys, .help = "A box"},
-    [OBSTACLE_CYLINDER] = {"cylinder", KEY_RECORD, .keys = cylinder_keys,
-                           .help = "An upright cylinder"},
+    [OBSTACLE_BOX] = {"box", .keys = box_keys, .help = "A box"},
+    [OBSTACLE_CYLINDER] = {"cylinder", .keys = cylinder_keys, .help = "An upright cylinder"},
     {0},
 };
 
 static const struct key place_keys[] = {
-    {"name", KEY_TEXT, AT(struct named_place, name)},
-    {"at", KEY_NUMBER, VECTOR(struct named_place, at), ANY_LENGTH, .required = true,
+    {"name", AT(struct named_place, name)},
+    {"at", VECTOR(struct named_place, at), ANY_LENGTH, .required = true,
      .help = "The centre of the still surface there; [x, y, z] alone will do"},
     {0},
 };
 
 static const struct key keys[] = {
-    {"workspace.table", KEY_NUMBER, SCENE(table), ANY_LENGTH, NONE_IS(-INFINITY), .preset = "0",
+    {"workspace.table", SCENE(table), ANY_LENGTH, "0", NONE_IS(-INFINITY),
      .help = "Height of the table's top"},
-    {"workspace.clearance", KEY_NUMBER, SCENE(clearance), .unit = UNIT_LENGTH, .most = 0.5,
-     .preset = "5 mm", .help = "Kept between the arm or cup and the table or any obstacle"},
-    {"workspace.low", KEY_NUMBER, VECTOR(struct settings, rig.scene.low), ANY_LENGTH,
-     NONE_IS(-INFINITY), .preset = "none, none, none",
-     .help = "Lowest x, y and z for the centre of the surface"},
-    {"workspace.high", KEY_NUMBER, VECTOR(struct settings, rig.scene.high), ANY_LENGTH,
-     NONE_IS(INFINITY), .preset = "none, none, none", .help = "Highest x, y and z"},
-    {"obstacles", KEY_TAGGED, ARRAY(struct settings, obstacles.items, obstacles.count),
-     .keys = obstacle_keys, .adds = true,
+    {"workspace.clearance", SCENE(clearance), UNIT_LENGTH, 0, 0.5, "5 mm",
+     .help = "Kept between the arm or cup and the table or any obstacle"},
+    {"workspace.low", VECTOR(struct settings, rig.scene.low), ANY_LENGTH, "none, none, none",
+     NONE_IS(-INFINITY), .help = "Lowest x, y and z for the centre of the surface"},
+    {"workspace.high", VECTOR(struct settings, rig.scene.high), ANY_LENGTH, "none, none, none",
+     NONE_IS(INFINITY), .help = "Highest x, y and z"},
+    {"obstacles", ARRAY(struct settings, obstacles.items, obstacles.count), .keys = obstacle_keys,
+     .adds = true, .tagged = true,
      .help = "What arm and cup must keep clear of; those of every file count"},
-    {"places", KEY_RECORD, ARRAY(struct settings, places.items, places.count), .keys = place_keys,
+    {"places", ARRAY(struct settings, places.items, places.count), .keys = place_keys,
      .named = true, .help = "Names that serve wherever a place does"},
     {0},
 };
@@ -87,9 +82,8 @@ void obstacles_build(const struct obstacles *obstacles, struct scene *scene)
         build_obstacle(&scene->obstacles[i], &obstacles->items[i], i);
 }
 
-static bool finish(void *record, struct key_origins *origins)
+static bool finish(struct settings *settings, struct key_origins *origins)
 {
-    struct settings *settings = record;
     struct scene *scene = &settings->rig.scene;
     obstacles_build(&settings->obstacles, scene);
     struct vec3 room = vec3_sub(scene->high, scene->low);

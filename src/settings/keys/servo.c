@@ -1,41 +1,33 @@
 /* The keys of the servos: as the controller knows them, and as the simulated plant centres them. */
 #include <string.h>
 
-#include "settings/keys.h"
 #include "settings/settings.h"
 
-#define AUTO .word = "auto", .word_value = NAN, .preset = "auto"
-#define GIVEN(member) KEY_NUMBER, EACH_OF(struct settings, servos.given, member), AUTO
-#define CENTRE(member) KEY_NUMBER, EACH_OF(struct settings, sim.centre, member), AUTO
+#define GIVEN(member) EACH_OF(struct settings, servos.given, member)
 
 /* A figure that identify fits has a twin, which keeps a simulated arm as it was. */
 // clang-format off
-#define FITTED(member, text, ...)                                                                  \
-    {"servos." #member, GIVEN(member), __VA_ARGS__, .help = text}
-#define TWIN(member, ...)                                                                          \
-    {"sim.centre." #member, CENTRE(member), __VA_ARGS__,                                           \
+#define FITTED(member, unit, least, most, text)                                                    \
+    {"servos." #member, GIVEN(member), unit, least, most, AUTO, .help = (text)}
+#define TWIN(member, unit, least, most, text)                                                      \
+    {"sim.centre." #member, EACH_OF(struct settings, sim.centre, member), unit, least, most, AUTO, \
      .help = "What the draw centres on, in place of servos." #member}
 
 #define FITTED_ROWS(ROW)                                                                           \
-    ROW(stiffness, "Torque for each radian between goal and shaft: the P term",                    \
-        .unit = UNIT_STIFFNESS, .least = 0.1, .most = 1e5),                                        \
-    ROW(derivative, "Torque for the rate of that error: the D term",                               \
-        .unit = UNIT_DAMPING, .most = 1e4),                                                        \
-    ROW(damping, "Back EMF and viscous friction", .unit = UNIT_DAMPING, .most = 1e4),              \
-    ROW(rotor_inertia, "Inertia of motor and gears, at the output",                                \
-        .unit = UNIT_INERTIA, .least = 1e-5, .most = 100),                                         \
-    ROW(friction, "Dry friction, with no load", .unit = UNIT_TORQUE, .most = 100),                 \
-    ROW(load_friction, "More dry friction, as a share of the load", .unit = UNIT_SHARE, .most = 2),\
-    ROW(stiction, "More again at rest, as a share of those two", .unit = UNIT_SHARE, .most = 5),   \
-    ROW(backlash, "Whole play between motor and shaft, as the controller knows it; auto is "       \
-        "sim.backlash", .unit = UNIT_ANGLE, .most = 10 * DEGREE),                                  \
-    ROW(gear_stiffness, "Stiffness of the teeth once they touch",                                  \
-        .unit = UNIT_STIFFNESS, .least = 1, .most = 1e6),                                          \
-    ROW(link_stiffness, "Stiffness of what bends beyond the encoder, such as the base's clamp; "   \
-        "auto is rigid", .unit = UNIT_STIFFNESS, .least = 1, .most = 1e6),                         \
-    ROW(delay, "From the tick that sends a goal until the servo acts on it",                       \
-        .unit = UNIT_TIME, .most = 0.1)
-#define TWIN_OF(member, text, ...) TWIN(member, __VA_ARGS__)
+    ROW(stiffness, UNIT_STIFFNESS, 0.1, 1e5,                                                       \
+        "Torque for each radian between goal and shaft: the P term"),                              \
+    ROW(derivative, UNIT_DAMPING, 0, 1e4, "Torque for the rate of that error: the D term"),        \
+    ROW(damping, UNIT_DAMPING, 0, 1e4, "Back EMF and viscous friction"),                           \
+    ROW(rotor_inertia, UNIT_INERTIA, 1e-5, 100, "Inertia of motor and gears, at the output"),      \
+    ROW(friction, UNIT_TORQUE, 0, 100, "Dry friction, with no load"),                              \
+    ROW(load_friction, UNIT_SHARE, 0, 2, "More dry friction, as a share of the load"),             \
+    ROW(stiction, UNIT_SHARE, 0, 5, "More again at rest, as a share of those two"),                \
+    ROW(backlash, UNIT_ANGLE, 0, 10 * DEGREE,                                                      \
+        "Whole play between motor and shaft, as the controller knows it; auto is sim.backlash"),   \
+    ROW(gear_stiffness, UNIT_STIFFNESS, 1, 1e6, "Stiffness of the teeth once they touch"),         \
+    ROW(link_stiffness, UNIT_STIFFNESS, 1, 1e6,                                                    \
+        "Stiffness of what bends beyond the encoder, such as the base's clamp; auto is rigid"),    \
+    ROW(delay, UNIT_TIME, 0, 0.1, "From the tick that sends a goal until the servo acts on it")
 // clang-format on
 
 static const char *type_name(size_t index)
@@ -44,33 +36,29 @@ static const char *type_name(size_t index)
 }
 
 static const struct key keys[] = {
-    {"servos.model", KEY_TEXT, AT(struct settings, servos.model), .choice = type_name,
-     .preset = "generic",
+    {"servos.model", AT(struct settings, servos.model), .preset = "generic", .choice = type_name,
      .help = "The make whose figures `auto` stands for; all but generic follow arm.gain and "
              "servos.voltage"},
-    {"servos.voltage", GIVEN(voltage), .unit = UNIT_VOLTAGE, .least = 1, .most = 1000,
-     .help = "Supply"},
-    {"servos.at_gain", KEY_INTEGER, AT(struct settings, servos.at_gain), .most = 16383,
-     .preset = "0",
+    {"servos.voltage", GIVEN(voltage), UNIT_VOLTAGE, 1, 1000, AUTO, .help = "Supply"},
+    {"servos.at_gain", AT(struct settings, servos.at_gain), UNIT_NONE, 0, 16383, "0",
      .help = "The P gain at which the given stiffness holds, so that it follows arm.gain; 0 to "
              "take it as it stands"},
-    {"servos.at_voltage", KEY_NUMBER, AT(struct settings, servos.at_voltage), AUTO,
-     .unit = UNIT_VOLTAGE, .least = 1, .most = 1000,
+    {"servos.at_voltage", AT(struct settings, servos.at_voltage), UNIT_VOLTAGE, 1, 1000, AUTO,
      .help = "The same for the supply, of the given stiffness and derivative"},
     FITTED_ROWS(FITTED),
-    {"servos.min_drive", GIVEN(min_drive), .unit = UNIT_TORQUE, .most = 100,
+    {"servos.min_drive", GIVEN(min_drive), UNIT_TORQUE, 0, 100, AUTO,
      .help = "Torque that the firmware adds outside its dead zone"},
-    {"servos.stall_torque", GIVEN(stall_torque), .unit = UNIT_TORQUE, .least = 0.01, .most = 1e4,
+    {"servos.stall_torque", GIVEN(stall_torque), UNIT_TORQUE, 0.01, 1e4, AUTO,
      .help = "Most torque at the shaft, at rest"},
-    {"servos.free_speed", GIVEN(free_speed), .unit = UNIT_ANGULAR_SPEED, .least = 0.1, .most = 1000,
+    {"servos.free_speed", GIVEN(free_speed), UNIT_ANGULAR_SPEED, 0.1, 1000, AUTO,
      .help = "Speed at which no torque is left"},
-    {"servos.ramp_speed", GIVEN(ramp_speed), .unit = UNIT_ANGULAR_SPEED, .least = 0.1, .most = 1000,
+    {"servos.ramp_speed", GIVEN(ramp_speed), UNIT_ANGULAR_SPEED, 0.1, 1000, AUTO,
      .help = "Most speed of the firmware's own way to a new goal"},
-    {"servos.ramp_accel", GIVEN(ramp_accel), .unit = UNIT_ANGULAR_ACCEL, .least = 0.1, .most = 1e5,
+    {"servos.ramp_accel", GIVEN(ramp_accel), UNIT_ANGULAR_ACCEL, 0.1, 1e5, AUTO,
      .help = "Its most acceleration; auto is no limit, as the drivers set it"},
-    {"servos.resolution", GIVEN(resolution), .unit = UNIT_ANGLE, .least = 1e-9, .most = 2 * DEGREE,
+    {"servos.resolution", GIVEN(resolution), UNIT_ANGLE, 1e-9, 2 * DEGREE, AUTO,
      .help = "One step of the encoder"},
-    FITTED_ROWS(TWIN_OF),
+    FITTED_ROWS(TWIN),
     {0},
 };
 
@@ -95,10 +83,9 @@ static bool is_spring_and_damper(const struct servo *given)
            isnan(given->derivative) && isnan(given->load_friction) && isnan(given->stiction);
 }
 
-static bool finish(void *record, struct key_origins *origins)
+static bool finish(struct settings *settings, struct key_origins *origins)
 {
     (void)origins;
-    struct settings *settings = record;
     const struct servo_type *type = servo_types;
     while (strcmp(type->name, settings->servos.model) != 0)
         type++;

@@ -7,25 +7,29 @@
 #include <yaml.h>
 
 #include "base/files.h"
+#include "base/text.h"
 
 struct anchor {
-    char *name;
+    const char *name;
     const struct node *node;
+    const struct anchor *earlier;
 };
 
 struct builder {
+    struct documents *documents;
+    const char *text, *file;
+    bool has_lines; /* to name in messages */
     yaml_parser_t parser;
     yaml_event_t event;
-    const char *text, *file;
-    bool whole; /* a file, rather than one value */
-    size_t values, bytes, aliases, anchor_count;
-    struct anchor *anchors;
-    struct error *error;
+    struct place place; /* of that event */
+    size_t values, bytes, alias_count, anchor_count;
+    const struct anchor *anchors;
+    void *members; /* of every mapping: a search tree, by mapping and name */
 };
 
-#define REFUSE(builder, place, ...)                                                                \
-    (error_set((builder)->error, STATUS_BAD_INPUT, __VA_ARGS__),                                   \
-     place_error(place, (builder)->error), false)
+#define REFUSE(builder, ...)                                                                       \
+    (error_set((builder)->documents->error, STATUS_BAD_INPUT, __VA_ARGS__),                        \
+     place_error((builder)->place, (builder)->documents->error), false)
 
 bool place_error(struct place place, struct error *error)
 {
@@ -34,6 +38,13 @@ bool place_error(struct place place, struct error *error)
     else if (place.file && *place.file)
         error_prefix(error, "%.200s: ", place.file);
     return false;
+}
+
+struct key_name key_name(const char *outer, const char *word)
+{
+    struct key_name name;
+    snprintf(name.text, sizeof name.text, "%s%s%.100s", outer, *outer && *word ? "." : "", word);
+    return name;
 }
 
 struct key_name node_path(const struct node *node)
@@ -58,70 +69,77 @@ void name_fold(char *name)
         *name = (char)(*name == '-' ? '_' : tolower((unsigned char)*name));
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(((const struct node *)a)->name, ((const struct node *)b)->name);
-}
-
 const struct node *node_member(const struct node *map, const char *name)
 {
-    struct node wanted = {.name = (char *)name};
-    struct node **found = tfind(&wanted, &map->index, compare_names);
-    return found ? *found : NULL;
+    const struct node *member = map->kind == NODE_MAP ? map->first : NULL;
+    while (member && strcmp(member->name, name) != 0)
+        member = member->next;
+    return member;
 }
 
-bool node_is_empty(const struct node *node)
+void documents_init(struct documents *documents, struct error *error)
 {
-    return node->kind == NODE_SCALAR && !*node->text;
+    *documents = (struct documents){.error = error};
+    obstack_specify_allocation(&documents->memory, 0, sizeof(void *), malloc, free);
 }
 
-static struct node *add_node(struct node *parent, const char *name)
+void documents_free(struct documents *documents)
 {
-    struct node *node = allocated(calloc(1, sizeof *node));
+    obstack_free(&documents->memory, NULL);
+}
+
+/* A copy that lasts as long as the documents, with a NUL after it. */
+static void *keep(struct documents *documents, const void *bytes, size_t size)
+{
+    return obstack_copy0(&documents->memory, bytes, (int)size);
+}
+
+static int compare_members(const void *first, const void *second)
+{
+    const struct node *a = first, *b = second;
+    return a->parent == b->parent ? strcmp(a->name, b->name) : a->parent < b->parent ? -1 : 1;
+}
+
+static bool has_room(struct builder *builder, const struct node *parent)
+{
+    if (parent->depth == DOCUMENT_DEPTH_MAX)
+        return REFUSE(builder, "This is nested more than %d deep.", DOCUMENT_DEPTH_MAX);
+    if (parent->count == DOCUMENT_ITEMS_MAX)
+        return NODE_FAIL(parent, builder->documents->error,
+                         "has more than %d items, which no key takes.", DOCUMENT_ITEMS_MAX);
+    return (++builder->values <= DOCUMENT_VALUES_MAX &&
+            builder->bytes <= 2 * (size_t)DOCUMENT_BYTES_MAX) ||
+           REFUSE(builder,
+                  "With aliases written out, this passes the limit of %d values or %d MiB.",
+                  DOCUMENT_VALUES_MAX, 2 * (DOCUMENT_BYTES_MAX >> 20));
+}
+
+/* A list's next item, or with a name that lasts, a mapping's. NULL if that passes a limit. */
+static struct node *add_node(struct builder *builder, struct node *parent, const char *name)
+{
+    if (!has_room(builder, parent))
+        return NULL;
+    struct node *node = obstack_alloc(&builder->documents->memory, sizeof *node);
+    *node = (struct node){.depth = (uint8_t)(parent->depth + 1),
+                          .name = name,
+                          .name_place = builder->place,
+                          .parent = parent,
+                          .number = ++parent->count};
     *(parent->last ? &parent->last->next : &parent->first) = node;
-    parent->last = node;
-    node->parent = parent;
-    node->number = ++parent->count;
     if (name) {
         node->number =
             *name == '0' || name[strspn(name, "0123456789")] ? 0 : strtoul(name, NULL, 10);
-        node->name = allocated(strdup(name));
-        allocated(tsearch(node, &parent->index, compare_names));
+        builder->bytes += strlen(name);
+        allocated(tsearch(node, &builder->members, compare_members));
     }
-    return node;
+    return parent->last = node;
 }
 
-static void set_scalar(struct node *node, const char *text, size_t length, struct place place)
+static void set_scalar(struct builder *builder, struct node *node, const void *text, size_t length)
 {
     node->kind = NODE_SCALAR;
-    node->text = allocated(strndup(text, length));
-    node->place = place;
-}
-
-static void leave_alone(void *node)
-{
-    (void)node;
-}
-
-void document_free(struct node *node)
-{
-    while (node) {
-        struct node *next = node->next;
-        tdestroy(node->index, leave_alone);
-        document_free(node->first);
-        free(node->name);
-        free(node->text);
-        free(node->file);
-        free(node);
-        node = next;
-    }
-}
-
-static struct place place_of(const struct builder *builder, yaml_mark_t mark)
-{
-    if (!builder->whole || !*builder->file)
-        return (struct place){builder->file, 0, 0};
-    return (struct place){builder->file, (int)mark.line + 1, (int)mark.column + 1};
+    node->text = keep(builder->documents, text, length);
+    node->place = builder->place;
 }
 
 static const char *syntax_remedy(const struct builder *builder)
@@ -143,256 +161,207 @@ static const char *syntax_remedy(const struct builder *builder)
 
 static bool advance(struct builder *builder)
 {
+    yaml_parser_t *parser = &builder->parser;
     yaml_event_delete(&builder->event);
-    if (yaml_parser_parse(&builder->parser, &builder->event))
-        return true;
-    const yaml_parser_t *parser = &builder->parser;
-    struct place place = place_of(builder, parser->problem_mark);
-    if (parser->error == YAML_READER_ERROR)
-        place.line = 0;
-    return REFUSE(builder, place, "This is not valid YAML: %s. %s", parser->problem,
-                  syntax_remedy(builder));
+    const bool parsed = yaml_parser_parse(parser, &builder->event);
+    const yaml_mark_t mark = parsed ? builder->event.start_mark : parser->problem_mark;
+    builder->place = builder->has_lines && parser->error != YAML_READER_ERROR
+                         ? (struct place){builder->file, (int)mark.line + 1, (int)mark.column + 1}
+                         : (struct place){.file = builder->file};
+    return parsed || REFUSE(builder, "This is not valid YAML: %s. %s", parser->problem,
+                            syntax_remedy(builder));
 }
 
-static bool spend(struct builder *builder, struct place place, int depth, size_t bytes)
-{
-    if (depth > DOCUMENT_DEPTH_MAX)
-        return REFUSE(builder, place, "This is nested more than %d deep.", DOCUMENT_DEPTH_MAX);
-    builder->bytes += bytes;
-    if (++builder->values > DOCUMENT_VALUES_MAX || builder->bytes > 2 * (size_t)DOCUMENT_BYTES_MAX)
-        return REFUSE(builder, place,
-                      "With aliases written out, this passes the limit of %d "
-                      "values or %d MiB.",
-                      DOCUMENT_VALUES_MAX, 2 * (DOCUMENT_BYTES_MAX >> 20));
-    return true;
-}
-
-static bool refuse_twice(struct builder *builder, const struct node *node, struct place place)
+static bool refuse_twice(struct builder *builder, const struct node *node)
 {
     if (!node->name_place.line)
-        return REFUSE(builder, place, "%.60s is given twice. Remove one.", node->name);
-    return REFUSE(builder, place, "%.60s is given twice, here and on line %d. Remove one.",
-                  node->name, node->name_place.line);
+        return REFUSE(builder, "%.60s is given twice. Remove one.", node->name);
+    return REFUSE(builder, "%.60s is given twice, here and on line %d. Remove one.", node->name,
+                  node->name_place.line);
 }
 
 /* Finds or makes the node that a dotted name leads to from `*node`. */
-static bool descend(struct builder *builder, struct node **node, char *dotted, struct place place,
-                    int *depth)
+static bool descend(struct builder *builder, struct node **node, const void *dotted, size_t length)
 {
-    name_fold(dotted);
-    for (char *name; (name = strsep(&dotted, "."));) {
+    char *rest = keep(builder->documents, dotted, length);
+    name_fold(rest);
+    for (const char *name; *node && (name = strsep(&rest, "."));) {
         struct node *map = *node;
         if (map->kind == NODE_UNSET) {
             map->kind = NODE_MAP;
-            map->place = place;
+            map->place = builder->place;
         }
         if (map->kind != NODE_MAP)
-            return refuse_twice(builder, map, place);
-        *node = (struct node *)node_member(map, name);
-        ++*depth;
-        if (*node)
-            continue;
-        if (!spend(builder, place, *depth, strlen(name)))
-            return false;
-        *node = add_node(map, name);
-        (*node)->name_place = place;
+            return refuse_twice(builder, map);
+        struct node **found =
+            tfind(&(struct node){.name = name, .parent = map}, &builder->members, compare_members);
+        *node = found ? *found : add_node(builder, map, name);
     }
-    return !(*node)->written || refuse_twice(builder, *node, place);
+    return *node && (!(*node)->written || refuse_twice(builder, *node));
 }
 
-static bool copy(struct builder *builder, struct node *into, const struct node *from, int depth)
+static bool copy(struct builder *builder, struct node *into, const struct node *from)
 {
-    struct place place = place_of(builder, builder->event.start_mark);
-    if (!spend(builder, place, depth,
-               strlen(from->text ? from->text : "") + strlen(from->name ? from->name : "")))
-        return false;
     into->kind = from->kind;
     into->place = from->place;
-    into->text = from->text ? allocated(strdup(from->text)) : NULL;
+    into->text = from->text;
+    builder->bytes += from->text ? strlen(from->text) : 0;
     for (const struct node *child = from->first; child; child = child->next) {
-        struct node *twin = add_node(into, child->name);
+        struct node *twin = add_node(builder, into, child->name);
+        if (!twin || !copy(builder, twin, child))
+            return false;
         twin->name_place = child->name_place;
         twin->written = child->written;
-        if (!copy(builder, twin, child, depth + 1))
-            return false;
     }
     return true;
 }
 
-static bool build_alias(struct builder *builder, struct node *node, struct place place, int depth)
+static bool build_alias(struct builder *builder, struct node *node)
 {
     const char *name = (const char *)builder->event.data.alias.anchor;
-    if (++builder->aliases > DOCUMENT_ALIASES_MAX)
-        return REFUSE(builder, place, "There are more than %d aliases.", DOCUMENT_ALIASES_MAX);
-    for (size_t i = builder->anchor_count; i-- > 0;)
-        if (builder->anchors[i].node && strcmp(builder->anchors[i].name, name) == 0)
-            return copy(builder, node, builder->anchors[i].node, depth);
-    return REFUSE(builder, place, "*%.60s names no anchor that ends above it.", name);
+    if (++builder->alias_count > DOCUMENT_ALIASES_MAX)
+        return REFUSE(builder, "There are more than %d aliases.", DOCUMENT_ALIASES_MAX);
+    for (const struct anchor *anchor = builder->anchors; anchor; anchor = anchor->earlier)
+        if (strcmp(anchor->name, name) == 0)
+            return copy(builder, node, anchor->node);
+    return REFUSE(builder, "*%.60s names no anchor that ends above it.", name);
 }
 
-static bool build(struct builder *builder, struct node *node, int depth);
+static bool build(struct builder *builder, struct node *node);
 
-static bool build_member(struct builder *builder, struct node *map, int depth)
+static bool build_children(struct builder *builder, struct node *node)
 {
-    struct place place = place_of(builder, builder->event.start_mark);
-    if (builder->event.type != YAML_SCALAR_EVENT)
-        return REFUSE(builder, place, "A key must be a plain word.");
-    return descend(builder, &map, (char *)builder->event.data.scalar.value, place, &depth) &&
-           advance(builder) && build(builder, map, depth);
-}
-
-static bool build_children(struct builder *builder, struct node *node, int depth)
-{
+    const yaml_event_t *event = &builder->event;
+    node->kind = event->type == YAML_MAPPING_START_EVENT ? NODE_MAP : NODE_LIST;
+    node->place = builder->place;
     while (advance(builder)) {
-        yaml_event_type_t type = builder->event.type;
-        if (type == YAML_MAPPING_END_EVENT || type == YAML_SEQUENCE_END_EVENT)
+        if (event->type == YAML_MAPPING_END_EVENT || event->type == YAML_SEQUENCE_END_EVENT)
             return true;
-        bool built = node->kind == NODE_MAP ? build_member(builder, node, depth)
-                                            : spend(builder, node->place, depth + 1, 0) &&
-                                                  build(builder, add_node(node, NULL), depth + 1);
-        if (!built)
+        if (node->kind == NODE_MAP && event->type != YAML_SCALAR_EVENT)
+            return REFUSE(builder, "A key must be a plain word.");
+        struct node *child = node;
+        if (node->kind == NODE_LIST)
+            child = add_node(builder, node, NULL);
+        else if (!descend(builder, &child, event->data.scalar.value, event->data.scalar.length) ||
+                 !advance(builder))
+            return false;
+        if (!child || !build(builder, child))
             return false;
     }
     return false;
-}
-
-static const char *anchor_of(const yaml_event_t *event)
-{
-    switch (event->type) {
-    case YAML_SCALAR_EVENT:
-        return (const char *)event->data.scalar.anchor;
-    case YAML_SEQUENCE_START_EVENT:
-        return (const char *)event->data.sequence_start.anchor;
-    default:
-        return (const char *)event->data.mapping_start.anchor;
-    }
 }
 
 /* Fills `node` from the present event and those that belong to it. */
-static bool build(struct builder *builder, struct node *node, int depth)
+static bool build(struct builder *builder, struct node *node)
 {
     const yaml_event_t *event = &builder->event;
-    struct place place = place_of(builder, event->start_mark);
     if (node->kind != NODE_UNSET && event->type != YAML_MAPPING_START_EVENT)
-        return refuse_twice(builder, node, place);
+        return refuse_twice(builder, node);
     node->written = true;
     if (event->type == YAML_ALIAS_EVENT)
-        return build_alias(builder, node, place, depth);
+        return build_alias(builder, node);
 
-    struct anchor unnamed, *anchor = &unnamed;
-    if (anchor_of(event)) {
-        if (builder->anchor_count == DOCUMENT_ALIASES_MAX)
-            return REFUSE(builder, place, "There are more than %d anchors.", DOCUMENT_ALIASES_MAX);
-        anchor = &builder->anchors[builder->anchor_count++];
-        *anchor = (struct anchor){allocated(strdup(anchor_of(event))), NULL};
-    }
-    if (event->type == YAML_SCALAR_EVENT) {
-        set_scalar(node, (const char *)event->data.scalar.value, event->data.scalar.length, place);
-    } else {
-        node->kind = event->type == YAML_MAPPING_START_EVENT ? NODE_MAP : NODE_LIST;
-        node->place = place;
-        if (!build_children(builder, node, depth))
-            return false;
-    }
-    anchor->node = node;
+    /* The events that begin a scalar, a list and a mapping all have their anchor first. */
+    const char *anchor = (const char *)event->data.scalar.anchor;
+    anchor = anchor ? keep(builder->documents, anchor, strlen(anchor)) : NULL;
+    if (anchor && ++builder->anchor_count > DOCUMENT_ALIASES_MAX)
+        return REFUSE(builder, "There are more than %d anchors.", DOCUMENT_ALIASES_MAX);
+    if (event->type == YAML_SCALAR_EVENT)
+        set_scalar(builder, node, event->data.scalar.value, event->data.scalar.length);
+    else if (!build_children(builder, node))
+        return false;
+    const struct anchor ended = {anchor, node, builder->anchors};
+    builder->anchors = anchor ? keep(builder->documents, &ended, sizeof ended) : builder->anchors;
     return true;
 }
 
-static bool build_stream(struct builder *builder, struct node *root, int depth)
+static bool build_stream(struct builder *builder, struct node *root)
 {
-    while (advance(builder)) {
-        const yaml_event_t *event = &builder->event;
-        if (event->type == YAML_STREAM_END_EVENT) {
-            if (root->kind == NODE_UNSET)
-                set_scalar(root, "", 0, (struct place){builder->file, 0, 0});
-            return true;
-        }
-        bool framing = event->type == YAML_STREAM_START_EVENT ||
-                       event->type == YAML_DOCUMENT_START_EVENT ||
-                       event->type == YAML_DOCUMENT_END_EVENT ||
-                       (event->type == YAML_SCALAR_EVENT && event->data.scalar.length == 0);
-        if (framing)
+    const yaml_event_t *event = &builder->event;
+    while (advance(builder) && event->type != YAML_STREAM_END_EVENT) {
+        if (event->type == YAML_STREAM_START_EVENT || event->type == YAML_DOCUMENT_START_EVENT ||
+            event->type == YAML_DOCUMENT_END_EVENT ||
+            (event->type == YAML_SCALAR_EVENT && event->data.scalar.length == 0))
             continue;
         if (root->kind != NODE_UNSET)
-            return REFUSE(builder, place_of(builder, event->start_mark),
-                          "A second document begins here. Remove the \"---\" above it.");
-        if (!build(builder, root, depth))
+            return REFUSE(builder, "A second document begins here. Remove the \"---\" above it.");
+        if (!build(builder, root))
             return false;
     }
-    return false;
+    return event->type == YAML_STREAM_END_EVENT;
 }
 
-/* One value is YAML only if it starts with a bracket or a quote. */
-static bool parse_into(struct builder *builder, struct node *node, size_t size, int depth)
+static void leave_alone(void *node)
 {
-    if (!builder->whole && (!*builder->text || !strchr("[{\"'", *builder->text))) {
-        set_scalar(node, builder->text, size, (struct place){builder->file, 0, 0});
-        return true;
+    (void)node;
+}
+
+/* The tree of a file's text, or of one value, which may lie under a dotted `key`. */
+static struct node *parse(struct documents *documents, const char *text, size_t size,
+                          const char *file, bool whole, const char *key)
+{
+    file = file ? keep(documents, file, strlen(file)) : NULL;
+    struct builder builder = {documents, text, file, whole && file && *file, .place.file = file};
+    struct node *root = keep(documents, &(struct node){0}, sizeof *root), *node = root;
+    bool built = !key || descend(&builder, &node, key, strcspn(key, " ="));
+    const bool is_yaml = whole || (*text && strchr("[{\"'", *text));
+    if (built && is_yaml) {
+        if (!yaml_parser_initialize(&builder.parser))
+            abort();
+        yaml_parser_set_input_string(&builder.parser, (const unsigned char *)text, size);
+        built = build_stream(&builder, node);
+        yaml_event_delete(&builder.event);
+        yaml_parser_delete(&builder.parser);
     }
-    builder->anchors = allocated(malloc(DOCUMENT_ALIASES_MAX * sizeof *builder->anchors));
-    if (!yaml_parser_initialize(&builder->parser))
-        abort();
-    yaml_parser_set_input_string(&builder->parser, (const unsigned char *)builder->text, size);
-    bool built = build_stream(builder, node, depth);
-    yaml_event_delete(&builder->event);
-    yaml_parser_delete(&builder->parser);
-    for (size_t i = 0; i < builder->anchor_count; i++)
-        free(builder->anchors[i].name);
-    free(builder->anchors);
-    return built;
+    builder.place = (struct place){.file = file};
+    if (built && node->kind == NODE_UNSET)
+        set_scalar(&builder, node, text, is_yaml ? 0 : size);
+    tdestroy(builder.members, leave_alone);
+    documents->weight += size + sizeof(double) * builder.values;
+    return built ? root : NULL;
 }
 
-/* The tree of the builder's text, under the dotted `key` if there is one. It takes over `file`. */
-static struct node *parse(struct builder *builder, size_t size, char *key, char *file)
+struct node *document_read(struct documents *documents, const char *path)
 {
-    struct node *root = allocated(calloc(1, sizeof *root)), *node = root;
-    int depth = 0;
-    builder->file = root->file = file;
-    if ((key && !descend(builder, &node, key, (struct place){file, 0, 0}, &depth)) ||
-        !parse_into(builder, node, size, depth)) {
-        document_free(root);
-        return NULL;
-    }
-    root->weight = size + sizeof(double) * builder->values;
-    return root;
+    size_t size = 0;
+    AUTO_FREE char *text = file_read(path, DOCUMENT_BYTES_MAX, &size, documents->error);
+    return text ? parse(documents, text, size, path, true, NULL) : NULL;
 }
 
-struct node *document_parse(const char *text, size_t size, const char *file, struct error *error)
+struct node *document_parse(struct documents *documents, const char *text, const char *file)
 {
-    return parse(&(struct builder){.text = text, .whole = true, .error = error}, size, NULL,
-                 file_format("%s", file));
+    return parse(documents, text, strlen(text), file, true, NULL);
 }
 
-struct node *document_value(const char *text, const char *file, struct error *error)
+struct node *document_value(struct documents *documents, const char *text, const char *file)
 {
-    return parse(&(struct builder){.text = text, .error = error}, strlen(text), NULL,
-                 file ? file_format("%s", file) : NULL);
+    return parse(documents, text, strlen(text), file, false, NULL);
 }
 
-struct node *document_assignment(const char *text, struct error *error)
+struct node *document_assignment(struct documents *documents, const char *text)
 {
+    AUTO_FREE char *label = file_format("--set %s", text);
     const size_t length = strcspn(text, " =");
     const char *value = text + length + strspn(text + length, " ");
     if (!length || *value++ != '=') {
-        error_set(error, STATUS_BAD_INPUT, "--set %.200s: Write KEY=VALUE, such as cup.fill=50mm.",
-                  text);
+        error_set(documents->error, STATUS_BAD_INPUT,
+                  "%.200s: Write KEY=VALUE, such as cup.fill=50mm.", label);
         return NULL;
     }
     value += strspn(value, " ");
-    char *key = allocated(strndup(text, length));
-    struct node *root = parse(&(struct builder){.text = value, .error = error}, strlen(value), key,
-                              file_format("--set %s", text));
-    free(key);
-    return root;
+    return parse(documents, value, strlen(value), label, false, text);
 }
 
-void document_split(struct node *node)
+bool document_split(struct documents *documents, struct node *node)
 {
+    struct builder builder = {documents, .place = node->place};
     node->kind = NODE_LIST;
-    for (const char *rest = node->text; *rest && node->count <= DOCUMENT_VALUES_MAX;) {
-        size_t length = strcspn(rest, ",");
-        set_scalar(add_node(node, NULL), rest, length, node->place);
+    for (const char *rest = node->text; *rest; rest += strspn(rest, " ")) {
+        const size_t length = strcspn(rest, ",");
+        if (!add_node(&builder, node, NULL))
+            return false;
+        set_scalar(&builder, node->last, rest, length);
         rest += length + (rest[length] == ',');
-        rest += strspn(rest, " ");
     }
+    return true;
 }

@@ -1,8 +1,7 @@
-#include "settings/table/lookup.h"
+#include "settings/table/members.h"
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -67,58 +66,33 @@ bool lookup_refuse_key(const struct key *keys, const char *name, const struct no
     return place_error(node->name_place, error);
 }
 
-const char *lookup_stock(const struct key *key, const char *name)
+const struct embedded_file *lookup_name(const struct key *key, size_t index, char *name,
+                                        size_t size)
 {
-    const struct embedded_file *row = key->stock;
-    while (row && row->path && strcasecmp(row->path, name) != 0)
-        row++;
-    return row ? row->text : NULL;
-}
-
-/* The length of the name by which a shipped file is known in `folder`, or 0. */
-static size_t shipped_name(const char *path, const char *folder)
-{
-    const char *ending = strrchr(path, '.');
-    if (!folder || strncmp(path, folder, strlen(folder)) != 0 || strcmp(ending, ".yaml") != 0)
-        return 0;
-    return ending - path - strlen(folder);
-}
-
-bool lookup_name(const struct key *key, size_t index, char *name, size_t size)
-{
-    for (const struct embedded_file *row = key->stock; row && row->path; row++)
-        if (index-- == 0)
-            return snprintf(name, size, "%s", row->path) > 0;
-    for (const struct embedded_file *file = embedded_files; file->path; file++) {
-        int length = (int)shipped_name(file->path, key->folder);
-        if (length && !strchr(file->path + strlen(key->folder), '/') && index-- == 0)
-            return snprintf(name, size, "%.*s", length, file->path + strlen(key->folder)) > 0;
+    const char *folder = key->folder ? key->folder : "";
+    for (const struct embedded_file *row = key->folder ? embedded_files : key->stock;
+         row && row->path; row++) {
+        const char *rest = row->path + strnlen(row->path, strlen(folder));
+        if (strncmp(row->path, folder, strlen(folder)) != 0 || strchr(rest, '/') ||
+            (key->folder && !strstr(rest, ".yaml")) || index-- > 0)
+            continue;
+        file_stem(rest, name, size);
+        return row;
     }
-    return false;
-}
-
-static void refuse_file(const struct key *key, const char *typed, const char *path,
-                        struct error *error)
-{
-    struct suggestion suggestion = {.typed = basename(typed)};
-    char name[64];
-    for (size_t i = 0; lookup_name(key, i, name, sizeof name); i++)
-        suggestion_offer(&suggestion, name, strlen(name));
-    error_set(error, STATUS_BAD_INPUT, "There is no file %.200s%s%s", path,
-              *suggestion.listed ? ", and nothing built in has that name. " : ".",
-              suggestion_text(&suggestion));
+    return NULL;
 }
 
 char *lookup_file(const struct key *key, const char *name, const char *from, struct error *error)
 {
-    for (const struct embedded_file *file = embedded_files; file->path; file++)
-        if (*name && shipped_name(file->path, key->folder) == strlen(name) &&
-            strncasecmp(file->path + strlen(key->folder), name, strlen(name)) == 0)
-            return file_format(SHIPPED "%s", file->path);
-    char *path = file_beside(from, name);
+    char *path = file_beside(from, name), known[NAME_SIZE];
     if (strncmp(path, SHIPPED, strlen(SHIPPED)) == 0 || access(path, F_OK) == 0 || errno != ENOENT)
         return path;
-    refuse_file(key, name, path, error);
+    struct suggestion suggestion = {.typed = basename(name)};
+    for (size_t i = 0; lookup_name(key, i, known, sizeof known); i++)
+        suggestion_offer(&suggestion, known, strlen(known));
+    error_set(error, STATUS_BAD_INPUT, "There is no file %.200s%s%s", path,
+              *suggestion.listed ? ", and nothing built in has that name. " : ".",
+              suggestion_text(&suggestion));
     free(path);
     return NULL;
 }

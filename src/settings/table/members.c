@@ -1,46 +1,24 @@
 #include "settings/table/members.h"
 
-#include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-long long member_integer(const void *member, size_t size, bool is_signed)
+enum field_type integer_type(size_t size)
 {
-    switch (size) {
-    case 1:
-        return is_signed ? (long long)*(const int8_t *)member : *(const uint8_t *)member;
-    case 2:
-        return is_signed ? (long long)*(const int16_t *)member : *(const uint16_t *)member;
-    case 4:
-        return is_signed ? (long long)*(const int32_t *)member : *(const uint32_t *)member;
-    default:
-        return *(const int64_t *)member;
-    }
-}
-
-void member_set_integer(void *member, size_t size, long long value)
-{
-    switch (size) {
-    case 1:
-        *(uint8_t *)member = (uint8_t)value;
-        break;
-    case 2:
-        *(uint16_t *)member = (uint16_t)value;
-        break;
-    case 4:
-        *(uint32_t *)member = (uint32_t)value;
-        break;
-    default:
-        *(int64_t *)member = value;
-    }
+    return size == 1 ? FIELD_U8 : size == 2 ? FIELD_U16 : size == 4 ? FIELD_I32 : FIELD_U64;
 }
 
 size_t key_count(const struct key *key, const void *record)
 {
-    if (key->at.counter_size)
-        return member_integer((const char *)record + key->at.counter, key->at.counter_size, false);
-    return key->at.shape == SHAPE_ONE ? 1 : key->at.count;
+    const char *counter = (const char *)record + key->at.counter;
+    return key->at.counter_size ? (size_t)field_load(integer_type(key->at.counter_size), counter)
+           : key->at.shape == SHAPE_ONE ? 1
+                                        : key->at.count;
+}
+
+void key_set_count(const struct key *key, void *record, size_t count)
+{
+    field_store(integer_type(key->at.counter_size), (char *)record + key->at.counter,
+                (double)count);
 }
 
 void *key_start(const struct key *key, const void *record)
@@ -63,19 +41,12 @@ const struct key *key_first(const struct key *key, const void *item)
 {
     if (key->keys && !key->keys->name)
         return NULL;
-    return key->type == KEY_TAGGED ? &key->keys[*(const unsigned *)item] : key->keys;
+    return key->tagged ? &key->keys[*(const unsigned *)item] : key->keys;
 }
 
 const struct key *key_next(const struct key *key, const struct key *row)
 {
-    return key->type == KEY_RECORD && row[1].name ? row + 1 : NULL;
-}
-
-struct key_name key_name(const char *outer, const char *word)
-{
-    struct key_name name;
-    snprintf(name.text, sizeof name.text, "%s%s%.100s", outer, *outer && *word ? "." : "", word);
-    return name;
+    return !key->tagged && row[1].name ? row + 1 : NULL;
 }
 
 struct key_name key_item_name(const struct key *key, const void *record, size_t index,
@@ -95,6 +66,16 @@ const char *key_choice(const struct key *key, size_t index)
     return key->choices ? key->choices[index] : NULL;
 }
 
+bool key_is_per_joint(const struct key *key)
+{
+    return key->at.shape == SHAPE_JOINTS || key->at.shape == SHAPE_EACH;
+}
+
+bool key_is_bounded(const struct key *key)
+{
+    return key->least != 0 || key->most != 0;
+}
+
 bool key_stands_for_record(const struct key *key)
 {
     return key->required || key->implied || (key->type == KEY_FLAG && strcmp(key->name, "on") == 0);
@@ -103,7 +84,7 @@ bool key_stands_for_record(const struct key *key)
 static void visit_members(const struct key *key, void *record,
                           void (*visit)(const struct key *, void *))
 {
-    for (size_t i = 0; key_has_members(key) && i < key_count(key, record); i++) {
+    for (size_t i = 0; key->keys && i < key_count(key, record); i++) {
         void *item = key_item(key, record, i);
         for (const struct key *row = key_first(key, item); row; row = key_next(key, row))
             visit(row, item);
@@ -119,7 +100,7 @@ void key_release(const struct key *key, void *record)
         *list = NULL;
     }
     if (key->at.counter_size)
-        member_set_integer((char *)record + key->at.counter, key->at.counter_size, 0);
+        key_set_count(key, record, 0);
 }
 
 void key_unshare(const struct key *key, void *record)

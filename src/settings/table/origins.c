@@ -1,10 +1,7 @@
-#include "settings/table/origins.h"
-
+/* Where each value came from: to blame it in a message, and for the checks that every key gets. */
 #include <search.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/suggest.h"
 #include "settings/table/members.h"
@@ -35,16 +32,18 @@ void origins_note(struct key_origins *origins, const void *member, size_t size,
                           &origins->members, compare_members));
 }
 
-void origins_free(struct key_origins *origins)
-{
-    tdestroy(origins->members, free);
-}
-
-const struct node *origins_node(const struct key_origins *origins, const void *member, size_t size)
+static const struct node *origins_node(const struct key_origins *origins, const void *member,
+                                       size_t size)
 {
     struct origin **slot =
         tfind(&(struct origin){(uintptr_t)member, size, NULL}, &origins->members, compare_members);
     return slot ? (*slot)->node : NULL;
+}
+
+const struct node *origins_of(const struct key_origins *origins, const struct key *key,
+                              const void *record)
+{
+    return origins_node(origins, key_start(key, record), key_extent(key));
 }
 
 struct place key_place(const struct key_origins *origins, const void *member, size_t size)
@@ -58,18 +57,19 @@ struct culprit {
     const struct key_origins *origins;
     uintptr_t address;
     size_t size, found; /* the size of the best so far */
-    char name[KEY_NAME_SIZE];
+    struct key_name name;
     struct place place;
 };
 
-static void suspect(struct culprit *culprit, const void *start, size_t size, const char *name)
+static void suspect(struct culprit *culprit, const void *start, size_t size,
+                    const struct key_name *name)
 {
     const uintptr_t from = (uintptr_t)start;
     if (from > culprit->address || culprit->address + culprit->size > from + size ||
         size >= culprit->found)
         return;
     culprit->found = size;
-    snprintf(culprit->name, sizeof culprit->name, "%s", name);
+    culprit->name = *name;
     if (origins_node(culprit->origins, start, size))
         culprit->place = key_place(culprit->origins, start, size);
 }
@@ -79,12 +79,12 @@ static void search(struct culprit *culprit, const struct key *key, void *record,
     const struct key_name name = key_name(outer, key->implied ? "" : key->name);
     /* One member of each struct in an array does not hold the others between them. */
     if (key->at.stride <= key->at.size || key_extent(key) == culprit->size)
-        suspect(culprit, key_start(key, record), key_extent(key), name.text);
+        suspect(culprit, key_start(key, record), key_extent(key), &name);
     const bool whole = key->type == KEY_NUMBER && !key_is_per_joint(key);
     for (size_t i = 0; !whole && i < key_count(key, record); i++) {
         void *item = key_item(key, record, i);
         const struct key_name inner = key_item_name(key, record, i, name.text);
-        suspect(culprit, item, key->at.size, inner.text);
+        suspect(culprit, item, key->at.size, &inner);
         for (const struct key *row = key_first(key, item); row; row = key_next(key, row))
             search(culprit, row, item, inner.text);
     }
@@ -98,10 +98,10 @@ void key_refuse(struct key_origins *origins, const void *member, size_t size, co
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    struct culprit culprit = {origins, (uintptr_t)member, size, SIZE_MAX, "A setting", {0}};
-    for (const struct key *key = origins->root->keys; key->name; key++)
+    struct culprit culprit = {origins, (uintptr_t)member, size, SIZE_MAX, .name = {"A setting"}};
+    for (const struct key *key = origins->keys; key->name; key++)
         search(&culprit, key, origins->record, "");
-    error_set(origins->error, STATUS_BAD_INPUT, "%s %s", culprit.name, text);
+    error_set(origins->error, STATUS_BAD_INPUT, "%s %s", culprit.name.text, text);
     place_error(culprit.place, origins->error);
 }
 
@@ -123,13 +123,12 @@ static bool is_given(const struct settling *settling, const struct key *key, voi
     for (const struct key *row = key->keys; !key->at.size && row->name; row++)
         if (is_given(settling, row, record))
             return true;
-    return origins_node(settling->origins, key_start(key, record), key_extent(key));
+    return origins_of(settling->origins, key, record);
 }
 
 static bool settle_joints(const struct settling *settling, const struct key *key, void *record)
 {
-    const struct node *list =
-        origins_node(settling->origins, key_start(key, record), key_extent(key));
+    const struct node *list = origins_of(settling->origins, key, record);
     const bool for_all = key->at.shape == SHAPE_EACH;
     const size_t listed = list && list->kind == NODE_LIST ? list->count : 1;
     if (list && list->kind != NODE_MAP && listed != settling->joints && (listed > 1 || !for_all))
@@ -156,18 +155,18 @@ static bool settle_place(const struct settling *settling, struct vec3 *at)
     const struct node *node = origins_node(settling->origins, at, sizeof *at);
     if (!node || node->kind != NODE_SCALAR)
         return true;
-    struct suggestion suggestion = {.typed = node->text,
-                                    .text = "Give [x, y, z], or add it to `places`."};
-    name_fold(node->text);
+    struct key_name name = key_name("", node->text);
+    name_fold(name.text);
+    struct suggestion suggestion = {name.text, .text = "Give [x, y, z], or add it to `places`."};
     for (size_t i = 0; i < settling->places->count; i++) {
         const struct named_place *place = &settling->places->items[i];
         *at = place->at;
-        if (strcmp(node->text, place->name) == 0)
+        if (strcmp(name.text, place->name) == 0)
             return true;
         suggestion_offer(&suggestion, place->name, strlen(place->name));
     }
     return KEY_FAIL(settling->origins, *at, "is \"%.60s\", which is not among the places. %s",
-                    node->text, suggestion_text(&suggestion));
+                    name.text, suggestion_text(&suggestion));
 }
 
 static bool settle(struct settling settling, const struct key *key, void *record, bool chosen)
@@ -183,14 +182,14 @@ static bool settle(struct settling settling, const struct key *key, void *record
     }
     if (key->is_place)
         return settle_place(&settling, key_start(key, record));
-    for (size_t i = 0; key_has_members(key) && i < key_count(key, record); i++) {
+    for (size_t i = 0; key->keys && i < key_count(key, record); i++) {
         void *item = key_item(key, record, i);
         if (key->at.size) {
             settling.holder = item;
             settling.holder_size = key->at.size;
         }
         for (const struct key *row = key_first(key, item); row; row = key_next(key, row))
-            if (!settle(settling, row, item, key->type == KEY_TAGGED))
+            if (!settle(settling, row, item, key->tagged))
                 return false;
     }
     return true;
@@ -198,6 +197,6 @@ static bool settle(struct settling settling, const struct key *key, void *record
 
 bool origins_settle(struct key_origins *origins, size_t joints, const struct places *places)
 {
-    return settle((struct settling){origins, joints, places, NULL, 0}, origins->root,
-                  origins->record, true);
+    return settle((struct settling){origins, joints, places, NULL, 0},
+                  &(struct key){.keys = origins->keys}, origins->record, true);
 }

@@ -1,13 +1,10 @@
 /* `item` is one value of a row, and `record` is the struct that holds the row. */
-#include "settings/table/reader.h"
-
+#include <search.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/files.h"
-#include "settings/table/lookup.h"
+#include "base/text.h"
 #include "settings/table/members.h"
-#include "settings/table/value.h"
 
 enum { FILE_DEPTH_MAX = 8, FILES_MAX = 1000, LOADED_ROWS_MAX = 150000 };
 
@@ -16,31 +13,34 @@ enum { FILE_DEPTH_MAX = 8, FILES_MAX = 1000, LOADED_ROWS_MAX = 150000 };
 static bool read_key(struct reader *reader, const struct key *key, void *record, struct node *node);
 static bool read_item(struct reader *reader, const struct key *key, void *item, struct node *node);
 
+static void preset_key(struct reader *reader, const struct key *key, void *record);
+
+static void preset_item(struct reader *reader, const struct key *key, void *item)
+{
+    origins_note(&reader->origins, item, key->at.size, NULL);
+    for (const struct key *row = key->keys; row && !key->tagged && row->name; row++)
+        preset_key(reader, row, item);
+}
+
 static void preset_key(struct reader *reader, const struct key *key, void *record)
 {
     origins_note(&reader->origins, key_start(key, record), key_extent(key), NULL);
-    for (size_t i = 0; !key->at.counter_size && i < key_count(key, record); i++) {
-        void *item = key_item(key, record, i);
-        origins_note(&reader->origins, item, key->at.size, NULL);
-        for (const struct key *row = key->keys; key->type == KEY_RECORD && row->name; row++)
-            preset_key(reader, row, item);
-    }
-    struct node *value =
-        key->preset ? document_value(key->preset, NULL, reader->origins.error) : NULL;
-    if (key->preset && !(value && read_key(reader, key, record, value)))
+    for (size_t i = 0; !key->at.counter_size && i < key_count(key, record); i++)
+        preset_item(reader, key, key_item(key, record, i));
+    if (key->preset && !read_key(reader, key, record,
+                                 allocated(document_value(&reader->documents, key->preset, NULL))))
         abort(); /* the table is wrong */
-    document_free(value);
 }
 
 /* Returns a struct to its defaults, unless it only names members of the struct around it. */
 static void reset_item(struct reader *reader, const struct key *key, void *item)
 {
-    if (!key->at.size || !key_has_members(key))
+    if (!key->at.size || !key->keys)
         return;
-    const struct key alone = {.type = key->type, .keys = key->keys, .at.size = key->at.size};
-    key_release(&alone, item);
+    for (const struct key *row = key_first(key, item); row; row = key_next(key, row))
+        key_release(row, item);
     memset(item, 0, key->at.size);
-    preset_key(reader, &alone, item);
+    preset_item(reader, key, item);
 }
 
 /* Reads a parsed document, or passes on its failure. Its keys are named from `within` on. */
@@ -49,10 +49,7 @@ static bool read_document(struct reader *reader, const struct key *key, void *it
 {
     if (!document)
         return false;
-    document->next = reader->documents;
     document->parent = within;
-    reader->documents = document;
-    reader->bytes += document->weight;
     if (document->kind != NODE_MAP)
         return REFUSE(reader, document, "%smust be lines of \"key: value\".",
                       node_is_empty(document) ? "is empty, but " : "");
@@ -62,19 +59,14 @@ static bool read_document(struct reader *reader, const struct key *key, void *it
 static bool read_path(struct reader *reader, const struct key *key, void *item, const char *path,
                       struct node *within)
 {
-    struct error *error = reader->origins.error;
-    size_t size = 0;
     if (reader->depth == FILE_DEPTH_MAX || ++reader->files > FILES_MAX ||
-        reader->bytes > 2 * (size_t)DOCUMENT_BYTES_MAX)
-        return FAIL(error, STATUS_BAD_INPUT,
+        reader->documents.weight > 2 * (size_t)DOCUMENT_BYTES_MAX)
+        return FAIL(reader->origins.error, STATUS_BAD_INPUT,
                     "%s: too many files name one another. Is one its own base?", path);
-    char *text = file_read(path, DOCUMENT_BYTES_MAX, &size, error);
-    struct node *document = text ? document_parse(text, size, path, error) : NULL;
-    free(text);
     const char *outer = reader->file;
     reader->file = path;
     reader->depth++;
-    bool read = read_document(reader, key, item, document, within);
+    bool read = read_document(reader, key, item, document_read(&reader->documents, path), within);
     reader->depth--;
     reader->file = outer;
     return read;
@@ -84,18 +76,23 @@ static bool read_path(struct reader *reader, const struct key *key, void *item, 
 static bool read_by_name(struct reader *reader, const struct key *key, void *item,
                          const struct node *node, struct node *within)
 {
-    struct error *error = reader->origins.error;
     if (node->kind != NODE_SCALAR)
         return REFUSE(reader, node, "must be a name or a file's path.");
     reset_item(reader, key, item);
-    const char *stock = lookup_stock(key, node->text);
-    if (stock)
-        return read_document(reader, key, item, document_value(stock, node->place.file, error),
+    char name[NAME_SIZE];
+    const struct embedded_file *known = NULL;
+    for (size_t i = 0; (known = lookup_name(key, i, name, sizeof name)); i++)
+        if (strcasecmp(name, node->text) == 0)
+            break;
+    if (known && key->stock)
+        return read_document(reader, key, item,
+                             document_value(&reader->documents, known->text, node->place.file),
                              within);
-    char *path = lookup_file(key, node->text, reader->file, error);
-    bool read = path ? read_path(reader, key, item, path, within) : place_error(node->place, error);
-    free(path);
-    return read;
+    AUTO_FREE char *path = known
+                               ? file_format(SHIPPED "%s", known->path)
+                               : lookup_file(key, node->text, reader->file, reader->origins.error);
+    return path ? read_path(reader, key, item, path, within)
+                : place_error(node->place, reader->origins.error);
 }
 
 /* Makes room for `count` items, in place of those that an array or list has, or after them. */
@@ -119,7 +116,7 @@ static bool resize(struct reader *reader, const struct key *key, void *record,
     }
     if (key->at.shape == SHAPE_LIST && count)
         *(void **)key_start(key, record) = allocated(calloc(count, key->at.stride));
-    member_set_integer((char *)record + key->at.counter, key->at.counter_size, (long long)count);
+    key_set_count(key, record, count);
     return true;
 }
 
@@ -186,8 +183,7 @@ static bool read_named(struct reader *reader, const struct key *key, void *recor
                       node->name, key->keys->at.size - 1);
     char *item = key_item(key, record, index);
     if (index == count) {
-        member_set_integer((char *)record + key->at.counter, key->at.counter_size,
-                           (long long)count + 1);
+        key_set_count(key, record, count + 1);
         reset_item(reader, key, item);
         memcpy(key_start(key->keys, item), node->name, strlen(node->name));
     }
@@ -202,14 +198,19 @@ static bool read_many(struct reader *reader, const struct key *key, void *record
         return resize(reader, key, record, node, 0);
     if (key->named)
         return REFUSE(reader, node, "takes lines of \"name: ...\".");
-    if (scalar && key_has_members(key))
+    if (scalar && key->keys)
         return REFUSE(reader, node, "takes a list, with \"- \" before each item.");
     if (scalar && strchr(node->text, ','))
-        document_split(node);
-    else if (scalar && key->is_place && !strchr("+-.0123456789", *node->text))
+        return document_split(&reader->documents, node) && read_list(reader, key, record, node);
+    if (scalar && key->is_place && !strchr("+-.0123456789", *node->text))
         return true; /* see origins_settle() */
     return node->kind == NODE_MAP ? read_by_number(reader, key, record, node)
                                   : read_list(reader, key, record, node);
+}
+
+static bool has_names(const struct key *key)
+{
+    return key->folder || key->stock;
 }
 
 /* One pass over a record's members. */
@@ -220,7 +221,7 @@ struct pass {
     const struct key *open; /* the named array that takes any name which is not a key */
 };
 
-/* A path's `then` loads a file into the lists beside it, which must still fit in one text. */
+/* A path's `then_try` loads a file into the lists beside it, which must still fit in one text. */
 static bool count_loaded(struct reader *reader, struct pass pass, const struct node *node)
 {
     for (const struct key *key = pass.key->keys; key->name; key++)
@@ -240,10 +241,9 @@ static bool read_members(struct reader *reader, struct pass pass, const char *gr
         bool is_group = false;
         const struct key *member = lookup_key(pass.key->keys, name.text, &is_group);
         if (member && !(member->named && node->kind == NODE_MAP)) {
-            read =
-                pass.early != (member->then != NULL) ||
-                (read_key(reader, member, pass.item, node) &&
-                 (member->type != KEY_PATH || !member->then || count_loaded(reader, pass, node)));
+            read = pass.early != (member->then || member->then_try) ||
+                   (read_key(reader, member, pass.item, node) &&
+                    (!member->is_path || !member->then_try || count_loaded(reader, pass, node)));
         } else if (member || is_group) {
             const struct pass inner = {pass.key, pass.item, pass.early, member};
             read = node->kind == NODE_MAP || node_is_empty(node)
@@ -251,7 +251,7 @@ static bool read_members(struct reader *reader, struct pass pass, const char *gr
                        : REFUSE(reader, node, "takes keys of its own, as {key: value}.");
         } else if (pass.open) {
             read = pass.early || read_named(reader, pass.open, pass.item, node);
-        } else if (!key_has_names(pass.key) || strcmp(name.text, "base") != 0) {
+        } else if (!has_names(pass.key) || strcmp(name.text, "base") != 0) {
             read = lookup_refuse_key(pass.key->keys, name.text, node, reader->origins.error);
         }
     }
@@ -265,13 +265,13 @@ static bool read_record(struct reader *reader, const struct key *key, void *item
         return true;
     if (!first->name)
         return REFUSE(reader, node, "takes no settings.");
-    if (node->kind == NODE_SCALAR && key_has_names(key))
+    if (node->kind == NODE_SCALAR && has_names(key))
         return read_by_name(reader, key, item, node, node);
     if (node->kind != NODE_MAP || (node->first && node->first->number && first->implied))
         return key_stands_for_record(first)
                    ? read_key(reader, first, item, node)
                    : REFUSE(reader, node, "takes keys of its own, such as {%s: ...}.", first->name);
-    const struct node *base = key_has_names(key) ? node_member(node, "base") : NULL;
+    const struct node *base = has_names(key) ? node_member(node, "base") : NULL;
     return (!base || read_by_name(reader, key, item, base, node)) &&
            read_members(reader, (struct pass){key, item, true, NULL}, "", node) &&
            read_members(reader, (struct pass){key, item, false, NULL}, "", node);
@@ -308,10 +308,8 @@ static bool read_tagged(struct reader *reader, const struct key *key, void *item
 
 static bool read_item(struct reader *reader, const struct key *key, void *item, struct node *node)
 {
-    if (key->type == KEY_RECORD)
-        return read_record(reader, key, item, node);
-    if (key->type == KEY_TAGGED)
-        return read_tagged(reader, key, item, node);
+    if (key->keys)
+        return (key->tagged ? read_tagged : read_record)(reader, key, item, node);
     if (node->kind != NODE_SCALAR)
         return REFUSE(reader, node, "takes a single value.");
     return value_read(key, item, node->text, reader->file, reader->origins.error) ||
@@ -320,9 +318,8 @@ static bool read_item(struct reader *reader, const struct key *key, void *item, 
 
 static bool read_key(struct reader *reader, const struct key *key, void *record, struct node *node)
 {
-    const struct node *before =
-        origins_node(&reader->origins, key_start(key, record), key_extent(key));
-    const bool amends = before && node->kind == NODE_MAP && !key_has_members(key);
+    const struct node *before = origins_of(&reader->origins, key, record);
+    const bool amends = before && node->kind == NODE_MAP && !key->keys;
     if (amends && key->is_place && before->kind == NODE_SCALAR)
         return REFUSE(reader, node,
                       "is a named place. Give all of x, y and z, or change `places`.");
@@ -331,52 +328,42 @@ static bool read_key(struct reader *reader, const struct key *key, void *record,
         return false;
     if (!amends || !key_is_per_joint(key)) /* whose list has yet to be counted */
         origins_note(&reader->origins, key_start(key, record), key_extent(key), node);
-    return !key->then || !node->place.file || key->then(record, reader->origins.error) ||
+    if (key->then && node->place.file)
+        key->then(record);
+    return !key->then_try || !node->place.file || key->then_try(record, reader->origins.error) ||
            place_error(node->place, reader->origins.error);
 }
 
-void reader_begin(struct reader *reader, const struct key *root, void *record, struct error *error)
+void reader_begin(struct reader *reader, const struct key *keys, void *record, struct error *error)
 {
-    *reader =
-        (struct reader){.origins = {root, record, error, NULL},
-                        .host_locale = uselocale(allocated(newlocale(LC_ALL_MASK, "C", NULL)))};
-    preset_key(reader, root, record);
+    *reader = (struct reader){.origins = {keys, record, error, NULL}};
+    documents_init(&reader->documents, error);
+    preset_item(reader, &(struct key){.keys = keys}, record);
 }
 
 void reader_end(struct reader *reader)
 {
-    origins_free(&reader->origins);
-    document_free(reader->documents);
-    freelocale(uselocale(reader->host_locale));
+    tdestroy(reader->origins.members, free);
+    documents_free(&reader->documents);
 }
 
-static struct key root_in(const struct reader *reader, const char *folder)
+bool reader_layer(struct reader *reader, const struct key *root, const char *name, const char *text)
 {
-    return (struct key){.type = KEY_RECORD, .keys = reader->origins.root->keys, .folder = folder};
+    void *record = reader->origins.record;
+    if (text)
+        return read_document(reader, root, record, document_parse(&reader->documents, text, name),
+                             NULL);
+    return read_by_name(reader, root, record, &(struct node){NODE_SCALAR, .text = name}, NULL);
 }
 
-bool reader_file(struct reader *reader, const char *folder, const char *name)
+bool reader_overrides(struct reader *reader, const struct key *root,
+                      const struct settings_sources *sources)
 {
-    const struct key root = root_in(reader, folder);
-    return read_by_name(reader, &root, reader->origins.record,
-                        &(struct node){.kind = NODE_SCALAR, .text = (char *)name}, NULL);
-}
-
-bool reader_text(struct reader *reader, const char *folder, const char *text, const char *label)
-{
-    const struct key root = root_in(reader, folder);
-    return read_document(reader, &root, reader->origins.record,
-                         document_parse(text, strlen(text), label, reader->origins.error), NULL);
-}
-
-bool reader_overrides(struct reader *reader, const struct settings_sources *sources)
-{
-    const struct key *root = reader->origins.root;
     bool read = true;
     for (int i = 0; read && i < sources->with_count; i++)
-        read = reader_file(reader, root->folder, sources->with[i]);
+        read = reader_layer(reader, root, sources->with[i], NULL);
     for (int i = 0; read && i < sources->set_count; i++)
         read = read_document(reader, root, reader->origins.record,
-                             document_assignment(sources->set[i], reader->origins.error), NULL);
+                             document_assignment(&reader->documents, sources->set[i]), NULL);
     return read;
 }

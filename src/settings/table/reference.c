@@ -1,12 +1,8 @@
-#include "settings/table/reference.h"
+/* The table of keys, told to people. */
+#include <assert.h>
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/files.h"
 #include "settings/experiment.h"
-#include "settings/sections.h"
-#include "settings/table/lookup.h"
+#include "settings/settings.h"
 #include "settings/table/members.h"
 
 enum { TABLES_MAX = 128, CHOICES_SHOWN = 32 };
@@ -19,7 +15,7 @@ struct listing {
     /* The page gives a record's members once, however many keys have them. */
     struct {
         const struct key *keys;
-        char *name;
+        struct key_name name;
     } tables[TABLES_MAX];
     size_t table_count;
 };
@@ -48,8 +44,8 @@ static void print_values(FILE *out, const struct key *key)
         fprintf(out, "up to %zu of: ", key->at.count);
 
     char name[NAME_SIZE];
-    if (key_has_members(key)) {
-        fputs(key->type == KEY_TAGGED ? "one key" : "keys", out);
+    if (key->keys) {
+        fputs(key->tagged ? "one key" : "keys", out);
         for (size_t i = 0; lookup_name(key, i, name, sizeof name); i++)
             fprintf(out, "%s%s", i ? ", " : ", a file, or ", name);
     } else if (key_choice(key, 0)) {
@@ -58,7 +54,7 @@ static void print_values(FILE *out, const struct key *key)
     } else if (key->type == KEY_NUMBER || key->type == KEY_INTEGER) {
         print_range(out, key);
     } else {
-        fputs(key->type == KEY_FLAG ? "true, false" : key->type == KEY_PATH ? "path" : "text", out);
+        fputs(key->type == KEY_FLAG ? "true, false" : key->is_path ? "path" : "text", out);
     }
 }
 
@@ -91,56 +87,38 @@ static void print_row(struct listing *listing, const struct key *key, const char
         fprintf(out, " | %s | %s |\n", preset, help);
 }
 
-/* To a reader, that is: steps within steps have tables of their own, only to limit their depth. */
-static bool same_rows(const struct key *a, const struct key *b)
-{
-    for (; a->name && b->name; a++, b++)
-        if (strcmp(a->name, b->name) != 0 || a->unit != b->unit || !a->help || !b->help ||
-            strcmp(a->help, b->help) != 0)
-            return a == b;
-    return !a->name && !b->name;
-}
-
 /* The name under which these members were first listed, or NULL if that is now. */
 static const char *first_listing(struct listing *listing, const struct key *keys, const char *name)
 {
     for (size_t i = 0; i < listing->table_count; i++)
-        if (same_rows(listing->tables[i].keys, keys))
-            return listing->tables[i].name;
-    if (listing->table_count == TABLES_MAX)
-        abort();
+        if (listing->tables[i].keys == keys)
+            return listing->tables[i].name.text;
+    assert(listing->table_count < TABLES_MAX);
     listing->tables[listing->table_count].keys = keys;
-    listing->tables[listing->table_count++].name = file_format("%s", name);
+    listing->tables[listing->table_count++].name = key_name("", name);
     return NULL;
 }
 
-static void list_keys(struct listing *listing, const struct key *keys, const char *prefix)
+static void list_keys(struct listing *listing, const struct key *keys, const char *outer)
 {
     for (const struct key *key = keys; key->name; key++) {
-        char *name = file_format("%s%s", prefix, key->name);
-        const char *same_as = key_has_members(key) ? first_listing(listing, key->keys, name) : NULL;
-        print_row(listing, key, name, same_as);
-        if (key_has_members(key) && !same_as) {
-            const char *item = key->named ? "NAME." : key->at.shape == SHAPE_ONE ? "" : "N.";
-            char *inner = file_format("%s.%s", name, item);
-            list_keys(listing, key->keys + key->named, inner);
-            free(inner);
-        }
-        free(name);
+        const struct key_name name = key_name(outer, key->name);
+        const char *same_as = key->keys ? first_listing(listing, key->keys, name.text) : NULL;
+        const char *item = key->named ? "NAME" : key->at.shape == SHAPE_ONE ? "" : "N";
+        print_row(listing, key, name.text, same_as);
+        if (key->keys && !same_as)
+            list_keys(listing, key->keys + key->named, key_name(name.text, item).text);
     }
 }
 
 static bool list_sections(struct listing *listing)
 {
-    for (const struct key_section *const *section = settings_sections;; section++) {
-        const struct key_section *shown = *section ? *section : &experiment_section;
-        listing->title = shown->title;
-        list_keys(listing, shown->keys, "");
-        if (!*section)
-            break;
+    for (const struct key_section *const *section = settings_sections; *section; section++) {
+        listing->title = (*section)->title;
+        list_keys(listing, (*section)->keys, "");
     }
-    for (size_t i = 0; i < listing->table_count; i++)
-        free(listing->tables[i].name);
+    listing->title = "Pendulum experiment";
+    list_keys(listing, experiment_keys, "");
     return listing->rows > 0;
 }
 

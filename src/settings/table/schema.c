@@ -1,10 +1,9 @@
-#include "settings/table/schema.h"
-
+/* The table of keys, told to editors. */
+#include <assert.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "base/text.h"
 #include "model/motion.h"
-#include "settings/table/lookup.h"
 #include "settings/table/members.h"
 
 enum { TABLES_MAX = 128 };
@@ -18,14 +17,10 @@ struct definitions {
 
 static json_t *key_schema(struct definitions *definitions, const struct key *key);
 
-static json_t *typed(const char *type)
+/* Adds one more form that a value may take. */
+static void allow(json_t *schema, json_t *form)
 {
-    return json_pack("{s:s}", "type", type);
-}
-
-static json_t *either(json_t *first, json_t *second)
-{
-    return json_pack("{s:[o, o]}", "anyOf", first, second);
+    json_append_to(schema, "anyOf", form);
 }
 
 /* Keys written with dots are allowed, but not checked. */
@@ -57,9 +52,9 @@ static json_t *table_schema(struct definitions *definitions, const struct key *k
     json_t *object = mapping();
     for (const struct key *member = key->keys + key->named; member->name; member++)
         add_member(object, member->name, key_schema(definitions, member));
-    if (key->type == KEY_TAGGED)
+    if (key->tagged)
         json_object_set_new(object, "maxProperties", json_integer(1));
-    if (key_has_names(key))
+    if (key->folder || key->stock)
         add_member(object, "base",
                    json_pack("{s:s, s:s}", "type", "string", "description",
                              "A built-in name or a file to start from"));
@@ -74,31 +69,29 @@ static json_t *record_schema(struct definitions *definitions, const struct key *
     char name[64], reference[80];
     snprintf(name, sizeof name, "record%zu", index + 1);
     snprintf(reference, sizeof reference, "#/definitions/%s", name);
-    if (index == TABLES_MAX)
-        abort();
+    assert(index < TABLES_MAX);
     if (index == definitions->count) {
         definitions->tables[definitions->count++] = key->keys;
         json_object_set_new(definitions->json, name, table_schema(definitions, key));
     }
-    json_t *schema = json_pack("{s:s}", "$ref", reference);
-    if (key_has_names(key)) {
-        json_t *names = json_array();
-        for (size_t i = 0; lookup_name(key, i, name, sizeof name); i++)
-            json_array_append_new(names, json_string(name));
-        return either(schema, json_pack("{s:s, s:o}", "type", "string", "examples", names));
-    }
+    json_t *schema = json_pack("{s:[{s:s}]}", "anyOf", "$ref", reference), *names = json_array();
+    for (size_t i = 0; lookup_name(key, i, name, sizeof name); i++)
+        json_array_append_new(names, json_string(name));
+    if (json_array_size(names))
+        allow(schema, json_pack("{s:s, s:O}", "type", "string", "examples", names));
+    json_decref(names);
     const struct key *first = key->keys + key->named;
-    for (const struct key *word = first; key->type == KEY_TAGGED && word->name; word++)
+    for (const struct key *word = first; key->tagged && word->name; word++)
         if (word->keys && !word->keys->name)
-            schema = either(schema, json_pack("{s:s}", "const", word->name));
-    if (key->type == KEY_RECORD && key_stands_for_record(first))
-        return either(schema, key_schema(definitions, first));
-    return json_pack("{s:[o]}", "allOf", schema); /* draft 7 ignores what stands beside a $ref */
+            allow(schema, json_pack("{s:s}", "const", word->name));
+    if (!key->tagged && first->name && key_stands_for_record(first))
+        allow(schema, key_schema(definitions, first));
+    return schema;
 }
 
 static json_t *number_schema(const struct key *key)
 {
-    json_t *number = typed(key->type == KEY_INTEGER ? "integer" : "number");
+    json_t *number = json_pack("{s:s}", "type", key->type == KEY_INTEGER ? "integer" : "number");
     if (key->unit == UNIT_ANGLE) {
         json_object_set_new(number, "const", json_integer(0));
     } else if (key_is_bounded(key)) {
@@ -106,20 +99,19 @@ static json_t *number_schema(const struct key *key)
         json_object_set_new(number, "maximum", json_real(key->most));
     }
     json_t *schema =
-        either(number, json_pack("{s:s, s:s}", "type", "string", "pattern", "^[-+.0-9]"));
+        json_pack("{s:[o, {s:s, s:s}]}", "anyOf", number, "type", "string", "pattern", "^[-+.0-9]");
     if (key->word)
-        json_array_append_new(json_object_get(schema, "anyOf"),
-                              json_pack("{s:s}", "const", key->word));
+        allow(schema, json_pack("{s:s}", "const", key->word));
     return schema;
 }
 
 static json_t *item_schema(struct definitions *definitions, const struct key *key)
 {
-    if (key_has_members(key))
+    if (key->keys)
         return record_schema(definitions, key);
     if (key->type == KEY_FLAG)
         return json_pack("{s:[b, b, s, s, s, s]}", "enum", true, false, "on", "off", "yes", "no");
-    if (key->type == KEY_NUMBER || key->type == KEY_INTEGER)
+    if (key->type != KEY_TEXT && !key->choices)
         return number_schema(key);
     if (!key_choice(key, 0))
         return json_pack("{s:[s, s]}", "type", "string", "number");
@@ -140,21 +132,20 @@ static json_t *many_schema(const struct key *key, json_t *item)
         json_object_set_new(object, "additionalProperties", item);
         return object;
     }
-    json_t *list = json_pack("{s:s, s:O, s:I, s:I}", "type", "array", "items", item, "minItems",
-                             (json_int_t)(key->at.counter_size    ? 0
-                                          : key_is_per_joint(key) ? MIN_JOINTS
-                                                                  : key->at.count),
-                             "maxItems", (json_int_t)key->at.count);
-    json_t *numbered = json_pack("{s:s, s:{s:O}, s:b}", "type", "object", "patternProperties",
-                                 "^[1-9][0-9]*$", item, "additionalProperties", false);
-    json_t *schema = either(list, numbered), *forms = json_object_get(schema, "anyOf");
+    const size_t least = key->at.counter_size    ? 0
+                         : key_is_per_joint(key) ? MIN_JOINTS
+                                                 : key->at.count;
+    json_t *schema = json_object();
+    allow(schema, json_pack("{s:s, s:o, s:i, s:i}", "type", "array", "items", item, "minItems",
+                            (int)least, "maxItems", (int)key->at.count));
+    allow(schema, json_pack("{s:s, s:{s:O}, s:b}", "type", "object", "patternProperties",
+                            "^[1-9][0-9]*$", item, "additionalProperties", false));
     if (key->at.counter_size)
-        json_array_append_new(forms, json_pack("{s:[s, n]}", "enum", "none"));
-    if (!key_has_members(key) && key->at.shape != SHAPE_VECTOR && key->at.shape != SHAPE_JOINTS)
-        json_array_append(forms, item);
+        allow(schema, json_pack("{s:[s, n]}", "enum", "none"));
+    if (!key->keys && key->at.shape != SHAPE_VECTOR && key->at.shape != SHAPE_JOINTS)
+        allow(schema, json_incref(item));
     if (key->is_place)
-        json_array_append_new(forms, typed("string"));
-    json_decref(item);
+        allow(schema, json_pack("{s:s}", "type", "string"));
     return schema;
 }
 

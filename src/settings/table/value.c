@@ -1,28 +1,23 @@
-#include "settings/table/value.h"
+#include "settings/table/members.h"
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/files.h"
 #include "base/scalar.h"
 #include "base/suggest.h"
-#include "settings/table/members.h"
+#include "base/text.h"
 
-static bool is_signed(const struct key *key)
+static enum field_type storage(const struct key *key)
 {
-    return !key_is_bounded(key) || key->least < 0 || (key->word && key->word_value < 0);
+    return key->type == KEY_INTEGER ? integer_type(key->at.size) : FIELD_DOUBLE;
 }
 
 static bool check_range(const struct key *key, double value, const char *text, struct error *error)
 {
-    double least = key->least, most = key->most;
-    if (!key_is_bounded(key) && key->type == KEY_INTEGER) {
-        most = ldexp(1, (int)lesser(8.0 * (double)key->at.size - 1, 53)) - 1;
-        least = -most;
-    } else if (!key_is_bounded(key)) {
-        return true;
-    }
+    const double widest = key->type == KEY_INTEGER ? INT32_MAX : HUGE_VAL;
+    const double least = key_is_bounded(key) ? key->least : -widest;
+    const double most = key_is_bounded(key) ? key->most : widest;
     double slack = 1e-15 * fabs(value); /* a bound may be reached through another unit */
     if (value + slack >= least && value - slack <= most)
         return true;
@@ -46,10 +41,7 @@ static bool read_number(const struct key *key, void *item, const char *text, str
         if (key->type == KEY_INTEGER && value != floor(value))
             return FAIL(error, STATUS_BAD_INPUT, "is %.60s, but must be a whole number.", text);
     }
-    if (key->type == KEY_INTEGER)
-        member_set_integer(item, key->at.size, (long long)value);
-    else
-        *(double *)item = value;
+    field_store(storage(key), item, value);
     return true;
 }
 
@@ -100,7 +92,7 @@ static bool read_choice(const struct key *key, void *item, const char *text, str
             continue;
         if (key->type == KEY_TEXT)
             return store_text(key, item, word, error);
-        member_set_integer(item, key->at.size, (long long)i);
+        field_store(storage(key), item, (double)i);
         return true;
     }
     struct suggestion suggestion = {.typed = text};
@@ -110,21 +102,13 @@ static bool read_choice(const struct key *key, void *item, const char *text, str
                 suggestion_text(&suggestion));
 }
 
-static bool read_path(const struct key *key, char *item, const char *text, const char *file,
-                      struct error *error)
-{
-    char *beside = file_beside(file, text), *whole = file_absolute(beside);
-    bool stored = store_text(key, item, *text ? whole : "", error);
-    free(beside);
-    free(whole);
-    return stored;
-}
-
 bool value_read(const struct key *key, void *item, const char *text, const char *file,
                 struct error *error)
 {
-    if (key->type == KEY_PATH)
-        return read_path(key, item, text, file, error);
+    if (key->is_path && *text) {
+        AUTO_FREE char *beside = file_beside(file, text), *whole = file_absolute(beside);
+        return store_text(key, item, whole, error);
+    }
     if (key_choice(key, 0))
         return read_choice(key, item, text, error);
     if (key->type == KEY_TEXT)
@@ -165,47 +149,28 @@ static void write_text(FILE *out, const char *text)
     fputc('"', out);
 }
 
-static void write_number(FILE *out, const struct key *key, const void *item)
+static void write_number(FILE *out, const struct key *key, double value)
 {
-    long long whole =
-        key->type == KEY_INTEGER ? member_integer(item, key->at.size, is_signed(key)) : 0;
-    double value = key->type == KEY_INTEGER ? (double)whole : *(const double *)item;
+    const bool in_list = key->at.shape != SHAPE_ONE && key->at.shape != SHAPE_EACH;
     if (key->word && (value == key->word_value || (isnan(value) && isnan(key->word_value))))
         fputs(key->word, out);
-    else if (key->type == KEY_INTEGER)
-        fprintf(out, "%lld", whole);
+    else if (key->choices)
+        write_text(out, key->choices[(size_t)value]);
     else
-        fputs(
-            unit_exact(value, key->unit, key->at.shape != SHAPE_ONE && key->at.shape != SHAPE_EACH)
-                .text,
-            out);
+        fputs(unit_exact(value, key->unit, in_list).text, out);
 }
 
 void value_write(FILE *out, const struct key *key, const void *item)
 {
-    switch (key->type) {
-    case KEY_FLAG:
+    const double *ends = key->is_range ? item : NULL;
+    if (key->type == KEY_FLAG)
         fputs(*(const bool *)item ? "true" : "false", out);
-        break;
-    case KEY_CHOICE:
-        write_text(out, key_choice(key, member_integer(item, key->at.size, false)));
-        break;
-    case KEY_TEXT:
-    case KEY_PATH:
+    else if (key->type == KEY_TEXT)
         write_text(out, item);
-        break;
-    default:
-        write_number(out, key, item);
-        if (key->is_range && ((const double *)item)[1] != *(const double *)item) {
-            fputs("..", out);
-            write_number(out, key, (const double *)item + 1);
-        }
+    else
+        write_number(out, key, field_load(storage(key), item));
+    if (ends && ends[1] != ends[0]) {
+        fputs("..", out);
+        write_number(out, key, ends[1]);
     }
-}
-
-bool value_may_be_zero(const struct key *key)
-{
-    if (key->type == KEY_TEXT)
-        return !key_choice(key, 0);
-    return (key->least <= 0 && key->most >= 0) || (key->word && key->word_value == 0);
 }

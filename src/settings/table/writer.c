@@ -1,11 +1,8 @@
-#include "settings/table/writer.h"
-
+/* A struct that a table of keys describes, as flat YAML. */
 #include <stdlib.h>
-#include <string.h>
 
+#include "base/text.h"
 #include "settings/table/members.h"
-#include "settings/table/reader.h"
-#include "settings/table/value.h"
 
 struct writer {
     FILE *out;
@@ -34,15 +31,18 @@ static bool begin_line(struct writer *writer, const char *name)
     return is_wanted(writer, name) && fprintf(writer->out, "%s: ", name) > 0;
 }
 
-static bool is_zero(const char *item, size_t size)
+/* Whether the row would take a member that is still all zero. */
+static bool value_may_be_zero(const struct key *key)
 {
-    return item[0] == 0 && memcmp(item, item + 1, size - 1) == 0;
+    if (key->type == KEY_TEXT)
+        return !key_choice(key, 0);
+    return (key->least <= 0 && key->most >= 0) || (key->word && key->word_value == 0);
 }
 
 /* Whether the item was never given, so that it should stay so when it is read back. */
-static bool is_absent(const struct writer *writer, const struct key *key, const void *item)
+static bool is_absent(const struct writer *writer, const struct key *key, const char *item)
 {
-    if (key->preset || key->required || !is_zero(item, key->at.size))
+    if (key->preset || key->required || *item || memcmp(item, item + 1, key->at.size - 1) != 0)
         return false;
     return !writer->names || !value_may_be_zero(key);
 }
@@ -71,7 +71,7 @@ static void write_item(struct writer *writer, const struct key *key, const void 
                        const char *name, bool always)
 {
     size_t lines = writer->lines;
-    if (key->type == KEY_TAGGED) {
+    if (key->tagged) {
         write_key(writer, key_first(key, item), item, name, true);
     } else if (key->type == KEY_RECORD) {
         for (const struct key *member = key->keys + key->named; member->name; member++)
@@ -87,17 +87,13 @@ static void write_item(struct writer *writer, const struct key *key, const void 
 /* Whether a struct is wholly at its defaults, and so may lack what its required keys ask for. */
 static bool is_untouched(const struct key *key, const void *item)
 {
-    if (!key_has_members(key) || !key->at.size || key->preset)
+    if (!key->keys || !key->at.size || key->preset)
         return false;
     struct reader reader;
-    const struct key root = {.type = key->type, .keys = key->keys};
-    void *fresh = allocated(calloc(1, key->at.size));
-    reader_begin(&reader, &root, fresh, &(struct error){0});
+    AUTO_FREE void *fresh = allocated(calloc(1, key->at.size));
+    reader_begin(&reader, key->keys, fresh, &(struct error){0});
     reader_end(&reader);
-    bool same = memcmp(fresh, item, key->at.size) == 0;
-    key_release(&root, fresh);
-    free(fresh);
-    return same;
+    return memcmp(fresh, item, key->at.size) == 0;
 }
 
 static void write_items(struct writer *writer, const struct key *key, const void *record,
@@ -120,13 +116,13 @@ static void write_key(struct writer *writer, const struct key *key, const void *
     const struct key_name whole = key_name(prefix, key->name);
     const char *name = whole.text;
     size_t count = count_of(writer, key, record), absent = 0;
-    for (size_t i = 0; !key_has_members(key) && !key->at.counter_size && i < count; i++)
+    for (size_t i = 0; !key->keys && !key->at.counter_size && i < count; i++)
         absent += is_absent(writer, key, key_item(key, record, i));
 
     if (count == 0) {
         if ((always || key->preset || key->required || writer->names) && begin_line(writer, name))
             fputs("none\n", writer->out);
-    } else if (key_has_members(key) || (absent && !value_may_be_zero(key))) {
+    } else if (key->keys || (absent && !value_may_be_zero(key))) {
         write_items(writer, key, record, name, always);
     } else if (always || absent < count) {
         write_values(writer, key, record, name);
@@ -139,10 +135,8 @@ char *writer_text(const struct key *keys, const void *record, size_t joints,
     char *text = NULL;
     size_t size = 0;
     struct writer writer = {allocated(open_memstream(&text, &size)), names, joints, 0};
-    locale_t host_locale = uselocale(allocated(newlocale(LC_ALL_MASK, "C", NULL)));
     for (const struct key *key = keys; key->name; key++)
         write_key(&writer, key, record, "", false);
-    freelocale(uselocale(host_locale));
     fclose(writer.out);
     return allocated(text);
 }
