@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 /* Frees a local pointer as its scope ends, as json_auto_t releases a value. */
-#define AUTO_FREE __attribute__((cleanup(free_pointed)))
+#define AUTO_FREE __attribute__((cleanup(free_pointed), unused))
 void free_pointed(void *pointer);
 
 /* Adds to text on the heap, which starts as NULL. */

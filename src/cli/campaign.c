@@ -1,14 +1,8 @@
 #include "cli/campaign.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/text.h"
-#include "cli/ask.h"
-#include "daemon/client.h"
-#include "study/sweep/journal.h"
 
 #define COOL_MARGIN 12.0      /* below the guard's temperature, before a trial begins, deg C */
 #define COOLING_PATIENCE 90.0 /* for it to lose one more degree, s */
@@ -40,69 +34,57 @@ static bool needs_a_hand(const struct sweep *sweep)
 {
     struct sweep unvaried = *sweep;
     unvaried.grid.varied_count = 0;
-    char *usual = handled_settings(&unvaried, 0);
-    bool differs = false;
-    for (long variant = 0; !differs && variant < sweep->grid.variants; variant++) {
-        char *own = handled_settings(sweep, variant);
-        differs = own && (!usual || strcmp(own, usual) != 0);
-        free(own);
+    AUTO_FREE char *usual = handled_settings(&unvaried, 0);
+    for (long variant = 0; variant < sweep->grid.variants; variant++) {
+        AUTO_FREE char *own = handled_settings(sweep, variant);
+        if (own && (!usual || strcmp(own, usual) != 0))
+            return true;
     }
-    free(usual);
-    return differs;
+    return false;
 }
 
-bool campaign_check(const struct sweep *sweep, struct error *error)
+void campaign_check(const struct sweep *sweep)
 {
-    return isatty(STDIN_FILENO) || !needs_a_hand(sweep) ||
-           FAIL(error, STATUS_BAD_INPUT,
-                "This sweep changes what the arm carries or passes, and someone must do that by "
-                "hand "
-                "between trials. Run it from a terminal, where it asks for each change.");
+    REQUIRE(isatty(STDIN_FILENO) || !needs_a_hand(sweep),
+            "This sweep changes what the arm carries or passes, and someone must do that by hand "
+            "between trials. Run it from a terminal, where it asks for each change.");
 }
 
-/* `present` is what was last confirmed, or NULL. */
-static bool ask_for_change(const struct sweep *sweep, long trial, char **present,
-                           struct error *error)
+static bool ask_for_change(const struct sweep *sweep, long trial, struct error *error)
 {
-    char *wanted = handled_settings(sweep, trial);
-    if (!wanted || (*present && strcmp(wanted, *present) == 0)) {
-        free(wanted);
+    static char *present; /* what was last confirmed */
+    AUTO_FREE char *wanted = handled_settings(sweep, trial);
+    if (!wanted || (present && strcmp(wanted, present) == 0))
         return true;
-    }
-    free(*present);
-    *present = wanted;
-    struct settings_sources sources = grid_sources(&sweep->grid, trial);
-    fputs("Make the rig match", stderr);
-    for (int i = sweep->grid.sources.set_count; i < sources.set_count; i++) {
-        fputc(' ', stderr);
-        text_print(stderr, sources.set[i]);
-    }
-    grid_sources_free(&sweep->grid, &sources);
+    free(present);
+    present = allocated(strdup(wanted));
+    AUTO_FREE char *name = grid_name(&sweep->grid, trial, true);
+    fputs("Make the rig match ", stderr);
+    text_print(stderr, name);
     return ask_yes(". Is it so?") ||
            FAIL(error, STATUS_RIG_FAULT, "The campaign is paused before trial %ld.", trial + 1);
 }
 
 /* Gives -INFINITY if there is no reason to wait, and NaN if the daemon does not answer. */
-static double hottest_servo(const char *socket, struct error *error)
+static double hottest_servo(struct error *error)
 {
-    json_t *status = client_ask(socket, "status", error);
-    const json_t *joints = *json_text(status, "fault") ? NULL : json_object_get(status, "joints");
+    json_auto_t *status = client_ask(cli.socket, "status", error);
     double hottest = status ? -INFINITY : NAN;
-    for (size_t j = 0; j < json_array_size(joints); j++)
-        hottest = greater(json_number_in(json_array_get(joints, j), "temperature_c"), hottest);
-    json_decref(status);
+    for (size_t j = 0; !*json_text(status, "fault") && json_item_in(status, "joints", j); j++)
+        hottest =
+            greater(json_number_in(json_item_in(status, "joints", j), "temperature_c"), hottest);
     return hottest;
 }
 
 /* A servo that holds a load may never get there, so the wait also ends when it stops cooling. */
-static bool wait_until_cool(const char *socket, double limit, struct error *error)
+static bool wait_until_cool(double limit, struct error *error)
 {
-    double heat = hottest_servo(socket, error), mark = heat, marked = clock_now();
+    double heat = hottest_servo(error), mark = heat, marked = clock_now();
     if (heat > limit)
         fprintf(stderr, "Waiting for a servo at %.0f C to cool to %.0f C.\n", heat, limit);
     while (heat > limit && clock_now() - marked < COOLING_PATIENCE) {
         clock_sleep_until(clock_now() + COOLING_LOOK);
-        heat = hottest_servo(socket, error);
+        heat = hottest_servo(error);
         if (heat <= mark - 1) {
             mark = heat;
             marked = clock_now();
@@ -111,17 +93,15 @@ static bool wait_until_cool(const char *socket, double limit, struct error *erro
     return !isnan(heat);
 }
 
-static json_t *run_one(const struct sweep *sweep, long trial, long stops,
-                       const struct cli_options *options, struct error *error)
+static json_t *run_one(const struct sweep *sweep, long trial, long stops, struct error *error)
 {
     struct settings settings;
     if (!sweep_settings(sweep, trial, &settings, error))
         return NULL;
-    struct client_trial request = {&settings, options->permissions, grid_seed(&sweep->grid, trial),
+    struct client_trial request = {&settings, cli.permissions, grid_seed(&sweep->grid, trial),
                                    settings.profile.limits.residual, stops};
-    bool cool =
-        wait_until_cool(options->socket, settings.control.guards.temperature - COOL_MARGIN, error);
-    json_t *outcome = cool ? client_run(options->socket, &request, error) : NULL;
+    const bool cool = wait_until_cool(settings.control.guards.temperature - COOL_MARGIN, error);
+    json_t *outcome = cool ? client_run(cli.socket, &request, error) : NULL;
     settings_free(&settings);
     return outcome;
 }
@@ -133,45 +113,39 @@ static bool may_go_on(struct sweep *sweep, long trial, json_t *outcome, bool mor
     if (client_verdict(outcome) == STATUS_RIG_FAULT)
         study_take(&sweep->study, sweep_result(sweep, trial), outcome);
     else
-        journal_add(sweep, trial, json_incref(outcome));
+        journal_add(sweep, trial, json_incref(outcome), NULL);
     journal_flush(sweep);
     if (client_verdict(outcome) == STATUS_RIG_FAULT || (more && *json_text(outcome, "fault")))
         return FAIL(error, STATUS_RIG_FAULT, "trial %ld ended the campaign. %s", trial + 1,
                     *json_text(outcome, "reason") ? json_text(outcome, "reason")
                                                   : "Its fault is latched.");
-    if (more && json_is_true(json_object_get(outcome, "spilled")) &&
+    if (more && json_flag(outcome, "spilled") &&
         !ask_yes("The cup spilled. Dry the rig and refill the cup. Go on?"))
         return FAIL(error, STATUS_RIG_FAULT, "the campaign is paused for a refill after trial %ld.",
                     trial + 1);
     return true;
 }
 
-bool campaign_run(struct sweep *sweep, const struct cli_options *options, struct error *error)
+bool campaign_run(struct sweep *sweep, struct error *error)
 {
-    long due = 0, done = 0, stops = client_stops(options->socket, error);
-    if (!stops)
-        return false;
+    long due = 0, done = 0, stops = daemon_stops();
     for (long trial = 0; trial < grid_trials(&sweep->grid); trial++)
         due += sweep_is_due(sweep, trial);
     const bool by_hand = needs_a_hand(sweep);
     const double began = clock_now();
-    char *present = NULL;
-    bool goes_on = true;
-    for (long trial = 0; goes_on && trial < grid_trials(&sweep->grid); trial++) {
+    for (long trial = 0; trial < grid_trials(&sweep->grid); trial++) {
         if (!sweep_is_due(sweep, trial))
             continue;
         print_progress(done++, due, clock_now() - began);
-        const bool ready = !by_hand || ask_for_change(sweep, trial, &present, error);
-        json_t *outcome = ready ? run_one(sweep, trial, stops, options, error) : NULL;
+        const bool ready = !by_hand || ask_for_change(sweep, trial, error);
+        json_auto_t *outcome = ready ? run_one(sweep, trial, stops, error) : NULL;
         if (!outcome && error->status == STATUS_BAD_INPUT) {
             fprintf(stderr, "Trial %ld does not run. %s\n", trial + 1, error->text);
-            journal_add(sweep, trial, journal_refusal(error));
-        } else {
-            goes_on = outcome && may_go_on(sweep, trial, outcome, done < due, error);
+            journal_add(sweep, trial, NULL, error);
+        } else if (!outcome || !may_go_on(sweep, trial, outcome, done < due, error)) {
+            return FAIL(error, error->status, "%s The same command resumes the campaign.",
+                        error->text);
         }
-        json_decref(outcome);
     }
-    free(present);
-    return goes_on ||
-           FAIL(error, error->status, "%s The same command resumes the campaign.", error->text);
+    return true;
 }

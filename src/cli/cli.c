@@ -3,59 +3,73 @@
 #include <argp.h>
 #include <errno.h>
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "cli/outputs.h"
-#include "daemon/client.h"
-#include "log/outcome.h"
-#include "log/output.h"
+#include "cli/command.h"
 #include "report/junit.h"
-#include "study/compare/catalogue.h"
 
 enum { OPTIONS_MAX = 48, FIRST_KEY = 256 /* past every letter */ };
 
-static struct cli_options common = {.seed = 1};
+struct cli cli = {.seed = 1};
 
-#define OVERRIDES(list)                                                                            \
-    .text = common.sources.list, .count = &common.sources.list##_count, .most = OVERRIDES_MAX
-#define FILTER(kind)                                                                               \
-    .text = common.filters[kind].values, .count = &common.filters[kind].count, .most = FILTERS_MAX
+#define CONDITION CLI_LIST(cli.conditions, cli.condition_count)
 
 static const struct {
     unsigned group;
     struct cli_option option;
 } common_options[] = {
-    {CLI_JSON, {"json", NULL, "Print one JSON object", .flag = &common.json}},
+    {CLI_JSON, {"json", NULL, "Print one JSON object", .flag = &cli.json}},
     {CLI_RIG,
      {"rig", "RIG", "A rig file, or a built-in rig such as so101 (the default), ur5e or ideal",
-      .text = &common.sources.rig}},
-    {CLI_OVERRIDES, {"set", "KEY=VALUE", "Override a profile or rig key", OVERRIDES(set)}},
-    {CLI_OVERRIDES, {"with", "FILE", "Lay a file of settings on top", OVERRIDES(with)}},
+      .text = &cli.sources.rig}},
+    {CLI_OVERRIDES,
+     {"set", "KEY=VALUE", "Override a profile or rig key",
+      CLI_LIST(cli.sources.set, cli.sources.set_count)}},
+    {CLI_OVERRIDES,
+     {"with", "FILE", "Lay a file of settings on top",
+      CLI_LIST(cli.sources.with, cli.sources.with_count)}},
     {CLI_SOCKET,
-     {"socket", "PATH", "The daemon's socket (or $SPILLRIG_SOCKET)", .text = &common.socket}},
+     {"socket", "PATH", "The daemon's socket (or $SPILLRIG_SOCKET)", .text = &cli.socket}},
     {CLI_TRIALS,
      {"trials", "DIR", "Folder of trial logs (or $SPILLRIG_TRIALS; default ./trials)",
-      .text = &common.trials}},
+      .text = &cli.trials}},
     {CLI_SEED,
-     {"seed", "N", "Draws the simulated plant and its noise (default 1)", .integer = &common.seed,
+     {"seed", "N", "Draws the simulated plant and its noise (default 1)", .integer = &cli.seed,
       .most = LONG_MAX}},
-    {CLI_JUNIT, {"junit", "F.xml", "Also write a JUnit report, for CI", .text = &common.junit}},
+    {CLI_JUNIT,
+     {"junit", "F.xml", "Also write a JUnit report, for CI", .text = &cli.junit_path,
+      .output = true}},
     {CLI_PERMISSIONS,
      {"allow-spill", NULL, "Run on a real rig even if it spills in rehearsal",
-      .flag = &common.permissions.spill}},
+      .flag = &cli.permissions.spill}},
     {CLI_PERMISSIONS,
      {"allow-faults", NULL, "Let the profile inject faults into a real rig",
-      .flag = &common.permissions.faults}},
-    {CLI_FILTERS, {"tag", "TAG", "Only trials with this tag", FILTER(0)}},
-    {CLI_FILTERS, {"profile", "NAME", "Only trials of this profile", FILTER(1)}},
-    {CLI_FILTERS, {"strategy", "NAME", "Only trials with this strategy", FILTER(2)}},
-    {CLI_FILTERS, {"plant", "NAME", "Only trials on sim, emulated or hardware", FILTER(3)}},
-    {CLI_FILTERS, {"verdict", "WORD", "Only trials that are pass, fail or aborted", FILTER(4)}},
+      .flag = &cli.permissions.faults}},
+    {CLI_FILTERS, {"tag", "TAG", "Only trials with this tag", CONDITION}},
+    {CLI_FILTERS, {"profile", "NAME", "Only trials of this profile", CONDITION}},
+    {CLI_FILTERS, {"strategy", "NAME", "Only trials with this strategy", CONDITION}},
+    {CLI_FILTERS, {"plant", "NAME", "Only trials on sim, emulated or hardware", CONDITION}},
+    {CLI_FILTERS, {"verdict", "WORD", "Only trials that are pass, fail or aborted", CONDITION}},
     {CLI_FILTERS,
      {"where", "CONDITION",
-      "Only trials with a figure or setting as in 'peak_wave_mm>5' or rig=ideal", FILTER(5)}},
+      "Only trials with a figure or setting as in 'peak_wave_mm>5' or rig=ideal", CONDITION}},
+    {CLI_BY,
+     {"by", "KEY", "Group trials by \"tag\" or by a setting, such as strategy; may be repeated",
+      CLI_LIST(cli.by, cli.by_count)}},
+    {CLI_LOG,
+     {"out", "F.ulg", "The log's file, in place of a new one in the trials folder",
+      .text = &cli.out}},
+    {CLI_CONTROLLER,
+     {"controller", "F.so", "Your own controller gives the joints' goals",
+      .text = &cli.controller}},
+    {CLI_ROUTINE,
+     {"plant", "daemon|sim",
+      "Run on the daemon's rig (the default), or offline on the simulated plant",
+      .integer = &cli.offline}},
+    {CLI_ROUTINE,
+     {"out", "FILE", "Where to write the settings; a file that exists is kept", .text = &cli.out}},
+    {CLI_FROM,
+     {"from", "SOURCE", "Move nothing, and work from what was recorded", .text = &cli.from}},
 };
 
 /* Every option of one command, and the same as argp wants them. */
@@ -115,46 +129,30 @@ static error_t take(int key, char *typed, struct argp_state *state)
             (strchr(option->value, '|') ? choice_of : integer_of)(option, value, state);
     else if (option->count && *option->count == option->most)
         argp_error(state, "--%s may be given at most %ld times", option->name, option->most);
+    else if (option->text == cli.conditions && strcmp(option->name, "where") != 0)
+        cli.conditions[cli.condition_count++] = file_format("%s=%s", option->name, value);
     else
         option->text[option->count ? (*option->count)++ : 0] = value;
     return 0;
 }
 
-static bool check_arguments(const char *usage, const char *program, struct error *error)
+static void check_arguments(const char *usage, const char *program)
 {
-    if (common.argument_count == 0 && *usage && *usage != '[')
-        return FAIL(error, STATUS_BAD_INPUT, "%s: expected %s. See --help.", program, usage);
-    if (common.argument_count > (*usage != '\0') && !strstr(usage, "..."))
-        return FAIL(error, STATUS_BAD_INPUT, "%s: too many arguments. See --help.", program);
-    if (common.argument_count > 0 && strstr(usage, "PROFILE"))
-        common.sources.profile = common.arguments[0];
-    return true;
-}
-
-/* `sweep --trials 5` is a count, so elsewhere a bare number is hardly meant as a new folder. */
-static bool check_folder(struct error *error)
-{
-    const char *folder = common.trials;
-    return folder[strspn(folder, "0123456789")] || access(folder, F_OK) == 0 ||
-           FAIL(error, STATUS_BAD_INPUT,
-                "--trials names the folder of logs here. For %s trials, run \"spillrig sweep "
-                "PROFILE --trials %s\"; for a folder of that name, write ./%s.",
-                folder, folder, folder);
-}
-
-static bool check_outputs(const struct parser *parser, struct error *error)
-{
-    static const char *const outputs[] = {"csv", "report", "junit"};
-    for (int i = 0; i < parser->count; i++)
-        for (size_t kind = 0; kind < COUNT_OF(outputs); kind++)
-            if (strcmp(parser->options[i]->name, outputs[kind]) == 0 &&
-                !output_is_free(*parser->options[i]->text, &common, error))
-                return false;
-    return true;
+    REQUIRE(cli.argument_count > 0 || !*usage || *usage == '[', "%s: expected %s. See --help.",
+            program, usage);
+    REQUIRE(cli.argument_count <= (*usage != '\0') || strstr(usage, "..."),
+            "%s: too many arguments. See --help.", program);
+    if (cli.argument_count > 0 && strstr(usage, "PROFILE"))
+        cli.sources.profile = cli.arguments[0];
+    /* `sweep --trials 5` is a count, so elsewhere a bare number is hardly meant as a new folder. */
+    REQUIRE(cli.trials[strspn(cli.trials, "0123456789")] || access(cli.trials, F_OK) == 0,
+            "--trials names the folder of logs here. For %s trials, run \"spillrig sweep "
+            "PROFILE --trials %s\"; for a folder of that name, write ./%s.",
+            cli.trials, cli.trials, cli.trials);
 }
 
 /* Prints help or a usage error, and exits, where the options ask for or deserve it. */
-static bool parse(const struct cli_command *command, int argc, char **argv, struct error *error)
+static void parse(const struct cli_command *command, int argc, char **argv)
 {
     struct parser parser = {0};
     for (size_t i = 0; i < COUNT_OF(common_options); i++)
@@ -162,56 +160,49 @@ static bool parse(const struct cli_command *command, int argc, char **argv, stru
             add_option(&parser, &common_options[i].option);
     for (const struct cli_option *option = command->options; option && option->name; option++)
         add_option(&parser, option);
-    common.trials = trial_folder();
-    common.command = command->name;
+    cli.trials = trial_folder();
+    cli.command = command->name;
 
     struct argp argp = {parser.rows, take, command->arguments, .doc = command->help};
     int first = argc;
     argp_err_exit_status = STATUS_BAD_INPUT;
     argp_parse(&argp, argc, argv, 0, &first, &parser);
-    common.arguments = argv + first;
-    common.argument_count = argc - first;
-    return check_arguments(command->arguments ? command->arguments : "", argv[0], error) &&
-           check_folder(error) && check_outputs(&parser, error);
+    cli.arguments = argv + first;
+    cli.argument_count = argc - first;
+    cli.text = cli.json ? allocated(fopen("/dev/null", "we")) : stdout;
+    check_arguments(command->arguments ? command->arguments : "", argv[0]);
+    for (int i = 0; i < parser.count; i++)
+        if (parser.options[i]->output && *parser.options[i]->text)
+            claim_output(*parser.options[i]->text);
+}
+
+static bool write_results(struct error *error)
+{
+    if (cli.json) {
+        json_dumpf(cli.result, stdout, JSON_REAL_PRECISION(12));
+        putchar('\n');
+    }
+    return junit_close(cli.junit, error) && output_close(stdout, "standard output", error);
+}
+
+void cli_fail(void)
+{
+    json_object_set_new(cli.result, "error", json_string(cli.error.text));
+    write_results(&(struct error){0});
+    fflush(NULL);
+    fprintf(stderr, "%s\n", cli.error.text);
+    _exit((int)cli.error.status);
 }
 
 int cli_main(const struct cli_command *command, int argc, char **argv)
 {
-    struct error error;
-    if (parse(command, argc, argv, &error) && command->run(&common, &error) &&
-        output_close(stdout, "standard output", &error))
-        return (int)common.status;
-    fflush(stdout);
-    fprintf(stderr, "%s\n", error.text);
-    if (common.json)
-        cli_print_json(json_pack("{s:s}", "error", error.text));
-    return (int)error.status;
-}
-
-void cli_print_json(json_t *object)
-{
-    json_dumpf(object, stdout, JSON_REAL_PRECISION(12));
-    putchar('\n');
-    json_decref(object);
-    common.json = false; /* there is only ever one: a later error goes to stderr alone */
-}
-
-bool cli_run_trial(struct cli_options *options,
-                   json_t *(*trial)(const struct cli_options *, struct error *),
-                   struct error *error)
-{
-    struct junit *junit = options->junit ? junit_open(options->junit, error) : NULL;
-    json_t *outcome = junit || !options->junit ? trial(options, error) : NULL;
-    if (!outcome) {
-        junit_close(junit, &(struct error){0});
-        return false;
-    }
-    junit_add(junit, NULL, outcome);
-    options->status = client_verdict(outcome);
-    if (options->json)
-        cli_print_json(json_incref(outcome));
-    else
-        outcome_print(stdout, outcome);
-    json_decref(outcome);
-    return junit_close(junit, error);
+    cli.result = json_object();
+    parse(command, argc, argv);
+    cli.junit = cli.junit_path ? junit_open(cli.junit_path, &cli.error) : NULL;
+    check(cli.junit || !cli.junit_path);
+    command->run();
+    if (write_results(&cli.error))
+        return (int)cli.status;
+    fprintf(stderr, "%s\n", cli.error.text);
+    return (int)cli.error.status;
 }

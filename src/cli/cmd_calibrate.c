@@ -1,68 +1,33 @@
 /* spillrig calibrate: the IMU's mounting and the joints' trims, from a gentle routine. */
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/files.h"
-#include "base/text.h"
 #include "base/units.h"
-#include "cli/calibration_report.h"
 #include "cli/routine.h"
-#include "daemon/client.h"
-#include "study/compare/catalogue.h"
+#include "study/calibration/calibration.h"
 
-static struct routine given;
 static bool upright;
 
 static const char *const found_keys[] = {
     "arm.trim",       "imu.rotation", "imu.offset",       "imu.gyro_bias",
     "imu.accel_bias", "imu.delay",    "safety.trust_imu", NULL};
 
-/* Gives the trial's outcome. */
 /*
  * A real arm does this with its cup empty. Taken as full, it would be refused for its weight or
  * its wave. What the user sets comes later, and so wins.
  */
-static bool settings_to_hold(struct routine *routine, const struct cli_options *options,
-                             struct settings *settings, struct error *error)
+static struct settings *prepare(void)
 {
-    struct cli_options emptied = *options;
-    struct settings_sources *sources = &emptied.sources;
-    if (!routine->offline && sources->set_count < OVERRIDES_MAX) {
-        memmove(sources->set + 1, sources->set, sources->set_count++ * sizeof *sources->set);
-        sources->set[0] = "cup.fill=18 mm";
-        if (routine_settings(routine, &emptied, settings, error))
-            return true;
+    static struct settings emptied;
+    struct settings *settings = routine_settings();
+    struct settings_sources sources = cli.sources;
+    if (!cli.offline && sources.set_count < OVERRIDES_MAX) {
+        memmove(sources.set + 1, sources.set, sources.set_count++ * sizeof *sources.set);
+        sources.set[0] = "cup.fill=18 mm";
+        settings =
+            client_settings(cli.socket, &sources, &emptied, &cli.error) ? &emptied : settings;
     }
-    return routine_settings(routine, options, settings, error);
-}
-
-static json_t *run_routine(struct routine *routine, const struct cli_options *options,
-                           struct error *error)
-{
-    struct settings settings;
-    if (!settings_to_hold(routine, options, &settings, error))
-        return NULL;
-    json_t *outcome = NULL;
-    if (settings.rig.imu.fitted) {
-        calibration_routine(&settings);
-        if (!routine->offline && !options->json)
-            fprintf(stderr, "Rocking the empty cup about the ready pose. Ctrl-C stops it.\n");
-        outcome = routine_run(routine, options, &settings, NULL, error);
-    } else {
-        error_set(error, STATUS_BAD_INPUT,
-                  "The rig has no IMU, so only \"spillrig calibrate --upright\" can be used.");
-    }
-    settings_free(&settings);
-    return outcome;
-}
-
-static json_t *find_trial(const struct routine *routine, const struct cli_options *options,
-                          struct error *error)
-{
-    char *path = trial_find(options->trials, routine->from, error);
-    json_t *summary = path ? trial_summary(path, error) : NULL;
-    free(path);
-    return summary;
+    REQUIRE(settings->rig.imu.fitted,
+            "The rig has no IMU, so only \"spillrig calibrate --upright\" can be used.");
+    calibration_routine(settings);
+    return settings;
 }
 
 static void add_record(void *data, const struct record *record)
@@ -70,135 +35,155 @@ static void add_record(void *data, const struct record *record)
     calibration_add(data, &record->sensors);
 }
 
-/* To a thousandth of `symbol`, so that the file shows it in that unit. */
-static void round_off(double *value, enum unit unit, const char *symbol, double size)
-{
-    char text[QUANTITY_SIZE];
-    snprintf(text, sizeof text, "%.3f %s", *value / size, symbol);
-    unit_parse(text, unit, value, &(struct error){0});
-}
+/* A unit in which a figure is shown, and kept to a thousandth. */
+struct shown_unit {
+    enum unit kind;
+    const char *symbol;
+    double size; /* in SI */
+};
 
-static void round_vector(struct vec3 *vector, enum unit unit, const char *symbol, double size)
+static const struct shown_unit degrees = {UNIT_ANGLE, "deg", DEGREE};
+
+static void round_off(double *value, struct shown_unit unit)
 {
-    round_off(&vector->x, unit, symbol, size);
-    round_off(&vector->y, unit, symbol, size);
-    round_off(&vector->z, unit, symbol, size);
+    AUTO_FREE char *text = file_format("%.3f %s", *value / unit.size, unit.symbol);
+    unit_parse(text, unit.kind, value, &cli.error);
 }
 
 static void add_trim(struct settings *settings, int joint, double change)
 {
     double *trim = &settings->devices.arm.trim[joint];
     *trim = remainder(*trim + change, 2 * M_PI);
-    round_off(trim, UNIT_ANGLE, "deg", DEGREE);
+    round_off(trim, degrees);
 }
 
-static void adopt(struct settings *settings, const struct calibration *found)
+/* Shows one number or three, and then rounds them for the file. Leaves the row's last cell. */
+static json_t *adopt(struct table *table, const char *name, double *values, int count,
+                     struct shown_unit unit)
 {
-    struct imu_mount *imu = &settings->rig.imu;
+    json_t *shown = json_array();
+    table_cell(table, "%s", name);
+    for (int i = count; i < 3; i++)
+        table_cell(table, " ");
+    for (int i = 0; i < count; i++) {
+        table_cell(table, isnan(values[i]) ? "-" : "%.2f", values[i] / unit.size);
+        json_array_append_new(shown, json_finite(values[i] / unit.size));
+        round_off(&values[i], unit);
+    }
+    table_cell(table, "%s", unit.symbol);
+    return shown;
+}
+
+static void adopt_imu(struct table *table, struct imu_mount *imu, const struct calibration *found)
+{
     *imu = found->imu;
-    round_vector(&imu->rotation, UNIT_ANGLE, "deg", DEGREE);
-    round_vector(&imu->offset, UNIT_LENGTH, "mm", 1e-3);
-    round_vector(&imu->gyro_bias, UNIT_ANGULAR_SPEED, "deg/s", DEGREE);
-    round_vector(&imu->accel_bias, UNIT_ACCEL, "m/s^2", 1);
-    round_off(&imu->delay, UNIT_TIME, "ms", 1e-3);
-    settings->control.guards.trust_imu = true;
-    for (int j = 0; j < found->joint_count; j++)
+    json_t *rotation = adopt(table, "IMU rotation", &imu->rotation.x, 3, degrees);
+    table_cell(table, "+- %.2f; %.1f deg from the rig's", found->rotation_spread / DEGREE,
+               found->turned / DEGREE);
+    json_auto_t *offset =
+        adopt(table, "IMU offset", &imu->offset.x, 3, (struct shown_unit){UNIT_LENGTH, "mm", 1e-3});
+    const bool seen = !isnan(found->offset_spread);
+    table_cell(table, seen ? "+- %.1f" : "not observed: measure it, as imu.offset",
+               1e3 * found->offset_spread);
+    json_t *gyro = adopt(table, "gyro bias", &imu->gyro_bias.x, 3,
+                         (struct shown_unit){UNIT_ANGULAR_SPEED, "deg/s", DEGREE});
+    table_end_row(table);
+    json_t *accel = adopt(table, "accelerometer bias", &imu->accel_bias.x, 3,
+                          (struct shown_unit){UNIT_ACCEL, "m/s^2", 1});
+    table_end_row(table);
+    json_decref(
+        adopt(table, "IMU delay", &imu->delay, 1, (struct shown_unit){UNIT_TIME, "ms", 1e-3}));
+    table_cell(table, "+- %.1f", 1e3 * found->delay_spread);
+    add_result(members_json(MEMBERS(
+        {"rotation_deg", .json = rotation}, {"rotation_change_deg", .number = found->turned},
+        {"rotation_spread_deg", .number = found->rotation_spread},
+        {"offset_mm", .json = seen ? json_incref(offset) : json_null()},
+        {"gyro_bias_deg_s", .json = gyro}, {"accel_bias_m_s2", .json = accel},
+        {"delay_ms", .number = found->imu.delay}, {"base_tilt_deg", .number = found->base_tilt},
+        {"gyro_scale", .number = found->gyro_scale},
+        {"accel_scale", .number = found->accel_scale})));
+}
+
+static void adopt_trims(struct table *table, struct settings *settings,
+                        const struct calibration *found)
+{
+    for (int j = 0; j < found->joint_count; j++) {
+        double change = isnan(found->trim_spread[j]) ? NAN : found->trim[j];
+        AUTO_FREE char *name = file_format("trim %s", settings->rig.robot.links[j].name);
+        json_append_to(cli.result, "trim_change_deg", json_finite(change / DEGREE));
+        json_decref(adopt(table, name, &change, 1, degrees));
         add_trim(settings, j, found->trim[j]);
+        if (!isnan(found->trim_spread[j]))
+            table_cell(table, "+- %.2f", found->trim_spread[j] / DEGREE);
+        else if (j == 0)
+            table_cell(table,
+                       "not observed: it turns the whole arm, which no sensor on it can feel");
+        else if (j == found->joint_count - 1)
+            table_cell(table, "not observed: it looks like the IMU's mounting; use --upright");
+        else
+            table_cell(table, "not observed: it looks like the next joint's");
+    }
 }
 
-static bool save(const struct routine *routine, const struct cli_options *options,
-                 struct settings *settings, const struct calibration *found, const json_t *trial,
-                 struct error *error)
+static const char *calibrate(void)
 {
-    adopt(settings, found);
-    char *comment = file_format("From \"spillrig calibrate\" on the %s rig %s.",
-                                outcome_plant(trial), settings->rig.name);
-    char *path = routine_save(routine, settings, found_keys, "calibration.yaml", comment, error);
-    if (path && options->json)
-        cli_print_json(calibration_json(found, trial, path));
-    else if (path)
-        calibration_print(stdout, found, &settings->rig, trial, path);
-    free(comment);
-    bool saved = path != NULL;
-    free(path);
-    return saved;
-}
-
-static bool calibrate(struct routine *routine, const struct cli_options *options,
-                      struct error *error)
-{
-    json_t *trial =
-        routine->from ? find_trial(routine, options, error) : run_routine(routine, options, error);
-    if (!trial)
-        return false;
-    struct settings settings;
+    json_auto_t *trial = routine_trial(prepare, "Rocking the empty cup", 0);
     struct calibration_data data = {0};
     struct calibration found;
-    const char *log = json_string_value(json_object_get(trial, "log"));
-    bool done = routine_read(options, log, &settings, add_record, &data, error);
-    if (done) {
-        done = calibration_fit(&data, &settings.rig, &settings.profile.payload, &found, error) &&
-               save(routine, options, &settings, &found, trial, error);
-        settings_free(&settings);
-    }
+    AUTO_FREE char *logged = routine_read(trial, add_record, &data);
+    struct settings *settings = logged_settings(logged, NULL);
+    check(calibration_fit(&data, &settings->rig, &settings->profile.payload, &found, &cli.error));
     calibration_free(&data);
-    json_decref(trial);
-    return done;
+
+    struct table *table = TABLE("", ">", ">", ">", "", "");
+    add_result(json_pack("{s:s, s:O}", "plant", json_text(trial, "plant"), "log",
+                         json_object_get(trial, "log")));
+    adopt_imu(table, &settings->rig.imu, &found);
+    adopt_trims(table, settings, &found);
+    settings->control.guards.trust_imu = true;
+    say("Calibration on the %s plant (+- is one standard deviation, from noise alone)\n",
+        outcome_plant(trial));
+    table_print(table, cli.text, 2);
+    say("The fit leaves %.2f deg/s and %.3f m/s^2 RMS.\n", found.gyro_error / DEGREE,
+        found.accel_error);
+    if (found.base_tilt > 1 * DEGREE)
+        say("The base leans by %.1f deg. Level it, or the cup will lean too.\n",
+            found.base_tilt / DEGREE);
+    if (fabs(found.gyro_scale - 1) > 0.03 || fabs(found.accel_scale - 1) > 0.03)
+        say("The gyro reads %.2f times the truth and the accelerometer %.2f times, which is not "
+            "corrected. Use its maker's calibration.\n",
+            found.gyro_scale, found.accel_scale);
+    return routine_save(settings, found_keys, "calibration.yaml", outcome_plant(trial));
 }
 
-static bool read_angles(const char *socket, double angle[MAX_JOINTS], struct error *error)
+static const char *set_upright(void)
 {
-    json_t *status = client_ask(socket, "status", error);
-    bool known = status != NULL;
-    const json_t *joint = NULL;
-    for (int j = 0; j < MAX_JOINTS && known && (joint = json_item_in(status, "joints", j)); j++) {
-        const json_t *degrees = json_object_get(joint, "angle_deg");
-        angle[j] = json_number_value(degrees) * DEGREE;
-        known = json_is_number(degrees) ||
-                FAIL(error, STATUS_RIG_FAULT, "Joint %d gives no angle. See \"spillrig status\".",
-                     j + 1);
-    }
-    json_decref(status);
-    return known;
-}
-
-static bool set_upright(struct routine *routine, const struct cli_options *options,
-                        struct error *error)
-{
-    static const char *const keys[] = {"arm.trim", NULL};
-    struct settings settings;
-    if (routine->offline || routine->from)
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "--upright reads the daemon's arm as it is now, so it goes with neither "
-                    "--plant sim nor --from.");
-    if (!routine_settings(routine, options, &settings, error))
-        return false;
-    const int last = settings.rig.robot.joint_count - 1;
+    REQUIRE(!cli.offline && !cli.from, "--upright reads the daemon's arm as it is now, so it goes "
+                                       "with neither --plant sim nor --from.");
+    struct settings *settings = routine_settings();
+    json_auto_t *status = ask_daemon("status");
+    const int last = settings->rig.robot.joint_count - 1;
     double angle[MAX_JOINTS] = {0}, change = 0, lean = 0;
-    char *path = NULL;
-    if (read_angles(options->socket, angle, error) &&
-        calibration_upright(&settings.rig, angle, &change, &lean, error)) {
-        add_trim(&settings, last, change);
-        path = routine_save(routine, &settings, keys, "upright.yaml",
-                            "From \"spillrig calibrate --upright\".", error);
+    for (int j = 0; j <= last; j++) {
+        angle[j] = json_number_in(json_item_in(status, "joints", j), "angle_deg") * DEGREE;
+        check(!isnan(angle[j]) || FAIL(&cli.error, STATUS_RIG_FAULT,
+                                       "Joint %d gives no angle. See \"spillrig status\".", j + 1));
     }
-    if (path && options->json)
-        cli_print_json(json_pack("{sssfsf}", "file", path, "trim_change_deg", change / DEGREE,
-                                 "lean_deg", lean / DEGREE));
-    else if (path)
-        printf(
-            "The trim of %s changes by %+.1f deg. By the other joints, the cup then leans %.1f deg "
-            "towards or away from the arm.\nWrote %s. Start spillrigd again with \"--with %s\".\n",
-            settings.rig.robot.links[last].name, change / DEGREE, lean / DEGREE, path, path);
-    settings_free(&settings);
-    bool saved = path != NULL;
-    free(path);
-    return saved;
+    check(calibration_upright(&settings->rig, angle, &change, &lean, &cli.error));
+    add_trim(settings, last, change);
+    add_result(
+        json_pack("{s:f, s:f}", "trim_change_deg", change / DEGREE, "lean_deg", lean / DEGREE));
+    say("The trim of %s changes by %+.1f deg. By the other joints, the cup then leans %.1f deg "
+        "towards or away from the arm.\n",
+        settings->rig.robot.links[last].name, change / DEGREE, lean / DEGREE);
+    return routine_save(settings, (const char *[]){"arm.trim", NULL}, "upright.yaml",
+                        outcome_plant(status));
 }
 
-static bool run(struct cli_options *options, struct error *error)
+static void run(void)
 {
-    return (upright ? set_upright : calibrate)(&given, options, error);
+    const char *path = upright ? set_upright() : calibrate();
+    say("Wrote %s. Start spillrigd again with \"--with %s\".\n", path, path);
 }
 
 const struct cli_command calibrate_command = {
@@ -209,9 +194,8 @@ const struct cli_command calibrate_command = {
         "cup in the grip. From that it finds the IMU's rotation, lever arm, biases and delay, "
         "and the joint trims that show, and writes them to calibration.yaml. The IMU may be "
         "mounted any way round.",
-    .common = ROUTINE_COMMON,
+    .common = ROUTINE_COMMON | CLI_FROM,
     .options = CLI_OPTIONS(
-        ROUTINE_PLANT_OPTION(given), ROUTINE_FROM_OPTION(given), ROUTINE_OUT_OPTION(given),
         {"upright", NULL,
          "Move nothing: take the cup to be upright now, and set the last joint's zero from that",
          .flag = &upright}),

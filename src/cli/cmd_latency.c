@@ -1,7 +1,6 @@
 /* spillrig latency: what rate this machine can hold, and what to change. */
 #include "base/clock.h"
-#include "base/text.h"
-#include "cli/cli.h"
+#include "cli/command.h"
 #include "daemon/lateness.h"
 #include "daemon/pacer.h"
 
@@ -21,58 +20,57 @@ static double rate_held(const struct lateness *lateness)
     return 0;
 }
 
-static json_t *advice_for(struct privileges privileges, double rate)
+static void advise(bool applies, const char *advice)
 {
-    const struct {
-        bool applies;
-        const char *text;
-    } hints[] = {
-        {!privileges.realtime,
-         "Allow real-time priority: add \"@dialout - rtprio 80\" to /etc/security/limits.conf and "
-         "log in again, or use the systemd unit."},
-        {!privileges.locked,
-         "Allow locked memory: add \"@dialout - memlock unlimited\" to /etc/security/limits.conf."},
-        {rate < TEST_RATE, "Set the CPU's governor to \"performance\", close busy programs, and "
-                           "leave any virtual machine."},
-        {rate < TEST_RATE && privileges.realtime,
-         "If that is not enough, boot a PREEMPT_RT kernel, such as Debian's linux-image-rt "
-         "packages."},
-    };
-    json_t *advice = json_array();
-    for (size_t i = 0; i < COUNT_OF(hints); i++)
-        if (hints[i].applies)
-            json_array_append_new(advice, json_string(hints[i].text));
-    return advice;
+    if (!applies)
+        return;
+    json_append_to(cli.result, "advice", json_string(advice));
+    say("- %s\n", advice);
 }
 
-static void print_findings(const json_t *found)
+static void tell(const struct lateness *lateness, struct privileges privileges, double cpu_percent)
 {
-    static const char *const figures[][2] = {{"median", "late_p50_us"},
-                                             {"99 %", "late_p99_us"},
-                                             {"99.9 %", "late_p999_us"},
-                                             {"worst", "late_max_us"}};
-    printf("Lateness at 1 kHz, %s real-time priority:\n",
-           json_is_true(json_object_get(found, "realtime")) ? "with" : "without");
-    for (size_t i = 0; i < COUNT_OF(figures); i++)
-        printf("  %-7s %10.2f us\n", figures[i][0], json_number_in(found, figures[i][1]));
-    printf("Waking on time took %.1f %% of a core. The daemon spends that only while the arm moves "
-           "or a trial runs.\n",
-           json_number_in(found, "cpu_percent"));
-    double rate = json_number_in(found, "rate_hz");
+    const double rate = rate_held(lateness);
+    struct table *table = NULL;
+    add_result(members_row(
+        &table,
+        MEMBERS({"rate_hz", .number = rate},
+                {"late_p50_us", ">median", 2, .number = lateness_quantile(lateness, 0.5)},
+                {"late_p99_us", ">99 %", 2, .number = lateness_quantile(lateness, 0.99)},
+                {"late_p999_us", ">99.9 %", 2, .number = lateness_quantile(lateness, 0.999)},
+                {"late_max_us", ">worst", 2, .number = lateness_quantile(lateness, 1)},
+                {"cpu_percent", .number = cpu_percent},
+                {"realtime", .json = json_boolean(privileges.realtime)},
+                {"memory_locked", .json = json_boolean(privileges.locked)},
+                {"advice", .json = json_array()})));
+    say("Lateness in us at 1 kHz, %s real-time priority:\n",
+        privileges.realtime ? "with" : "without");
+    table_print(table, cli.text, 2);
+    say("Waking on time took %.1f %% of a core. The daemon spends that only while the arm moves "
+        "or a trial runs.\n",
+        cpu_percent);
     if (rate > 0)
-        printf("This machine holds %g Hz. A rig's buses may set a lower limit, which spillrigd "
-               "checks.\n",
-               rate);
+        say("This machine holds %g Hz. A rig's buses may set a lower limit, which spillrigd "
+            "checks.\n",
+            rate);
     else
-        puts("This machine does not hold even 20 Hz. Do not run a real arm from it as it is.");
-    const json_t *advice = json_object_get(found, "advice");
-    for (size_t i = 0; i < json_array_size(advice); i++)
-        printf("- %s\n", json_string_value(json_array_get(advice, i)));
+        say("This machine does not hold even 20 Hz. Do not run a real arm from it as it is.\n");
+    advise(
+        !privileges.realtime,
+        "Allow real-time priority: add \"@dialout - rtprio 80\" to /etc/security/limits.conf and "
+        "log in again, or use the systemd unit.");
+    advise(
+        !privileges.locked,
+        "Allow locked memory: add \"@dialout - memlock unlimited\" to /etc/security/limits.conf.");
+    advise(rate < TEST_RATE, "Set the CPU's governor to \"performance\", close busy programs, and "
+                             "leave any virtual machine.");
+    advise(rate < TEST_RATE && privileges.realtime,
+           "If that is not enough, boot a PREEMPT_RT kernel, such as Debian's linux-image-rt "
+           "packages.");
 }
 
-static bool run(struct cli_options *options, struct error *error)
+static void run(void)
 {
-    (void)error;
     struct lateness lateness = {0};
     struct privileges privileges = pacer_claim_privileges();
     struct pacer pacer;
@@ -83,29 +81,14 @@ static bool run(struct cli_options *options, struct error *error)
         lateness_add(&lateness, late);
         pacer_skip(&pacer, late);
     }
-    double rate = rate_held(&lateness);
-    json_t *found = json_pack("{s:f, s:f, s:f, s:f, s:f, s:f, s:b, s:b, s:o}", "rate_hz", rate,
-                              "late_p50_us", 1e6 * lateness_quantile(&lateness, 0.5), "late_p99_us",
-                              1e6 * lateness_quantile(&lateness, 0.99), "late_p999_us",
-                              1e6 * lateness_quantile(&lateness, 0.999), "late_max_us",
-                              1e6 * lateness_quantile(&lateness, 1), "cpu_percent",
-                              100.0 * (double)(clock() - cpu) / CLOCKS_PER_SEC / (double)seconds,
-                              "realtime", privileges.realtime, "memory_locked", privileges.locked,
-                              "advice", advice_for(privileges, rate));
-    if (options->json)
-        cli_print_json(json_incref(found));
-    else
-        print_findings(found);
-    json_decref(found);
-    return true;
+    tell(&lateness, privileges, 100.0 * (double)(clock() - cpu) / CLOCKS_PER_SEC / (double)seconds);
 }
 
 const struct cli_command latency_command = {
     "latency",
     "Measure what rate this machine can hold",
     .help = "Ticks at 1 kHz as the daemon does during a trial, with no rig, and tells which rates "
-            "this machine can hold. "
-            "Run it under the load that the machine will have.",
+            "this machine can hold. Run it under the load that the machine will have.",
     .common = CLI_JSON,
     .options = CLI_OPTIONS({"seconds", "N", "How long to measure (default 5)", .integer = &seconds,
                             .least = 1, .most = 86400}),

@@ -1,42 +1,29 @@
 /* spillrig list: one line for each trial. */
 #include <limits.h>
-#include <stdlib.h>
-#include <time.h>
 
-#include "base/table.h"
-#include "base/text.h"
-#include "cli/trials.h"
-#include "log/outcome.h"
-#include "study/compare/catalogue.h"
-#include "study/compare/selection.h"
+#include "cli/command.h"
 
-static struct {
-    const char *sort;
-    long limit;
-} given;
-
-static const char *const words[] = {"profile", "strategy", "rig", "verdict"};
-static const char *const figures[] = {"duration_s", "peak_wave_mm", "spill_risk",
-                                      "rms_tilt_error_deg"};
+static const char *sort;
+static long limit = LONG_MAX;
 
 static void add_notes(struct table *table, const json_t *trial)
 {
     const json_t *tags = json_object_get(trial, "tags"), *notes = json_object_get(trial, "notes");
-    char *text = NULL;
-    FILE *out = allocated(open_memstream(&text, &(size_t){0}));
-    if (json_is_true(json_object_get(json_object_get(trial, "observed"), "spilled")))
-        fputs(" (seen to spill)", out);
+    AUTO_FREE char *text = NULL;
+    if (json_flag(json_object_get(trial, "observed"), "spilled"))
+        text_append(&text, " (seen to spill)");
     for (size_t i = 0; i < json_array_size(tags); i++)
-        fprintf(out, " #%s", json_item_text(tags, i));
+        text_append(&text, " #%s", json_item_text(tags, i));
     for (size_t i = 0; i < json_array_size(notes); i++)
-        fprintf(out, "%s %s", i == 0 ? "" : ";", json_item_text(notes, i));
-    fclose(out);
-    table_cell(table, "%s", text + (*text == ' '));
-    free(text);
+        text_append(&text, "%s %s", i == 0 ? "" : ";", json_item_text(notes, i));
+    table_cell(table, "%s", text ? text + 1 : "");
 }
 
 static void print_table(const json_t *trials)
 {
+    static const char *const words[] = {"profile", "strategy", "rig", "verdict"};
+    static const char *const figures[] = {"duration_s", "peak_wave_mm", "spill_risk",
+                                          "rms_tilt_error_deg"};
     struct table *table = TABLE("id", "started", "profile", "strategy", "rig", "verdict", "plant",
                                 ">time/s", ">wave/mm", ">risk", ">error/deg", "notes");
     bool marked = false;
@@ -63,34 +50,23 @@ static void print_table(const json_t *trials)
         puts("* an estimate, or tilt from the joints");
 }
 
-static json_t *limited(json_t *trials)
+static void run(void)
 {
-    const size_t count = json_array_size(trials), limit = given.limit;
-    if (limit == 0 || limit >= count)
-        return json_incref(trials);
-    json_t *kept = json_array();
-    for (size_t i = 0; i < limit; i++)
-        json_array_append(kept, json_array_get(trials, given.sort ? i : count - limit + i));
-    return kept;
-}
-
-static bool run(struct cli_options *options, struct error *error)
-{
-    bool filtered = cli_has_filters(options);
     /* Left to the exit: freeing thousands of summaries takes half as long as reading them. */
     static json_t *volatile all;
-    all = cli_trials(options, error);
-    if (!all || (given.sort && !trials_sort(all, given.sort, error)))
-        return false;
-    json_t *trials = limited(all);
-    if (options->json)
-        cli_print_json(json_pack("{s:O}", "trials", trials));
-    else if (json_array_size(trials) > 0)
+    all = chosen_trials(0);
+    check(!sort || trials_sort(all, sort, &cli.error));
+    const size_t count = json_array_size(all),
+                 shown = (size_t)limit < count ? (size_t)limit : count;
+    json_t *trials = json_array();
+    for (size_t i = 0; i < shown; i++)
+        json_array_append(trials, json_array_get(all, sort ? i : count - shown + i));
+    add_result(json_pack("{s:o}", "trials", trials));
+    if (count == 0)
+        say(cli.condition_count ? "No trial matches.\n"
+                                : "No trials yet. \"spillrig sim sweep\" makes one.\n");
+    else if (!cli.json)
         print_table(trials);
-    else
-        puts(filtered ? "No trial matches." : "No trials yet. \"spillrig sim sweep\" makes one.");
-    json_decref(trials);
-    return true;
 }
 
 const struct cli_command list_command = {
@@ -99,10 +75,9 @@ const struct cli_command list_command = {
     .arguments = "[DIR...]",
     .help = "Lists the trials in a folder, oldest first.",
     .common = CLI_JSON | CLI_TRIALS | CLI_FILTERS,
-    .options =
-        CLI_OPTIONS({"sort", "KEY", "By a figure or setting, such as peak_wave_mm; -KEY falls",
-                     .text = &given.sort},
-                    {"limit", "N", "Only the newest N, or with --sort the first N",
-                     .integer = &given.limit, .least = 1, .most = INT_MAX}),
+    .options = CLI_OPTIONS(
+        {"sort", "KEY", "By a figure or setting, such as peak_wave_mm; -KEY falls", .text = &sort},
+        {"limit", "N", "Only the newest N, or with --sort the first N", .integer = &limit,
+         .least = 1, .most = INT_MAX}),
     .run = run,
 };

@@ -1,18 +1,12 @@
 /* spillrig rig: writes a rig for planning from a URDF file alone, and says what it guessed. */
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/files.h"
-#include "cli/cli.h"
+#include "cli/command.h"
 #include "settings/urdf.h"
 #include "study/proposal.h"
 
 #define GUESSED_SPEED 1.0 /* rad/s */
 #define TRIAL_MOVE 0.15   /* of the arm's length, each way from `ready` */
 
-static struct {
-    const char *tool, *output;
-} given = {.tool = ""};
+static const char *tool = "", *output;
 
 static void print_list(FILE *out, const char *key, const double *values, int count, double unit,
                        const char *symbol)
@@ -49,7 +43,7 @@ static char *rig_text(const struct chain *chain, const struct grasp *grasp, cons
           "base: ideal\nurdf:\n",
           out);
     print_quoted(out, "  file", chain->urdf);
-    if (!*given.tool)
+    if (!*tool)
         fprintf(out, "# Guessed: the link %s holds the cup. --tool names another.\n",
                 chain->found.tool);
     print_quoted(out, "  tool", chain->found.tool);
@@ -76,52 +70,42 @@ static char *rig_text(const struct chain *chain, const struct grasp *grasp, cons
     return allocated(text);
 }
 
-static bool tell(const char *path, char *text, struct error *error)
+static void tell(char *text)
 {
-    struct settings settings;
-    if (!settings_load(&settings, &(struct settings_sources){.rig = path}, error))
-        return false;
-    const struct robot *robot = &settings.rig.robot;
-    printf("Wrote %s, for %d joints from %s to %s. Check what it guessed:\n", path,
-           robot->joint_count, robot->links[0].name, robot->links[robot->joint_count - 1].name);
+    const struct rig *rig = &own_settings()->rig;
+    const struct robot *robot = &rig->robot;
+    say("Wrote %s, for %d joints from %s to %s. Check what it guessed:\n", cli.sources.rig,
+        robot->joint_count, robot->links[0].name, robot->links[robot->joint_count - 1].name);
     for (const char *line; (line = strsep(&text, "\n"));)
         if (*line == '#')
-            printf("  - %s\n", line + strlen("# Guessed: "));
-    const struct vec3 at = robot_cup_pose(robot, settings.rig.ready).position;
+            say("  - %s\n", line + strlen("# Guessed: "));
+    const struct vec3 at = robot_cup_pose(robot, rig->ready).position;
     const struct vec3 side =
         vec3_scale(vec3_unit(vec3_cross(VEC3_UP, at)), TRIAL_MOVE * robot_length(robot));
-    printf("Try it:\n  spillrig plan across --rig %s --set start=%.2f,%.2f,%.2f "
-           "--set steps.1.to=%.2f,%.2f,%.2f\n",
-           path, at.x - side.x, at.y - side.y, at.z, at.x + side.x, at.y + side.y, at.z);
-    settings_free(&settings);
-    return true;
+    say("Try it:\n  spillrig plan across --rig %s --set start=%.2f,%.2f,%.2f "
+        "--set steps.1.to=%.2f,%.2f,%.2f\n",
+        cli.sources.rig, at.x - side.x, at.y - side.y, at.z, at.x + side.x, at.y + side.y, at.z);
 }
 
-static bool run(struct cli_options *options, struct error *error)
+static void run(void)
 {
-    const char *file = options->arguments[0];
+    const char *file = cli.arguments[0];
     struct chain chain = {0};
     struct grasp grasp = {0};
     double ready[MAX_JOINTS];
-    if (!urdf_load(&chain, file, given.tool, error))
-        return false;
-    if (!propose_grasp_and_ready(&chain, &grasp, ready))
-        return FAIL(
-            error, STATUS_BAD_INPUT,
+    check(urdf_load(&chain, file, tool, &cli.error));
+    REQUIRE(propose_grasp_and_ready(&chain, &grasp, ready),
             "%s: found no pose in which %s holds a cup upright above z = 0. Name another link "
             "with --tool, or give grasp and ready in a rig file.",
             file, chain.found.tool);
-    char stem[NAME_SIZE], *whole = file_absolute(file);
+    char stem[NAME_SIZE];
     file_stem(file, stem, sizeof stem);
-    snprintf(chain.urdf, sizeof chain.urdf, "%s", given.output || *file == '/' ? whole : file);
-    char *name = file_format("%s.yaml", stem), *text = rig_text(&chain, &grasp, ready);
-    char *path = file_save(given.output ? given.output : name, NULL, text, error);
-    const bool done = path && tell(path, text, error);
-    free(whole);
-    free(name);
-    free(text);
-    free(path);
-    return done;
+    AUTO_FREE char *whole = file_absolute(file), *name = file_format("%s.yaml", stem);
+    snprintf(chain.urdf, sizeof chain.urdf, "%s", output || *file == '/' ? whole : file);
+    AUTO_FREE char *text = rig_text(&chain, &grasp, ready);
+    cli.sources.rig = file_save(output ? output : name, NULL, text, &cli.error);
+    check(cli.sources.rig);
+    tell(text);
 }
 
 const struct cli_command rig_command = {
@@ -130,8 +114,8 @@ const struct cli_command rig_command = {
     .arguments = "URDF",
     .help = "Writes a rig file that plans for the arm in URDF. It proposes the tool, a grasp and a "
             "ready pose with the cup upright, and says what it guessed. It replaces no file.",
-    .options = CLI_OPTIONS({"tool", "LINK", "The link that holds the cup", .text = &given.tool},
+    .options = CLI_OPTIONS({"tool", "LINK", "The link that holds the cup", .text = &tool},
                            {"output", "FILE", "Where to write; by default the URDF's name, here",
-                            .text = &given.output, .letter = 'o'}),
+                            .text = &output, .letter = 'o'}),
     .run = run,
 };

@@ -1,90 +1,52 @@
 /* spillrig show: one trial's verdict and figures, once its whole log has been checked. */
-#include <stdlib.h>
-
-#include "base/table.h"
-#include "base/text.h"
-#include "cli/cli.h"
+#include "cli/command.h"
 #include "log/log_reader.h"
 #include "log/notes.h"
-#include "log/outcome.h"
 #include "log/signals.h"
-#include "study/compare/catalogue.h"
 
-static struct {
-    bool settings, signals;
-} given;
+static bool of_settings, of_signals;
 
-static void show_signals(const struct topic *topic, bool as_json)
+static void show_signals(const struct topic *topic)
 {
-    json_t *names = json_array();
     struct table *table = TABLE("", "");
     for (const struct field *field = topic->fields; field < topic->fields + topic->count; field++) {
         const struct signal *known = signal_named(field->name);
-        json_array_append_new(names, json_string(field->name));
-        if (as_json)
-            continue;
+        json_append_to(cli.result, "signals", json_string(field->name));
         table_cell(table, "%s", field->name);
         table_cell(table, "%s", known && known->help ? known->help : "");
     }
-    table_print(table, stdout, 0);
-    if (as_json)
-        cli_print_json(json_pack("{s:O}", "signals", names));
-    json_decref(names);
-}
-
-static void show_settings(const char *settings, bool as_json)
-{
-    json_t *text = json_printable(settings);
-    if (as_json)
-        cli_print_json(json_pack("{s:O}", "settings", text));
-    else
-        fputs(json_string_value(text), stdout);
-    json_decref(text);
-}
-
-static void print_summary(const json_t *summary)
-{
-    outcome_print(stdout, summary);
-    fputs("  started ", stdout);
-    text_print(stdout, json_text(summary, "started"));
-    fputs(" by spillrig ", stdout);
-    text_print(stdout, json_text(summary, "version"));
-    putchar('\n');
-    notes_print(stdout, summary);
+    table_print(table, cli.text, 0);
 }
 
 /* What a damaged log still holds is shown too, with the damage. */
-static bool show_summary(struct log_reader *reader, const char *path, bool as_json,
-                         struct error *error)
+static void show_summary(struct log_reader *reader, const char *path)
 {
-    json_t *summary = log_summary(reader);
-    if (!notes_join(summary, path, error))
-        fprintf(stderr, "%s\n", error->text);
-    bool sound = log_sound(reader, error);
-    json_object_set_new(summary, "damage", sound ? json_null() : json_printable(error->text));
-    if (as_json)
-        cli_print_json(json_incref(summary));
-    else
-        print_summary(summary);
-    json_decref(summary);
-    return sound;
+    add_result(log_summary(reader));
+    if (!notes_join(cli.result, path, &cli.error))
+        fprintf(stderr, "%s\n", cli.error.text);
+    const bool sound = log_sound(reader, &cli.error);
+    add_result(json_pack("{s:s?}", "damage", sound ? NULL : cli.error.text));
+    outcome_print(cli.text, cli.result);
+    say("  started %s by spillrig %s\n", json_text(cli.result, "started"),
+        json_text(cli.result, "version"));
+    notes_print(cli.text, cli.result);
+    check(sound);
 }
 
-static bool run(struct cli_options *options, struct error *error)
+static void run(void)
 {
-    char *path = trial_find(options->trials,
-                            options->argument_count ? options->arguments[0] : "last", error);
-    struct log_reader *reader = path ? log_open(path, error) : NULL;
-    bool shown = reader && log_sound(reader, error);
-    if (shown && given.settings)
-        show_settings(log_settings(reader), options->json);
-    else if (shown && given.signals)
-        show_signals(log_topic(reader, "signals"), options->json);
-    else if (shown)
-        shown = show_summary(reader, path, options->json, error);
+    const char *path = log_of(cli.argument_count ? cli.arguments[0] : "last");
+    struct log_reader *reader = log_open(path, &cli.error);
+    check(reader && log_sound(reader, &cli.error));
+    if (of_settings) {
+        add_result(json_pack("{s:o}", "settings", json_printable(log_settings(reader))));
+        say("%s", log_settings(reader));
+    } else if (of_signals) {
+        show_signals(log_topic(reader, "signals"));
+    } else {
+        show_summary(reader, path);
+    }
     log_close(reader);
-    free(path);
-    return shown;
 }
 
 const struct cli_command show_command = {
@@ -95,7 +57,7 @@ const struct cli_command show_command = {
             "last (the default) or last~1.",
     .common = CLI_JSON | CLI_TRIALS,
     .options = CLI_OPTIONS(
-        {"settings", NULL, "Print its resolved settings as YAML instead", .flag = &given.settings},
-        {"signals", NULL, "List its signals instead", .flag = &given.signals}),
+        {"settings", NULL, "Print its resolved settings as YAML instead", .flag = &of_settings},
+        {"signals", NULL, "List its signals instead", .flag = &of_signals}),
     .run = run,
 };

@@ -1,43 +1,21 @@
 /* spillrig sim: one trial on the simulated plant. */
-#include <stdlib.h>
-
-#include "api/plugin.h"
-#include "cli/cli.h"
-#include "cli/progress.h"
+#include "cli/command.h"
 #include "trial/prepare.h"
 #include "trial/simulate.h"
 
-static const char *out, *controller_path;
-static struct outside_controller *controller;
-
-static json_t *trial(const struct cli_options *options, struct error *error)
+static void run(void)
 {
-    struct settings settings;
-    if (!settings_load(&settings, &options->sources, error))
-        return NULL;
-    struct outcome outcome;
-    struct plan *plan =
-        prepare_trial(&settings, (struct workload){.progress = progress_draw}, NULL, error);
+    struct simulation simulation = {.seed = cli.seed,
+                                    .controller = own_controller(),
+                                    .path = cli.out,
+                                    .directory = cli.out ? NULL : cli.trials};
+    simulation.settings = own_settings();
+    AUTO_FREE struct plan *plan = prepare_trial(
+        simulation.settings, (struct workload){.progress = progress_draw}, NULL, &cli.error);
     progress_end();
-    struct simulation simulation = {.settings = &settings,
-                                    .plan = plan,
-                                    .seed = options->seed,
-                                    .controller = controller,
-                                    .path = out,
-                                    .directory = out ? NULL : options->trials};
-    bool ran = plan && simulate(&simulation, &outcome, error);
-    free(plan);
-    settings_free(&settings);
-    return ran ? outcome_json(&outcome) : NULL;
-}
-
-static bool run(struct cli_options *options, struct error *error)
-{
-    if (controller_path && !(controller = plugin_open(controller_path, error)))
-        return false;
-    const bool ran = cli_run_trial(options, trial, error);
-    plugin_close(controller);
-    return ran;
+    struct outcome outcome;
+    check((simulation.plan = plan) && simulate(&simulation, &outcome, &cli.error));
+    tell_outcome(outcome_json(&outcome));
 }
 
 const struct cli_command sim_command = {
@@ -46,11 +24,7 @@ const struct cli_command sim_command = {
     .arguments = "PROFILE",
     .help = "Runs one trial on the simulated plant, as fast as it computes, and logs it. It never "
             "opens a port. PROFILE is a file, or the name of an example such as sweep.",
-    .common = CLI_JSON | CLI_RIG | CLI_OVERRIDES | CLI_TRIALS | CLI_SEED | CLI_JUNIT,
-    .options =
-        CLI_OPTIONS({"out", "F.ulg", "The log's file, in place of a new one in the trials folder",
-                     .text = &out},
-                    {"controller", "F.so", "Your own controller gives the joints' goals",
-                     .text = &controller_path}),
+    .common = CLI_JSON | CLI_RIG | CLI_OVERRIDES | CLI_TRIALS | CLI_SEED | CLI_JUNIT | CLI_LOG |
+              CLI_CONTROLLER,
     .run = run,
 };

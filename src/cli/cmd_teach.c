@@ -1,30 +1,21 @@
 /* spillrig teach: names the place where the cup is. */
-#include <string.h>
-
-#include "base/text.h"
-#include "cli/cli.h"
-#include "daemon/client.h"
+#include "cli/command.h"
 #include "settings/teach.h"
 
-static const char *out;
+static const char *out = PLACES_FILE;
 
-static bool run(struct cli_options *options, struct error *error)
+static void run(void)
 {
-    const char *path = out ? out : PLACES_FILE, *given = options->arguments[0];
     char name[NAME_SIZE];
-    if (!*given || (size_t)snprintf(name, sizeof name, "%s", given) >= sizeof name)
-        return FAIL(error, STATUS_BAD_INPUT, "Give a name of 1 to %d characters.", NAME_SIZE - 1);
-    json_t *status = client_ask(options->socket, "status", error);
+    const size_t length = snprintf(name, sizeof name, "%s", cli.arguments[0]);
+    REQUIRE(length > 0 && length < sizeof name, "Give a name of 1 to %d characters.",
+            NAME_SIZE - 1);
+    json_auto_t *status = ask_daemon("status");
     struct vec3 at;
-    bool stored = status && client_place(status, &at, error) && teach_place(path, name, at, error);
-    json_decref(status);
-    if (stored && options->json)
-        cli_print_json(json_pack("{s:s, s:[fff], s:o}", "name", name, "at", at.x, at.y, at.z,
-                                 "file", json_path(path)));
-    else if (stored)
-        printf("%s is [%.4f, %.4f, %.4f]. Use it by \"--with %s\".\n", name, at.x, at.y, at.z,
-               path);
-    return stored;
+    check(client_place(status, &at, &cli.error) && teach_place(out, name, at, &cli.error));
+    add_result(json_pack("{s:s, s:[fff], s:o}", "name", name, "at", at.x, at.y, at.z, "file",
+                         json_path(out)));
+    say("%s is [%.4f, %.4f, %.4f]. Use it by \"--with %s\".\n", name, at.x, at.y, at.z, out);
 }
 
 const struct cli_command teach_command = {

@@ -1,127 +1,79 @@
 /* spillrig tune: PID gains from the rig's model. */
-#include <stdlib.h>
-
-#include "base/files.h"
 #include "cli/routine.h"
-#include "log/outcome.h"
 #include "report/page.h"
 #include "study/tuning/tune.h"
 
-static struct routine given;
-
-static json_t *figure(double value)
+static void add_tuning(struct table **table, json_t *chart, const char *name,
+                       const struct tuning *tuning)
 {
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
-static json_t *tuning_json(const struct tuning *tuning)
-{
-    return json_pack("{sfsfsf sososo soso}", "kp", tuning->gains.kp, "ki", tuning->gains.ki, "kd",
-                     tuning->gains.kd, "gain_margin_db", figure(tuning->margins.gain),
-                     "phase_margin_deg", figure(tuning->margins.phase / DEGREE), "sensitivity",
-                     figure(tuning->margins.sensitivity), "settling_s", figure(tuning->settling),
-                     "overshoot", figure(tuning->overshoot));
-}
-
-static json_t *step_line(const char *name, const struct tuning *tuning)
-{
+    const bool stable = tuning->margins.gain > 0;
     double times[STEP_POINTS];
     for (int i = 0; i < STEP_POINTS; i++)
-        times[i] = i * tuning->step_period;
-    size_t count = tuning->margins.gain > 0 ? STEP_POINTS : 0;
-    return json_pack("{sssoso}", "name", name, "x", page_numbers(times, count, 1), "y",
-                     page_numbers(tuning->step, count, 1));
-}
-
-static json_t *steps_page(const struct tuning *before, const struct tuning *after)
-{
-    return json_pack("{ss ss s[{ss s{ss} s{ss} s[oo]}]}", "title", "Step responses", "subtitle",
-                     "Of the rig's linear model, at the slower wrist joint", "charts", "title",
-                     "Tilt after a unit step in its reference", "x", "label", "time, s", "y",
-                     "label", "tilt", "lines", step_line("before", before),
-                     step_line("after", after));
-}
-
-static void print_row(const char *name, const struct tuning *tuning)
-{
-    printf("%-7s %6.3f %6.2f %7.4f ", name, tuning->gains.kp, tuning->gains.ki, tuning->gains.kd);
-    if (tuning->margins.gain <= 0)
-        printf("  unstable\n");
-    else
-        printf("%9.1f dB %8.0f deg %7.2f s %7.0f %%\n", tuning->margins.gain,
-               tuning->margins.phase / DEGREE, tuning->settling, 100 * tuning->overshoot);
+        times[i] = i * STEP_PERIOD;
+    page_add_line(chart, name, false, times, tuning->step, stable ? STEP_POINTS : 0);
+    json_t *row = members_row(
+        table,
+        MEMBERS({NULL, "", .text = name}, {"kp", ">kp", 3, .number = tuning->gains.kp},
+                {"ki", ">ki", 2, .number = tuning->gains.ki},
+                {"kd", ">kd", 4, .number = tuning->gains.kd},
+                {"gain_margin_db", ">gain margin, dB", 1, .number = tuning->margins.gain},
+                {"phase_margin_deg", ">phase margin, deg", 0, .number = tuning->margins.phase},
+                {"sensitivity", .number = tuning->margins.sensitivity},
+                {"settling_s", ">settling, s", 2, .number = tuning->settling},
+                {"overshoot", .number = tuning->overshoot},
+                {NULL, ">overshoot, %", 0, .number = 100 * tuning->overshoot},
+                {NULL, "", .text = stable ? "" : "unstable"}));
+    add_result(json_pack("{s:o}", name, row));
 }
 
 /* Time runs down the page, so that it needs no more than a line at a time. */
 static void print_steps(const struct tuning *before, const struct tuning *after)
 {
     enum { UNIT = 40, WIDTH = 56, STRIDE = 6 };
-    printf("\nStep response of the model (b before, A after, | the step):\n");
+    say("\nStep response of the model (b before, A after, | the step):\n");
+    struct table *table = TABLE(">", "");
     for (int i = 0; i < STEP_POINTS * 2 / 3; i += STRIDE) {
-        char line[WIDTH + 1];
-        int end = snprintf(line, sizeof line, "%*s%*s", UNIT + 1, "|", WIDTH - UNIT - 1, "");
+        AUTO_FREE char *line = file_format("%*s%*s", UNIT + 1, "|", WIDTH - UNIT - 1, "");
         if (before->margins.gain > 0)
             line[lround(clamp(before->step[i] * UNIT, 0, WIDTH - 1))] = 'b';
         line[lround(clamp(after->step[i] * UNIT, 0, WIDTH - 1))] = 'A';
-        while (line[end - 1] == ' ')
-            end--;
-        printf("%5.2f s  %.*s\n", i * after->step_period, end, line);
+        table_cell(table, "%.2f s", i * STEP_PERIOD);
+        table_cell(table, "%s", line);
     }
+    table_print(table, cli.text, 1);
 }
 
-static void print(const struct settings *settings, const struct tuning *before,
-                  const struct tuning *after, const char *path, const char *page)
-{
-    printf("Gains for %s. Margins are the model's worst, from empty jaws to a brimming cup.\n"
-           "            kp     ki      kd  gain margin phase margin  settling overshoot\n",
-           settings->rig.name);
-    print_row("before", before);
-    print_row("after", after);
-    print_steps(before, after);
-    if (isnan(settings->control.tracking.uncertainty))
-        printf("\nThis rig has not been identified. \"spillrig identify\" makes its model surer.");
-    printf("\nWrote %s and %s. Use the gains with \"--with %s\".\n", path, page, path);
-}
-
-static bool tune_and_save(const struct routine *routine, const struct cli_options *options,
-                          struct settings *settings, struct error *error)
+static void run(void)
 {
     static const char *const keys[] = {"pid.kp", "pid.ki", "pid.kd", "pid.filter", NULL};
-    struct tuning before, after;
-    if (!tune(settings, &before, &after, error))
-        return false;
-    settings->control.tracking.gains = after.gains;
-    char *comment = file_format("From \"spillrig tune\" for the rig %s.", settings->rig.name);
-    char *path = routine_save(routine, settings, keys, "gains.yaml", comment, error);
-    char *page = path ? page_write_beside(path, settings->rig.name, plant_label(PLANT_SIM),
-                                          steps_page(&before, &after), error)
-                      : NULL;
-    if (page && options->json)
-        cli_print_json(json_pack("{sssssssoso}", "rig", settings->rig.name, "file", path, "page",
-                                 page, "before", tuning_json(&before), "after",
-                                 tuning_json(&after)));
-    else if (page)
-        print(settings, &before, &after, path, page);
-    bool done = page != NULL;
-    free(comment);
-    free(path);
-    free(page);
-    return done;
-}
-
-static bool run(struct cli_options *options, struct error *error)
-{
-    struct settings settings;
     /* Nothing moves, so a rig that is named needs no daemon. */
-    given.offline = given.offline || options->sources.rig;
-    if (!routine_settings(&given, options, &settings, error)) {
-        if (!given.offline)
-            error_prefix(error, "With no --rig and no --plant sim, tune takes the daemon's rig. ");
-        return false;
-    }
-    bool done = tune_and_save(&given, options, &settings, error);
-    settings_free(&settings);
-    return done;
+    cli.offline = cli.offline || cli.sources.rig;
+    check(cli.offline || client_stops(cli.socket, &cli.error) ||
+          FAIL(&cli.error, cli.error.status,
+               "With no --rig and no --plant sim, tune takes the daemon's rig. %s",
+               cli.error.text));
+    struct settings *settings = routine_settings();
+    struct tuning before, after;
+    check(tune(settings, &before, &after, &cli.error));
+    settings->control.tracking.gains = after.gains;
+
+    struct table *table = NULL;
+    json_t *charts =
+        page_of_charts("Step responses", "Of the rig's linear model, at the slower wrist joint");
+    json_t *chart =
+        page_add_chart(charts, "Tilt after a unit step in its reference", "time, s", "tilt", false);
+    add_result(json_pack("{s:s}", "rig", settings->rig.name));
+    add_tuning(&table, chart, "before", &before);
+    add_tuning(&table, chart, "after", &after);
+    const char *path = routine_save(settings, keys, "gains.yaml", "modelled");
+    const char *page = routine_save_page(settings, plant_label(PLANT_SIM), charts);
+    say("Gains for %s. Margins are the model's worst, from empty jaws to a brimming cup.\n",
+        settings->rig.name);
+    table_print(table, cli.text, 0);
+    print_steps(&before, &after);
+    if (isnan(settings->control.tracking.uncertainty))
+        say("\nThis rig has not been identified. \"spillrig identify\" makes its model surer.");
+    say("\nWrote %s and %s. Use the gains with \"--with %s\".\n", path, page, path);
 }
 
 const struct cli_command tune_command = {
@@ -132,6 +84,5 @@ const struct cli_command tune_command = {
             "Nothing moves. Give the result of \"spillrig identify\" by --with. Without --rig, the "
             "rig is the daemon's.",
     .common = ROUTINE_COMMON,
-    .options = CLI_OPTIONS(ROUTINE_PLANT_OPTION(given), ROUTINE_OUT_OPTION(given)),
     .run = run,
 };

@@ -1,9 +1,5 @@
 /* Finds the command and runs it. */
-#include <stdio.h>
-#include <string.h>
-
-#include "base/text.h"
-#include "cli/cli.h"
+#include "cli/command.h"
 #include "version.h"
 
 extern const struct cli_command sim_command, plan_command, sweep_command, model_command,
@@ -39,20 +35,15 @@ static void print_usage(FILE *out)
 {
     fputs("Usage: spillrig COMMAND [OPTION...]\n", out);
     for (const struct group *group = groups; group < groups + COUNT_OF(groups); group++) {
+        struct table *table = TABLE("", "");
+        for (const struct cli_command *const *command = group->commands; *command; command++) {
+            table_cell(table, "%s", (*command)->name);
+            table_cell(table, "%s", (*command)->summary);
+        }
         fprintf(out, "\n%s:\n", group->title);
-        for (const struct cli_command *const *command = group->commands; *command; command++)
-            fprintf(out, "  %-10s %s\n", (*command)->name, (*command)->summary);
+        table_print(table, out, 2);
     }
     fputs("\n\"spillrig COMMAND --help\" tells more. Start with \"spillrig sim sweep\".\n", out);
-}
-
-static const struct cli_command *find_command(const char *name)
-{
-    for (const struct group *group = groups; group < groups + COUNT_OF(groups); group++)
-        for (const struct cli_command *const *command = group->commands; *command; command++)
-            if (strcmp(name, (*command)->name) == 0)
-                return *command;
-    return NULL;
 }
 
 int main(int argc, char **argv)
@@ -62,23 +53,17 @@ int main(int argc, char **argv)
         puts("spillrig " SPILLRIG_VERSION);
         return STATUS_PASS;
     }
-    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
-        print_usage(stdout);
-        return STATUS_PASS;
+    if (!*name || strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 ||
+        strcmp(name, "help") == 0) {
+        print_usage(*name ? stdout : stderr);
+        return *name ? STATUS_PASS : STATUS_BAD_INPUT;
     }
-    const struct cli_command *command = find_command(name);
-    if (!command && *name) {
-        fputs("spillrig: \"", stderr);
-        text_print(stderr, name);
-        fputs("\" is not a command. \"spillrig --help\" lists them.\n", stderr);
-        return STATUS_BAD_INPUT;
-    }
-    if (!command) {
-        print_usage(stderr);
-        return STATUS_BAD_INPUT;
-    }
-    char title[NAME_SIZE];
-    snprintf(title, sizeof title, "spillrig %s", name);
-    argv[1] = title;
-    return cli_main(command, argc - 1, argv + 1);
+    AUTO_FREE char *title = argv[1] = file_format("spillrig %s", name);
+    for (const struct group *group = groups; group < groups + COUNT_OF(groups); group++)
+        for (const struct cli_command *const *command = group->commands; *command; command++)
+            if (strcmp(name, (*command)->name) == 0)
+                return cli_main(*command, argc - 1, argv + 1);
+    error_set(&cli.error, STATUS_BAD_INPUT,
+              "spillrig: \"%s\" is not a command. \"spillrig --help\" lists them.", name);
+    cli_fail();
 }

@@ -1,7 +1,7 @@
-#include "cli/outputs.h"
-
-#include <string.h>
+/* The files that a command writes, which never replace one that it reads. */
 #include <sys/stat.h>
+
+#include "cli/command.h"
 
 struct search {
     struct stat output;
@@ -29,10 +29,10 @@ static void look_in_steps(struct search *search, const struct step *steps, size_
 }
 
 /* Settings that do not load are for the command to report. */
-static void look_in_profile(struct search *search, const struct settings_sources *sources)
+static void look_in_profile(struct search *search)
 {
     struct settings settings;
-    if (!settings_load(&settings, sources, &(struct error){0}))
+    if (!settings_load(&settings, &cli.sources, &(struct error){0}))
         return;
     look_in_steps(search, settings.profile.steps, settings.profile.step_count);
     look_at(search, settings.chain.urdf);
@@ -40,23 +40,34 @@ static void look_in_profile(struct search *search, const struct settings_sources
     settings_free(&settings);
 }
 
-bool output_is_free(const char *path, const struct cli_options *options, struct error *error)
+void claim_output(const char *path)
 {
-    if (path && strcmp(path, "-") == 0)
-        return !options->json || FAIL(error, STATUS_BAD_INPUT,
-                                      "--json takes standard output, so name a file for \"-\".");
     struct search search = {0};
-    if (!path || stat(path, &search.output) != 0 || !S_ISREG(search.output.st_mode))
-        return true;
-    for (int i = 0; i < options->argument_count; i++)
-        look_at(&search, options->arguments[i]);
-    for (int i = 0; i < options->sources.with_count; i++)
-        look_at(&search, options->sources.with[i]);
-    look_at(&search, options->sources.rig);
-    if (options->sources.profile && !search.streamed)
-        look_in_profile(&search, &options->sources);
-    return !search.found ||
-           FAIL(error, STATUS_BAD_INPUT,
-                "%s is an input of this command, and nothing overwrites one. Choose another name.",
-                path);
+    if (strcmp(path, "-") == 0) {
+        REQUIRE(!cli.json, "--json takes standard output, so name a file for \"-\".");
+        cli.text = stderr;
+    } else if (stat(path, &search.output) == 0 && S_ISREG(search.output.st_mode)) {
+        for (int i = 0; i < cli.argument_count; i++)
+            look_at(&search, cli.arguments[i]);
+        for (int i = 0; i < cli.sources.with_count; i++)
+            look_at(&search, cli.sources.with[i]);
+        look_at(&search, cli.sources.rig);
+        if (cli.sources.profile && !search.streamed)
+            look_in_profile(&search);
+    }
+    REQUIRE(!search.found,
+            "%s is an input of this command, and nothing overwrites one. Choose another name.",
+            path);
+}
+
+FILE *open_output(const char *path)
+{
+    FILE *out = path ? output_open(path, &cli.error) : NULL;
+    check(out || !path);
+    return out;
+}
+
+void close_output(FILE *out, const char *path)
+{
+    check(!out || output_close(out, path, &cli.error));
 }

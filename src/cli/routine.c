@@ -1,90 +1,85 @@
 #include "cli/routine.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/files.h"
-#include "base/text.h"
-#include "daemon/client.h"
-#include "study/compare/catalogue.h"
+#include "report/page.h"
 #include "trial/prepare.h"
 #include "trial/simulate.h"
 
-bool routine_settings(const struct routine *routine, const struct cli_options *options,
-                      struct settings *settings, struct error *error)
+struct settings *routine_settings(void)
 {
-    if (routine->offline)
-        return settings_load(settings, &options->sources, error);
-    if (options->sources.rig)
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "--rig goes with --plant sim. Without that, the rig is the daemon's.");
-    return client_settings(options->socket, &options->sources, settings, error);
+    REQUIRE(cli.offline || !cli.sources.rig,
+            "--rig goes with --plant sim. Without that, the rig is the daemon's.");
+    return cli.offline ? own_settings() : remote_settings();
 }
 
-static json_t *run_offline(const struct routine *routine, const struct cli_options *options,
-                           const struct settings *settings, const struct plan *plan,
-                           struct error *error)
+static json_t *run_offline(const struct settings *settings, const struct plan *plan)
 {
-    struct plan *own = plan ? NULL : prepare_plan(settings, NULL, error);
-    struct simulation simulation = {.settings = settings,
-                                    .plan = plan ? plan : own,
-                                    .seed = options->seed,
-                                    .run = routine->runs,
-                                    .directory = options->trials};
+    static uint64_t runs; /* each has the same arm, and fresh noise */
+    AUTO_FREE struct plan *own = plan ? NULL : prepare_plan(settings, NULL, &cli.error);
+    struct simulation simulation = {settings, plan ? plan : own, cli.seed, runs++,
+                                    .directory = cli.trials};
     struct outcome outcome;
-    bool ran = simulation.plan && simulate(&simulation, &outcome, error);
-    free(own);
-    return ran ? outcome_json(&outcome) : NULL;
+    return simulation.plan && simulate(&simulation, &outcome, &cli.error) ? outcome_json(&outcome)
+                                                                          : NULL;
 }
 
-json_t *routine_run(struct routine *routine, const struct cli_options *options,
-                    const struct settings *settings, const struct plan *plan, struct error *error)
+json_t *routine_run(const struct settings *settings, const struct plan *plan, double calm)
 {
-    if (!routine->offline && !routine->stops &&
-        !(routine->stops = client_stops(options->socket, error)))
-        return NULL;
-    struct client_trial trial = {.settings = settings,
-                                 .seed = options->seed,
-                                 .calm = routine->calm,
-                                 .stops = routine->stops};
-    json_t *outcome = routine->offline ? run_offline(routine, options, settings, plan, error)
-                                       : client_run(options->socket, &trial, error);
-    routine->runs++;
-    if (!outcome || strcmp(json_text(outcome, "verdict"), verdict_name(VERDICT_ABORTED)) != 0)
-        return outcome;
-    error_set(error, STATUS_RIG_FAULT, "The trial %s was aborted: %s", json_text(outcome, "log"),
-              json_text(outcome, "reason"));
-    json_decref(outcome);
+    static long stops; /* the daemon's count before the first trial: any later stop ends them all */
+    if (!cli.offline && !stops)
+        stops = daemon_stops();
+    struct client_trial trial = {settings, .seed = cli.seed, .calm = calm, .stops = stops};
+    json_auto_t *outcome =
+        cli.offline ? run_offline(settings, plan) : client_run(cli.socket, &trial, &cli.error);
+    if (!outcome || client_verdict(outcome) != STATUS_RIG_FAULT)
+        return json_incref(outcome);
+    error_set(&cli.error, STATUS_RIG_FAULT, "The trial %s was aborted: %s",
+              json_text(outcome, "log"), json_text(outcome, "reason"));
     return NULL;
 }
 
-bool routine_read(const struct cli_options *options, const char *trial, struct settings *settings,
-                  routine_reader *take, void *context, struct error *error)
+json_t *routine_trial(struct settings *(*prepare)(void), const char *doing, double calm)
 {
-    struct arm_reader reader;
-    char *path = trial_find(options->trials, trial, error);
-    bool opened = path && arm_reader_open(&reader, path, error);
-    free(path);
-    if (!opened)
-        return false;
-    if (settings && !settings_from_text(settings, log_settings(reader.log), NULL, error)) {
-        arm_reader_close(&reader, &(struct error){0});
-        return false;
-    }
-    for (struct record record; arm_reader_next(&reader, &record);)
-        take(context, &record);
-    bool whole = arm_reader_close(&reader, error);
-    if (!whole && settings)
-        settings_free(settings);
-    return whole;
+    const struct settings *settings = cli.from ? NULL : prepare();
+    if (settings && !cli.offline && !cli.json)
+        fprintf(stderr, "%s about the ready pose. Ctrl-C stops it.\n", doing);
+    json_t *trial =
+        settings ? routine_run(settings, NULL, calm) : trial_summary(log_of(cli.from), &cli.error);
+    check(trial);
+    return trial;
 }
 
-char *routine_save(const struct routine *routine, const struct settings *settings,
-                   const char *const *keys, const char *name, const char *comment,
-                   struct error *error)
+char *routine_read(const json_t *trial, void (*take)(void *context, const struct record *record),
+                   void *context)
 {
-    char *text = settings_excerpt(settings, keys);
-    char *path = file_save(routine->out ? routine->out : name, comment, text, error);
-    free(text);
-    return path;
+    struct arm_reader reader;
+    check(arm_reader_open(&reader, log_of(json_text(trial, "log")), &cli.error));
+    char *settings = allocated(strdup(log_settings(reader.log)));
+    for (struct record record; arm_reader_next(&reader, &record);)
+        take(context, &record);
+    check(arm_reader_close(&reader, &cli.error));
+    return settings;
+}
+
+const char *routine_save(const struct settings *settings, const char *const *keys, const char *name,
+                         const char *plant)
+{
+    AUTO_FREE char *text = settings_excerpt(settings, keys);
+    AUTO_FREE char *comment =
+        file_format("From \"spillrig %s\"%s%s on the %s rig %s.", cli.command,
+                    cli.sources.profile ? " for " : "",
+                    cli.sources.profile ? settings->profile.name : "", plant, settings->rig.name);
+    cli.out = file_save(cli.out ? cli.out : name, comment, text, &cli.error);
+    check(cli.out);
+    add_result(json_pack("{s:o}", "file", json_path(cli.out)));
+    return cli.out;
+}
+
+const char *routine_save_page(const struct settings *settings, const char *plant, json_t *page)
+{
+    const char *dot = strrchr(cli.out, '.');
+    const size_t stem = dot && !strchr(dot, '/') ? (size_t)(dot - cli.out) : strlen(cli.out);
+    AUTO_FREE char *path = file_format("%.*s.charts.html", (int)stem, cli.out);
+    check(page_write_charts(path, settings->rig.name, plant, page, &cli.error));
+    add_result(json_pack("{s:o}", "page", json_path(path)));
+    return json_text(cli.result, "page");
 }

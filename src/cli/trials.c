@@ -1,68 +1,46 @@
-#include "cli/trials.h"
-
-#include <stdlib.h>
-#include <string.h>
+/* How commands name trials: by path, id, "last", folder or tag, narrowed by conditions. */
 #include <sys/stat.h>
 
-#include "base/text.h"
-#include "study/compare/catalogue.h"
-#include "study/compare/selection.h"
+#include "cli/command.h"
 
-bool cli_has_filters(const struct cli_options *options)
+static json_t *trials_in(const char *folder)
 {
-    int count = 0;
-    for (int kind = 0; kind < FILTER_KINDS; kind++)
-        count += options->filters[kind].count;
-    return count > 0;
+    json_t *trials = catalogue_read(folder, stderr, &cli.error);
+    check(trials);
+    return trials;
 }
 
-static bool filter(json_t *trials, const char *start, const char *value, struct error *error)
-{
-    char condition[512];
-    snprintf(condition, sizeof condition, "%s%s", start, value);
-    return trials_filter(trials, condition, error);
-}
-
-static bool add_folder(json_t *trials, const char *folder, const char *tag, struct error *error)
-{
-    json_t *problems = json_array(), *found = catalogue_read(folder, problems, error);
-    for (size_t i = 0; i < json_array_size(problems); i++)
-        fprintf(stderr, "%s\n", json_item_text(problems, i));
-    json_decref(problems);
-    bool sound = found && (!tag || filter(found, "tag=", tag, error));
-    if (sound && tag && json_array_size(found) == 0)
-        sound = FAIL(error, STATUS_BAD_INPUT, "no trial in %s has the tag \"%s\"", folder, tag);
-    json_array_extend(trials, found);
-    json_decref(found);
-    return sound;
-}
-
-static bool add_named(json_t *trials, const char *folder, const char *name, struct error *error)
+static json_t *trials_named(const char *name)
 {
     struct stat status;
-    if (strncmp(name, "tag:", 4) == 0)
-        return add_folder(trials, folder, name + 4, error);
+    if (strncmp(name, "tag:", 4) == 0) {
+        json_t *trials = trials_in(cli.trials);
+        AUTO_FREE char *condition = file_format("tag=%s", name + 4);
+        check(trials_filter(trials, condition, &cli.error));
+        REQUIRE(json_array_size(trials) > 0, "no trial in %s has the tag \"%s\"", cli.trials,
+                name + 4);
+        return trials;
+    }
     if (stat(name, &status) == 0 && S_ISDIR(status.st_mode))
-        return add_folder(trials, name, NULL, error);
-    char *path = trial_find(folder, name, error);
-    json_t *summary = path ? trial_summary(path, error) : NULL;
-    free(path);
-    return json_array_append_new(trials, summary) == 0;
+        return trials_in(name);
+    json_t *summary = trial_summary(log_of(name), &cli.error);
+    check(summary);
+    return json_pack("[o]", summary);
 }
 
-json_t *cli_trials(const struct cli_options *options, struct error *error)
+json_t *chosen_trials(int latest)
 {
-    static const char *const starts[FILTER_KINDS] = {
-        "tag=", "profile=", "strategy=", "plant=", "verdict=", ""};
-    json_t *trials = json_array();
-    bool sound = options->argument_count > 0 || add_folder(trials, options->trials, NULL, error);
-    for (int i = 0; sound && i < options->argument_count; i++)
-        sound = add_named(trials, options->trials, options->arguments[i], error);
-    for (int kind = 0; kind < FILTER_KINDS; kind++)
-        for (int i = 0; sound && i < options->filters[kind].count; i++)
-            sound = filter(trials, starts[kind], options->filters[kind].values[i], error);
-    if (sound)
-        return trials;
-    json_decref(trials);
-    return NULL;
+    static char *last[] = {"last~1", "last"};
+    if (cli.argument_count + cli.condition_count + cli.by_count == 0) {
+        cli.arguments = last + COUNT_OF(last) - latest;
+        cli.argument_count = latest;
+    }
+    json_t *trials = cli.argument_count > 0 ? json_array() : trials_in(cli.trials);
+    for (int i = 0; i < cli.argument_count; i++) {
+        json_auto_t *named = trials_named(cli.arguments[i]);
+        json_array_extend(trials, named);
+    }
+    for (int i = 0; i < cli.condition_count; i++)
+        check(trials_filter(trials, cli.conditions[i], &cli.error));
+    return trials;
 }

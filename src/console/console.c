@@ -14,15 +14,16 @@
 #include "base/files.h"
 #include "console/paint.h"
 
-static void become_daemon(const struct console_request *request, const char *program)
+static void become_daemon(const struct console *console, const char *program)
 {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     setsid();
     int nowhere = open("/dev/null", O_RDWR);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         dup2(nowhere, fd);
-    execl(program, "spillrigd", "--plant", "sim", "--rig", request->rig ? request->rig : "so101",
-          "--trials", request->trials, "--socket", request->socket ? request->socket : "", NULL);
+    execl(program, "spillrigd", "--plant", "sim", "--rig", console->rig ? console->rig : "so101",
+          "--trials", console->trials, "--socket", console->feed.socket ? console->feed.socket : "",
+          NULL);
     _exit(STATUS_RIG_FAULT);
 }
 
@@ -34,7 +35,7 @@ void console_start_daemon(struct console *console)
     char *program = file_beside(self, "spillrigd");
     pid_t child = fork();
     if (child == 0)
-        become_daemon(console->request, program);
+        become_daemon(console, program);
     console->own_daemon = child > 0 ? child : 0;
     free(program);
 }
@@ -91,7 +92,7 @@ static void attend(struct console *console, int ending)
         console_draw(console);
 }
 
-bool console_run(const struct console_request *request, struct error *error)
+bool console_run(const char *socket, const char *rig, const char *trials, struct error *error)
 {
     if (!paint_begin())
         return FAIL(error, STATUS_BAD_INPUT,
@@ -99,8 +100,9 @@ bool console_run(const struct console_request *request, struct error *error)
                     "\"spillrig status --json\".");
     int ending = catch_signals();
     struct console *console = allocated(calloc(1, sizeof *console));
-    console->request = request;
-    feed_init(&console->feed, request->socket);
+    console->rig = rig;
+    console->trials = trials;
+    feed_init(&console->feed, socket);
     while (!console->quit)
         attend(console, ending);
     paint_end();

@@ -6,14 +6,11 @@
 #include "console/feed.h"
 #include "console/launch.h"
 
-struct console_request {
-    const char *socket; /* or NULL */
-    const char *rig;    /* for a simulated daemon of its own, or NULL */
-    const char *trials; /* the same */
-};
-
-/* Returns when the user quits, with the terminal as it was. */
-bool console_run(const struct console_request *request, struct error *error);
+/*
+ * Returns when the user quits, with the terminal as it was. `rig` and `trials` are for a simulated
+ * daemon of its own. `socket` and `rig` may be NULL.
+ */
+bool console_run(const char *socket, const char *rig, const char *trials, struct error *error);
 
 /* The rest is shared among the console's own files. */
 
@@ -21,7 +18,7 @@ enum view { VIEW_MAIN, VIEW_HELP, VIEW_PROFILES, VIEW_GAINS, VIEW_TRIALS, VIEW_C
 enum { GAINS = 3 };
 
 struct console {
-    const struct console_request *request;
+    const char *rig, *trials;
     struct feed feed;
     enum view view;
     struct launch launch;

@@ -62,13 +62,12 @@ static void announce(struct daemon *daemon, const char *socket)
     json_decref(status);
 }
 
-static bool open_and_serve(const struct cli_options *options,
-                           const struct outside_controller *controller, struct listener *listener,
+static bool open_and_serve(const struct outside_controller *controller, struct listener *listener,
                            struct error *error)
 {
     int ending = ending_signals();
-    struct daemon_request request = {&options->sources, (enum plant_choice)given.plant,
-                                     options->seed, options->trials, given.stream};
+    struct daemon_request request = {&cli.sources, (enum plant_choice)given.plant, cli.seed,
+                                     cli.trials, given.stream};
     struct daemon *daemon = daemon_open(&request, error);
     if (!daemon)
         return false;
@@ -87,18 +86,18 @@ static bool open_and_serve(const struct cli_options *options,
     return listening;
 }
 
-static bool run(struct cli_options *options, struct error *error)
+static void run(void)
 {
     setvbuf(stdout, NULL, _IOLBF, 0);
-    struct outside_controller *controller = NULL;
-    if (given.controller && !(controller = plugin_open(given.controller, error)))
-        return false;
+    struct outside_controller *controller =
+        given.controller ? plugin_open(given.controller, &cli.error) : NULL;
+    check(controller || !given.controller);
     struct listener listener;
-    bool ran = listener_open(&listener, options->socket, given.group, error) &&
-               open_and_serve(options, controller, &listener, error);
+    bool ran = listener_open(&listener, cli.socket, given.group, &cli.error) &&
+               open_and_serve(controller, &listener, &cli.error);
     listener_close(&listener);
     plugin_close(controller);
-    return ran;
+    check(ran);
 }
 
 static const struct cli_command command = {

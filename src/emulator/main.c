@@ -46,16 +46,15 @@ static bool provoke(struct error *error)
     return true;
 }
 
-static bool run(struct cli_options *options, struct error *error)
+static void run(void)
 {
-    struct settings_sources *sources = &options->sources;
+    struct settings_sources *sources = &cli.sources;
     if (given.parked && sources->set_count < OVERRIDES_MAX)
         sources->set[sources->set_count++] = "sim.parked=true";
     given.emulator.sources = sources;
-    given.emulator.seed = options->seed;
-    if (!given.emulator.directory)
-        return FAIL(error, STATUS_BAD_INPUT, "Give a folder for the ports: --dir DIR.");
-    return given.provocation ? provoke(error) : serve(&given.emulator, error);
+    given.emulator.seed = cli.seed;
+    REQUIRE(given.emulator.directory, "Give a folder for the ports: --dir DIR.");
+    check(given.provocation ? provoke(&cli.error) : serve(&given.emulator, &cli.error));
 }
 
 static const struct cli_command command = {

@@ -1,10 +1,9 @@
 #include "report/comparison.h"
 
-#include <stdlib.h>
-
 #include "base/table.h"
 #include "base/text.h"
 #include "log/notes.h"
+#include "report/page.h"
 #include "report/study.h"
 
 enum { SETTINGS_SHOWN = 30, SECTION_SHOWN = 4, VALUE_SHOWN = 60, KEYS_SHOWN = 5 };
@@ -84,27 +83,23 @@ static void print_signals(FILE *out, const struct comparison *comparison)
         const struct compared_signal *signal = &comparison->signals[i];
         table_cell(table, "%s", field_label(signal->name).title);
         for (long g = 1; g < comparison->study.group_count; g++) {
-            table_number(table, signal->gaps[g].rms);
-            table_number(table, signal->gaps[g].most);
+            table_number(table, signal->rms[g]);
+            table_number(table, signal->most[g]);
         }
     }
     fputs("\nSignals less A's, aligned on first motion\n", out);
     table_print(table, out, 0);
 }
 
-static void print_varying(FILE *out, long group, json_t *keys)
+static void print_varying(FILE *out, long group, const json_t *keys)
 {
-    size_t count = 0;
-    for (void *at = json_object_iter(keys); at && count < KEYS_SHOWN;
-         at = json_object_iter_next(keys, at)) {
-        if (count++ == 0)
-            fprintf(out, "The trials of %s are not repeats. They differ in",
-                    group_letter(group).text);
-        fprintf(out, "%s %s", count > 1 ? "," : "", json_object_iter_key(at));
-    }
-    if (json_object_size(keys) > count)
-        fprintf(out, " and %zu more", json_object_size(keys) - count);
-    fputs(count > 0 ? "\n" : "", out);
+    const size_t count = json_array_size(keys);
+    if (count == 0)
+        return;
+    fprintf(out, "The trials of %s are not repeats. They differ in", group_letter(group).text);
+    for (size_t i = 0; i < count && i < KEYS_SHOWN; i++)
+        fprintf(out, "%s %s", i ? "," : "", json_item_text(keys, i));
+    fprintf(out, count > KEYS_SHOWN ? " and %zu more\n" : "\n", count - KEYS_SHOWN);
 }
 
 /* Of many, only the first few of each section: else another arm's joints would hide a gain. */
@@ -136,86 +131,49 @@ static void print_settings(FILE *out, json_t *settings, long groups)
         fprintf(out, "and %zu more in these sections, which --json lists\n", count - printed);
 }
 
-static json_t *keys_text(const struct compare_request *request)
-{
-    char text[512] = "";
-    for (int i = 0; i < request->by_count; i++)
-        snprintf(text + strlen(text), sizeof text - strlen(text), "%s%s", i ? ", " : "",
-                 request->by[i]);
-    return json_printable(text);
-}
-
 void comparison_print(FILE *out, const struct comparison *comparison)
 {
-    const struct compare_request *request = comparison->request;
     const struct study *study = &comparison->study;
-    if (request->by_count > 0) {
-        json_t *by = keys_text(request);
-        fprintf(out, "By %s\n", json_string_value(by));
-        json_decref(by);
+    if (comparison->by_count > 0) {
+        fprintf(out, "By %s\n", comparison->keys);
         study_print_groups(out, study);
         for (long g = 0; g < study->group_count; g++)
-            print_varying(out, g, comparison->varying[g]);
+            print_varying(out, g,
+                          json_object_get(json_array_get(comparison->members, g), "varies"));
         study_print_figures(out, study, false);
     } else {
-        print_trials(out, request->trials);
-        print_figures(out, study, request->trials);
+        print_trials(out, comparison->trials);
+        print_figures(out, study, comparison->trials);
         print_signals(out, comparison);
     }
     print_settings(out, comparison->settings, study->group_count);
-    if (*comparison->regressions)
+    if (comparison->regressions)
         fprintf(out, "\nREGRESSION\n%s", comparison->regressions);
-}
-
-static json_t *compared_group_json(const struct comparison *comparison, long g)
-{
-    json_t *group = group_json(&comparison->study, &comparison->study.groups[g]), *value = NULL;
-    for (size_t i = 0; i < json_array_size(comparison->members[g]); i++)
-        json_append_to(group, "ids",
-                       json_string(json_text(json_array_get(comparison->members[g], i), "id")));
-    json_object_set_new(group, "varies", json_array());
-    const char *key = NULL;
-    json_object_foreach(comparison->varying[g], key, value)
-    {
-        json_append_to(group, "varies", json_string(key));
-    }
-    return group;
-}
-
-static json_t *signals_json(const struct comparison *comparison)
-{
-    json_t *signals = json_object();
-    for (int i = 0; i < comparison->signal_count; i++) {
-        json_t *signal = json_object();
-        for (long g = 0; g < comparison->study.group_count; g++) {
-            json_append_to(signal, "rms_difference",
-                           json_finite(comparison->signals[i].gaps[g].rms));
-            json_append_to(signal, "max_difference",
-                           json_finite(comparison->signals[i].gaps[g].most));
-        }
-        json_object_set_new(signals, comparison->signals[i].name, signal);
-    }
-    return signals;
 }
 
 json_t *comparison_json(const struct comparison *comparison)
 {
     const struct study *study = &comparison->study;
-    const bool grouped = comparison->request->by_count > 0;
-    json_t *json = grouped ? json_pack("{s:o}", "by", keys_text(comparison->request))
-                           : json_pack("{s:O, s:o}", "trials", comparison->request->trials,
-                                       "signals", signals_json(comparison));
-    for (long g = 0; g < study->group_count; g++) {
-        const struct census census = group_census(study, &study->groups[g]);
-        if (grouped)
-            json_append_to(json, "groups", compared_group_json(comparison, g));
-        json_append_to(json, "pass_rate",
-                       json_real((double)census.endings[ENDING_PASS] / (double)census.trials));
+    const bool grouped = comparison->by_count > 0;
+    json_t *json = grouped ? json_pack("{s:s}", "by", comparison->keys)
+                           : json_pack("{s:O, s:{}}", "trials", comparison->trials, "signals");
+    for (int i = 0; i < comparison->signal_count; i++) {
+        const struct compared_signal *signal = &comparison->signals[i];
+        json_object_set_new(
+            json_object_get(json, "signals"), signal->name,
+            json_pack("{s:o, s:o}", "rms_difference", page_numbers(signal->rms, study->group_count),
+                      "max_difference", page_numbers(signal->most, study->group_count)));
     }
-    json_object_update_new(json, json_pack("{s:o, s:O, s:[]}", "figures",
-                                           study_figures_json(study, grouped), "settings",
-                                           comparison->settings, "regressions"));
-    for (const char *line = comparison->regressions; *line; line = strchr(line, '\n') + 1)
-        json_append_to(json, "regressions", json_stringn(line, strcspn(line, "\n")));
+    for (long g = 0; g < study->group_count; g++) {
+        json_auto_t *group = group_json(study, &study->groups[g]);
+        json_object_update(group, json_array_get(comparison->members, g));
+        if (grouped)
+            json_append_to(json, "groups", json_incref(group));
+        json_append_to(json, "pass_rate", json_real(group_census(study, &study->groups[g]).passed));
+    }
+    json_object_update_new(
+        json, json_pack("{s:o, s:O, s:o}", "figures", study_figures_json(study, grouped),
+                        "settings", comparison->settings, "regressions",
+                        json_lines(comparison->regressions ? comparison->regressions : "")));
     return json;
 }

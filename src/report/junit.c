@@ -34,19 +34,6 @@ static void put_attribute(FILE *out, const char *name, const char *value)
     fputc('"', out);
 }
 
-static void put_figures(FILE *out, const json_t *outcome)
-{
-    char *text = NULL;
-    size_t size = 0;
-    FILE *printed = allocated(open_memstream(&text, &size));
-    outcome_print(printed, outcome);
-    fclose(printed);
-    fputs("<system-out>", out);
-    output_markup(out, text);
-    fputs("</system-out>", out);
-    free(text);
-}
-
 void junit_add(struct junit *junit, const char *name, const json_t *outcome)
 {
     if (!junit)
@@ -72,8 +59,13 @@ void junit_add(struct junit *junit, const char *name, const json_t *outcome)
         put_attribute(out, "message", json_text(outcome, "reason"));
         fputs("/>", out);
     }
-    put_figures(out, outcome);
-    fputs("</testcase>\n", out);
+    AUTO_FREE char *figures = NULL;
+    FILE *printed = allocated(open_memstream(&figures, &(size_t){0}));
+    outcome_print(printed, outcome);
+    fclose(printed);
+    fputs("<system-out>", out);
+    output_markup(out, figures);
+    fputs("</system-out></testcase>\n", out);
 }
 
 bool junit_close(struct junit *junit, struct error *error)

@@ -1,9 +1,7 @@
 #include "report/page.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/files.h"
 #include "base/text.h"
 #include "embedded.h"
 #include "log/output.h"
@@ -23,9 +21,8 @@ void page_begin(FILE *out, const char *title)
     fputs("<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
           "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
           "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-          "script-src 'unsafe-inline'; style-src 'unsafe-inline'\">\n<title>",
+          "script-src 'unsafe-inline'; style-src 'unsafe-inline'\">\n<title>spillrig: ",
           out);
-    fputs("spillrig: ", out);
     output_markup(out, title);
     fputs("</title>\n<style>\n", out);
     put_assets(out, ".css");
@@ -60,12 +57,35 @@ void page_end(FILE *out, const char *name)
     fprintf(out, "pages.%s(...pageData());\n</script>\n</body>\n</html>\n", name);
 }
 
-json_t *page_numbers(const double *values, size_t count, size_t stride)
+json_t *page_numbers(const double *values, size_t count)
 {
     json_t *array = json_array();
     for (size_t i = 0; i < count; i++)
-        json_array_append_new(array, json_finite(values[i * stride]));
+        json_array_append_new(array, json_finite(values[i]));
     return array;
+}
+
+json_t *page_of_charts(const char *title, const char *subtitle)
+{
+    return json_pack("{s:s, s:s*}", "title", title, "subtitle", subtitle);
+}
+
+json_t *page_add_chart(json_t *page, const char *title, const char *x_label, const char *y_label,
+                       bool log_x)
+{
+    json_t *chart = json_pack("{s:o, s:{s:s, s:o*}, s:{s:o}}", "title", json_printable(title), "x",
+                              "label", x_label, "log", log_x ? json_true() : NULL, "y", "label",
+                              json_printable(y_label));
+    json_append_to(page, "charts", chart);
+    return chart;
+}
+
+void page_add_line(json_t *chart, const char *name, bool dashed, const double *x, const double *y,
+                   size_t count)
+{
+    json_append_to(chart, "lines",
+                   json_pack("{s:s, s:b, s:o, s:o}", "name", name, "dash", dashed, "x",
+                             page_numbers(x, count), "y", page_numbers(y, count)));
 }
 
 bool page_write_charts(const char *path, const char *rig, const char *plant, json_t *page,
@@ -81,16 +101,4 @@ bool page_write_charts(const char *path, const char *rig, const char *plant, jso
     }
     json_decref(page);
     return out && output_close(out, path, error);
-}
-
-char *page_write_beside(const char *path, const char *rig, const char *plant, json_t *page,
-                        struct error *error)
-{
-    const char *dot = strrchr(path, '.');
-    const size_t stem = dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path);
-    char *beside = file_format("%.*s.charts.html", (int)stem, path);
-    if (page_write_charts(beside, rig, plant, page, error))
-        return beside;
-    free(beside);
-    return NULL;
 }

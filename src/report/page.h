@@ -6,24 +6,21 @@
 
 #include "base/error.h"
 
-/*
- * A page of charts beside the file that they explain: gains.charts.html for gains.yaml. Gives its
- * path; free it. `plant` is as from plant_label(). `page` is released, and is
- *
- *     {"title", "subtitle"?, "charts": [
- *         {"title", "x": {"label", "log"?}, "y": {"label", "log"?},
- *          "levels"?: [{"value", "label"}],
- *          "lines": [{"name", "x": [..], "y": [..], "dash"?: true, "dots"?: true}]}]}
- */
-char *page_write_beside(const char *path, const char *rig, const char *plant, json_t *page,
-                        struct error *error);
+/* A page of line charts. `subtitle` may be NULL. */
+json_t *page_of_charts(const char *title, const char *subtitle);
 
-/* The same at a path of the caller's. */
+/* Gives the new chart, which stays the page's. */
+json_t *page_add_chart(json_t *page, const char *title, const char *x_label, const char *y_label,
+                       bool log_x);
+void page_add_line(json_t *chart, const char *name, bool dashed, const double *x, const double *y,
+                   size_t count);
+
+/* Releases the page. `plant` is as from plant_label(). */
 bool page_write_charts(const char *path, const char *rig, const char *plant, json_t *page,
                        struct error *error);
 
-/* Every `stride`th double as such an array, with null for a gap. */
-json_t *page_numbers(const double *values, size_t count, size_t stride);
+/* An array, with null for a gap. */
+json_t *page_numbers(const double *values, size_t count);
 
 /* The parts of any page. The script's `pages[name]` draws it from the blocks of data. */
 void page_begin(FILE *out, const char *title);

@@ -3,8 +3,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/table.h"
-#include "base/text.h"
 #include "trial/prepare.h"
 
 struct plan *plan_report_make(struct plan_report *report, const struct settings *settings,
@@ -27,8 +25,7 @@ struct plan *plan_report_make(struct plan_report *report, const struct settings 
 
 #define BINDING 0.95 /* a limit used this much sets the duration, or nearly */
 
-/* How near the arm is to its range, the table or the workspace does not depend on the time taken.
- */
+/* Nearness to the range, the table or the workspace does not depend on the time taken. */
 static bool binds(const struct usage *usage, enum limit limit)
 {
     return usage->of[limit] >= (constraints[limit]->breach ? 0.995 : BINDING);
@@ -67,7 +64,8 @@ static double motion_time(const struct plan *plan)
     return plan_summary(plan).last_motion - plan_summary(plan).first_motion;
 }
 
-static void add_usage(json_t *object, const struct rig *rig, const struct usage *usage)
+/* Adds to `object`, and gives it. */
+static json_t *with_usage(json_t *object, const struct rig *rig, const struct usage *usage)
 {
     json_t *use = json_object(), *binding = json_array();
     for (enum limit limit = 0; limit < LIMITS; limit++) {
@@ -78,60 +76,51 @@ static void add_usage(json_t *object, const struct rig *rig, const struct usage 
                                   json_pack("{s:s, s:s?}", "limit", constraints[limit]->name,
                                             "joint", *part.text ? part.text : NULL));
     }
-    json_object_set_new(object, "wave_cup", json_integer(usage->vessel + 1));
-    json_object_set_new(object, "max_tilt_deg", json_real(usage->tilt / DEGREE));
-    json_object_set_new(object, "limit_use", use);
-    json_object_set_new(object, "binding", binding);
+    json_object_update_new(object, json_pack("{s:i, s:f, s:o, s:o}", "wave_cup", usage->vessel + 1,
+                                             "max_tilt_deg", usage->tilt / DEGREE, "limit_use", use,
+                                             "binding", binding));
+    return object;
 }
 
 static json_t *step_json(const struct rig *rig, const struct step_summary *step)
 {
-    json_t *object = json_pack(
-        "{s:s, s:i, s:i, s:f, s:f, s:f, s:o, s:o, s:s?}", "kind", step_kind_name(step->kind),
-        "line", step->line, "runs", step->runs, "duration_s", step->duration, "wait_s", step->wait,
-        "slowdown", step->slowdown, "peak_wave_mm",
-        json_finite(1000 * greater(step->usage.wave, step->usage.residual)), "residual_wave_mm",
-        json_finite(1000 * step->usage.residual), "note", step->note[0] ? step->note : NULL);
-    add_usage(object, rig, &step->usage);
-    return object;
-}
-
-/* Whether a typical arm does, or else the plan itself. */
-static bool holds_wave_limit(const struct plan_report *report)
-{
-    const double wave = greater(report->forecast.median, plan_summary(report->plan).wave);
-    return wave <= 1.001 * report->settings->profile.limits.wave;
+    json_t *object = members_json(MEMBERS(
+        {"kind", .text = step_kind_name(step->kind)}, {"line", .json = json_integer(step->line)},
+        {"runs", .json = json_integer(step->runs)}, {"duration_s", .number = step->duration},
+        {"wait_s", .number = step->wait}, {"slowdown", .number = step->slowdown},
+        {"peak_wave_mm", .number = greater(step->usage.wave, step->usage.residual)},
+        {"residual_wave_mm", .number = step->usage.residual},
+        {"note", .json = step->note[0] ? json_string(step->note) : json_null()}));
+    return with_usage(object, rig, &step->usage);
 }
 
 json_t *plan_report_json(const struct plan_report *report)
 {
     const struct settings *settings = report->settings;
+    const struct forecast *forecast = &report->forecast;
     if (!report->plan)
         return json_pack("{s:s, s:s}", "strategy", report->strategy, "error", report->error->text);
     const struct plan_summary summary = plan_summary(report->plan);
-    json_t *steps = json_array();
+    const struct usage usage = whole_usage(report->plan);
+    /* Whether a typical arm does, or else the plan itself. */
+    const bool holds =
+        greater(forecast->median, summary.wave) <= 1.001 * settings->profile.limits.wave;
+    json_t *object = members_json(MEMBERS(
+        {"profile", .text = settings->profile.name}, {"rig", .text = settings->rig.name},
+        {"strategy", .text = report->strategy}, {"duration_s", .number = motion_time(report->plan)},
+        {"peak_wave_mm", .number = summary.wave}, {"residual_wave_mm", .number = summary.residual},
+        {"spill_risk", .number = usage.risk},
+        {"simulated_spill_risk", .number = forecast->arms ? forecast->spill_risk : NAN},
+        {"planning_s", .number = report->planning_time},
+        {"holds_wave_limit", .json = json_boolean(holds)}, {"steps", .json = json_array()}));
+    if (forecast->has_range)
+        json_object_update_new(
+            object, json_pack("{s:[o, o], s:o}", "wave_range_mm", json_finite(1000 * forecast->low),
+                              json_finite(1000 * forecast->high), "median_wave_mm",
+                              json_finite(1000 * forecast->median)));
     for (size_t i = 0; plan_step(report->plan, i); i++)
-        json_array_append_new(steps, step_json(&settings->rig, plan_step(report->plan, i)));
-    json_t *object = json_pack(
-        "{s:s, s:s, s:s, s:f, s:o, s:o, s:o, s:o, s:f}", "profile", settings->profile.name, "rig",
-        settings->rig.name, "strategy", report->strategy, "duration_s", motion_time(report->plan),
-        "peak_wave_mm", json_finite(1000 * summary.wave), "residual_wave_mm",
-        json_finite(1000 * summary.residual), "spill_risk",
-        json_finite(whole_usage(report->plan).risk), "simulated_spill_risk",
-        json_finite(report->forecast.arms ? report->forecast.spill_risk : NAN), "planning_s",
-        report->planning_time);
-    const struct forecast *range = &report->forecast;
-    json_object_set_new(object, "holds_wave_limit", json_boolean(holds_wave_limit(report)));
-    if (range->has_range) {
-        json_object_set_new(
-            object, "wave_range_mm",
-            json_pack("[o, o]", json_finite(1000 * range->low), json_finite(1000 * range->high)));
-        json_object_set_new(object, "median_wave_mm", json_finite(1000 * range->median));
-    }
-    struct usage usage = whole_usage(report->plan);
-    add_usage(object, &settings->rig, &usage);
-    json_object_set_new(object, "steps", steps);
-    return object;
+        json_append_to(object, "steps", step_json(&settings->rig, plan_step(report->plan, i)));
+    return with_usage(object, &settings->rig, &usage);
 }
 
 static void add_step(struct table *table, const struct rig *rig, size_t index,
@@ -214,26 +203,32 @@ void plan_report_print(FILE *out, const struct plan_report *report)
     print_expectations(out, report);
 }
 
-void plan_report_print_row(FILE *out, const struct plan_report *report, bool first)
+void plan_report_add_row(struct table **rows, const struct plan_report *report)
 {
     const struct rig *rig = &report->settings->rig;
-    if (first)
-        fprintf(out, "strategy    time s  wave mm%s  plan ms  nearest limits\n",
-                rig->exact ? "" : "  simulated arm");
-    if (!report->plan) {
-        fprintf(out, "%-9s %s\n", report->strategy, report->error->text);
+    const struct plan *plan = report->plan;
+    struct table *table = *rows =
+        *rows ? *rows
+              : TABLE("strategy", ">time s", ">wave mm", rig->exact ? "" : ">simulated arm",
+                      ">plan ms", "nearest limits");
+    const struct forecast *forecast = &report->forecast;
+    table_cell(table, "%s", report->strategy);
+    table_cell(table, plan ? "%.3f" : "-", plan ? motion_time(plan) : 0);
+    table_cell(table, plan ? "%.2f" : "-", plan ? 1000 * plan_summary(plan).wave : 0);
+    table_cell(table,
+               plan && forecast->has_range ? "%.1f to %.1f"
+               : rig->exact                ? " "
+                                           : "-",
+               1000 * forecast->low, 1000 * forecast->high);
+    table_cell(table, "%.1f", 1000 * report->planning_time);
+    if (!plan) {
+        table_cell(table, "%s", report->error->text);
         return;
     }
-    fprintf(out, "%-9s %8.3f %8.2f", report->strategy, motion_time(report->plan),
-            1000 * plan_summary(report->plan).wave);
-    if (report->forecast.has_range)
-        fprintf(out, "  %5.1f to %4.1f", 1000 * report->forecast.low, 1000 * report->forecast.high);
-    else if (!rig->exact)
-        fprintf(out, "%15s", "-");
-    struct usage usage = whole_usage(report->plan);
-    double slowdown = 1;
-    for (size_t i = 0; plan_step(report->plan, i); i++)
-        slowdown = greater(slowdown, plan_step(report->plan, i)->slowdown);
-    fprintf(out, " %8.1f  %s%s\n", 1000 * report->planning_time,
-            slowdown > 1 ? "slowed for spill risk; " : "", limits_in_words(rig, &usage).text);
+    const struct usage usage = whole_usage(plan);
+    bool slowed = false;
+    for (size_t i = 0; plan_step(plan, i); i++)
+        slowed |= plan_step(plan, i)->slowdown > 1;
+    table_cell(table, "%s%s", slowed ? "slowed for spill risk; " : "",
+               limits_in_words(rig, &usage).text);
 }

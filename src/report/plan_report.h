@@ -1,9 +1,7 @@
 /* What `spillrig plan` tells of a plan, for people and as JSON. */
 #pragma once
 
-#include <jansson.h>
-#include <stdio.h>
-
+#include "base/members.h"
 #include "trial/forecast.h"
 
 struct plan_report {
@@ -24,5 +22,5 @@ json_t *plan_report_json(const struct plan_report *report);
 /* Each step, and what to expect of the whole. */
 void plan_report_print(FILE *out, const struct plan_report *report);
 
-/* One row of a comparison of strategies, after a heading if it is the first. */
-void plan_report_print_row(FILE *out, const struct plan_report *report, bool first);
+/* One row of a comparison of strategies, as by members_row(). */
+void plan_report_add_row(struct table **rows, const struct plan_report *report);

@@ -18,7 +18,7 @@ static json_t *base64_json(const unsigned char *bytes, size_t size)
 {
     static const char letters[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    char *text = allocated(malloc(size / 3 * 4 + 4));
+    AUTO_FREE char *text = allocated(malloc(size / 3 * 4 + 4));
     size_t length = 0;
     unsigned bits = 0, held = 0;
     for (size_t i = 0; i < size; i++) {
@@ -28,9 +28,7 @@ static json_t *base64_json(const unsigned char *bytes, size_t size)
     }
     if (held > 0)
         text[length++] = letters[bits << (6 - held) & 63];
-    json_t *string = json_stringn_nocheck(text, length);
-    free(text);
-    return string;
+    return json_stringn_nocheck(text, length);
 }
 
 /* A column that never changes is stored as one value. */
@@ -39,17 +37,14 @@ static json_t *column_json(const struct thinning *thinning, size_t column,
 {
     enum field_type type = field->type == FIELD_FLOAT ? FIELD_FLOAT : FIELD_DOUBLE;
     size_t size = field_size(type), count = thinning->count;
-    unsigned char *bytes = allocated(malloc(count * size + 1));
+    AUTO_FREE unsigned char *bytes = allocated(malloc(count * size + 1));
     for (size_t row = 0; row < count; row++)
         field_store(type, bytes + row * size, thinning->rows[row * thinning->columns + column]);
     if (count > 1 && memcmp(bytes, bytes + size, (count - 1) * size) == 0)
         count = 1;
     struct field_label label = field_label(field->name);
-    json_t *json =
-        json_pack("{s:s, s:s, s:s, s:i, s:o}", "name", field->name, "words", label.words, "unit",
-                  label.unit, "size", (int)size, "bytes", base64_json(bytes, count * size));
-    free(bytes);
-    return json;
+    return json_pack("{s:s, s:s, s:s, s:i, s:o}", "name", field->name, "words", label.words, "unit",
+                     label.unit, "size", (int)size, "bytes", base64_json(bytes, count * size));
 }
 
 static void add_columns(json_t *data, struct log_reader *reader, size_t points)
@@ -64,10 +59,8 @@ static void add_columns(json_t *data, struct log_reader *reader, size_t points)
         thinning_add(&thinning, sample);
     }
     thinning_finish(&thinning);
-    json_t *columns = json_array();
     for (size_t i = 0; i < topic->count; i++)
-        json_array_append_new(columns, column_json(&thinning, i, &topic->fields[i]));
-    json_object_set_new(data, "columns", columns);
+        json_append_to(data, "columns", column_json(&thinning, i, &topic->fields[i]));
     json_object_set_new(data, "rows", json_integer((json_int_t)thinning.count));
     json_object_set_new(data, "span", json_integer((json_int_t)thinning.span));
     thinning_free(&thinning);
@@ -91,29 +84,21 @@ static json_t *figures_json(const json_t *summary)
 }
 
 /* A page is passed around, so it names its trials by id and leaves out where they lie. */
-static json_t *trial_json(json_t *summary, struct log_reader *reader, json_t *measured)
-{
-    json_t *shown = json_copy(summary);
-    json_object_del(shown, "log");
-    return json_pack("{s:o, s:s, s:o, s:o?, s:o}", "summary", shown, "plant",
-                     outcome_plant(summary), "figures", figures_json(summary), "scene",
-                     log_json(reader, "scene"), "measured", measured);
-}
-
 static bool put_trial(FILE *out, json_t *summary, size_t points, struct error *error)
 {
     const char *path = json_text(summary, "log");
-    struct log_reader *reader = log_open(path, error);
-    json_t *measured = reader ? notes_load(path, NOTES_WAVE_FILE, error) : NULL;
-    bool sound = measured != NULL;
-    if (sound) {
-        json_t *data = trial_json(summary, reader, measured);
-        add_columns(data, reader, points);
-        sound = log_sound(reader, error);
-        json_object_set_new(data, "damaged", json_boolean(!sound));
-        page_data(out, data);
-        json_decref(data);
-    }
+    json_auto_t *measured = notes_load(path, NOTES_WAVE_FILE, error);
+    struct log_reader *reader = measured ? log_open(path, error) : NULL;
+    if (!reader)
+        return false;
+    json_auto_t *data = json_pack("{s:o, s:s, s:o, s:o?, s:O}", "summary", json_copy(summary),
+                                  "plant", outcome_plant(summary), "figures", figures_json(summary),
+                                  "scene", log_json(reader, "scene"), "measured", measured);
+    json_object_del(json_object_get(data, "summary"), "log");
+    add_columns(data, reader, points);
+    const bool sound = log_sound(reader, error);
+    json_object_set_new(data, "damaged", json_boolean(!sound));
+    page_data(out, data);
     log_close(reader);
     return sound;
 }
@@ -124,20 +109,18 @@ static bool write_page(const char *title, json_t *study, json_t *trials, size_t 
 {
     json_t *settings =
         json_array_size(trials) > 0 ? trials_differing_settings(trials, error) : json_object();
-    json_t *heading = json_pack("{s:o, s:o?, s:o?}", "title", json_printable(title), "settings",
-                                settings, "study", study);
+    json_auto_t *heading = json_pack("{s:o, s:o?, s:o?}", "title", json_printable(title),
+                                     "settings", settings, "study", study);
     FILE *out = settings ? output_open(path, error) : NULL;
-    bool sound = out != NULL;
-    if (out) {
-        page_begin(out, title);
-        page_data(out, heading);
-        for (size_t i = 0; i < json_array_size(trials); i++)
-            sound &= put_trial(out, json_array_get(trials, i), points, error);
-        page_end(out, "report");
-        sound &= output_close(out, path, error);
-    }
-    json_decref(heading);
-    return sound;
+    if (!out)
+        return false;
+    page_begin(out, title);
+    page_data(out, heading);
+    bool sound = true;
+    for (size_t i = 0; i < json_array_size(trials); i++)
+        sound &= put_trial(out, json_array_get(trials, i), points, error);
+    page_end(out, "report");
+    return output_close(out, path, error) && sound;
 }
 
 bool report_write(json_t *trials, size_t points, const char *path, struct error *error)
@@ -168,7 +151,7 @@ static json_t *study_json(const struct study *study)
                                json_pack("[I, s, o, o]", (json_int_t)one->seed,
                                          ending_name(one->ending),
                                          json_printable(one->reason ? one->reason : ""),
-                                         page_numbers(one->figures, study->figure_count, 1)));
+                                         page_numbers(one->figures, study->figure_count)));
         json_append_to(json, "groups", shown);
     }
     return json;
@@ -177,17 +160,15 @@ static json_t *study_json(const struct study *study)
 bool report_write_study(const struct study *study, const char *title, size_t points,
                         const char *path, struct error *error)
 {
-    json_t *trials = json_array();
-    bool sound = true;
-    for (long g = 0; sound && g < study->group_count && json_array_size(trials) < REPORTED_MAX;
-         g++) {
+    json_auto_t *trials = json_array();
+    for (long g = 0; g < study->group_count && json_array_size(trials) < REPORTED_MAX; g++) {
         const struct result *worst = group_census(study, &study->groups[g]).worst;
-        json_t *summary = worst && worst->log ? trial_summary(worst->log, error) : NULL;
-        sound = summary || !worst || !worst->log;
+        if (!worst || !worst->log)
+            continue;
+        json_t *summary = trial_summary(worst->log, error);
+        if (json_array_append_new(trials, summary) != 0)
+            return false;
         json_object_set_new(summary, "group", json_integer(g));
-        json_array_append_new(trials, summary);
     }
-    sound = sound && write_page(title, study_json(study), trials, points, path, error);
-    json_decref(trials);
-    return sound;
+    return write_page(title, study_json(study), trials, points, path, error);
 }

@@ -18,22 +18,20 @@ static void add_interval(struct table *table, struct confidence interval)
 
 static void add_remarks(struct table *table, const struct census *census)
 {
-    char text[256] = "";
-    FILE *out = allocated(fmemopen(text, sizeof text, "w"));
+    AUTO_FREE char *text = NULL;
     for (enum plant_kind plant = 0; plant < PLANT_KINDS; plant++)
         if (census->plants[plant] > 0)
-            fprintf(out, ", %s%s", plant_label(plant),
-                    plant == PLANT_SIM ? "" : " (waves are estimates)");
+            text_append(&text, ", %s%s", plant_label(plant),
+                        plant == PLANT_SIM ? "" : " (waves are estimates)");
     const long aborted = census->endings[ENDING_ABORTED];
     if (aborted > 0)
-        fprintf(out, ", %ld aborted: %s", aborted,
-                census->endings[ENDING_PASS] + census->endings[ENDING_FAIL] > 0
-                    ? "left out of the figures"
-                    : "the figures cover only what ran");
+        text_append(&text, ", %ld aborted: %s", aborted,
+                    census->endings[ENDING_PASS] + census->endings[ENDING_FAIL] > 0
+                        ? "left out of the figures"
+                        : "the figures cover only what ran");
     if (census->endings[ENDING_REFUSED] > 0)
-        fprintf(out, ", %ld refused", census->endings[ENDING_REFUSED]);
-    fclose(out);
-    table_cell(table, "%s", *text ? text + strlen(", ") : "");
+        text_append(&text, ", %ld refused", census->endings[ENDING_REFUSED]);
+    table_cell(table, "%s", text ? text + strlen(", ") : "");
 }
 
 static bool has_repeats(const struct study *study)

@@ -24,7 +24,8 @@ static void put_word(FILE *out, const char *before, const char *word)
 /* The command line that runs this trial again. Free it. */
 static char *command_for(const struct sweep *sweep, long trial)
 {
-    struct settings_sources sources = grid_sources(&sweep->grid, trial);
+    struct settings_sources sources;
+    AUTO_FREE char *held = grid_sources(&sweep->grid, trial, &sources);
     char *text = NULL;
     FILE *out = allocated(open_memstream(&text, &(size_t){0}));
     put_word(out, sweep->base ? "spillrig run " : "spillrig sim ", sources.profile);
@@ -36,7 +37,6 @@ static char *command_for(const struct sweep *sweep, long trial)
         put_word(out, " --set ", sources.set[i]);
     fprintf(out, " --seed %llu", (unsigned long long)grid_seed(&sweep->grid, trial));
     fclose(out);
-    grid_sources_free(&sweep->grid, &sources);
     text_make_printable(text);
     return text;
 }
@@ -51,7 +51,7 @@ static bool is_unfair(const struct sweep *sweep)
         shortest = fmin(shortest, duration);
         longest = fmax(longest, duration);
     }
-    return sweep->grid.varied_count == 1 && grid_varies(&sweep->grid, "strategy") &&
+    return sweep->grid.varied_count == 1 && strcasecmp(sweep->grid.varied->key, "strategy") == 0 &&
            longest > UNEQUAL * shortest;
 }
 
@@ -70,9 +70,8 @@ void sweep_print(FILE *out, const struct sweep *sweep)
     if (is_unfair(sweep))
         fputs("The strategies take different times, which flatters the slower. Try --equal-time.\n",
               out);
-    fprintf(out, "\nPassed: %.1f %% (95 %% interval %.1f to %.1f %%)\n",
-            100.0 * (double)all.endings[ENDING_PASS] / (double)all.trials, 100 * all.pass_rate.low,
-            100 * all.pass_rate.high);
+    fprintf(out, "\nPassed: %.1f %% (95 %% interval %.1f to %.1f %%)\n", 100 * all.passed,
+            100 * all.pass_rate.low, 100 * all.pass_rate.high);
     fprintf(out, "Worst: %s", ending_name(all.worst->ending));
     if (all.worst->reason) {
         fputs(". ", out);
@@ -81,9 +80,8 @@ void sweep_print(FILE *out, const struct sweep *sweep)
         fprintf(out, ", with spill risk %.3f",
                 all.worst->figures[study_figure(&sweep->study, "spill_risk")]);
     }
-    char *command = command_for(sweep, sweep_trial_of(sweep, all.worst));
+    AUTO_FREE char *command = command_for(sweep, sweep_trial_of(sweep, all.worst));
     fprintf(out, "\n  %s\n", command);
-    free(command);
 }
 
 static json_t *about_json(const struct sweep *sweep)
@@ -97,9 +95,8 @@ static json_t *trial_json(const struct sweep *sweep, long trial)
     const struct result *result = sweep_result(sweep, trial);
     json_t *varied = json_object();
     for (int i = 0; i < sweep->grid.varied_count; i++) {
-        char *value = grid_value(&sweep->grid, trial, i);
+        AUTO_FREE char *value = grid_value(&sweep->grid, trial, i);
         json_object_set_new(varied, sweep->grid.varied[i].key, json_printable(value));
-        free(value);
     }
     json_t *outcome =
         json_pack("{s:s, s:I, s:o, s:o?, s:o?}", "verdict", ending_name(result->ending), "seed",
@@ -145,10 +142,9 @@ json_t *sweep_json(const struct sweep *sweep)
         json_append_to(json, "variants", totals_json(study, &study->groups[g]));
     const struct result *worst = sweep_census(sweep).worst;
     if (worst) {
-        char *command = command_for(sweep, sweep_trial_of(sweep, worst));
+        AUTO_FREE char *command = command_for(sweep, sweep_trial_of(sweep, worst));
         json_object_set_new(json, "worst", trial_json(sweep, sweep_trial_of(sweep, worst)));
         json_object_set_new(json_object_get(json, "worst"), "command", json_string(command));
-        free(command);
     }
     return json;
 }
@@ -158,13 +154,13 @@ static void put_cell(FILE *out, const char *text)
 {
     char *end = NULL;
     const bool is_number = isfinite(strtod(text, &end)) && !*end;
-    char *cell = file_format("%s%s", !is_number && strchr("=+-@\t\r", *text) ? "'" : "", text);
+    AUTO_FREE char *cell =
+        file_format("%s%s", !is_number && strchr("=+-@\t\r", *text) ? "'" : "", text);
     fputc(',', out);
     if (strpbrk(text, ",\"\r\n;"))
         csv_fwrite(out, cell, strlen(cell));
     else
         fputs(cell, out);
-    free(cell);
 }
 
 static void put_row(const struct sweep *sweep, long trial, FILE *out)
@@ -172,9 +168,8 @@ static void put_row(const struct sweep *sweep, long trial, FILE *out)
     const struct result *result = sweep_result(sweep, trial);
     fprintf(out, "%ld,%llu", trial + 1, (unsigned long long)result->seed);
     for (int i = 0; i < sweep->grid.varied_count; i++) {
-        char *value = grid_value(&sweep->grid, trial, i);
+        AUTO_FREE char *value = grid_value(&sweep->grid, trial, i);
         put_cell(out, value);
-        free(value);
     }
     fprintf(out, ",%s,%s", plant_kind_name(sweep->plant), ending_name(result->ending));
     for (int i = 0; i < sweep->study.figure_count; i++)
@@ -184,7 +179,7 @@ static void put_row(const struct sweep *sweep, long trial, FILE *out)
     fputc('\n', out);
 }
 
-void sweep_write_csv(const struct sweep *sweep, FILE *out)
+static void put_headings(const struct sweep *sweep, FILE *out)
 {
     fputs("trial,seed", out);
     for (int i = 0; i < sweep->grid.varied_count; i++)
@@ -193,24 +188,27 @@ void sweep_write_csv(const struct sweep *sweep, FILE *out)
     for (int i = 0; i < sweep->study.figure_count; i++)
         put_cell(out, sweep->study.figures[i]);
     fputs(",reason,log\n", out);
-    for (long trial = 0; trial < grid_trials(&sweep->grid); trial++)
-        if (sweep_result(sweep, trial)->ending != ENDING_NONE)
-            put_row(sweep, trial, out);
 }
 
-void sweep_write_junit(const struct sweep *sweep, struct junit *junit)
+static void add_case(const struct sweep *sweep, long trial, struct junit *junit)
 {
-    for (long trial = 0; junit && trial < grid_trials(&sweep->grid); trial++) {
-        if (sweep_result(sweep, trial)->ending == ENDING_NONE)
-            continue;
-        json_t *outcome = trial_json(sweep, trial);
-        char *varied = allocated(json_dumps(json_object_get(outcome, "varied"), 0));
-        char *name = file_format(
-            "%s (%s), seed %llu", sweep->grid.varied_count ? varied : sweep->rig,
-            plant_label(sweep->plant), (unsigned long long)grid_seed(&sweep->grid, trial));
-        junit_add(junit, name, outcome);
-        free(name);
-        free(varied);
-        json_decref(outcome);
+    json_auto_t *outcome = trial_json(sweep, trial);
+    AUTO_FREE char *varied = allocated(json_dumps(json_object_get(outcome, "varied"), 0));
+    AUTO_FREE char *name =
+        file_format("%s (%s), seed %llu", sweep->grid.varied_count ? varied : sweep->rig,
+                    plant_label(sweep->plant), (unsigned long long)grid_seed(&sweep->grid, trial));
+    junit_add(junit, name, outcome);
+}
+
+void sweep_write_rows(const struct sweep *sweep, FILE *csv, struct junit *junit)
+{
+    if (csv)
+        put_headings(sweep, csv);
+    for (long trial = 0; trial < grid_trials(&sweep->grid); trial++) {
+        const bool ran = sweep_result(sweep, trial)->ending != ENDING_NONE;
+        if (ran && csv)
+            put_row(sweep, trial, csv);
+        if (ran && junit)
+            add_case(sweep, trial, junit);
     }
 }

@@ -7,6 +7,5 @@
 void sweep_print(FILE *out, const struct sweep *sweep);
 json_t *sweep_json(const struct sweep *sweep);
 
-/* A row or a test case for each trial that has a result. */
-void sweep_write_csv(const struct sweep *sweep, FILE *out);
-void sweep_write_junit(const struct sweep *sweep, struct junit *junit);
+/* A row and a test case for each trial that has a result. Either file may be NULL. */
+void sweep_write_rows(const struct sweep *sweep, FILE *csv, struct junit *junit);

@@ -6,9 +6,15 @@
 void study_init(struct study *study, long groups, long results)
 {
     *study = (struct study){.results = allocated(calloc(results + 1, sizeof *study->results)),
-                            .groups = allocated(calloc(groups + 1, sizeof *study->groups)),
-                            .result_count = results,
-                            .group_count = groups};
+                            .groups = allocated(calloc(groups + 1, sizeof *study->groups))};
+}
+
+struct group *study_add_group(struct study *study, const char *name, long results)
+{
+    struct group *group = &study->groups[study->group_count++];
+    *group = (struct group){allocated(strdup(name)), study->results + study->result_count, results};
+    study->result_count += results;
+    return group;
 }
 
 static void result_free(struct result *result)
@@ -96,6 +102,7 @@ struct census group_census(const struct study *study, const struct group *group)
         if (!census.worst || is_worse(one, census.worst, risk))
             census.worst = one;
     }
+    census.passed = (double)census.endings[ENDING_PASS] / (double)census.trials;
     census.pass_rate =
         confidence_of_share((double)census.endings[ENDING_PASS], (double)census.trials);
     return census;

@@ -37,8 +37,9 @@ struct study {
     long result_count, group_count;
 };
 
-/* Makes room. The caller then shares the results out among the groups, and names those. */
+/* Makes room for at most so many. */
 void study_init(struct study *study, long groups, long results);
+struct group *study_add_group(struct study *study, const char *name, long results);
 void study_free(struct study *study);
 
 /* The figure's index, or -1. One is added only if it is new, and there is room. */
@@ -56,6 +57,7 @@ struct number_text group_letter(long index);
 /* Of the trials that have run. */
 struct census {
     long trials, endings[ENDINGS], plants[PLANT_KINDS];
+    double passed; /* share */
     struct confidence pass_rate;
     const struct result *worst; /* by its ending, then its spill risk; NULL if there are none */
 };

@@ -54,9 +54,8 @@ static void present(const char *path, FILE *out)
     if (!summary)
         return;
     json_t *trials = json_pack("[O, o]", summary, summary);
-    struct compare_request request = {trials, .tolerances = {"1%"}, 1};
-    struct comparison comparison;
-    if (compare_trials(&comparison, &request, &error))
+    struct comparison comparison = {trials, .tolerances = (const char *[]){"1%"}, 1};
+    if (compare_trials(&comparison, &error))
         comparison_print(out, &comparison);
     comparison_free(&comparison);
     json_array_remove(trials, 1);

@@ -1,19 +1,20 @@
 /* A sweep's threads share plans, results and a journal. */
-#include "study/sweep/journal.h"
+#include "study/sweep/sweep.h"
 #include "support/check.h"
 #include "support/shell.h"
 
 static void run_sweep(struct sweep *sweep, int jobs)
 {
     struct error error;
-    *sweep = (struct sweep){
-        .grid = {.sources.profile = "timed", .variants = 1, .repeats = 3, .seed = 1}, .shards = 1};
+    *sweep =
+        (struct sweep){.grid = {.sources.profile = "timed", .variants = 1, .repeats = 3, .seed = 1},
+                       .shards = 1,
+                       .folder = scratch_path("trials")};
     assert_succeeds(grid_vary(&sweep->grid, "strategy=level,tilt", &error) &&
-                        sweep_open(sweep, &error) &&
-                        journal_open(sweep, scratch_path("trials"), &error),
+                        sweep_open(sweep, &error) && journal_open(sweep, &error),
                     error);
     sweep_simulate(sweep, jobs, NULL);
-    journal_remove(sweep, scratch_path("trials"));
+    journal_remove(sweep);
 }
 
 static void four_threads_give_the_results_of_one(void **state)

@@ -1,41 +1,36 @@
-#include "study/compare/align.h"
-
-#include <stdlib.h>
-
-#include "base/scalar.h"
-#include "base/text.h"
+/*
+ * How far two trials' signals part, once both are counted from their first motion: over the time
+ * that both cover, at the baseline's samples, with the other's interpolated.
+ */
 #include "log/log_reader.h"
+#include "study/compare/compare.h"
 
-/* Some signals of one log, at its latest two samples. */
+#define SAME_TIME 1e-9 /* s */
+
+enum { SIGNALS_MAX = MAIN_SIGNALS + TOLERANCES_MAX };
+
+/* The compared signals of one log, at its latest two samples. */
 struct track {
     struct log_reader *reader;
     const struct topic *topic;
+    int count, columns[SIGNALS_MAX];
     double origin, time, earlier_time;
-    size_t count;
-    struct channel {
-        int column;
-        double value, earlier;
-    } * channels;
+    double value[SIGNALS_MAX], earlier[SIGNALS_MAX];
 };
 
-static double first_motion_of(const json_t *summary)
+static bool track_open(struct track *track, const struct comparison *comparison, size_t trial,
+                       struct error *error)
 {
-    return json_number_value(json_object_get(json_object_get(summary, "marks"), "first_motion_s"));
-}
-
-static bool track_open(struct track *track, const json_t *summary, const char *const *names,
-                       size_t count, struct error *error)
-{
+    const json_t *summary = json_array_get(comparison->trials, trial);
     track->reader = log_open(json_text(summary, "log"), error);
     if (!track->reader)
         return false;
     track->topic = log_topic(track->reader, "signals");
-    track->origin = first_motion_of(summary);
+    track->origin = fmax(json_number_at(summary, "marks.first_motion_s"), 0);
     track->time = -INFINITY;
-    track->count = count;
-    track->channels = allocated(calloc(count + 1, sizeof *track->channels));
-    for (size_t i = 0; i < count; i++)
-        track->channels[i].column = topic_find(track->topic, names[i]);
+    for (; track->count < comparison->signal_count; track->count++)
+        track->columns[track->count] =
+            topic_find(track->topic, comparison->signals[track->count].name);
     return true;
 }
 
@@ -46,65 +41,52 @@ static bool track_advance(struct track *track)
         return false;
     track->earlier_time = track->time;
     track->time = topic_value(track->topic, 0, row) - track->origin;
-    for (struct channel *c = track->channels; c < track->channels + track->count; c++) {
-        c->earlier = c->value;
-        c->value = topic_value(track->topic, c->column, row);
+    for (int i = 0; i < track->count; i++) {
+        track->earlier[i] = track->value[i];
+        track->value[i] = topic_value(track->topic, track->columns[i], row);
     }
     return true;
 }
 
-/* Reads what is left, since damage anywhere puts the whole log in doubt. */
-static bool track_is_sound(struct track *track, struct error *error)
+static void measure(struct track *base, struct track *other, struct compared_signal *signals,
+                    size_t trial)
 {
-    while (log_next_signals(track->reader))
-        continue;
-    return log_sound(track->reader, error);
-}
-
-static void measure(struct track *base, struct track *other, struct signal_gap *gaps)
-{
-    const double same_time = 1e-9; /* s */
-    double *samples = allocated(calloc(base->count + 1, sizeof *samples));
+    double samples[SIGNALS_MAX] = {0}, squares[SIGNALS_MAX] = {0}, most[SIGNALS_MAX] = {0};
     while (track_advance(base)) {
-        while (other->time < base->time - same_time && track_advance(other))
+        while (other->time < base->time - SAME_TIME && track_advance(other))
             continue;
-        bool together = fabs(other->time - base->time) <= same_time;
-        if (base->time < -same_time ||
+        const bool together = fabs(other->time - base->time) <= SAME_TIME;
+        if (base->time < -SAME_TIME ||
             !(together || (other->time > base->time && isfinite(other->earlier_time))))
             continue;
-        double back = (other->time - base->time) / (other->time - other->earlier_time);
-        for (size_t i = 0; i < base->count; i++) {
-            const struct channel *c = &other->channels[i];
-            double there = together ? c->value : c->value + back * (c->earlier - c->value);
-            double gap = fabs(there - base->channels[i].value);
+        const double back = (other->time - base->time) / (other->time - other->earlier_time);
+        for (int i = 0; i < base->count; i++) {
+            const double change = together ? 0 : back * (other->earlier[i] - other->value[i]);
+            const double gap = fabs(other->value[i] + change - base->value[i]);
             if (isfinite(gap)) {
                 samples[i]++;
-                gaps[i].rms += gap * gap;
-                gaps[i].most = greater(gap, gaps[i].most);
+                squares[i] += gap * gap;
+                most[i] = greater(gap, most[i]);
             }
         }
     }
-    for (size_t i = 0; i < base->count; i++) {
-        gaps[i].rms = samples[i] > 0 ? sqrt(gaps[i].rms / samples[i]) : NAN;
-        gaps[i].most = samples[i] > 0 ? gaps[i].most : NAN;
+    while (log_next_signals(other->reader)) /* damage anywhere puts the whole log in doubt */
+        continue;
+    for (int i = 0; i < base->count; i++) {
+        signals[i].rms[trial] = sqrt(squares[i] / samples[i]);
+        signals[i].most[trial] = samples[i] > 0 ? most[i] : NAN;
     }
-    free(samples);
 }
 
-bool signal_gaps(const json_t *baseline, const json_t *other, const char *const *names,
-                 size_t count, struct signal_gap *gaps, struct error *error)
+bool compare_signals(struct comparison *comparison, size_t trial, struct error *error)
 {
-    struct track tracks[2] = {0};
-    for (size_t i = 0; i < count; i++)
-        gaps[i].rms = gaps[i].most = 0;
-    bool opened = track_open(&tracks[0], baseline, names, count, error) &&
-                  track_open(&tracks[1], other, names, count, error);
-    if (opened)
-        measure(&tracks[0], &tracks[1], gaps);
-    bool sound = opened && track_is_sound(&tracks[0], error) && track_is_sound(&tracks[1], error);
-    for (size_t i = 0; i < COUNT_OF(tracks); i++) {
-        log_close(tracks[i].reader);
-        free(tracks[i].channels);
-    }
+    struct track base = {0}, other = {0};
+    bool sound =
+        track_open(&base, comparison, 0, error) && track_open(&other, comparison, trial, error);
+    if (sound)
+        measure(&base, &other, comparison->signals, trial);
+    sound = sound && log_sound(base.reader, error) && log_sound(other.reader, error);
+    log_close(base.reader);
+    log_close(other.reader);
     return sound;
 }

@@ -10,17 +10,13 @@
 #include "base/text.h"
 #include "log/log_reader.h"
 #include "log/notes.h"
-#include "study/compare/selection.h"
 
 #define ENDING ".ulg"
 
 json_t *trial_summary(const char *path, struct error *error)
 {
-    json_t *summary = log_peek_summary(path, error);
-    if (!summary || notes_join(summary, path, error))
-        return summary;
-    json_decref(summary);
-    return NULL;
+    json_auto_t *summary = log_peek_summary(path, error);
+    return summary && notes_join(summary, path, error) ? json_incref(summary) : NULL;
 }
 
 time_t trial_started(const json_t *summary)
@@ -55,28 +51,23 @@ static json_t *logs_in(const char *directory, struct error *error)
 
 static json_t *by_age(json_t *trials)
 {
-    struct error unused;
-    trials_sort(trials, "id", &unused);
-    trials_sort(trials, "started", &unused);
+    trials_sort(trials, "id", &(struct error){0});
+    trials_sort(trials, "started", &(struct error){0});
     return trials;
 }
 
-json_t *catalogue_read(const char *directory, json_t *problems, struct error *error)
+json_t *catalogue_read(const char *directory, FILE *problems, struct error *error)
 {
-    json_t *paths = logs_in(directory, error);
-    if (!paths)
-        return NULL;
-    json_t *trials = json_array();
+    json_auto_t *paths = logs_in(directory, error);
+    json_t *trials = paths ? json_array() : NULL;
     for (size_t i = 0; i < json_array_size(paths); i++) {
         struct error problem;
         const char *path = json_item_text(paths, i);
         json_t *summary = log_peek_summary(path, &problem);
-        if (summary)
-            json_array_append_new(trials, summary);
-        if ((!summary || !notes_join(summary, path, &problem)) && problems)
-            json_array_append_new(problems, json_printable(problem.text));
+        json_array_append_new(trials, summary);
+        if (!summary || !notes_join(summary, path, &problem))
+            fprintf(problems, "%s\n", problem.text);
     }
-    json_decref(paths);
     return by_age(trials);
 }
 
@@ -99,12 +90,11 @@ static bool is_older(time_t changed, const json_t *trial)
     return trial && changed + coarsest_clock < trial_started(trial);
 }
 
-/* At least the newest `count` trials, oldest first.
- * Only logs that were written lately need be read. */
+/* At least the newest `count` trials, oldest first. Only logs written lately need be read. */
 static json_t *newest_of(const json_t *paths, size_t count)
 {
     size_t total = json_array_size(paths);
-    struct dated *files = allocated(calloc(total + 1, sizeof *files));
+    AUTO_FREE struct dated *files = allocated(calloc(total + 1, sizeof *files));
     for (size_t i = 0; i < total; i++) {
         struct stat status = {0};
         stat(json_item_text(paths, i), &status);
@@ -121,36 +111,31 @@ static json_t *newest_of(const json_t *paths, size_t count)
             (!oldest || trial_started(trial) < trial_started(oldest)))
             oldest = trial;
     }
-    free(files);
     return by_age(trials);
 }
 
 static char *find_recent(const char *directory, const char *name, size_t back, struct error *error)
 {
-    json_t *paths = logs_in(directory, error), *trials = paths ? newest_of(paths, back + 1) : NULL;
-    json_decref(paths);
-    size_t count = json_array_size(trials);
-    char *path = NULL;
+    json_auto_t *paths = logs_in(directory, error), *trials = newest_of(paths, back + 1);
+    const size_t count = json_array_size(trials);
     if (back < count)
-        path = allocated(strdup(json_text(json_array_get(trials, count - 1 - back), "log")));
-    else if (trials)
+        return allocated(strdup(json_text(json_array_get(trials, count - 1 - back), "log")));
+    if (paths)
         error_set(error, STATUS_BAD_INPUT,
                   "there is no \"%s\": %s has %zu trial%s. Run one, or give another folder with "
                   "--trials.",
                   name, directory, count, count == 1 ? "" : "s");
-    json_decref(trials);
-    return path;
+    return NULL;
 }
 
 static char *find_by_part(const char *directory, const char *name, struct error *error)
 {
-    json_t *paths = logs_in(directory, error);
+    json_auto_t *paths = logs_in(directory, error);
     const char *found[2] = {NULL, NULL};
     size_t count = 0;
     for (size_t i = 0; *name && i < json_array_size(paths); i++)
         if (strstr(basename(json_item_text(paths, i)), name))
             found[count++ > 0] = json_item_text(paths, i);
-    char *path = count == 1 ? allocated(strdup(found[0])) : NULL;
     if (count > 1)
         error_set(error, STATUS_BAD_INPUT,
                   "%zu trials have \"%s\" in their id, such as %s and %s. Give more of it.", count,
@@ -160,8 +145,7 @@ static char *find_by_part(const char *directory, const char *name, struct error 
                   "there is no file or folder %s, and no trial of that id in %s. \"spillrig list\" "
                   "shows them.",
                   name, directory);
-    json_decref(paths);
-    return path;
+    return count == 1 ? allocated(strdup(found[0])) : NULL;
 }
 
 static bool is_file(const char *path)
@@ -178,10 +162,8 @@ const char *trial_folder(void)
 
 char *trial_find(const char *directory, const char *name, struct error *error)
 {
-    if (strcmp(name, "last") == 0)
-        return find_recent(directory, name, 0, error);
     const char *back = strncmp(name, "last~", 5) == 0 ? name + 5 : "";
-    if (*back && !back[strspn(back, "0123456789")])
+    if (strcmp(name, "last") == 0 || (*back && !back[strspn(back, "0123456789")]))
         return find_recent(directory, name, strtoul(back, NULL, 10), error);
     char path[PATH_MAX];
     if (is_file(name))

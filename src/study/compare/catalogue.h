@@ -1,4 +1,4 @@
-/* The trials in a folder: finding one by its id, and reading them all. */
+/* The trials in a folder: finding one by its id, reading them all, and choosing among them. */
 #pragma once
 
 #include <jansson.h>
@@ -21,7 +21,13 @@ json_t *trial_summary(const char *path, struct error *error);
 time_t trial_started(const json_t *summary);
 
 /*
- * The summary of every log in the folder, oldest first. A message for each file that cannot be read
- * is added to `problems`, unless that is NULL. A folder that does not exist has no trials.
+ * The summary of every log in the folder, oldest first. Each file that cannot be read is told to
+ * `problems`. A folder that does not exist has no trials.
  */
-json_t *catalogue_read(const char *directory, json_t *problems, struct error *error);
+json_t *catalogue_read(const char *directory, FILE *problems, struct error *error);
+
+/* Keeps the trials that meet a condition: KEY=VALUE, KEY!=VALUE, KEY<N, KEY>N or tag=NAME. */
+bool trials_filter(json_t *trials, const char *condition, struct error *error);
+
+/* Rising, or falling if the key begins with "-". Equal trials keep their order. */
+bool trials_sort(json_t *trials, const char *key, struct error *error);

@@ -1,5 +1,4 @@
-#include "study/compare/selection.h"
-
+/* Choosing and sorting trials by what their summaries and settings say. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -123,9 +122,10 @@ bool trials_filter(json_t *trials, const char *text, struct error *error)
         return false;
     bool by_tag = strcmp(condition.key, "tag") == 0, sound = true;
     bool known = by_tag || json_array_size(trials) == 0;
-    json_t *kept = json_array();
-    for (size_t i = 0; sound && i < json_array_size(trials); i++) {
-        json_t *trial = json_array_get(trials, i);
+    json_auto_t *all = json_copy(trials);
+    json_array_clear(trials);
+    for (size_t i = 0; sound && i < json_array_size(all); i++) {
+        json_t *trial = json_array_get(all, i);
         const json_t *value = by_tag ? NULL : trial_value(trial, condition.key);
         known |= value != NULL;
         sound = check_unit(&condition, value, error);
@@ -133,11 +133,8 @@ bool trials_filter(json_t *trials, const char *text, struct error *error)
             condition.dated ? (struct rank){(double)trial_started(trial), ""} : rank_of(value);
         if (by_tag ? (notes_find_tag(trial, condition.text) >= 0) == (condition.sign != '!')
                    : holds(&condition, has))
-            json_array_append(kept, trial);
+            json_array_append(trials, trial);
     }
-    json_array_clear(trials);
-    json_array_extend(trials, kept);
-    json_decref(kept);
     return sound && (known || refuse_key(condition.key, error));
 }
 
@@ -164,7 +161,7 @@ bool trials_sort(json_t *trials, const char *key, struct error *error)
     int direction = *key == '-' ? -1 : 1;
     key += direction < 0;
     size_t count = json_array_size(trials);
-    struct ranked *order = allocated(calloc(count + 1, sizeof *order));
+    AUTO_FREE struct ranked *order = allocated(calloc(count + 1, sizeof *order));
     bool known = count == 0;
     for (size_t i = 0; i < count; i++) {
         json_t *trial = json_array_get(trials, i);
@@ -175,6 +172,5 @@ bool trials_sort(json_t *trials, const char *key, struct error *error)
     qsort(order, count, sizeof *order, by_rank);
     for (size_t i = 0; i < count; i++)
         json_array_set_new(trials, i, order[i].trial);
-    free(order);
     return known || refuse_key(key, error);
 }

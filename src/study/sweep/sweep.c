@@ -13,32 +13,41 @@
 bool sweep_settings(const struct sweep *sweep, long trial, struct settings *settings,
                     struct error *error)
 {
-    struct settings_sources sources = grid_sources(&sweep->grid, trial);
-    bool loaded = sweep->base ? settings_from_text(settings, sweep->base, &sources, error)
-                              : settings_load(settings, &sources, error);
-    grid_sources_free(&sweep->grid, &sources);
-    return loaded;
+    struct settings_sources sources;
+    AUTO_FREE char *held = grid_sources(&sweep->grid, trial, &sources);
+    return sweep->base ? settings_from_text(settings, sweep->base, &sources, error)
+                       : settings_load(settings, &sources, error);
 }
 
-/* Gives the steps that leave their time to the planner that of `durations`, by their order. */
-// NOLINTNEXTLINE(misc-no-recursion): settings limit how deep repeats nest
-static bool fix_durations(struct grid *grid, const char *list, const struct step *steps,
-                          size_t count, const double **durations, struct error *error)
+/* What its `duration` must be for a step to take this long in all, s; 0 if it has no such key. */
+static double duration_for(const struct step *step, double time)
 {
-    bool fixed = true;
-    for (size_t i = 0; fixed && i < count; i++) {
-        const double duration = *(*durations)++;
-        char *inner = file_format("%s.%zu.steps", list, i + 1);
-        if (steps[i].kind == STEP_REPEAT)
-            fixed =
-                fix_durations(grid, inner, steps[i].body, steps[i].body_count, durations, error);
-        else if (duration > 0)
-            fixed = grid_fix(
-                grid, file_format("%s.%zu.duration=%.3fs", list, i + 1, ceil(duration * 1e3) / 1e3),
-                error);
-        free(inner);
+    const enum step_kind kind = step->kind;
+    if (kind == STEP_PICK || kind == STEP_PLACE || kind == STEP_GRIP || kind == STEP_RELEASE ||
+        kind == STEP_FOLLOW || kind == STEP_TRAJECTORY || kind == STEP_REPEAT)
+        return 0;
+    return kind == STEP_STEP ? (time - step->hold) / 2 : time;
+}
+
+/* Gives the steps that leave their time to the planner that of `times`, by their order. */
+static bool fix_durations(struct sweep *sweep, const char *list, const struct step *steps,
+                          size_t count, const double *times)
+{
+    struct settings_sources *sources = &sweep->grid.sources;
+    for (size_t i = 0; i < count; times += steps_counted(&steps[i++], 1)) {
+        const double duration = duration_for(&steps[i], *times);
+        AUTO_FREE char *inner = file_format("%s.%zu.steps", list, i + 1);
+        if (!fix_durations(sweep, inner, steps[i].body, steps[i].body_count, times + 1))
+            return false;
+        if (duration <= 0)
+            continue;
+        if (sources->set_count + sweep->grid.varied_count == OVERRIDES_MAX)
+            return false;
+        sources->set[sources->set_count++] =
+            file_format("%s.%zu.duration=%.3fs", list, i + 1, ceil(duration * 1e3) / 1e3);
+        sweep->fixed_count++;
     }
-    return fixed;
+    return true;
 }
 
 /* A variant that cannot be planned sets no time; its trials will say why. */
@@ -48,22 +57,24 @@ static bool equalise_time(struct sweep *sweep, struct error *error)
     if (!sweep_settings(sweep, 0, &first, error))
         return false;
     const size_t count = steps_counted(first.profile.steps, first.profile.step_count);
-    double *longest = allocated(calloc(count + 1, sizeof *longest));
+    AUTO_FREE double *longest = allocated(calloc(count + 1, sizeof *longest));
     for (long variant = 0;
          variant < sweep->grid.variants && sweep_settings(sweep, variant, &settings, error);
          variant++) {
-        struct plan *plan = prepare_plan(&settings, NULL, error);
+        AUTO_FREE struct plan *plan = prepare_plan(&settings, NULL, error);
         for (size_t i = 0; plan && i < count && plan_step(plan, i); i++)
             if (!plan_step(plan, i)->timed)
                 longest[i] = greater(longest[i], plan_step(plan, i)->duration);
-        free(plan);
         settings_free(&settings);
     }
-    bool fixed = fix_durations(&sweep->grid, "steps", first.profile.steps, first.profile.step_count,
-                               &(const double *){longest}, error);
-    free(longest);
+    const bool fixed =
+        fix_durations(sweep, "steps", first.profile.steps, first.profile.step_count, longest);
     settings_free(&first);
-    return fixed;
+    return fixed ||
+           FAIL(error, STATUS_BAD_INPUT,
+                "That is more than %d settings to override. Give the profile's steps their "
+                "durations instead.",
+                OVERRIDES_MAX);
 }
 
 static void add_to_identity(struct sweep *sweep, char *text)
@@ -78,10 +89,9 @@ static void identify_grid(struct sweep *sweep)
     const struct grid *grid = &sweep->grid;
     struct stat program = {0}; /* another build may give other results */
     stat("/proc/self/exe", &program);
-    add_to_identity(sweep,
-                    file_format("%s %ld %ld %d %d %ld %llu", SPILLRIG_VERSION, program.st_size,
-                                program.st_mtime, sweep->plant, sweep->logs != NULL, grid->repeats,
-                                (unsigned long long)grid->seed));
+    add_to_identity(sweep, file_format("%s %ld %ld %d %d %ld %llu", SPILLRIG_VERSION,
+                                       program.st_size, program.st_mtime, sweep->plant, sweep->logs,
+                                       grid->repeats, (unsigned long long)grid->seed));
     if (sweep->controller)
         add_to_identity(sweep, file_format("%s", sweep->controller->label.checksum));
     for (const struct varied *one = grid->varied; one < grid->varied + grid->varied_count; one++)
@@ -96,10 +106,10 @@ static void open_study(struct sweep *sweep)
     study_init(study, grid->variants, grid_trials(grid));
     for (size_t i = 0; i < FIGURES; i++)
         study_add_figure(study, figure_table[i].name);
-    for (long variant = 0; variant < grid->variants; variant++)
-        study->groups[variant] =
-            (struct group){grid_variant_name(grid, variant),
-                           study->results + variant * grid->repeats, grid->repeats};
+    for (long variant = 0; variant < grid->variants; variant++) {
+        AUTO_FREE char *name = grid_name(grid, variant, false);
+        study_add_group(study, name, grid->repeats);
+    }
     for (long trial = 0; trial < grid_trials(grid); trial++)
         sweep_result(sweep, trial)->seed = grid_seed(grid, trial);
 }
@@ -136,6 +146,9 @@ void sweep_close(struct sweep *sweep)
     files_read_once(false);
     if (sweep->journal)
         fclose(sweep->journal);
+    for (int i = 1; i <= sweep->fixed_count; i++)
+        free((char *)sweep->grid.sources.set[sweep->grid.sources.set_count - i]);
+    free(sweep->base);
     study_free(&sweep->study);
     grid_free(&sweep->grid);
 }
@@ -167,9 +180,8 @@ void sweep_heed_notes(struct sweep *sweep)
 {
     for (long i = 0; i < sweep->study.result_count; i++) {
         struct result *result = &sweep->study.results[i];
-        json_t *summary = result->log ? trial_summary(result->log, &(struct error){0}) : NULL;
+        json_auto_t *summary = result->log ? trial_summary(result->log, &(struct error){0}) : NULL;
         if (summary)
             study_take(&sweep->study, result, summary);
-        json_decref(summary);
     }
 }

@@ -10,8 +10,9 @@ struct sweep {
     struct grid grid;
     long shard, shards; /* it runs the trials whose number % shards is `shard` */
     enum plant_kind plant;
-    const char *base; /* the daemon's settings, to start from in place of the grid's rig; or NULL */
-    const char *logs; /* folder for a log of each simulated trial, or NULL */
+    char *base; /* the daemon's settings, to start from in place of the grid's rig; or NULL */
+    const char *folder;                          /* for its journal */
+    bool logs;                                   /* and for a log of each simulated trial */
     const struct outside_controller *controller; /* of the simulated trials, or NULL */
     bool equal_time; /* each step of every variant takes as long as the slowest variant's */
 
@@ -19,6 +20,7 @@ struct sweep {
     uint32_t identity;  /* of everything that decides the results */
     struct study study; /* a group for each variant */
     long resumed;       /* how many results came from earlier runs or other shards */
+    int fixed_count;    /* the last of the grid's sets, which give that time, and are its own */
     FILE *journal;      /* or NULL */
 };
 
@@ -47,3 +49,15 @@ void sweep_heed_notes(struct sweep *sweep);
 /* Runs the due trials on the simulated plant. `progress` may be NULL. */
 void sweep_simulate(struct sweep *sweep, int jobs,
                     void (*progress)(const char *stage, double share));
+
+/* Takes the results that are already in the folder, and opens this shard's journal there. */
+bool journal_open(struct sweep *sweep, struct error *error);
+
+/* Takes over an outcome as the trial's result, or with none the refusal. Safe from any thread. */
+void journal_add(struct sweep *sweep, long trial, json_t *outcome, const struct error *refusal);
+
+/* False if any result could not be written. */
+bool journal_flush(struct sweep *sweep);
+
+/* For a sweep that is complete and reported. */
+void journal_remove(const struct sweep *sweep);

@@ -2,7 +2,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "study/sweep/journal.h"
+#include "study/sweep/sweep.h"
 #include "trial/ensemble.h"
 #include "trial/prepare.h"
 
@@ -71,7 +71,7 @@ static bool take(void *context, int member, const struct outcome *outcome,
     const struct work *work = context;
     const struct grid *grid = &work->sweep->grid;
     const long trial = work->due[member];
-    journal_add(work->sweep, trial, outcome ? outcome_json(outcome) : journal_refusal(error));
+    journal_add(work->sweep, trial, outcome ? outcome_json(outcome) : NULL, error);
     if (grid->draws || atomic_fetch_sub(&work->variants[trial % grid->variants].left, 1) == 1) {
         if (present->plan)
             settings_free(&present->settings);
@@ -106,13 +106,14 @@ void sweep_simulate(struct sweep *sweep, int jobs,
         work.due[work.count++] = trial;
         work.variants[trial % grid->variants].left++;
     }
-    ensemble_run(&(struct ensemble){work.count,
-                                    jobs,
-                                    {.directory = sweep->logs, .controller = sweep->controller},
-                                    vary,
-                                    take,
-                                    show_progress,
-                                    &work});
+    ensemble_run(&(struct ensemble){
+        work.count,
+        jobs,
+        {.directory = sweep->logs ? sweep->folder : NULL, .controller = sweep->controller},
+        vary,
+        take,
+        show_progress,
+        &work});
     free(work.due);
     free(work.variants);
 }

@@ -108,12 +108,6 @@ void arm_recording_add(void *context, const struct record *record)
     }
 }
 
-void arm_recording_free(struct arm_recording *recording)
-{
-    free(recording->rows);
-    *recording = (struct arm_recording){0};
-}
-
 bool arm_is_soft(const struct rig *rig, struct error *error)
 {
     return !rig->exact || FAIL(error, STATUS_BAD_INPUT,

@@ -27,7 +27,7 @@ static inline bool row_is_held_out(const struct recorded_row *row)
     return (long)(row->time - (row - row->in_take)->time) % 4 == 3;
 }
 
-/* Starts as all zero. */
+/* Starts as all zero. Free its rows. */
 struct arm_recording {
     struct recorded_row *rows;
     size_t count, capacity;
@@ -42,8 +42,6 @@ bool arm_recording_read(struct arm_recording *recording, const char *path,
 
 /* Adds a trial's record, if it drove the servos. `context` is a struct arm_recording. */
 void arm_recording_add(void *context, const struct record *record);
-
-void arm_recording_free(struct arm_recording *recording);
 
 /* Refuses a rig whose joints are exact, and so have no servos to study. */
 bool arm_is_soft(const struct rig *rig, struct error *error);

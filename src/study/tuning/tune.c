@@ -10,7 +10,6 @@
 #define MOST_SENSITIVITY 1.3
 #define LOWEST_FREQUENCY 0.05 /* rad/s */
 #define IDLE_TURN 0.2         /* of a joint for each radian of tilt */
-#define STEP_SPAN 1.5         /* s */
 
 enum { FREQUENCIES = 320, PAYLOADS = 4, CASES = 4, LOCI = PAYLOADS * CASES * TILT_AXES };
 
@@ -219,12 +218,11 @@ static void add_step(const struct loop *loop, int locus, struct tuning *tuning)
             pid_response(&tuning->gains, loop->period, loop->back[k]) * loop->plant[locus][k];
         real[k] = creal(open / (1 + open));
     }
-    tuning->step_period = STEP_SPAN / (STEP_POINTS - 1);
     for (int i = 0; i < STEP_POINTS; i++) {
-        double value = tuning->step[i] = step_at(loop, real, i * tuning->step_period);
+        double value = tuning->step[i] = step_at(loop, real, i * STEP_PERIOD);
         tuning->overshoot = greater(tuning->overshoot, value - 1);
         if (fabs(value - 1) > 0.05)
-            tuning->settling = i + 1 < STEP_POINTS ? (i + 1) * tuning->step_period : INFINITY;
+            tuning->settling = i + 1 < STEP_POINTS ? (i + 1) * STEP_PERIOD : INFINITY;
     }
 }
 

@@ -7,6 +7,7 @@
 #define TUNE_PHASE_MARGIN (45 * DEGREE) /* rad */
 
 enum { STEP_POINTS = 150 };
+#define STEP_PERIOD (1.5 / (STEP_POINTS - 1)) /* between those, s */
 
 /* The worst over both wrist joints, and over payloads from empty jaws to a brimming cup. */
 struct margins {
@@ -20,9 +21,8 @@ struct tuning {
     struct pid_gains gains;
     struct margins margins;
     double step[STEP_POINTS];
-    double step_period; /* between those points, s */
-    double settling;    /* to within 5 %, s; infinite if not within the points */
-    double overshoot;   /* share of the step */
+    double settling;  /* to within 5 %, s; infinite if not within the points */
+    double overshoot; /* share of the step */
 };
 
 /* Judges the settings' gains and finds better ones. False for a rig with no soft servos. */
