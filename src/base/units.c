@@ -127,10 +127,8 @@ static bool refuse_symbol(const char *text, const char *typed, enum unit unit, s
                     "is \"%.60s\". Write one number, with a decimal point and no commas.", text);
     if (unit == UNIT_NONE)
         return FAIL(error, STATUS_BAD_INPUT, "is \"%.60s\", but takes a plain number.", text);
-    char symbols[128];
-    unit_list(unit, symbols, sizeof symbols);
     return FAIL(error, STATUS_BAD_INPUT, "is \"%.60s\", but takes %s. Its units are: %s.", text,
-                units[unit].noun, symbols);
+                units[unit].noun, unit_list(unit).text);
 }
 
 bool unit_parse(const char *text, enum unit unit, double *value, struct error *error)
@@ -204,12 +202,13 @@ const char *unit_symbol(enum unit unit)
     return units[unit].symbols[0].text;
 }
 
-void unit_list(enum unit unit, char *text, size_t size)
+struct quantity_text unit_list(enum unit unit)
 {
-    size_t used = 0;
-    text[0] = '\0';
-    for (const struct symbol *symbol = units[unit].symbols; symbol->text && used < size; symbol++)
-        used += snprintf(text + used, size - used, "%s%s", used ? ", " : "", symbol->text);
+    struct quantity_text list = {""};
+    char *end = list.text;
+    for (const struct symbol *symbol = units[unit].symbols; symbol->text; symbol++)
+        end = stpcpy(stpcpy(end, *list.text ? ", " : ""), symbol->text);
+    return list;
 }
 
 const char *unit_guess(const char *text, enum unit unit, double least, double most)

@@ -56,7 +56,7 @@ const char *unit_noun(enum unit unit);
 const char *unit_symbol(enum unit unit);
 
 /* The accepted symbols, such as "m, cm, mm". */
-void unit_list(enum unit unit, char *text, size_t size);
+struct quantity_text unit_list(enum unit unit);
 
 /* If the bare number in `text` would be within bounds in another unit, that unit; else NULL. */
 const char *unit_guess(const char *text, enum unit unit, double least, double most);

@@ -1,7 +1,7 @@
 /*
  * Columns of numbers from a CSV file as people save it: with commas, semicolons, tabs or spaces, a
  * BOM, CRLF, quotes, empty rows, comments, or a title above the header. Columns are found by name,
- * in any order; others are ignored. settings/csv_columns.c has the other names that each goes by.
+ * in any order; others are ignored. settings/csv/names.c has the other names that each goes by.
  * Numbers come in SI, by the unit in a column's name, or in a row below it.
  */
 #pragma once
@@ -48,8 +48,7 @@ typedef bool csv_take(void *context, const double *row, struct error *error);
 bool csv_read(const struct csv_request *request, csv_take *take, void *context,
               struct error *error);
 
-/* The same, for a command that has --columns, --units and --frame. Fills in `found` before any row.
- */
+/* The same, for a command with --columns, --units and --frame. Fills in `found` before any row. */
 bool csv_read_with(const struct csv_request *request, const struct csv_options *options,
                    struct csv_found *found, csv_take *take, void *context, struct error *error);
 

@@ -135,11 +135,8 @@ void reference_page(FILE *out)
     fputs("\n## Units\n\nA bare number is in the first unit of its row, but an angle other than 0 "
           "must name one.\n\n| Quantity | Units |\n|---|---|\n",
           out);
-    for (enum unit unit = UNIT_LENGTH; unit < UNITS; unit++) {
-        char symbols[128];
-        unit_list(unit, symbols, sizeof symbols);
-        fprintf(out, "| %s | %s |\n", strchr(unit_noun(unit), ' ') + 1, symbols);
-    }
+    for (enum unit unit = UNIT_LENGTH; unit < UNITS; unit++)
+        fprintf(out, "| %s | %s |\n", strchr(unit_noun(unit), ' ') + 1, unit_list(unit).text);
 }
 
 bool reference_search(FILE *out, const char *word)

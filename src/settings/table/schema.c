@@ -154,12 +154,12 @@ static json_t *key_schema(struct definitions *definitions, const struct key *key
     json_t *schema = item_schema(definitions, key);
     if (key->at.shape != SHAPE_ONE)
         schema = many_schema(key, schema);
-    char symbols[128];
-    unit_list(key->unit, symbols, sizeof symbols);
-    json_object_set_new(
-        schema, "description",
-        json_sprintf("%s%s%s%s%s.", key->help ? key->help : key->name, *symbols ? ". Units: " : "",
-                     symbols, key->preset ? ". Default: " : "", key->preset ? key->preset : ""));
+    const struct quantity_text symbols = unit_list(key->unit);
+    json_object_set_new(schema, "description",
+                        json_sprintf("%s%s%s%s%s.", key->help ? key->help : key->name,
+                                     *symbols.text ? ". Units: " : "", symbols.text,
+                                     key->preset ? ". Default: " : "",
+                                     key->preset ? key->preset : ""));
     return schema;
 }
 
