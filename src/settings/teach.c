@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/text.h"
 #include "settings/settings.h"
 
 enum { FILE_SIZE_MAX = 1 << 20 };
@@ -19,15 +20,13 @@ static const char new_file[] =
 
 static bool read_places(const char *path, struct places *places, struct error *error)
 {
-    struct settings *settings = allocated(malloc(sizeof *settings));
-    bool read =
-        settings_load(settings, &(struct settings_sources){.with = {path}, .with_count = 1}, error);
-    if (read) {
-        *places = settings->places;
-        settings_free(settings);
-    }
-    free(settings);
-    return read;
+    AUTO_FREE struct settings *settings = allocated(malloc(sizeof *settings));
+    if (!settings_load(settings, &(struct settings_sources){.with = {path}, .with_count = 1},
+                       error))
+        return false;
+    *places = settings->places;
+    settings_free(settings);
+    return true;
 }
 
 static const struct named_place *find(const struct places *places, const char *name)
@@ -61,8 +60,8 @@ static char *edited(const char *text, const char *name, struct vec3 at)
 static bool replace(const char *path, const char *text, const char *name, struct vec3 at,
                     size_t count, struct error *error)
 {
-    char *wanted = file_format("%s.new", path), *copy = file_save(wanted, NULL, text, error);
-    free(wanted);
+    AUTO_FREE char *wanted = file_format("%s.new", path),
+                   *copy = file_save(wanted, NULL, text, error);
     if (!copy)
         return false;
     struct places places = {0};
@@ -79,7 +78,6 @@ static bool replace(const char *path, const char *text, const char *name, struct
                  FAIL(error, STATUS_BAD_INPUT, "%s cannot be written: %s.", path, strerror(errno)));
     if (!good)
         unlink(copy);
-    free(copy);
     return good;
 }
 
@@ -100,12 +98,9 @@ bool teach_place(const char *path, char *name, struct vec3 at, struct error *err
                     "digits, _ and -.",
                     name);
     size_t size = 0;
-    char *before = exists ? file_read(path, FILE_SIZE_MAX, &size, error) : NULL;
+    AUTO_FREE char *before = exists ? file_read(path, FILE_SIZE_MAX, &size, error) : NULL;
     if (exists && !before)
         return false;
-    char *text = edited(size > 0 ? before : new_file, name, at);
-    bool done = replace(path, text, name, at, places.count + !find(&places, name), error);
-    free(text);
-    free(before);
-    return done;
+    AUTO_FREE char *text = edited(size > 0 ? before : new_file, name, at);
+    return replace(path, text, name, at, places.count + !find(&places, name), error);
 }

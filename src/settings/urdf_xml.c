@@ -57,15 +57,15 @@ static const struct attribute attributes[] = {
 
 struct reading {
     XML_Parser parser;
-    struct urdf_robot *robot;
+    struct urdf *urdf;
     char *part;       /* the link or joint being read */
     char element[80]; /* such as "/robot/joint/origin" */
     size_t lengths[DEPTH_MAX];
     int depth;
     bool refused;
-    const char *path;
-    struct error *error;
 };
+
+#define REFUSE(reading, ...) FAIL((reading)->urdf->error, STATUS_BAD_INPUT, __VA_ARGS__)
 
 static bool read_numbers(const char *text, int count, double most, char *member)
 {
@@ -82,8 +82,8 @@ static bool read_numbers(const char *text, int count, double most, char *member)
 
 static bool refuse_xacro(const struct reading *reading)
 {
-    return FAIL(reading->error, STATUS_BAD_INPUT,
-                "This is a xacro file. Expand it first: xacro '%.300s' > arm.urdf", reading->path);
+    return REFUSE(reading, "This is a xacro file. Expand it first: xacro '%.300s' > arm.urdf",
+                  reading->urdf->path);
 }
 
 static bool read_attribute(struct reading *reading, const struct attribute *row, const char *text)
@@ -92,8 +92,7 @@ static bool read_attribute(struct reading *reading, const struct attribute *row,
         return refuse_xacro(reading);
     char *member = reading->part + row->offset;
     if (!row->numbers && strlen(text) >= row->size)
-        return FAIL(reading->error, STATUS_BAD_INPUT, "This %s is longer than %zu bytes.",
-                    row->name, row->size - 1);
+        return REFUSE(reading, "This %s is longer than %zu bytes.", row->name, row->size - 1);
     if (!row->numbers) {
         strncpy(member, text, row->size);
         text_make_printable(member);
@@ -103,20 +102,20 @@ static bool read_attribute(struct reading *reading, const struct attribute *row,
     /* Some exporters write the largest number for a limit that does not apply. */
     const double most = strstr(row->element, "/limit") ? INFINITY : VALUE_MAX;
     return read_numbers(text, row->numbers, most, member) ||
-           FAIL(reading->error, STATUS_BAD_INPUT, "%s=\"%.80s\" must be %s.", row->name, text,
-                row->numbers == 1 ? "a number" : "three numbers with spaces between");
+           REFUSE(reading, "%s=\"%.80s\" must be %s.", row->name, text,
+                  row->numbers == 1 ? "a number" : "three numbers with spaces between");
 }
 
 static bool begin_part(struct reading *reading)
 {
-    struct urdf_robot *robot = reading->robot;
-    if (robot->link_count == URDF_PARTS_MAX || robot->joint_count == URDF_PARTS_MAX)
-        return FAIL(reading->error, STATUS_BAD_INPUT, "A robot may have up to %d links.",
-                    URDF_PARTS_MAX - 1);
+    struct urdf *urdf = reading->urdf;
+    if (urdf->links_end - urdf->links == URDF_PARTS_MAX ||
+        urdf->joints_end - urdf->joints == URDF_PARTS_MAX)
+        return REFUSE(reading, "A robot may have up to %d links.", URDF_PARTS_MAX - 1);
     if (strcmp(reading->element, "/robot/link") == 0)
-        reading->part = (char *)&robot->links[robot->link_count++];
+        reading->part = (char *)urdf->links_end++;
     if (strcmp(reading->element, "/robot/joint") == 0) {
-        struct urdf_joint *joint = &robot->joints[robot->joint_count++];
+        struct urdf_joint *joint = urdf->joints_end++;
         joint->joint.axis.x = 1;
         joint->line = (int)XML_GetCurrentLineNumber(reading->parser);
         reading->part = (char *)joint;
@@ -127,8 +126,7 @@ static bool begin_part(struct reading *reading)
 static bool read_element(struct reading *reading, const char *name, const char **pairs)
 {
     if (reading->depth == DEPTH_MAX)
-        return FAIL(reading->error, STATUS_BAD_INPUT, "This is nested more than %d deep.",
-                    DEPTH_MAX);
+        return REFUSE(reading, "This is nested more than %d deep.", DEPTH_MAX);
     if (strncmp(name, "xacro:", strlen("xacro:")) == 0)
         return refuse_xacro(reading);
     size_t length = reading->lengths[reading->depth++] = strlen(reading->element);
@@ -184,23 +182,19 @@ static void end_element(void *context, const char *name)
         reading->element[reading->lengths[--reading->depth]] = '\0';
 }
 
-struct urdf_robot *urdf_read_xml(const char *text, size_t size, const char *path,
-                                 struct error *error)
+bool urdf_read_xml(struct urdf *urdf, const char *text, size_t size)
 {
-    struct reading reading = {.parser = allocated(XML_ParserCreate(NULL)),
-                              .robot = allocated(calloc(1, sizeof *reading.robot)),
-                              .path = path,
-                              .error = error};
+    struct reading reading = {allocated(XML_ParserCreate(NULL)), .urdf = urdf};
+    urdf->links_end = urdf->links;
+    urdf->joints_end = urdf->joints;
     XML_SetUserData(reading.parser, &reading);
     XML_SetElementHandler(reading.parser, begin_element, end_element);
-    if (XML_Parse(reading.parser, text, (int)size, true) != XML_STATUS_OK) {
-        if (!reading.refused)
-            error_set(error, STATUS_BAD_INPUT, "This is not valid XML: %s.",
-                      XML_ErrorString(XML_GetErrorCode(reading.parser)));
-        error_prefix(error, "%s:%lu: ", path, XML_GetCurrentLineNumber(reading.parser));
-        free(reading.robot);
-        reading.robot = NULL;
-    }
+    const bool read = XML_Parse(reading.parser, text, (int)size, true) == XML_STATUS_OK;
+    if (!read && !reading.refused)
+        error_set(urdf->error, STATUS_BAD_INPUT, "This is not valid XML: %s.",
+                  XML_ErrorString(XML_GetErrorCode(reading.parser)));
+    if (!read)
+        error_prefix(urdf->error, "%s:%lu: ", urdf->path, XML_GetCurrentLineNumber(reading.parser));
     XML_ParserFree(reading.parser);
-    return reading.robot;
+    return read;
 }
