@@ -12,6 +12,7 @@
 #include "api/tick.h"
 #include "base/clock.h"
 #include "base/files.h"
+#include "base/text.h"
 
 #define BUDGET                                                                                     \
     0.5 /* share of the period for a tick: the goals need the rest to reach the servos             \
@@ -170,9 +171,9 @@ static bool find(void *library, const char *name, void *function, const char *pa
 
 static bool load(struct plugin *plugin, const char *path, struct error *error)
 {
-    char *absolute = file_absolute(path); /* a bare name would be looked for among the system's */
+    AUTO_FREE char *absolute =
+        file_absolute(path); /* or a bare name is sought among the system's */
     void *library = dlopen(absolute, RTLD_NOW);
-    free(absolute);
     if (!library)
         return FAIL(error, STATUS_BAD_INPUT,
                     "cannot load the controller %s. Build it with \"cc -shared -fPIC\".",
@@ -186,14 +187,13 @@ struct outside_controller *plugin_open(const char *path, struct error *error)
 {
     struct plugin plugin = {.controller = {.begin = begin, .tick = tick, .end = end}};
     size_t size = 0;
-    char *bytes = file_read(path, FILE_MOST, &size, error);
+    AUTO_FREE char *bytes = file_read(path, FILE_MOST, &size, error);
     if (!bytes)
         return NULL;
     struct controller_label *label = &plugin.controller.label;
     snprintf(label->name, sizeof label->name, "%s", basename(path));
     snprintf(label->checksum, sizeof label->checksum, "crc32:%08lx",
              crc32_z(0, (const Bytef *)bytes, size));
-    free(bytes);
     if (!load(&plugin, path, error))
         return NULL;
     return memcpy(allocated(malloc(sizeof plugin)), &plugin, sizeof plugin);

@@ -19,7 +19,7 @@ struct spillrig_sim {
     spillrig_sim_state state;
     bool clip;
     double (*goals)[MAX_JOINTS]; /* of each tick so far, rad */
-    size_t ticks, capacity;
+    size_t ticks;
 };
 
 static void observe(spillrig_sim *sim, spillrig_sim_state *state)
@@ -47,15 +47,6 @@ spillrig_sim *spillrig_sim_begin(const spillrig_plan *plan, uint64_t seed, bool 
     return call_end(&call, sim, error);
 }
 
-static double *next_goals(spillrig_sim *sim)
-{
-    if (sim->ticks == sim->capacity) {
-        sim->capacity = 2 * sim->capacity + 64;
-        sim->goals = allocated(reallocarray(sim->goals, sim->capacity, sizeof *sim->goals));
-    }
-    return sim->goals[sim->ticks++];
-}
-
 static void step_again(struct sim_trial *trial, const spillrig_sim *sim)
 {
     for (size_t tick = 0; tick < sim->ticks; tick++)
@@ -72,7 +63,8 @@ void spillrig_sim_step(spillrig_sim *sim, const double *goals, spillrig_sim_stat
     if (!sim->state.over) {
         const struct control *control = sim_trial_control(sim->trial);
         const struct robot *robot = &control->setup.rig.robot;
-        double *sent = memcpy(next_goals(sim), goals, robot->joint_count * sizeof *goals);
+        sim->goals = grown(sim->goals, sim->ticks, sizeof *sim->goals);
+        double *sent = memcpy(sim->goals[sim->ticks++], goals, robot->joint_count * sizeof *goals);
         if (sim->clip)
             handover_clip(&control->handover, robot, sent);
         sim->state.over = !sim_trial_step(sim->trial, sent);

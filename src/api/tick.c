@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-_Static_assert((int)SPILLRIG_MAX_JOINTS == (int)MAX_JOINTS, "the arrays are copied whole");
+_Static_assert(sizeof(spillrig_joints) == sizeof(struct joint_state), "they are copied whole");
 
 spillrig_rig public_rig(const struct rig *rig)
 {
@@ -19,16 +19,12 @@ spillrig_rig public_rig(const struct rig *rig)
 
 void public_joints(spillrig_joints *view, const struct joint_state *joints)
 {
-    memcpy(view->angle, joints->angle, sizeof view->angle);
-    memcpy(view->speed, joints->speed, sizeof view->speed);
-    memcpy(view->accel, joints->accel, sizeof view->accel);
+    memcpy(view, joints, sizeof *view);
 }
 
 static void put(double view[3], struct vec3 vector)
 {
-    view[0] = vector.x;
-    view[1] = vector.y;
-    view[2] = vector.z;
+    memcpy(view, &vector, sizeof vector);
 }
 
 void public_tick(spillrig_tick *view, const struct record *record, const double *builtin)

@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "embedded.h"
 
 enum { SAVED_VERSIONS_MAX = 10000, KEPT_BYTES_MAX = 64 << 20 };
@@ -17,62 +17,39 @@ static bool is_shipped(const char *path)
     return strncmp(path, SHIPPED, strlen(SHIPPED)) == 0;
 }
 
-static struct {
-    pthread_mutex_t lock;
-    bool on;
-    struct kept_file {
-        struct kept_file *next;
-        char *path, *text;
-        size_t size;
-    } * files;
-} once = {PTHREAD_MUTEX_INITIALIZER, false, NULL};
+static pthread_mutex_t kept_lock = PTHREAD_MUTEX_INITIALIZER;
+static json_t *kept; /* the bytes of each path, while files are read once; else NULL */
 
 void files_read_once(bool on)
 {
-    once.on = on;
-    for (struct kept_file *kept; (kept = once.files); free(kept)) {
-        once.files = kept->next;
-        free(kept->path);
-        free(kept->text);
-    }
+    json_decref(kept);
+    kept = on ? json_object() : NULL;
 }
 
 /* What cannot be read to its end is not kept, and its reader meets the same trouble. */
-static struct kept_file *keep(const char *path)
-{
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return NULL;
-    struct kept_file kept = {once.files, .text = allocated(malloc(KEPT_BYTES_MAX))};
-    kept.size = fread(kept.text, 1, KEPT_BYTES_MAX, file);
-    const bool whole = feof(file);
-    fclose(file);
-    if (!whole) {
-        free(kept.text);
-        return NULL;
-    }
-    kept.text = allocated(realloc(kept.text, kept.size + 1));
-    kept.path = file_format("%s", path);
-    return once.files = memcpy(allocated(malloc(sizeof kept)), &kept, sizeof kept);
-}
-
 static FILE *open_kept(const char *path)
 {
-    pthread_mutex_lock(&once.lock);
-    struct kept_file *kept = once.files;
-    while (kept && strcmp(kept->path, path) != 0)
-        kept = kept->next;
-    kept = kept ? kept : keep(path);
-    pthread_mutex_unlock(&once.lock);
-    return kept ? fmemopen(kept->text, kept->size, "r") : fopen(path, "re");
+    pthread_mutex_lock(&kept_lock);
+    FILE *file = json_object_get(kept, path) ? NULL : fopen(path, "re");
+    if (file) {
+        AUTO_FREE char *bytes = allocated(malloc(KEPT_BYTES_MAX));
+        const size_t size = fread(bytes, 1, KEPT_BYTES_MAX, file);
+        if (feof(file))
+            json_object_set_new_nocheck(kept, path, json_stringn_nocheck(bytes, size));
+        fclose(file);
+    }
+    const json_t *text = json_object_get(kept, path);
+    pthread_mutex_unlock(&kept_lock);
+    return text ? fmemopen((void *)json_string_value(text), json_string_length(text), "r")
+                : fopen(path, "re");
 }
 
 FILE *file_open(const char *path, struct error *error)
 {
     const char *text = is_shipped(path) ? embedded_text(path + strlen(SHIPPED)) : NULL;
-    FILE *file = text      ? fmemopen((void *)text, strlen(text), "r")
-                 : once.on ? open_kept(path)
-                           : fopen(path, "re");
+    FILE *file = text   ? fmemopen((void *)text, strlen(text), "r")
+                 : kept ? open_kept(path)
+                        : fopen(path, "re");
     if (!file)
         error_set(error, STATUS_BAD_INPUT, "Cannot open %s: %s.", path, strerror(errno));
     return file;
@@ -107,12 +84,11 @@ char *file_read(const char *path, size_t most, size_t *size, struct error *error
 
 char *file_format(const char *format, ...)
 {
-    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = text_vformat(format, arguments);
     va_end(arguments);
-    return allocated(length < 0 ? NULL : text);
+    return text;
 }
 
 char *file_beside(const char *from, const char *path)
@@ -127,10 +103,8 @@ char *file_beside(const char *from, const char *path)
 
 char *file_absolute(const char *path)
 {
-    char *here = path[0] == '/' || is_shipped(path) ? NULL : getcwd(NULL, 0);
-    char *whole = here ? file_format("%s/%s", here, path) : file_format("%s", path);
-    free(here);
-    return whole;
+    AUTO_FREE char *here = path[0] == '/' || is_shipped(path) ? NULL : getcwd(NULL, 0);
+    return here ? file_format("%s/%s", here, path) : file_format("%s", path);
 }
 
 void file_stem(const char *path, char *stem, size_t size)
@@ -158,12 +132,11 @@ static int claim_name(const char *path, char **name)
 
 static bool write_settings(int descriptor, const char *comment, const char *text)
 {
-    char *lines = file_format("%s", comment ? comment : "");
+    AUTO_FREE char *lines = file_format("%s", comment ? comment : "");
     text_make_printable(lines);
     bool written = true;
     for (char *rest = lines; written && rest && *rest;)
         written = dprintf(descriptor, "# %s\n", strsep(&rest, "\n")) >= 0;
-    free(lines);
     return written && dprintf(descriptor, "%s", text) >= 0 && fsync(descriptor) == 0;
 }
 

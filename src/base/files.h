@@ -17,8 +17,7 @@ FILE *file_open(const char *path, struct error *error);
  */
 void files_read_once(bool on);
 
-/* The whole file with a NUL after it, unless it is longer than `most` bytes. The caller frees it.
- */
+/* The whole file with a NUL after it, unless it is longer than `most` bytes. Free it. */
 char *file_read(const char *path, size_t most, size_t *size, struct error *error);
 
 /* `path` as seen from the folder of the file `from`, or from here if that is NULL. Free it. */

@@ -2,7 +2,6 @@
 
 #include <libsmartcols.h>
 #include <locale.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,16 +13,6 @@ struct table {
     struct libscols_line *row; /* being filled, or NULL */
     size_t column;             /* of its next cell */
 };
-
-__attribute__((format(printf, 1, 0))) static char *one_line(const char *format, va_list arguments)
-{
-    char *text = NULL;
-    allocated(vasprintf(&text, format, arguments) < 0 ? NULL : text);
-    text_make_printable(text);
-    for (char *end = text; (end = strchr(end, '\n'));)
-        *end = ' ';
-    return text;
-}
 
 struct table *table_new(const char *const *headings)
 {
@@ -42,13 +31,12 @@ void table_column(struct table *table, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *heading = one_line(format, arguments);
+    AUTO_FREE char *heading = text_make_one_line(text_vformat(format, arguments));
     va_end(arguments);
     const bool right = *heading == '>';
     allocated(scols_table_new_column(table->cells, heading + right, 0, right ? SCOLS_FL_RIGHT : 0));
     if (heading[right])
         scols_table_enable_noheadings(table->cells, false);
-    free(heading);
 }
 
 void table_cell(struct table *table, const char *format, ...)
@@ -57,7 +45,8 @@ void table_cell(struct table *table, const char *format, ...)
         table->row = allocated(scols_table_new_line(table->cells, NULL));
     va_list arguments;
     va_start(arguments, format);
-    scols_line_refer_data(table->row, table->column++, one_line(format, arguments));
+    scols_line_refer_data(table->row, table->column++,
+                          text_make_one_line(text_vformat(format, arguments)));
     va_end(arguments);
     if (table->column == scols_table_get_ncols(table->cells))
         table_end_row(table);
@@ -80,7 +69,7 @@ void table_print(struct table *table, FILE *out, int indent)
         return;
     /* Cells are UTF-8 whatever the user's locale, and libsmartcols measures them by the locale. */
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), usual = uselocale(utf8);
-    char *text = NULL;
+    AUTO_FREE char *text = NULL;
     if (scols_table_get_nlines(table->cells) > 0)
         scols_print_table_to_string(table->cells, &text);
     uselocale(usual);
@@ -92,7 +81,6 @@ void table_print(struct table *table, FILE *out, int indent)
             length--;
         fprintf(out, "%*s%.*s\n", indent, "", length, line);
     }
-    free(text);
     scols_unref_table(table->cells);
     free(table);
 }

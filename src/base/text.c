@@ -1,7 +1,6 @@
 #include "base/text.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,26 +11,36 @@ void free_pointed(void *pointer)
     free(*(void **)pointer);
 }
 
+char *text_vformat(const char *format, va_list arguments)
+{
+    char *text = NULL;
+    return allocated(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *text_make_one_line(char *text)
+{
+    text_make_printable(text);
+    for (char *end = text; (end = strchr(end, '\n'));)
+        *end = ' ';
+    return text;
+}
+
 void text_append(char **text, const char *format, ...)
 {
-    char *more = NULL;
     va_list arguments;
     va_start(arguments, format);
-    allocated(vasprintf(&more, format, arguments) < 0 ? NULL : more);
+    AUTO_FREE char *more = text_vformat(format, arguments);
     va_end(arguments);
     const size_t length = *text ? strlen(*text) : 0, size = strlen(more) + 1;
     *text = allocated(realloc(*text, length + size));
     memcpy(*text + length, more, size);
-    free(more);
 }
 
 json_t *json_printable(const char *text)
 {
-    char *copy = allocated(strdup(text));
+    AUTO_FREE char *copy = allocated(strdup(text));
     text_make_printable(copy);
-    json_t *string = json_string(copy);
-    free(copy);
-    return string;
+    return json_string(copy);
 }
 
 json_t *json_path(const char *path)
@@ -102,12 +111,8 @@ void json_append_to(json_t *object, const char *key, json_t *item)
 
 void text_print(FILE *out, const char *text)
 {
-    char *copy = allocated(strdup(text));
-    text_make_printable(copy);
-    for (char *end = copy; (end = strchr(end, '\n'));)
-        *end = ' ';
-    fputs(copy, out);
-    free(copy);
+    AUTO_FREE char *copy = allocated(strdup(text));
+    fputs(text_make_one_line(copy), out);
 }
 
 struct number_text number_text(double value)

@@ -2,12 +2,19 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 
 /* Frees a local pointer as its scope ends, as json_auto_t releases a value. */
 #define AUTO_FREE __attribute__((cleanup(free_pointed), unused))
 void free_pointed(void *pointer);
+
+/* As vprintf, but to the heap. */
+__attribute__((format(printf, 1, 0))) char *text_vformat(const char *format, va_list arguments);
+
+/* Replaces control characters and line breaks, in place. */
+char *text_make_one_line(char *text);
 
 /* Adds to text on the heap, which starts as NULL. */
 __attribute__((format(printf, 2, 3))) void text_append(char **text, const char *format, ...);

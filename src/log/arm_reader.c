@@ -74,11 +74,6 @@ bool arm_reader_next(struct arm_reader *reader, struct record *record)
     return false;
 }
 
-double arm_reader_signal(const struct arm_reader *reader, int index)
-{
-    return topic_value(reader->signals, index, reader->row);
-}
-
 bool arm_reader_close(struct arm_reader *reader, struct error *error)
 {
     bool sound = log_sound(reader->log, error);

@@ -25,8 +25,5 @@ bool arm_reader_open(struct arm_reader *reader, const char *path, struct error *
  */
 bool arm_reader_next(struct arm_reader *reader, struct record *record);
 
-/* One of that record's signals, such as "q1_ref_deg", by topic_find(reader->signals, name). */
-double arm_reader_signal(const struct arm_reader *reader, int index);
-
 /* False, with its place, if the log was damaged: the records then had a gap. */
 bool arm_reader_close(struct arm_reader *reader, struct error *error);

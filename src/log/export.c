@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/parallel.h"
+#include "base/text.h"
 #include "log/output.h"
 #include "log/ulog.h"
 
@@ -82,8 +83,7 @@ static bool print_page(void *context, int index)
     char *out = page->text;
     for (const double *row = page->values; row < page->values + page->cells; row += sheet->count)
         for (size_t i = 0; i < sheet->count; i++) {
-            const bool repeats =
-                sheet->timed && row > page->values && row[i] == (row - sheet->count)[i];
+            const bool repeats = sheet->timed && above[i].text && row[i] == (row - sheet->count)[i];
             char *end = repeats ? mempcpy(out, above[i].text, above[i].length)
                                 : print_cell(sheet, i, row[i], out);
             above[i].text = out;
@@ -120,7 +120,7 @@ bool export_csv(struct log_reader *reader, const struct export_request *request,
                     "this log has no topic \"%s\". An arm's has signals, tick, imu, command and "
                     "figures.",
                     request->topic);
-    struct sheet *sheet = allocated(calloc(1, sizeof *sheet));
+    AUTO_FREE struct sheet *sheet = allocated(calloc(1, sizeof *sheet));
     sheet->topic = topic;
     sheet->separator = request->decimal_comma ? ';' : ',';
     sheet->point = request->decimal_comma ? ',' : '.';
@@ -128,6 +128,5 @@ bool export_csv(struct log_reader *reader, const struct export_request *request,
     if (out)
         write_sheet(sheet, reader, request->every, out);
     *rows = sheet->rows;
-    free(sheet);
     return out && output_close(out, path, error) && log_sound(reader, error);
 }

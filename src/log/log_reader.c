@@ -141,17 +141,14 @@ const unsigned char *log_next_signals(struct log_reader *reader)
 double *log_read_signals(struct log_reader *reader, size_t *rows)
 {
     const struct topic *topic = reader->signals;
-    const unsigned char **found = NULL;
-    FILE *list = allocated(open_memstream((char **)&found, rows));
-    for (const unsigned char *row; (row = log_next_signals(reader));)
-        fwrite(&row, sizeof row, 1, list);
-    fclose(list);
-    *rows /= sizeof *found;
+    AUTO_FREE const unsigned char **found = NULL;
+    *rows = 0;
+    for (const unsigned char *row; (row = log_next_signals(reader)); found[(*rows)++] = row)
+        found = grown(found, *rows, sizeof *found);
     double *values = allocated(calloc(*rows * topic->count + 1, sizeof *values));
     for (size_t row = 0; row < *rows; row++)
         for (size_t i = 0; i < topic->count; i++)
             values[i * *rows + row] = topic_value(topic, (int)i, found[row]);
-    free(found);
     return values;
 }
 
@@ -191,11 +188,8 @@ bool log_sound(const struct log_reader *reader, struct error *error)
 json_t *log_json(const struct log_reader *reader, const char *name)
 {
     const char *text = log_text(reader, name);
-    json_t *json = text ? json_loads(text, 0, NULL) : NULL;
-    if (json_is_object(json))
-        return json;
-    json_decref(json);
-    return NULL;
+    json_auto_t *json = text ? json_loads(text, 0, NULL) : NULL;
+    return json_is_object(json) ? json_incref(json) : NULL;
 }
 
 static bool read_header(struct log_reader *reader, struct error *error)

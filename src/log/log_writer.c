@@ -83,9 +83,8 @@ static void put_text(struct log_writer *writer, const char *name, const char *te
 
 static void put_json(struct log_writer *writer, const char *name, const json_t *value)
 {
-    char *text = allocated(json_dumps(value, JSON_COMPACT));
+    AUTO_FREE char *text = allocated(json_dumps(value, JSON_COMPACT));
     put_text(writer, name, text);
-    free(text);
 }
 
 static void put_format(struct log_writer *writer, const char *format)
@@ -97,8 +96,8 @@ static void put_format(struct log_writer *writer, const char *format)
 static struct packing define_topic(struct log_writer *writer, const struct topic *topic,
                                    int joint_count)
 {
-    struct field *packed = allocated(calloc(topic->count, sizeof *packed));
-    char *format = NULL;
+    AUTO_FREE struct field *packed = allocated(calloc(topic->count, sizeof *packed));
+    AUTO_FREE char *format = NULL;
     size_t length = 0, size = 0, count = 0;
     FILE *out = allocated(open_memstream(&format, &length));
     fprintf(out, "%s:uint64_t timestamp;", topic->name);
@@ -111,11 +110,8 @@ static struct packing define_topic(struct log_writer *writer, const struct topic
     }
     fclose(out);
     put_format(writer, format);
-    struct topic message_layout = {topic->name, packed, count};
-    struct packing packing = {field_copy_plan(topic, &message_layout), size};
-    free(format);
-    free(packed);
-    return packing;
+    return (struct packing){field_copy_plan(topic, &(struct topic){topic->name, packed, count}),
+                            size};
 }
 
 static void subscribe(struct log_writer *writer, uint16_t number, const char *name)
@@ -132,8 +128,7 @@ static void put_header(struct log_writer *writer, const struct log_request *requ
     static const char opening[ULOG_HEADER_SIZE] = ULOG_MAGIC "\x01";
     memcpy(extend(writer, sizeof opening), opening, sizeof opening);
     memset(message(writer, 'B', FLAGS_SIZE), 0, FLAGS_SIZE);
-    char format[16];
-    snprintf(format, sizeof format, "%d", LOG_FORMAT);
+    AUTO_FREE char *format = file_format("%d", LOG_FORMAT);
     put_text(writer, "sys_name", "spillrig");
     put_text(writer, "ver_sw", SPILLRIG_VERSION);
     put_text(writer, "spillrig_format", format);
@@ -204,13 +199,12 @@ static json_t *utc_text(struct timespec time)
 /* Makes the file's name survive a power cut. */
 static void sync_name(const char *path)
 {
-    char *here = file_beside(path, ".");
+    AUTO_FREE char *here = file_beside(path, ".");
     const int folder = open(here, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder >= 0) {
         fsync(folder);
         close(folder);
     }
-    free(here);
 }
 
 static bool begin(struct log_writer *writer, const struct log_request *request, struct error *error)

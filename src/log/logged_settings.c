@@ -10,7 +10,7 @@
 /* Each line is "dotted.key: value". They are not parsed further, so any release's keys will do. */
 static void add_lines(json_t *settings, const char *text, const char *only)
 {
-    char *copy = allocated(strdup(text));
+    AUTO_FREE char *copy = allocated(strdup(text));
     for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
         char *value = only && strncmp(line, only, strlen(only)) != 0 ? NULL : strstr(line, ": ");
         if (!value || *line == '#')
@@ -22,7 +22,6 @@ static void add_lines(json_t *settings, const char *text, const char *only)
         bool quoted = length >= 2 && *value == '"' && strchr(value + 1, '"') == value + length - 1;
         json_object_set_new(settings, line, json_stringn(value + quoted, length - 2 * quoted));
     }
-    free(copy);
 }
 
 /* With what else decides how a trial goes. `only` may leave out keys that do not begin with it. */
@@ -48,28 +47,23 @@ static json_t *settings_of(const json_t *summary, const char *only, struct error
 /* A key such as "cup" or "start" is logged by its members. NULL if there are none. */
 static json_t *members_text(json_t *settings, const char *key)
 {
-    json_t *text = NULL, *value = NULL;
+    AUTO_FREE char *text = NULL;
+    json_t *value = NULL;
     const char *name = NULL;
     json_object_foreach(settings, name, value)
     {
-        if (strncmp(name, key, strlen(key)) != 0 || name[strlen(key)] != '.')
-            continue;
-        json_t *longer =
-            text ? json_sprintf("%s %s", json_string_value(text), json_string_value(value))
-                 : json_incref(value);
-        json_decref(text);
-        text = longer;
+        if (strncmp(name, key, strlen(key)) == 0 && name[strlen(key)] == '.')
+            text_append(&text, "%s%s", text ? " " : "", json_string_value(value));
     }
-    return text;
+    return json_string(text);
 }
 
 const json_t *trial_value(json_t *summary, const char *key)
 {
     if (!json_object_get(summary, key)) {
-        json_t *settings = settings_of(summary, key, &(struct error){0});
+        json_auto_t *settings = settings_of(summary, key, &(struct error){0});
         json_t *own = json_object_get(settings, key);
         json_object_set_new(summary, key, own ? json_incref(own) : members_text(settings, key));
-        json_decref(settings);
     }
     return json_object_get(summary, key);
 }
@@ -87,17 +81,15 @@ static void add_differing(json_t *keys, json_t *settings, const json_t *others)
 
 json_t *trials_varying_keys(const json_t *trials, struct error *error)
 {
-    json_t *first = settings_of(json_array_get(trials, 0), NULL, error);
+    json_auto_t *first = settings_of(json_array_get(trials, 0), NULL, error);
     json_t *keys = first ? json_object() : NULL;
     for (size_t i = 1; keys && i < json_array_size(trials); i++) {
-        json_t *settings = settings_of(json_array_get(trials, i), NULL, error);
+        json_auto_t *settings = settings_of(json_array_get(trials, i), NULL, error);
         add_differing(keys, first, settings);
         add_differing(keys, settings, first);
         if (!settings)
             json_decrefp(&keys);
-        json_decref(settings);
     }
-    json_decref(first);
     return keys;
 }
 
@@ -105,14 +97,13 @@ json_t *trials_differing_settings(const json_t *trials, struct error *error)
 {
     json_t *differing = trials_varying_keys(trials, error), *values = NULL;
     for (size_t i = 0; differing && i < json_array_size(trials); i++) {
-        json_t *settings = settings_of(json_array_get(trials, i), NULL, error);
+        json_auto_t *settings = settings_of(json_array_get(trials, i), NULL, error);
         const char *key = NULL;
         json_object_foreach(differing, key, values)
         {
             json_t *value = json_object_get(settings, key);
             json_array_append(values, value ? value : json_null());
         }
-        json_decref(settings);
     }
     return differing;
 }

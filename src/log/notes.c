@@ -72,15 +72,11 @@ static void heed_observations(json_t *summary, const json_t *observed)
 
 bool notes_join(json_t *summary, const char *log, struct error *error)
 {
-    json_t *notes = notes_load(log, NOTES_FILE, error);
-    json_t *tags = json_object_get(notes, "tags"), *texts = json_object_get(notes, "notes");
-    json_t *observed = json_object_get(notes, "observed");
-    json_object_set_new(summary, "tags", json_is_array(tags) ? json_incref(tags) : json_array());
-    json_object_set_new(summary, "notes", json_is_array(texts) ? json_incref(texts) : json_array());
-    json_object_set_new(summary, "observed",
-                        json_is_object(observed) ? json_incref(observed) : json_object());
-    heed_observations(summary, observed);
-    json_decref(notes);
+    json_auto_t *notes = notes_load(log, NOTES_FILE, error);
+    json_t *joined = json_pack("{s:[], s:[], s:{}}", "tags", "notes", "observed");
+    json_object_update_existing(joined, notes);
+    json_object_update_new(summary, joined);
+    heed_observations(summary, json_object_get(notes, "observed"));
     return notes != NULL;
 }
 

@@ -16,8 +16,7 @@ json_t *notes_load(const char *log, const char *file, struct error *error);
 /* Replaces it, whole or not at all. */
 bool notes_save(const char *log, const char *file, json_t *notes, struct error *error);
 
-/* Adds "tags", "notes" and "observed" to a summary. A pass that was seen to spill becomes a fail.
- */
+/* Adds "tags", "notes" and "observed" to a summary. A pass that was seen to spill fails. */
 bool notes_join(json_t *summary, const char *log, struct error *error);
 
 /* The tag's place among `notes`' tags, or -1. */

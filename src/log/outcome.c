@@ -6,27 +6,24 @@
 #include "base/table.h"
 #include "base/text.h"
 
-#define FIGURE(name, member, scale)                                                                \
-    {                                                                                              \
-        name, offsetof(struct figures, member), scale                                              \
-    }
+#define FIGURE(member) offsetof(struct figures, member)
 
 const struct figure figure_table[FIGURES] = {
-    FIGURE("duration_s", duration, 1),
-    FIGURE("peak_wave_mm", peak_wave, 1e3),
-    FIGURE("residual_wave_mm", residual_wave, 1e3),
-    FIGURE("spill_risk", spill_risk, 1),
-    FIGURE("max_tilt_deg", max_tilt, 1 / DEGREE),
-    FIGURE("rms_tilt_error_deg", rms_tilt_error, 1 / DEGREE),
-    FIGURE("max_tilt_error_deg", max_tilt_error, 1 / DEGREE),
-    FIGURE("end_error_mm", end_error, 1e3),
-    FIGURE("follow_error_mm", follow_error, 1e3),
-    FIGURE("follow_lag_ms", follow_lag, 1e3),
-    FIGURE("least_axial_force_g", least_axial_force, 1),
-    FIGURE("estimated_peak_wave_mm", peak_wave_est, 1e3),
-    FIGURE("peak_wave_bound_mm", peak_wave_bound, 1e3),
-    FIGURE("estimated_start_wave_mm", start_wave_est, 1e3),
-    FIGURE("logged_s", logged, 1),
+    {"duration_s", FIGURE(duration), 1},
+    {"peak_wave_mm", FIGURE(peak_wave), 1e3},
+    {"residual_wave_mm", FIGURE(residual_wave), 1e3},
+    {"spill_risk", FIGURE(spill_risk), 1},
+    {"max_tilt_deg", FIGURE(max_tilt), 1 / DEGREE},
+    {"rms_tilt_error_deg", FIGURE(rms_tilt_error), 1 / DEGREE},
+    {"max_tilt_error_deg", FIGURE(max_tilt_error), 1 / DEGREE},
+    {"end_error_mm", FIGURE(end_error), 1e3},
+    {"follow_error_mm", FIGURE(follow_error), 1e3},
+    {"follow_lag_ms", FIGURE(follow_lag), 1e3},
+    {"least_axial_force_g", FIGURE(least_axial_force), 1},
+    {"estimated_peak_wave_mm", FIGURE(peak_wave_est), 1e3},
+    {"peak_wave_bound_mm", FIGURE(peak_wave_bound), 1e3},
+    {"estimated_start_wave_mm", FIGURE(start_wave_est), 1e3},
+    {"logged_s", FIGURE(logged), 1},
 };
 
 double figure_value(const struct figure *figure, const struct figures *figures)

@@ -12,6 +12,7 @@
 
 #include "base/files.h"
 #include "base/scalar.h"
+#include "base/text.h"
 #include "log/notes.h"
 #include "log/ulog.h"
 
@@ -50,17 +51,15 @@ static const char *kept_kind(const char *path)
 
 void output_make_folders(const char *path)
 {
-    char *copy = allocated(strdup(path));
+    AUTO_FREE char *copy = allocated(strdup(path));
     for (char *slash = copy; *slash && (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
         mkdir(copy, 0777);
         *slash = '/';
     }
-    free(copy);
 }
 
-/* /dev/fd/N is a descriptor of the caller's, such as a memfd, which exists only if it is not empty.
- */
+/* /dev/fd/N is a descriptor of the caller's, such as a memfd. If it is empty, it counts as new. */
 static int open_new(const char *path)
 {
     struct stat status;
@@ -139,7 +138,7 @@ bool output_close(FILE *out, const char *path, struct error *error)
 
 void output_markup(FILE *out, const char *text)
 {
-    char *copy = allocated(strdup(text));
+    AUTO_FREE char *copy = allocated(strdup(text));
     text_make_printable(copy);
     for (const char *next = copy; *next; next++) {
         if (strncmp(next, "\xef\xbf\xbe", 3) == 0 || strncmp(next, "\xef\xbf\xbf", 3) == 0)
@@ -149,7 +148,6 @@ void output_markup(FILE *out, const char *text)
         else
             fputc(*next, out);
     }
-    free(copy);
 }
 
 char *output_number(char *out, double value, int digits)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "control/start.h"
 
 #define LATEST 1e10 /* on any clock, s: later, a step of the observer would be lost in rounding */
@@ -13,6 +14,11 @@ struct player {
     int columns[SIGNALS_MAX]; /* where the log has each signal that is compared; else -1 */
     int fault_column;
 };
+
+static double logged_signal(const struct player *player, int column)
+{
+    return topic_value(player->reader->signals, column, player->reader->row);
+}
 
 /* A CRC shows that a log is as it was written, not that spillrig wrote it. */
 static bool is_sound(const struct record *record)
@@ -55,7 +61,7 @@ static void compare_signals(struct replay *replay, const struct player *player, 
     for (size_t i = 0; i < signal_count; i++) {
         if (player->columns[i] < 0)
             continue;
-        double was = arm_reader_signal(player->reader, player->columns[i]);
+        double was = logged_signal(player, player->columns[i]);
         double now = (float)signal_value(&signals[i], &player->record);
         if (fabs(now - was) > 0)
             depart(&replay->signals[i], now - was, time);
@@ -83,8 +89,7 @@ static void tick(struct player *player, struct replay *replay, double time)
     record->control = player->control.telemetry;
     compare_signals(replay, player, time);
     keep_first_fault(&replay->fault, record->control.fault.cause, time);
-    keep_first_fault(&replay->logged_fault, arm_reader_signal(player->reader, player->fault_column),
-                     time);
+    keep_first_fault(&replay->logged_fault, logged_signal(player, player->fault_column), time);
 }
 
 static bool play(struct player *player, const struct control_setup *setup, struct replay *replay,
@@ -96,16 +101,15 @@ static bool play(struct player *player, const struct control_setup *setup, struc
                     "has log format 1, which only spillrig 0.1.0 replays. \"show\", \"compare\", "
                     "\"export\" and \"report\" read it whole.");
     /* The start comes just before the first record. */
-    json_t *start =
+    json_auto_t *start =
         arm_reader_next(reader, &player->record) ? log_json(reader->log, "start") : NULL;
     if (!start)
         return FAIL(error, STATUS_BAD_INPUT, "has no first tick to replay from.");
     control_init(&player->control, setup, false);
     start_from_json(&player->control, start);
-    json_decref(start);
     control_restart(&player->control);
     do {
-        double time = arm_reader_signal(reader, 0);
+        double time = logged_signal(player, 0);
         if (!is_sound(&player->record))
             return FAIL(error, STATUS_BAD_INPUT,
                         "holds a tick that no trial has, at %.3f s. Restore it from a copy.", time);
@@ -117,7 +121,7 @@ static bool play(struct player *player, const struct control_setup *setup, struc
 bool replay_log(struct arm_reader *reader, const struct control_setup *setup, struct replay *replay,
                 struct error *error)
 {
-    struct player *player = allocated(calloc(1, sizeof *player));
+    AUTO_FREE struct player *player = allocated(calloc(1, sizeof *player));
     player->reader = reader;
     player->fault_column = topic_find(reader->signals, "fault");
     *replay = (struct replay){.goals.first = NAN};
@@ -127,7 +131,5 @@ bool replay_log(struct arm_reader *reader, const struct control_setup *setup, st
                                  ? topic_find(reader->signals, signals[i].field.name)
                                  : -1;
     }
-    bool played = play(player, setup, replay, error);
-    free(player);
-    return played;
+    return play(player, setup, replay, error);
 }

@@ -220,7 +220,7 @@ static void take_link(const struct urdf_link *link, struct pose tool, struct cha
     joint->guess_shape |= own->guess_shape || turns == 1; /* the first stands for the base */
 
     struct urdf_findings *found = &chain->found;
-    const bool slides = strcmp(link->joint->type, "prismatic") == 0;
+    const bool slides = moves(link) && strcmp(link->joint->type, "prismatic") == 0;
     if (turns != chain->joint_count || link->turns || !moves(link) || (*found->finger && !slides))
         return;
     const struct pose in_tool = pose_multiply(pose_inverse(tool), frame);
