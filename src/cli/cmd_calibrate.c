@@ -144,8 +144,8 @@ static const char *calibrate(void)
     say("Calibration on the %s plant (+- is one standard deviation, from noise alone)\n",
         outcome_plant(trial));
     table_print(table, cli.text, 2);
-    say("The fit leaves %.2f deg/s and %.3f m/s^2 RMS.\n", found.gyro_error / DEGREE,
-        found.accel_error);
+    say("The fit leaves %.2f deg/s and %.3f m/s^2 RMS.\n", found.misfit.gyro / DEGREE,
+        found.misfit.accel);
     if (found.base_tilt > 1 * DEGREE)
         say("The base leans by %.1f deg. Level it, or the cup will lean too.\n",
             found.base_tilt / DEGREE);

@@ -68,6 +68,8 @@ static void tell_reading(const struct recording *recording, const struct pose_so
         source -> orientation ? "from " : "is not given, so upright",
         source->orientation ? source->orientation : "",
         source->assumed_radians ? ", in radians" : "");
+    if (source->could_be_y_up)
+        say("             the cup's turns do not show which way is up; if y is, give --up=y\n");
     if (source->skipped)
         say("             %zu rows that hold no pose were skipped\n", source->skipped);
     say("Smoothing    position cut off at %.1f Hz, which moved it by %.3f mm RMS\n"
@@ -97,6 +99,7 @@ static void run(void)
     struct pose_source source;
     struct slosh slosh;
     check(poses_read(&poses, cli.arguments[0], &how, &source, &cli.error));
+    const struct vec3 travel = poses_extent(&poses);
     REQUIRE(slosh_open(&slosh, payload, &poses, &cli.error), "%s: %s", cli.arguments[0],
             cli.error.text);
     FILE *csv = open_output(given.csv);
@@ -104,6 +107,12 @@ static void run(void)
         fputs("t,wave_mm\n", csv);
     slosh_run(&slosh, csv ? write_row : NULL, csv);
     close_output(csv, given.csv);
+    if (source.could_be_y_up && travel.z > travel.y + 0.001) /* cups are mostly carried sideways */
+        error_set(
+            &slosh.warnings[slosh.warning_count++], STATUS_PASS,
+            "The cup moves %.0f mm along z and %.0f mm along y, and its turns do not show which "
+            "is up. Taken as up, z raises almost no wave. Say which with --up=z or --up=y.",
+            1000 * travel.z, 1000 * travel.y);
 
     tell_waves(&slosh, has_rim ? slosh.peak.risk : NAN);
     tell_reading(&slosh.recording, &source);

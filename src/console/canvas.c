@@ -1,6 +1,4 @@
-#include "console/canvas.h"
-
-#include "base/scalar.h"
+#include "console/paint.h"
 
 void canvas_init(struct canvas *canvas, struct area area)
 {
@@ -37,23 +35,18 @@ void canvas_circle(struct canvas *canvas, double x, double y, double radius, enu
                    y + radius * sin(2 * M_PI * i / count), ink);
 }
 
-static char nearest_ascii(unsigned dots)
-{
-    bool upper = dots & 0x1b, lower = dots & 0xe4;
-    return upper && lower ? ':' : upper ? '\'' : '.';
-}
-
 void canvas_show(const struct canvas *canvas)
 {
     bool unicode = paint_has_unicode();
     for (int row = 0; row < canvas->area.rows; row++) {
         for (int column = 0; column < canvas->area.columns; column++) {
             unsigned dots = canvas->dots[row][column];
-            enum ink ink = canvas->inks[row][column];
-            if (dots && unicode)
-                paint_text(canvas->area, row, column, ink, "%lc", 0x2800 + dots);
-            else if (dots)
-                paint_text(canvas->area, row, column, ink, "%c", nearest_ascii(dots));
+            const int ascii = !(dots & 0xe4) ? '\''
+                              : dots & 0x1b  ? ':'
+                                             : '.'; /* upper, both, lower */
+            if (dots)
+                paint_text(canvas->area, row, column, canvas->inks[row][column], "%lc",
+                           unicode ? 0x2800 + dots : (unsigned)ascii);
         }
     }
 }

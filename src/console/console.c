@@ -3,7 +3,6 @@
 #include <curses.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -12,7 +11,6 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "console/paint.h"
 
 static void become_daemon(const struct console *console, const char *program)
 {
@@ -32,12 +30,11 @@ void console_start_daemon(struct console *console)
     char self[PATH_MAX];
     if (console->own_daemon || !realpath("/proc/self/exe", self))
         return;
-    char *program = file_beside(self, "spillrigd");
+    AUTO_FREE char *program = file_beside(self, "spillrigd");
     pid_t child = fork();
     if (child == 0)
         become_daemon(console, program);
     console->own_daemon = child > 0 ? child : 0;
-    free(program);
 }
 
 static void notice_own_daemon_ending(struct console *console)
@@ -49,11 +46,10 @@ static void notice_own_daemon_ending(struct console *console)
               "The simulated daemon ended. \"spillrigd --plant sim\" shows why.");
 }
 
-/* endwin() is not safe in a handler, but the program is lost anyway, and the terminal need not be.
- */
+/* endwin() is unsafe in a handler, but the program is lost anyway, and the terminal need not be. */
 static void restore_and_crash(int number)
 {
-    paint_end(); /* NOLINT(bugprone-signal-handler,cert-msc54-cpp,cert-sig30-c) */
+    endwin(); /* NOLINT(bugprone-signal-handler,cert-msc54-cpp,cert-sig30-c) */
     raise(number);
 }
 
@@ -61,13 +57,12 @@ static int catch_signals(void)
 {
     static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGABRT};
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    const struct sigaction action = {.sa_handler = restore_and_crash,
+                                     .sa_flags = (int)SA_RESETHAND};
     sigset_t ending;
     sigemptyset(&ending);
-    for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++) {
-        sigaction(
-            crashes[i],
-            &(struct sigaction){.sa_handler = restore_and_crash, .sa_flags = (int)SA_RESETHAND},
-            NULL);
+    for (size_t i = 0; i < COUNT_OF(crashes); i++) {
+        sigaction(crashes[i], &action, NULL);
         sigaddset(&ending, endings[i]);
     }
     sigprocmask(SIG_BLOCK, &ending, NULL);
@@ -99,20 +94,19 @@ bool console_run(const char *socket, const char *rig, const char *trials, struct
                     "the console needs a terminal, with TERM naming its kind. In a script, use "
                     "\"spillrig status --json\".");
     int ending = catch_signals();
-    struct console *console = allocated(calloc(1, sizeof *console));
-    console->rig = rig;
-    console->trials = trials;
+    AUTO_FREE struct console *console = allocated(calloc(1, sizeof *console));
+    *console = (struct console){rig, .trials = trials};
     feed_init(&console->feed, socket);
     while (!console->quit)
         attend(console, ending);
-    paint_end();
+    endwin();
     feed_close(&console->feed);
     if (console->own_daemon) {
         kill(console->own_daemon, SIGTERM);
         waitpid(console->own_daemon, NULL, 0);
     }
-    json_decref(console->launch.profiles);
-    free(console);
+    for (int i = 0; i < LAUNCH_LISTS; i++)
+        json_decref(console->choices[i]);
     close(ending);
     return true;
 }

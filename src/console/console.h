@@ -4,7 +4,7 @@
 #include <sys/types.h>
 
 #include "console/feed.h"
-#include "console/launch.h"
+#include "console/paint.h"
 
 /*
  * Returns when the user quits, with the terminal as it was. `rig` and `trials` are for a simulated
@@ -17,39 +17,49 @@ bool console_run(const char *socket, const char *rig, const char *trials, struct
 enum view { VIEW_MAIN, VIEW_HELP, VIEW_PROFILES, VIEW_GAINS, VIEW_TRIALS, VIEW_CONFIRM };
 enum { GAINS = 3 };
 
+/* The lists from which a trial is picked. The profiles stand beside the others, which are rows. */
+enum { LAUNCH_STRATEGY, LAUNCH_CUP, LAUNCH_FILL, LAUNCH_REPEATS, LAUNCH_PROFILE, LAUNCH_LISTS };
+
 struct console {
     const char *rig, *trials;
     struct feed feed;
     enum view view;
-    struct launch launch;
-    int gain; /* the row picked */
+    json_t *choices[LAUNCH_LISTS]; /* arrays of text */
+    int picks[LAUNCH_LISTS];       /* kept from one trial to the next */
+    int launch_row, gain;          /* the rows picked */
     const struct binding *unconfirmed;
     pid_t own_daemon; /* or 0 */
     bool quit;
 };
 
-struct binding {
+/* What a key does, in this order. Ends with a row of no key. */
+extern const struct binding {
     int key;
     const char *label, *help; /* NULL for another key of the row above */
-    void (*act)(struct console *console, const struct binding *binding);
-    const char *command;  /* for the daemon */
-    const char *question; /* asked first, or NULL */
-    enum view view;
+    const char *question;     /* asked first, or NULL */
+    const char *command;      /* for the daemon, or NULL */
     signed char jog[3];
-};
+    void (*act)(struct console *console); /* or NULL */
+    enum view view;
+} bindings[];
 
-/* Ends with a row of no key. */
-extern const struct binding bindings[];
-
-struct gain {
+extern const struct gain {
     const char *name, *unit;
     double step;
-};
-
-extern const struct gain gains[GAINS];
+} gains[GAINS];
 
 void console_press(struct console *console, int key);
 void console_draw(const struct console *console);
 
 /* Starts a simulated daemon that ends with the console. */
 void console_start_daemon(struct console *console);
+
+/* The form that starts a trial. Opening it lists the choices anew. */
+void launch_open(struct console *console);
+void launch_press(struct console *console, int key);
+void launch_draw(const struct console *console, struct area screen);
+
+/* The panels. Each draws what the feed holds into an area of any size. */
+typedef void meter(const struct feed *feed, struct area area);
+meter meter_level, meter_cup, meter_wave_chart, meter_tilt_chart;
+meter meter_banner, meter_readings, meter_joints, meter_events, meter_trials;

@@ -1,13 +1,12 @@
 #include "console/feed.h"
 
 #include <stdarg.h>
-#include <string.h>
 #include <time.h>
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "daemon/client.h"
 
+#define FEED_PERIOD 0.05  /* s */
 #define RETRY_PERIOD 0.25 /* s */
 #define STALE_AFTER 1.0   /* s */
 
@@ -39,9 +38,8 @@ void feed_note(struct feed *feed, bool alarming, const char *format, ...)
     vsnprintf(event.text, sizeof event.text, format, arguments);
     va_end(arguments);
     text_make_printable(event.text);
-    struct tm local;
     strftime(event.clock, sizeof event.clock, "%H:%M:%S",
-             localtime_r(&(time_t){time(NULL)}, &local));
+             localtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
     if (strcmp(event.text, feed->events[0].text) != 0)
         memmove(feed->events + 1, feed->events, (EVENTS - 1) * sizeof event);
     feed->events[0] = event;
@@ -89,24 +87,16 @@ static void run_next(struct feed *feed)
     feed_send(feed, json_incref(feed->series.request));
 }
 
-static bool is_running(const struct feed *feed)
-{
-    for (int i = 0; i < PENDING_MAX; i++)
-        if (feed->pending[i].channel.fd >= 0 && strcmp(feed->pending[i].command, "run") == 0)
-            return true;
-    return false;
-}
-
 void feed_run(struct feed *feed, json_t *request, int repeats)
 {
-    if (is_running(feed)) {
-        feed_note(feed, true, "A trial is running. Space stops it.");
-        json_decref(request);
-        return;
-    }
+    for (int i = 0; i < PENDING_MAX; i++)
+        if (feed->pending[i].channel.fd >= 0 && strcmp(feed->pending[i].command, "run") == 0) {
+            feed_note(feed, true, "A trial is running. Space stops it.");
+            return;
+        }
     json_object_set(request, "stops", json_object_get(feed->status, "stops"));
     json_decref(feed->series.request);
-    feed->series = (struct series){request, 0, repeats};
+    feed->series = (struct series){json_incref(request), 0, repeats};
     run_next(feed);
 }
 
@@ -136,8 +126,8 @@ static void extend_traces(struct feed *feed, const json_t *status)
     const double values[TRACES] = {
         [TRACE_WAVE] = json_number_in(status, "wave_mm"),
         [TRACE_TILT] = json_number_in(status, "tilt_deg"),
-        [TRACE_REFERENCE] = hypot(json_value(json_item_in(status, "reference_lean_deg", 0)),
-                                  json_value(json_item_in(status, "reference_lean_deg", 1))),
+        [TRACE_REFERENCE] = hypot(json_number_at(status, "reference_lean_deg.0"),
+                                  json_number_at(status, "reference_lean_deg.1")),
         [TRACE_ERROR] = json_number_in(status, "tilt_error_deg"),
     };
     for (int trace = 0; trace < TRACES; trace++) {
@@ -159,8 +149,7 @@ static void note_changes(struct feed *feed, const json_t *before, const json_t *
     else if (changed(before, status, "state"))
         feed_note(feed, false, "%s", json_text(status, "state"));
     if (before && changed(before, status, "loaded"))
-        feed_note(feed, false, "cup %s",
-                  json_is_true(json_object_get(status, "loaded")) ? "gripped" : "released");
+        feed_note(feed, false, "cup %s", json_flag(status, "loaded") ? "gripped" : "released");
     if (before && changed(before, status, "gains"))
         feed_note(feed, false, "kp %g, ki %g, kd %g", json_number_in(gains, "kp"),
                   json_number_in(gains, "ki"), json_number_in(gains, "kd"));
@@ -188,7 +177,7 @@ static void receive_status(struct feed *feed)
 static void receive_answer(struct feed *feed, struct pending *pending)
 {
     struct error error;
-    json_t *reply = client_reply(&pending->channel, &error);
+    json_auto_t *reply = client_reply(&pending->channel, &error);
     client_close(&pending->channel);
     if (!reply) {
         feed_note(feed, true, "%s: %s", pending->command, error.text);
@@ -198,7 +187,6 @@ static void receive_answer(struct feed *feed, struct pending *pending)
     } else if (strcmp(pending->command, "run") == 0) {
         take_verdict(feed, reply);
     }
-    json_decref(reply);
 }
 
 void feed_receive(struct feed *feed, const struct pollfd waits[FEED_WAITS])

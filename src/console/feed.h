@@ -2,13 +2,13 @@
 #pragma once
 
 #include <poll.h>
+#include <string.h>
 
+#include "base/text.h"
 #include "daemon/channel.h"
 
 enum { HISTORY = 200, EVENTS = 32, PENDING_MAX = 8, FEED_WAITS = PENDING_MAX + 1 };
 enum trace { TRACE_WAVE, TRACE_TILT, TRACE_REFERENCE, TRACE_ERROR, TRACES };
-
-#define FEED_PERIOD 0.05 /* s */
 
 struct event {
     char clock[12];
@@ -49,7 +49,7 @@ double feed_ask(struct feed *feed);
 /* Sends a request, which it releases. The answer comes as an event. Never waits. */
 void feed_send(struct feed *feed, json_t *request);
 
-/* The same for a trial, which is repeated until one does not pass or anyone asks for a stop. */
+/* Keeps the request for a trial, and repeats it until one does not pass or anyone stops. */
 void feed_run(struct feed *feed, json_t *request, int repeats);
 
 void feed_waits(const struct feed *feed, struct pollfd waits[FEED_WAITS]);

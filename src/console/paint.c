@@ -9,8 +9,6 @@
 #include <unistd.h>
 #include <wchar.h>
 
-#include "base/scalar.h"
-
 enum { DEFAULT_COLOUR = -1, ESCAPE_DELAY_MS = 25 };
 
 /* The attributes alone tell the inks apart where there is no colour. */
@@ -46,19 +44,9 @@ bool paint_begin(void)
     return true;
 }
 
-void paint_end(void)
-{
-    endwin();
-}
-
 bool paint_has_unicode(void)
 {
     return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
-}
-
-static void use_ink(enum ink ink)
-{
-    attr_set(inks[ink].attributes, (short)(COLOR_PAIRS > 0 ? ink : 0), NULL);
 }
 
 /* Character by character, so that nothing spills over the edge or acts on the terminal. */
@@ -91,7 +79,7 @@ int paint_text(struct area area, int row, int column, enum ink ink, const char *
         column += area.columns + 1 - (int)strlen(text);
     if (row < 0 || row >= area.rows || column < 0)
         return column;
-    use_ink(ink);
+    attr_set(inks[ink].attributes, (short)(COLOR_PAIRS > 0 ? ink : 0), NULL);
     return put_clipped(area, row, column, text);
 }
 
@@ -126,14 +114,22 @@ struct area paint_box(struct area area, const char *title)
     for (int side = 0; side < 2; side++) {
         for (int column = 1; column < right; column++)
             paint_text(area, side * bottom, column, INK_FAINT, "%s", line[4]);
-        for (int row = 0; row <= bottom; row++)
-            paint_text(area, row, side * right, INK_FAINT, "%s",
-                       line[row == 0        ? side
-                            : row == bottom ? 2 + side
-                                            : 5]);
+        for (int row = 1; row < bottom; row++)
+            paint_text(area, row, side * right, INK_FAINT, "%s", line[5]);
+        paint_text(area, 0, side * right, INK_FAINT, "%s", line[side]);
+        paint_text(area, bottom, side * right, INK_FAINT, "%s", line[2 + side]);
     }
     paint_text((struct area){area.top, area.left, 1, right}, 0, 1, INK_STRONG, " %s ", title);
     return (struct area){area.top + 1, area.left + 1, area.rows - 2, area.columns - 2};
+}
+
+struct area paint_dialogue(struct area screen, int rows, int columns, const char *title)
+{
+    rows = (int)lesser(rows + 2, screen.rows);
+    columns = (int)lesser(columns + 2, screen.columns);
+    return paint_box((struct area){screen.top + (screen.rows - rows) / 2,
+                                   (screen.columns - columns) / 2, rows, columns},
+                     title);
 }
 
 void paint_bar(struct area area, int row, int column, int width, double share, enum ink ink)

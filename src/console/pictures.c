@@ -1,10 +1,6 @@
 /* The panels that are drawn in dots. */
-#include <stdio.h>
-
-#include "base/scalar.h"
-#include "base/text.h"
-#include "console/canvas.h"
-#include "console/meters.h"
+#include "base/files.h"
+#include "console/console.h"
 #include "model/payload.h"
 
 /* The least of 1, 2, 5, 10, 20 and so on that holds the value. */
@@ -30,9 +26,8 @@ static double tilt_scale(const struct feed *feed)
 /* Seen from above and behind the base: forward is up, and the arm's left is left. */
 void meter_level(const struct feed *feed, struct area area)
 {
-    char title[32];
-    double scale = greater(tilt_scale(feed), 5);
-    snprintf(title, sizeof title, "Level %g deg", scale);
+    const double scale = greater(tilt_scale(feed), 5);
+    AUTO_FREE char *title = file_format("Level %g deg", scale);
     struct canvas canvas;
     canvas_init(&canvas, paint_box(area, title));
     double x = canvas.width / 2, y = canvas.height / 2, radius = lesser(x, y) - 0.6;
@@ -42,15 +37,13 @@ void meter_level(const struct feed *feed, struct area area)
         canvas_dot(&canvas, x, y + 3 * i, INK_FAINT);
     }
     double per_degree = radius / scale;
-    canvas_circle(&canvas,
-                  x - per_degree * json_value(json_item_in(feed->status, "reference_lean_deg", 1)),
-                  y + per_degree * json_value(json_item_in(feed->status, "reference_lean_deg", 0)),
-                  4, INK_ACCENT);
+    canvas_circle(&canvas, x - per_degree * json_number_at(feed->status, "reference_lean_deg.1"),
+                  y + per_degree * json_number_at(feed->status, "reference_lean_deg.0"), 4,
+                  INK_ACCENT);
     for (int ring = 0; ring <= 2; ring++)
-        canvas_circle(&canvas,
-                      x - per_degree * json_value(json_item_in(feed->status, "lean_deg", 1)),
-                      y + per_degree * json_value(json_item_in(feed->status, "lean_deg", 0)),
-                      0.8 * ring, INK_GOOD);
+        canvas_circle(&canvas, x - per_degree * json_number_at(feed->status, "lean_deg.1"),
+                      y + per_degree * json_number_at(feed->status, "lean_deg.0"), 0.8 * ring,
+                      INK_GOOD);
     canvas_show(&canvas);
 }
 
@@ -80,11 +73,11 @@ static struct vessel outline_of(const json_t *json)
                         json_number_in(json, "height_m"));
     for (size_t i = 0; i < MAX_WALL_POINTS && json_item_in(json, "wall", i); i++) {
         const json_t *point = json_item_in(json, "wall", i);
-        vessel.wall[i] = (struct wall_point){json_value(json_array_get(point, 0)),
-                                             json_value(json_array_get(point, 1))};
+        vessel.wall[i] =
+            (struct wall_point){json_number_at(point, "0"), json_number_at(point, "1")};
         vessel.wall_count = i + 1;
     }
-    vessel.at[0] = -json_value(json_item_in(json, "at", 1));
+    vessel.at[0] = -json_number_at(json, "at.1");
     return vessel;
 }
 
@@ -110,12 +103,11 @@ static void draw_vessel(struct cup_view *view, const struct vessel *vessel, doub
     cup_line(view, x - vessel->wall->radius, 0, x + vessel->wall->radius, 0, wall);
 }
 
-/* Seen from behind the base, so that a sideways sweep shows. Only the first vessel's slope is
- * known. */
+/* From behind the base, so that a sideways sweep shows. Only the first vessel's slope is known. */
 void meter_cup(const struct feed *feed, struct area area)
 {
     struct area inside = paint_box(area, "Cup");
-    if (!json_is_true(json_object_get(feed->status, "loaded"))) {
+    if (!json_flag(feed->status, "loaded")) {
         paint_text(inside, inside.rows / 2, 1, INK_FAINT, "none held");
         return;
     }
@@ -131,11 +123,11 @@ void meter_cup(const struct feed *feed, struct area area)
         }
         height = greater(height, vessel->height);
     }
-    struct cup_view view = {.lean = -DEGREE * json_value(json_item_in(feed->status, "lean_deg", 1)),
+    struct cup_view view = {.lean = -DEGREE * json_number_at(feed->status, "lean_deg.1"),
                             .middle = {(left + right) / 2, height / 2}};
     canvas_init(&view.canvas, inside);
     view.scale = lesser(view.canvas.width, view.canvas.height) / hypot(right - left, height);
-    const double rise = -1e-3 * json_value(json_item_in(feed->status, "slope_mm", 1));
+    const double rise = -1e-3 * json_number_at(feed->status, "slope_mm.1");
     const enum ink wall = json_number_in(feed->status, "spill_risk") >= 1 ? INK_BAD : INK_PLAIN;
     for (size_t i = 0; i < count; i++)
         draw_vessel(&view, &vessels[i], i == 0 && isfinite(rise) ? rise : 0, wall);

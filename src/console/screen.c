@@ -1,11 +1,7 @@
 /* Lays the panels out for the window's size, and draws the dialogues over them. */
 #include <curses.h>
-#include <string.h>
 
-#include "base/scalar.h"
-#include "base/text.h"
 #include "console/console.h"
-#include "console/meters.h"
 
 enum {
     LEAST_ROWS = 20,
@@ -16,15 +12,6 @@ enum {
     CHART_ROWS = 8,
     LEAST_CHART_ROWS = 4
 };
-
-static struct area centred(struct area screen, int rows, int columns, const char *title)
-{
-    rows = (int)lesser(rows + 2, screen.rows);
-    columns = (int)lesser(columns + 2, screen.columns);
-    return paint_box((struct area){screen.top + (screen.rows - rows) / 2,
-                                   (screen.columns - columns) / 2, rows, columns},
-                     title);
-}
 
 static void draw_panels(const struct feed *feed, struct area body)
 {
@@ -53,17 +40,15 @@ static void draw_panels(const struct feed *feed, struct area body)
 
 static void draw_help(struct area screen)
 {
-    int rows = 0;
+    int rows = 0, row = 0;
     for (const struct binding *binding = bindings; binding->key; binding++)
         rows += binding->help != NULL;
-    struct area area = centred(screen, rows + 2, 58, "Help");
-    int row = 0;
-    for (const struct binding *binding = bindings; binding->key; binding++) {
-        if (!binding->help)
-            continue;
-        paint_text(area, row, 1, INK_STRONG, "%s", binding->label);
-        paint_text(area, row++, 9, INK_PLAIN, "%s", binding->help);
-    }
+    struct area area = paint_dialogue(screen, rows + 2, 58, "Help");
+    for (const struct binding *binding = bindings; binding->key; binding++)
+        if (binding->help) {
+            paint_text(area, row, 1, INK_STRONG, "%s", binding->label);
+            paint_text(area, row++, 9, INK_PLAIN, "%s", binding->help);
+        }
     paint_text(area, row + 1, 1, INK_FAINT,
                "In the level, the dot is the cup and the ring its aim.");
 }
@@ -86,32 +71,9 @@ static void draw_alarm(const struct feed *feed, struct area body)
     paint_paragraph(inside, 0, 1, INK_BAD, text);
 }
 
-static void draw_launch(const struct launch *launch, struct area screen)
-{
-    const int count = (int)json_array_size(launch->profiles),
-              rows = (int)greater(count, LAUNCH_FIELDS + 4);
-    struct area form = centred(screen, rows, 68, "Run a profile: Enter runs, Esc cancels");
-    struct area list = area_take_left(&form, 30);
-    const int first = (int)greater(launch->profile - list.rows + 1, 0);
-    for (int i = first; i < count; i++)
-        paint_text(list, i - first, 0, i == launch->profile ? INK_BANNER : INK_PLAIN, "%s %-*s",
-                   i == launch->profile ? ">" : " ", list.columns,
-                   json_item_text(launch->profiles, (size_t)i));
-    for (int field = 0; field < LAUNCH_FIELDS; field++) {
-        const struct launch_text text = launch_text(launch, field);
-        paint_text(form, field, 2, INK_PLAIN, "%s", text.label);
-        paint_text(form, field, 12, field == launch->field ? INK_BANNER : INK_STRONG,
-                   field == launch->field ? "< %s >" : "  %s", text.value);
-    }
-    paint_paragraph(
-        form, LAUNCH_FIELDS + 1, 2, INK_FAINT,
-        "Up and down pick the profile. Tab picks a row here, and left and right change it.");
-}
-
 /* In a corner, so that the charts show what a change does. */
 static void draw_gains(const struct console *console, struct area screen)
 {
-    area_take_top(&screen, screen.rows - GAIN_ROWS);
     struct area area = paint_box(area_take_left(&screen, 40), "PID gains");
     const json_t *now = json_object_get(console->feed.status, "gains");
     for (int i = 0; i < GAINS; i++)
@@ -123,7 +85,7 @@ static void draw_gains(const struct console *console, struct area screen)
 
 static void draw_offer(const struct console *console, struct area screen)
 {
-    struct area area = centred(screen, 8, 62, "spillrig");
+    struct area area = paint_dialogue(screen, 8, 62, "spillrig");
     int row = paint_paragraph(area, 0, 1, INK_PLAIN,
                               "No daemon is running. This console connects as soon as one is.");
     row = paint_paragraph(area, row + 1, 1, INK_STRONG,
@@ -132,30 +94,27 @@ static void draw_offer(const struct console *console, struct area screen)
         paint_paragraph(area, row + 1, 1, INK_BAD, console->feed.events[0].text);
 }
 
+static struct area bottom_of(struct area area, int rows)
+{
+    area_take_top(&area, area.rows - rows);
+    return area;
+}
+
 static void draw_view(const struct console *console, struct area body)
 {
-    switch (console->view) {
-    case VIEW_HELP:
+    if (console->view == VIEW_HELP)
         draw_help(body);
-        break;
-    case VIEW_PROFILES:
-        draw_launch(&console->launch, body);
-        break;
-    case VIEW_GAINS:
-        draw_gains(console, body);
-        break;
-    case VIEW_TRIALS:
-        area_take_top(&body, body.rows - TRIAL_ROWS);
-        meter_trials(&console->feed, body);
-        break;
-    case VIEW_CONFIRM:
-        paint_paragraph(centred(body, 2, 62, "y confirms, any other key cancels"), 0, 1,
+    else if (console->view == VIEW_PROFILES)
+        launch_draw(console, body);
+    else if (console->view == VIEW_GAINS)
+        draw_gains(console, bottom_of(body, GAIN_ROWS));
+    else if (console->view == VIEW_TRIALS)
+        meter_trials(&console->feed, bottom_of(body, TRIAL_ROWS));
+    else if (console->view == VIEW_CONFIRM)
+        paint_paragraph(paint_dialogue(body, 2, 62, "y confirms, any other key cancels"), 0, 1,
                         INK_WARNING, console->unconfirmed->question);
-        break;
-    case VIEW_MAIN:
+    else
         draw_alarm(&console->feed, body);
-        break;
-    }
 }
 
 static void draw_hints(struct area area)

@@ -1,8 +1,5 @@
 /* The panels that are written in words and figures. */
-#include <string.h>
-
-#include "base/text.h"
-#include "console/meters.h"
+#include "console/console.h"
 #include "log/outcome.h"
 
 enum { LABEL_WIDTH = 12 };
@@ -59,7 +56,7 @@ static void bus_health(const json_t *status, struct area area, int row)
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const json_t *bus = json_object_get(json_object_get(status, "buses"), names[i]);
         double bad = json_number_in(bus, "bad_frames"), trip = json_number_in(bus, "round_trip_ms");
-        if (json_is_true(json_object_get(bus, "unplugged")))
+        if (json_flag(bus, "unplugged"))
             column = paint_text(area, row, column, INK_BAD, "%s UNPLUGGED ", names[i]);
         else
             column = paint_text(area, row, column, bad > 0 ? INK_WARNING : INK_GOOD, "%s %.0f ",
@@ -73,7 +70,7 @@ void meter_readings(const struct feed *feed, struct area area)
 {
     const json_t *status = feed->status, *loop = json_object_get(status, "loop");
     bool simulated = strcmp(json_text(status, "plant"), "sim") == 0;
-    bool from_joints = !simulated && !json_is_true(json_object_get(status, "imu"));
+    bool from_joints = !simulated && !json_flag(status, "imu");
     double risk = json_number_in(status, "spill_risk");
     area = paint_box(area, "Now");
     reading(area, 0, "tilt", json_number_in(status, "tilt_deg"), "deg",
@@ -83,9 +80,8 @@ void meter_readings(const struct feed *feed, struct area area)
     reading(area, 3, "spill risk", risk, "", "");
     paint_bar(area, 3, LABEL_WIDTH + 7, area.columns - LABEL_WIDTH - 8, risk, risk_ink(risk));
     paint_text(area, 4, 1, INK_PLAIN, "%-*s%.3f %.3f %.3f m", LABEL_WIDTH - 1, "position",
-               json_value(json_item_in(status, "position", 0)),
-               json_value(json_item_in(status, "position", 1)),
-               json_value(json_item_in(status, "position", 2)));
+               json_number_at(status, "position.0"), json_number_at(status, "position.1"),
+               json_number_at(status, "position.2"));
     paint_text(area, 5, 1, INK_PLAIN, "%-*s%g Hz, %.0f overruns", LABEL_WIDTH - 1, "loop",
                json_number_in(loop, "rate_hz"), json_number_in(loop, "overruns"));
     paint_text(area, 6, 1, INK_PLAIN, "%-*s%.1f us, p99 %.1f us", LABEL_WIDTH - 1, "late",
@@ -102,9 +98,9 @@ void meter_joints(const struct feed *feed, struct area area)
     for (size_t j = 0; j < json_array_size(joints); j++) {
         const json_t *joint = json_array_get(joints, j);
         double load = 100 * fabs(json_number_in(joint, "load"));
-        enum ink ink = !json_is_true(json_object_get(joint, "torque_on")) ? INK_FAINT
-                       : load > 75                                        ? INK_WARNING
-                                                                          : INK_PLAIN;
+        enum ink ink = !json_flag(joint, "torque_on") ? INK_FAINT
+                       : load > 75                    ? INK_WARNING
+                                                      : INK_PLAIN;
         paint_text(inside, (int)j, 0, ink, "%-13.13s %s %s %s%% %s", json_text(joint, "name"),
                    figure(json_number_in(joint, "angle_deg"), 6, 1).text,
                    figure(json_number_in(joint, "error_deg"), 7, 2).text, figure(load, 4, 0).text,

@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "math/fit.h"
 #include "math/rotation.h"
-#include "study/calibration/checks.h"
 
 /* The unknowns, each as a change from the rig. */
 enum {
@@ -244,8 +244,7 @@ static bool solve_in_stages(struct fitting *f)
     return solve(f);
 }
 
-static struct calibration result_of(const struct fitting *f, const struct rig *rig,
-                                    const struct misfit *misfit)
+static struct calibration result_of(struct fitting *f, const struct rig *rig)
 {
     const double *x = f->x;
     struct mat3 mounting = rotation_of(f, x), was = rotation_from_rpy(rig->imu.rotation);
@@ -259,8 +258,7 @@ static struct calibration result_of(const struct fitting *f, const struct rig *r
         .gyro_scale = 1 + x[GYRO_SCALE],
         .accel_scale = 1 + x[ACCEL_SCALE],
         .base_tilt = atan(hypot(x[BASE_TILT], x[BASE_TILT + 1])),
-        .gyro_error = misfit->gyro,
-        .accel_error = misfit->accel,
+        .misfit = misfit_of(f),
     };
     result.imu.rotation = rotation_to_rpy(mounting);
     result.imu.offset = vec3_add(rig->imu.offset, vector_at(x + SHIFT));
@@ -274,34 +272,24 @@ static struct calibration result_of(const struct fitting *f, const struct rig *r
     return result;
 }
 
-static bool fit(struct fitting *f, const struct rig *rig, struct calibration *result,
-                struct error *error)
-{
-    if (f->count < POINTS_LEAST)
-        return POOR(error,
-                    "the trial has under %.0f s of unbroken readings from the IMU and every "
-                    "joint.",
-                    POINTS_LEAST * SPACING);
-    struct misfit misfit = misfit_of(f);
-    if (!calibration_check_motion(rig, &misfit, error))
-        return false;
-    choose_start(f);
-    bool settled = solve_in_stages(f);
-    misfit = misfit_of(f);
-    *result = result_of(f, rig, &misfit);
-    return calibration_check_fit(result, rig, &misfit, settled, error);
-}
-
 bool calibration_fit(const struct calibration_data *data, const struct rig *rig,
                      const struct payload *payload, struct calibration *result, struct error *error)
 {
     struct fitting f = {
         .data = data, .arm = &rig->robot, .imu = rig_imu_pose(rig, payload), .delay = NAN};
     size_t most = (size_t)((double)data->imu.count * SMOOTH_STEP / SPACING);
-    f.points = allocated(calloc(most + 1, sizeof *f.points));
+    AUTO_FREE struct point *points = f.points = allocated(calloc(most + 1, sizeof *points));
     for (size_t i = 0; i < most; i++)
-        f.count += make_point(&f, data->imu.start + SPACING * (double)i, &f.points[f.count]);
-    bool good = fit(&f, rig, result, error);
-    free(f.points);
-    return good;
+        f.count += make_point(&f, data->imu.start + SPACING * (double)i, &points[f.count]);
+    if (f.count < POINTS_LEAST)
+        return POOR(error,
+                    "the trial has under %.0f s of unbroken readings from the IMU and every joint.",
+                    POINTS_LEAST * SPACING);
+    result->misfit = misfit_of(&f);
+    if (!calibration_check_motion(result, rig, error))
+        return false;
+    choose_start(&f);
+    const bool settled = solve_in_stages(&f);
+    *result = result_of(&f, rig);
+    return calibration_check_fit(result, rig, settled, error);
 }

@@ -1,8 +1,6 @@
 #include "study/pendulum/bench.h"
 
-#include <stdlib.h>
-
-#include "base/text.h"
+#include "base/members.h"
 #include "log/log_writer.h"
 #include "log/output.h"
 #include "study/pendulum/specimen.h"
@@ -26,51 +24,49 @@ enum {
     TWIN_OF_TWO = 16,
 };
 
-#define COLUMN(heading, unit, member, applies)                                                     \
-    {                                                                                              \
-        heading, FIELD(heading unit, struct bench_row, member), applies                            \
-    }
-#define MAIN(heading, unit, member, applies)                                                       \
-    COLUMN(heading, unit, seen[SPECIMEN_MAIN].member, applies)
+// clang-format off
+#define COLUMN(name, member, applies) {FIELD(name, struct bench_row, member), applies}
+#define MAIN(name, member, applies) COLUMN(name, seen[SPECIMEN_MAIN].member, applies)
+// clang-format on
 
 static const struct {
-    const char *heading;
     struct field field;
     unsigned applies;
 } columns[] = {
-    COLUMN("t", "_s", time, ALL),
-    MAIN("theta1", "_rad", angle[0], ALL),
-    MAIN("omega1", "_rad_s", rate[0], ALL),
-    MAIN("theta2", "_rad", angle[1], DOUBLE | SPHERICAL),
-    MAIN("omega2", "_rad_s", rate[1], DOUBLE | SPHERICAL),
-    COLUMN("theta1_linear", "_rad", seen[SPECIMEN_LINEAR].angle[0], SIMPLE),
-    COLUMN("omega1_linear", "_rad_s", seen[SPECIMEN_LINEAR].rate[0], SIMPLE),
-    MAIN("x1", "_m", end[0].x, ALL),
-    MAIN("y1", "_m", end[0].y, SPHERICAL),
-    MAIN("z1", "_m", end[0].z, ALL),
-    MAIN("x2", "_m", end[1].x, DOUBLE),
-    MAIN("z2", "_m", end[1].z, DOUBLE),
-    MAIN("pivot_x", "_m", pivot.x, SPHERICAL),
-    MAIN("pivot_y", "_m", pivot.y, SPHERICAL),
-    MAIN("pivot_z", "_m", pivot.z, SPHERICAL),
-    MAIN("tilt", "_rad", tilt, SPHERICAL),
-    MAIN("tension1", "_n", tension[0], ALL),
-    MAIN("tension2", "_n", tension[1], DOUBLE),
-    MAIN("kinetic", "_j", kinetic, ALL),
-    MAIN("potential", "_j", potential, ALL),
-    MAIN("energy", "_j", energy, ALL),
-    MAIN("drift", "_j", drift, ALL),
-    MAIN("momentum", "_n_m_s", momentum, SPHERICAL),
-    MAIN("torque1", "_n_m", torque[0], ALL),
-    MAIN("torque2", "_n_m", torque[1], DOUBLE | SPHERICAL),
-    COLUMN("theta1_twin", "_rad", seen[SPECIMEN_TWIN].angle[0], TWIN),
-    COLUMN("theta2_twin", "_rad", seen[SPECIMEN_TWIN].angle[1], TWIN_OF_TWO),
-    COLUMN("separation", "_rad", separation, TWIN),
+    COLUMN("t_s", time, ALL),
+    MAIN("theta1_rad", angle[0], ALL),
+    MAIN("omega1_rad_s", rate[0], ALL),
+    MAIN("theta2_rad", angle[1], DOUBLE | SPHERICAL),
+    MAIN("omega2_rad_s", rate[1], DOUBLE | SPHERICAL),
+    COLUMN("theta1_linear_rad", seen[SPECIMEN_LINEAR].angle[0], SIMPLE),
+    COLUMN("omega1_linear_rad_s", seen[SPECIMEN_LINEAR].rate[0], SIMPLE),
+    MAIN("x1_m", end[0].x, ALL),
+    MAIN("y1_m", end[0].y, SPHERICAL),
+    MAIN("z1_m", end[0].z, ALL),
+    MAIN("x2_m", end[1].x, DOUBLE),
+    MAIN("z2_m", end[1].z, DOUBLE),
+    MAIN("pivot_x_m", pivot.x, SPHERICAL),
+    MAIN("pivot_y_m", pivot.y, SPHERICAL),
+    MAIN("pivot_z_m", pivot.z, SPHERICAL),
+    MAIN("tilt_rad", tilt, SPHERICAL),
+    MAIN("tension1_n", tension[0], ALL),
+    MAIN("tension2_n", tension[1], DOUBLE),
+    MAIN("kinetic_j", kinetic, ALL),
+    MAIN("potential_j", potential, ALL),
+    MAIN("energy_j", energy, ALL),
+    MAIN("drift_j", drift, ALL),
+    MAIN("momentum_n_m_s", momentum, SPHERICAL),
+    MAIN("torque1_n_m", torque[0], ALL),
+    MAIN("torque2_n_m", torque[1], DOUBLE | SPHERICAL),
+    COLUMN("theta1_twin_rad", seen[SPECIMEN_TWIN].angle[0], TWIN),
+    COLUMN("theta2_twin_rad", seen[SPECIMEN_TWIN].angle[1], TWIN_OF_TWO),
+    COLUMN("separation_rad", separation, TWIN),
 };
 
 struct bench {
     const struct bench_request *request;
-    unsigned flags; /* a column applies if it has any of them */
+    struct field fields[COUNT_OF(columns)]; /* of the columns that apply */
+    struct topic topic;
     struct log_writer *log;
     struct specimen specimens[SPECIMEN_ROLES];
     bool runs[SPECIMEN_ROLES];
@@ -121,22 +117,23 @@ static bool take_row(struct bench *bench, double time, struct error *error)
     return true;
 }
 
-/* With no row, the headings. */
-static void print_row(const struct bench *bench, const struct bench_row *row)
+/* A heading is its column's name without the unit. */
+static void print_headings(const struct topic *topic, FILE *csv)
+{
+    for (size_t i = 0; i < topic->count; i++)
+        fprintf(csv, "%.*s%c", (int)strlen(field_label(topic->fields[i].name).words),
+                topic->fields[i].name, i + 1 < topic->count ? ',' : '\n');
+}
+
+static void print_row(const struct topic *topic, const struct bench_row *row, FILE *csv)
 {
     char line[COUNT_OF(columns) * OUTPUT_NUMBER_SIZE], *end = line;
-    for (size_t i = 0; i < COUNT_OF(columns); i++) {
-        if (!(columns[i].applies & bench->flags))
-            continue;
-        const double value =
-            row ? field_load(FIELD_DOUBLE, (const char *)row + columns[i].field.offset) : NAN;
-        end = !row              ? stpcpy(end, columns[i].heading)
-              : isfinite(value) ? output_number(end, value, 13)
-                                : end;
-        *end++ = ',';
+    for (size_t i = 0; i < topic->count; i++) {
+        const double value = topic_value(topic, (int)i, (const unsigned char *)row);
+        end = isfinite(value) ? output_number(end, value, 13) : end;
+        *end++ = i + 1 < topic->count ? ',' : '\n';
     }
-    end[-1] = '\n';
-    fwrite(line, 1, end - line, bench->request->csv);
+    fwrite(line, 1, end - line, csv);
 }
 
 static bool take_rows(struct bench *bench, struct error *error)
@@ -145,7 +142,7 @@ static bool take_rows(struct bench *bench, struct error *error)
     FILE *csv = bench->request->csv;
     long each = lround(ceil(experiment->sample / LOG_INTERVAL_MAX - 1e-9));
     if (csv)
-        print_row(bench, NULL);
+        print_headings(&bench->topic, csv);
     bool last = false;
     for (long i = 0; !last && !log_failure(bench->log); i++) {
         double time = (double)i * experiment->sample / (double)each;
@@ -153,57 +150,42 @@ static bool take_rows(struct bench *bench, struct error *error)
         if (!take_row(bench, last ? experiment->duration : time, error))
             return false;
         if (csv && (i % each == 0 || last))
-            print_row(bench, &bench->row);
+            print_row(&bench->topic, &bench->row, csv);
     }
     return true;
 }
 
-static void set_figure(json_t *outcome, const char *name, double value)
-{
-    if (isfinite(value))
-        json_object_set_new(outcome, name, json_real(value));
-}
-
-static bool is_free(const struct experiment *experiment)
-{
-    bool pushed = experiment->hold.on;
-    for (int kind = 0; kind < PUSH_KINDS; kind++)
-        pushed |= experiment->pushes[kind].on;
-    return !pushed;
-}
-
-static void set_simple_figures(const struct bench *bench, json_t *outcome)
-{
-    const struct experiment *experiment = bench->request->experiment;
-    const struct experiment_link *link = experiment->links;
-    struct plane_state start = {{link->angle}, {link->rate}};
-    if (is_free(experiment))
-        set_figure(outcome, "period_s", specimen_period(&bench->specimens[SPECIMEN_MAIN]));
-    if (is_free(experiment) && link->body.friction == 0)
-        set_figure(outcome, "exact_period_s", plane_period(&experiment->pendulum, &start));
-    set_figure(outcome, "linear_period_s", plane_linear_period(&experiment->pendulum));
-    set_figure(outcome, "max_linear_error_deg", bench->linear_error / DEGREE);
-}
-
-static void set_figures(const struct bench *bench, json_t *outcome)
+/* Those that do not apply are left out. */
+static void report_figures(json_t *outcome, const struct bench *bench)
 {
     const struct experiment *experiment = bench->request->experiment;
     const struct specimen *specimen = &bench->specimens[SPECIMEN_MAIN];
-    set_figure(outcome, "duration_s", bench->row.time);
-    if (experiment->model == MODEL_SIMPLE)
-        set_simple_figures(bench, outcome);
-    set_figure(outcome, "max_angle_deg", bench->angle / DEGREE);
-    set_figure(outcome, "max_tension_n", bench->tension);
-    if (experiment->hold.on)
-        set_figure(outcome, "rms_hold_error_deg",
-                   sqrt(bench->hold_errors / (double)bench->rows) / DEGREE);
-    set_figure(outcome, "twin_parts_at_s", bench->parted);
-    set_figure(outcome, "start_energy_j", specimen->first_energy);
-    set_figure(outcome, "energy_drift_j", bench->drift);
+    const struct experiment_link *link = experiment->links;
+    const struct plane_state start = {{link->angle}, {link->rate}};
+    const bool simple = experiment->model == MODEL_SIMPLE;
+    bool swings = simple && !experiment->hold.on; /* freely */
+    for (int kind = 0; kind < PUSH_KINDS; kind++)
+        swings &= !experiment->pushes[kind].on;
+    const bool lossless = swings && link->body.friction == 0;
+    const double hold_error = sqrt(bench->hold_errors / (double)bench->rows);
     /* The energy may start at zero, so its size is at least what the swing turns into motion. */
-    set_figure(outcome, "relative_energy_drift",
-               bench->drift / greater(fabs(specimen->first_energy), bench->energy));
-    json_object_set_new(outcome, "steps", json_integer(specimen->integrator.steps));
+    const double energy = greater(fabs(specimen->first_energy), bench->energy);
+    json_auto_t *figures = members_json(MEMBERS(
+        {"duration_s", .number = bench->row.time},
+        {"period_s", .number = swings ? specimen_period(specimen) : NAN},
+        {"exact_period_s", .number = lossless ? plane_period(&experiment->pendulum, &start) : NAN},
+        {"linear_period_s", .number = simple ? plane_linear_period(&experiment->pendulum) : NAN},
+        {"max_linear_error_deg", .number = simple ? bench->linear_error : NAN},
+        {"max_angle_deg", .number = bench->angle}, {"max_tension_n", .number = bench->tension},
+        {"rms_hold_error_deg", .number = experiment->hold.on ? hold_error : NAN},
+        {"twin_parts_at_s", .number = bench->parted},
+        {"start_energy_j", .number = specimen->first_energy},
+        {"energy_drift_j", .number = bench->drift},
+        {"relative_energy_drift", .number = bench->drift / energy},
+        {"steps", .json = json_integer(specimen->integrator.steps)}));
+    for (void *at = json_object_iter(figures); at; at = json_object_iter_next(figures, at))
+        if (!json_is_null(json_object_iter_value(at)))
+            json_object_set(outcome, json_object_iter_key(at), json_object_iter_value(at));
 }
 
 static json_t *about_json(const struct bench_request *request)
@@ -215,30 +197,29 @@ static json_t *about_json(const struct bench_request *request)
                      ode_method_names[experiment->method], "seed", (json_int_t)request->seed);
 }
 
-static struct log_writer *open_log(const struct bench *bench, struct error *error)
+static bool open_log(struct bench *bench, struct error *error)
 {
-    struct field fields[COUNT_OF(columns)];
-    struct topic topic = {"signals", fields, 0};
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        if (columns[i].applies & bench->flags)
-            fields[topic.count++] = columns[i].field;
     const struct bench_request *request = bench->request;
     const struct experiment *experiment = request->experiment;
+    const unsigned twin = experiment->angles > 1 ? TWIN | TWIN_OF_TWO : TWIN;
+    bench->topic = (struct topic){"signals", bench->fields, 0};
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        if (columns[i].applies & (1U << experiment->model | (experiment->twin != 0 ? twin : 0)))
+            bench->fields[bench->topic.count++] = columns[i].field;
     const struct plane_link *links = experiment->pendulum.links;
-    char *settings = experiment_text(experiment);
+    AUTO_FREE char *settings = experiment_text(experiment);
     json_t *scene = json_pack("{s:s, s:[f, f]}", "model", pendulum_model_names[experiment->model],
                               "lengths_m", links[0].length, links[1].length);
-    struct log_writer *log = log_create(&(struct log_request){.path = request->path,
-                                                              .directory = request->directory,
-                                                              .about = about_json(request),
-                                                              .scene = scene,
-                                                              .settings = settings,
-                                                              .topics = &topic,
-                                                              .topic_count = 1,
-                                                              .offline = true},
-                                        error);
-    free(settings);
-    return log;
+    const struct log_request log = {.path = request->path,
+                                    .directory = request->directory,
+                                    .about = about_json(request),
+                                    .scene = scene,
+                                    .settings = settings,
+                                    .topics = &bench->topic,
+                                    .topic_count = 1,
+                                    .offline = true};
+    bench->log = log_create(&log, error);
+    return bench->log != NULL;
 }
 
 json_t *bench_run(const struct bench_request *request, struct error *error)
@@ -246,28 +227,23 @@ json_t *bench_run(const struct bench_request *request, struct error *error)
     const struct experiment *experiment = request->experiment;
     struct bench bench = {request, .parted = NAN,
                           .runs = {true, experiment->model == MODEL_SIMPLE, experiment->twin != 0}};
-    bench.flags = 1U << experiment->model;
-    if (experiment->twin != 0)
-        bench.flags |= experiment->angles > 1 ? TWIN | TWIN_OF_TWO : TWIN;
-    bench.log = open_log(&bench, error);
-    if (!bench.log)
+    if (!open_log(&bench, error))
         return NULL;
     for (int role = 0; role < SPECIMEN_ROLES; role++)
         specimen_begin(&bench.specimens[role], experiment, role, request->seed);
 
     bool ran = take_rows(&bench, error);
-    json_t *outcome = about_json(request);
+    json_auto_t *outcome = about_json(request);
     json_object_set_new(outcome, "verdict", json_string(ran ? "pass" : "fail"));
     if (!ran)
         json_object_set_new(outcome, "reason", json_printable(error->text));
-    set_figures(&bench, outcome);
+    report_figures(outcome, &bench);
     json_t *path = json_path(log_writer_path(bench.log));
     int problem = log_finish(bench.log, json_deep_copy(outcome));
     json_object_set_new(outcome, "log", path);
     if (!problem)
-        return outcome;
+        return json_incref(outcome);
     error_set(error, STATUS_RIG_FAULT, "Cannot write %s: %s.", json_string_value(path),
               strerror(problem));
-    json_decref(outcome);
     return NULL;
 }

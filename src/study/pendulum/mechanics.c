@@ -1,8 +1,8 @@
-#include "study/pendulum/mechanics.h"
-
+/* The equations of each pendulum of the bench. */
 #include <string.h>
 
 #include "model/pendulum.h"
+#include "study/pendulum/specimen.h"
 
 static struct plane_state plane_state_of(const double *state)
 {
@@ -98,12 +98,14 @@ static struct pendulum pendulum_at(const struct instant *instant, struct vec3 *a
     *accel = vec3_add_scaled(vec3_scale(shake, -square(spin)), drive->move,
                              60 * s * (1 - s) * (1 - 2 * s) / square(drive->time));
     const double *state = instant->state;
-    return (struct pendulum){
+    struct pendulum pendulum = {
         .rod = instant->experiment->pendulum.links[0].length,
         .gravity = instant->experiment->gravity,
         .pivot = vec3_add_scaled(shake, drive->move, s * s * s * (10 - 15 * s + 6 * s * s)),
         .axis = {state[1], state[2], state[3]},
         .axis_rate = {state[4], state[5], state[6]}};
+    pendulum_tidy(&pendulum);
+    return pendulum;
 }
 
 static void slope_spherical(const struct instant *instant, double *slope)
@@ -111,7 +113,6 @@ static void slope_spherical(const struct instant *instant, double *slope)
     const struct plane_link *link = instant->experiment->pendulum.links;
     struct vec3 accel;
     struct pendulum pendulum = pendulum_at(instant, &accel);
-    pendulum_tidy(&pendulum);
     double angle[ANGLES];
     struct gimbal gimbal = gimbal_of(pendulum.axis, angle);
     struct vec3 push = vec3_scale(pendulum.axis_rate, -link->friction); /* on the axis, N m */
@@ -137,7 +138,6 @@ static void observe_spherical(const struct instant *instant, struct observation 
     const struct plane_link *link = instant->experiment->pendulum.links;
     struct vec3 accel;
     struct pendulum pendulum = pendulum_at(instant, &accel);
-    pendulum_tidy(&pendulum);
     struct gimbal gimbal = gimbal_of(pendulum.axis, seen->angle);
     double inertia = link->mass * square(link->length);
     seen->rate[0] = -vec3_dot(pendulum.axis_rate, gimbal.way[0]) / cos(seen->angle[1]);

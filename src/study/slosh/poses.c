@@ -9,28 +9,31 @@ enum { MOST_ROWS = 8000000 };
 #define LONGEST (2 * 3600.0) /* s */
 #define FASTEST 20.0 /* m/s, over a tenth of a second or more: above this, the units are wrong */
 #define MOST_TILT                                                                                  \
-    (60 * DEGREE) /* no open cup starts so, or gets there by angles of unknown unit                \
-                   */
-
-#define ODD_TILT (20 * DEGREE) /* at the start */
+    (60 * DEGREE)                /* no open cup starts so, or gets there by angles of unknown unit \
+                                  */
+#define ODD_TILT (20 * DEGREE)   /* at the start */
+#define UNSEEN_TILT (1 * DEGREE) /* too little to show which way is up */
 
 void poses_add(struct poses *poses, double time, const struct vec3 at[TRACKS])
 {
-    if (poses->count == poses->capacity) {
-        size_t room = poses->capacity = 2 * poses->capacity + 1024;
-        poses->times = allocated(realloc(poses->times, room * sizeof(double)));
-        for (int track = 0; track < TRACKS; track++)
-            poses->tracks[track] = allocated(realloc(poses->tracks[track], room * sizeof *at));
-    }
-    for (int track = 0; track < TRACKS; track++)
+    for (int track = 0; track < TRACKS; track++) {
+        poses->tracks[track] = grown(poses->tracks[track], poses->count, sizeof *at);
         poses->tracks[track][poses->count] = at[track];
+    }
+    poses->times = grown(poses->times, poses->count, sizeof time);
     poses->times[poses->count++] = time;
 }
 
-void poses_at(const struct poses *poses, size_t index, struct vec3 at[TRACKS])
+struct vec3 poses_extent(const struct poses *poses)
 {
-    for (int track = 0; track < TRACKS; track++)
-        at[track] = poses->tracks[track][index];
+    const struct vec3 *at = poses->tracks[TRACK_POSITION];
+    struct vec3 low = *at, high = *at;
+    for (const struct vec3 *end = at + poses->count; at < end; at++) {
+        low = (struct vec3){lesser(low.x, at->x), lesser(low.y, at->y), lesser(low.z, at->z)};
+        high =
+            (struct vec3){greater(high.x, at->x), greater(high.y, at->y), greater(high.z, at->z)};
+    }
+    return vec3_sub(high, low);
 }
 
 void poses_free(struct poses *poses)
@@ -39,19 +42,6 @@ void poses_free(struct poses *poses)
     for (int track = 0; track < TRACKS; track++)
         free(poses->tracks[track]);
     *poses = (struct poses){0};
-}
-
-static bool accept_time(const struct poses *poses, double time, struct error *error)
-{
-    if (poses->count > 0 && time < poses->times[poses->count - 1])
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "t is %.3g s earlier than in the row before. Sort the rows by time.",
-                    poses->times[poses->count - 1] - time);
-    return time <= LONGEST ||
-           FAIL(error, STATUS_BAD_INPUT,
-                "t is %.6g s after the first row, above the limit of %.0f hours. Give t in seconds "
-                "or say its unit, as in --units ms; or split the file.",
-                time, LONGEST / 3600);
 }
 
 static bool accept_speed(struct poses *poses, struct error *error)
@@ -81,45 +71,19 @@ static bool accept_pose(struct poses *poses, double time, struct pose pose, stru
 {
     if (poses->count == 0)
         poses->start = time;
-    if (!accept_time(poses, time - poses->start, error))
-        return false;
-    poses_add(poses, time - poses->start,
-              (struct vec3[]){pose.position, pose.rotation.z, pose.rotation.x});
+    time -= poses->start;
+    if (poses->count > 0 && time < poses->times[poses->count - 1])
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "t is %.3g s earlier than in the row before. Sort the rows by time.",
+                    poses->times[poses->count - 1] - time);
+    if (!(time <= LONGEST))
+        return FAIL(
+            error, STATUS_BAD_INPUT,
+            "t is %.6g s after the first row, above the limit of %.0f hours. Give t in seconds "
+            "or say its unit, as in --units ms; or split the file.",
+            time, LONGEST / 3600);
+    poses_add(poses, time, (struct vec3[]){pose.position, pose.rotation.z, pose.rotation.x});
     return accept_speed(poses, error);
-}
-
-/* Each turns a row's numbers into a rotation, or gives false if they are none. */
-static bool from_quaternion(const double *q, struct mat3 *rotation)
-{
-    *rotation = rotation_from_quaternion((struct quaternion){q[0], q[1], q[2], q[3]});
-    return fabs(sqrt(square(q[0]) + square(q[1]) + square(q[2]) + square(q[3])) - 1) < 0.1;
-}
-
-static bool from_matrix(const double *r, struct mat3 *rotation)
-{
-    *rotation = (struct mat3){{r[0], r[3], r[6]}, {r[1], r[4], r[7]}, {r[2], r[5], r[8]}};
-    return vec3_length(vec3_sub(vec3_cross(rotation->x, rotation->y), rotation->z)) < 0.1 &&
-           fabs(vec3_length(rotation->z) - 1) < 0.1;
-}
-
-static bool from_angles(const double *angles, struct mat3 *rotation)
-{
-    *rotation = rotation_from_rpy((struct vec3){angles[0], angles[1], angles[2]});
-    return true;
-}
-
-static bool from_vector(const double *turn, struct mat3 *rotation)
-{
-    *rotation = rotation_from_vector((struct vec3){turn[0], turn[1], turn[2]});
-    return true;
-}
-
-/* As `spillrig export` has them: the arcsines of the axis's x and y. */
-static bool from_tilts(const double *tilts, struct mat3 *rotation)
-{
-    const double x = sin(tilts[0]), y = sin(tilts[1]), zz = 1 - x * x - y * y;
-    *rotation = rotation_between(VEC3_UP, (struct vec3){x, y, sqrt(greater(zz, 0))});
-    return zz > -1e-6;
 }
 
 enum {
@@ -142,12 +106,33 @@ static const char *const names[COLUMNS] = {
 static const struct form {
     const char *name;
     int first, count;
-    bool (*read)(const double *numbers, struct mat3 *rotation);
-} forms[] = {
-    {"a quaternion", QUATERNION, 4, from_quaternion}, {"a rotation matrix", MATRIX, 9, from_matrix},
-    {"roll, pitch and yaw", ANGLES, 3, from_angles},  {"a rotation vector", VECTOR, 3, from_vector},
-    {"the tilts of the axis", TILTS, 2, from_tilts},
-};
+} forms[] = {{"a quaternion", QUATERNION, 4},
+             {"a rotation matrix", MATRIX, 9},
+             {"roll, pitch and yaw", ANGLES, 3},
+             {"a rotation vector", VECTOR, 3},
+             {"the tilts of the axis", TILTS, 2}};
+
+/* From the numbers of the form that begins at column `first`. False if they are no rotation. */
+static bool rotation_of(int first, const double *n, struct mat3 *rotation)
+{
+    if (first == QUATERNION) {
+        *rotation = rotation_from_quaternion((struct quaternion){n[0], n[1], n[2], n[3]});
+        return fabs(sqrt(square(n[0]) + square(n[1]) + square(n[2]) + square(n[3])) - 1) < 0.1;
+    }
+    if (first == MATRIX) {
+        *rotation = (struct mat3){{n[0], n[3], n[6]}, {n[1], n[4], n[7]}, {n[2], n[5], n[8]}};
+        return vec3_length(vec3_sub(vec3_cross(rotation->x, rotation->y), rotation->z)) < 0.1 &&
+               fabs(vec3_length(rotation->z) - 1) < 0.1;
+    }
+    if (first == TILTS) { /* as `spillrig export` has them: the arcsines of the axis's x and y */
+        const double x = sin(n[0]), y = sin(n[1]), zz = 1 - x * x - y * y;
+        *rotation = rotation_between(VEC3_UP, (struct vec3){x, y, sqrt(greater(zz, 0))});
+        return zz > -1e-6;
+    }
+    const struct vec3 three = {n[0], n[1], n[2]};
+    *rotation = first == ANGLES ? rotation_from_rpy(three) : rotation_from_vector(three);
+    return true;
+}
 
 struct reading {
     struct poses *poses;
@@ -156,6 +141,7 @@ struct reading {
     struct csv_found found;
     const struct form *form; /* NULL for an upright cup */
     bool begun;
+    double y_upright, z_upright;  /* the least cosine of the tilt so far, if that axis is up */
     struct mat3 to_world, to_cup; /* turn the file's up, and its cup's axis, to z */
 };
 
@@ -204,8 +190,10 @@ static bool choose_form(struct reading *reading, struct error *error)
 }
 
 /* Motion capture and game engines have y up. Read as z up, their cup's yaw looks like a tilt. */
-static bool accept_up(const struct reading *reading, struct mat3 given, struct error *error)
+static bool accept_up(struct reading *reading, struct mat3 given, struct error *error)
 {
+    reading->y_upright = lesser(reading->y_upright, given.y.y);
+    reading->z_upright = lesser(reading->z_upright, given.z.z);
     if (reading->options->up_is_stated ||
         given.z.z > cos(reading->poses->count ? MOST_TILT : ODD_TILT))
         return true;
@@ -230,17 +218,16 @@ static bool accept_tilt(const struct reading *reading, const double *numbers, st
                     "the angles state no unit, and at %.3g they do not look like radians. Say "
                     "which with --units deg or --units rad.",
                     largest);
-    return tilt == 0 || reading->poses->count > 0 ||
-           FAIL(
-               error, STATUS_BAD_INPUT,
-               "the cup starts %.0f deg from upright. If the recorded frame's %s points out of the "
-               "cup, give --axis=%s. If the world's %s is up, give --up=%s --axis=%s. Also check "
-               "which column is qw, and the angles' --units.",
-               tilt / DEGREE, axis_name(mat3_unapply(given, reading->options->up)),
-               axis_name(mat3_unapply(given, reading->options->up)),
-               axis_name(mat3_apply(given, reading->options->axis)),
-               axis_name(mat3_apply(given, reading->options->axis)),
-               axis_name(reading->options->axis));
+    if (tilt == 0 || reading->poses->count > 0)
+        return true;
+    const char *axis = axis_name(mat3_unapply(given, reading->options->up));
+    const char *up = axis_name(mat3_apply(given, reading->options->axis));
+    return FAIL(
+        error, STATUS_BAD_INPUT,
+        "the cup starts %.0f deg from upright. If the recorded frame's %s points out of the "
+        "cup, give --axis=%s. If the world's %s is up, give --up=%s --axis=%s. Also check "
+        "which column is qw, and the angles' --units.",
+        tilt / DEGREE, axis, axis, up, up, axis_name(reading->options->axis));
 }
 
 /* A tracker that loses the cup writes nothing, NaN, or all zeros. */
@@ -270,7 +257,7 @@ static bool take_row(void *context, const double *row, struct error *error)
     const struct vec3 position = {row[POSITION], row[POSITION + 1], row[POSITION + 2]};
     struct pose pose = {MAT3_IDENTITY, mat3_apply(reading->to_world, position)};
     struct mat3 given;
-    if (reading->form && !reading->form->read(numbers, &given))
+    if (reading->form && !rotation_of(reading->form->first, numbers, &given))
         return FAIL(error, STATUS_BAD_INPUT,
                     "these numbers are not %s of unit length. Check the columns' names%s.",
                     reading->form->name, reading->source->assumed_radians ? " and --units" : "");
@@ -298,7 +285,12 @@ bool poses_read(struct poses *poses, const char *path, const struct pose_options
         columns[i] = (struct csv_column){names[i], .optional = i >= QUATERNION, .gaps = i != TIME};
     *poses = (struct poses){0};
     *source = (struct pose_source){0};
-    struct reading reading = {poses, options, source, .to_world = turn_to_z(options->up),
+    struct reading reading = {poses,
+                              options,
+                              source,
+                              .y_upright = 1,
+                              .z_upright = 1,
+                              .to_world = turn_to_z(options->up),
                               .to_cup = turn_to_z(options->axis)};
     const struct csv_request request = {path, columns, COLUMNS, MOST_ROWS};
     bool read =
@@ -307,6 +299,9 @@ bool poses_read(struct poses *poses, const char *path, const struct pose_options
          FAIL(error, STATUS_BAD_INPUT,
               "%s: no row holds a pose: in each, a cell of position or orientation is empty.",
               path));
+    source->could_be_y_up = !options->up_is_stated &&
+                            !(reading.form && reading.form->first == TILTS) &&
+                            acos(reading.y_upright) < acos(reading.z_upright) + UNSEEN_TILT;
     if (!read)
         poses_free(poses);
     return read;
@@ -318,7 +313,7 @@ bool poses_of_rows(struct poses *poses, const double *rows, size_t count, struct
     for (size_t i = 0; i < count; i++) {
         const double *row = rows + i * MATRIX;
         struct pose pose = {.position = {row[POSITION], row[POSITION + 1], row[POSITION + 2]}};
-        bool good = from_quaternion(row + QUATERNION, &pose.rotation) &&
+        bool good = rotation_of(QUATERNION, row + QUATERNION, &pose.rotation) &&
                     isfinite(row[TIME] + vec3_length(pose.position));
         if ((good || FAIL(error, STATUS_BAD_INPUT,
                           "it needs finite numbers, and a quaternion of unit length.")) &&

@@ -12,7 +12,7 @@ struct poses {
     double start;  /* the first time as it was given, s */
     double *times; /* from that, never falling, s */
     struct vec3 *tracks[TRACKS];
-    size_t count, capacity;
+    size_t count;
     size_t mark; /* the pose from which speed is measured */
 };
 
@@ -28,7 +28,8 @@ struct pose_options {
 struct pose_source {
     const char *orientation; /* such as "a quaternion"; NULL if there is none */
     bool assumed_radians;
-    size_t skipped; /* rows in which the cup was lost */
+    bool could_be_y_up; /* up was not stated, and the cup would lean no more if it were y */
+    size_t skipped;     /* rows in which the cup was lost */
 };
 
 bool poses_read(struct poses *poses, const char *path, const struct pose_options *options,
@@ -37,6 +38,8 @@ bool poses_read(struct poses *poses, const char *path, const struct pose_options
 /* From `count` rows of t, x, y, z, qw, qx, qy, qz. */
 bool poses_of_rows(struct poses *poses, const double *rows, size_t count, struct error *error);
 
+/* Of the box that holds every position, m. */
+struct vec3 poses_extent(const struct poses *poses);
+
 void poses_add(struct poses *poses, double time, const struct vec3 at[TRACKS]);
-void poses_at(const struct poses *poses, size_t index, struct vec3 at[TRACKS]);
 void poses_free(struct poses *poses);

@@ -32,28 +32,33 @@ static double usual_interval(const struct poses *poses)
     return usual;
 }
 
-/* Fills each gap with a straight line: many robots log nothing while they stand still. */
+/*
+ * Fills each gap with a straight line: many robots log nothing while they stand still. It also adds
+ * rest `before` and `after`, s; else the filter would blur a sudden start into a wrong speed.
+ */
 static void bridge_gaps(struct recording *recording, struct poses *poses, double longest,
-                        double spacing)
+                        double spacing, double before, double after)
 {
     struct poses filled = {0};
-    struct vec3 from[TRACKS], to[TRACKS], between[TRACKS];
-    for (size_t i = 0; i < poses->count; i++) {
-        double gap = i > 0 ? poses->times[i] - poses->times[i - 1] : 0;
-        int parts = gap > longest ? (int)(gap / spacing) : 0;
-        poses_at(poses, i > 0 ? i - 1 : 0, from);
-        poses_at(poses, i, to);
-        for (int k = 1; k < parts; k++) {
-            double share = (double)k / parts;
-            for (int track = 0; track < TRACKS; track++)
-                between[track] =
-                    vec3_add_scaled(from[track], vec3_sub(to[track], from[track]), share);
-            poses_add(&filled, poses->times[i - 1] + share * gap, between);
+    const long last = (long)poses->count - 1;
+    for (long i = before > 0 ? -1 : 0; i <= last + (after > 0); i++) {
+        const long to = (long)clamp((double)i, 0, (double)last), from = i > 0 ? i - 1 : 0;
+        const double time = i < 0 ? -before : poses->times[to] + (i > last ? after : 0);
+        const double begun = filled.count ? filled.times[filled.count - 1] : time,
+                     gap = time - begun;
+        const int parts = gap > longest ? (int)(gap / spacing) : 1;
+        for (int k = 1; k <= parts; k++) {
+            const double share = (double)k / parts;
+            struct vec3 at[TRACKS];
+            for (int track = 0; track < TRACKS; track++) {
+                const struct vec3 *points = poses->tracks[track],
+                                  way = vec3_sub(points[to], points[from]);
+                at[track] = k < parts ? vec3_add_scaled(points[from], way, share) : points[to];
+                if (parts > 1 && vec3_length(way) > STILL_WITHIN)
+                    recording->longest_gap = greater(recording->longest_gap, gap);
+            }
+            poses_add(&filled, k < parts ? begun + share * gap : time, at);
         }
-        for (int track = 0; track < TRACKS && parts > 0; track++)
-            if (vec3_length(vec3_sub(to[track], from[track])) > STILL_WITHIN)
-                recording->longest_gap = greater(recording->longest_gap, gap);
-        poses_add(&filled, poses->times[i], to);
     }
     poses_free(poses);
     *poses = filled;
@@ -108,25 +113,6 @@ static bool rests_at(const struct poses *poses, bool end, struct lowpass_request
     return near < 0.35 * far || near < greater(RESTING_SPEED * fabs(glance), 4 * noise);
 }
 
-/* Without rest beyond an end, the filter would blur a sudden start or stop into a wrong speed. */
-static void add_rest(struct poses *poses, double before, double after)
-{
-    struct poses padded = {0};
-    const size_t last = poses->count - 1;
-    struct vec3 at[TRACKS];
-    poses_at(poses, 0, at);
-    if (before > 0)
-        poses_add(&padded, -before, at);
-    for (size_t i = 0; i <= last; i++) {
-        poses_at(poses, i, at);
-        poses_add(&padded, poses->times[i], at);
-    }
-    if (after > 0)
-        poses_add(&padded, poses->times[last] + after, at);
-    poses_free(poses);
-    *poses = padded;
-}
-
 static bool smooth(struct recording *recording, struct poses *poses, bool with_spin, double lowest,
                    double highest)
 {
@@ -137,11 +123,11 @@ static bool smooth(struct recording *recording, struct poses *poses, bool with_s
     const double rest = greater(REST_SWING / lowest, 2 * longest);
     struct lowpass_request request = {
         .lowest = lowest, .highest = highest, .negligible = NEGLIGIBLE_ACCEL};
-    bridge_gaps(recording, poses, longest, spacing);
+    bridge_gaps(recording, poses, longest, spacing, 0, 0);
     recording->starts_at_rest = rests_at(poses, false, request, 2 * rest);
     recording->ends_at_rest = rests_at(poses, true, request, 2 * rest);
-    add_rest(poses, recording->starts_at_rest ? rest : 0, recording->ends_at_rest ? rest : 0);
-    bridge_gaps(recording, poses, longest, spacing);
+    bridge_gaps(recording, poses, longest, spacing, recording->starts_at_rest ? rest : 0,
+                recording->ends_at_rest ? rest : 0);
 
     request.count = poses->count;
     request.times = poses->times;

@@ -16,13 +16,9 @@ enum { ROWS_MAX = 1000000 };
 
 static struct recorded_row *add_row(struct arm_recording *recording, double time, bool goes_on)
 {
-    if (recording->count == recording->capacity) {
-        recording->capacity = 2 * recording->capacity + 1024;
-        recording->rows =
-            allocated(realloc(recording->rows, recording->capacity * sizeof *recording->rows));
-    }
+    recording->rows = grown(recording->rows, recording->count, sizeof *recording->rows);
     struct recorded_row *row = &recording->rows[recording->count++];
-    *row = (struct recorded_row){.time = time};
+    row->time = time;
     if (goes_on && time > row[-1].time && time - row[-1].time < LONGEST_PAUSE)
         row->in_take = row[-1].in_take + 1;
     return row;

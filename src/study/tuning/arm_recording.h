@@ -30,7 +30,7 @@ static inline bool row_is_held_out(const struct recorded_row *row)
 /* Starts as all zero. Free its rows. */
 struct arm_recording {
     struct recorded_row *rows;
-    size_t count, capacity;
+    size_t count;
 };
 
 /*
