@@ -42,7 +42,11 @@ struct shown_unit {
     double size; /* in SI */
 };
 
-static const struct shown_unit degrees = {UNIT_ANGLE, "deg", DEGREE};
+static const struct shown_unit degrees = {UNIT_ANGLE, "deg", DEGREE},
+                               millimetres = {UNIT_LENGTH, "mm", 1e-3},
+                               milliseconds = {UNIT_TIME, "ms", 1e-3},
+                               turning = {UNIT_ANGULAR_SPEED, "deg/s", DEGREE},
+                               accel = {UNIT_ACCEL, "m/s^2", 1};
 
 static void round_off(double *value, struct shown_unit unit)
 {
@@ -57,71 +61,67 @@ static void add_trim(struct settings *settings, int joint, double change)
     round_off(trim, degrees);
 }
 
-/* Shows one number or three, and then rounds them for the file. Leaves the row's last cell. */
-static json_t *adopt(struct table *table, const char *name, double *values, int count,
-                     struct shown_unit unit)
+/* Each begins a row, and leaves its last cell for the spread. A vector is then rounded off. */
+static void add_scalar(struct table *table, double value, struct shown_unit unit)
 {
-    json_t *shown = json_array();
-    table_cell(table, "%s", name);
-    for (int i = count; i < 3; i++)
-        table_cell(table, " ");
-    for (int i = 0; i < count; i++) {
-        table_cell(table, isnan(values[i]) ? "-" : "%.2f", values[i] / unit.size);
-        json_array_append_new(shown, json_finite(values[i] / unit.size));
-        round_off(&values[i], unit);
+    table_cell(table, " ");
+    table_cell(table, " ");
+    table_cell(table, isnan(value) ? "-" : "%.2f", value / unit.size);
+    table_cell(table, "%s", unit.symbol);
+}
+
+static void add_vector(struct table *table, const char *label, const char *member,
+                       struct vec3 *vector, struct shown_unit unit)
+{
+    double *parts[] = {&vector->x, &vector->y, &vector->z};
+    table_cell(table, "%s", label);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        table_cell(table, "%.2f", *parts[i] / unit.size);
+        json_append_to(cli.result, member, json_finite(*parts[i] / unit.size));
+        round_off(parts[i], unit);
     }
     table_cell(table, "%s", unit.symbol);
-    return shown;
 }
 
 static void adopt_imu(struct table *table, struct imu_mount *imu, const struct calibration *found)
 {
+    const bool seen = !isnan(found->offset_spread);
     *imu = found->imu;
-    json_t *rotation = adopt(table, "IMU rotation", &imu->rotation.x, 3, degrees);
+    add_vector(table, "IMU rotation", "rotation_deg", &imu->rotation, degrees);
     table_cell(table, "+- %.2f; %.1f deg from the rig's", found->rotation_spread / DEGREE,
                found->turned / DEGREE);
-    json_auto_t *offset =
-        adopt(table, "IMU offset", &imu->offset.x, 3, (struct shown_unit){UNIT_LENGTH, "mm", 1e-3});
-    const bool seen = !isnan(found->offset_spread);
+    add_vector(table, "IMU offset", "offset_mm", &imu->offset, millimetres);
     table_cell(table, seen ? "+- %.1f" : "not observed: measure it, as imu.offset",
                1e3 * found->offset_spread);
-    json_t *gyro = adopt(table, "gyro bias", &imu->gyro_bias.x, 3,
-                         (struct shown_unit){UNIT_ANGULAR_SPEED, "deg/s", DEGREE});
+    if (!seen)
+        json_object_set_new(cli.result, "offset_mm", json_null());
+    add_vector(table, "gyro bias", "gyro_bias_deg_s", &imu->gyro_bias, turning);
     table_end_row(table);
-    json_t *accel = adopt(table, "accelerometer bias", &imu->accel_bias.x, 3,
-                          (struct shown_unit){UNIT_ACCEL, "m/s^2", 1});
+    add_vector(table, "accelerometer bias", "accel_bias_m_s2", &imu->accel_bias, accel);
     table_end_row(table);
-    json_decref(
-        adopt(table, "IMU delay", &imu->delay, 1, (struct shown_unit){UNIT_TIME, "ms", 1e-3}));
+    table_cell(table, "IMU delay");
+    add_scalar(table, imu->delay, milliseconds);
     table_cell(table, "+- %.1f", 1e3 * found->delay_spread);
-    add_result(members_json(MEMBERS(
-        {"rotation_deg", .json = rotation}, {"rotation_change_deg", .number = found->turned},
-        {"rotation_spread_deg", .number = found->rotation_spread},
-        {"offset_mm", .json = seen ? json_incref(offset) : json_null()},
-        {"gyro_bias_deg_s", .json = gyro}, {"accel_bias_m_s2", .json = accel},
-        {"delay_ms", .number = found->imu.delay}, {"base_tilt_deg", .number = found->base_tilt},
-        {"gyro_scale", .number = found->gyro_scale},
-        {"accel_scale", .number = found->accel_scale})));
+    round_off(&imu->delay, milliseconds);
 }
 
 static void adopt_trims(struct table *table, struct settings *settings,
                         const struct calibration *found)
 {
     for (int j = 0; j < found->joint_count; j++) {
-        double change = isnan(found->trim_spread[j]) ? NAN : found->trim[j];
-        AUTO_FREE char *name = file_format("trim %s", settings->rig.robot.links[j].name);
+        const double change = isnan(found->trim_spread[j]) ? NAN : found->trim[j];
+        const char *unseen = j == 0 ? "it turns the whole arm, which no sensor on it can feel"
+                             : j + 1 < found->joint_count
+                                 ? "it looks like the next joint's"
+                                 : "it looks like the IMU's mounting; use --upright";
         json_append_to(cli.result, "trim_change_deg", json_finite(change / DEGREE));
-        json_decref(adopt(table, name, &change, 1, degrees));
-        add_trim(settings, j, found->trim[j]);
-        if (!isnan(found->trim_spread[j]))
-            table_cell(table, "+- %.2f", found->trim_spread[j] / DEGREE);
-        else if (j == 0)
-            table_cell(table,
-                       "not observed: it turns the whole arm, which no sensor on it can feel");
-        else if (j == found->joint_count - 1)
-            table_cell(table, "not observed: it looks like the IMU's mounting; use --upright");
+        table_cell(table, "trim %s", settings->rig.robot.links[j].name);
+        add_scalar(table, change, degrees);
+        if (isnan(change))
+            table_cell(table, "not observed: %s", unseen);
         else
-            table_cell(table, "not observed: it looks like the next joint's");
+            table_cell(table, "+- %.2f", found->trim_spread[j] / DEGREE);
+        add_trim(settings, j, found->trim[j]);
     }
 }
 
@@ -136,8 +136,12 @@ static const char *calibrate(void)
     calibration_free(&data);
 
     struct table *table = TABLE("", ">", ">", ">", "", "");
-    add_result(json_pack("{s:s, s:O}", "plant", json_text(trial, "plant"), "log",
-                         json_object_get(trial, "log")));
+    add_result(members_json(MEMBERS(
+        {"plant", .text = json_text(trial, "plant")}, {"log", .text = json_text(trial, "log")},
+        {"rotation_change_deg", .number = found.turned},
+        {"rotation_spread_deg", .number = found.rotation_spread},
+        {"delay_ms", .number = found.imu.delay}, {"base_tilt_deg", .number = found.base_tilt},
+        {"gyro_scale", .number = found.gyro_scale}, {"accel_scale", .number = found.accel_scale})));
     adopt_imu(table, &settings->rig.imu, &found);
     adopt_trims(table, settings, &found);
     settings->control.guards.trust_imu = true;

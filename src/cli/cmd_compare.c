@@ -1,6 +1,6 @@
 /* spillrig compare: is B better than A, and what was changed? */
 #include "cli/command.h"
-#include "report/comparison.h"
+#include "report/study.h"
 
 static const char *tolerances[TOLERANCES_MAX];
 static int tolerance_count;

@@ -17,6 +17,7 @@ enum {
 static const char *leader_port, *leader_calibration;
 
 static struct vec3 target = {NAN, NAN, NAN}; /* the newest */
+static bool leader_lost;
 static volatile sig_atomic_t interrupted;
 
 static void interrupt(int signal)
@@ -76,15 +77,12 @@ static bool read_input(void)
     return got > 0;
 }
 
-/* Its failure is told at once, as the trial's outcome will not mention it. */
 static bool read_leader(struct leader *leader)
 {
     clock_sleep_until(clock_now() + LEADER_PERIOD);
-    if (leader_read(leader, &target, &cli.error))
-        return true;
-    check(!isnan(target.x));
-    fprintf(stderr, "%s\n", cli.error.text);
-    return false;
+    leader_lost = !leader_read(leader, &target, &cli.error);
+    check(!leader_lost || !isnan(target.x));
+    return !leader_lost;
 }
 
 /* Tells what blocks the cup, whenever that changes. */
@@ -113,7 +111,7 @@ static void pass_on_targets(struct leader *leader)
     bool began = false;
     for (bool more = true; more && !interrupted;) {
         more = leader ? read_leader(leader) : read_input();
-        if (isnan(target.x))
+        if (leader_lost || isnan(target.x))
             continue;
         /* A stop or a fault ends the trial too, and its outcome says more than the refusal. */
         const bool sent = send_target(&channel);
@@ -144,6 +142,7 @@ static void run(void)
     json_auto_t *reply = ask_daemon("trials");
     const json_t *trials = json_object_get(reply, "trials");
     tell_outcome(json_incref(json_array_get(trials, json_array_size(trials) - 1)));
+    check(!leader_lost);
 }
 
 const struct cli_command follow_command = {

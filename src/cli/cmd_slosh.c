@@ -79,12 +79,7 @@ static void tell_reading(const struct recording *recording, const struct pose_so
 
 static void write_row(void *csv, double time, double wave)
 {
-    char row[2 * OUTPUT_NUMBER_SIZE + 2];
-    char *end = output_number(row, time, 14);
-    *end++ = ',';
-    end = output_number(end, 1000 * wave, 6);
-    *end++ = '\n';
-    fwrite(row, 1, end - row, csv);
+    output_row(csv, time, &(double){1000 * wave}, 1, 6);
 }
 
 static void run(void)

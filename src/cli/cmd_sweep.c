@@ -2,7 +2,7 @@
 #include "base/parallel.h"
 #include "cli/campaign.h"
 #include "report/report.h"
-#include "report/sweep_results.h"
+#include "report/study.h"
 
 enum { JOBS_MAX = 1024, SEEDS_BY_DEFAULT = 20 };
 

@@ -63,12 +63,9 @@ static json_t *play(struct validation *validation, const char *path,
     const struct robot *robot = &validation->rig->robot;
     AUTO_FREE struct played_row *played = allocated(calloc(recording->count, sizeof *played));
     arm_recording_play(recording, validation->rig, played);
-    for (size_t i = 0; validation->csv && i < recording->count; i++) {
-        fprintf(validation->csv, "%.15g", recording->rows[i].time);
-        for (int j = 0; j < robot->joint_count; j++)
-            fprintf(validation->csv, ",%.6f", played[i].angle[j]);
-        fputc('\n', validation->csv);
-    }
+    for (size_t i = 0; validation->csv && i < recording->count; i++)
+        output_row(validation->csv, recording->rows[i].time, played[i].angle, robot->joint_count,
+                   7);
     struct score score;
     json_t *file = json_pack("{s:o}", "file", json_printable(path));
     for (int j = 0; j < robot->joint_count; j++) {

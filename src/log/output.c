@@ -154,3 +154,14 @@ char *output_number(char *out, double value, int digits)
 {
     return out + stbsp_sprintf(out, "%.*g", digits, value + 0.0); /* adding 0 turns -0 into 0 */
 }
+
+void output_row(FILE *out, double time, const double *values, size_t count, int digits)
+{
+    char cell[OUTPUT_NUMBER_SIZE + 1] = ",", *number = cell + 1;
+    fwrite_unlocked(number, 1, output_number(number, time, 14) - number, out);
+    for (const double *value = values; value < values + count; value++) {
+        const char *end = isfinite(*value) ? output_number(number, *value, digits) : number;
+        fwrite_unlocked(cell, 1, end - cell, out);
+    }
+    fputc_unlocked('\n', out);
+}

@@ -26,6 +26,9 @@ bool output_close(FILE *out, const char *path, struct error *error);
 /* Text that is safe in XML or HTML, between tags or in quotes. */
 void output_markup(FILE *out, const char *text);
 
+/* A CSV row of a time and some numbers, to so many digits. One that is not finite is left empty. */
+void output_row(FILE *out, double time, const double *values, size_t count, int digits);
+
 enum { OUTPUT_NUMBER_SIZE = 32 };
 
 /* As "%.*g", but faster: an hour's log has seventy million numbers. Gives the end of the text. */

@@ -1,5 +1,4 @@
-#include "report/comparison.h"
-
+/* A comparison, for the terminal and as JSON. */
 #include "base/table.h"
 #include "base/text.h"
 #include "log/notes.h"

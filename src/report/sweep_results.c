@@ -1,5 +1,4 @@
-#include "report/sweep_results.h"
-
+/* What a sweep found, for the terminal, as JSON, as CSV and as JUnit. */
 #include <csv.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,8 +67,9 @@ void sweep_print(FILE *out, const struct sweep *sweep)
     study_print_groups(out, &sweep->study);
     study_print_figures(out, &sweep->study, true);
     if (is_unfair(sweep))
-        fputs("The strategies take different times, which flatters the slower. Try --equal-time.\n",
-              out);
+        fprintf(out, "The strategies take different times, which flatters the slower. %s\n",
+                sweep->equal_time ? "Steps such as pick and place take no duration."
+                                  : "Try --equal-time.");
     fprintf(out, "\nPassed: %.1f %% (95 %% interval %.1f to %.1f %%)\n", 100 * all.passed,
             100 * all.pass_rate.low, 100 * all.pass_rate.high);
     fprintf(out, "Worst: %s", ending_name(all.worst->ending));

@@ -1,4 +1,6 @@
 /* The step and the command, as a user runs them. */
+#include <signal.h>
+
 #include "support/check.h"
 #include "support/live_daemon.h"
 
@@ -46,12 +48,32 @@ static void lines_of_input_make_one_trial(void **state)
     assert_near(json_number_value(json_array_get(at, 1)), 0.01, 1e-4);
 }
 
+static void the_cup_follows_a_leader_until_that_is_lost(void **state)
+{
+    (void)state;
+    scratch_file("hand.csv", "t,x,y,z\n0,0.34,0.02,0.24\n");
+    const pid_t emulator =
+        background("cd $SCRATCH; exec spillrig-emulate --dir v --leader hand.csv >/dev/null");
+    start_daemon("exec spillrigd --rig ideal --plant sim --set rate=100");
+    eventually("test -e $SCRATCH/v/rig.yaml");
+    const pid_t follow =
+        background("cd $SCRATCH; exec spillrig follow --leader v/leader --json >out 2>err");
+    eventually("spillrig status | grep 'start: .0.3[34].*, 0.0\\(19\\|20\\)'");
+    shell("spillrig-emulate --dir $SCRATCH/v --provoke 'leader unplug'");
+    assert_int_equal(await_exit(follow), 3);
+    assert_contains(shell("cat $SCRATCH/out").out, "\"verdict\": \"pass\"");
+    assert_contains(shell("cat $SCRATCH/err").out, "stopped answering");
+    kill(emulator, SIGTERM);
+    await_exit(emulator);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_row_is_not_known_before_its_time),
         cmocka_unit_test(bad_targets_get_place_cause_and_remedy),
         cmocka_unit_test_teardown(lines_of_input_make_one_trial, end_daemon),
+        cmocka_unit_test_teardown(the_cup_follows_a_leader_until_that_is_lost, end_daemon),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -97,9 +97,19 @@ static void on_the_soft_arm_the_pendulum_leaves_less_wave_than_level(void **stat
     assert_below(pow(ratio, 0.25), 0.9);
 }
 
+static void every_file_written_is_checked_alike(void **state)
+{
+    (void)state;
+    assert_contains(shell("spillrig plan across --poses - --json").err, "--json takes standard");
+    assert_contains(shell("spillrig report --out - --json").err, "--json takes standard");
+    const char *input = scratch_file("arm.csv", "t\n");
+    assert_contains(shell("spillrig validate %s --chart %s", input, input).err, "is an input");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_file_written_is_checked_alike),
         cmocka_unit_test(the_csv_runs_from_first_motion_to_last_at_1_khz),
         cmocka_unit_test(it_tells_what_binds_what_waits_and_what_would_spill),
         cmocka_unit_test(all_compares_every_strategy),

@@ -64,7 +64,7 @@ static void a_newcomer_needs_one_terminal(void **state)
     assert_int_equal(shell("test -e $SPILLRIG_SOCKET").status, 1);
 }
 
-static void keys_jog_the_cup_and_change_and_save_gains(void **state)
+static void keys_jog_the_cup_mark_its_place_and_save_gains(void **state)
 {
     (void)state;
     start_daemon(IDEAL);
@@ -78,6 +78,12 @@ static void keys_jog_the_cup_and_change_and_save_gains(void **state)
     assert_near(json_number_value(json_array_get(json_object_get(after, "position"), 1)),
                 json_number_value(json_array_get(before, 1)) + 0.005, 1e-4);
     assert_below(number_in(after, "envelope_mm"), 0.2);
+    press("m");
+    see("this is place1");
+    assert_int_equal(
+        shell("cd $SCRATCH; spillrig teach here && grep -o '\\[.*]' places.yaml | uniq -d | grep .")
+            .status,
+        0);
     press("k Right");
     see("> kp   0.020");
     press("s");
@@ -98,7 +104,7 @@ static void a_series_runs_as_chosen_and_a_fault_is_told_whole(void **state)
     (void)state;
     start_daemon(IDEAL);
     open_console("LC_ALL=C.UTF-8");
-    shell("rm -f $SCRATCH/gains.yaml");
+    shell("rm -f $SCRATCH/gains.yaml $SCRATCH/places.yaml");
     scratch_file("c.yaml", SHORT_TRIAL "faults: [dropout: {target: 2, at: 0.1}]\n");
     see("holding");
     press("r Up Up Up Right Tab Tab Right Right Right Right Right Right Tab Right");
@@ -143,7 +149,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_newcomer_needs_one_terminal, end_daemon),
-        cmocka_unit_test_teardown(keys_jog_the_cup_and_change_and_save_gains, end_daemon),
+        cmocka_unit_test_teardown(keys_jog_the_cup_mark_its_place_and_save_gains, end_daemon),
         cmocka_unit_test_teardown(a_series_runs_as_chosen_and_a_fault_is_told_whole, end_daemon),
         cmocka_unit_test_teardown(it_survives_plain_terminals_resizing_and_a_restart, end_daemon),
     };

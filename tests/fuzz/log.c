@@ -8,8 +8,8 @@
 #include "log/export.h"
 #include "log/outcome.h"
 #include "log/ulog.h"
-#include "report/comparison.h"
 #include "report/report.h"
+#include "report/study.h"
 #include "study/compare/catalogue.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -159,11 +159,26 @@ static void a_tray_names_its_worst_cup(void **state)
     assert_near(number_in(trial, "worst_cup"), 2, 0);
 }
 
+/* Read as z up, its carry along z is a lift, which raises no wave. */
+static void a_y_up_cup_that_never_turns_is_questioned(void **state)
+{
+    (void)state;
+    shell("spillrig plan across --rig ideal --set strategy=level --poses - | awk -F, 'NR == 1 "
+          "{ print; next } { print $1 \",0,\" $4 \",\" $3 \",1,0,0,0\" }' >$SCRATCH/motion.csv");
+    assert_contains(shell(SLOSH MUG).err, "360 mm along z and 0 mm along y");
+    assert_contains(shell(SLOSH MUG).out, "give --up=y");
+    assert_string_equal(shell(SLOSH MUG "--up=z").err, "");
+    assert_below(1, number_in(shell_json(SLOSH MUG "--up=y --json"), "peak_wave_mm"));
+    record("t,x,y,z,qw,qx,qy,qz\n", "tpq", NULL);
+    assert_int_equal(shell(SLOSH MUG "2>&1 | grep up=y").status, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_form_gives_the_clean_result),
         cmocka_unit_test(our_own_tilts_serve_a_round_cup_only),
+        cmocka_unit_test(a_y_up_cup_that_never_turns_is_questioned),
         cmocka_unit_test(a_tray_names_its_worst_cup),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

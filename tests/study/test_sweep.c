@@ -204,9 +204,29 @@ static void the_pid_keeps_the_cup_upright_through_a_turn(void **state)
                  of_variant(summary, 0, "mean", "rms_tilt_error_deg") / 2);
 }
 
+static void equal_time_suits_every_kind_of_step(void **state)
+{
+    (void)state;
+    const char *profile =
+        scratch_file("kinds.yaml", "start: [0.3, 0, 0.2]\nspeed: 80%\nsteps:\n"
+                                   "  - follow: {targets: [{t: 0, at: [0.3, 0.02, 0.2]}]}\n"
+                                   "  - go: {to: [0.3, -0.1, 0.2]}\n"
+                                   "  - step: {axis: y, amplitude: 20 mm, hold: 0.5}\n");
+    const char *sweep = "spillrig sweep --rig ideal --vary strategy=level,tilt --json";
+    const double slowest = of_variant(shell_json("%s %s", sweep, profile), 0, "mean", "duration_s");
+    json_t *equal = shell_json("%s %s --equal-time", sweep, profile);
+    const double both = of_variant(equal, 0, "mean", "duration_s");
+    assert_near(of_variant(equal, 1, "mean", "duration_s"), both, 0);
+    assert_between(both, slowest, 1.1 * slowest); /* each step has its own slowest variant */
+    assert_contains(
+        shell("spillrig sweep fetch --rig ideal --vary strategy=level,tilt --equal-time").out,
+        "Passed: 100.0");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(equal_time_suits_every_kind_of_step),
         cmocka_unit_test(the_same_seed_gives_the_same_signals_and_another_does_not),
         cmocka_unit_test(on_the_ideal_rig_tilt_leaves_a_tenth_of_the_wave_of_level),
         cmocka_unit_test(a_soft_arm_reports_the_duration_of_its_plan),

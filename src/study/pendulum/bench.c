@@ -127,13 +127,10 @@ static void print_headings(const struct topic *topic, FILE *csv)
 
 static void print_row(const struct topic *topic, const struct bench_row *row, FILE *csv)
 {
-    char line[COUNT_OF(columns) * OUTPUT_NUMBER_SIZE], *end = line;
-    for (size_t i = 0; i < topic->count; i++) {
-        const double value = topic_value(topic, (int)i, (const unsigned char *)row);
-        end = isfinite(value) ? output_number(end, value, 13) : end;
-        *end++ = i + 1 < topic->count ? ',' : '\n';
-    }
-    fwrite(line, 1, end - line, csv);
+    double values[COUNT_OF(columns)];
+    for (size_t i = 1; i < topic->count; i++)
+        values[i - 1] = topic_value(topic, (int)i, (const unsigned char *)row);
+    output_row(csv, row->time, values, topic->count - 1, 13);
 }
 
 static bool take_rows(struct bench *bench, struct error *error)

@@ -30,14 +30,15 @@ static double duration_for(const struct step *step, double time)
 }
 
 /* Gives the steps that leave their time to the planner that of `times`, by their order. */
-static bool fix_durations(struct sweep *sweep, const char *list, const struct step *steps,
-                          size_t count, const double *times)
+static bool fix_durations(struct sweep *sweep, double speed, const char *list,
+                          const struct step *steps, size_t count, const double *times)
 {
     struct settings_sources *sources = &sweep->grid.sources;
     for (size_t i = 0; i < count; times += steps_counted(&steps[i++], 1)) {
-        const double duration = duration_for(&steps[i], *times);
+        const double duration =
+            speed * duration_for(&steps[i], *times); /* `speed` slows it again */
         AUTO_FREE char *inner = file_format("%s.%zu.steps", list, i + 1);
-        if (!fix_durations(sweep, inner, steps[i].body, steps[i].body_count, times + 1))
+        if (!fix_durations(sweep, speed, inner, steps[i].body, steps[i].body_count, times + 1))
             return false;
         if (duration <= 0)
             continue;
@@ -67,8 +68,9 @@ static bool equalise_time(struct sweep *sweep, struct error *error)
                 longest[i] = greater(longest[i], plan_step(plan, i)->duration);
         settings_free(&settings);
     }
-    const bool fixed =
-        fix_durations(sweep, "steps", first.profile.steps, first.profile.step_count, longest);
+    const double speed = first.profile.speed > 0 ? first.profile.speed : 1;
+    const bool fixed = fix_durations(sweep, speed, "steps", first.profile.steps,
+                                     first.profile.step_count, longest);
     settings_free(&first);
     return fixed ||
            FAIL(error, STATUS_BAD_INPUT,
