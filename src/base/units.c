@@ -84,8 +84,8 @@ static bool respell(const char *text, char plain[2 * QUANTITY_SIZE])
 {
     size_t used = 0;
     while (*text && used < 2 * QUANTITY_SIZE - 8) {
-        size_t i = 0;
-        int letter = tolower((unsigned char)*text);
+        const int letter = tolower((unsigned char)*text);
+        size_t i = isdigit(letter) || letter == '.' ? COUNT_OF(spellings) : 0;
         while (i < COUNT_OF(spellings) &&
                (letter != (unsigned char)spellings[i][0][0] ||
                 strncasecmp(text, spellings[i][0], strlen(spellings[i][0])) != 0))

@@ -9,6 +9,8 @@
 #include "base/files.h"
 #include "base/text.h"
 
+enum { FEW = 8 }; /* members of a mapping, which are quicker to go through than to index */
+
 struct anchor {
     const char *name;
     const struct node *node;
@@ -24,7 +26,7 @@ struct builder {
     struct place place; /* of that event */
     size_t values, bytes, alias_count, anchor_count;
     const struct anchor *anchors;
-    void *members; /* of every mapping: a search tree, by mapping and name */
+    void *members; /* of every mapping, past its first few: a search tree, by mapping and name */
 };
 
 #define REFUSE(builder, ...)                                                                       \
@@ -100,6 +102,17 @@ static int compare_members(const void *first, const void *second)
     return a->parent == b->parent ? strcmp(a->name, b->name) : a->parent < b->parent ? -1 : 1;
 }
 
+static struct node *find_member(struct builder *builder, struct node *map, const char *name)
+{
+    struct node *member = map->first;
+    for (int i = 0; member && i < FEW; i++, member = member->next)
+        if (strcmp(member->name, name) == 0)
+            return member;
+    const struct node wanted = {.name = name, .parent = map};
+    struct node **found = member ? tfind(&wanted, &builder->members, compare_members) : NULL;
+    return found ? *found : NULL;
+}
+
 static bool has_room(struct builder *builder, const struct node *parent)
 {
     if (parent->depth == DOCUMENT_DEPTH_MAX)
@@ -130,8 +143,9 @@ static struct node *add_node(struct builder *builder, struct node *parent, const
         node->number =
             *name == '0' || name[strspn(name, "0123456789")] ? 0 : strtoul(name, NULL, 10);
         builder->bytes += strlen(name);
-        allocated(tsearch(node, &builder->members, compare_members));
     }
+    if (name && parent->count > FEW)
+        allocated(tsearch(node, &builder->members, compare_members));
     return parent->last = node;
 }
 
@@ -193,9 +207,8 @@ static bool descend(struct builder *builder, struct node **node, const void *dot
         }
         if (map->kind != NODE_MAP)
             return refuse_twice(builder, map);
-        struct node **found =
-            tfind(&(struct node){.name = name, .parent = map}, &builder->members, compare_members);
-        *node = found ? *found : add_node(builder, map, name);
+        *node = find_member(builder, map, name);
+        *node = *node ? *node : add_node(builder, map, name);
     }
     return *node && (!(*node)->written || refuse_twice(builder, *node));
 }
