@@ -1,6 +1,5 @@
 #include "devices/bus.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -10,33 +9,20 @@ enum { BUS_PRIORITY = 70, SAMPLES_QUEUED = 512, TIMED_READS = 12 };
 
 static const double reopen_interval = 0.25; /* s */
 
-static bool is_arm(const struct bus *bus)
-{
-    return bus->place.driver->device == DEVICE_ARM;
-}
-
-/* The mask of this bus's joints that have torque. */
-static unsigned with_torque(const struct bus *bus)
-{
-    unsigned mask = 0;
-    for (int j = 0; j < MAX_JOINTS; j++)
-        mask |= (unsigned)bus->state.reading.joints[j].torque_on << j;
-    return mask & bus->place.joints;
-}
-
 /* Gives the mask of joints that answered. */
-static unsigned read_arm(struct bus *bus, struct bus_tally *tally)
+static unsigned read_arm(struct bus *bus)
 {
     struct joint_reading *joints = bus->state.reading.joints;
     for (int j = 0; j < MAX_JOINTS; j++)
         joints[j].fresh = false;
-    double start = clock_now();
-    bus->place.driver->arm.read(bus->device, &bus->state.reading, tally);
+    double start = clock_now(), heard = 0;
+    bus->place.driver->read(bus->line, &bus->state.reading);
     bus->state.round_trip = (float)(clock_now() - start);
     unsigned answered = 0;
-    double heard = 0;
+    bus->has_torque = false;
     for (int j = 0; j < MAX_JOINTS; j++) {
         answered |= (unsigned)joints[j].fresh << j;
+        bus->has_torque |= joints[j].torque_on;
         heard = greater(heard, joints[j].time);
     }
     bus->engaged &= answered || start - heard < LONGEST_SILENCE;
@@ -50,37 +36,34 @@ static bool time_reads(struct bus *bus, double *quickest, struct error *error)
     unsigned answered = 0;
     *quickest = INFINITY;
     for (int i = 0; i < TIMED_READS || (i < 4 * TIMED_READS && !isfinite(*quickest)); i++) {
-        answered = read_arm(bus, &(struct bus_tally){0});
+        answered = read_arm(bus);
         if (answered == place->joints)
             *quickest = lesser(*quickest, bus->state.round_trip);
     }
-    for (int j = 0; j < MAX_JOINTS && !isfinite(*quickest); j++)
-        if (place->joints & ~answered & 1U << j)
-            return FAIL(error, STATUS_RIG_FAULT,
-                        "%s (id %d) on %s gives no usable position. Check its cable and supply, "
-                        "then run \"spillrig probe %s\".",
-                        place->rig->robot.links[j].name, place->devices->arm.ids[j], place->port,
-                        place->port);
-    return true;
+    if (isfinite(*quickest))
+        return true;
+    int j = __builtin_ctz(place->joints & ~answered);
+    return FAIL(error, STATUS_RIG_FAULT,
+                "%s (id %d) on %s gives no usable position. Check its cable and supply, then run "
+                "\"spillrig probe %s\".",
+                place->rig->robot.links[j].name, place->devices->arm.ids[j], place->port,
+                place->port);
 }
 
 bool bus_open(struct bus *bus, const struct bus_place *place, struct notes *notes,
               struct error *error)
 {
-    *bus = (struct bus){.place = *place};
+    *bus = (struct bus){.place = *place, .refusal_lock = PTHREAD_MUTEX_INITIALIZER};
     latest_init(&bus->order, sizeof(struct bus_order));
     latest_init(&bus->report, sizeof(struct bus_report));
-    pthread_mutex_init(&bus->refusal_lock, NULL);
     ring_init(&bus->samples, sizeof(struct imu_sample), SAMPLES_QUEUED);
     sem_init(&bus->wake, 0, 0);
-    if (!budget_check(place, 0, error))
-        return false;
-    bus->device = place->driver->open(&bus->place, error);
-    if (!bus->device)
+    if (!budget_check(place, 0, error) || !(bus->line = driver_open(place, error)))
         return false;
 
     double measured = 0;
-    if (is_arm(bus) && !(time_reads(bus, &measured, error) && budget_check(place, measured, error)))
+    if (place->joints &&
+        !(time_reads(bus, &measured, error) && budget_check(place, measured, error)))
         return false;
     char trip[48] = "";
     if (measured > 0)
@@ -97,66 +80,61 @@ bool bus_open(struct bus *bus, const struct bus_place *place, struct notes *note
 /* By the same path, which a udev rule or /dev/serial/by-id keeps true. True if it is open. */
 static bool reopen(struct bus *bus)
 {
-    if (!bus->device && clock_now() >= bus->retry_at) {
-        bus->device = bus->place.driver->open(&bus->place, &(struct error){0});
+    if (!bus->line && clock_now() >= bus->retry_at) {
+        bus->line = driver_open(&bus->place, &(struct error){0});
         bus->retry_at = clock_now() + reopen_interval;
     }
-    return bus->device;
+    return bus->line;
 }
 
-static void account(struct bus *bus, const struct bus_tally *tally)
+static void account(struct bus *bus)
 {
-    atomic_fetch_add(&bus->bad_frames, tally->bad_frames);
-    atomic_store(&bus->unplugged, tally->gone);
-    if (!tally->gone)
+    bus->bad_frames += bus->line->bad_frames;
+    bus->unplugged = bus->line->serial.gone;
+    if (!bus->line->serial.gone)
         return;
     /* While it stays open, the adapter would come back under another name. */
-    bus->place.driver->close(bus->device);
-    bus->device = NULL;
+    driver_close(bus->line);
+    bus->line = NULL;
     bus->engaged = false;
     bus->retry_at = clock_now() + reopen_interval;
 }
 
 static void engage(struct bus *bus)
 {
-    struct error error;
-    if (bus->device)
-        bus->engaged = bus->place.driver->arm.engage(bus->device, &error);
-    else
-        error_set(&error, STATUS_RIG_FAULT, "%s is unplugged, or its servos have no power.",
-                  bus->place.port);
+    bus->engaged = bus->line && bus->place.driver->engage(bus->line);
     bus->state.refused = !bus->engaged;
-    pthread_mutex_lock(&bus->refusal_lock);
-    bus->refusal = bus->engaged ? (struct error){0} : error;
-    pthread_mutex_unlock(&bus->refusal_lock);
+    HOLD_LOCK(&bus->refusal_lock);
+    if (bus->line)
+        bus->refusal = bus->engaged ? (struct error){0} : bus->line->error;
+    else
+        error_set(&bus->refusal, STATUS_RIG_FAULT, "%s is unplugged, or its servos have no power.",
+                  bus->place.port);
 }
 
-static void obey(struct bus *bus, const struct bus_order *order, struct bus_tally *tally)
+static void obey(struct bus *bus, const struct bus_order *order)
 {
-    const struct arm_ops *arm = &bus->place.driver->arm;
+    const struct driver *driver = bus->place.driver;
+    bus->line->bad_frames = 0; /* opening and engaging ride through their own */
     if (order->torque == TORQUE_DRIVE && bus->engaged)
-        arm->write(bus->device, &order->goals, tally);
-    if (order->torque == TORQUE_OFF && (bus->engaged || with_torque(bus))) {
-        arm->release(bus->device, tally);
+        driver->write(bus->line, &order->goals);
+    if (order->torque == TORQUE_OFF && (bus->engaged || bus->has_torque)) {
+        driver->release(bus->line);
         bus->engaged = false;
     }
-    if (order->jaw_moves != bus->jaw_moves && arm->jaws)
-        arm->jaws(bus->device, order->jaws, tally);
+    if (order->jaw_moves != bus->jaw_moves && driver->jaws)
+        driver->jaws(bus->line, order->jaws);
+    read_arm(bus);
+    account(bus);
 }
 
 static void exchange(struct bus *bus, const struct bus_order *order)
 {
-    bool open = reopen(bus);
-    bool still_wanted = order->torque == TORQUE_ENGAGE || order->torque == TORQUE_DRIVE;
-    if (order->engagements != bus->state.engagements && still_wanted &&
-        !atomic_load(&bus->stopping))
+    bool open = reopen(bus), still_wanted = order->torque >= TORQUE_ENGAGE && !bus->stopping;
+    if (order->engagements != bus->state.engagements && still_wanted)
         engage(bus);
-    if (open) {
-        struct bus_tally tally = {0};
-        obey(bus, order, &tally);
-        read_arm(bus, &tally);
-        account(bus, &tally);
-    }
+    if (open)
+        obey(bus, order);
     /* What was asked of an unplugged arm lapses: nothing may move when it comes back. */
     bus->state.engagements = order->engagements;
     bus->jaw_moves = order->jaw_moves;
@@ -171,7 +149,7 @@ static void *serve_arm(void *context)
         while (sem_trywait(&bus->wake) == 0)
             continue;
         last = atomic_load(&bus->stopping);
-        if (!last || bus->device)
+        if (!last || bus->line)
             exchange(bus, latest_get(&bus->order));
     }
     return NULL;
@@ -187,29 +165,23 @@ static void *serve_imu(void *context)
             continue;
         }
         struct imu_sample samples[DRIVER_SAMPLES_MAX];
-        struct bus_tally tally = {0};
-        int count = bus->place.driver->imu.read(bus->device, samples, &tally);
+        bus->line->bad_frames = 0;
+        int count = bus->place.driver->sample(bus->line, samples);
         for (int i = 0; i < count; i++)
             ring_push(&bus->samples, &samples[i]);
-        account(bus, &tally);
+        account(bus);
     }
     return NULL;
 }
 
 bool bus_start(struct bus *bus, struct error *error)
 {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failure = pthread_create(&bus->thread, NULL, is_arm(bus) ? serve_arm : serve_imu, bus);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (failure)
-        return FAIL(error, STATUS_RIG_FAULT, "No thread can be started for %s: %s.",
-                    bus->place.port, strerror(failure));
-    bus->running = true;
-    pthread_setname_np(bus->thread, is_arm(bus) ? "arm-bus" : "imu-bus");
-    pthread_setschedparam(bus->thread, SCHED_FIFO, &(struct sched_param){BUS_PRIORITY});
-    return true;
+    bool arm = bus->place.joints;
+    bus->running = thread_start(&bus->thread, arm ? "arm-bus" : "imu-bus",
+                                arm ? serve_arm : serve_imu, bus, error);
+    if (bus->running)
+        pthread_setschedparam(bus->thread, SCHED_FIFO, &(struct sched_param){BUS_PRIORITY});
+    return bus->running;
 }
 
 void bus_send(struct bus *bus, const struct bus_order *order)
@@ -224,8 +196,7 @@ void bus_close(struct bus *bus)
     sem_post(&bus->wake);
     if (bus->running)
         pthread_join(bus->thread, NULL);
-    if (bus->device)
-        bus->place.driver->close(bus->device);
+    driver_close(bus->line);
     sem_destroy(&bus->wake);
     ring_free(&bus->samples);
     latest_free(&bus->report);

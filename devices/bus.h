@@ -1,11 +1,11 @@
 /* One port, its driver, and the thread that stands between them and the tick. */
 #pragma once
 
-#include <pthread.h>
 #include <semaphore.h>
 
 #include "base/latest.h"
 #include "base/ring.h"
+#include "base/thread.h"
 #include "devices/driver.h"
 
 /* What the tick wants now. One-off requests are counted, so a busy bus misses none. */
@@ -38,11 +38,11 @@ struct bus {
     /* The thread's own, once it runs. */
     pthread_t thread;
     bool running;
-    void *device; /* the driver's; NULL while unplugged */
+    struct device_line *line; /* NULL while unplugged */
     struct bus_report state;
     unsigned jaw_moves;
-    bool engaged;
-    double retry_at; /* s */
+    bool engaged, has_torque; /* by our order; at any joint, by the last reading */
+    double retry_at;          /* s */
 };
 
 /* Opens the device and checks that the bus can carry its rate. Close it whatever this gives. */

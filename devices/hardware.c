@@ -55,7 +55,7 @@ static void read_arm(struct hardware *hardware, struct bus *bus, double now,
     health->round_trip = fmaxf(health->round_trip, report->round_trip);
 
     /* With no gripper the user fixes the cup, and says so with `grip`. */
-    if (bus->place.driver->arm.jaws && hardware->devices.arm.gripper.id)
+    if (bus->place.driver->jaws && hardware->devices.arm.gripper.id)
         sensors->grip = report->reading.grip;
     else
         sensors->grip = hardware->order.jaws == JAWS_CLOSE ? GRIP_HOLDING : GRIP_OPEN;
@@ -111,7 +111,7 @@ static void hardware_write(struct plant *plant, double now, const struct goals *
             order->torque = TORQUE_LEAVE;
     }
     for (int i = 0; i < hardware->bus_count; i++)
-        if (hardware->buses[i].place.driver->device == DEVICE_ARM)
+        if (hardware->buses[i].place.joints)
             bus_send(&hardware->buses[i], order);
 }
 
@@ -119,10 +119,9 @@ static void hardware_explain(struct plant *plant, struct error *error)
 {
     struct hardware *hardware = (struct hardware *)plant;
     for (struct bus *bus = hardware->buses; bus < hardware->buses + hardware->bus_count; bus++) {
-        pthread_mutex_lock(&bus->refusal_lock);
+        HOLD_LOCK(&bus->refusal_lock);
         if (bus->refusal.status != STATUS_PASS)
             *error = bus->refusal;
-        pthread_mutex_unlock(&bus->refusal_lock);
     }
 }
 
@@ -145,13 +144,11 @@ static bool open_buses(struct hardware *hardware, struct notes *notes, struct er
                     "The rig \"%s\" has no arm.driver, so it can only be simulated. Use --plant "
                     "sim, or another --rig.",
                     hardware->rig.name);
-    for (int i = 0; i < count; i++) {
-        hardware->bus_count++;
-        if (!bus_open(&hardware->buses[i], &places[i], notes, error)) {
+    for (int i = 0; i < count; i++)
+        if (!bus_open(&hardware->buses[hardware->bus_count++], &places[i], notes, error)) {
             error_prefix(error, "%s: ", device_name(places[i].driver->device));
             return false;
         }
-    }
     for (int i = 0; i < count; i++)
         if (!bus_start(&hardware->buses[i], error))
             return false;

@@ -12,10 +12,9 @@ bool hardware_absent(const struct rig *rig, const struct device_settings *device
 
 /* What an arm tells of itself. Angles have their trims. */
 struct arm_facts {
-    double low[MAX_JOINTS],
-        high[MAX_JOINTS];     /* its servos' own limits, rad; equal if it has none */
-    double angle[MAX_JOINTS]; /* where it was found, rad */
-    double voltage;           /* the highest that a servo reads, so the least loaded, V; or 0 */
+    double low[MAX_JOINTS], high[MAX_JOINTS]; /* its servos' own limits, rad; equal for none */
+    double angle[MAX_JOINTS];                 /* where it was found, rad */
+    double voltage;                           /* the highest read, so the least loaded, V; or 0 */
 };
 
 /*

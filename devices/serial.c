@@ -20,67 +20,44 @@
 
 static bool refuse(const char *path, int cause, struct error *error)
 {
-    static const struct {
-        int cause;
-        const char *text;
-    } reasons[] = {
-        {ENOENT,
-         "does not exist. Plug in its adapter, or run \"spillrig probe\" to find the port."},
-        {EACCES, "is forbidden to you. Join the group that owns it (\"sudo adduser $USER "
-                 "dialout\") and log in again."},
-        {EBUSY, "is busy. Stop the program that has it, such as another spillrigd, LeRobot or "
-                "ModemManager."},
-    };
     if (strstr(path, "tcp:/"))
         return FAIL(error, STATUS_BAD_INPUT,
                     "%s is no serial port. Only the modbus driver speaks TCP, and probe does not.",
                     path);
-    for (size_t i = 0; i < COUNT_OF(reasons); i++)
-        if (reasons[i].cause == cause)
-            return FAIL(error, STATUS_RIG_FAULT, "%s %s", path, reasons[i].text);
+    if (cause == ENOENT)
+        return FAIL(
+            error, STATUS_RIG_FAULT,
+            "%s does not exist. Plug in its adapter, or run \"spillrig probe\" to find the port.",
+            path);
+    if (cause == EACCES)
+        return FAIL(error, STATUS_RIG_FAULT,
+                    "%s is forbidden to you. Join the group that owns it (\"sudo adduser $USER "
+                    "dialout\") and log in again.",
+                    path);
+    if (cause == EBUSY)
+        return FAIL(error, STATUS_RIG_FAULT,
+                    "%s is busy. Stop the program that has it, such as another spillrigd, LeRobot "
+                    "or ModemManager.",
+                    path);
     return FAIL(error, STATUS_RIG_FAULT,
                 "%s cannot be used as a serial port: %s. Run \"spillrig probe\" to list the ports.",
                 path, strerror(cause));
 }
 
-/* A pseudo-terminal has no parity or stop bits to set. */
-static bool configure_pty(struct serial *serial)
-{
-    speed_t baud = (speed_t)serial->format.baud;
-    struct termios2 raw = {
-        .c_cflag = CS8 | CREAD | CLOCAL | BOTHER, .c_ispeed = baud, .c_ospeed = baud};
-    raw.c_cc[VMIN] = 1;
-    return ioctl(serial->fd, TCSETS2, &raw) == 0;
-}
-
-static bool configure_port(struct serial *serial)
+/* libserialport refuses a pseudo-terminal, which has no parity or stop bits to set anyway. */
+static bool configure(struct serial *serial)
 {
     static const enum sp_parity parities[] = {SP_PARITY_NONE, SP_PARITY_EVEN, SP_PARITY_ODD};
     struct sp_port *port = serial->port;
+    struct termios2 raw = {.c_cflag = CS8 | CREAD | CLOCAL | BOTHER, .c_cc[VMIN] = 1};
+    raw.c_ispeed = raw.c_ospeed = (speed_t)serial->format.baud;
+    if (!port)
+        return ioctl(serial->fd, TCSETS2, &raw) == 0;
     return sp_set_bits(port, 8) == SP_OK &&
            sp_set_parity(port, parities[serial->format.parity]) == SP_OK &&
            sp_set_stopbits(port, serial->format.two_stop_bits ? 2 : 1) == SP_OK &&
            sp_set_flowcontrol(port, SP_FLOWCONTROL_NONE) == SP_OK &&
            sp_set_baudrate(port, serial->format.baud) == SP_OK;
-}
-
-static bool configure(struct serial *serial, struct error *error)
-{
-    if (!(serial->port ? configure_port(serial) : configure_pty(serial)))
-        return FAIL(error, STATUS_RIG_FAULT, "%s cannot be set to %d baud: %s.", serial->path,
-                    serial->format.baud, strerror(errno));
-    serial_flush(serial);
-    return true;
-}
-
-/* On an FTDI adapter this cuts the latency timer from 16 ms to 1 ms. Others ignore it. */
-static void ask_for_low_latency(int fd)
-{
-    struct serial_struct info;
-    if (ioctl(fd, TIOCGSERIAL, &info) != 0)
-        return;
-    info.flags |= ASYNC_LOW_LATENCY;
-    ioctl(fd, TIOCSSERIAL, &info);
 }
 
 static bool lock(int fd)
@@ -112,7 +89,12 @@ static bool take(struct serial *serial)
         sp_open(serial->port, SP_MODE_READ_WRITE) != SP_OK ||
         sp_get_port_handle(serial->port, &serial->fd) != SP_OK || !lock(serial->fd))
         return false;
-    ask_for_low_latency(serial->fd);
+    /* On an FTDI adapter this cuts the latency timer from 16 ms to 1 ms. Others ignore it. */
+    struct serial_struct info;
+    if (ioctl(serial->fd, TIOCGSERIAL, &info) == 0) {
+        info.flags |= ASYNC_LOW_LATENCY;
+        ioctl(serial->fd, TIOCSSERIAL, &info);
+    }
     return ioctl(serial->fd, TIOCEXCL) == 0;
 }
 
@@ -121,8 +103,13 @@ bool serial_open(struct serial *serial, const char *path, struct serial_format f
 {
     *serial = (struct serial){.fd = -1, .format = format};
     snprintf(serial->path, sizeof serial->path, "%s", path);
-    bool opened = take(serial) ? configure(serial, error) : refuse(path, errno, error);
-    if (!opened)
+    bool opened =
+        (take(serial) || refuse(path, errno, error)) &&
+        (configure(serial) || FAIL(error, STATUS_RIG_FAULT, "%s cannot be set to %d baud: %s.",
+                                   path, format.baud, strerror(errno)));
+    if (opened)
+        serial_flush(serial);
+    else
         serial_close(serial);
     return opened;
 }
@@ -140,17 +127,18 @@ void serial_close(struct serial *serial)
     serial->fd = -1;
 }
 
-bool serial_set_baud(struct serial *serial, int baud, struct error *error)
+bool serial_set_baud(struct serial *serial, int baud)
 {
     const double adapter_buffer = 0.02; /* s; the kernel cannot see a USB adapter drain */
-    if (baud == serial->format.baud) {
-        serial_flush(serial);
-        return true;
+    bool set = baud == serial->format.baud;
+    if (!set) {
+        ioctl(serial->fd, TCSBRK, 1); /* tcdrain() */
+        clock_sleep_until(clock_now() + adapter_buffer);
+        serial->format.baud = baud;
+        set = configure(serial);
     }
-    ioctl(serial->fd, TCSBRK, 1); /* tcdrain() */
-    clock_sleep_until(clock_now() + adapter_buffer);
-    serial->format.baud = baud;
-    return configure(serial, error);
+    serial_flush(serial);
+    return set;
 }
 
 /* The events that ended the wait, or 0 at the deadline. */
@@ -164,37 +152,55 @@ static int wait_for(int fd, short events, double deadline)
     return watch.revents;
 }
 
-bool serial_write(struct serial *serial, const void *bytes, size_t count)
+void serial_write(struct serial *serial, const void *bytes, size_t count)
 {
     const double patience = 0.2; /* s */
     double deadline = clock_now() + patience + serial_wire_time(serial->format, count);
-    for (size_t sent = 0; sent < count;) {
+    for (size_t sent = 0; sent < count && !serial->gone;) {
         ssize_t wrote = write(serial->fd, (const uint8_t *)bytes + sent, count - sent);
         if (wrote > 0)
             sent += (size_t)wrote;
-        else if (errno != EAGAIN || wait_for(serial->fd, POLLOUT, deadline) != POLLOUT)
-            return false;
+        else
+            serial->gone = errno != EAGAIN || wait_for(serial->fd, POLLOUT, deadline) != POLLOUT;
     }
-    return true;
 }
 
-ssize_t serial_read(struct serial *serial, void *bytes, size_t size, double deadline)
+/*
+ * A port that was emptied after the deadline is not asked again. A device that never stops talking
+ * would keep us here; and polling an empty terminal waits for the kernel worker that fed it, which
+ * has ordinary priority.
+ */
+size_t serial_receive(struct serial *serial, double deadline)
 {
-    for (;;) {
-        int events = wait_for(serial->fd, POLLIN, deadline);
-        if (!events)
-            return 0;
-        ssize_t got = read(serial->fd, bytes, size);
+    const double longest_backlog = 1; /* s of reading; a port that is still not empty is flooded */
+    uint8_t bytes[SCANNER_SIZE / 2];
+    int events = 0;
+    while (!serial->gone && serial->emptied_at <= deadline &&
+           (events = wait_for(serial->fd, POLLIN, deadline))) {
+        double now = clock_now();
+        ssize_t got = read(serial->fd, bytes, sizeof bytes);
+        if (got < (ssize_t)sizeof bytes || now > deadline + longest_backlog)
+            serial->emptied_at = now;
         if (got > 0)
-            return got;
-        if (events != POLLIN || (got < 0 && errno != EAGAIN))
-            return -1;
+            return scanner_add(&serial->received, bytes, (size_t)got);
+        serial->gone = events != POLLIN || (got < 0 && errno != EAGAIN);
     }
+    return 0;
+}
+
+bool serial_next_frame(struct serial *serial, frame_rule *rule, double deadline,
+                       struct frame *frame)
+{
+    while (!scanner_next(&serial->received, rule, frame))
+        if (!serial_receive(serial, deadline))
+            return false;
+    return true;
 }
 
 void serial_flush(struct serial *serial)
 {
     ioctl(serial->fd, TCFLSH, TCIFLUSH);
+    serial->received.start = serial->received.end = serial->received.skipped = 0;
 }
 
 double serial_wire_time(struct serial_format format, size_t count)

@@ -1,10 +1,8 @@
 /* A serial port, held exclusively. Real or a pseudo-terminal, its traffic takes one descriptor. */
 #pragma once
 
-#include <stdint.h>
-#include <sys/types.h>
-
 #include "base/error.h"
+#include "devices/scanner.h"
 #include "devices/settings.h"
 
 enum parity { PARITY_NONE, PARITY_EVEN, PARITY_ODD };
@@ -21,6 +19,9 @@ struct serial {
     struct serial_format format;
     char path[PORT_SIZE];
     struct sp_port *port; /* NULL for a pseudo-terminal */
+    bool gone;            /* it has vanished, or takes no more bytes */
+    struct scanner received;
+    double emptied_at; /* when a read last took all that was waiting, s */
 };
 
 /* Opens raw, with nothing waiting. The error names the port, the cause and the remedy. */
@@ -29,14 +30,19 @@ bool serial_open(struct serial *serial, const char *path, struct serial_format f
 void serial_close(struct serial *serial);
 
 /* Lets what was written leave first, and drops what was received. */
-bool serial_set_baud(struct serial *serial, int baud, struct error *error);
+bool serial_set_baud(struct serial *serial, int baud);
 
-/* False if the port is gone or takes no more. */
-bool serial_write(struct serial *serial, const void *bytes, size_t count);
+void serial_write(struct serial *serial, const void *bytes, size_t count);
 
-/* What has arrived, as soon as anything has. 0 at `deadline` (clock_now), -1 if the port is gone.
+/*
+ * Adds to `received` what has arrived, as soon as anything has, and gives how many bytes. Past
+ * `deadline` (clock_now) it takes only what is waiting, and then gives 0.
  */
-ssize_t serial_read(struct serial *serial, void *bytes, size_t size, double deadline);
+size_t serial_receive(struct serial *serial, double deadline);
+
+/* The next frame to be received by then. */
+bool serial_next_frame(struct serial *serial, frame_rule *rule, double deadline,
+                       struct frame *frame);
 
 /* Drops what has been received. */
 void serial_flush(struct serial *serial);

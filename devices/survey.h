@@ -7,8 +7,8 @@ enum { SURVEY_PORTS_MAX = 16 };
 
 struct port_survey {
     char port[PORT_SIZE];
-    struct finding finding; /* its driver is NULL if no family was found */
-    struct error error;     /* why the port could not be tried; its status is 0 if it was */
+    struct finding finding;
+    struct error error; /* why the port could not be tried; its status is 0 if it was */
 };
 
 /* Tries every family on each port, all ports at once. */

@@ -4,28 +4,13 @@
  */
 #pragma once
 
-#include "devices/chain/line.h"
+#include "devices/chain/packet.h"
 #include "devices/driver.h"
 #include "devices/ramp.h"
 
-enum { GRIPPER = MAX_JOINTS, TICKS_PER_TURN = 4096, MIRROR_SIZE = 160, NEEDS_MAX = 24 };
+enum { GRIPPER = MAX_JOINTS, TICKS_PER_TURN = 4096, MIRROR_SIZE = 160, NEEDS_MAX = 20 };
 
 #define TICK (2 * M_PI / TICKS_PER_TURN) /* rad */
-
-/* What a servo's registers say. Positions are in ticks. */
-struct servo_state {
-    int model;
-    const char *model_name; /* NULL if it is not one that we know */
-    char firmware[16];
-    int position, goal;
-    int low, high; /* its own limits */
-    double zero;   /* where the joint's angle is 0 */
-    bool torque_on;
-    bool stands_still; /* its speed is set to none, so it has not gone to its goal */
-    bool unexplained;  /* it flags a fault whose cause is not read yet */
-    float load, voltage, temperature;
-    uint16_t alarms;
-};
 
 struct servo_calibration {
     int offset, low, high; /* ticks */
@@ -39,7 +24,17 @@ struct chain_servo {
     struct servo_calibration calibration; /* from a file; all 0 without one */
     uint8_t registers[MIRROR_SIZE];       /* as last read */
     uint8_t status;                       /* of its last reply */
-    struct servo_state state;
+
+    /* What those say. Positions are in ticks. */
+    int position, goal;
+    int low, high; /* its own limits */
+    double zero;   /* where the joint's angle is 0 */
+    bool torque_on;
+    bool stands_still; /* its speed is set to none, so it has not gone to its goal */
+    bool unexplained;  /* it flags a fault whose cause is not read yet */
+    float load, voltage, temperature;
+    uint16_t alarms;
+
     double sampled;   /* when the position was, s */
     int misses;       /* polls in a row with no usable reply */
     bool driven;      /* we switched it on, and it has stayed on */
@@ -62,55 +57,11 @@ struct need {
     const char *name;
     struct reg_span span;
     uint32_t value;
-    unsigned kind;
+    unsigned kind; /* 0 if it does not apply to this servo */
 };
 
 struct needs {
-    int count;
-    struct need list[NEEDS_MAX];
-};
-
-struct servo_chain;
-
-struct family {
-    struct {
-        const char *name;
-        int gripper_id; /* its last */
-    } rigs[2];          /* the built-in ones that a probe may suggest, the smallest first */
-    const struct dialect *dialect;
-    const int *bauds; /* by their codes; ends with 0 */
-    size_t ping_size; /* data in the reply to a ping */
-    struct reg_span id, baud, torque, goal;
-    struct reg_span move;     /* the goal together with the speed of the ramp to it */
-    struct reg_span lock;     /* 0 while writes are stored; empty if there is none */
-    struct reg_span cause;    /* of a fault that is flagged; empty if the flag tells it */
-    struct reg_span watchdog; /* empty if there is none */
-    /* The lists end with an empty span. */
-    const struct reg_span *table; /* all that is of use */
-    struct reg_span polled; /* each cycle; it holds the position, and 3 more bytes may follow */
-    const struct reg_span *details; /* one of them each cycle */
-
-    void (*interpret)(struct chain_servo *servo);
-    /*
-     * The bytes of `move` for a ramp of `distance` to `goal`, in ticks, at about `*speed` ticks/s,
-     * which may be infinite. It sets that to the speed that the servo will have.
-     */
-    uint64_t (*move_to)(const struct chain_servo *servo, int goal, double distance, double *speed);
-    /* In the order of writing. */
-    void (*needs)(const struct servo_chain *chain, const struct chain_servo *servo,
-                  struct needs *needs);
-
-    /* Optional, from here on. Before the port is opened: */
-    bool (*prepare)(struct servo_chain *chain, struct error *error);
-    /* Its own reasons to refuse a servo: when opened, and once the values kept in RAM are written.
-     */
-    bool (*vet)(const struct servo_chain *chain, const struct chain_servo *servo,
-                struct error *error);
-    bool (*vet_ram)(const struct servo_chain *chain, const struct chain_servo *servo,
-                    struct error *error);
-    /* For `setup`: makes the second of a pair read as the first does. */
-    bool (*align)(struct servo_chain *chain, struct chain_servo *second);
-    void (*advise)(const struct chain_servo *servo, struct notes *hints);
+    struct need list[NEEDS_MAX]; /* in the order of writing, up to one with no name */
 };
 
 struct grip_watch {
@@ -123,58 +74,92 @@ struct grip_watch {
 };
 
 struct servo_chain {
+    struct device_line line;
     const struct family *family;
-    struct bus_place place;
-    struct serial serial;
-    struct line line;
-    int count;
+    double latency;  /* of the adapter and a servo, beyond wire time, by the quickest reply, s */
+    double quiet_at; /* when the last request will have left, s */
     struct chain_servo servos[CHAIN_MAX];
-    int order[CHAIN_MAX]; /* in which they are polled */
-    unsigned failures;    /* polls that went wrong */
-    bool unsettled;       /* torque was switched: the next poll reads every detail */
+    int count, joint_servos; /* all; and all but the gripper, which is last */
+    int order[CHAIN_MAX];    /* in which they are polled */
+    unsigned failures;       /* polls that went wrong */
+    bool unsettled;          /* torque was switched: the next poll reads every detail */
     int next_detail;
     struct grip_watch grip;
 };
 
+/* Something to check or do. False, with the line's error set, refuses the servo. */
+typedef bool servo_step(struct servo_chain *chain, struct chain_servo *servo);
+
+struct servo_model {
+    const char *name;
+    uint32_t number;
+};
+
+struct family {
+    struct {
+        const char *name;
+        int gripper_id; /* its last */
+    } rigs[2];          /* the built-in ones that a probe may suggest, the smallest first */
+    const struct dialect *dialect;
+    size_t ping_size; /* data in the reply to a ping */
+    struct reg_span model, firmware, torque, goal;
+    struct reg_span move;     /* the goal together with the speed of the ramp to it */
+    struct reg_span lock;     /* 0 while writes are stored; empty if there is none */
+    struct reg_span cause;    /* of a fault that is flagged; empty if the flag tells it */
+    struct reg_span watchdog; /* empty if there is none */
+    struct reg_span polled;   /* each cycle; it holds the position, and 3 more bytes may follow */
+    /* These lists end with an empty item. */
+    const struct servo_model *models;
+    const struct reg_span *table;   /* all that is of use */
+    const struct reg_span *details; /* one of them each cycle */
+
+    void (*interpret)(struct chain_servo *servo);
+    /*
+     * The bytes of `move` for the servo's ramp, whose speed may be infinite. It sets that to the
+     * speed that the servo will have.
+     */
+    uint64_t (*move_to)(struct chain_servo *servo);
+    struct needs (*needs)(const struct arm_settings *arm, const struct chain_servo *servo);
+
+    /* Optional, from here on. */
+    bool (*prepare)(struct servo_chain *chain); /* before the port is opened */
+    servo_step *vet, *vet_ram; /* when it is opened; once the values kept in RAM are written */
+    servo_step *align;         /* for `setup`: makes the second of a pair read as the first does */
+    void (*advise)(const struct chain_servo *servo, struct notes *hints);
+};
+
 /* A driver's operations. */
 double chain_budget(const struct bus_place *place);
-void *chain_open(const struct bus_place *place, struct error *error);
-void chain_close(void *self);
-void chain_read(void *self, struct arm_reading *reading, struct bus_tally *tally);
-void chain_write(void *self, const struct joint_state *goals, struct bus_tally *tally);
-bool chain_engage(void *self, struct error *error);
-void chain_release(void *self, struct bus_tally *tally);
-void chain_jaws(void *self, enum jaws jaws, struct bus_tally *tally);
-bool chain_probe(struct serial *serial, struct finding *finding);
-bool chain_setup(const struct bus_place *place, bool apply, struct notes *changes,
-                 struct error *error);
-bool chain_number(const struct bus_place *place, int id, bool apply, struct notes *changes,
-                  struct error *error);
+bool chain_connect(void *self);
+bool chain_start(void *self);
+void chain_leave(void *self);
+void chain_read(void *self, struct arm_reading *reading);
+void chain_write(void *self, const struct joint_state *goals);
+bool chain_engage(void *self);
+void chain_release(void *self);
+void chain_jaws(void *self, enum jaws jaws);
+bool chain_probe(void *self, struct finding *finding);
+bool chain_set_up(void *self, bool apply, struct notes *changes);
+bool chain_number(void *self, int id, bool apply, struct notes *changes);
 
 /* For a driver whose `family` is a struct family. */
 #define CHAIN_DRIVER_OPS                                                                           \
-    .device = DEVICE_ARM, .budget = chain_budget, .open = chain_open, .close = chain_close,        \
-    .arm = {chain_read, chain_write, chain_engage, chain_release, chain_jaws},                     \
-    .probe = chain_probe, .setup = chain_setup, .number = chain_number
+    .device = DEVICE_ARM, .size = sizeof(struct servo_chain), .budget = chain_budget,              \
+    .connect = chain_connect, .start = chain_start, .leave = chain_leave, .read = chain_read,      \
+    .write = chain_write, .engage = chain_engage, .release = chain_release, .jaws = chain_jaws,    \
+    .probe = chain_probe, .set_up = chain_set_up, .number = chain_number
 
-/* Lists the rig's servos and takes the port, without a word to them. NULL on failure. */
-struct servo_chain *chain_connect(const struct bus_place *place, struct error *error);
+/* Takes the first `count` servos through the step, up to one that is refused. */
+bool chain_each(struct servo_chain *chain, int count, servo_step *step);
 
 /* Reads each servo's registers, one by one so that a silent one can be named. */
-bool chain_call_roll(struct servo_chain *chain, struct error *error);
+bool chain_call_roll(struct servo_chain *chain);
 
-/* Reads every position, and the details that are due. False if a reply was missing. */
-bool chain_poll(struct servo_chain *chain);
-
-/* Writes values[i] to each servo i in the mask, in one frame that none answers. */
-void chain_scatter(struct servo_chain *chain, struct reg_span span, unsigned mask,
-                   const uint64_t *values);
-
-/* Leaves the servos as the next program, such as LeRobot, expects to find them. */
-void chain_leave(struct servo_chain *chain);
-
-/* Writes the values kept in RAM, which limit its effort. */
-bool chain_prime_gripper(struct servo_chain *chain, struct chain_servo *gripper);
+/* Reads everything that changes from every servo, riding through a few bad replies. */
+bool chain_refresh(struct servo_chain *chain);
 
 /* Follows the gripper after a poll. */
 enum grip chain_grip(struct servo_chain *chain);
+
+/* Writes the values kept in RAM. Those of a gripper limit its effort. */
+bool chain_prime(struct servo_chain *chain, struct chain_servo *servo);

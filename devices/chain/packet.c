@@ -2,6 +2,14 @@
 
 #include <assert.h>
 
+int dialect_baud_code(const struct dialect *dialect, int baud)
+{
+    for (int code = 0; dialect->bauds[code]; code++)
+        if (dialect->bauds[code] == baud)
+            return code;
+    return -1;
+}
+
 uint32_t word_at(const uint8_t *bytes, size_t size)
 {
     uint32_t value = 0;

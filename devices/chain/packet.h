@@ -1,7 +1,7 @@
 /* Feetech and Dynamixel servos exchange the same packets. Each family frames them its own way. */
 #pragma once
 
-#include "devices/stream/scanner.h"
+#include "devices/scanner.h"
 
 /* A chain has room for a pair of servos on each of eight joints, and a gripper. */
 enum { PACKET_DATA_MAX = 244, FRAME_MAX = 344, BROADCAST_ID = 254, CHAIN_MAX = 17 };
@@ -47,13 +47,18 @@ enum { MATCH_NONE = -1, MATCH_PARTIAL = 0 };
 struct dialect {
     size_t word;                             /* bytes in an address or a size */
     size_t request_overhead, reply_overhead; /* bytes of a frame beyond its data */
-    uint8_t refusal; /* the bits of a status that say that the request failed */
+    uint8_t refusal;          /* the bits of a status that say that the request failed */
+    struct reg_span id, baud; /* the registers that say which frames a servo hears */
+    const int *bauds;         /* by their codes; ends with 0 */
     /* Gives the frame's length. */
     size_t (*encode)(const struct packet *packet, uint8_t frame[FRAME_MAX]);
     /* The length of the good frame that starts at `bytes`, or a MATCH_ value. */
     int (*match)(const uint8_t *bytes, size_t count, struct expected expected,
                  struct packet *packet);
 };
+
+/* -1 if it has none. */
+int dialect_baud_code(const struct dialect *dialect, int baud);
 
 /* Little-endian. */
 uint32_t word_at(const uint8_t *bytes, size_t size);
@@ -64,7 +69,6 @@ void packet_append(struct packet *packet, size_t size, uint64_t value);
 struct packet packet_request(const struct dialect *dialect, enum instruction instruction, int id,
                              struct reg_span span);
 
-/* The next packet among what a scanner holds; its own rule is not used. False until more is added.
- */
+/* The next packet among what a scanner holds. False until more is added. */
 bool packet_next(struct scanner *scanner, const struct dialect *dialect, struct expected expected,
                  struct packet *packet);

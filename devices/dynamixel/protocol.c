@@ -6,7 +6,7 @@ enum { AT_ID = 4, AT_LENGTH = 5, AT_BODY = 7, CRC_SIZE = 2, STUFFING = 0xFD, REP
 
 static const uint8_t header[] = {0xFF, 0xFF, 0xFD, 0x00};
 
-const int dxl_bauds[] = {9600, 57600, 115200, 1000000, 2000000, 3000000, 4000000, 0};
+static const int bauds[] = {9600, 57600, 115200, 1000000, 2000000, 3000000, 4000000, 0};
 
 uint16_t dxl_crc(const uint8_t *bytes, size_t count)
 {
@@ -107,5 +107,8 @@ const struct dialect dynamixel_dialect = {.word = 2,
                                           .request_overhead = AT_BODY + 1 + CRC_SIZE,
                                           .reply_overhead = AT_BODY + 2 + CRC_SIZE,
                                           .refusal = DXL_ALERT - 1,
+                                          .id = {DXL_ID, 1},
+                                          .baud = {DXL_BAUD, 1},
+                                          .bauds = bauds,
                                           .encode = encode,
                                           .match = match};

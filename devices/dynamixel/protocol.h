@@ -61,9 +61,6 @@ enum { DXL_POSITION_MODE = 3, DXL_FULL_PWM = 885, DXL_WATCHDOG_TRIPPED = 0xFF };
 #define DXL_WATCHDOG_UNIT 0.02                 /* s */
 #define DXL_SPEED_UNIT (0.229 * 2 * M_PI / 60) /* rad/s */
 
-/* By baud code; ends with 0. */
-extern const int dxl_bauds[];
-
 uint16_t dxl_crc(const uint8_t *bytes, size_t count);
 
 /* The one frame in which `count` servos answer a fast sync read. Gives its length. */

@@ -3,51 +3,55 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "devices/chain/registers.h"
+#include "devices/chain/servo.h"
 #include "devices/feetech/lerobot.h"
 #include "devices/feetech/protocol.h"
-
-enum { TRIES = 10 }; /* about 0.1 s of silence */
 
 struct leader {
     struct rig rig;
     struct device_settings devices;
     struct servo_chain *chain;
-    struct servo_calibration calibrations[GRIPPER + 1]; /* all 0 without a file */
 };
 
-static bool is_a_leader(const struct leader *leader, const struct chain_servo *servo,
+static bool is_a_leader(struct servo_chain *chain, struct chain_servo *servo)
+{
+    if (servo->torque_on)
+        return LINE_FAIL(
+            &chain->line,
+            "%s on %s has torque, so it cannot be led by hand. If this is the leader's "
+            "port, switch its supply off and on.",
+            servo->label, chain->line.place.port);
+    return servo->calibration.high || chain->family->vet(chain, servo);
+}
+
+static bool find_servos(struct leader *leader, const char *port, const char *calibration,
                         struct error *error)
 {
-    const struct servo_chain *chain = leader->chain;
-    if (servo->state.torque_on)
-        return FAIL(error, STATUS_RIG_FAULT,
-                    "%s on %s has torque, so it cannot be led by hand. If this is the leader's "
-                    "port, switch its supply off and on.",
-                    servo->label, chain->place.port);
-    return leader->calibrations[servo->joint].high || chain->family->vet(chain, servo, error);
+    struct arm_settings *arm = &leader->devices.arm;
+    struct servo_calibration file[GRIPPER + 1] = {0};
+    struct bus_place place = {&feetech_driver, &leader->rig, &leader->devices,
+                              .baud = arm->link.baud};
+    snprintf(place.port, sizeof place.port, "%s", port);
+    arm->gripper.id = 0;      /* its trigger is not used */
+    *arm->calibration = '\0'; /* that is the follower's */
+    if (!lerobot_read(calibration ? calibration : "", LEROBOT_LEADER, arm, &leader->rig.robot, file,
+                      error) ||
+        !(leader->chain = driver_connect(&place, error)))
+        return false;
+    struct servo_chain *chain = leader->chain;
+    for (int j = 0; j < chain->count; j++)
+        chain->servos[j].calibration = file[j];
+    bool good = chain_call_roll(chain) && chain_each(chain, chain->count, is_a_leader);
+    *error = chain->line.error;
+    return good;
 }
 
 struct leader *leader_open(const char *port, const char *calibration, const struct rig *rig,
                            const struct device_settings *devices, struct error *error)
 {
-    struct leader *leader = allocated(calloc(1, sizeof *leader));
-    leader->rig = *rig;
-    leader->devices = *devices;
-    struct arm_settings *arm = &leader->devices.arm;
-    arm->gripper.id = 0; /* its trigger is not used */
-    snprintf(arm->calibration, sizeof arm->calibration, "%s", calibration ? calibration : "");
-    bool good = lerobot_read(arm, &rig->robot, LEROBOT_LEADER, leader->calibrations, error);
-    *arm->calibration = '\0';
-
-    struct bus_place place = {&feetech_driver, &leader->rig, &leader->devices,
-                              .baud = arm->link.baud};
-    snprintf(place.port, sizeof place.port, "%s", port);
-    leader->chain = good ? chain_connect(&place, error) : NULL;
-    good = leader->chain && chain_call_roll(leader->chain, error);
-    for (int i = 0; good && i < leader->chain->count; i++)
-        good = is_a_leader(leader, &leader->chain->servos[i], error);
-    if (good)
+    struct leader *leader = allocated(malloc(sizeof *leader));
+    *leader = (struct leader){*rig, *devices, NULL};
+    if (find_servos(leader, port, calibration, error))
         return leader;
     error_prefix(error, "leader: ");
     leader_close(leader);
@@ -57,24 +61,18 @@ struct leader *leader_open(const char *port, const char *calibration, const stru
 /* A servo takes its own offset off its encoder, and that need not be the file's. */
 static double angle_of(const struct leader *leader, const struct chain_servo *servo)
 {
-    const struct servo_calibration *file = &leader->calibrations[servo->joint];
-    int offset = sts_signed(servo_register(servo, STS_OFFSET, 2), STS_SIGN_OFFSET);
-    double zero =
-        file->high ? (file->low + file->high) / 2.0 + file->offset - offset : servo->state.zero;
-    return remainder((servo->state.position - zero) * TICK, 2 * M_PI) +
+    const struct servo_calibration *file = &servo->calibration;
+    int offset = sts_signed(servo_word(servo, STS_OFFSET, 2), STS_SIGN_OFFSET);
+    double zero = file->high ? (file->low + file->high) / 2.0 + file->offset - offset : servo->zero;
+    return remainder((servo->position - zero) * TICK, 2 * M_PI) +
            leader->devices.arm.trim[servo->joint];
 }
 
 bool leader_read(struct leader *leader, struct vec3 *place, struct error *error)
 {
     struct servo_chain *chain = leader->chain;
-    bool answered = false;
-    for (int i = 0; i < TRIES && !answered; i++)
-        answered = chain_poll(chain);
-    if (!answered)
-        return FAIL(error, STATUS_RIG_FAULT,
-                    "leader: %s on %s stopped answering. Check its cable and supply.",
-                    chain->servos[chain->order[chain->count - 1]].label, chain->place.port);
+    if (!chain_refresh(chain))
+        return FAIL(error, STATUS_RIG_FAULT, "leader: %s", chain->line.error.text);
 
     /* LeRobot never finds the zero of the wrist's roll, which hardly moves the grasp. */
     const struct rig *rig = &leader->rig;
@@ -92,7 +90,6 @@ bool leader_read(struct leader *leader, struct vec3 *place, struct error *error)
 
 void leader_close(struct leader *leader)
 {
-    if (leader->chain)
-        chain_close(leader->chain);
+    driver_close((struct device_line *)leader->chain);
     free(leader);
 }

@@ -1,11 +1,11 @@
 #include "devices/feetech/lerobot.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/files.h"
+#include "base/text.h"
 
 enum { FILE_SIZE_MAX = 16384, OFFSET_MAX = 2047 };
 
@@ -52,34 +52,6 @@ static bool find_file(const char *name, enum lerobot_role role, char path[PORT_S
                 folders[role][0]);
 }
 
-json_t *lerobot_parse(const char *text, size_t size, struct error *error)
-{
-    size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    json_error_t why;
-    json_t *file = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES, &why);
-    if (!file)
-        error_set(error, STATUS_BAD_INPUT,
-                  "line %d: %s. It should be the JSON, in UTF-8, that lerobot-calibrate writes.",
-                  why.line, why.text);
-    return file;
-}
-
-json_t *lerobot_load(const char *name, enum lerobot_role role, char path[PORT_SIZE],
-                     struct error *error)
-{
-    if (!find_file(name, role, path, error))
-        return NULL;
-    size_t size = 0;
-    char *text = file_read(path, FILE_SIZE_MAX, &size, error);
-    if (!text)
-        return NULL;
-    json_t *file = lerobot_parse(text, size, error);
-    free(text);
-    if (!file)
-        error_prefix(error, "%s: ", path);
-    return file;
-}
-
 static bool integer_in(const json_t *entry, const char *key, int least, int most, int *value,
                        struct error *error)
 {
@@ -94,8 +66,8 @@ static bool integer_in(const json_t *entry, const char *key, int least, int most
     return true;
 }
 
-bool lerobot_joint(const json_t *file, const char *joint, int id,
-                   struct servo_calibration *calibration, struct error *error)
+static bool read_joint(const json_t *file, const char *joint, int id,
+                       struct servo_calibration *calibration, struct error *error)
 {
     const json_t *entry = json_object_get(file, joint);
     if (!json_is_object(entry))
@@ -117,20 +89,35 @@ bool lerobot_joint(const json_t *file, const char *joint, int id,
                 "gives %s id %d, but the rig gives it id %d. Correct arm.ids.", joint, its_id, id);
 }
 
-bool lerobot_read(const struct arm_settings *arm, const struct robot *robot, enum lerobot_role role,
-                  struct servo_calibration calibrations[GRIPPER + 1], struct error *error)
+bool lerobot_parse(const char *text, size_t size, const struct arm_settings *arm,
+                   const struct robot *robot, struct servo_calibration calibrations[GRIPPER + 1],
+                   struct error *error)
+{
+    size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    json_error_t why;
+    json_auto_t *file = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES, &why);
+    if (!file)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "line %d: %s. It should be the JSON, in UTF-8, that lerobot-calibrate writes.",
+                    why.line, why.text);
+    for (int j = 0; j < robot->joint_count; j++)
+        if (!read_joint(file, robot->links[j].name, arm->ids[j], &calibrations[j], error))
+            return false;
+    return !arm->gripper.id ||
+           read_joint(file, "gripper", arm->gripper.id, &calibrations[GRIPPER], error);
+}
+
+bool lerobot_read(const char *name, enum lerobot_role role, const struct arm_settings *arm,
+                  const struct robot *robot, struct servo_calibration calibrations[GRIPPER + 1],
+                  struct error *error)
 {
     char path[PORT_SIZE];
-    json_t *file = *arm->calibration ? lerobot_load(arm->calibration, role, path, error) : NULL;
-    if (!file)
-        return !*arm->calibration;
-    bool good = true;
-    for (int j = 0; good && j < robot->joint_count; j++)
-        good = lerobot_joint(file, robot->links[j].name, arm->ids[j], &calibrations[j], error);
-    if (good && arm->gripper.id)
-        good = lerobot_joint(file, "gripper", arm->gripper.id, &calibrations[GRIPPER], error);
-    if (!good)
-        error_prefix(error, "%s: ", path);
-    json_decref(file);
-    return good;
+    size_t size = 0;
+    if (!*name || !find_file(name, role, path, error))
+        return !*name;
+    AUTO_FREE char *text = file_read(path, FILE_SIZE_MAX, &size, error);
+    if (!text || lerobot_parse(text, size, arm, robot, calibrations, error))
+        return text;
+    error_prefix(error, "%s: ", path);
+    return false;
 }

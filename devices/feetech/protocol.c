@@ -5,7 +5,8 @@
 
 enum { AT_ID = 2, AT_LENGTH = 3, AT_CODE = 4, AT_DATA = 5, OVERHEAD = 6 };
 
-const int sts_bauds[] = {1000000, 500000, 250000, 128000, 115200, 0};
+/* Sources differ on codes 5 to 7, so those are left out. */
+static const int bauds[] = {1000000, 500000, 250000, 128000, 115200, 0};
 
 static uint8_t checksum(const uint8_t *frame, size_t data_count)
 {
@@ -50,6 +51,9 @@ static int match(const uint8_t *bytes, size_t count, struct expected expected,
 const struct dialect feetech_dialect = {.word = 1,
                                         .request_overhead = OVERHEAD,
                                         .reply_overhead = OVERHEAD,
+                                        .id = {STS_ID, 1},
+                                        .baud = {STS_BAUD, 1},
+                                        .bauds = bauds,
                                         .encode = encode,
                                         .match = match};
 

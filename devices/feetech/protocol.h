@@ -63,6 +63,3 @@ int sts_signed(uint32_t raw, enum sts_sign bit);
 
 /* False if the magnitude would reach the sign. */
 bool sts_unsigned(int value, enum sts_sign bit, uint32_t *raw);
-
-/* By baud code; ends with 0. Sources differ on codes 5 to 7, so those are left out. */
-extern const int sts_bauds[];

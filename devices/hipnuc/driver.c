@@ -10,32 +10,23 @@
 static const double REPLY_PATIENCE = 0.4; /* s */
 static const double RESTART_PATIENCE = 5; /* s */
 
-/* The device's clock, carried on past its wrap after 49 days and past a restart. */
-struct device_clock {
-    uint32_t last;    /* ms */
-    uint64_t elapsed; /* ms; 0 before the first sample */
-};
-
 static struct vec3 scaled(const float values[3], double unit)
 {
     return vec3_scale((struct vec3){values[0], values[1], values[2]}, unit);
 }
 
-static bool decode(void *decoder, const struct frame *frame, double period,
-                   struct imu_sample *sample)
+static bool decode(struct decoder *decoder, const struct frame *frame)
 {
-    (void)period;
     const uint32_t longest_step = 60000; /* ms; more is a clock that went back */
-    struct device_clock *clock = decoder;
     struct hi91 packet;
     if (!hi91_decode(frame->bytes, frame->length, &packet))
         return false;
-    uint32_t step = packet.time - clock->last;
-    clock->elapsed += clock->elapsed && step <= longest_step ? step : 1;
-    clock->last = packet.time;
-    *sample = (struct imu_sample){.time = 1e-3 * (double)clock->elapsed,
-                                  .gyro = scaled(packet.gyro, DEGREE),
-                                  .accel = scaled(packet.accel, GRAVITY)};
+    uint32_t step = packet.time - decoder->stamp;
+    decoder->ticks += decoder->ticks && step <= longest_step ? step : 1;
+    decoder->stamp = packet.time;
+    decoder->sample = (struct imu_sample){.time = 1e-3 * (double)decoder->ticks,
+                                          .gyro = scaled(packet.gyro, DEGREE),
+                                          .accel = scaled(packet.accel, GRAVITY)};
     return true;
 }
 
@@ -57,25 +48,17 @@ static void text_before(const char *start, const char *end, char reply[STREAM_TE
 /* True once it has answered OK. `reply` may be NULL. */
 static bool command(struct serial *serial, const char *text, char *reply)
 {
-    char heard[4096];
-    size_t count = (size_t)snprintf(heard, sizeof heard, "%s\r\n", text);
+    struct scanner *heard = &serial->received;
+    char line[64];
     serial_flush(serial);
-    serial_write(serial, heard, count);
-    double deadline = clock_now() + REPLY_PATIENCE;
-    for (count = 0; clock_now() < deadline;) {
-        if (count == sizeof heard) {
-            memmove(heard, heard + count - STREAM_TEXT_SIZE, STREAM_TEXT_SIZE);
-            count = STREAM_TEXT_SIZE;
-        }
-        ssize_t got = serial_read(serial, heard + count, sizeof heard - count, deadline);
-        if (got <= 0)
-            break;
-        count += (size_t)got;
-        const char *ok = memmem(heard, count, "OK", 2);
+    serial_write(serial, line, (size_t)snprintf(line, sizeof line, "%s\r\n", text));
+    for (double deadline = clock_now() + REPLY_PATIENCE; serial_receive(serial, deadline);) {
+        const char *ok = memmem(heard->bytes, heard->end, "OK", 2);
         if (ok && reply)
-            text_before(heard, ok, reply);
+            text_before((const char *)heard->bytes, ok, reply);
         if (ok)
             return true;
+        heard->start = heard->end > STREAM_TEXT_SIZE ? heard->end - STREAM_TEXT_SIZE : 0;
     }
     return false;
 }
@@ -85,58 +68,58 @@ static bool ask_version(struct serial *serial, char text[STREAM_TEXT_SIZE])
     return command(serial, "LOG VERSION", text);
 }
 
-static bool insist(struct serial *serial, const char *text, struct error *error)
+static bool insist(struct device_line *line, const char *text)
 {
-    return command(serial, text, NULL) ||
-           FAIL(error, STATUS_RIG_FAULT,
-                "The HiPNUC IMU on %s does not accept \"%s\". Check the wire to its RX pin, and "
-                "that the model can do this. %s",
-                serial->path, text, hipnuc_stream.look_alike);
+    return command(&line->serial, text, NULL) ||
+           LINE_FAIL(
+               line,
+               "The HiPNUC IMU on %s does not accept \"%s\". Check the wire to its RX pin, and "
+               "that the model can do this. %s",
+               line->place.port, text, hipnuc_stream.look_alike);
 }
 
 /* Some firmware takes the new baud at once, and some only after a save and a restart. */
-static bool change_baud(struct serial *serial, int baud, struct error *error)
+static bool change_baud(struct device_line *line)
 {
-    int old = serial->format.baud;
-    char text[64];
-    snprintf(text, sizeof text, "SERIALCONFIG %d", baud);
-    command(serial, text, NULL); /* its OK may come at either baud */
-    if (!serial_set_baud(serial, baud, error))
-        return false;
-    if (command(serial, "LOG DISABLE", NULL))
+    int old = line->serial.format.baud;
+    char text[32];
+    snprintf(text, sizeof text, "SERIALCONFIG %d", line->place.baud);
+    command(&line->serial, text, NULL); /* its OK may come at either baud */
+    if (serial_set_baud(&line->serial, line->place.baud) &&
+        command(&line->serial, "LOG DISABLE", NULL))
         return true;
-    /* The empty line ends whatever garbage it heard meanwhile. */
-    return serial_set_baud(serial, old, error) && insist(serial, "\r\nLOG DISABLE", error);
+    serial_set_baud(&line->serial, old);
+    return insist(line, "\r\nLOG DISABLE"); /* the empty line ends the garbage that it heard */
 }
 
-static bool store(struct serial *serial, const struct bus_place *place, struct error *error)
+static bool set_up(void *self, bool apply, struct notes *changes)
 {
-    char period[64];
-    snprintf(period, sizeof period, "LOG HI91 ONTIME %g", 1 / place->rig->imu.rate);
-    if (!insist(serial, "LOG DISABLE", error) || !insist(serial, period, error) ||
-        (serial->format.baud != place->baud && !change_baud(serial, place->baud, error)) ||
-        !insist(serial, "LOG ENABLE", error) || !insist(serial, "SAVECONFIG", error))
-        return false;
-    command(serial, "REBOOT", NULL);
-    stream_await(&hipnuc_stream, serial, place->baud, RESTART_PATIENCE);
-    return true;
-}
-
-static bool set_up(struct serial *serial, const struct bus_place *place, bool apply,
-                   struct notes *changes, struct error *error)
-{
-    double rate = place->rig->imu.rate, found = 0;
+    struct stream *stream = self;
+    struct device_line *line = self;
+    double rate = line->place.rig->imu.rate;
     if (fabs(remainder(1000 / rate, 1)) > 1e-9)
-        return FAIL(error, STATUS_BAD_INPUT,
+        return FAIL(&line->error, STATUS_BAD_INPUT,
                     "imu.rate is %g Hz, but a HiPNUC's period is a whole number of milliseconds. "
                     "Use 100, 200, 250, 500 or 1000 Hz.",
                     rate);
-    int before = changes->count;
-    if (serial->format.baud != place->baud)
-        notes_add(changes, "IMU baud: %d -> %d", serial->format.baud, place->baud);
-    if (!stream_has_rate(&hipnuc_stream, serial, rate, &found))
-        notes_add(changes, "IMU rate (Hz): %.0f -> %g", found, rate);
-    return !apply || changes->count == before || store(serial, place, error);
+    if (!stream_locate(stream))
+        return false;
+    int before = changes->count, baud = line->serial.format.baud;
+    if (baud != line->place.baud)
+        notes_add(changes, "IMU baud: %d -> %d", baud, line->place.baud);
+    if (!stream_has_rate(stream))
+        notes_add(changes, "IMU rate (Hz): %.0f -> %g", stream->rate, rate);
+    if (!apply || changes->count == before)
+        return true;
+    char period[48];
+    snprintf(period, sizeof period, "LOG HI91 ONTIME %g", 1 / rate);
+    if (!insist(line, "LOG DISABLE") || !insist(line, period) ||
+        (baud != line->place.baud && !change_baud(line)) || !insist(line, "LOG ENABLE") ||
+        !insist(line, "SAVECONFIG"))
+        return false;
+    command(&line->serial, "REBOOT", NULL);
+    stream_await(stream, RESTART_PATIENCE);
+    return true;
 }
 
 static const int bauds[] = {115200, 921600, 460800, 230400, 256000, 9600, 0};
@@ -149,12 +132,11 @@ const struct stream_family hipnuc_stream = {
     .bauds = bauds,
     .sample_size = HI91_FRAME_SIZE,
     .drift = 0.002,
-    .decoder_size = sizeof(struct device_clock),
     .decode = decode,
     .baud = 921600,
     .rate = 500,
     .ask_version = ask_version,
-    .set_up = set_up,
 };
 
-const struct driver hipnuc_driver = {.name = "hipnuc", .family = &hipnuc_stream, STREAM_DRIVER_OPS};
+const struct driver hipnuc_driver = {
+    .name = "hipnuc", .family = &hipnuc_stream, .set_up = set_up, STREAM_DRIVER_OPS};

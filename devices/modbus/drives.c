@@ -1,27 +1,24 @@
 /* The drives of one Modbus line, as an arm. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "devices/modbus/axis.h"
-#include "devices/modbus/driver.h"
 
 static const double RANGE_MARGIN = 5 * DEGREE;
 static const double GOALS_CEASED = 0.25; /* s */
+static const double SHORT_MOVE = 3;      /* periods */
 /* A drive keeps its fault until `engage` clears it, which a standing alarm would forbid. */
 static const double ALARM_SHOWN = 1; /* s */
 
 struct drives {
-    const struct drive_map *map;
     struct modbus_link link;
-    int count;
-    int joints[MAX_JOINTS];
-    struct axis axes[MAX_JOINTS];
-    struct node *nodes[MAX_JOINTS];
-    int turn;         /* among the flags that need an exchange of their own */
-    bool flags_stale; /* so the next read takes them all */
-    double last_goal; /* when, s; 0 once the drives are known to be at rest */
+    const struct drive_map *map;
+    struct axis axes[MAX_JOINTS], *end; /* in the order of the link's nodes */
+    bool has_reported;                  /* a reading to the bus, since it was opened */
+    int turn;                           /* among the flags that need an exchange of their own */
+    bool flags_stale;                   /* so the next read takes them all */
+    double last_goal;                   /* when, s; 0 once the drives are known to be at rest */
 };
 
 const char *modbus_port_of(const struct arm_settings *arm, int joint)
@@ -54,25 +51,18 @@ static int layout(struct bus_place places[DEVICE_BUSES_MAX])
     return count;
 }
 
-static struct link_timing timing_of(const struct bus_place *place)
-{
-    const struct modbus_arm *arm = &place->devices->arm.modbus;
-    return link_timing_of(place, &arm->line, &arm->map.device);
-}
-
 /* Each drive's target and position, and one flag of one drive. */
 static double budget(const struct bus_place *place)
 {
     const struct drive_map *map = &place->devices->arm.modbus.map;
-    struct link_timing timing = timing_of(place);
     double flag_time = 0;
     for (enum axis_flag flag = 0; flag < AXIS_FLAGS; flag++) {
-        int count = map_request_for(&axis_test(map, flag)->field, 1).count;
-        if (axis_flag_is_apart(map, flag))
-            flag_time = greater(flag_time, link_read_time(&timing, count));
+        struct map_request request = axis_flag_request(map, flag);
+        if (request.count)
+            flag_time = greater(flag_time, modbus_time(place, request.function, request.count));
     }
-    double each = link_write_time(&timing, map->target.words.count) +
-                  link_read_time(&timing, map_request_for(&map->position, 1).count);
+    double each = modbus_time(place, MAP_WRITE_MANY, map->target.words.count) +
+                  modbus_time(place, MAP_READ_HOLDING, map_request_for(&map->position, 1).count);
     return __builtin_popcount(place->joints) * each + flag_time;
 }
 
@@ -91,213 +81,193 @@ static const char *caution(const struct bus_place *place)
 static void stop_strays(struct drives *self)
 {
     self->last_goal = 0;
-    for (int i = 0; i < self->count; i++) {
-        bool moving = axis_has_far_to_go(&self->axes[i]);
+    for (struct axis *axis = self->axes; axis < self->end; axis++) {
+        double soon = clock_now() + SHORT_MOVE * axis->period;
+        bool moving = fabs(axis->ramp.goal - ramp_at(&axis->ramp, soon)) > 0;
         if (moving && map_has(&self->map->moving.field))
-            node_test(self->nodes[i], &self->map->moving, &moving);
-        if (moving && self->axes[i].flags[AXIS_ENABLED])
-            node_run(self->nodes[i], &self->map->stop, &(struct error){0});
+            node_test(axis->node, &self->map->moving, &moving, ONCE);
+        if (moving && axis->flags[AXIS_ENABLED])
+            nodes_run(axis->node, 1, &self->map->stop);
     }
 }
 
-static void close_drives(void *context)
+static void leave(void *context)
 {
     struct drives *self = context;
     if (self->last_goal > 0)
         stop_strays(self);
-    link_close(&self->link);
-    free(self);
+    link_leave(self);
 }
 
 /* Reads every drive's position and flags, or says which does not answer. */
-static bool read_all(struct drives *self, struct error *error)
+static bool read_all(struct drives *self)
 {
-    for (struct axis *axis = self->axes; axis < self->axes + self->count; axis++)
-        for (enum axis_flag flag = 0; flag <= AXIS_FLAGS; flag++) {
-            bool position = flag == AXIS_FLAGS;
-            if (!position && !axis_flag_is_apart(self->map, flag))
-                continue;
-            enum reply reply = REPLY_LOST;
-            for (int i = 0; i < NODE_TRIES && reply == REPLY_LOST; i++)
-                reply = position ? axis_read_position(axis) : axis_read_flag(axis, flag);
-            const struct map_field *field =
-                position ? &self->map->position : &axis_test(self->map, flag)->field;
-            if (reply != REPLY_GOOD)
-                return node_fail(&axis->node, reply, map_request_for(field, 1).address, error);
-        }
+    for (struct axis *axis = self->axes; axis < self->end; axis++) {
+        for (enum axis_flag flag = 0; flag < AXIS_FLAGS; flag++)
+            if (axis_flag_request(self->map, flag).count && !axis_read_flag(axis, flag, PATIENTLY))
+                return false;
+        if (!axis_read_position(axis, PATIENTLY))
+            return false;
+    }
     return true;
 }
 
-static void *open_drives(const struct bus_place *place, struct error *error)
+static bool run_on_all(struct drives *self, const struct map_steps *steps)
 {
-    struct drives *self = allocated(calloc(1, sizeof *self));
-    self->map = &place->devices->arm.modbus.map;
-    for (int j = 0; j < MAX_JOINTS; j++)
-        if (place->joints & 1U << j) {
-            axis_init(&self->axes[self->count], &self->link, place, j);
-            self->nodes[self->count] = &self->axes[self->count].node;
-            self->joints[self->count++] = j;
-        }
-    if (!link_open(&self->link, place->port, timing_of(place), error) ||
-        !nodes_run(self->nodes, self->count, &self->map->device.start, error) ||
-        !read_all(self, error)) {
-        close_drives(self);
-        return NULL;
-    }
-    return self;
+    return nodes_run(self->link.nodes, self->link.count, steps);
 }
 
-static void read_flags(struct drives *self, struct bus_tally *tally)
+static bool hold(struct node *node)
 {
-    int slots = self->count * AXIS_FLAGS;
-    for (int tried = 0; tried < slots && !tally->gone; tried++) {
-        self->turn = (self->turn + 1) % slots;
-        enum axis_flag flag = (enum axis_flag)(self->turn / self->count);
-        if (!axis_flag_is_apart(self->map, flag))
+    return axis_hold(&((struct drives *)node->link)->axes[node - node->link->nodes]);
+}
+
+static bool start(void *context)
+{
+    struct drives *self = context;
+    self->map = &self->link.line.place.devices->arm.modbus.map;
+    self->link.hold = hold;
+    self->end = self->axes;
+    for (int i = 0; i < self->link.count; i++)
+        *self->end++ = axis_of(&self->link.nodes[i]);
+    return run_on_all(self, &self->map->device.start) && read_all(self);
+}
+
+static void read_flags(struct drives *self)
+{
+    int count = self->link.count;
+    for (int tried = 0; tried < count * AXIS_FLAGS; tried++) {
+        self->turn = (self->turn + 1) % (count * AXIS_FLAGS);
+        enum axis_flag flag = (enum axis_flag)(self->turn / count);
+        if (!axis_flag_request(self->map, flag).count)
             continue;
-        link_tally(axis_read_flag(&self->axes[self->turn % self->count], flag), tally);
+        axis_read_flag(&self->axes[self->turn % count], flag, ONCE);
         if (!self->flags_stale)
             return;
     }
     self->flags_stale = false;
 }
 
-static uint16_t alarms_of(const struct axis *axis)
-{
-    unsigned alarms = axis->lost_zero ? ALARM_RESTARTED : 0;
-    if (axis->flags[AXIS_FAULT] && clock_now() < axis->fault_since + ALARM_SHOWN)
-        alarms |= 1U << (axis->alarm ? axis->alarm->kind : axis->map->fault_kind);
-    return (uint16_t)alarms;
-}
-
-static void read_joint(struct axis *axis, struct joint_reading *joint, struct bus_tally *tally)
+static void read_joint(struct drives *self, struct axis *axis, struct joint_reading *joint)
 {
     /* The reading outlives an unplug, during which the drive may have lost power too. */
-    if (joint->time > 0 && !axis->has_reported) {
+    if (joint->time > 0 && !self->has_reported) {
         axis->angle = joint->angle;
         axis->time = joint->time;
         axis->lost_zero |= (joint->alarms & ALARM_RESTARTED) != 0;
     }
-    axis->has_reported = true;
-    bool good = link_tally(axis_read_position(axis), tally);
-    axis->missed = !good;
+    axis->missed = !axis_read_position(axis, ONCE);
     /* Our last target reached it as it woke, and means somewhere else in its new counts. */
     if (axis->lost_zero && !isnan(axis->ramp.goal)) {
         axis->ramp.goal = NAN;
-        node_run(&axis->node, &axis->map->stop, &(struct error){0});
+        nodes_run(axis->node, 1, &self->map->stop);
     }
-    if (!good)
-        return;
-    *joint =
-        (struct joint_reading){.time = axis->lost_zero ? clock_now() : axis->time,
-                               .angle = axis->angle,
-                               .held_goal = isnan(axis->ramp.goal) ? axis->angle : axis->ramp.goal,
-                               .load = NAN,
-                               .voltage = NAN,
-                               .temperature = NAN,
-                               .fresh = true};
+    double time = axis->lost_zero ? clock_now() : axis->time;
+    double goal = isnan(axis->ramp.goal) ? axis->angle : axis->ramp.goal;
+    if (!axis->missed)
+        *joint =
+            (struct joint_reading){time,           axis->angle,        goal,         .load = NAN,
+                                   .voltage = NAN, .temperature = NAN, .fresh = true};
 }
 
-static void read_drives(void *context, struct arm_reading *reading, struct bus_tally *tally)
+static void read_drives(void *context, struct arm_reading *reading)
 {
     struct drives *self = context;
     if (self->last_goal > 0 && clock_now() > self->last_goal + GOALS_CEASED)
         stop_strays(self);
-    for (int i = 0; i < self->count && !tally->gone; i++)
-        read_joint(&self->axes[i], &reading->joints[self->joints[i]], tally);
-    read_flags(self, tally);
-    for (int i = 0; i < self->count; i++) {
-        struct joint_reading *joint = &reading->joints[self->joints[i]];
-        joint->alarms = alarms_of(&self->axes[i]);
-        joint->torque_on = self->axes[i].flags[AXIS_ENABLED];
+    for (struct axis *axis = self->axes; axis < self->end; axis++)
+        read_joint(self, axis, &reading->joints[axis->node->joint]);
+    self->has_reported = true;
+    read_flags(self);
+    for (const struct axis *axis = self->axes; axis < self->end; axis++) {
+        struct joint_reading *joint = &reading->joints[axis->node->joint];
+        joint->torque_on = axis->flags[AXIS_ENABLED];
+        joint->alarms = axis->lost_zero ? ALARM_RESTARTED : 0;
+        if (axis->flags[AXIS_FAULT] && clock_now() < axis->fault_since + ALARM_SHOWN)
+            joint->alarms |=
+                (uint16_t)(1U << (axis->alarm ? axis->alarm->kind : self->map->fault_kind));
     }
 }
 
 /* Each goal is sent even if it has not changed, as a drive can drop one without a word. */
-static void write_drives(void *context, const struct joint_state *goals, struct bus_tally *tally)
+static void write_drives(void *context, const struct joint_state *goals)
 {
     struct drives *self = context;
-    for (int i = 0; i < self->count && !tally->gone; i++) {
-        struct axis *axis = &self->axes[i];
-        int j = self->joints[i];
+    for (struct axis *axis = self->axes; axis < self->end; axis++) {
         axis->given_up |= axis->missed && clock_now() - axis->time > LONGEST_SILENCE;
         if (axis->flags[AXIS_ENABLED] && !axis->lost_zero && !axis->given_up)
-            link_tally(axis_move(axis, goals->angle[j], goals->speed[j]), tally);
+            axis_move(axis, goals->angle[axis->node->joint], goals->speed[axis->node->joint]);
     }
     self->last_goal = clock_now();
 }
 
-static bool check_axis(const struct axis *axis, struct error *error)
+static bool make_fit(struct drives *self, struct axis *axis)
 {
-    const char *label = axis->node.label;
-    if (axis->lost_zero)
-        return FAIL(error, STATUS_RIG_FAULT,
-                    "%s has restarted, and no longer knows where its joint is. Stop spillrigd, put "
-                    "the arm in its park pose, switch the drives off and on, and start it again.",
-                    label);
-    if (axis->flags[AXIS_FAULT])
-        return FAIL(error, STATUS_RIG_FAULT,
-                    "%s has a fault that does not clear: %s. Remove the cause, then enable again.",
-                    label, axis->alarm ? axis->alarm->what : axis->map->fault.what);
-    if (axis->angle < axis->lower - RANGE_MARGIN || axis->angle > axis->upper + RANGE_MARGIN)
-        return FAIL(error, STATUS_RIG_FAULT,
-                    "%s reads %.1f deg, outside its range of %.1f to %.1f deg. Check "
-                    "arm.modbus.gear, and that the drives were switched on in the park pose.",
-                    label, axis->angle / DEGREE, axis->lower / DEGREE, axis->upper / DEGREE);
-    return true;
-}
-
-static bool engage(void *context, struct error *error)
-{
-    struct drives *self = context;
-    const struct drive_map *map = self->map;
-    self->flags_stale = true;
-    self->last_goal = 0;
-    if (!read_all(self, error))
-        return false;
-    for (int i = 0; i < self->count; i++) {
-        struct axis *axis = &self->axes[i];
-        axis->missed = axis->given_up = false;
-        /* Clearing a fault can bring torque back, so the old target goes first. */
-        if (axis->flags[AXIS_FAULT] && !axis->lost_zero) {
-            axis->node.hold(&axis->node);
-            if (!node_run(&axis->node, &map->reset, error) || !read_all(self, error))
-                return false;
-        }
-        if (!check_axis(axis, error))
+    axis->missed = axis->given_up = false;
+    if (axis->flags[AXIS_FAULT] && !axis->lost_zero) {
+        axis_hold(axis); /* clearing a fault can bring torque back, so the old target goes first */
+        if (!nodes_run(axis->node, 1, &self->map->reset) || !read_all(self))
             return false;
     }
-    if (!nodes_run(self->nodes, self->count, &map->watchdog, error) ||
-        !nodes_run(self->nodes, self->count, &map->enable, error) || !read_all(self, error))
+    if (!axis_knows_its_zero(axis))
         return false;
-    for (int i = 0; i < self->count; i++)
-        if (!self->axes[i].flags[AXIS_ENABLED])
-            return FAIL(error, STATUS_RIG_FAULT,
-                        "%s does not switch on. Check its enable input and its supply.",
-                        self->nodes[i]->label);
+    if (axis->flags[AXIS_FAULT])
+        return LINE_FAIL(
+            &self->link.line,
+            "%s has a fault that does not clear: %s. Remove the cause, then enable again.",
+            axis->node->label, axis->alarm ? axis->alarm->what : self->map->fault.what);
+    if (axis->angle < axis->lower - RANGE_MARGIN || axis->angle > axis->upper + RANGE_MARGIN)
+        return LINE_FAIL(&self->link.line,
+                         "%s reads %.1f deg, outside its range of %.1f to %.1f deg. Check "
+                         "arm.modbus.gear, and that the drives were switched on in the park pose.",
+                         axis->node->label, axis->angle / DEGREE, axis->lower / DEGREE,
+                         axis->upper / DEGREE);
     return true;
 }
 
-static void release(void *context, struct bus_tally *tally)
+static bool engage(void *context)
 {
     struct drives *self = context;
     self->flags_stale = true;
     self->last_goal = 0;
-    for (int i = 0; i < self->count; i++) {
-        tally->bad_frames += !node_run(self->nodes[i], &self->map->disable, &(struct error){0});
-        self->axes[i].ramp.goal = NAN;
+    bool good = read_all(self);
+    for (struct axis *axis = self->axes; good && axis < self->end; axis++)
+        good = make_fit(self, axis);
+    good = good && run_on_all(self, &self->map->watchdog) && run_on_all(self, &self->map->enable) &&
+           read_all(self);
+    for (struct axis *axis = self->axes; good && axis < self->end; axis++)
+        good = axis->flags[AXIS_ENABLED] ||
+               LINE_FAIL(&self->link.line,
+                         "%s does not switch on. Check its enable input and its supply.",
+                         axis->node->label);
+    return good;
+}
+
+static void release(void *context)
+{
+    struct drives *self = context;
+    self->flags_stale = true;
+    self->last_goal = 0;
+    for (struct axis *axis = self->axes; axis < self->end; axis++) {
+        nodes_run(axis->node, 1, &self->map->disable);
+        axis->ramp.goal = NAN;
     }
 }
 
 const struct driver modbus_arm_driver = {
     .name = "modbus",
     .device = DEVICE_ARM,
+    .size = sizeof(struct drives),
     .layout = layout,
     .budget = budget,
-    .open = open_drives,
-    .close = close_drives,
     .caution = caution,
-    .arm = {.read = read_drives, .write = write_drives, .engage = engage, .release = release},
+    .connect = link_connect,
+    .start = start,
+    .leave = leave,
+    .read = read_drives,
+    .write = write_drives,
+    .engage = engage,
+    .release = release,
     .probe = modbus_arm_probe,
-    .setup = modbus_setup,
+    .set_up = modbus_set_up,
 };

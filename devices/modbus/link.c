@@ -3,8 +3,6 @@
  * an unplugged adapter, and it neither keeps silence between frames nor drops a late reply. Nor
  * does it open the serial port: it would turn a baud that it does not know into 9600.
  */
-#include "devices/modbus/link.h"
-
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,53 +11,52 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-
-enum { REQUEST_SIZE = 8, ECHO_SIZE = 8 }; /* of a read or a write of one register; bytes */
+#include "devices/modbus/driver.h"
 
 static const double CONNECT_PATIENCE = 1;      /* s */
 static const double NETWORK_ROUND_TRIP = 5e-4; /* s */
 
-static double standard_silence(struct serial_format format)
+static const struct modbus_line *settings_of(const struct bus_place *place)
 {
-    return greater(serial_wire_time(format, 7) / 2, 1.75e-3);
+    return place->joints ? &place->devices->arm.modbus.line : &place->devices->imu.modbus.line;
 }
 
-struct link_timing link_timing_of(const struct bus_place *place, const struct modbus_line *line,
-                                  const struct map_device *device)
+static const struct map_device *device_of(const struct bus_place *place)
 {
-    return (struct link_timing){port_is_tcp(place->port),
-                                {place->baud, (enum parity)line->parity, line->stop_bits == 2},
-                                device->turnaround,
-                                device->silence,
-                                line->timeout};
+    const struct device_settings *devices = place->devices;
+    return place->joints ? &devices->arm.modbus.map.device : &devices->imu.modbus.map.device;
 }
 
-static double silence_of(const struct link_timing *timing)
+static struct serial_format format_of(const struct bus_place *place)
 {
-    if (isnan(timing->silence))
-        return standard_silence(timing->format);
-    return greater(timing->silence, serial_wire_time(timing->format, 7) / 2);
+    const struct modbus_line *line = settings_of(place);
+    return (struct serial_format){place->baud, (enum parity)line->parity, line->stop_bits == 2};
 }
 
-static double wire_time(const struct link_timing *timing, int bytes)
+/* Before an RTU request: three and a half characters, and the standard's 1.75 ms or the map's. */
+static double silence_of(struct serial_format format, const struct map_device *device)
 {
-    return timing->tcp ? 0 : serial_wire_time(timing->format, (size_t)bytes);
+    return greater(serial_wire_time(format, 7) / 2,
+                   isnan(device->silence) ? 1.75e-3 : device->silence);
 }
 
-static double exchange_time(const struct link_timing *timing, int bytes)
+static size_t request_size(int function, int registers)
 {
-    return wire_time(timing, bytes) + timing->turnaround +
-           (timing->tcp ? NETWORK_ROUND_TRIP : silence_of(timing));
+    return function == MAP_WRITE_MANY ? 9 + 2 * registers : 8;
 }
 
-double link_read_time(const struct link_timing *timing, int registers)
+static size_t exchange_size(int function, int registers)
 {
-    return exchange_time(timing, REQUEST_SIZE + 5 + 2 * registers);
+    return request_size(function, registers) + (function < MAP_WRITE_ONE ? 5 + 2 * registers : 8);
 }
 
-double link_write_time(const struct link_timing *timing, int registers)
+double modbus_time(const struct bus_place *place, int function, int registers)
 {
-    return exchange_time(timing, 9 + 2 * registers + ECHO_SIZE);
+    const struct map_device *device = device_of(place);
+    if (port_is_tcp(place->port))
+        return device->turnaround + NETWORK_ROUND_TRIP;
+    return serial_wire_time(format_of(place), exchange_size(function, registers)) +
+           device->turnaround + silence_of(format_of(place), device);
 }
 
 static void set_timeout(struct modbus_link *link, double seconds)
@@ -81,183 +78,182 @@ static void hang_up(struct modbus_link *link)
     modbus_set_socket(link->context, -1);
 }
 
+/* libmodbus selects without a check. */
+static bool can_select(struct modbus_link *link)
+{
+    return modbus_get_socket(link->context) < FD_SETSIZE ||
+           LINE_FAIL(&link->line, "%s: too many files are open.", link->line.place.port);
+}
+
 static bool dial(struct modbus_link *link)
 {
     set_timeout(link, CONNECT_PATIENCE);
-    if (modbus_connect(link->context) != 0)
-        return false;
-    if (modbus_get_socket(link->context) < FD_SETSIZE) /* libmodbus selects without a check */
-        return true;
-    hang_up(link);
-    errno = EMFILE;
-    return false;
+    if (modbus_get_socket(link->context) >= 0 || modbus_connect(link->context) == 0)
+        return can_select(link);
+    return LINE_FAIL(
+        &link->line, "%s takes no connection: %s. Check its power, its cable and the address.",
+        link->line.place.port, errno == EINPROGRESS ? "no answer" : modbus_strerror(errno));
 }
 
-static bool open_tcp(struct modbus_link *link, struct error *error)
+bool link_attach(struct modbus_link *link)
 {
+    const struct serial *serial = &link->line.serial;
+    link->context = allocated(modbus_new_rtu(serial->path, serial->format.baud, 'N', 8, 1));
+    modbus_set_socket(link->context, serial->fd);
+    return can_select(link);
+}
+
+static void add_node(struct modbus_link *link, int joint, const char *name, int unit)
+{
+    struct node *node = &link->nodes[link->count++];
+    *node = (struct node){link, .joint = joint, .values.unit = unit};
+    node->values.watchdog = (uint32_t)lround(1e3 * link->line.place.devices->arm.watchdog);
+    snprintf(node->label, sizeof node->label, "%s (unit %d)", name, unit);
+}
+
+bool link_connect(void *self)
+{
+    struct modbus_link *link = self;
+    const struct bus_place *place = &link->line.place;
+    for (int j = 0; j < MAX_JOINTS; j++)
+        if (place->joints >> j & 1)
+            add_node(link, j, place->rig->robot.links[j].name, place->devices->arm.ids[j]);
+    if (!place->joints)
+        add_node(link, -1, "The IMU", place->devices->imu.id);
+    link->device = device_of(place);
+    link->timeout = settings_of(place)->timeout;
+    link->tcp = port_is_tcp(place->port);
+    if (!link->tcp)
+        return serial_open(&link->line.serial, place->port, format_of(place), &link->line.error) &&
+               link_attach(link);
+
     char host[PORT_SIZE];
-    snprintf(host, sizeof host, "%s", link->port + strlen("tcp://"));
+    snprintf(host, sizeof host, "%s", place->port + strlen("tcp://"));
     char *colon = strrchr(host, ':');
     if (colon)
         *colon = '\0';
     link->context = host[0] ? modbus_new_tcp_pi(host, colon ? colon + 1 : "502") : NULL;
-    if (!link->context)
-        return FAIL(error, STATUS_BAD_INPUT, "\"%s\" should look like tcp://192.168.1.20:502.",
-                    link->port);
-    if (dial(link))
-        return true;
-    error_set(error, STATUS_RIG_FAULT,
-              "%s takes no connection: %s. Check its power, its cable and the address.", link->port,
-              errno == EINPROGRESS ? "no answer" : modbus_strerror(errno));
-    link_close(link);
-    return false;
+    return link->context ? dial(link)
+                         : FAIL(&link->line.error, STATUS_BAD_INPUT,
+                                "\"%s\" should look like tcp://192.168.1.20:502.", place->port);
 }
 
-static bool attach(struct modbus_link *link, struct serial *serial, struct error *error)
+void link_leave(void *self)
 {
-    link->serial = serial;
-    snprintf(link->port, sizeof link->port, "%s", serial->path);
-    if (serial->fd >= FD_SETSIZE) {
-        link_close(link);
-        return FAIL(error, STATUS_RIG_FAULT, "%s: too many files are open.", link->port);
-    }
-    link->context = allocated(modbus_new_rtu(link->port, serial->format.baud, 'N', 8, 1));
-    modbus_set_socket(link->context, serial->fd);
-    return true;
-}
-
-bool link_open(struct modbus_link *link, const char *port, struct link_timing timing,
-               struct error *error)
-{
-    *link = (struct modbus_link){.timing = timing};
-    snprintf(link->port, sizeof link->port, "%s", port);
-    if (timing.tcp)
-        return open_tcp(link, error);
-    return serial_open(&link->own, port, timing.format, error) && attach(link, &link->own, error);
-}
-
-bool link_borrow(struct modbus_link *link, struct serial *serial, struct link_timing timing,
-                 struct error *error)
-{
-    *link = (struct modbus_link){.timing = timing};
-    link->timing.format = serial->format;
-    return attach(link, serial, error);
-}
-
-void link_close(struct modbus_link *link)
-{
-    if (link->context && link->timing.tcp)
+    struct modbus_link *link = self;
+    if (link->context && link->tcp)
         hang_up(link);
-    if (link->serial == &link->own)
-        serial_close(&link->own);
     modbus_free(link->context);
-    link->context = NULL;
-    link->serial = NULL;
 }
 
-bool link_set_baud(struct modbus_link *link, int baud, struct error *error)
+bool link_set_baud(struct modbus_link *link, int baud)
 {
-    link->timing.format.baud = baud;
     link->reply_is_owed = false; /* at another baud it would be garbage */
-    return serial_set_baud(link->serial, baud, error);
+    return serial_set_baud(&link->line.serial, baud);
 }
 
-/* Drops what comes until the line has been quiet for `gap`. Gives how many bytes, or -1. */
-static ssize_t await_quiet(struct modbus_link *link, double gap)
+/* Drops what comes until the line has been quiet for `gap`. False if anything came. */
+static bool await_quiet(struct modbus_link *link, double gap)
 {
-    double deadline = clock_now() + gap + link->timing.timeout;
-    ssize_t dropped = 0, got;
-    uint8_t bytes[MODBUS_RTU_MAX_ADU_LENGTH];
-    while ((got = serial_read(link->serial, bytes, sizeof bytes, link->last_heard + gap)) > 0) {
-        dropped += got;
+    struct serial *serial = &link->line.serial;
+    double deadline = clock_now() + gap + link->timeout;
+    bool quiet = true;
+    while (link->last_heard < deadline && serial_receive(serial, link->last_heard + gap)) {
+        serial->received.start = serial->received.end;
         link->last_heard = clock_now();
-        if (link->last_heard > deadline)
-            break;
+        quiet = false;
     }
-    return got < 0 ? -1 : dropped;
-}
-
-static bool begin(struct modbus_link *link, int unit, int request_size, int reply_size)
-{
-    const struct link_timing *timing = &link->timing;
-    if (timing->tcp ? modbus_get_socket(link->context) < 0 && !dial(link)
-                    : await_quiet(link, silence_of(timing)) < 0) {
-        link->cause = errno;
-        return false;
-    }
-    modbus_set_slave(link->context, unit);
-    set_timeout(link, wire_time(timing, request_size + reply_size) + timing->turnaround +
-                          timing->timeout);
-    link->asked_at = clock_now() + wire_time(timing, request_size);
-    return true;
-}
-
-static enum reply failure_of(int cause)
-{
-    if ((cause >= EMBXILFUN && cause < EMBXGPATH) || cause == EMBBADDATA || cause == EMBUNKEXC)
-        return REPLY_REFUSED;
-    return cause == ETIMEDOUT || cause > MODBUS_ENOBASE || cause == EAGAIN ? REPLY_LOST
-                                                                           : REPLY_GONE;
-}
-
-/* `result` is that of the libmodbus call just made. */
-static enum reply end(struct modbus_link *link, int result)
-{
-    link->cause = result < 0 ? errno : 0;
-    enum reply reply = result < 0 ? failure_of(link->cause) : REPLY_GOOD;
-    link->last_heard = clock_now();
-    if (link->timing.tcp) {
-        if (reply != REPLY_GOOD && (reply != REPLY_REFUSED || link->cause == EMBBADDATA))
-            hang_up(link);
-        return reply == REPLY_GONE ? REPLY_LOST : reply; /* gone only if it cannot be redialled */
-    }
-    /* An RTU reply does not say what it answers. If a second follows, this was the owed one. */
-    if (reply != REPLY_LOST && link->reply_is_owed && await_quiet(link, link->timing.timeout) != 0)
-        return REPLY_LOST;
-    link->reply_is_owed = link->cause == ETIMEDOUT || link->cause == EMBBADSLAVE ||
-                          (link->reply_is_owed && reply == REPLY_LOST);
-    return reply;
-}
-
-enum reply link_read(struct modbus_link *link, int unit, struct map_request request,
-                     uint16_t *reply)
-{
-    if (!begin(link, unit, REQUEST_SIZE, 5 + 2 * request.count))
-        return REPLY_GONE;
-    return end(link, (request.input ? modbus_read_input_registers : modbus_read_registers)(
-                         link->context, request.address, request.count, reply));
+    return quiet;
 }
 
 /* Sent raw, as libmodbus 3.1.6 does not look at the echo, where some drives put their refusal. */
-enum reply link_write_one(struct modbus_link *link, int unit, int address, uint16_t value)
+static int write_one(modbus_t *context, int unit, int address, uint16_t value)
 {
-    if (!begin(link, unit, REQUEST_SIZE, ECHO_SIZE))
-        return REPLY_GONE;
-    uint8_t request[] = {(uint8_t)unit,    MODBUS_FC_WRITE_SINGLE_REGISTER, (uint8_t)(address >> 8),
-                         (uint8_t)address, (uint8_t)(value >> 8),           (uint8_t)value};
+    uint8_t request[] = {(uint8_t)unit,    MAP_WRITE_ONE,         (uint8_t)(address >> 8),
+                         (uint8_t)address, (uint8_t)(value >> 8), (uint8_t)value};
     uint8_t echo[MODBUS_MAX_ADU_LENGTH] = {0};
-    int result = modbus_send_raw_request(link->context, request, sizeof request);
+    int result = modbus_send_raw_request(context, request, sizeof request);
     if (result >= 0)
-        result = modbus_receive_confirmation(link->context, echo);
-    const uint8_t *heard = echo + modbus_get_header_length(link->context) - 1;
-    if (result >= 0 && (result == 0 || memcmp(heard, request, sizeof request) != 0)) {
-        errno = result == 0 || heard[0] != request[0] ? EMBBADSLAVE : EMBBADDATA;
-        result = -1;
-    }
-    return end(link, result);
+        result = modbus_receive_confirmation(context, echo);
+    const uint8_t *heard = echo + modbus_get_header_length(context) - 1;
+    if (result < 0 || (result > 0 && memcmp(heard, request, sizeof request) == 0))
+        return result;
+    errno = result == 0 || heard[0] != request[0] ? EMBBADSLAVE : EMBBADDATA;
+    return -1;
 }
 
-enum reply link_write_many(struct modbus_link *link, int unit, int address, const uint16_t *words,
-                           int count)
+/* Gives 0, or the errno of its failure. */
+static int call(struct modbus_link *link, int unit, struct map_request request, uint16_t *words)
 {
-    if (!begin(link, unit, 9 + 2 * count, ECHO_SIZE))
+    struct serial_format format = link->line.serial.format;
+    double byte = link->tcp ? 0 : serial_wire_time(format, 1);
+    if (!link->tcp)
+        await_quiet(link, silence_of(format, link->device));
+    modbus_set_slave(link->context, unit);
+    set_timeout(link, byte * (double)exchange_size(request.function, request.count) +
+                          link->device->turnaround + link->timeout);
+    link->asked_at = clock_now() + byte * (double)request_size(request.function, request.count);
+    int result = 0;
+    if (request.function == MAP_READ_HOLDING)
+        result = modbus_read_registers(link->context, request.address, request.count, words);
+    else if (request.function == MAP_READ_INPUT)
+        result = modbus_read_input_registers(link->context, request.address, request.count, words);
+    else if (request.function == MAP_WRITE_MANY)
+        result = modbus_write_registers(link->context, request.address, request.count, words);
+    else
+        result = write_one(link->context, unit, request.address, *words);
+    return result < 0 ? errno : 0;
+}
+
+/* What a call came to. It leaves the link fit for the next. */
+static enum reply judge(struct modbus_link *link, int cause)
+{
+    link->last_heard = clock_now();
+    bool exception = (cause >= EMBXILFUN && cause < EMBXGPATH) || cause == EMBUNKEXC;
+    enum reply reply = !cause                             ? REPLY_GOOD
+                       : exception || cause == EMBBADDATA ? REPLY_REFUSED
+                                                          : REPLY_LOST;
+    if (link->tcp && cause && !exception)
+        hang_up(link); /* it is gone only if it cannot be redialled */
+    if (link->tcp)
+        return reply;
+    if (cause && cause != ETIMEDOUT && cause != EAGAIN && cause < MODBUS_ENOBASE)
         return REPLY_GONE;
-    return end(link, modbus_write_registers(link->context, address, count, words));
+    /* An RTU reply does not say what it answers. If a second follows, this was the owed one. */
+    if (reply != REPLY_LOST && link->reply_is_owed && !await_quiet(link, link->timeout))
+        return REPLY_LOST;
+    link->reply_is_owed =
+        cause == ETIMEDOUT || cause == EMBBADSLAVE || (link->reply_is_owed && reply == REPLY_LOST);
+    return reply;
 }
 
-bool link_tally(enum reply reply, struct bus_tally *tally)
+bool node_ask(struct node *node, struct map_request request, uint16_t *words, int tries)
 {
-    tally->bad_frames += reply != REPLY_GOOD;
-    tally->gone |= reply == REPLY_GONE;
-    return reply == REPLY_GOOD;
+    struct modbus_link *link = node->link;
+    struct device_line *line = &link->line;
+    int cause = 0;
+    for (link->reply = REPLY_LOST; link->reply == REPLY_LOST && tries > 0; tries--) {
+        line->serial.gone |= link->tcp && !line->serial.gone && !dial(link);
+        cause = line->serial.gone ? ENOTCONN : call(link, node->values.unit, request, words);
+        link->reply = line->serial.gone ? REPLY_GONE : judge(link, cause);
+    }
+    if (link->reply == REPLY_GOOD)
+        return true;
+    line->bad_frames++;
+    line->serial.gone = link->reply == REPLY_GONE;
+    if (link->reply == REPLY_GONE)
+        return LINE_FAIL(line, "%s is gone: %s. Check its cable.", line->place.port,
+                         modbus_strerror(cause));
+    if (link->reply == REPLY_REFUSED)
+        return LINE_FAIL(
+            line,
+            "%s on %s refuses the request for register 0x%04X (%s). Check that the map is "
+            "this device's, and that \"spillrig setup\" has been run.",
+            node->label, line->place.port, request.address,
+            cause == EMBBADDATA ? "its echo differs" : modbus_strerror(cause));
+    return LINE_FAIL(line,
+                     "%s on %s %s. Check its power, its address and its wiring. If it is new, run "
+                     "\"spillrig setup\".",
+                     node->label, line->place.port,
+                     cause == ETIMEDOUT ? "does not answer" : "answers, but not in valid frames");
 }

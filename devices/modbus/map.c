@@ -19,13 +19,14 @@ struct map_request map_request_for(const struct map_field *field, int values)
 {
     bool input = field->input != MAP_NONE;
     int needed = field->offset + values * map_width(field->type);
-    return (struct map_request){input, input ? field->input : field->holding,
+    return (struct map_request){input ? MAP_READ_INPUT : MAP_READ_HOLDING,
+                                input ? field->input : field->holding,
                                 field->count ? field->count : needed};
 }
 
 bool map_same_request(struct map_request a, struct map_request b)
 {
-    return a.input == b.input && a.address == b.address && a.count == b.count;
+    return a.function == b.function && a.address == b.address && a.count == b.count;
 }
 
 static uint64_t bits_of(const struct map_field *field, const uint16_t *reply, int index)

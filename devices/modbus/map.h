@@ -27,9 +27,10 @@ struct map_field {
     bool low_first;
 };
 
+enum { MAP_READ_HOLDING = 3, MAP_READ_INPUT = 4, MAP_WRITE_ONE = 6, MAP_WRITE_MANY = 16 };
+
 struct map_request {
-    bool input;
-    int address, count;
+    int function, address, count;
 };
 
 struct map_test {

@@ -9,14 +9,23 @@ static const double WRITE_PAUSE = 0.06;   /* s; writes are not acknowledged, and
 static const double REPLY_PATIENCE = 0.2; /* s; a reply waits its turn in the stream */
 static const double RESTART_PATIENCE = 3; /* s */
 
-/* Its frames carry no time, so samples are counted at the nominal period. */
-static bool decode(void *decoder, const struct frame *frame, double period,
-                   struct imu_sample *sample)
+/* Joins each cycle's two frames. They carry no time, so cycles are counted, even broken ones. */
+static bool decode(struct decoder *decoder, const struct frame *frame)
 {
-    struct wit_pairing *pairing = decoder;
-    struct wit_frame decoded = wit_frame_decode(frame->bytes);
-    bool whole = wit_pair(pairing, &decoded, frame->skipped > 0, sample);
-    sample->time = (double)pairing->cycle * period;
+    struct wit_frame part = wit_frame_decode(frame->bytes);
+    struct vec3 raw = {part.words[0], part.words[1], part.words[2]};
+    /* A gyro frame after a loss may belong to a later cycle than the accelerometer's. */
+    decoder->half_done &= frame->skipped == 0;
+    if (part.type != WIT_ACCEL && part.type != WIT_GYRO)
+        return false;
+    bool whole = part.type == WIT_GYRO && decoder->half_done;
+    decoder->half_done = part.type == WIT_ACCEL;
+    decoder->ticks += !whole;
+    decoder->sample.time = (double)decoder->ticks * decoder->period;
+    if (part.type == WIT_ACCEL)
+        decoder->sample.accel = vec3_scale(raw, WIT_ACCEL_STEP);
+    else
+        decoder->sample.gyro = vec3_scale(raw, WIT_GYRO_STEP);
     return whole;
 }
 
@@ -50,13 +59,10 @@ static void write_register(struct serial *serial, uint8_t address, uint16_t valu
 /* A reply does not say what it answers, so only one read is ever under way. */
 static bool read_register(struct serial *serial, uint8_t address, int *value)
 {
-    struct frame_reader reader;
-    frame_reader_start(&reader, serial, wit_frame_length);
+    serial_flush(serial);
     send_command(serial, WIT_READ, address);
     double deadline = clock_now() + REPLY_PATIENCE;
-    struct frame frame;
-    while (clock_now() < deadline + REPLY_PATIENCE &&
-           frame_reader_next(&reader, deadline, &frame)) {
+    for (struct frame frame; serial_next_frame(serial, wit_frame_length, deadline, &frame);) {
         struct wit_frame reply = wit_frame_decode(frame.bytes);
         *value = (uint16_t)reply.words[0];
         if (reply.type == WIT_REPLY)
@@ -79,53 +85,56 @@ static double shown(enum wit_register address, int code)
 }
 
 /* Some firmware takes a baud or rate at once, and some only after a save and a restart. */
-static bool store(struct serial *serial, const int *now, const int *wanted, int baud,
-                  struct error *error)
+static bool store(struct stream *stream, const int *now, const int *wanted)
 {
+    struct serial *serial = &stream->line.serial;
     for (int i = 0; i < SETTINGS; i++)
         if (now[i] != wanted[i])
             write_register(serial, (uint8_t)settings[i].address, (uint16_t)wanted[i]);
     if (now[BAUD] != wanted[BAUD] &&
-        !(serial_set_baud(serial, baud, error) && stream_locate(&witmotion_stream, serial, error)))
+        !(serial_set_baud(serial, stream->line.place.baud) && stream_locate(stream)))
         return false;
     write_register(serial, WIT_SAVE, 0);
     write_register(serial, WIT_SAVE, WIT_REBOOT);
-    stream_await(&witmotion_stream, serial, baud, RESTART_PATIENCE);
+    stream_await(stream, RESTART_PATIENCE);
     return true;
 }
 
-static bool set_up(struct serial *serial, const struct bus_place *place, bool apply,
-                   struct notes *changes, struct error *error)
+static bool set_up(void *self, bool apply, struct notes *changes)
 {
+    struct device_line *line = self;
+    struct serial *serial = &line->serial;
+    if (!stream_locate(self))
+        return false;
     int now[SETTINGS], before = changes->count;
     for (int i = 0; i < SETTINGS; i++)
         if (!read_register(serial, (uint8_t)settings[i].address, &now[i]))
-            return FAIL(error, STATUS_RIG_FAULT,
-                        "The WitMotion IMU on %s streams but does not answer. Check the wire from "
-                        "the adapter's TX to its RX. A JY61 has other commands and cannot be set "
-                        "up here.",
-                        serial->path);
-    double rate = place->rig->imu.rate;
+            return LINE_FAIL(
+                line,
+                "The WitMotion IMU on %s streams but does not answer. Check the wire from "
+                "the adapter's TX to its RX. A JY61 has other commands and cannot be set "
+                "up here.",
+                serial->path);
+    double rate = line->place.rig->imu.rate;
     if (wit_code_for(WIT_RATE, rate) < 0)
-        return FAIL(error, STATUS_BAD_INPUT,
+        return FAIL(&line->error, STATUS_BAD_INPUT,
                     "imu.rate is %g Hz, but a WitMotion sends at 10, 20, 50, 100 or 200 Hz.", rate);
-    if (wit_code_for(WIT_BAUD, place->baud) < 0)
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "imu.baud is %d, which a WitMotion cannot take. Use 115200.", place->baud);
+    if (wit_code_for(WIT_BAUD, line->place.baud) < 0)
+        return FAIL(&line->error, STATUS_BAD_INPUT,
+                    "imu.baud is %d, which a WitMotion cannot take. Use 115200.", line->place.baud);
     /* Above 1 the zeroing register is the newer firmware's time, for which no "off" is known. */
     const int wanted[SETTINGS] = {WIT_ACCEL_AND_GYRO, (int)wit_bandwidth_for(rate),
                                   wit_code_for(WIT_RATE, rate), now[ZEROING] ? now[ZEROING] : 1,
-                                  wit_code_for(WIT_BAUD, place->baud)};
+                                  wit_code_for(WIT_BAUD, line->place.baud)};
     for (int i = 0; i < SETTINGS; i++)
         if (now[i] != wanted[i])
             notes_add(changes, "IMU %s: %g -> %g", settings[i].name,
                       shown(settings[i].address, now[i]), shown(settings[i].address, wanted[i]));
     if (changes->count == before &&
-        (serial->format.baud != place->baud ||
-         !stream_has_rate(&witmotion_stream, serial, rate, &(double){0})))
+        (serial->format.baud != line->place.baud || !stream_has_rate(self)))
         notes_add(changes, "IMU: its stored baud and rate are not in use until it restarts (if "
                            "this remains, unplug it and plug it in again)");
-    return !apply || changes->count == before || store(serial, now, wanted, place->baud, error);
+    return !apply || changes->count == before || store(self, now, wanted);
 }
 
 static const int bauds[] = {115200, 9600, 230400, 921600, 460800, 57600, 38400, 19200, 4800, 0};
@@ -139,13 +148,11 @@ const struct stream_family witmotion_stream = {
     .bauds = bauds,
     .sample_size = 2 * WIT_FRAME_SIZE,
     .drift = 0.01,
-    .decoder_size = sizeof(struct wit_pairing),
     .decode = decode,
     .baud = 115200,
     .rate = 200,
     .ask_version = ask_version,
-    .set_up = set_up,
 };
 
 const struct driver witmotion_driver = {
-    .name = "witmotion", .family = &witmotion_stream, STREAM_DRIVER_OPS};
+    .name = "witmotion", .family = &witmotion_stream, .set_up = set_up, STREAM_DRIVER_OPS};

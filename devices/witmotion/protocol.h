@@ -1,8 +1,5 @@
-/* WitMotion's serial protocol (WT901, JY901, HWT905-TTL): 11-byte frames out, 5-byte commands in.
- */
+/* The serial protocol of WitMotion's WT901, JY901 and HWT905-TTL: frames out, commands in. */
 #pragma once
-
-#include <stddef.h>
 
 #include "control/sensors.h"
 
@@ -12,9 +9,6 @@ enum wit_type {
     WIT_TIME = 0x50,
     WIT_ACCEL = 0x51,
     WIT_GYRO = 0x52,
-    WIT_ANGLES = 0x53,
-    WIT_MAGNETIC = 0x54,
-    WIT_QUATERNION = 0x59,
     WIT_LAST_STREAMED = 0x5A,
     WIT_REPLY = 0x5F, /* four registers, from the one that was asked for */
 };
@@ -58,14 +52,3 @@ int wit_code_for(enum wit_register address, double meaning);
 
 /* The code of the widest filter that samples at `rate` can carry. */
 unsigned wit_bandwidth_for(double rate);
-
-/* Joins each cycle's accelerometer and gyro frames into a sample. Starts as all zero. */
-struct wit_pairing {
-    struct vec3 accel;
-    bool has_accel;
-    uint64_t cycle; /* counts the device's cycles, with those of which only a part arrived */
-};
-
-/* True if the frame completes `sample`, whose time is left alone. */
-bool wit_pair(struct wit_pairing *pairing, const struct wit_frame *frame, bool after_loss,
-              struct imu_sample *sample);

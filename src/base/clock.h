@@ -8,3 +8,6 @@ struct timespec clock_timespec(double seconds);
 
 /* Sleeps on through signals. */
 void clock_sleep_until(double time);
+
+/* What the calling thread has used of a core, s. */
+double clock_cpu(void);

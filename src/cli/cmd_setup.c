@@ -43,8 +43,7 @@ static int choose_buses(const struct settings *settings, struct bus_place *place
 static bool visit(const struct bus_place *place, bool apply, struct notes *changes)
 {
     const int before = changes->count;
-    if (servo ? place->driver->number(place, servo_id, apply, changes, &cli.error)
-              : place->driver->setup(place, apply, changes, &cli.error))
+    if (driver_set_up(place, servo_id, apply, changes, &cli.error))
         return changes->count > before;
     error_prefix(&cli.error, "%s: ", device_name(place->driver->device));
     cli_fail();

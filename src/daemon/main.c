@@ -3,12 +3,12 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "api/plugin.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "base/thread.h"
 #include "cli/cli.h"
 #include "daemon/address.h"
 #include "daemon/handlers.h"
@@ -23,21 +23,6 @@ static struct {
     long plant; /* enum plant_choice */
     const char *group, *stream, *controller;
 } given;
-
-/* Blocks the signals that end the daemon, in every thread to come, and gives them a descriptor. */
-static int ending_signals(void)
-{
-    sigset_t ending;
-    sigemptyset(&ending);
-    sigaddset(&ending, SIGTERM);
-    sigaddset(&ending, SIGINT);
-    sigaddset(&ending, SIGHUP);
-    sigprocmask(SIG_BLOCK, &ending, NULL);
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN); /* a log past the file size limit is a full disk like any other */
-    signal(SIGTSTP, SIG_IGN); /* Ctrl-Z would halt the arm dead */
-    return signalfd(-1, &ending, SFD_CLOEXEC);
-}
 
 static void announce(struct daemon *daemon, const char *socket)
 {
@@ -65,6 +50,9 @@ static void announce(struct daemon *daemon, const char *socket)
 static bool open_and_serve(const struct outside_controller *controller, struct listener *listener,
                            struct error *error)
 {
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* a log past the file size limit is a full disk like any other */
+    signal(SIGTSTP, SIG_IGN); /* Ctrl-Z would halt the arm dead */
     int ending = ending_signals();
     struct daemon_request request = {&cli.sources, (enum plant_choice)given.plant, cli.seed,
                                      cli.trials, given.stream};

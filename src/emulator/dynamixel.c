@@ -16,9 +16,9 @@ static int makers_gain(const struct servo_unit *unit)
     return unit_get(unit, DXL_MODEL, 2) == XL430_W250 ? 640 : 800;
 }
 
-static int rig_gain(const struct servo_bus *bus, const struct servo_unit *unit)
+static int rig_gain(const struct servo_unit *unit)
 {
-    int gain = bus->world->settings->devices.arm.gain;
+    int gain = unit->world->settings.devices.arm.gain;
     return gain ? gain : makers_gain(unit);
 }
 
@@ -34,9 +34,9 @@ static double tick_of(const struct servo_unit *unit)
     return unit->mirrored == (unit->registers[DXL_DRIVE_MODE] & DXL_REVERSE) ? TICK : -TICK;
 }
 
-static uint32_t limit(double angle, int margin)
+static double limit(double angle, int margin)
 {
-    return (uint32_t)clamp(MIDDLE + round(angle / TICK) + margin, 0, TICKS_PER_TURN - 1);
+    return clamp(MIDDLE + round(angle / TICK) + margin, 0, TICKS_PER_TURN - 1);
 }
 
 /* Told by its speed. A gripper has the same as the last joint. */
@@ -46,19 +46,19 @@ static uint32_t model_of(const struct robot *robot, int joint)
     return speed > 55 * rpm ? XL430_W250 : speed > 38 * rpm ? XM430_W350 : XM540_W270;
 }
 
-static void make(const struct servo_bus *bus, struct servo_unit *unit, int id)
+static void make(struct servo_unit *unit, struct servo_calibration from_file)
 {
-    const struct settings *settings = bus->world->settings;
+    (void)from_file;
+    const struct settings *settings = &unit->world->settings;
     const struct link *link = &settings->rig.robot.links[unit->joint % MAX_JOINTS];
-    bool factory = bus->world->factory, gripper = unit->joint == GRIPPER;
+    bool factory = unit->world->request.factory, gripper = unit->joint == GRIPPER;
     double trim = settings->devices.arm.trim[unit->joint % MAX_JOINTS];
     uint8_t *registers = unit->registers;
     unit->zero = MIDDLE + (factory && unit->second ? MISALIGNMENT : 0);
     unit->mirrored = !gripper && settings->devices.arm.reversed[unit->joint] != unit->second;
     unit_put(unit, DXL_MODEL, 2, model_of(&settings->rig.robot, unit->joint));
     registers[DXL_FIRMWARE] = FIRMWARE;
-    registers[DXL_ID] = (uint8_t)id;
-    registers[DXL_BAUD] = factory ? 1 : servo_bus_baud_code(bus);
+    registers[DXL_BAUD] = factory ? 1 : registers[DXL_BAUD];
     registers[DXL_RETURN_DELAY] = factory ? 250 : 0;
     registers[DXL_DRIVE_MODE] =
         (unit->mirrored ? DXL_REVERSE : 0) | (factory ? DXL_TIMED_PROFILE : 0);
@@ -70,17 +70,16 @@ static void make(const struct servo_bus *bus, struct servo_unit *unit, int id)
     unit_put(unit, DXL_MAX_POSITION, 4, limit(gripper ? M_PI : link->upper - trim, 2));
 }
 
-static void power_on(const struct servo_bus *bus, struct servo_unit *unit, bool hold, double goal)
+static void power_on(struct servo_unit *unit, bool hold, double goal)
 {
     double effort =
-        hold && unit->joint == GRIPPER ? bus->world->settings->devices.arm.gripper.effort : 1;
+        hold && unit->joint == GRIPPER ? unit->world->settings.devices.arm.gripper.effort : 1;
     unit->registers[DXL_TORQUE] = hold;
     unit->registers[DXL_REPLY_LEVEL] = 2;
-    unit_put(unit, DXL_P, 2, hold ? rig_gain(bus, unit) : makers_gain(unit));
+    unit_put(unit, DXL_P, 2, hold ? rig_gain(unit) : makers_gain(unit));
     unit_put(unit, DXL_D, 2, unit_get(unit, DXL_MODEL, 2) == XL430_W250 ? 4000 : 0);
-    unit_put(unit, DXL_GOAL_PWM, 2, (uint32_t)lround(effort * unit_get(unit, DXL_PWM_LIMIT, 2)));
-    unit_put(unit, DXL_GOAL, 4,
-             (uint32_t)lround(middle(unit) + (hold ? goal : unit->angle) / tick_of(unit)));
+    unit_put(unit, DXL_GOAL_PWM, 2, effort * unit_get(unit, DXL_PWM_LIMIT, 2));
+    unit_put(unit, DXL_GOAL, 4, middle(unit) + (hold ? goal : unit->angle) / tick_of(unit));
     unit->ramp = (struct ramp){.goal = unit_get(unit, DXL_GOAL, 4), .speed = INFINITY};
 }
 
@@ -95,24 +94,25 @@ static void start_profile(struct servo_unit *unit)
     unit->ramp = (struct ramp){from, goal, word > 0 ? speed : INFINITY, unit->heard};
 }
 
-static bool sense(struct servo_unit *unit, double now)
+static bool sense(struct servo_unit *unit)
 {
     uint8_t *registers = unit->registers;
     long position = lround(middle(unit) + unit->angle / tick_of(unit));
     if (registers[DXL_TORQUE])
         position &= TICKS_PER_TURN - 1;
-    unit_put(unit, DXL_POSITION, 4, (uint32_t)position);
-    unit_put(unit, DXL_PWM, 2, (uint32_t)lround(DXL_FULL_PWM * clamp(unit->load, -1, 1)));
+    unit_put(unit, DXL_POSITION, 4, (double)position);
+    unit_put(unit, DXL_PWM, 2, DXL_FULL_PWM * clamp(unit->load, -1, 1));
     /* A still servo dithers around 0, and these two then spell out a header. */
-    unit_put(unit, DXL_CURRENT, 2, (uint32_t)-1);
-    unit_put(unit, DXL_VELOCITY, 4, (uint32_t)-3);
-    unit_put(unit, DXL_VOLTAGE, 2, (uint32_t)lround(10 * unit->voltage));
+    unit_put(unit, DXL_CURRENT, 2, -1);
+    unit_put(unit, DXL_VELOCITY, 4, -3);
+    unit_put(unit, DXL_VOLTAGE, 2, 10 * unit->voltage);
     registers[DXL_TEMPERATURE] = (uint8_t)lround(clamp(unit->temperature, 0, UINT8_MAX));
 
     int watchdog = registers[DXL_WATCHDOG];
-    if (registers[DXL_TORQUE] && watchdog && now - unit->heard > watchdog * DXL_WATCHDOG_UNIT)
+    if (registers[DXL_TORQUE] && watchdog &&
+        unit->world->now - unit->heard > watchdog * DXL_WATCHDOG_UNIT)
         registers[DXL_WATCHDOG] = DXL_WATCHDOG_TRIPPED;
-    if (unit_overloaded(unit, 0.8, 2, now))
+    if (unit_overloaded(unit, 0.8, 2))
         unit->faults |= DXL_OVERLOAD;
     registers[DXL_HARDWARE_ERROR] = (uint8_t)unit->faults;
     bool shuts_down =
@@ -161,7 +161,7 @@ static int write_registers(struct servo_unit *unit, struct reg_span span, const 
 }
 
 static double answer(const struct servo_unit *unit, enum instruction instruction,
-                     struct packet *reply)
+                     struct reg_span span, struct packet *reply)
 {
     const uint8_t *registers = unit->registers;
     bool reads = instruction == INSTRUCTION_READ || instruction >= INSTRUCTION_SYNC_READ;
@@ -174,11 +174,13 @@ static double answer(const struct servo_unit *unit, enum instruction instruction
         packet_append(reply, 2, unit_get(unit, DXL_MODEL, 2));
         packet_append(reply, 1, registers[DXL_FIRMWARE]);
     }
+    if (memchr(unit->undefined + span.address, true, span.size))
+        *reply = (struct packet){true, reply->id, DXL_NO_ACCESS, span.size, {0}};
     reply->code |= unit->faults ? DXL_ALERT : 0;
     return 10e-6 + 2e-6 * registers[DXL_RETURN_DELAY];
 }
 
-static struct sim_drive drive(const struct servo_bus *bus, const struct servo_unit *unit)
+static struct sim_drive drive(const struct servo_unit *unit)
 {
     double accel = unit_get(unit, DXL_PROFILE_ACCELERATION, 4);
     double goal = (unit_get(unit, DXL_GOAL, 4) - middle(unit)) * tick_of(unit);
@@ -186,40 +188,24 @@ static struct sim_drive drive(const struct servo_bus *bus, const struct servo_un
     return (struct sim_drive){.torque_on = unit->registers[DXL_TORQUE] &&
                                            unit->registers[DXL_OPERATING_MODE] == DXL_POSITION_MODE,
                               .goal = goal,
-                              .gain = (double)unit_get(unit, DXL_P, 2) / rig_gain(bus, unit),
+                              .gain = (double)unit_get(unit, DXL_P, 2) / rig_gain(unit),
                               .effort = (double)unit_get(unit, DXL_GOAL_PWM, 2) / DXL_FULL_PWM,
                               .speed_cap = unit->ramp.speed * TICK,
                               .accel_cap =
                                   accel > 0 && !timed ? 214.577 * rpm / 60 * accel : INFINITY};
 }
 
-static bool shadows(const struct servo_unit *unit, int id, struct reg_span span)
-{
-    return unit->registers[DXL_SHADOW_ID] == id && span.address >= DXL_TORQUE;
-}
-
-static const struct unit_model model = {.dialect = &dynamixel_dialect,
-                                        .bauds = dxl_bauds,
-                                        .id = DXL_ID,
-                                        .baud = DXL_BAUD,
-                                        .ram = DXL_TORQUE,
-                                        .no_access = DXL_NO_ACCESS,
-                                        .waits = true,
-                                        .make = make,
-                                        .power_on = power_on,
-                                        .sense = sense,
-                                        .write = write_registers,
-                                        .answer = answer,
-                                        .drive = drive,
-                                        .shadows = shadows,
-                                        .encode_shared = dxl_encode_shared};
-
-static bool start(void *context, struct emulator *emulator, struct world *world,
-                  struct error *error)
-{
-    return servo_bus_start(context, &model, emulator, world, error);
-}
+static const struct unit_family family = {&dynamixel_dialect,
+                                          .ram = DXL_TORQUE,
+                                          .shadow_id = DXL_SHADOW_ID,
+                                          .waits = true,
+                                          make,
+                                          power_on,
+                                          sense,
+                                          write_registers,
+                                          answer,
+                                          drive};
 
 const struct emulation dynamixel_emulation = {
-    "dynamixel", DEVICE_ARM,     sizeof(struct servo_bus), start,
-    NULL,        servo_bus_step, servo_bus_provoke};
+    &dynamixel_driver, sizeof(struct servo_bus),    &family, servo_bus_start, servo_bus_receive,
+    servo_bus_step,    .provoke = servo_bus_provoke};

@@ -1,25 +1,17 @@
 /* A virtual rig: the simulated plant behind the devices' wire protocols. */
 #pragma once
 
-#include "emulator/emulation.h"
-
-/* Bytes whose last has just crossed a wire. */
-struct crossing {
-    const char *wire;
-    bool to_host;
-    const uint8_t *bytes;
-    size_t count;
-    double time; /* s */
-};
+#include "devices/driver.h"
+#include "settings/settings.h"
 
 struct emulator_request {
     const struct settings_sources *sources;
     const char *directory;
-    bool factory;
+    bool factory;       /* devices start as they arrive, not set up */
     const char *leader; /* a file of t,x,y,z for a leader arm to play, or NULL */
     uint64_t seed;
-    void (*tap)(void *context, const struct crossing *crossing); /* optional */
-    void *context;
+    /* Optional: sees bytes whose last has just crossed a wire. */
+    void (*tap)(const char *wire, bool to_host, const uint8_t *bytes, size_t count);
 };
 
 /* Makes the ports, and last of all DIRECTORY/rig.yaml. NULL on failure. */

@@ -1,18 +1,12 @@
 /* STS3215 servos, firmware 3.10. Where reports differ, they take the worse behaviour. */
-#include <jansson.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "devices/feetech/protocol.h"
 #include "emulator/servo_bus.h"
 
-enum {
-    LAST = TICKS_PER_TURN - 1,
-    FULL = 1000,
-    LEAST_SPEED = 50,
-    LEROBOT_GAIN = 16,
-    FACTORY_GAIN = 32
-};
+enum { LAST = TICKS_PER_TURN - 1, FULL = 1000, LEAST_SPEED = 50 };
+enum { LEROBOT_GAIN = 16, FACTORY_GAIN = 32 };
 
 static const double reply_delay = 20e-6; /* s */
 
@@ -34,16 +28,17 @@ static double middle(const struct servo_unit *unit)
     return unit->zero - signed_word(unit, STS_OFFSET, STS_SIGN_OFFSET);
 }
 
-static int rig_gain(const struct servo_bus *bus)
+static int rig_gain(const struct servo_unit *unit)
 {
-    int gain = bus->world->settings->devices.arm.gain;
+    int gain = unit->world->settings.devices.arm.gain;
     return gain ? gain : FACTORY_GAIN;
 }
 
 /* As LeRobot finds it: held near the middle, then swept. A joint that turns far is not swept. */
-static struct servo_calibration made_up_calibration(const struct settings *settings, int joint,
-                                                    int id)
+static struct servo_calibration made_up_calibration(const struct servo_unit *unit)
 {
+    const struct settings *settings = &unit->world->settings;
+    int joint = unit->joint, id = unit->registers[STS_ID];
     const struct gripper_settings *gripper = &settings->devices.arm.gripper;
     const struct link *link = &settings->rig.robot.links[joint % MAX_JOINTS];
     double reach = joint == GRIPPER ? greater(fabs(gripper->open), fabs(gripper->closed))
@@ -54,18 +49,7 @@ static struct servo_calibration made_up_calibration(const struct settings *setti
                                 : (struct servo_calibration){offset, 0, LAST};
 }
 
-static void calibrate(const struct servo_bus *bus, struct servo_unit *unit, int id)
-{
-    struct servo_calibration calibration = bus->calibrations[unit->joint];
-    if (!calibration.high)
-        calibration = made_up_calibration(bus->world->settings, unit->joint, id);
-    unit->zero = (calibration.low + calibration.high) / 2.0 + calibration.offset;
-    put_signed(unit, STS_OFFSET, STS_SIGN_OFFSET, calibration.offset);
-    unit_put(unit, STS_MIN_POSITION, 2, calibration.low);
-    unit_put(unit, STS_MAX_POSITION, 2, calibration.high);
-}
-
-static void make(const struct servo_bus *bus, struct servo_unit *unit, int id)
+static void make(struct servo_unit *unit, struct servo_calibration from_file)
 {
     static const uint8_t defaults[][2] = {
         {STS_FIRMWARE, 3},
@@ -81,19 +65,22 @@ static void make(const struct servo_bus *bus, struct servo_unit *unit, int id)
         {STS_ACCELERATION_CAP, 50},
         {STS_LOCK, 1},
     };
-    bool factory = bus->world->factory;
+    bool factory = unit->world->request.factory;
     uint8_t *registers = unit->registers;
     for (size_t i = 0; i < COUNT_OF(defaults); i++)
         registers[defaults[i][0]] = defaults[i][1];
     unit_put(unit, STS_MODEL, 2, 777);
     unit_put(unit, STS_MAX_TORQUE, 2, FULL);
-    registers[STS_ID] = (uint8_t)id;
-    registers[STS_BAUD] = factory ? 0 : servo_bus_baud_code(bus);
-    registers[STS_MAX_VOLTAGE] = bus->world->settings->rig.robot.servos[0].voltage > 8 ? 140 : 80;
-    registers[STS_P] = (uint8_t)(factory ? LEROBOT_GAIN : rig_gain(bus));
-    if (factory && unit->joint == bus->world->settings->rig.robot.joint_count - 1)
+    registers[STS_BAUD] = factory ? 0 : registers[STS_BAUD];
+    registers[STS_MAX_VOLTAGE] = unit->world->settings.rig.robot.servos[0].voltage > 8 ? 140 : 80;
+    registers[STS_P] = (uint8_t)(factory ? LEROBOT_GAIN : rig_gain(unit));
+    if (factory && unit->joint == unit->world->settings.rig.robot.joint_count - 1)
         registers[STS_PHASE] |= STS_MULTI_TURN;
-    calibrate(bus, unit, id);
+    struct servo_calibration calibration = from_file.high ? from_file : made_up_calibration(unit);
+    unit->zero = (calibration.low + calibration.high) / 2.0 + calibration.offset;
+    put_signed(unit, STS_OFFSET, STS_SIGN_OFFSET, calibration.offset);
+    unit_put(unit, STS_MIN_POSITION, 2, calibration.low);
+    unit_put(unit, STS_MAX_POSITION, 2, calibration.high);
 }
 
 /* A write to the cap takes effect only here. A value of 0 yields to the other. */
@@ -103,20 +90,20 @@ static void take_acceleration(struct servo_unit *unit)
     unit->most_accel = 100 * TICK * lesser(asked > 0 ? asked : INFINITY, cap > 0 ? cap : INFINITY);
 }
 
-static void power_on(const struct servo_bus *bus, struct servo_unit *unit, bool hold, double goal)
+static void power_on(struct servo_unit *unit, bool hold, double goal)
 {
-    double effort = bus->world->settings->devices.arm.gripper.effort;
+    double effort = unit->world->settings.devices.arm.gripper.effort;
     unit_put(unit, STS_TORQUE_LIMIT, 2, unit_get(unit, STS_MAX_TORQUE, 2));
     if (hold) {
         unit->registers[STS_TORQUE] = 1;
-        unit_put(unit, STS_GOAL, 2, (uint32_t)lround(middle(unit) + goal / TICK));
+        unit_put(unit, STS_GOAL, 2, middle(unit) + goal / TICK);
     }
     if (hold && unit->joint == GRIPPER)
-        unit_put(unit, STS_TORQUE_LIMIT, 2, (uint32_t)lround(effort * FULL));
+        unit_put(unit, STS_TORQUE_LIMIT, 2, effort * FULL);
     take_acceleration(unit);
 }
 
-static bool sense(struct servo_unit *unit, double now)
+static bool sense(struct servo_unit *unit)
 {
     uint8_t *registers = unit->registers;
     int position = (int)lround(middle(unit) + unit->angle / TICK);
@@ -129,7 +116,7 @@ static bool sense(struct servo_unit *unit, double now)
 
     unsigned before = unit->faults;
     if (unit_overloaded(unit, 0.01 * registers[STS_OVERLOAD_THRESHOLD],
-                        0.01 * registers[STS_OVERLOAD_TIME], now))
+                        0.01 * registers[STS_OVERLOAD_TIME]))
         unit->faults |= STS_OVERLOAD;
     if (registers[STS_TEMPERATURE] > registers[STS_MAX_TEMPERATURE])
         unit->faults |= STS_TOO_HOT;
@@ -162,15 +149,16 @@ static int write_registers(struct servo_unit *unit, struct reg_span span, const 
 }
 
 static double answer(const struct servo_unit *unit, enum instruction instruction,
-                     struct packet *reply)
+                     struct reg_span span, struct packet *reply)
 {
+    (void)span;
     reply->code = unit->registers[STS_STATUS];
     bool silent = instruction > INSTRUCTION_SYNC_WRITE ||
                   (instruction == INSTRUCTION_WRITE && !unit->registers[STS_REPLY_LEVEL]);
     return silent ? UNIT_SILENT : reply_delay;
 }
 
-static struct sim_drive drive(const struct servo_bus *bus, const struct servo_unit *unit)
+static struct sim_drive drive(const struct servo_unit *unit)
 {
     const uint8_t *registers = unit->registers;
     double goal = clamp(signed_word(unit, STS_GOAL, STS_SIGN_POSITION),
@@ -187,54 +175,45 @@ static struct sim_drive drive(const struct servo_bus *bus, const struct servo_un
         effort = lesser(effort, 0.01 * registers[STS_OVERLOAD_OUTPUT]);
     return (struct sim_drive){.torque_on = registers[STS_TORQUE] == 1 && !registers[STS_MODE],
                               .goal = (goal - middle(unit)) * TICK,
-                              .gain = (double)registers[STS_P] / rig_gain(bus),
+                              .gain = (double)registers[STS_P] / rig_gain(unit),
                               .effort = effort,
                               .speed_cap = speed,
                               .accel_cap = unit->most_accel};
 }
 
-const struct unit_model feetech_units = {.dialect = &feetech_dialect,
-                                         .bauds = sts_bauds,
-                                         .id = STS_ID,
-                                         .baud = STS_BAUD,
-                                         .ram = STS_TORQUE,
-                                         .make = make,
-                                         .power_on = power_on,
-                                         .sense = sense,
-                                         .write = write_registers,
-                                         .answer = answer,
-                                         .drive = drive};
+const struct unit_family feetech_units = {&feetech_dialect,
+                                          .ram = STS_TORQUE,
+                                          .make = make,
+                                          power_on,
+                                          sense,
+                                          write_registers,
+                                          answer,
+                                          drive};
 
-/* The file that LeRobot would have written for these servos. */
-static bool write_calibration(const struct servo_bus *bus, struct emulator *emulator,
-                              struct error *error)
+/* The rig file gets the calibration that LeRobot would have written for these servos. */
+static bool start(void *self, struct error *error)
 {
-    const struct link *links = bus->world->settings->rig.robot.links;
-    json_t *file = json_object();
-    for (const struct servo_unit *unit = bus->units; unit < bus->units + bus->count; unit++)
+    static const char name[] = "emulated-follower.json";
+    const struct servo_bus *bus = self;
+    if (!servo_bus_start(self, error))
+        return false;
+    struct world *world = bus->world;
+    json_auto_t *file = json_object();
+    for (const struct servo_unit *unit = bus->units; unit < bus->end; unit++)
         if (!unit->second)
-            json_object_set_new(file, unit->joint == GRIPPER ? "gripper" : links[unit->joint].name,
-                                json_pack("{s:i, s:i, s:i, s:i, s:i}", "id",
-                                          unit->registers[STS_ID], "drive_mode", 0, "homing_offset",
-                                          signed_word(unit, STS_OFFSET, STS_SIGN_OFFSET),
-                                          "range_min", unit_get(unit, STS_MIN_POSITION, 2),
-                                          "range_max", unit_get(unit, STS_MAX_POSITION, 2)));
-    char *text = allocated(json_dumps(file, JSON_INDENT(4)));
-    const char *path = emulator_file(emulator, "emulated-follower.json", text, error);
-    if (path)
-        emulator_set(emulator, "arm.calibration=%s", path);
-    free(text);
-    json_decref(file);
-    return path;
-}
-
-static bool start(void *context, struct emulator *emulator, struct world *world,
-                  struct error *error)
-{
-    return servo_bus_start(context, &feetech_units, emulator, world, error) &&
-           write_calibration(context, emulator, error);
+            json_object_set_new(
+                file,
+                unit->joint == GRIPPER ? "gripper"
+                                       : world->settings.rig.robot.links[unit->joint].name,
+                json_pack("{s:i, s:i, s:i, s:i, s:i}", "id", unit->registers[STS_ID], "drive_mode",
+                          0, "homing_offset", signed_word(unit, STS_OFFSET, STS_SIGN_OFFSET),
+                          "range_min", unit_get(unit, STS_MIN_POSITION, 2), "range_max",
+                          unit_get(unit, STS_MAX_POSITION, 2)));
+    AUTO_FREE char *text = allocated(json_dumps(file, JSON_INDENT(4)));
+    snprintf(world->written.devices.arm.calibration, PORT_SIZE, "%s/%s", world->directory, name);
+    return world_write(world, name, text, error);
 }
 
 const struct emulation feetech_emulation = {
-    "feetech", DEVICE_ARM,     sizeof(struct servo_bus), start,
-    NULL,      servo_bus_step, servo_bus_provoke};
+    &feetech_driver, sizeof(struct servo_bus),    &feetech_units, start, servo_bus_receive,
+    servo_bus_step,  .provoke = servo_bus_provoke};

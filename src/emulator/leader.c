@@ -11,9 +11,7 @@ enum { ROWS_MAX = 1000000 };
 struct played_leader {
     struct servo_bus bus;
     struct world world; /* its own, with no plant: nothing drives its joints */
-    const struct world *shared;
-    struct settings settings;
-    double (*rows)[4]; /* t, x, y, z */
+    double (*rows)[4];  /* t, x, y, z */
     size_t count, next;
     double began; /* s; NaN until then */
     double angle[MAX_JOINTS];
@@ -33,8 +31,8 @@ static struct vec3 place_at(struct played_leader *self, double time)
 /* A place out of reach leaves the arm where it was. */
 static void pose(struct played_leader *self)
 {
-    const struct robot *robot = &self->settings.rig.robot;
-    self->world.now = self->shared->now;
+    const struct robot *robot = &self->world.settings.rig.robot;
+    self->world.now = self->bus.wire.world->now;
     double time = isnan(self->began) ? 0 : self->world.now - self->began;
     robot_solve(robot, place_at(self, time), VEC3_UP, 0, self->angle);
     for (int j = 0; j < robot->joint_count; j++)
@@ -42,46 +40,41 @@ static void pose(struct played_leader *self)
             (struct joint_reading){.angle = self->angle[j], .voltage = 5, .temperature = 25};
 }
 
-static void receive(void *context, struct wire *wire, const uint8_t *bytes, size_t count)
+static void receive(void *context)
 {
     struct played_leader *self = context;
     if (isnan(self->began))
-        self->began = self->shared->now;
+        self->began = self->bus.wire.world->now;
     pose(self);
     servo_bus_step(&self->bus);
-    servo_bus_receive(&self->bus, wire, bytes, count);
+    servo_bus_receive(self);
 }
 
-static bool start(void *context, struct emulator *emulator, struct world *world,
-                  struct error *error)
+static bool start(void *context, struct error *error)
 {
     static const struct csv_column columns[] = {
         {.name = "t"}, {.name = "x"}, {.name = "y"}, {.name = "z"}};
     struct played_leader *self = context;
-    self->rows = (double(*)[4])csv_load(
-        &(struct csv_request){world->leader, columns, COUNT_OF(columns), ROWS_MAX}, &self->count,
-        error);
+    self->rows = (double(*)[4])csv_load(&(struct csv_request){self->bus.wire.world->request.leader,
+                                                              columns, COUNT_OF(columns), ROWS_MAX},
+                                        &self->count, error);
     if (!self->rows ||
-        !settings_load(&self->settings, &(struct settings_sources){.rig = "so101"}, error))
+        !settings_load(&self->world.settings, &(struct settings_sources){.rig = "so101"}, error))
         return false;
-    self->shared = world;
-    self->world = (struct world){.settings = &self->settings, .parked = true};
+    self->world.parked = true;
+    self->bus.world = &self->world;
     self->began = NAN;
-    memcpy(self->angle, self->settings.rig.ready, sizeof self->angle);
+    memcpy(self->angle, self->world.settings.rig.ready, sizeof self->angle);
     pose(self);
-    if (!servo_bus_fill(&self->bus, &feetech_units, &self->world, error))
-        return false;
-    self->bus.wire =
-        wire_serial(emulator, "leader", (struct serial_format){0}, receive, self, error);
-    return self->bus.wire;
+    return servo_bus_start(self, error);
 }
 
 static void stop(void *context)
 {
     struct played_leader *self = context;
     free(self->rows);
-    settings_free(&self->settings);
+    settings_free(&self->world.settings);
 }
 
-const struct emulation leader_emulation = {"leader", .size = sizeof(struct played_leader),
-                                           .start = start, .stop = stop};
+const struct emulation leader_emulation = {
+    .size = sizeof(struct played_leader), &feetech_units, start, receive, .stop = stop};

@@ -1,60 +1,32 @@
 /* spillrig-emulate: a virtual rig on pseudo-terminals. */
-#include <signal.h>
-#include <stdio.h>
-#include <sys/signalfd.h>
-
+#include "base/thread.h"
 #include "cli/cli.h"
 #include "emulator/emulator.h"
 
-static struct {
-    struct emulator_request emulator;
-    bool parked;
-    const char *provocation;
-} given;
-
-static int stop_signals(void)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGHUP);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
-    return signalfd(-1, &signals, SFD_CLOEXEC);
-}
-
-static bool serve(const struct emulator_request *request, struct error *error)
-{
-    int stop = stop_signals();
-    struct emulator *emulator = emulator_open(request, error);
-    if (!emulator)
-        return false;
-    printf("EMULATED rig ready. Run: spillrigd --rig %s/rig.yaml --plant hardware\n",
-           request->directory);
-    fflush(stdout);
-    emulator_run(emulator, stop);
-    emulator_close(emulator);
-    return true;
-}
-
-static bool provoke(struct error *error)
-{
-    struct notes answer;
-    if (!emulator_provoke(given.emulator.directory, given.provocation, &answer, error))
-        return false;
-    fputs(answer.text, stdout);
-    return true;
-}
+static struct emulator_request request = {.sources = &cli.sources};
+static bool parked;
+static const char *provocation;
 
 static void run(void)
 {
-    struct settings_sources *sources = &cli.sources;
-    if (given.parked && sources->set_count < OVERRIDES_MAX)
-        sources->set[sources->set_count++] = "sim.parked=true";
-    given.emulator.sources = sources;
-    given.emulator.seed = cli.seed;
-    REQUIRE(given.emulator.directory, "Give a folder for the ports: --dir DIR.");
-    check(given.provocation ? provoke(&cli.error) : serve(&given.emulator, &cli.error));
+    REQUIRE(request.directory, "Give a folder for the ports: --dir DIR.");
+    if (provocation) {
+        struct notes answer;
+        check(emulator_provoke(request.directory, provocation, &answer, &cli.error));
+        fputs(answer.text, stdout);
+        return;
+    }
+    if (parked && cli.sources.set_count < OVERRIDES_MAX)
+        cli.sources.set[cli.sources.set_count++] = "sim.parked=true";
+    request.seed = cli.seed;
+    int ending = ending_signals();
+    struct emulator *emulator = emulator_open(&request, &cli.error);
+    check(emulator);
+    printf("EMULATED rig ready. Run: spillrigd --rig %s/rig.yaml --plant hardware\n",
+           request.directory);
+    fflush(stdout);
+    emulator_run(emulator, ending);
+    emulator_close(emulator);
 }
 
 static const struct cli_command command = {
@@ -64,14 +36,14 @@ static const struct cli_command command = {
             "PROFILE, else the default.",
     .common = CLI_RIG | CLI_OVERRIDES | CLI_SEED,
     .options = CLI_OPTIONS(
-        {"dir", "DIR", "Where the ports and rig.yaml appear", .text = &given.emulator.directory},
+        {"dir", "DIR", "Where the ports and rig.yaml appear", .text = &request.directory},
         {"factory", NULL, "Start as devices arrive: not set up, and parked",
-         .flag = &given.emulator.factory},
-        {"parked", NULL, "Start folded, limp and empty", .flag = &given.parked},
+         .flag = &request.factory},
+        {"parked", NULL, "Start folded, limp and empty", .flag = &parked},
         {"leader", "F.csv", "Add an SO-101 leader arm, DIR/leader, that plays t,x,y,z",
-         .text = &given.emulator.leader},
+         .text = &request.leader},
         {"provoke", "LINE", "Make the emulator that runs in DIR misbehave, such as \"arm unplug\"",
-         .text = &given.provocation}),
+         .text = &provocation}),
     .run = run,
 };
 

@@ -1,181 +1,129 @@
 /* How emulated servos take requests and answer them. */
 #include <string.h>
 
+#include "devices/dynamixel/protocol.h"
 #include "emulator/servo_bus.h"
 
-/* What goes back for one request. */
-struct replies {
+/* One request, as far as it has been read, and what goes back. */
+struct exchange {
+    enum instruction code;
+    bool writes, several; /* `several` servos are named inside it */
+    const uint8_t *next, *end;
     int count;
-    struct packet packets[CHAIN_MAX];
+    struct packet replies[CHAIN_MAX];
     double delay; /* all their waits together, s */
 };
 
 static bool hears(const struct servo_bus *bus, const struct servo_unit *unit)
 {
-    const int *baud = bus->model->bauds;
-    for (int code = unit->registers[bus->model->baud]; code > 0 && *baud; code--)
-        baud++;
-    return *baud == wire_host_baud(bus->wire) && !unit->unpowered &&
-           bus->world->now >= unit->deaf_until;
+    const struct dialect *dialect = bus->family->dialect;
+    return unit->registers[dialect->baud.address] ==
+               dialect_baud_code(dialect, bus->wire.receiving->baud) &&
+           !unit->unpowered && bus->world->now >= unit->deaf_until;
 }
 
-static bool has_id(const struct servo_bus *bus, const struct servo_unit *unit, int id)
+/* Gives the error for the reply, or 0. */
+static int carry_out(struct servo_bus *bus, struct servo_unit *unit,
+                     const struct exchange *exchange, struct access access)
 {
-    return unit->registers[bus->model->id] == id;
-}
-
-static bool reply(const struct servo_bus *bus, const struct servo_unit *unit,
-                  const struct packet *request, struct reg_span span, int error,
-                  struct replies *replies)
-{
-    struct packet packet = {true, unit->registers[bus->model->id], (uint8_t)error, span.size, {0}};
-    memcpy(packet.data, unit->registers + span.address, span.size);
-    if (memchr(unit->undefined + span.address, true, span.size)) {
-        packet.code = bus->model->no_access;
-        memset(packet.data, 0, span.size);
+    if (exchange->code == INSTRUCTION_DEFERRED_WRITE) {
+        unit->deferred = access;
+        return 0;
     }
-    double delay = bus->model->answer(unit, request->code, &packet);
-    if (delay < 0 || bus->world->muted >> unit->joint & 1 || replies->count == CHAIN_MAX)
-        return false;
-    replies->packets[replies->count++] = packet;
-    replies->delay += delay;
-    return true;
-}
-
-static int write_unit(struct servo_bus *bus, struct servo_unit *unit, struct reg_span span,
-                      const uint8_t *bytes)
-{
-    int error = bus->model->write(unit, span, bytes);
-    bus->model->sense(unit, bus->world->now);
+    if (exchange->code == INSTRUCTION_ACTION) {
+        access = unit->deferred;
+        unit->deferred.span.size = 0;
+    }
+    int error = access.span.size ? bus->family->write(unit, access.span, access.bytes) : 0;
     unit_act(bus, unit);
     return error;
 }
 
-/* A broadcast or a sync write has no `replies`. */
-static void write_to(struct servo_bus *bus, const struct packet *request, int id,
-                     struct reg_span span, const uint8_t *bytes, struct replies *replies)
+/* The part of a request that is for one id. True if it is answered. */
+static bool serve_id(struct servo_bus *bus, struct exchange *exchange, int id,
+                     const struct access *access)
 {
-    for (struct servo_unit *unit = bus->units; unit < bus->units + bus->count; unit++) {
-        bool own = has_id(bus, unit, id);
-        bool shadow = bus->model->shadows && bus->model->shadows(unit, id, span);
-        if (!hears(bus, unit) || !(own || shadow || id == BROADCAST_ID))
+    const struct unit_family *family = bus->family;
+    int before = exchange->count;
+    for (struct servo_unit *unit = bus->units; unit < bus->end; unit++) {
+        uint8_t own = unit->registers[family->dialect->id.address];
+        bool shadows = family->shadow_id && unit->registers[family->shadow_id] == id &&
+                       access->span.address >= family->ram;
+        bool called = own == id || (id == BROADCAST_ID && exchange->code == INSTRUCTION_PING);
+        if (!hears(bus, unit) || !(called || (exchange->writes && (shadows || id == BROADCAST_ID))))
             continue;
-        int error = 0;
-        if (request->code == INSTRUCTION_DEFERRED_WRITE)
-            unit->deferred = *request;
-        else
-            error = write_unit(bus, unit, span, bytes);
-        if (own && replies && reply(bus, unit, request, (struct reg_span){0}, error, replies))
-            replies->packets[replies->count - 1].id = (uint8_t)id;
-    }
-}
-
-static bool read_from(struct servo_bus *bus, const struct packet *request, int id,
-                      struct reg_span span, struct replies *replies)
-{
-    bool answered = false;
-    for (struct servo_unit *unit = bus->units; unit < bus->units + bus->count; unit++) {
-        bool called =
-            has_id(bus, unit, id) || (id == BROADCAST_ID && request->code == INSTRUCTION_PING);
-        if (!called || !hears(bus, unit))
-            continue;
-        answered |= reply(bus, unit, request, span, 0, replies);
-        if (request->code == INSTRUCTION_REBOOT)
+        struct reg_span read = exchange->writes ? (struct reg_span){0} : access->span;
+        struct packet reply = {true, own, 0, read.size, {0}};
+        memcpy(reply.data, unit->registers + read.address, read.size);
+        if (exchange->writes)
+            reply.code = (uint8_t)carry_out(bus, unit, exchange, *access);
+        double delay = family->answer(unit, exchange->code, read, &reply);
+        bool mute = bus->world->muted >> unit->joint & 1 || (exchange->writes && exchange->several);
+        if (called && !mute && delay >= 0 && exchange->count < CHAIN_MAX) {
+            exchange->replies[exchange->count++] = reply;
+            exchange->delay += delay;
+        }
+        if (exchange->code == INSTRUCTION_REBOOT)
             unit_restart(bus, unit);
     }
-    return answered;
+    return exchange->count > before;
 }
 
-static bool fits(size_t address, size_t size)
+/* Past the request's end it gives 0, and leaves `next` there to show it. */
+static uint16_t take(struct exchange *exchange, size_t size)
 {
-    return size <= PACKET_DATA_MAX && address + size <= UNIT_REGISTERS;
+    exchange->next += size;
+    return exchange->next <= exchange->end ? (uint16_t)word_at(exchange->next - size, size) : 0;
 }
 
-/* False if the request names no span, or one outside the registers. */
-static bool span_of(const struct dialect *dialect, const struct packet *request,
-                    struct reg_span *span)
+/* A sync request has one span and then ids; a bulk one, for Dynamixels only, a span after each id.
+ */
+static void serve(struct servo_bus *bus, const struct packet *request, struct exchange *exchange)
 {
-    bool sized = request->code != INSTRUCTION_WRITE && request->code != INSTRUCTION_DEFERRED_WRITE;
-    if (request->count < dialect->word * (1 + sized))
-        return false;
-    uint32_t address = word_at(request->data, dialect->word);
-    size_t size = sized ? word_at(request->data + dialect->word, dialect->word)
-                        : request->count - dialect->word;
-    *span = (struct reg_span){(uint16_t)address, (uint16_t)size};
-    return fits(address, size);
-}
-
-static void act(struct servo_bus *bus, const struct packet *request, struct replies *replies)
-{
-    const struct dialect *dialect = bus->model->dialect;
-    for (struct servo_unit *unit = bus->units; unit < bus->units + bus->count; unit++) {
-        bool own = has_id(bus, unit, request->id);
-        struct reg_span span;
-        if (!hears(bus, unit) || !(own || request->id == BROADCAST_ID))
-            continue;
-        int error = span_of(dialect, &unit->deferred, &span)
-                        ? write_unit(bus, unit, span, unit->deferred.data + dialect->word)
-                        : 0;
-        unit->deferred.count = 0;
-        if (own)
-            reply(bus, unit, request, (struct reg_span){0}, error, replies);
-    }
-}
-
-/* Dynamixel only. Each entry is an id, an address and a size, and for a write the data. */
-static void serve_bulk(struct servo_bus *bus, const struct packet *request, struct replies *replies)
-{
-    bool writes = request->code == INSTRUCTION_BULK_WRITE;
-    const uint8_t *entry = request->data, *end = entry + request->count;
-    while (bus->model->waits && end - entry >= 5) {
-        int id = entry[0];
-        struct reg_span span = {(uint16_t)word_at(entry + 1, 2), (uint16_t)word_at(entry + 3, 2)};
-        entry += 5;
-        if (!fits(span.address, span.size) || (writes && span.size > end - entry))
+    const size_t word = bus->family->dialect->word;
+    const enum instruction code = request->code;
+    bool plain_write = code == INSTRUCTION_WRITE || code == INSTRUCTION_DEFERRED_WRITE;
+    bool sync = code == INSTRUCTION_SYNC_READ || code == INSTRUCTION_SYNC_WRITE ||
+                code == INSTRUCTION_FAST_SYNC_READ;
+    bool bulk =
+        bus->family->waits && (code == INSTRUCTION_BULK_READ || code == INSTRUCTION_BULK_WRITE);
+    bool bare =
+        code == INSTRUCTION_PING || code == INSTRUCTION_REBOOT || code == INSTRUCTION_ACTION;
+    *exchange = (struct exchange){code, .several = sync || bulk, request->data,
+                                  request->data + request->count};
+    exchange->writes = plain_write || code == INSTRUCTION_ACTION ||
+                       code == INSTRUCTION_SYNC_WRITE || code == INSTRUCTION_BULK_WRITE;
+    struct access access = {0};
+    for (bool first = true, more = plain_write || sync || bulk || bare || code == INSTRUCTION_READ;
+         more; first = false) {
+        int id = bulk ? take(exchange, 1) : request->id;
+        if (bulk || (first && !bare)) {
+            access.span.address = take(exchange, word);
+            access.span.size =
+                plain_write ? (uint16_t)(request->count - word) : take(exchange, word);
+        }
+        id = sync ? take(exchange, 1) : id;
+        size_t size = access.span.size, data = exchange->writes ? size : 0;
+        if (size > PACKET_DATA_MAX || access.span.address + size > UNIT_REGISTERS ||
+            exchange->end - exchange->next < (ptrdiff_t)data)
             return;
-        if (writes)
-            write_to(bus, request, id, span, entry, NULL);
-        else if (!read_from(bus, request, id, span, replies))
-            return;
-        entry += writes ? span.size : 0;
+        memcpy(access.bytes, exchange->next, data);
+        exchange->next += data;
+        bool stuck =
+            !serve_id(bus, exchange, id, &access) && !exchange->writes && bus->family->waits;
+        more = exchange->several && exchange->next < exchange->end && !stuck;
     }
-}
-
-static void serve(struct servo_bus *bus, const struct packet *request, struct replies *replies)
-{
-    size_t word = bus->model->dialect->word;
-    const uint8_t *list = request->data + 2 * word, *end = request->data + request->count;
-    enum instruction code = request->code;
-    struct reg_span span = {0};
-    if (code == INSTRUCTION_PING || code == INSTRUCTION_REBOOT)
-        read_from(bus, request, request->id, span, replies);
-    else if (code == INSTRUCTION_ACTION)
-        act(bus, request, replies);
-    else if (code == INSTRUCTION_BULK_READ || code == INSTRUCTION_BULK_WRITE)
-        serve_bulk(bus, request, replies);
-    else if (!span_of(bus->model->dialect, request, &span))
-        return;
-    if (code == INSTRUCTION_READ)
-        read_from(bus, request, request->id, span, replies);
-    else if (code == INSTRUCTION_WRITE || code == INSTRUCTION_DEFERRED_WRITE)
-        write_to(bus, request, request->id, span, request->data + word, replies);
-    else if (code == INSTRUCTION_SYNC_WRITE)
-        for (; end - list > span.size; list += 1 + span.size)
-            write_to(bus, request, *list, span, list + 1, NULL);
-    else if (code == INSTRUCTION_SYNC_READ || code == INSTRUCTION_FAST_SYNC_READ)
-        while (list < end && (read_from(bus, request, *list, span, replies) || !bus->model->waits))
-            list++;
 }
 
 /* Servos that share an id talk at once, and a low bit wins. */
-static size_t encode_replies(const struct dialect *dialect, const struct replies *replies,
+static size_t encode_replies(const struct dialect *dialect, const struct exchange *exchange,
                              uint8_t *bytes)
 {
     size_t start = 0, end = 0;
-    for (int i = 0; i < replies->count; i++) {
+    for (int i = 0; i < exchange->count; i++) {
         uint8_t frame[FRAME_MAX];
-        size_t length = dialect->encode(&replies->packets[i], frame);
-        if (i > 0 && replies->packets[i].id == replies->packets[i - 1].id) {
+        size_t length = dialect->encode(&exchange->replies[i], frame);
+        if (i > 0 && exchange->replies[i].id == exchange->replies[i - 1].id) {
             for (size_t k = 1; k < length && start + k < end; k++)
                 bytes[start + k] &= frame[k - 1];
             continue;
@@ -189,35 +137,30 @@ static size_t encode_replies(const struct dialect *dialect, const struct replies
 
 static void respond(struct servo_bus *bus, const struct packet *request)
 {
-    struct replies replies = {0};
-    for (struct servo_unit *unit = bus->units; unit < bus->units + bus->count; unit++)
+    struct exchange exchange;
+    for (struct servo_unit *unit = bus->units; unit < bus->end; unit++)
         if (hears(bus, unit))
             unit->heard = bus->world->now;
-    serve(bus, request, &replies);
-    if (!replies.count)
-        return;
+    serve(bus, request, &exchange);
     uint8_t bytes[CHAIN_MAX * FRAME_MAX];
-    size_t count = 0, asked = request->count - 2 * bus->model->dialect->word;
+    size_t count = 0, asked = request->count - 2 * bus->family->dialect->word;
     if (request->code != INSTRUCTION_FAST_SYNC_READ)
-        count = encode_replies(bus->model->dialect, &replies, bytes);
-    else if ((size_t)replies.count == asked &&
-             asked * (replies.packets[0].count + SHARE_OVERHEAD) < PACKET_DATA_MAX)
-        count = bus->model->encode_shared(replies.packets, replies.count, bytes);
-    wire_send(bus->wire, bytes, count, replies.delay);
+        count = encode_replies(bus->family->dialect, &exchange, bytes);
+    else if (asked && (size_t)exchange.count == asked &&
+             asked * (exchange.replies[0].count + SHARE_OVERHEAD) < PACKET_DATA_MAX)
+        count = dxl_encode_shared(exchange.replies, exchange.count, bytes);
+    wire_send(&bus->wire, bytes, count, exchange.delay);
 }
 
-void servo_bus_receive(void *context, struct wire *wire, const uint8_t *bytes, size_t count)
+void servo_bus_receive(void *self)
 {
-    (void)wire;
-    struct servo_bus *bus = context;
     const double frame_timeout = 0.02; /* s of silence, after which a begun frame is forgotten */
     const struct expected any = {false, PACKET_DATA_MAX};
+    struct servo_bus *bus = self;
+    struct scanner *received = &bus->wire.received;
     if (bus->world->now > bus->last_byte + frame_timeout)
-        bus->scanner.start = bus->scanner.end;
+        received->start = received->end - bus->wire.receiving->count;
     bus->last_byte = bus->world->now;
-    for (size_t taken = 0; taken < count;) {
-        taken += scanner_add(&bus->scanner, bytes + taken, count - taken);
-        for (struct packet request; packet_next(&bus->scanner, bus->model->dialect, any, &request);)
-            respond(bus, &request);
-    }
+    for (struct packet request; packet_next(received, bus->family->dialect, any, &request);)
+        respond(bus, &request);
 }

@@ -6,17 +6,14 @@
 
 enum { COUNTS = 16384, PULSE_MODE = 2, FIRST_BUS_MODE = 3, FOC_MODE = 5 };
 
-static void start(struct stepper *stepper)
+static void power_on(struct stepper *stepper, bool first)
 {
-    bool factory = stepper->world->factory;
-    stepper->mks =
-        (struct mks_state){.modbus_on = !factory, .mode = factory ? PULSE_MODE : FOC_MODE};
-    if (factory)
+    bool factory = stepper->world->request.factory;
+    if (first)
+        stepper->mks =
+            (struct mks_state){.modbus_on = !factory, .mode = factory ? PULSE_MODE : FOC_MODE};
+    if (first && factory)
         stepper->baud = 38400;
-}
-
-static void restart(struct stepper *stepper)
-{
     stepper->mks.watchdog = 0;
     stepper->mks.tripped = false;
 }
@@ -26,16 +23,16 @@ static enum answer read_item(struct stepper *stepper, struct exchange *exchange)
 {
     int count = 1;
     if (exchange->address == 0x31)
-        stepper_put_counts(stepper, stepper_position(stepper) * COUNTS, count = 3, exchange->words);
+        stepper_put_counts(stepper, stepper->position * COUNTS, count = 3, exchange->words);
     else if (exchange->address == 0x39)
-        stepper_put_counts(stepper, (stepper_goal(stepper) - stepper_position(stepper)) * 51200,
-                           count = 2, exchange->words);
+        stepper_put_counts(stepper, (stepper->goal - stepper->position) * 51200, count = 2,
+                           exchange->words);
     else if (exchange->address == 0x3A)
-        exchange->words[0] = stepper_is_on(stepper);
+        exchange->words[0] = stepper->on;
     else if (exchange->address == 0x3E)
         exchange->words[0] = stepper->stalled && stepper->mks.guards_stall;
     else if (exchange->address == 0xF1)
-        exchange->words[0] = stepper_is_moving(stepper) ? 4 : 1;
+        exchange->words[0] = stepper->moving ? 4 : 1;
     else
         return NO_ADDRESS;
     return exchange->count == count ? ANSWER : BAD_VALUE;
@@ -56,7 +53,7 @@ static bool write_one(struct stepper *stepper, int address, unsigned value)
     } else if (address == 0x3D) {
         stepper->stalled = false;
     } else if (address == 0x92) {
-        stepper->zero = stepper->world->sensors.joints[stepper->joint].angle;
+        stepper_zero(stepper);
     } else if (address == 0xF7) {
         stepper_halt(stepper);
     } else {
@@ -73,7 +70,7 @@ static bool write_many(struct stepper *stepper, const struct exchange *exchange)
         return true;
     }
     if (exchange->address != 0xF5 || exchange->count != 4 || words[0] > 255 || words[1] > 3000 ||
-        stepper->mks.mode < FIRST_BUS_MODE || stepper->mks.tripped || !stepper_is_on(stepper))
+        stepper->mks.mode < FIRST_BUS_MODE || stepper->mks.tripped || !stepper->on)
         return false;
     double ramp = words[0] ? 1 / ((256 - words[0]) * 50e-6) : INFINITY;
     int32_t target = (int32_t)((uint32_t)words[2] << 16 | words[3]);
@@ -89,15 +86,15 @@ static enum answer serve(struct stepper *stepper, struct exchange *exchange)
 {
     if (!stepper->mks.modbus_on)
         return STAY_SILENT;
-    if (exchange->function == READ_INPUT)
+    if (exchange->function == MAP_READ_INPUT)
         return read_item(stepper, exchange);
-    if (exchange->function != WRITE_ONE && exchange->function != WRITE_MANY)
+    if (exchange->function != MAP_WRITE_ONE && exchange->function != MAP_WRITE_MANY)
         return NO_FUNCTION;
     stepper->mks.commanded_at = stepper->world->now;
-    if (exchange->function == WRITE_ONE &&
+    if (exchange->function == MAP_WRITE_ONE &&
         !write_one(stepper, exchange->address, exchange->words[0]))
         exchange->words[0] = 0xFFFF;
-    if (exchange->function == WRITE_MANY && !write_many(stepper, exchange))
+    if (exchange->function == MAP_WRITE_MANY && !write_many(stepper, exchange))
         exchange->count = 0;
     return ANSWER;
 }
@@ -111,8 +108,10 @@ static uint8_t sum_of(const uint8_t *bytes, size_t count)
 }
 
 /* Of the maker's own protocol: the read of the position, and the switch to Modbus. */
-static void overhear(struct stepper *stepper, struct wire *wire, const uint8_t *bytes, size_t count)
+static void overhear(struct stepper *stepper, struct wire *wire)
 {
+    const uint8_t *bytes = wire->receiving->bytes;
+    size_t count = wire->receiving->count;
     if (stepper->mks.modbus_on || count < 4 || bytes[0] != 0xFA || bytes[1] != stepper->unit ||
         sum_of(bytes, count - 1) != bytes[count - 1] || (bytes[2] != 0x31 && bytes[2] != 0x8E))
         return;
@@ -133,11 +132,5 @@ static void step(struct stepper *stepper)
     }
 }
 
-const struct stepper_family mks_family = {.map = "mks-servo42d",
-                                          .turnaround = 1e-3,
-                                          .recovery = 1.75e-3,
-                                          .start = start,
-                                          .restart = restart,
-                                          .serve = serve,
-                                          .overhear = overhear,
-                                          .step = step};
+const struct stepper_family mks_family = {"mks-servo42d", 1e-3,     1.75e-3, power_on,
+                                          serve,          overhear, step};

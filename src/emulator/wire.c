@@ -1,4 +1,6 @@
-/* One port of the virtual rig: bytes take their time on the wire, and can be made to go wrong. */
+/* Bytes take their time on the wire, and can be made to go wrong. */
+#include "emulator/wire.h"
+
 #include <arpa/inet.h>
 #include <asm/termbits.h>
 #include <errno.h>
@@ -8,57 +10,30 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "emulator/inside.h"
-#include "math/random.h"
 
-enum { CHUNK_SIZE = 4096, CHUNKS_MAX = 64, QUEUED_MAX = 4096 };
+enum { CHUNKS_MAX = 64 };
 
-struct chunk {
-    double written, due; /* s */
-    int baud;            /* of the sender */
-    size_t count;
-    uint8_t bytes[CHUNK_SIZE];
-};
-
-struct wire {
-    struct emulator *emulator;
-    char name[NAME_SIZE], port[PORT_SIZE];
-    struct serial_format format;
-    wire_receiver *receive;
-    void *context;
-    int fd;      /* the pseudo-terminal's master, or the TCP client; -1 while there is none */
-    int standby; /* its slave, held open so that the master never hangs up; or the listener */
-    bool tcp;
-    uint16_t tcp_port;
-    struct ring heard, said;
-    size_t queued;
-    double heard_until, quiet_at; /* s */
-    const struct chunk *receiving;
-
-    /* Provoked. */
-    int corrupt, drop;    /* how many of the next sends */
-    double noise;         /* share of sends that are corrupted */
-    double late, latency; /* of the next send, and of all, s */
-    struct random random;
-};
+/* Only a link is removed, never a user's file. */
+static void remove_link(const struct wire *wire)
+{
+    if (!wire->tcp && readlink(wire->place.port, &(char){0}, 1) > 0)
+        unlink(wire->place.port);
+}
 
 static bool plug_pty(struct wire *wire)
 {
     char slave[PORT_SIZE];
     struct termios2 raw = {.c_cflag = CS8 | CREAD | CLOCAL | B9600};
+    snprintf(wire->place.port, PORT_SIZE, "%s/%s", wire->world->directory, wire->name);
+    remove_link(wire);
     wire->fd = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
     if (wire->fd < 0 || unlockpt(wire->fd) != 0 || ptsname_r(wire->fd, slave, sizeof slave) != 0)
         return false;
     wire->standby = open(slave, O_RDWR | O_NOCTTY | O_CLOEXEC);
-    char stale[1]; /* only a link is replaced, never a user's file */
-    if (readlink(wire->port, stale, sizeof stale) > 0)
-        unlink(wire->port);
-    return wire->standby >= 0 && ioctl(wire->standby, TCSETS2, &raw) == 0 &&
-           symlink(slave, wire->port) == 0;
+    return ioctl(wire->standby, TCSETS2, &raw) == 0 && symlink(slave, wire->place.port) == 0;
 }
 
 static bool plug_tcp(struct wire *wire)
@@ -67,12 +42,13 @@ static bool plug_tcp(struct wire *wire)
     socklen_t size = sizeof address;
     wire->standby = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     setsockopt(wire->standby, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+    setsockopt(wire->standby, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)); /* is inherited */
     if (bind(wire->standby, (struct sockaddr *)&address, size) != 0 ||
         listen(wire->standby, 4) != 0 ||
         getsockname(wire->standby, (struct sockaddr *)&address, &size) != 0)
         return false;
     wire->tcp_port = ntohs(address.sin_port);
-    snprintf(wire->port, sizeof wire->port, "tcp://127.0.0.1:%d", wire->tcp_port);
+    snprintf(wire->place.port, PORT_SIZE, "tcp://127.0.0.1:%d", wire->tcp_port);
     return true;
 }
 
@@ -83,251 +59,185 @@ static bool plug(struct wire *wire)
 
 static void hang_up(struct wire *wire)
 {
-    if (wire->fd >= 0)
-        close(wire->fd);
+    close(wire->fd);
     wire->fd = -1;
     while (ring_peek(&wire->said))
         ring_drop(&wire->said);
-    wire->queued = 0;
     wire->quiet_at = 0;
+    wire->received.start = wire->received.end;
 }
 
 static void unplug(struct wire *wire)
 {
-    char target[1];
-    if (!wire->tcp && readlink(wire->port, target, sizeof target) > 0)
-        unlink(wire->port);
+    remove_link(wire);
     hang_up(wire);
-    if (wire->standby >= 0)
-        close(wire->standby);
+    close(wire->standby);
     wire->standby = -1;
 }
 
-static struct wire *add_wire(struct emulator *emulator, const char *name, struct wire model,
-                             struct error *error)
+bool wire_open(struct world *world, const struct emulation *emulation,
+               const struct bus_place *place, const char *name, struct error *error)
 {
-    struct wire *wire = allocated(malloc(sizeof *wire));
-    *wire = model;
-    wire->emulator = emulator;
-    wire->fd = wire->standby = -1;
-    wire->random = random_seeded(1, (uint64_t)emulator->wire_count);
+    size_t index = 0;
+    while (world->wires[index])
+        index++;
+    struct wire *wire = world->wires[index] = allocated(calloc(1, emulation->size));
+    *wire = (struct wire){emulation, world, *place, .fd = -1, .standby = -1};
+    wire->tcp = port_is_tcp(place->port) && strcmp(place->driver->name, "modbus") == 0;
+    wire->random = random_seeded(1, index);
     snprintf(wire->name, sizeof wire->name, "%s", name);
-    snprintf(wire->port, sizeof wire->port, "%s/%s", emulator->directory, name);
     ring_init(&wire->heard, sizeof(struct chunk), CHUNKS_MAX);
     ring_init(&wire->said, sizeof(struct chunk), CHUNKS_MAX);
-    emulator->wires[emulator->wire_count++] = wire;
-    if (!plug(wire)) {
-        error_set(error, STATUS_RIG_FAULT, "%s cannot be made: %s.", wire->port, strerror(errno));
-        return NULL;
-    }
-    if (strcmp(name, "arm") == 0 || strcmp(name, "imu") == 0)
-        emulator_set(emulator, "%s.port=%s", name, wire->port);
-    return wire;
-}
-
-struct wire *wire_serial(struct emulator *emulator, const char *name, struct serial_format format,
-                         wire_receiver *receive, void *context, struct error *error)
-{
-    struct wire model = {.format = format, .receive = receive, .context = context};
-    return add_wire(emulator, name, model, error);
-}
-
-struct wire *wire_tcp(struct emulator *emulator, const char *name, wire_receiver *receive,
-                      void *context, struct error *error)
-{
-    struct wire model = {.tcp = true, .receive = receive, .context = context};
-    return add_wire(emulator, name, model, error);
+    if (!plug(wire))
+        return FAIL(error, STATUS_RIG_FAULT, "%s cannot be made: %s.", wire->place.port,
+                    strerror(errno));
+    return emulation->start(wire, error);
 }
 
 void wire_close(struct wire *wire)
 {
+    if (wire->emulation->stop)
+        wire->emulation->stop(wire);
     unplug(wire);
     ring_free(&wire->heard);
     ring_free(&wire->said);
     free(wire);
 }
 
-const char *wire_name(const struct wire *wire)
-{
-    return wire->name;
-}
-
-const char *wire_port(const struct wire *wire)
-{
-    return wire->port;
-}
-
-void wire_set_baud(struct wire *wire, int baud)
-{
-    wire->format.baud = wire->tcp ? 0 : baud;
-}
-
-int wire_host_baud(const struct wire *wire)
+/* 0 on TCP. */
+static int host_baud(const struct wire *wire)
 {
     struct termios2 settings = {0};
-    if (wire->receiving)
-        return wire->receiving->baud;
     if (!wire->tcp)
         ioctl(wire->standby, TCGETS2, &settings);
     return (int)settings.c_ospeed;
 }
 
-double wire_quiet_at(const struct wire *wire)
+static double time_on_wire(const struct wire *wire, const struct chunk *chunk)
 {
-    return greater(wire->quiet_at, wire->heard_until);
+    struct serial_format format = {chunk->baud, wire->format.parity, wire->format.two_stop_bits};
+    return wire->tcp || !chunk->baud ? 0 : serial_wire_time(format, chunk->count);
 }
 
-static double time_on_wire(const struct wire *wire, int baud, size_t count)
+static void send_chunk(struct wire *wire, struct chunk *chunk, double delay)
 {
-    struct serial_format format = wire->format;
-    format.baud = baud;
-    return wire->tcp || !baud ? 0 : serial_wire_time(format, count);
-}
-
-static void spoil(struct wire *wire, struct chunk *chunk)
-{
-    if (wire->corrupt > 0 || random_between(&wire->random, 0, 1) < wire->noise) {
+    struct wire_troubles *provoked = &wire->provoked;
+    /* A reply is timed from its request, not from when we woke to it. */
+    double now = wire->receiving ? wire->receiving->due : wire->world->now;
+    chunk->baud = wire->format.baud ? wire->format.baud
+                  : wire->receiving ? wire->receiving->baud
+                                    : host_baud(wire);
+    wire->quiet_at = greater(now, wire->quiet_at) + delay + time_on_wire(wire, chunk);
+    if (provoked->drop-- >= 1 || wire->fd < 0)
+        return;
+    if (provoked->corrupt-- >= 1 || random_between(&wire->random, 0, 1) < provoked->noise) {
         uint64_t bits = random_bits(&wire->random);
         chunk->bytes[(bits >> 3) % chunk->count] ^= (uint8_t)(1 << (bits & 7));
-        wire->corrupt -= wire->corrupt > 0;
     }
-    chunk->due += wire->latency + wire->late;
-    wire->late = 0;
-}
-
-bool wire_send(struct wire *wire, const void *bytes, size_t count, double delay)
-{
-    struct chunk *chunk = ring_slot(&wire->said);
-    if (!chunk || !count || wire->queued + count > QUEUED_MAX)
-        return false;
-    /* A reply is timed from its request, not from when we woke to it. */
-    double now = wire->receiving ? wire->receiving->due : wire->emulator->world.now;
-    chunk->baud = wire->format.baud ? wire->format.baud : wire_host_baud(wire);
-    wire->quiet_at = greater(now, wire->quiet_at) + delay + time_on_wire(wire, chunk->baud, count);
-    if (wire->drop > 0 || wire->fd < 0) {
-        wire->drop -= wire->drop > 0;
-        return true;
-    }
-    chunk->due = wire->quiet_at;
-    chunk->count = count;
-    memcpy(chunk->bytes, bytes, count);
-    spoil(wire, chunk);
-    wire->queued += count;
+    chunk->due = wire->quiet_at + provoked->latency + provoked->late;
+    provoked->late = 0;
     ring_commit(&wire->said);
-    return true;
 }
 
-struct pollfd wire_watch(struct wire *wire)
+void wire_send(struct wire *wire, const void *bytes, size_t count, double delay)
 {
-    bool room = ring_slot(&wire->heard);
-    return (struct pollfd){wire->fd >= 0 ? wire->fd : wire->standby, room ? POLLIN : 0, 0};
+    struct chunk *chunk = NULL;
+    for (size_t sent = 0; sent < count && (chunk = ring_slot(&wire->said)); sent += CHUNK_SIZE) {
+        chunk->count = count - sent < CHUNK_SIZE ? count - sent : CHUNK_SIZE;
+        memcpy(chunk->bytes, (const uint8_t *)bytes + sent, chunk->count);
+        send_chunk(wire, chunk, sent ? 0 : delay);
+    }
 }
 
-static void accept_client(struct wire *wire)
+void wire_feed_imu(struct wire *wire, double rate,
+                   void (*send)(void *self, const struct imu_sample *sample))
 {
-    wire->fd = accept4(wire->standby, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if (wire->fd < 0)
-        return;
-    setsockopt(wire->fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    wire->receive(wire->context, wire, NULL, 0);
+    const double soonest = 2e-4, longest_queue = 0.05; /* s */
+    struct world *world = wire->world;
+    double simulated = world->settings.rig.imu.rate;
+    for (int i = 0; i < world->sensors.imu_count; i++) {
+        wire->imu_time = world->sensors.imu[i].time;
+        wire->imu_owed += rate / simulated;
+        int due = (int)(wire->imu_owed + 1e-9);
+        for (wire->imu_owed -= due; due > 0 && wire->imu_time >= wire->deaf_until; due--)
+            if (wire->quiet_at <= world->now + longest_queue)
+                send(wire, &world->sensors.imu[i]);
+    }
+    double next = greater(wire->imu_time + 1 / simulated, world->now + soonest);
+    world->next_step = lesser(world->next_step, next);
 }
 
-void wire_take(struct wire *wire, double now)
+void wire_take(struct wire *wire)
 {
     struct chunk *chunk = ring_slot(&wire->heard);
     if (wire->fd < 0)
-        accept_client(wire);
+        wire->fd = accept4(wire->standby, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (wire->fd < 0 || !chunk)
         return;
+    chunk->written = clock_now();
     ssize_t count = read(wire->fd, chunk->bytes, sizeof chunk->bytes);
     if (wire->tcp && (count == 0 || (count < 0 && errno != EAGAIN)))
         hang_up(wire);
     if (count <= 0)
         return;
     chunk->count = (size_t)count;
-    chunk->baud = wire_host_baud(wire);
-    chunk->written = now;
-    chunk->due = greater(now, wire->heard_until) + time_on_wire(wire, chunk->baud, chunk->count);
-    wire->heard_until = chunk->due;
+    chunk->baud = host_baud(wire);
+    wire->heard_until = chunk->due =
+        greater(chunk->written, wire->heard_until) + time_on_wire(wire, chunk);
     ring_commit(&wire->heard);
 }
 
-double wire_due(struct wire *wire)
+static void hand_to_device(struct wire *wire, const struct chunk *chunk, double now)
 {
-    const struct chunk *heard = ring_peek(&wire->heard);
-    const struct chunk *said = ring_peek(&wire->said);
-    return lesser(heard ? heard->due : INFINITY, said ? said->due : INFINITY);
+    world_advance(wire->world, now);
+    wire->world->asked = chunk->written;
+    if (now < wire->deaf_until ||
+        (!wire->tcp && wire->format.baud && chunk->baud != wire->format.baud))
+        return;
+    scanner_add(&wire->received, chunk->bytes, chunk->count);
+    wire->receiving = chunk;
+    wire->emulation->receive(wire);
+    wire->receiving = NULL;
 }
 
 /* With no host reading, the port's buffer fills and bytes are lost, as on a real one. */
-static void write_to_host(struct wire *wire, const struct chunk *chunk)
+static void hand_to_host(struct wire *wire, struct chunk chunk)
 {
-    uint8_t garbage[CHUNK_SIZE];
-    const uint8_t *bytes = chunk->bytes;
-    if (!wire->tcp && chunk->baud != wire_host_baud(wire)) {
-        for (size_t i = 0; i < chunk->count; i++)
-            garbage[i] = (uint8_t)random_bits(&wire->random) & 0xF8;
-        bytes = garbage;
-    }
-    ssize_t written = wire->tcp ? send(wire->fd, bytes, chunk->count, MSG_NOSIGNAL)
-                                : write(wire->fd, bytes, chunk->count);
+    if (!wire->tcp && chunk.baud != host_baud(wire))
+        for (size_t i = 0; i < chunk.count; i++)
+            chunk.bytes[i] = (uint8_t)random_bits(&wire->random) & 0xF8;
+    ssize_t written = wire->tcp ? send(wire->fd, chunk.bytes, chunk.count, MSG_NOSIGNAL)
+                                : write(wire->fd, chunk.bytes, chunk.count);
     (void)written;
 }
 
-static void tap(const struct wire *wire, const struct chunk *chunk, bool to_host, double now)
+double wire_deliver(struct wire *wire, double now)
 {
-    const struct emulator_request *request = &wire->emulator->request;
-    if (request->tap)
-        request->tap(request->context,
-                     &(struct crossing){wire->name, to_host, chunk->bytes, chunk->count, now});
-}
-
-void wire_deliver(struct wire *wire, double now)
-{
-    const struct chunk *chunk = NULL;
-    while ((chunk = ring_peek(&wire->heard)) && chunk->due <= now) {
-        tap(wire, chunk, false, now);
-        world_advance(wire->emulator, now);
-        wire->emulator->world.asked = chunk->written;
-        wire->receiving = chunk;
-        if (!wire->format.baud || chunk->baud == wire->format.baud)
-            wire->receive(wire->context, wire, chunk->bytes, chunk->count);
-        wire->receiving = NULL;
-        ring_drop(&wire->heard);
+    double next = INFINITY;
+    for (int to_host = 0; to_host <= 1; to_host++) {
+        struct ring *queue = to_host ? &wire->said : &wire->heard;
+        const struct chunk *chunk = NULL;
+        for (; (chunk = ring_peek(queue)) && chunk->due <= now; ring_drop(queue)) {
+            if (wire->world->request.tap)
+                wire->world->request.tap(wire->name, to_host, chunk->bytes, chunk->count);
+            if (to_host)
+                hand_to_host(wire, *chunk);
+            else
+                hand_to_device(wire, chunk, now);
+        }
+        next = chunk ? lesser(next, chunk->due) : next;
     }
-    while ((chunk = ring_peek(&wire->said)) && chunk->due <= now) {
-        tap(wire, chunk, true, clock_now());
-        write_to_host(wire, chunk);
-        wire->queued -= chunk->count;
-        ring_drop(&wire->said);
-    }
-}
-
-void wire_calm(struct wire *wire)
-{
-    wire->corrupt = wire->drop = 0;
-    wire->noise = wire->late = wire->latency = 0;
-    plug(wire);
+    return next;
 }
 
 bool wire_provoke(struct wire *wire, const char *line)
 {
-    double n = 0;
-    if (provocation_is(line, "plug", 0, &n))
-        return plug(wire);
-    if (provocation_is(line, "unplug", 0, &n))
+    struct wire_troubles *set = &wire->provoked;
+    bool unplugs = line_is(line, "unplug", 0, NULL);
+    if (unplugs)
         unplug(wire);
-    else if (provocation_is(line, "corrupt", 1, &n))
-        wire->corrupt = (int)n;
-    else if (provocation_is(line, "drop", 1, &n))
-        wire->drop = (int)n;
-    else if (provocation_is(line, "noise", 1, &n))
-        wire->noise = n;
-    else if (provocation_is(line, "late", 1, &n))
-        wire->late = n;
-    else if (provocation_is(line, "latency", 1, &n))
-        wire->latency = n;
-    else
-        return false;
-    return true;
+    return unplugs || (line_is(line, "plug", 0, NULL) && plug(wire)) ||
+           line_is(line, "corrupt", 1, &set->corrupt) || line_is(line, "drop", 1, &set->drop) ||
+           line_is(line, "noise", 1, &set->noise) || line_is(line, "late", 1, &set->late) ||
+           line_is(line, "latency", 1, &set->latency);
 }

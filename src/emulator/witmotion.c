@@ -8,18 +8,15 @@ enum { WIT_UNIT_ACCEL = 0x34, WIT_UNIT_GYRO = 0x37, TEMPERATURE = 0x40, QUATERNI
 enum { WIT_UNIT_REGISTERS = 0x90, TYPES = WIT_LAST_STREAMED - WIT_TIME + 1 };
 
 struct wit_unit {
-    struct world *world;
-    struct wire *wire; /* on its own protocol, */
-    struct scanner commands;
-    struct modbus_server server; /* or on Modbus */
+    struct wire wire;
     int address;
     uint16_t registers[WIT_UNIT_REGISTERS], saved[WIT_UNIT_REGISTERS];
-    int baud;    /* in use */
+    int baud;    /* in use, once any reply has left */
     double rate; /* in use, Hz */
-    double unlocked_until, deaf_until;
+    double unlocked_until;
     bool needs_restart; /* firmware on which a new baud or rate waits for a save and a restart */
     bool new_firmware;  /* its zeroing of the gyro has no switch */
-    double threshold;   /* under which the gyro counts as still, rad/s */
+    double threshold;   /* under which the gyro counts as still, deg/s */
     struct vec3 resting;
     double still_since;
 };
@@ -38,41 +35,38 @@ static void restart(struct wit_unit *unit, double now)
     memcpy(unit->registers, unit->saved, sizeof unit->registers);
     use_settings(unit);
     unit->unlocked_until = 0;
-    unit->deaf_until = now + RESTART_TIME;
+    unit->wire.deaf_until = now + RESTART_TIME;
 }
 
-static void store(struct wit_unit *unit, enum wit_register address, double meaning)
+static bool start(void *self, struct error *error)
 {
-    int code = wit_code_for(address, meaning);
-    if (code >= 0)
-        unit->saved[address] = (uint16_t)code;
-}
-
-static void unit_start(struct wit_unit *unit, struct world *world)
-{
-    *unit = (struct wit_unit){.world = world,
-                              .threshold = 0.3 * DEGREE,
-                              .saved = {[WIT_CONTENT] = 0x1E,
-                                        [WIT_RATE] = 6,
-                                        [WIT_BAUD] = 2,
-                                        [WIT_BANDWIDTH] = 4,
-                                        [WIT_VERSION] = 0x46CC,
-                                        [TEMPERATURE] = 2500,
-                                        [QUATERNION] = 32767}};
-    if (!world->factory) {
-        double rate = world->settings->rig.imu.rate;
-        store(unit, WIT_RATE, rate);
-        store(unit, WIT_BAUD, world->settings->devices.imu.link.baud);
-        unit->saved[WIT_CONTENT] = WIT_ACCEL_AND_GYRO;
-        unit->saved[WIT_BANDWIDTH] = (uint16_t)wit_bandwidth_for(rate);
-        unit->saved[WIT_STILL_ZEROING] = 1;
-    }
+    struct wit_unit *unit = self;
+    const struct bus_place *place = &unit->wire.place;
+    if (place->driver == &modbus_imu_driver &&
+        strcmp(place->devices->imu.modbus.map.device.name, "witmotion") != 0)
+        return FAIL(error, STATUS_BAD_INPUT, "Of Modbus IMUs, only the map witmotion is emulated.");
+    bool factory = unit->wire.world->request.factory;
+    int rate = wit_code_for(WIT_RATE, place->rig->imu.rate),
+        baud = wit_code_for(WIT_BAUD, place->baud);
+    unit->address = factory ? 0x50 : place->devices->imu.id;
+    unit->threshold = 0.3;
+    unit->saved[WIT_CONTENT] = factory ? 0x1E : WIT_ACCEL_AND_GYRO;
+    unit->saved[WIT_RATE] = (uint16_t)(factory || rate < 0 ? 6 : rate);
+    unit->saved[WIT_BAUD] = (uint16_t)(factory || baud < 0 ? 2 : baud);
+    unit->saved[WIT_BANDWIDTH] = (uint16_t)(factory ? 4 : wit_bandwidth_for(place->rig->imu.rate));
+    unit->saved[WIT_STILL_ZEROING] = !factory;
+    unit->saved[WIT_VERSION] = 0x46CC;
+    unit->saved[TEMPERATURE] = 2500;
+    unit->saved[QUATERNION] = 32767;
     restart(unit, -INFINITY);
+    unit->wire.format.baud = unit->baud;
+    return true;
 }
 
 /* Ignored while it is locked. */
-static void unit_write(struct wit_unit *unit, unsigned address, uint16_t value, double now)
+static void unit_write(struct wit_unit *unit, unsigned address, uint16_t value)
 {
+    double now = unit->wire.world->now;
     if (address == WIT_KEY && value == WIT_UNLOCK)
         unit->unlocked_until = now + UNLOCK_TIME;
     if (now > unit->unlocked_until || address >= WIT_UNIT_REGISTERS ||
@@ -100,7 +94,7 @@ static bool zeroes_gyro(struct wit_unit *unit, const struct imu_sample *sample)
 {
     struct vec3 change = vec3_sub(sample->gyro, unit->resting);
     unit->resting = vec3_add_scaled(unit->resting, change, 0.05);
-    if (vec3_length(change) > unit->threshold || vec3_length(sample->gyro) > 2 * DEGREE)
+    if (vec3_length(change) > unit->threshold * DEGREE || vec3_length(sample->gyro) > 2 * DEGREE)
         unit->still_since = sample->time;
     bool on = unit->new_firmware || unit->registers[WIT_STILL_ZEROING] == 0;
     return on && sample->time - unit->still_since > 1;
@@ -113,22 +107,16 @@ static void measure(struct wit_unit *unit, const struct imu_sample *sample)
         zeroes_gyro(unit, sample) ? (struct vec3){0} : sample->gyro, WIT_GYRO_STEP);
 }
 
-static bool provoke(void *context, const char *line)
+static bool provoke(void *self, const char *line)
 {
-    struct wit_unit *unit = context;
-    double threshold = 0;
-    if (strcmp(line, "needs-restart") == 0) {
-        unit->needs_restart = true;
-    } else if (strcmp(line, "new-firmware") == 0) {
-        unit->new_firmware = true;
+    struct wit_unit *unit = self;
+    if (line_sets(line, "new-firmware", &unit->new_firmware))
         unit->registers[WIT_STILL_ZEROING] = unit->saved[WIT_STILL_ZEROING] = 1000;
-    } else if (provocation_is(line, "threshold", 1, &threshold)) {
-        unit->threshold = threshold * DEGREE;
-    } else if (strcmp(line, "power-cycle") == 0) {
-        restart(unit, unit->world->now);
-    } else {
-        return false;
-    }
+    else if (line_is(line, "power-cycle", 0, NULL))
+        restart(unit, unit->wire.world->now);
+    else
+        return line_sets(line, "needs-restart", &unit->needs_restart) ||
+               line_is(line, "threshold", 1, &unit->threshold);
     return true;
 }
 
@@ -148,111 +136,75 @@ static void encode(const struct wit_unit *unit, uint8_t type, unsigned first, un
     wit_frame_encode(&frame, bytes);
 }
 
-static void obey(struct wit_unit *unit, unsigned address, uint16_t value)
+static void receive_serial(void *self)
 {
-    if (address == WIT_READ) {
+    struct wit_unit *unit = self;
+    for (struct frame command; scanner_next(&unit->wire.received, command_length, &command);) {
+        uint16_t value = (uint16_t)(command.bytes[3] | command.bytes[4] << 8);
         uint8_t reply[WIT_FRAME_SIZE];
         encode(unit, WIT_REPLY, value, WIT_WORDS, reply);
-        wire_send(unit->wire, reply, sizeof reply, 0);
-    } else {
-        unit_write(unit, address, value, unit->world->now);
-        wire_set_baud(unit->wire, unit->baud);
+        if (command.bytes[2] == WIT_READ)
+            wire_send(self, reply, sizeof reply, 0);
+        else
+            unit_write(unit, command.bytes[2], value);
     }
 }
 
-static void receive(void *context, struct wire *wire, const uint8_t *bytes, size_t count)
+static void send_cycle(void *self, const struct imu_sample *sample)
 {
-    (void)wire;
-    struct wit_unit *unit = context;
-    for (size_t taken = 0; taken < count && unit->world->now >= unit->deaf_until;) {
-        taken += scanner_add(&unit->commands, bytes + taken, count - taken);
-        for (struct frame frame; scanner_next(&unit->commands, &frame);)
-            obey(unit, frame.bytes[2], (uint16_t)(frame.bytes[3] | frame.bytes[4] << 8));
-    }
-}
-
-static void send_cycle(void *context, const struct imu_sample *sample)
-{
-    const double longest_queue = 0.05; /* s; beyond it an overloaded line drops whole cycles */
-    struct wit_unit *unit = context;
-    measure(unit, sample);
-    if (unit->world->now < unit->deaf_until ||
-        wire_quiet_at(unit->wire) > unit->world->now + longest_queue)
-        return;
+    struct wit_unit *unit = self;
     uint8_t bytes[TYPES * WIT_FRAME_SIZE];
     size_t count = 0;
-    for (int bit = 0; bit < TYPES; bit++) {
-        if (!(unit->registers[WIT_CONTENT] >> bit & 1))
-            continue;
-        uint8_t type = (uint8_t)(WIT_TIME + bit);
-        encode(unit, type, type == WIT_ACCEL ? WIT_UNIT_ACCEL : WIT_UNIT_GYRO,
-               type == WIT_ACCEL || type == WIT_GYRO ? 3 : 0, bytes + count);
-        count += WIT_FRAME_SIZE;
-    }
-    if (count)
-        wire_send(unit->wire, bytes, count, 0);
+    measure(unit, sample);
+    for (int type = WIT_TIME; type < WIT_TIME + TYPES; type++)
+        if (unit->registers[WIT_CONTENT] >> (type - WIT_TIME) & 1) {
+            encode(unit, (uint8_t)type, type == WIT_ACCEL ? WIT_UNIT_ACCEL : WIT_UNIT_GYRO,
+                   type == WIT_ACCEL || type == WIT_GYRO ? 3 : 0, bytes + count);
+            count += WIT_FRAME_SIZE;
+        }
+    wire_send(self, bytes, count, 0);
 }
 
-static double step_serial(void *context)
+static void step_serial(void *self)
 {
-    struct wit_unit *unit = context;
-    wire_set_baud(unit->wire, unit->baud);
-    return world_feed_imu(unit->world, unit->rate, send_cycle, unit);
+    struct wit_unit *unit = self;
+    unit->wire.format.baud = unit->baud;
+    wire_feed_imu(self, unit->rate, send_cycle);
 }
 
-static bool start_serial(void *context, struct emulator *emulator, struct world *world,
-                         struct error *error)
-{
-    struct wit_unit *unit = context;
-    unit_start(unit, world);
-    unit->commands.rule = command_length;
-    unit->wire = wire_serial(emulator, "imu", (struct serial_format){.baud = unit->baud}, receive,
-                             unit, error);
-    return unit->wire;
-}
+const struct emulation witmotion_emulation = {&witmotion_driver, sizeof(struct wit_unit),
+                                              .start = start,    receive_serial,
+                                              step_serial,       provoke};
 
-const struct emulation witmotion_emulation = {
-    "witmotion", DEVICE_IMU, sizeof(struct wit_unit), start_serial, NULL, step_serial, provoke};
-
-static enum answer serve(void *context, struct exchange *exchange)
+static enum answer serve(void *self, struct exchange *exchange)
 {
-    struct wit_unit *unit = context;
-    if (exchange->unit != unit->address || unit->world->now < unit->deaf_until)
+    struct wit_unit *unit = self;
+    if (exchange->unit != unit->address)
         return STAY_SILENT;
     if (exchange->address + exchange->count > WIT_UNIT_REGISTERS)
         return NO_ADDRESS;
-    if (exchange->function == WRITE_ONE)
-        unit_write(unit, exchange->address, exchange->words[0], unit->world->now);
-    else if (exchange->function == READ_HOLDING)
+    if (exchange->function == MAP_WRITE_ONE)
+        unit_write(unit, exchange->address, exchange->words[0]);
+    else if (exchange->function == MAP_READ_HOLDING)
         memcpy(exchange->words, unit->registers + exchange->address, 2 * exchange->count);
     else
         return NO_FUNCTION;
     return ANSWER;
 }
 
-static double step_modbus(void *context)
+static void receive_modbus(void *self)
 {
-    struct wit_unit *unit = context;
-    for (int i = 0; i < unit->world->sensors.imu_count; i++)
-        measure(unit, &unit->world->sensors.imu[i]);
-    wire_set_baud(unit->server.wire, unit->baud); /* after the echo of a change */
-    return INFINITY;
+    modbus_serve(self, (struct modbus_server){.turnaround = 3e-3, .recovery = 1.75e-3, serve});
 }
 
-static bool start_modbus(void *context, struct emulator *emulator, struct world *world,
-                         struct error *error)
+static void step_modbus(void *self)
 {
-    const struct imu_settings *imu = &world->settings->devices.imu;
-    if (strcmp(imu->modbus.map.device.name, "witmotion") != 0)
-        return FAIL(error, STATUS_BAD_INPUT, "Of Modbus IMUs, only the map witmotion is emulated.");
-    struct wit_unit *unit = context;
-    unit_start(unit, world);
-    unit->address = world->factory ? 0x50 : imu->id;
-    unit->server = (struct modbus_server){
-        .world = world, .turnaround = 3e-3, .recovery = 1.75e-3, .serve = serve, .context = unit};
-    return modbus_server_start(&unit->server, emulator, "imu", imu->link.port,
-                               (struct serial_format){.baud = unit->baud}, error);
+    struct wit_unit *unit = self;
+    unit->wire.format.baud = unit->baud;
+    for (int i = 0; i < unit->wire.world->sensors.imu_count; i++)
+        measure(unit, &unit->wire.world->sensors.imu[i]);
 }
 
-const struct emulation modbus_imu_emulation = {
-    "modbus", DEVICE_IMU, sizeof(struct wit_unit), start_modbus, NULL, step_modbus, provoke};
+const struct emulation modbus_imu_emulation = {&modbus_imu_driver, sizeof(struct wit_unit),
+                                               .start = start,     receive_modbus,
+                                               step_modbus,        provoke};

@@ -100,7 +100,7 @@ static void data_beside_an_error_is_not_used(void **state)
     bench_drive(b, 0.2);
     assert_true(b->reading.joints[0].torque_on);
     assert_int_equal(b->reading.joints[0].alarms, 0);
-    assert_above(b->tally.bad_frames, 1);
+    assert_above(b->arm->bad_frames, 1);
 }
 
 static void a_timed_profile_left_by_other_software_needs_no_setup(void **state)
@@ -111,7 +111,7 @@ static void a_timed_profile_left_by_other_software_needs_no_setup(void **state)
     provoke(b->rig, "arm 1 poke %d 4 2000", DXL_PROFILE_VELOCITY);
     bench_hold(b);
     assert_int_equal(bench_peek(b, 1, DXL_PROFILE_VELOCITY, 4), 0);
-    b->driver->arm.jaws(b->arm, JAWS_CLOSE, &b->tally);
+    b->driver->jaws(b->arm, JAWS_CLOSE);
     await(b, b->reading.grip == GRIP_HOLDING);
 }
 
@@ -181,7 +181,7 @@ static void report_20_the_grip_stays_under_the_overload_threshold(void **state)
 {
     struct bench *b = bench_start(state, "wx250", RIG_PARKED);
     assert_succeeds(bench_open(b), b->error);
-    b->driver->arm.jaws(b->arm, JAWS_CLOSE, &b->tally);
+    b->driver->jaws(b->arm, JAWS_CLOSE);
     await(b, b->reading.grip == GRIP_HOLDING);
     assert_near(abs((int16_t)bench_peek(b, GRIPPER_ID, DXL_PWM, 2)), 0.3 * DXL_FULL_PWM, 1);
 

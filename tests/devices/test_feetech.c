@@ -109,7 +109,7 @@ static void report_01_no_goal_is_sent_while_disabled_or_beyond_the_limits(void *
     b->goals.angle[0] = 3;
     bench_drive(b, 0.01);
     await(b, bench_peek(b, 1, STS_GOAL, 2) == bench_peek(b, 1, STS_MAX_POSITION, 2));
-    b->driver->arm.release(b->arm, &b->tally);
+    b->driver->release(b->arm);
     bench_drive(b, 0.02);
     await(b, !b->reading.joints[0].torque_on);
     for (int id = 1; id <= MIN_JOINTS; id++)
@@ -127,12 +127,12 @@ static void report_02_one_corrupt_reply_is_counted_and_ridden_through(void **sta
 {
     struct bench *b = bench_start(state, "so101", 0);
     bench_hold(b);
-    b->tally.bad_frames = 0;
+    b->arm->bad_frames = 0;
     provoke(b->rig, "arm corrupt 1");
     bench_poll(b);
-    assert_int_equal(b->tally.bad_frames, 1);
+    assert_int_equal(b->arm->bad_frames, 1);
     bench_poll_all(b);
-    assert_false(b->tally.gone);
+    assert_false(b->arm->serial.gone);
 }
 
 static void report_03_noise_under_load_never_gives_a_wrong_reading(void **state)
@@ -141,7 +141,7 @@ static void report_03_noise_under_load_never_gives_a_wrong_reading(void **state)
     bench_hold(b);
     provoke(b->rig, "arm noise 0.5");
     struct arm_reading before = b->reading;
-    while (b->tally.bad_frames < 30) {
+    while (b->arm->bad_frames < 30) {
         bench_drive(b, 0.001);
         for (int j = 0; j < MIN_JOINTS; j++) {
             assert_near(b->reading.joints[j].angle, before.joints[j].angle, 1 * DEGREE);
@@ -297,11 +297,11 @@ static void a_lone_servo_is_given_its_id(void **state)
 {
     struct bench *b = bench_start(state, "so101", RIG_PARKED);
     struct notes changes = {0};
-    assert_false(b->driver->number(&b->places[0], 4, true, &changes, &b->error));
+    assert_false(driver_set_up(&b->places[0], 4, true, &changes, &b->error));
     assert_contains(b->error.text, "6 servos answer");
     provoke(b->rig, "arm all mute");
     provoke(b->rig, "arm 1 unmute");
-    assert_succeeds(b->driver->number(&b->places[0], 9, true, &changes, &b->error), b->error);
+    assert_succeeds(driver_set_up(&b->places[0], 9, true, &changes, &b->error), b->error);
     assert_contains(changes.text, "id 1 -> 9");
     provoke(b->rig, "arm 9 restart");
     assert_int_equal(bench_peek(b, 9, STS_ID, 1), 9);

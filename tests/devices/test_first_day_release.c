@@ -33,8 +33,7 @@ static const char *probe_and_set_up(const struct virtual_rig *emulated)
                     error);
     assert_int_equal(drivers_place(&settings->rig, &settings->devices, places, &error), 2);
     for (int i = 0; i < 2; i++)
-        assert_succeeds(places[i].driver->setup(&places[i], true, &(struct notes){0}, &error),
-                        error);
+        assert_succeeds(driver_set_up(&places[i], 0, true, &(struct notes){0}, &error), error);
     settings_free(settings);
     test_free(settings);
     return file;

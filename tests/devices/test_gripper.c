@@ -7,7 +7,7 @@ static void jaws_that_fall_silent_while_closing_are_not_taken_to_hold(void **sta
 {
     struct bench *b = bench_start(state, "so101", RIG_PARKED);
     bench_hold(b);
-    b->driver->arm.jaws(b->arm, JAWS_CLOSE, &b->tally);
+    b->driver->jaws(b->arm, JAWS_CLOSE);
     await(b, bench_peek(b, 6, STS_TORQUE, 1));
     provoke(b->rig, "arm 6 mute");
     bench_drive(b, 0.3);
@@ -20,7 +20,7 @@ static void a_release_that_cannot_be_delivered_lapses(void **state)
     bench_hold(b);
     int goal = bench_peek(b, 6, STS_GOAL, 2);
     provoke(b->rig, "arm 6 mute");
-    b->driver->arm.jaws(b->arm, JAWS_OPEN, &b->tally);
+    b->driver->jaws(b->arm, JAWS_OPEN);
     bench_drive(b, LONGEST_SILENCE + 0.05);
     provoke(b->rig, "arm 6 unmute");
     bench_drive(b, 0.05);
@@ -34,7 +34,7 @@ static void jaws_that_go_limp_have_lost_the_cup_and_still_open(void **state)
     bench_hold(b);
     provoke(b->rig, "arm 6 restart");
     await(b, b->reading.grip == GRIP_EMPTY);
-    b->driver->arm.jaws(b->arm, JAWS_OPEN, &b->tally);
+    b->driver->jaws(b->arm, JAWS_OPEN);
     await(b, b->reading.grip == GRIP_OPEN);
 }
 

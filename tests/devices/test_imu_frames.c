@@ -4,7 +4,6 @@
 
 #include "control/attitude.h"
 #include "devices/hipnuc/protocol.h"
-#include "devices/stream/sample_clock.h"
 #include "devices/stream/stream.h"
 #include "devices/witmotion/protocol.h"
 #include "math/random.h"
@@ -29,14 +28,19 @@ static struct vec3 wit_vector(const char *text, double step)
     return vec3_scale((struct vec3){frame.words[0], frame.words[1], frame.words[2]}, step);
 }
 
+static bool wit_completes(struct decoder *decoder, struct wit_frame frame, bool after_loss)
+{
+    uint8_t bytes[WIT_FRAME_SIZE];
+    wit_frame_encode(&frame, bytes);
+    return witmotion_stream.decode(decoder, &(struct frame){bytes, sizeof bytes, after_loss});
+}
+
 static struct imu_sample wit_sample(const char *accel, const char *gyro)
 {
-    struct wit_pairing pairing = {0};
-    struct wit_frame frames[] = {wit(accel), wit(gyro)};
-    struct imu_sample sample;
-    assert_false(wit_pair(&pairing, &frames[0], false, &sample));
-    assert_true(wit_pair(&pairing, &frames[1], false, &sample));
-    return sample;
+    struct decoder decoder = {0};
+    assert_false(wit_completes(&decoder, wit(accel), false));
+    assert_true(wit_completes(&decoder, wit(gyro), false));
+    return decoder.sample;
 }
 
 #define VEC(...) ((struct vec3){__VA_ARGS__})
@@ -79,14 +83,14 @@ static void witmotion_false_header_in_a_payload(void **state)
     (void)state;
     struct bytes trap = hex("55 51 00 00 00 00 00 00 55 5F 5A 55 5F 07 00 00 00 00 00 00 00 BB");
     for (size_t lost = 0; lost < WIT_FRAME_SIZE; lost++) {
-        struct scanner scanner = {.rule = wit_frame_length};
+        struct scanner scanner = {0};
         scanner_add(&scanner, trap.data + lost, trap.count - lost);
         struct frame frame;
-        assert_true(scanner_next(&scanner, &frame));
+        assert_true(scanner_next(&scanner, wit_frame_length, &frame));
         if (!lost)
-            assert_true(scanner_next(&scanner, &frame));
+            assert_true(scanner_next(&scanner, wit_frame_length, &frame));
         assert_memory_equal(frame.bytes, trap.data + WIT_FRAME_SIZE, WIT_FRAME_SIZE);
-        assert_false(scanner_next(&scanner, &frame));
+        assert_false(scanner_next(&scanner, wit_frame_length, &frame));
     }
 }
 
@@ -165,12 +169,11 @@ static void hipnuc_captures(void **state)
         hi91_encode(&p, again);
         assert_memory_equal(again, bytes.data, sizeof again);
 
-        uint64_t decoder[4] = {0};
-        struct imu_sample sample;
-        assert_true(
-            hipnuc_stream.decode(decoder, &(struct frame){again, sizeof again, 0}, 0, &sample));
-        assert_vec3_near(vec3_scale(sample.accel, 1 / GRAVITY), hi91_captures[i].accel, 1e-4);
-        assert_vec3_near(vec3_scale(sample.gyro, 1 / DEGREE), hi91_captures[i].gyro, 1e-3);
+        struct decoder decoder = {0};
+        assert_true(hipnuc_stream.decode(&decoder, &(struct frame){again, sizeof again, 0}));
+        assert_vec3_near(vec3_scale(decoder.sample.accel, 1 / GRAVITY), hi91_captures[i].accel,
+                         1e-4);
+        assert_vec3_near(vec3_scale(decoder.sample.gyro, 1 / DEGREE), hi91_captures[i].gyro, 1e-3);
     }
 }
 
@@ -179,18 +182,17 @@ static void hipnuc_clock_wraps_and_restarts(void **state)
     (void)state;
     const uint32_t times[] = {UINT32_MAX - 1, 0, 4, 1, 3};
     const double steps[] = {0, 0.002, 0.004, 0.001, 0.002};
-    uint64_t decoder[4] = {0};
-    struct imu_sample sample = {0};
+    struct decoder decoder = {0};
     uint8_t bytes[HI91_FRAME_SIZE];
     struct frame frame = {bytes, sizeof bytes, 0};
     for (size_t i = 0; i < COUNT_OF(times); i++) {
-        double before = sample.time;
+        double before = decoder.sample.time;
         hi91_encode(&(struct hi91){.time = times[i]}, bytes);
-        assert_true(hipnuc_stream.decode(decoder, &frame, 0, &sample));
-        assert_true(i == 0 || fabs(sample.time - before - steps[i]) < 1e-9);
+        assert_true(hipnuc_stream.decode(&decoder, &frame));
+        assert_true(i == 0 || fabs(decoder.sample.time - before - steps[i]) < 1e-9);
     }
     hi91_encode(&(struct hi91){.gyro = {0, NAN, 0}}, bytes);
-    assert_false(hipnuc_stream.decode(decoder, &frame, 0, &sample));
+    assert_false(hipnuc_stream.decode(&decoder, &frame));
 }
 
 /* Sample number n, which both its accelerometer and its gyro carry. */
@@ -227,8 +229,8 @@ static bool spoil(int n, uint8_t *bytes, size_t *count, struct random *random)
 static int missed_of_3000(const struct stream_family *family, double accel_step, double gyro_step)
 {
     struct random random = random_seeded(7, 0);
-    struct scanner scanner = {.rule = family->rule};
-    uint64_t decoder[8] = {0};
+    struct scanner scanner = {0};
+    struct decoder decoder = {0};
     int missed = 0;
     for (int n = 1; n <= 3000; n++) {
         uint8_t bytes[128];
@@ -236,11 +238,10 @@ static int missed_of_3000(const struct stream_family *family, double accel_step,
         bool whole = spoil(n, bytes, &count, &random), seen = false;
         for (size_t at = 0; at < count;) {
             at += scanner_add(&scanner, bytes + at, 1 + random_bits(&random) % (count - at));
-            struct imu_sample sample;
-            for (struct frame frame; scanner_next(&scanner, &frame);)
-                if (family->decode(decoder, &frame, 0.002, &sample) && whole) {
-                    assert_near(sample.accel.x / accel_step, n, 1e-3);
-                    assert_near(sample.gyro.x / gyro_step, n, 1e-3);
+            for (struct frame frame; scanner_next(&scanner, family->rule, &frame);)
+                if (family->decode(&decoder, &frame) && whole) {
+                    assert_near(decoder.sample.accel.x / accel_step, n, 1e-3);
+                    assert_near(decoder.sample.gyro.x / gyro_step, n, 1e-3);
                     seen = true;
                 }
         }
@@ -264,15 +265,14 @@ static void any_split_garbage_and_corruption(void **state)
 static void witmotion_never_pairs_across_a_loss(void **state)
 {
     (void)state;
-    struct wit_pairing pairing = {0};
+    struct decoder decoder = {0};
     struct wit_frame accel = {.type = WIT_ACCEL}, gyro = {.type = WIT_GYRO};
-    struct imu_sample sample;
-    wit_pair(&pairing, &accel, false, &sample);
-    assert_false(wit_pair(&pairing, &gyro, true, &sample));
-    wit_pair(&pairing, &accel, false, &sample);
-    assert_true(wit_pair(&pairing, &gyro, false, &sample));
-    assert_false(wit_pair(&pairing, &gyro, false, &sample));
-    assert_int_equal(pairing.cycle, 4);
+    wit_completes(&decoder, accel, false);
+    assert_false(wit_completes(&decoder, gyro, true));
+    wit_completes(&decoder, accel, false);
+    assert_true(wit_completes(&decoder, gyro, false));
+    assert_false(wit_completes(&decoder, gyro, false));
+    assert_int_equal(decoder.ticks, 4);
 }
 
 /* 200 Hz from a clock 0.2 % slow, in bursts every 16 ms as through an FTDI adapter. */

@@ -31,11 +31,12 @@ static struct finding probe(const struct driver *driver, const char *port, bool 
 {
     struct serial serial;
     struct error error;
-    struct finding finding = {.driver = driver};
+    struct finding finding = {0};
     assert_succeeds(serial_open(&serial, port, (struct serial_format){.baud = 115200}, &error),
                     error);
-    bool found = driver->probe(&serial, &finding);
-    found = found || (present && driver->probe(&serial, &finding)); /* a busy machine misses one */
+    bool found = driver_probe(driver, &serial, &finding);
+    found = found ||
+            (present && driver_probe(driver, &serial, &finding)); /* a busy machine misses one */
     serial_close(&serial);
     assert_int_equal(found, present);
     return finding;
@@ -44,13 +45,13 @@ static struct finding probe(const struct driver *driver, const char *port, bool 
 static void reads_gravity(struct bench *b)
 {
     const struct driver *driver = b->place.driver;
-    void *imu = driver->open(&b->place, &b->error);
+    struct device_line *imu = driver_open(&b->place, &b->error);
     assert_succeeds(imu, b->error);
     struct imu_sample samples[DRIVER_SAMPLES_MAX];
     double last = 0;
     int total = 0;
     for (int i = 0; i < 200 && total < 20; i++) {
-        int count = driver->imu.read(imu, samples, &(struct bus_tally){0});
+        int count = driver->sample(imu, samples);
         for (int k = 0; k < count; k++, total++) {
             assert_near(vec3_length(samples[k].accel), GRAVITY, 1);
             assert_between(samples[k].time, last + 1e-9, clock_now());
@@ -59,11 +60,10 @@ static void reads_gravity(struct bench *b)
     }
     assert_above(total, 20);
     provoke(b->rig, "imu unplug");
-    struct bus_tally tally = {0};
-    for (int i = 0; i < 20 && !tally.gone; i++)
-        driver->imu.read(imu, samples, &tally);
-    assert_true(tally.gone);
-    driver->close(imu);
+    for (int i = 0; i < 20 && !imu->serial.gone; i++)
+        driver->sample(imu, samples);
+    assert_true(imu->serial.gone);
+    driver_close(imu);
 }
 
 /* Probe, setup and first samples of a new device. The settings must outlast a loss of power. */
@@ -77,11 +77,11 @@ static void first_day(const char *rig, const char *quirk, const char *seen, cons
     if (seen)
         assert_contains(probe(driver, b.place.port, true).seen.text, seen);
     struct notes changes = {0}, left = {0};
-    assert_succeeds(driver->setup(&b.place, true, &changes, &b.error), b.error);
+    assert_succeeds(driver_set_up(&b.place, 0, true, &changes, &b.error), b.error);
     assert_contains(changes.text, change);
     provoke(b.rig, "imu power-cycle");
     clock_sleep_until(clock_now() + 0.1);
-    assert_succeeds(driver->setup(&b.place, false, &left, &b.error), b.error);
+    assert_succeeds(driver_set_up(&b.place, 0, false, &left, &b.error), b.error);
     assert_string_equal(left.text, "");
     reads_gravity(&b);
     virtual_rig_stop(b.rig);
@@ -128,14 +128,14 @@ static void report_3_silence_and_foreign_frames_are_told_apart(void **state)
     struct bench b;
     start(&b, "modbus-arm", 0);
     b.place.driver = &witmotion_driver;
-    assert_null(witmotion_driver.open(&b.place, &b.error));
+    assert_null(driver_open(&b.place, &b.error));
     assert_contains(b.error.text, "No bytes");
     assert_contains(b.error.text, "RS485");
     virtual_rig_stop(b.rig);
 
     start(&b, "wx250", 0);
     b.place.driver = &witmotion_driver;
-    assert_null(witmotion_driver.open(&b.place, &b.error));
+    assert_null(driver_open(&b.place, &b.error));
     assert_contains(b.error.text, "but no WitMotion frames");
     virtual_rig_stop(b.rig);
 }
@@ -174,7 +174,7 @@ static long drain(struct played *p, long before, double *time)
 {
     struct imu_sample samples[DRIVER_SAMPLES_MAX];
     for (int tries = 0; before < p->sent && tries < 100; tries++) {
-        int count = hipnuc_driver.imu.read(p->imu, samples, &(struct bus_tally){0});
+        int count = hipnuc_driver.sample(p->imu, samples);
         for (int i = 0; i < count; i++) {
             long number = lround(samples[i].accel.x / GRAVITY);
             assert_true(before < 0 ? number > -before : number == before + 1);
@@ -193,9 +193,9 @@ static long play(struct played *p)
     struct bus_place place = {.driver = &hipnuc_driver, .rig = &p->rig, .baud = 921600};
     memcpy(place.port, p->port.path, PORT_SIZE);
     pthread_t thread;
-    pthread_create(&thread, NULL, stream_until_opened, p);
+    assert_int_equal(pthread_create(&thread, NULL, stream_until_opened, p), 0);
     struct error error;
-    p->imu = hipnuc_driver.open(&place, &error);
+    p->imu = driver_open(&place, &error);
     p->opened = true;
     pthread_join(thread, NULL);
     assert_succeeds(p->imu, error);
@@ -206,7 +206,7 @@ static long play(struct played *p)
 
 static void stop_playing(struct played *p)
 {
-    hipnuc_driver.close(p->imu);
+    driver_close(p->imu);
     scripted_port_close(&p->port);
 }
 
@@ -218,12 +218,9 @@ static void report_1_a_backlog_is_drained_and_its_samples_keep_their_age(void **
     send_frames(&p, 45);
     clock_sleep_until(clock_now() + 0.1);
     struct imu_sample samples[DRIVER_SAMPLES_MAX];
-    assert_int_equal(hipnuc_driver.imu.read(p.imu, samples, &(struct bus_tally){0}),
-                     DRIVER_SAMPLES_MAX);
+    assert_int_equal(hipnuc_driver.sample(p.imu, samples), 45);
     assert_above(clock_now() - samples[0].time, 0.044);
-    double oldest = samples[0].time;
-    assert_int_equal(hipnuc_driver.imu.read(p.imu, samples, &(struct bus_tally){0}), 13);
-    assert_near(samples[12].time - oldest, 0.044, 1e-6);
+    assert_near(samples[44].time - samples[0].time, 0.044, 1e-6);
     stop_playing(&p);
 }
 

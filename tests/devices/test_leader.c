@@ -1,4 +1,6 @@
 /* The leader arm's driver, against an emulated one that plays a file. */
+#include <jansson.h>
+
 #include "base/clock.h"
 #include "devices/feetech/leader.h"
 #include "devices/feetech/protocol.h"

@@ -1,7 +1,7 @@
 /* LeRobot's calibration files, as it writes them and as people leave them. */
 #include <stdlib.h>
 
-#include "devices/chain/registers.h"
+#include "devices/chain/servo.h"
 #include "devices/feetech/lerobot.h"
 #include "devices/feetech/protocol.h"
 #include "support/check.h"
@@ -12,10 +12,11 @@
 
 static bool read_pan(const char *name, struct servo_calibration *pan, struct error *error)
 {
-    char path[PORT_SIZE];
-    json_t *file = lerobot_load(name, LEROBOT_FOLLOWER, path, error);
-    bool good = file && lerobot_joint(file, "shoulder_pan", 1, pan, error);
-    json_decref(file);
+    const struct robot robot = {.joint_count = 1, .links = {{.name = "shoulder_pan"}}};
+    const struct arm_settings arm = {.ids = {1}};
+    struct servo_calibration all[GRIPPER + 1] = {0};
+    bool good = lerobot_read(name, LEROBOT_FOLLOWER, &arm, &robot, all, error);
+    *pan = all[0];
     return good;
 }
 

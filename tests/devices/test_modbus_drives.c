@@ -1,20 +1,18 @@
 /* The Modbus drives' driver against their emulations, quirks and all. */
 #include "base/clock.h"
 #include "devices/modbus/driver.h"
-#include "devices/modbus/link.h"
 #include "support/check.h"
 #include "support/virtual_rig.h"
 
 static const char mks[] = "arm.modbus.map=mks-servo42d", leadshine[] = "arm.modbus.map=leadshine";
-static const struct arm_ops *const ops = &modbus_arm_driver.arm;
+static const struct driver *const ops = &modbus_arm_driver;
 
 /* The first line of a virtual rig, which carries the base joint's drive, or on TCP all five. */
 struct line {
     struct virtual_rig *rig;
     struct bus_place place;
-    void *drives;
+    struct device_line *drives;
     struct arm_reading reading;
-    struct bus_tally tally;
     struct error error;
 };
 
@@ -40,22 +38,21 @@ static const struct joint_reading *read_base(struct line *line)
     const struct joint_reading *joint = &line->reading.joints[0];
     line->reading.joints[0].fresh = false;
     for (int i = 0; i < 10 && !joint->fresh; i++)
-        ops->read(line->drives, &line->reading, &line->tally);
+        ops->read(line->drives, &line->reading);
     assert_true(joint->fresh);
     return joint;
 }
 
 static void attach(struct line *line)
 {
-    line->drives = modbus_arm_driver.open(&line->place, &line->error);
+    line->drives = driver_open(&line->place, &line->error);
     assert_succeeds(line->drives, line->error);
     read_base(line);
 }
 
 static void detach(struct line *line)
 {
-    if (line->drives)
-        modbus_arm_driver.close(line->drives);
+    driver_close(line->drives);
     line->drives = NULL;
 }
 
@@ -63,7 +60,7 @@ static void engaged(struct line *line, const char *map, bool tcp, unsigned flags
 {
     start(line, map, tcp, flags);
     attach(line);
-    assert_succeeds(ops->engage(line->drives, &line->error), line->error);
+    assert_succeeds(ops->engage(line->drives), line->drives->error);
     assert_true(read_base(line)->torque_on);
 }
 
@@ -86,7 +83,7 @@ static void send_base(struct line *line, double angle)
     for (int j = 1; j < MIN_JOINTS; j++)
         goals.angle[j] = line->reading.joints[j].held_goal;
     goals.angle[0] = angle;
-    ops->write(line->drives, &goals, &line->tally);
+    ops->write(line->drives, &goals);
 }
 
 static void move_base(struct line *line, double angle)
@@ -109,7 +106,7 @@ static void both_maps_engage_move_and_release_on_rtu_and_tcp(void **state)
         assert_near(true_base(&line), 0, 0.2 * DEGREE);
         provoke(line.rig, "arm skip 1"); /* a target dropped without a word */
         move_base(&line, -6 * DEGREE);
-        ops->release(line.drives, &line.tally);
+        ops->release(line.drives);
         assert_false(read_base(&line)->torque_on);
         finish(&line);
     }
@@ -120,15 +117,16 @@ static void a_target_left_by_a_quick_stop_does_not_run_at_the_next_enable(void *
     (void)state;
     struct line line;
     start(&line, leadshine, false, RIG_PARKED);
-    struct modbus_link link;
-    struct link_timing timing = {.format.baud = 115200, .silence = NAN, .timeout = 1};
-    assert_succeeds(link_open(&link, line.place.port, timing, &line.error), line.error);
-    const uint16_t far_off[] = {0x11, 0, 30000, 1000, 10, 10, 0, 0x10};
-    assert_int_equal(link_write_many(&link, 1, 0x6200, far_off, 8), REPLY_GOOD);
-    assert_int_equal(link_write_one(&link, 1, 0x6002, 0x40), REPLY_GOOD);
-    link_close(&link);
+    struct modbus_link *link = driver_connect(&line.place, &line.error);
+    assert_succeeds(link, line.error);
+    uint16_t far_off[] = {0x11, 0, 30000, 1000, 10, 10, 0, 0x10};
+    assert_true(
+        node_ask(link->nodes, (struct map_request){MAP_WRITE_MANY, 0x6200, 8}, far_off, ONCE));
+    assert_true(node_ask(link->nodes, (struct map_request){MAP_WRITE_ONE, 0x6002, 1},
+                         &(uint16_t){0x40}, ONCE));
+    driver_close(&link->line);
     attach(&line);
-    assert_succeeds(ops->engage(line.drives, &line.error), line.error);
+    assert_succeeds(ops->engage(line.drives), line.drives->error);
     clock_sleep_until(clock_now() + 0.1);
     assert_near(true_base(&line), 0, 0.1 * DEGREE);
     finish(&line);
@@ -161,8 +159,8 @@ static void a_brownout_is_seen_and_torque_is_then_refused(void **state)
             attach(&line);
         assert_true(read_base(&line)->alarms & ALARM_RESTARTED);
         assert_near(line.reading.joints[0].angle, angle, DEGREE);
-        assert_false(ops->engage(line.drives, &line.error));
-        assert_contains(line.error.text, "base (unit 1) has restarted");
+        assert_false(ops->engage(line.drives));
+        assert_contains(line.drives->error.text, "base (unit 1) has restarted");
         finish(&line);
     }
 }
@@ -174,14 +172,14 @@ static void a_drive_that_was_long_silent_does_not_leap_when_it_returns(void **st
     engaged(&line, leadshine, true, 0);
     provoke(line.rig, "arm mute 1");
     for (double until = clock_now() + LONGEST_SILENCE; clock_now() < until;)
-        ops->read(line.drives, &line.reading, &line.tally);
+        ops->read(line.drives, &line.reading);
     send_base(&line, 0.5);
     provoke(line.rig, "arm unmute 1");
     read_base(&line);
     send_base(&line, 0.5);
     clock_sleep_until(clock_now() + 0.1);
     assert_near(true_base(&line), 0, 0.2 * DEGREE);
-    assert_succeeds(ops->engage(line.drives, &line.error), line.error);
+    assert_succeeds(ops->engage(line.drives), line.drives->error);
     move_base(&line, 2 * DEGREE);
     finish(&line);
 }
@@ -213,7 +211,7 @@ static void a_stall_raises_an_alarm_that_the_next_enable_clears(void **state)
         alarms |= read_base(&line)->alarms;
         assert_int_equal(alarms, i ? ALARM_OVERLOAD : ALARM_ELECTRICAL);
         assert_false(line.reading.joints[0].torque_on);
-        assert_succeeds(ops->engage(line.drives, &line.error), line.error);
+        assert_succeeds(ops->engage(line.drives), line.drives->error);
         assert_true(read_base(&line)->torque_on && !line.reading.joints[0].alarms);
         finish(&line);
     }
@@ -226,16 +224,16 @@ static void the_watchdog_holds_and_enable_recovers_from_it(void **state)
     start(&line, mks, false, 0);
     line.rig->settings.devices.arm.watchdog = 0.2;
     attach(&line);
-    assert_succeeds(ops->engage(line.drives, &line.error), line.error);
+    assert_succeeds(ops->engage(line.drives), line.drives->error);
     clock_sleep_until(clock_now() + 0.25);
-    line.tally.bad_frames = 0;
+    line.drives->bad_frames = 0;
     send_base(&line, 0.1);
-    assert_int_equal(line.tally.bad_frames, 1);
+    assert_int_equal(line.drives->bad_frames, 1);
     assert_true(read_base(&line)->torque_on);
     detach(&line);
     line.rig->settings.devices.arm.watchdog = 0;
     attach(&line);
-    assert_succeeds(ops->engage(line.drives, &line.error), line.error);
+    assert_succeeds(ops->engage(line.drives), line.drives->error);
     move_base(&line, 2 * DEGREE);
     finish(&line);
 }
@@ -268,7 +266,7 @@ static void closing_and_engaging_again_leave_a_loaded_arm_where_it_hangs(void **
         engaged(&line, i ? mks : leadshine, true, 0);
         clock_sleep_until(clock_now() + 0.3);
         virtual_rig_truth(line.rig, before);
-        assert_succeeds(ops->engage(line.drives, &line.error), line.error);
+        assert_succeeds(ops->engage(line.drives), line.drives->error);
         send_base(&line, read_base(&line)->held_goal);
         detach(&line);
         clock_sleep_until(clock_now() + 0.2);
@@ -285,16 +283,16 @@ static void report_8_tcp_is_not_left_one_reply_behind(void **state)
     struct line line;
     engaged(&line, leadshine, true, 0);
     provoke(line.rig, "arm late 0.25");
-    line.tally.bad_frames = 0;
-    ops->read(line.drives, &line.reading, &line.tally);
-    assert_above(line.tally.bad_frames, 1);
+    line.drives->bad_frames = 0;
+    ops->read(line.drives, &line.reading);
+    assert_above(line.drives->bad_frames, 1);
     read_base(&line);
     for (int j = 0; j < MIN_JOINTS; j++)
         assert_near(line.reading.joints[j].angle, line.rig->settings.rig.ready[j], 2 * DEGREE);
-    assert_false(line.tally.gone);
+    assert_false(line.drives->serial.gone);
     provoke(line.rig, "arm unplug");
-    ops->read(line.drives, &line.reading, &line.tally);
-    assert_true(line.tally.gone);
+    ops->read(line.drives, &line.reading);
+    assert_true(line.drives->serial.gone);
     finish(&line);
 }
 
@@ -304,17 +302,16 @@ static void report_12_the_emulator_answers_after_any_idle_time(void **state)
     struct line line;
     start(&line, leadshine, false, 0);
     detach(&line);
-    struct modbus_link link;
-    struct link_timing timing = {.format.baud = 115200, .silence = NAN, .timeout = 1};
-    assert_succeeds(link_open(&link, line.place.port, timing, &line.error), line.error);
+    struct modbus_link *link = driver_connect(&line.place, &line.error);
+    assert_succeeds(link, line.error);
     uint16_t pulses = 0;
     for (int i = 0; i < 4; i++) {
         clock_sleep_until(clock_now() + 0.02 * i * i * i);
-        assert_int_equal(link_read(&link, 1, (struct map_request){false, 1, 1}, &pulses),
-                         REPLY_GOOD);
+        assert_true(
+            node_ask(link->nodes, (struct map_request){MAP_READ_HOLDING, 1, 1}, &pulses, ONCE));
     }
     assert_int_equal(pulses, 10000);
-    link_close(&link);
+    driver_close(&link->line);
     finish(&line);
 }
 
@@ -326,19 +323,19 @@ static void new_drives_are_refused_until_they_are_set_up(void **state)
         start(&line, i ? mks : leadshine, false, RIG_FACTORY);
         line.rig->settings.devices.arm.modbus.line.timeout =
             0.06; /* it is waited out at each baud */
-        assert_null(modbus_arm_driver.open(&line.place, &line.error));
+        assert_null(driver_open(&line.place, &line.error));
         assert_contains(line.error.text, "spillrig setup");
         struct notes shown = {0}, done = {0}, left = {0};
-        assert_succeeds(modbus_setup(&line.place, false, &shown, &line.error), line.error);
+        assert_succeeds(driver_set_up(&line.place, 0, false, &shown, &line.error), line.error);
         assert_contains(shown.text, i ? "switch Modbus on" : "0x0145: 136 -> 8");
-        assert_succeeds(modbus_setup(&line.place, true, &done, &line.error), line.error);
+        assert_succeeds(driver_set_up(&line.place, 0, true, &done, &line.error), line.error);
         assert_contains(done.text, i ? "38400 -> 115200" : "0x0145: 136 -> 8");
         provoke(line.rig, "arm brownout 1");
         clock_sleep_until(clock_now() + 0.1);
-        assert_succeeds(modbus_setup(&line.place, false, &left, &line.error), line.error);
+        assert_succeeds(driver_set_up(&line.place, 0, false, &left, &line.error), line.error);
         assert_string_equal(left.text, "");
         attach(&line);
-        assert_succeeds(ops->engage(line.drives, &line.error), line.error);
+        assert_succeeds(ops->engage(line.drives), line.drives->error);
         finish(&line);
     }
 }
@@ -356,6 +353,7 @@ static void the_budget_counts_every_byte_and_pause(void **state)
                               .joints = ((1U << MIN_JOINTS) - 1)};
     /* 33 bytes for a target, 25 for the mapped read, and the manual's 1.24 ms around each. */
     assert_near(modbus_arm_driver.budget(&place), 5 * (58 * 10 / 115200.0 + 2 * 1.24e-3), 1e-9);
+    place.joints = 0;
     assert_near(modbus_imu_driver.budget(&place), 1 / 145.0, 1e-4);
     settings_free(&settings);
 }

@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 #include "devices/modbus/axis.h"
-#include "devices/modbus/driver.h"
 #include "settings/settings.h"
 #include "support/check.h"
 #include "support/scripted_port.h"
@@ -19,7 +18,7 @@ struct bench {
     struct scripted_port port;
     struct settings settings;
     struct bus_place place;
-    struct modbus_link link;
+    struct modbus_link *link;
     struct axis axis;
     const struct drive_map *map;
 };
@@ -33,27 +32,42 @@ static void begin(struct bench *b, const char *map, double timeout,
                                        .set_count = 3};
     assert_succeeds(settings_load(&b->settings, &sources, &error), error);
     scripted_port_open(&b->port, script);
-    b->place = (struct bus_place){
-        .rig = &b->settings.rig, .devices = &b->settings.devices, .baud = 115200, .joints = 1};
+    b->place = (struct bus_place){.driver = &modbus_arm_driver,
+                                  .rig = &b->settings.rig,
+                                  .devices = &b->settings.devices,
+                                  .baud = 115200,
+                                  .joints = 1};
     snprintf(b->place.port, PORT_SIZE, "%s", b->port.path);
-    struct link_timing timing = {.format.baud = 115200, .silence = NAN, .timeout = timeout};
-    assert_succeeds(link_open(&b->link, b->port.path, timing, &error), error);
-    axis_init(&b->axis, &b->link, &b->place, 0);
+    b->settings.devices.arm.modbus.line.timeout = timeout;
+    b->link = driver_connect(&b->place, &error);
+    assert_succeeds(b->link, error);
+    b->axis = axis_of(b->link->nodes);
     b->map = b->axis.map;
 }
 
 static void end(struct bench *b)
 {
-    link_close(&b->link);
+    driver_close((struct device_line *)b->link);
     settings_free(&b->settings);
     scripted_port_close(&b->port);
 }
 
 static const char mks[] = "arm.modbus.map=mks-servo42d", leadshine[] = "arm.modbus.map=leadshine";
 
+static enum reply exchange(struct bench *b, int function, int address, int count, uint16_t *words)
+{
+    node_ask(b->axis.node, (struct map_request){function, address, count}, words, ONCE);
+    return b->link->reply;
+}
+
+static enum reply write_one(struct bench *b, int address, uint16_t value)
+{
+    return exchange(b, MAP_WRITE_ONE, address, 1, &value);
+}
+
 static void sends(struct bench *b, const struct map_write *write)
 {
-    assert_int_equal(node_write(&b->axis.node, write), REPLY_GOOD);
+    assert_true(node_write(b->axis.node, write, ONCE));
 }
 
 static void sends_target(struct bench *b, struct map_write target, int word, const char *text)
@@ -82,24 +96,24 @@ static void mks_map_gives_the_manuals_frames(void **state)
         {0}};
     struct bench b;
     begin(&b, mks, 1, script);
-    b.axis.node.values = (struct map_values){163840, 300, 100, 1};
+    b.axis.node->values = (struct map_values){163840, 300, 100, 1};
     sends(&b, &b.map->device.setup.before.items[0].write);
     sends(&b, &b.map->enable.items[2].write);
     sends(&b, &b.map->reset.items[0].write);
     sends(&b, &b.map->watchdog.items[0].write);
     sends_target(&b, b.map->target, 0, "2"); /* the manual's ramp */
-    b.axis.node.values.speed = 600;
+    b.axis.node->values.speed = 600;
     sends_target(&b, b.map->target, 0, "2");
     sends_target(&b, b.map->stop.items[0].write, 0, "2");
-    assert_int_equal(axis_read_position(&b.axis), REPLY_GOOD);
+    assert_true(axis_read_position(&b.axis, ONCE));
     assert_near(b.axis.angle, -16 * 2 * M_PI / 16384, 1e-12);
     bool moving = true;
-    assert_true(node_test(&b.axis.node, &b.map->moving, &moving) == REPLY_GOOD && !moving);
-    assert_true(axis_read_flag(&b.axis, AXIS_FAULT) == REPLY_GOOD && b.axis.flags[AXIS_FAULT]);
-    assert_int_equal(link_write_one(&b.link, 1, 0x92, 1), REPLY_GOOD);
-    assert_int_equal(link_write_one(&b.link, 1, 0xF7, 1), REPLY_GOOD);
+    assert_true(node_test(b.axis.node, &b.map->moving, &moving, ONCE) && !moving);
+    assert_true(axis_read_flag(&b.axis, AXIS_FAULT, ONCE) && b.axis.flags[AXIS_FAULT]);
+    assert_int_equal(write_one(&b, 0x92, 1), REPLY_GOOD);
+    assert_int_equal(write_one(&b, 0xF7, 1), REPLY_GOOD);
     uint16_t wake[MAP_WORDS_MAX];
-    map_fill(&b.map->device.setup.wake, &b.axis.node.values, wake);
+    map_fill(&b.map->device.setup.wake, &b.axis.node->values, wake);
     assert_memory_equal(wake, ((uint16_t[]){0xFA, 0x01, 0x8E, 0x01, 0x8A}), 5 * sizeof *wake);
     end(&b);
 }
@@ -126,11 +140,11 @@ static void leadshine_map_gives_the_manuals_frames(void **state)
     sends(&b, &b.map->stop.items[0].write);
     sends(&b, &b.map->reset.items[0].write);
     bool enabled = false;
-    assert_true(node_test(&b.axis.node, &b.map->enable.items[2].test, &enabled) == REPLY_GOOD);
+    assert_true(node_test(b.axis.node, &b.map->enable.items[2].test, &enabled, ONCE));
     assert_true(enabled);
     double position = 0;
     struct map_field swapped = {0x602C, MAP_NONE, .type = MAP_INT32, .low_first = true};
-    assert_true(node_read(&b.axis.node, &swapped, &position) == REPLY_GOOD && position == -10000);
+    assert_true(node_read(b.axis.node, &swapped, &position, ONCE) && position == -10000);
 
     const struct {
         struct map_values values;
@@ -140,7 +154,7 @@ static void leadshine_map_gives_the_manuals_frames(void **state)
                  {{100000, 500, 0, 17}, "1", "100"}};
     for (size_t i = 0; i < COUNT_OF(moves); i++) {
         struct map_write target = b.map->target;
-        b.axis.node.values = moves[i].values;
+        b.axis.node->values = moves[i].values;
         for (int word = 4; word <= 5; word++)
             snprintf(target.words.items[word], MAP_WORD_SIZE, "%s", moves[i].ramp);
         sends_target(&b, target, 0, moves[i].mode);
@@ -158,17 +172,20 @@ static void witmotion_map_reads_the_vendors_frame(void **state)
         {imu_poll, imu_reply, 0}, {imu_poll, imu_reply, 0}, {0}};
     struct bench b;
     begin(&b, "imu.modbus.timeout=1", 1, script);
-    link_close(&b.link);
+    driver_close(&b.link->line);
+    b.link = NULL;
+    b.place.driver = &modbus_imu_driver;
+    b.place.joints = 0;
     struct error error;
-    void *imu = modbus_imu_driver.open(&b.place, &error);
+    void *imu = driver_open(&b.place, &error);
     assert_succeeds(imu, error);
     struct imu_sample samples[DRIVER_SAMPLES_MAX];
-    assert_int_equal(modbus_imu_driver.imu.read(imu, samples, &(struct bus_tally){0}), 1);
+    assert_int_equal(modbus_imu_driver.sample(imu, samples), 1);
     assert_vec3_near(vec3_scale(samples[0].accel, 1 / GRAVITY),
                      ((struct vec3){0.0059, 0.3218, 1.0532}), 1e-4);
     assert_vec3_near(vec3_scale(samples[0].gyro, 1 / DEGREE), ((struct vec3){0.977, -0.977, 0}),
                      1e-3);
-    modbus_imu_driver.close(imu);
+    driver_close(imu);
     end(&b);
 }
 
@@ -186,7 +203,7 @@ static void witmotion_requests(void **state)
     struct bench b;
     begin(&b, mks, 1, script);
     const struct map_setup *setup = &b.settings.devices.imu.modbus.map.device.setup;
-    b.axis.node = node_at(&b.link, &b.place, -1);
+    b.axis.node->values.unit = 0x50;
     sends(&b, &setup->before.items[0].write);
     sends(&b, &setup->after.items[0].write);
     const int writes[][2] = {{setup->baud_register, setup->bauds[1].code},
@@ -195,12 +212,12 @@ static void witmotion_requests(void **state)
                              {0x24, 1},
                              {0x1A, 2}};
     for (size_t i = 0; i < COUNT_OF(writes); i++)
-        assert_int_equal(link_write_one(&b.link, 0x50, writes[i][0], (uint16_t)writes[i][1]),
-                         REPLY_GOOD);
-    const struct map_request reads[] = {{0, 0x34, 3}, {0, 0x34, 12}, {0, 0x30, 17}, {0, 0x51, 4}};
+        assert_int_equal(write_one(&b, writes[i][0], (uint16_t)writes[i][1]), REPLY_GOOD);
+    const int reads[][2] = {{0x34, 3}, {0x34, 12}, {0x30, 17}, {0x51, 4}};
     uint16_t words[MAP_READ_MAX];
     for (size_t i = 0; i < COUNT_OF(reads); i++)
-        assert_int_equal(link_read(&b.link, 0x50, reads[i], words), REPLY_REFUSED);
+        assert_int_equal(exchange(&b, MAP_READ_HOLDING, reads[i][0], reads[i][1], words),
+                         REPLY_REFUSED);
     end(&b);
 }
 
@@ -213,8 +230,8 @@ static void a_refusal_in_the_echo_is_no_success(void **state)
         {0}};
     struct bench b;
     begin(&b, mks, 1, script);
-    assert_int_equal(link_write_one(&b.link, 1, 0xF3, 1), REPLY_REFUSED);
-    assert_int_equal(link_write_many(&b.link, 1, 0x98, (uint16_t[]){0, 100}, 2), REPLY_REFUSED);
+    assert_int_equal(write_one(&b, 0xF3, 1), REPLY_REFUSED);
+    assert_int_equal(exchange(&b, MAP_WRITE_MANY, 0x98, 2, (uint16_t[]){0, 100}), REPLY_REFUSED);
     end(&b);
 }
 
@@ -225,8 +242,7 @@ static const char one[] = "01 04 02 00 01 78 F0", two[] = "01 04 02 00 02 38 F1"
 static int poll_once(struct bench *b)
 {
     uint16_t word = 0;
-    return link_read(&b->link, 1, (struct map_request){true, 0xF1, 1}, &word) == REPLY_GOOD ? word
-                                                                                            : -1;
+    return exchange(b, MAP_READ_INPUT, 0xF1, 1, &word) == REPLY_GOOD ? word : -1;
 }
 
 static void report_7_a_late_reply_is_never_taken_for_the_next(void **state)
@@ -289,8 +305,9 @@ static void report_10_an_unplugged_adapter_ends_the_exchange(void **state)
     begin(&b, mks, 1, NULL);
     close(b.port.far);
     b.port.far = -1;
-    assert_int_equal(axis_read_position(&b.axis), REPLY_GONE);
-    assert_int_equal(link_write_one(&b.link, 1, 0xF3, 1), REPLY_GONE);
+    assert_false(axis_read_position(&b.axis, ONCE));
+    assert_int_equal(b.link->reply, REPLY_GONE);
+    assert_int_equal(write_one(&b, 0xF3, 1), REPLY_GONE);
     end(&b);
 }
 

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "devices/modbus/driver.h"
-#include "devices/modbus/link.h"
 #include "support/check.h"
 #include "support/virtual_rig.h"
 
@@ -29,43 +28,42 @@ static const char own_maps[] =
 
 static void drive_five_axes(const struct bus_place *place)
 {
-    const struct arm_ops *arm = &modbus_arm_driver.arm;
+    const struct driver *arm = &modbus_arm_driver;
     struct error error;
     struct arm_reading reading = {0};
-    struct bus_tally tally = {0};
-    void *drives = modbus_arm_driver.open(place, &error);
+    struct device_line *drives = driver_open(place, &error);
     assert_succeeds(drives, error);
-    arm->read(drives, &reading, &tally);
+    arm->read(drives, &reading);
     assert_false(reading.joints[0].torque_on);
-    assert_succeeds(arm->engage(drives, &error), error);
-    arm->read(drives, &reading, &tally);
+    assert_succeeds(arm->engage(drives), drives->error);
+    arm->read(drives, &reading);
     for (int j = 0; j < MIN_JOINTS; j++) {
         assert_near(reading.joints[j].angle, (j == 1 ? 1 : -1) * (j + 1) * DEGREE, 1e-12);
         assert_true(reading.joints[j].torque_on);
     }
     struct joint_state goals = {.angle = {-1.5, 1.25, -0.5, 0.25, 99}};
-    arm->write(drives, &goals, &tally);
-    arm->release(drives, &tally);
-    arm->read(drives, &reading, &tally);
+    arm->write(drives, &goals);
+    arm->release(drives);
+    arm->read(drives, &reading);
     goals.angle[4] = place->rig->robot.links[4].upper;
     for (int j = 0; j < MIN_JOINTS; j++) {
         assert_near(reading.joints[j].angle, goals.angle[j], 1e-3 * DEGREE);
         assert_false(reading.joints[j].torque_on);
     }
-    assert_int_equal(tally.bad_frames, 0);
-    modbus_arm_driver.close(drives);
+    assert_int_equal(drives->bad_frames, 0);
+    driver_close(drives);
 }
 
 static void read_imu(const struct bus_place *place)
 {
     struct error error;
     struct imu_sample samples[DRIVER_SAMPLES_MAX];
-    void *imu = modbus_imu_driver.open(place, &error);
+    void *imu = driver_open(place, &error);
     assert_succeeds(imu, error);
-    assert_int_equal(modbus_imu_driver.imu.read(imu, samples, &(struct bus_tally){0}), 1);
+    assert_int_equal(modbus_imu_driver.sample(imu, samples), 1);
     assert_vec3_near(samples[0].accel, ((struct vec3){0.5, -0.25, 9.75}), 0);
     assert_vec3_near(samples[0].gyro, ((struct vec3){0.125, 0, -2}), 0);
-    modbus_imu_driver.close(imu);
+    driver_close(imu);
 }
 
 static void maps_of_a_users_own_work_against_pymodbus(void **state)
@@ -85,10 +83,14 @@ static void maps_of_a_users_own_work_against_pymodbus(void **state)
     struct settings_sources sources = {
         .rig = "modbus-arm", .with = {scratch_file("maps.yaml", own_maps)}, .with_count = 1};
     assert_succeeds(settings_load(&settings, &sources, &error), error);
-    struct bus_place place = {
-        .rig = &settings.rig, .devices = &settings.devices, .joints = ((1U << MIN_JOINTS) - 1)};
+    struct bus_place place = {.driver = &modbus_arm_driver,
+                              .rig = &settings.rig,
+                              .devices = &settings.devices,
+                              .joints = ((1U << MIN_JOINTS) - 1)};
     snprintf(place.port, PORT_SIZE, "tcp://127.0.0.1:%ld", strtol(rest, NULL, 10));
     drive_five_axes(&place);
+    place.driver = &modbus_imu_driver;
+    place.joints = 0;
     read_imu(&place);
     kill(pid, SIGTERM);
     settings_free(&settings);
@@ -122,14 +124,17 @@ static void report_11_a_connection_that_times_out_is_reset_not_drained(void **st
     int deaf = socket(AF_INET, SOCK_STREAM, 0);
     assert_true(bind(deaf, (struct sockaddr *)&address, size) == 0 && listen(deaf, 8) == 0 &&
                 getsockname(deaf, (struct sockaddr *)&address, &size) == 0);
-    char port[PORT_SIZE], bytes[256];
-    snprintf(port, sizeof port, "tcp://127.0.0.1:%d", ntohs(address.sin_port));
-    struct modbus_link link;
+    static const struct device_settings devices = {.imu = {.id = 1, .modbus.line.timeout = 0.01}};
+    struct bus_place place = {&modbus_imu_driver, .devices = &devices};
+    snprintf(place.port, PORT_SIZE, "tcp://127.0.0.1:%d", ntohs(address.sin_port));
+    char bytes[256];
     struct error error;
-    assert_succeeds(link_open(&link, port, (struct link_timing){true, .timeout = 0.01}, &error),
-                    error);
+    struct modbus_link *link = driver_connect(&place, &error);
+    assert_succeeds(link, error);
+    const struct map_request target = {MAP_WRITE_MANY, 0x6200, 2};
     for (int i = 0; i < 3; i++) {
-        assert_int_equal(link_write_many(&link, 1, 0x6200, (uint16_t[]){1, 2}, 2), REPLY_LOST);
+        assert_false(node_ask(link->nodes, target, (uint16_t[]){1, 2}, ONCE));
+        assert_int_equal(link->reply, REPLY_LOST);
         int client = accept(deaf, NULL, NULL);
         ssize_t got = read(client, bytes, sizeof bytes);
         assert_below((double)got, 17); /* one request at most */
@@ -137,8 +142,9 @@ static void report_11_a_connection_that_times_out_is_reset_not_drained(void **st
         close(client);
     }
     close(deaf);
-    assert_int_equal(link_write_one(&link, 1, 0x6002, 0x40), REPLY_GONE);
-    link_close(&link);
+    assert_false(node_ask(link->nodes, target, (uint16_t[]){1, 2}, ONCE));
+    assert_int_equal(link->reply, REPLY_GONE);
+    driver_close(&link->line);
 }
 
 static void a_faulty_map_is_refused_with_its_key(void **state)

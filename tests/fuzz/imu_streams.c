@@ -2,19 +2,19 @@
 #include <stdlib.h>
 
 #include "devices/hipnuc/protocol.h"
-#include "devices/stream/sample_clock.h"
 #include "devices/stream/stream.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void take_frames(const struct stream_family *family, struct scanner *scanner, void *decoder,
-                        struct sample_clock *clock, double now, size_t *accounted)
+static void take_frames(const struct stream_family *family, struct scanner *scanner,
+                        struct decoder *decoder, struct sample_clock *clock, double now,
+                        size_t *accounted)
 {
-    for (struct frame frame; scanner_next(scanner, &frame);) {
+    for (struct frame frame; scanner_next(scanner, family->rule, &frame);) {
         *accounted += frame.skipped + frame.length;
-        struct imu_sample sample;
-        if (!family->decode(decoder, &frame, 0.005, &sample))
+        if (!family->decode(decoder, &frame))
             continue;
+        struct imu_sample sample = decoder->sample;
         double before = clock->given;
         sample_clock_stamp(clock, &sample, 1, now);
         if (!(sample.time > before) || !isfinite(vec3_length(vec3_add(sample.gyro, sample.accel))))
@@ -24,17 +24,16 @@ static void take_frames(const struct stream_family *family, struct scanner *scan
 
 static void feed(const struct stream_family *family, const uint8_t *data, size_t size, size_t piece)
 {
-    struct scanner scanner = {.rule = family->rule};
+    struct scanner scanner = {0};
     struct sample_clock clock = {.drift = family->drift};
-    void *decoder = allocated(calloc(1, family->decoder_size));
+    struct decoder decoder = {.period = 0.005};
     size_t accounted = 0;
     for (size_t at = 0; at < size;) {
         at += scanner_add(&scanner, data + at, piece < size - at ? piece : size - at);
-        take_frames(family, &scanner, decoder, &clock, 1 + 1e-3 * (double)at, &accounted);
+        take_frames(family, &scanner, &decoder, &clock, 1 + 1e-3 * (double)at, &accounted);
     }
     if (accounted + scanner.skipped + scanner.end - scanner.start != size)
         abort();
-    free(decoder);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

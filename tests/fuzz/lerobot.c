@@ -7,11 +7,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct error error;
-    struct servo_calibration joint;
-    json_t *file = lerobot_parse((const char *)data, size, &error);
-    if (file && lerobot_joint(file, "gripper", 6, &joint, &error) &&
-        (abs(joint.offset) > 2047 || joint.low < 0 || joint.high <= joint.low || joint.high > 4095))
+    static const struct arm_settings arm = {.gripper.id = 6};
+    static const struct robot no_joints;
+    struct servo_calibration all[GRIPPER + 1], *jaws = &all[GRIPPER];
+    if (lerobot_parse((const char *)data, size, &arm, &no_joints, all, &error) &&
+        (abs(jaws->offset) > 2047 || jaws->low < 0 || jaws->high <= jaws->low || jaws->high > 4095))
         abort();
-    json_decref(file);
     return 0;
 }

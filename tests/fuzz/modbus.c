@@ -3,23 +3,30 @@
 #include <string.h>
 
 #include "devices/modbus/map.h"
-#include "emulator/modbus_codec.h"
+#include "emulator/modbus_server.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+static enum answer answer_any(void *wire, struct exchange *exchange)
+{
+    (void)wire;
+    if (exchange->count < 1 || exchange->count > SERVER_WORDS_MAX)
+        abort();
+    return (enum answer)(exchange->address % 2);
+}
+
+/* The wire's queue has no room, so replies are made and not sent. */
 static void serve(const uint8_t *data, size_t size, size_t piece, bool tcp)
 {
-    struct scanner scanner = {.rule = tcp ? tcp_request_length : rtu_request_length};
+    static struct world world;
+    struct wire wire = {.world = &world, .tcp = tcp};
     for (size_t at = 0; at < size;) {
-        size_t taken = scanner_add(&scanner, data + at, piece < size - at ? piece : size - at);
+        size_t taken =
+            scanner_add(&wire.received, data + at, piece < size - at ? piece : size - at);
         if (!taken)
             abort();
         at += taken;
-        struct exchange exchange;
-        uint8_t reply[CODEC_FRAME_MAX];
-        for (struct frame frame; scanner_next(&scanner, &frame);)
-            if (exchange_decode(&frame, tcp, &exchange))
-                exchange_encode(&exchange, (enum answer)(piece % 2), &frame, tcp, reply);
+        modbus_serve(&wire, (struct modbus_server){.serve = answer_any});
     }
 }
 

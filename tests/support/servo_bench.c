@@ -10,8 +10,7 @@ int bench_make(void **state)
 
 void bench_close(struct bench *b)
 {
-    if (b->arm)
-        b->driver->close(b->arm);
+    driver_close(b->arm);
     b->arm = NULL;
 }
 
@@ -45,7 +44,7 @@ struct bench *bench_start(void **state, const char *name, unsigned flags)
 bool bench_open(struct bench *b)
 {
     bench_close(b);
-    b->arm = b->driver->open(&b->places[0], &b->error);
+    b->arm = driver_open(&b->places[0], &b->error);
     return b->arm;
 }
 
@@ -54,7 +53,7 @@ unsigned bench_poll(struct bench *b)
     unsigned fresh = 0;
     for (int j = 0; j < b->rig->settings.rig.robot.joint_count; j++)
         b->reading.joints[j].fresh = false;
-    b->driver->arm.read(b->arm, &b->reading, &b->tally);
+    b->driver->read(b->arm, &b->reading);
     for (int j = 0; j < b->rig->settings.rig.robot.joint_count; j++)
         fresh |= (unsigned)b->reading.joints[j].fresh << j;
     return fresh;
@@ -70,12 +69,14 @@ void bench_poll_all(struct bench *b)
 void bench_drive(struct bench *b, double seconds)
 {
     for (double until = clock_now() + seconds; clock_now() < until; bench_poll(b))
-        b->driver->arm.write(b->arm, &b->goals, &b->tally);
+        b->driver->write(b->arm, &b->goals);
 }
 
 bool bench_engage(struct bench *b)
 {
-    if (!b->driver->arm.engage(b->arm, &b->error))
+    bool engaged = b->driver->engage(b->arm);
+    b->error = b->arm->error;
+    if (!engaged)
         return false;
     bench_poll_all(b);
     for (int j = 0; j < b->rig->settings.rig.robot.joint_count; j++)
@@ -92,14 +93,13 @@ void bench_hold(struct bench *b)
 int bench_send(struct bench *b, const char *frame)
 {
     struct serial serial;
-    uint8_t bytes[256];
     assert_succeeds(serial_open(&serial, b->places[0].port,
                                 (struct serial_format){.baud = b->places[0].baud}, &b->error),
                     b->error);
     struct bytes request = hex(frame);
     serial_write(&serial, request.data, request.count);
     clock_sleep_until(clock_now() + 0.01);
-    ssize_t count = serial_read(&serial, bytes, sizeof bytes, 0);
+    size_t count = serial_receive(&serial, 0);
     serial_close(&serial);
     return (int)count;
 }
@@ -112,12 +112,12 @@ int bench_peek(const struct bench *b, int id, int address, int size)
 struct finding bench_probe(struct bench *b)
 {
     struct serial serial;
-    struct finding finding = {.driver = b->driver};
+    struct finding finding = {0};
     bench_close(b);
     assert_succeeds(
         serial_open(&serial, b->places[0].port, (struct serial_format){.baud = 9600}, &b->error),
         b->error);
-    bool found = b->driver->probe(&serial, &finding);
+    bool found = driver_probe(b->driver, &serial, &finding);
     serial_close(&serial);
     assert_true(found);
     return finding;
@@ -127,8 +127,8 @@ struct notes bench_set_up(struct bench *b)
 {
     struct notes changes = {0}, left = {0};
     bench_close(b);
-    assert_succeeds(b->driver->setup(&b->places[0], true, &changes, &b->error), b->error);
-    assert_succeeds(b->driver->setup(&b->places[0], false, &left, &b->error), b->error);
+    assert_succeeds(driver_set_up(&b->places[0], 0, true, &changes, &b->error), b->error);
+    assert_succeeds(driver_set_up(&b->places[0], 0, false, &left, &b->error), b->error);
     assert_string_equal(left.text, "");
     return changes;
 }

@@ -9,9 +9,8 @@ struct bench {
     struct virtual_rig *rig;
     struct bus_place places[RIG_BUSES_MAX];
     const struct driver *driver;
-    void *arm;
+    struct device_line *arm;
     struct arm_reading reading;
-    struct bus_tally tally;
     struct joint_state goals;
     struct error error;
 };

@@ -1,8 +1,8 @@
 /* The time of one whole control tick, on a recorded trial's readings, and what it allocates. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "trial/prepare.h"
 #include "trial/simulate.h"
 
@@ -62,13 +62,6 @@ static void record_tick(void *context, struct runner *runner, const struct recor
     recording->last = record->goals;
 }
 
-static double cpu_time(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 /* Gives the best round's time for a tick, s; or NaN if the goals are not the trial's. */
 static double time_ticks(const struct recording *recording)
 {
@@ -77,10 +70,10 @@ static double time_ticks(const struct recording *recording)
     struct goals goals = {0};
     for (int round = 0; round < ROUNDS; round++) {
         control = recording->start;
-        double began = cpu_time();
+        double began = clock_cpu();
         for (int i = 0; i < recording->count; i++)
             goals = control_tick(&control, &recording->sensors[i], recording->now[i]);
-        best = lesser(best, (cpu_time() - began) / recording->count);
+        best = lesser(best, (clock_cpu() - began) / recording->count);
     }
     return goals.joints.angle[0] == recording->last.joints.angle[0] ? best : NAN;
 }

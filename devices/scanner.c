@@ -1,4 +1,4 @@
-#include "devices/stream/scanner.h"
+#include "devices/scanner.h"
 
 #include <string.h>
 
@@ -13,12 +13,12 @@ size_t scanner_add(struct scanner *scanner, const uint8_t *bytes, size_t count)
     return taken;
 }
 
-bool scanner_next(struct scanner *scanner, struct frame *frame)
+bool scanner_next(struct scanner *scanner, frame_rule *rule, struct frame *frame)
 {
     /* The search goes on past an unfinished frame, or a corrupt length would hold up good ones. */
     size_t unfinished = scanner->end;
     for (size_t at = scanner->start; at < scanner->end; at++) {
-        int length = scanner->rule(scanner->bytes + at, scanner->end - at);
+        int length = rule(scanner->bytes + at, scanner->end - at);
         if (length > 0) {
             size_t skipped = scanner->skipped + at - scanner->start;
             *frame = (struct frame){scanner->bytes + at, (size_t)length, skipped};

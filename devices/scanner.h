@@ -10,9 +10,8 @@ enum { SCANNER_SIZE = 2048 }; /* well above the longest frame */
 /* The length of the frame that `bytes` begin with; 0 if it is too soon to tell; -1 if none. */
 typedef int frame_rule(const uint8_t *bytes, size_t count);
 
-/* Starts as all zero but for its rule. */
+/* Starts as all zero. */
 struct scanner {
-    frame_rule *rule;
     uint8_t bytes[SCANNER_SIZE];
     size_t start, end;
     size_t skipped;
@@ -27,4 +26,4 @@ struct frame {
 /* Takes as many of the bytes as fit, and gives their number. Take out every frame in between. */
 size_t scanner_add(struct scanner *scanner, const uint8_t *bytes, size_t count);
 
-bool scanner_next(struct scanner *scanner, struct frame *frame);
+bool scanner_next(struct scanner *scanner, frame_rule *rule, struct frame *frame);
