@@ -21,6 +21,7 @@ struct cli_option {
     const char *bare; /* if given, the value may be left out, and is then this */
     char letter;      /* of its short form, if it has one */
     bool output;      /* `text` names a file to write, or is "-" for standard output */
+    unsigned group;   /* of a common option */
 };
 
 #define CLI_OPTIONS(...) ((const struct cli_option[]){__VA_ARGS__, {0}})

@@ -71,19 +71,14 @@ static int catch_signals(void)
 
 static void attend(struct console *console, int ending)
 {
-    enum { KEYS = FEED_WAITS, ENDING };
-    double patience = feed_ask(&console->feed);
-    struct pollfd waits[ENDING + 1] = {
-        [KEYS] = {STDIN_FILENO, POLLIN, 0}, [ENDING] = {ending, POLLIN, 0}};
-    feed_waits(&console->feed, waits);
-    int ready = poll(waits, ENDING + 1, (int)ceil(1000 * patience));
-    feed_receive(&console->feed, waits);
-    console->quit = waits[ENDING].revents || (waits[KEYS].revents & ~POLLIN);
+    struct pollfd waits[] = {{STDIN_FILENO, POLLIN, 0}, {ending, POLLIN, 0}};
+    const bool woken = feed_wait(&console->feed, waits);
+    console->quit = (waits[0].revents & ~POLLIN) || waits[1].revents;
     for (int key; !console->quit && (key = getch()) != ERR;)
         if (key != KEY_RESIZE)
             console_press(console, key);
     notice_own_daemon_ending(console);
-    if (ready != 0 || !console->feed.status || feed_is_stale(&console->feed))
+    if (woken || !console->feed.status || feed_is_stale(&console->feed))
         console_draw(console);
 }
 

@@ -46,7 +46,8 @@ void feed_note(struct feed *feed, bool alarming, const char *format, ...)
     feed->unread = alarming;
 }
 
-double feed_ask(struct feed *feed)
+/* Gives the time until it is next due, s. */
+static double ask_for_status(struct feed *feed)
 {
     double now = clock_now();
     double left = feed->asked_at + (feed->watch.fd < 0 ? RETRY_PERIOD : FEED_PERIOD) - now;
@@ -112,13 +113,6 @@ static void take_verdict(struct feed *feed, const json_t *outcome)
               json_number_in(outcome, "spill_risk"), json_text(outcome, "reason"));
     if (series->done < series->count && client_verdict(outcome) == STATUS_PASS)
         run_next(feed);
-}
-
-void feed_waits(const struct feed *feed, struct pollfd waits[FEED_WAITS])
-{
-    for (int i = 0; i < PENDING_MAX; i++)
-        waits[i] = (struct pollfd){feed->pending[i].channel.fd, POLLIN, 0};
-    waits[PENDING_MAX] = (struct pollfd){feed->watch.fd, POLLIN, 0};
 }
 
 static void extend_traces(struct feed *feed, const json_t *status)
@@ -189,11 +183,18 @@ static void receive_answer(struct feed *feed, struct pending *pending)
     }
 }
 
-void feed_receive(struct feed *feed, const struct pollfd waits[FEED_WAITS])
+bool feed_wait(struct feed *feed, struct pollfd others[2])
 {
+    const double patience = ask_for_status(feed);
+    struct pollfd waits[3 + PENDING_MAX] = {others[0], others[1], {feed->watch.fd, POLLIN, 0}};
     for (int i = 0; i < PENDING_MAX; i++)
-        if (waits[i].revents)
+        waits[3 + i] = (struct pollfd){feed->pending[i].channel.fd, POLLIN, 0};
+    const int ready = poll(waits, COUNT_OF(waits), (int)ceil(1000 * patience));
+    memcpy(others, waits, 2 * sizeof *waits);
+    for (int i = 0; i < PENDING_MAX; i++)
+        if (waits[3 + i].revents)
             receive_answer(feed, &feed->pending[i]);
-    if (waits[PENDING_MAX].revents)
+    if (waits[2].revents)
         receive_status(feed);
+    return ready != 0;
 }

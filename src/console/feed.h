@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "daemon/channel.h"
 
-enum { HISTORY = 200, EVENTS = 32, PENDING_MAX = 8, FEED_WAITS = PENDING_MAX + 1 };
+enum { HISTORY = 200, EVENTS = 32, PENDING_MAX = 8 };
 enum trace { TRACE_WAVE, TRACE_TILT, TRACE_REFERENCE, TRACE_ERROR, TRACES };
 
 struct event {
@@ -43,17 +43,17 @@ void feed_init(struct feed *feed, const char *socket);
 /* Closing a connection stops whatever it started. */
 void feed_close(struct feed *feed);
 
-/* Asks for the status if that is due, connecting anew if need be. Gives the time until next due. */
-double feed_ask(struct feed *feed);
+/*
+ * Asks for the status if that is due, connecting anew if need be. Then waits for an answer, or for
+ * one of the caller's two descriptors. False if neither came.
+ */
+bool feed_wait(struct feed *feed, struct pollfd others[2]);
 
 /* Sends a request, which it releases. The answer comes as an event. Never waits. */
 void feed_send(struct feed *feed, json_t *request);
 
 /* Keeps the request for a trial, and repeats it until one does not pass or anyone stops. */
 void feed_run(struct feed *feed, json_t *request, int repeats);
-
-void feed_waits(const struct feed *feed, struct pollfd waits[FEED_WAITS]);
-void feed_receive(struct feed *feed, const struct pollfd waits[FEED_WAITS]);
 
 __attribute__((format(printf, 3, 4))) void feed_note(struct feed *feed, bool alarming,
                                                      const char *format, ...);

@@ -134,10 +134,10 @@ json_t *sweep_json(const struct sweep *sweep)
     double simulated = 0;
     for (long i = 0; i < study->result_count && sweep->plant != PLANT_HARDWARE; i++)
         simulated += study->results[i].figures ? fmax(study->results[i].figures[logged], 0) : 0;
-    json_object_update_new(json, json_pack("{s:f, s:i, s:o}", "simulated_s", simulated, "resumed",
-                                           (int)sweep->resumed, "figures",
-                                           study_figures_json(study, true)));
-    json_object_set_new(json, "baseline", json_integer(study_baseline(study)));
+    json_object_update_new(json, json_pack("{s:f, s:i, s:o, s:i}", "simulated_s", simulated,
+                                           "resumed", (int)sweep->resumed, "figures",
+                                           study_figures_json(study, true), "baseline",
+                                           (int)study_baseline(study)));
     for (long g = 0; g < study->group_count; g++)
         json_append_to(json, "variants", totals_json(study, &study->groups[g]));
     const struct result *worst = sweep_census(sweep).worst;

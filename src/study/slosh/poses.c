@@ -249,7 +249,7 @@ static bool take_row(void *context, const double *row, struct error *error)
     if (!reading->begun && !choose_form(reading, error))
         return false;
     reading->begun = true;
-    double numbers[COLUMNS];
+    double numbers[ANGLES - MATRIX] = {0}; /* room for the largest form */
     if (is_lost(reading, row, numbers)) {
         reading->source->skipped++;
         return true;

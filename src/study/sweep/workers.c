@@ -93,11 +93,10 @@ void sweep_simulate(struct sweep *sweep, int jobs,
                     void (*progress)(const char *stage, double share))
 {
     const struct grid *grid = &sweep->grid;
-    struct work work = {sweep, .due = allocated(calloc(grid_trials(grid), sizeof *work.due)),
-                        .variants = allocated(calloc(grid->variants, sizeof *work.variants)),
-                        .planning_threads =
-                            grid->draws || jobs < grid->variants ? 1 : jobs / (int)grid->variants,
-                        .progress = progress};
+    AUTO_FREE long *due = allocated(calloc(grid_trials(grid), sizeof *due));
+    AUTO_FREE struct variant *variants = allocated(calloc(grid->variants, sizeof *variants));
+    const int planning = grid->draws || jobs < grid->variants ? 1 : jobs / (int)grid->variants;
+    struct work work = {sweep, due, 0, variants, planning, progress};
     for (long variant = 0; variant < grid->variants; variant++)
         pthread_mutex_init(&work.variants[variant].lock, NULL);
     for (long trial = 0; trial < grid_trials(grid); trial++) {
@@ -106,14 +105,7 @@ void sweep_simulate(struct sweep *sweep, int jobs,
         work.due[work.count++] = trial;
         work.variants[trial % grid->variants].left++;
     }
-    ensemble_run(&(struct ensemble){
-        work.count,
-        jobs,
-        {.directory = sweep->logs ? sweep->folder : NULL, .controller = sweep->controller},
-        vary,
-        take,
-        show_progress,
-        &work});
-    free(work.due);
-    free(work.variants);
+    const struct simulation each = {.directory = sweep->logs ? sweep->folder : NULL,
+                                    .controller = sweep->controller};
+    ensemble_run(&(struct ensemble){work.count, jobs, each, vary, take, show_progress, &work});
 }

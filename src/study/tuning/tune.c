@@ -1,7 +1,9 @@
 #include "study/tuning/tune.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/text.h"
 #include "model/inverse.h"
 #include "study/tuning/arm_recording.h"
 #include "study/tuning/response.h"
@@ -106,8 +108,7 @@ static bool loop_init(struct loop *loop, const struct settings *settings)
         loop->back[k] = cexp(-I * loop->frequency[k] * loop->period);
     }
     double start[MAX_JOINTS];
-    for (int j = 0; j < MAX_JOINTS; j++)
-        start[j] = rig.ready[j];
+    memcpy(start, rig.ready, sizeof start);
     if (settings->profile.step_count > 0)
         robot_solve(&rig.robot, settings->profile.start, VEC3_UP, 0, start);
 
@@ -245,14 +246,12 @@ bool tune(const struct settings *settings, struct tuning *before, struct tuning 
 {
     if (!arm_is_soft(&settings->rig, error))
         return false;
-    struct loop *loop = allocated(malloc(sizeof *loop));
-    bool bounded = loop_init(loop, settings);
-    if (bounded) {
-        judge(loop, settings->control.tracking.gains, before);
-        judge(loop, best_gains(loop, before->gains), after);
-    }
-    free(loop);
-    return bounded || FAIL(error, STATUS_BAD_INPUT,
-                           "The model of rig %s rings without end. Give servos.damping a value.",
-                           settings->rig.name);
+    AUTO_FREE struct loop *loop = allocated(malloc(sizeof *loop));
+    if (!loop_init(loop, settings))
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "The model of rig %s rings without end. Give servos.damping a value.",
+                    settings->rig.name);
+    judge(loop, settings->control.tracking.gains, before);
+    judge(loop, best_gains(loop, before->gains), after);
+    return true;
 }
