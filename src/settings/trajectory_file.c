@@ -163,8 +163,7 @@ bool trajectory_file_load(struct step *step, const struct chain *chain, struct e
     const char *path = step->text.file, *ending = strrchr(path, '.');
     if (!ending || (strncasecmp(ending, ".y", 2) != 0 && strcasecmp(ending, ".json") != 0))
         return load_csv(step, chain, error);
-    struct documents documents;
-    documents_init(&documents, error);
+    struct documents documents = {.error = error};
     const struct node *root = document_read(&documents, path);
     const bool read = root && read_message(step, root, chain, error);
     documents_free(&documents);

@@ -80,8 +80,7 @@ static void interpolating_the_ros_points_keeps_the_limits(void **state)
                              .status,
                          0);
         struct error error;
-        struct documents documents;
-        documents_init(&documents, &error);
+        struct documents documents = {.error = &error};
         const struct node *message = document_read(&documents, scratch_path("out.yaml"));
         assert_succeeds(message, error);
         assert_string_equal(node_member(message, "joint_names")->last->text, "wrist_3_joint");

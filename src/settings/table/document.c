@@ -9,6 +9,7 @@
 #include "base/files.h"
 #include "base/text.h"
 
+enum { BLOCK_BYTES = 8192 };
 enum { FEW = 8 }; /* members of a mapping, which are quicker to go through than to index */
 
 struct anchor {
@@ -79,21 +80,24 @@ const struct node *node_member(const struct node *map, const char *name)
     return member;
 }
 
-void documents_init(struct documents *documents, struct error *error)
-{
-    *documents = (struct documents){.error = error};
-    obstack_specify_allocation(&documents->memory, 0, sizeof(void *), malloc, free);
-}
-
 void documents_free(struct documents *documents)
 {
-    obstack_free(&documents->memory, NULL);
+    while (documents->block_count > 0)
+        free(documents->blocks[--documents->block_count]);
+    free(documents->blocks);
 }
 
-/* A copy that lasts as long as the documents, with a NUL after it. */
+/* A copy that lasts as long as the documents, aligned for a pointer and with a NUL after it. */
 static void *keep(struct documents *documents, const void *bytes, size_t size)
 {
-    return obstack_copy0(&documents->memory, bytes, (int)size);
+    const size_t taken = (size / sizeof(void *) + 1) * sizeof(void *);
+    if (taken > documents->room) {
+        documents->room = taken > BLOCK_BYTES ? taken : BLOCK_BYTES;
+        documents->blocks = grown(documents->blocks, documents->block_count, sizeof(char *));
+        documents->blocks[documents->block_count++] = allocated(calloc(1, documents->room));
+    }
+    documents->room -= taken;
+    return memcpy(documents->blocks[documents->block_count - 1] + documents->room, bytes, size);
 }
 
 static int compare_members(const void *first, const void *second)
@@ -132,12 +136,12 @@ static struct node *add_node(struct builder *builder, struct node *parent, const
 {
     if (!has_room(builder, parent))
         return NULL;
-    struct node *node = obstack_alloc(&builder->documents->memory, sizeof *node);
-    *node = (struct node){.depth = (uint8_t)(parent->depth + 1),
-                          .name = name,
-                          .name_place = builder->place,
-                          .parent = parent,
-                          .number = ++parent->count};
+    const struct node fresh = {.depth = (uint8_t)(parent->depth + 1),
+                               .name = name,
+                               .name_place = builder->place,
+                               .parent = parent,
+                               .number = ++parent->count};
+    struct node *node = keep(builder->documents, &fresh, sizeof fresh);
     *(parent->last ? &parent->last->next : &parent->first) = node;
     if (name) {
         node->number =

@@ -1,8 +1,6 @@
 /* YAML as a tree that knows each value's place, with dotted keys unfolded into nested mappings. */
 #pragma once
 
-#include <obstack.h>
-
 #include "settings/keys.h"
 
 enum {
@@ -30,12 +28,12 @@ struct node {
 /* Holds any number of trees, which are freed together. Those that fail are NULL, and say why here.
  */
 struct documents {
-    struct obstack memory;
-    size_t weight; /* about their size with every alias written out, bytes */
-    struct error *error;
+    struct error *error; /* begin from this alone */
+    size_t weight;       /* about their size with every alias written out, bytes */
+    char **blocks;
+    size_t block_count, room; /* that is left at the start of the last block, bytes */
 };
 
-void documents_init(struct documents *documents, struct error *error);
 void documents_free(struct documents *documents);
 
 struct node *document_read(struct documents *documents, const char *path);

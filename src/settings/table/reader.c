@@ -336,8 +336,7 @@ static bool read_key(struct reader *reader, const struct key *key, void *record,
 
 void reader_begin(struct reader *reader, const struct key *keys, void *record, struct error *error)
 {
-    *reader = (struct reader){.origins = {keys, record, error, NULL}};
-    documents_init(&reader->documents, error);
+    *reader = (struct reader){.origins = {keys, record, error, NULL}, .documents.error = error};
     preset_item(reader, &(struct key){.keys = keys}, record);
 }
 
