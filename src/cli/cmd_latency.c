@@ -1,7 +1,6 @@
 /* spillrig latency: what rate this machine can hold, and what to change. */
 #include "base/clock.h"
 #include "cli/command.h"
-#include "daemon/lateness.h"
 #include "daemon/pacer.h"
 
 #define TEST_RATE 1000.0 /* Hz */

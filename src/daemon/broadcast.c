@@ -1,48 +1,32 @@
-#include "daemon/broadcast.h"
-
 #include <arpa/inet.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "daemon/daemon.h"
 #include "log/signals.h"
 
 enum { BACKLOG = 256, DATAGRAM_MAX = 16384 };
 
 #define DRAIN_PERIOD 0.02 /* s */
 
-struct broadcast {
-    struct ring records;
-    struct sockaddr_in to;
-    int fd;
-    atomic_bool quit;
-    pthread_t thread;
-};
-
-static void send_record(const struct broadcast *broadcast, const struct record *record)
-{
-    char datagram[DATAGRAM_MAX];
-    json_t *values = signals_json(record);
-    json_object_set_new(values, "timestamp", json_real(record->now));
-    size_t size =
-        json_dumpb(values, datagram, sizeof datagram, JSON_COMPACT | JSON_REAL_PRECISION(11));
-    json_decref(values);
-    if (size <= sizeof datagram)
-        sendto(broadcast->fd, datagram, size, MSG_DONTWAIT, (const struct sockaddr *)&broadcast->to,
-               sizeof broadcast->to);
-}
-
 static void *drain(void *context)
 {
     struct broadcast *broadcast = context;
-    while (!atomic_load(&broadcast->quit)) {
-        for (const struct record *record; (record = ring_peek(&broadcast->records));
-             ring_drop(&broadcast->records))
-            send_record(broadcast, record);
-        clock_sleep_until(clock_now() + DRAIN_PERIOD);
-    }
+    int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    char datagram[DATAGRAM_MAX];
+    for (struct record record; broadcast->running; clock_sleep_until(clock_now() + DRAIN_PERIOD))
+        while (ring_pop(&broadcast->records, &record)) {
+            json_auto_t *values = signals_json(&record);
+            json_object_set_new(values, "timestamp", json_real(record.now));
+            size_t size = json_dumpb(values, datagram, sizeof datagram,
+                                     JSON_COMPACT | JSON_REAL_PRECISION(11));
+            if (size <= sizeof datagram)
+                sendto(fd, datagram, size, 0, (struct sockaddr *)&broadcast->to,
+                       sizeof broadcast->to);
+        }
+    close(fd);
     return NULL;
 }
 
@@ -59,44 +43,21 @@ static bool parse_address(const char *text, struct sockaddr_in *address)
            inet_pton(AF_INET, host, &address->sin_addr) == 1;
 }
 
-static void release(struct broadcast *broadcast)
+bool broadcast_open(struct broadcast *broadcast, const char *to, struct error *error)
 {
-    close(broadcast->fd);
-    ring_free(&broadcast->records);
-    free(broadcast);
-}
-
-struct broadcast *broadcast_open(const char *to, struct error *error)
-{
-    struct sockaddr_in address;
-    if (!parse_address(to, &address)) {
-        error_set(
-            error, STATUS_BAD_INPUT,
-            "--stream: \"%s\" is neither a port nor an address and port such as " BROADCAST_DEFAULT
-            ".",
-            to);
-        return NULL;
-    }
-    struct broadcast *broadcast = allocated(calloc(1, sizeof *broadcast));
-    broadcast->to = address;
-    broadcast->fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (!parse_address(to, &broadcast->to))
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "--stream: \"%s\" is neither a port nor an address and port such as %s.", to,
+                    BROADCAST_DEFAULT);
     ring_init(&broadcast->records, sizeof(struct record), BACKLOG);
-    int failure = pthread_create(&broadcast->thread, NULL, drain, broadcast);
-    if (!failure)
-        return broadcast;
-    error_set(error, STATUS_RIG_FAULT, "--stream: its thread cannot start: %s.", strerror(failure));
-    release(broadcast);
-    return NULL;
-}
-
-struct ring *broadcast_ring(struct broadcast *broadcast)
-{
-    return &broadcast->records;
+    broadcast->running = true;
+    broadcast->running = thread_start(&broadcast->thread, "stream", drain, broadcast, error);
+    return broadcast->running;
 }
 
 void broadcast_close(struct broadcast *broadcast)
 {
-    atomic_store(&broadcast->quit, true);
-    pthread_join(broadcast->thread, NULL);
-    release(broadcast);
+    if (atomic_exchange(&broadcast->running, false))
+        pthread_join(broadcast->thread, NULL);
+    ring_free(&broadcast->records);
 }

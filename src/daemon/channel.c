@@ -6,7 +6,9 @@
 #include <string.h>
 #include <sys/socket.h>
 
-enum { LEAST_SIZE = 4096, ALL_LINES_MAX = 4 * CHANNEL_LINE_MAX };
+#include "base/text.h"
+
+enum { LEAST_SIZE = 4096, ALL_LINES_MAX = CHANNEL_LINE_MAX + (4 << 20) };
 
 static atomic_size_t all_lines; /* what every channel of this program holds, bytes */
 
@@ -18,57 +20,48 @@ static void resize(struct channel *channel, size_t size)
 }
 
 /* A short line always finds room, so that long ones cannot keep out a stop. */
-static bool make_room(struct channel *channel)
+static bool make_room(struct channel *channel, struct error *error)
 {
     if (channel->start > 0)
-        memmove(channel->bytes, channel->bytes + channel->start, channel->end - channel->start);
-    channel->end -= channel->start;
+        memmove(channel->bytes, channel->bytes + channel->start, channel->end -= channel->start);
     channel->start = 0;
+    if (channel->end >= CHANNEL_LINE_MAX)
+        return FAIL(error, STATUS_BAD_INPUT, "the line is longer than the limit of %d MB",
+                    CHANNEL_LINE_MAX >> 20);
     if (channel->end == 0)
         resize(channel, LEAST_SIZE);
     else if (channel->end == channel->size && all_lines + channel->size <= ALL_LINES_MAX)
         resize(channel, 2 * channel->size);
-    return channel->end < channel->size;
+    return channel->end < channel->size ||
+           FAIL(error, STATUS_BAD_INPUT, "%d MB of long lines are being read. Try again.",
+                ALL_LINES_MAX >> 20);
 }
 
 const char *channel_read(struct channel *channel, size_t *length, struct error *error)
 {
-    for (size_t searched = 0;;) {
-        size_t held = channel->end - channel->start;
-        const char *stop = held > searched ? memchr(channel->bytes + channel->start + searched,
-                                                    '\n', held - searched)
-                                           : NULL;
-        if (stop) {
-            const char *line = channel->bytes + channel->start;
-            *length = (size_t)(stop - line);
+    for (*length = 0;; ++*length) {
+        while (channel->start + *length == channel->end) {
+            if (!make_room(channel, error))
+                return NULL;
+            ssize_t count =
+                recv(channel->fd, channel->bytes + channel->end, channel->size - channel->end, 0);
+            if (count == 0 || (count < 0 && errno != EINTR)) {
+                error_set(error, STATUS_RIG_FAULT, "the connection was closed");
+                return NULL;
+            }
+            channel->end += count > 0 ? (size_t)count : 0;
+        }
+        const char *line = channel->bytes + channel->start;
+        if (line[*length] == '\n') {
             channel->start += *length + 1;
             return line;
         }
-        if (held >= CHANNEL_LINE_MAX) {
-            error_set(error, STATUS_BAD_INPUT, "the line is longer than the limit of %d MB",
-                      CHANNEL_LINE_MAX >> 20);
-            return NULL;
-        }
-        searched = held;
-        if (!make_room(channel)) {
-            error_set(error, STATUS_BAD_INPUT, "%d MB of long lines are being read. Try again.",
-                      ALL_LINES_MAX >> 20);
-            return NULL;
-        }
-        ssize_t count =
-            recv(channel->fd, channel->bytes + channel->end, channel->size - channel->end, 0);
-        if (count == 0 || (count < 0 && errno != EINTR)) {
-            error_set(error, STATUS_RIG_FAULT, "%s",
-                      count ? strerror(errno) : "the connection was closed");
-            return NULL;
-        }
-        channel->end += count > 0 ? (size_t)count : 0;
     }
 }
 
 bool channel_send(struct channel *channel, json_t *object)
 {
-    char *line = allocated(json_dumps(object, JSON_COMPACT | JSON_REAL_PRECISION(12)));
+    AUTO_FREE char *line = allocated(json_dumps(object, JSON_COMPACT | JSON_REAL_PRECISION(12)));
     json_decref(object);
     size_t length = strlen(line) + 1, sent = 0;
     line[length - 1] = '\n';
@@ -78,7 +71,6 @@ bool channel_send(struct channel *channel, json_t *object)
             break;
         sent += count > 0 ? (size_t)count : 0;
     }
-    free(line);
     return sent == length;
 }
 

@@ -5,7 +5,8 @@
 
 #include "base/error.h"
 
-enum { CHANNEL_LINE_MAX = 16 << 20 }; /* bytes; the settings of the largest profile fit */
+enum { CHANNEL_LINE_MAX = 16 << 20 };  /* bytes; the settings of the largest profile fit */
+enum { CHANNEL_NUMBERS_MAX = 100000 }; /* in all the requests that a daemon is serving */
 
 /* Starts as all zeros but for `fd`. */
 struct channel {

@@ -3,15 +3,13 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/socket_path.h"
 #include "base/text.h"
-#include "daemon/address.h"
-#include "daemon/step_lines.h"
 #include "log/outcome.h"
 
 enum { STOP_AGAIN_MS = 200 };
@@ -46,71 +44,59 @@ json_t *client_reply(struct channel *channel, struct error *error)
 {
     size_t length = 0;
     const char *line = channel_read(channel, &length, error);
-    json_t *reply = line ? json_loadb(line, length, 0, NULL) : NULL;
-    if (!reply) {
-        error_set(error, STATUS_RIG_FAULT,
-                  "the daemon went away before it answered. The servos keep their last goals; "
-                  "start spillrigd again to take them over.");
-        return NULL;
-    }
-    if (!json_object_get(reply, "error"))
-        return reply;
-    bool bad_input = json_integer_value(json_object_get(reply, "exit")) == STATUS_BAD_INPUT;
+    json_auto_t *reply = line ? json_loadb(line, length, 0, NULL) : NULL;
+    if (reply && !json_object_get(reply, "error"))
+        return json_incref(reply);
+    bool bad_input = json_number_in(reply, "exit") == STATUS_BAD_INPUT;
     error_set(error, bad_input ? STATUS_BAD_INPUT : STATUS_RIG_FAULT, "%s",
-              json_text(reply, "error"));
-    json_decref(reply);
+              reply ? json_text(reply, "error")
+                    : "the daemon went away before it answered. The servos keep their last goals; "
+                      "start spillrigd again to take them over.");
     return NULL;
 }
 
-static void send_stop(const char *socket)
+/*
+ * Turns Ctrl-C and SIGTERM into a stop until the reply is there. The stop is repeated, since the
+ * first may overtake the request that it is meant to end.
+ */
+static void send_move(struct channel *channel, json_t *request, const char *socket)
 {
-    struct channel channel;
-    struct error error;
-    if (client_open(&channel, socket, &error))
-        channel_send(&channel, json_pack("{s:s}", "command", "stop"));
-    client_close(&channel);
-}
-
-/* The stop is repeated, since the first may overtake the request that it is meant to end. */
-static void await_reply(int fd, int signals, const char *socket)
-{
-    struct pollfd waits[] = {{fd, POLLIN, 0}, {signals, POLLIN, 0}};
-    for (bool stopping = false; !waits[0].revents;) {
+    sigset_t ending, before;
+    sigemptyset(&ending);
+    sigaddset(&ending, SIGINT);
+    sigaddset(&ending, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &ending, &before);
+    int signals = signalfd(-1, &ending, SFD_CLOEXEC | SFD_NONBLOCK);
+    struct pollfd waits[] = {{channel->fd, POLLIN, 0}, {signals, POLLIN, 0}};
+    for (bool sent = channel_send(channel, request), stopping = false; sent && !waits[0].revents;) {
         poll(waits, COUNT_OF(waits), stopping ? STOP_AGAIN_MS : -1);
         struct signalfd_siginfo signal;
         bool signalled = read(signals, &signal, sizeof signal) > 0;
         stopping |= signalled;
-        if (signalled || (stopping && !waits[0].revents))
-            send_stop(socket);
+        struct channel other = {.fd = -1};
+        if ((signalled || (stopping && !waits[0].revents)) &&
+            client_open(&other, socket, &(struct error){0}))
+            channel_send(&other, json_pack("{s:s}", "command", "stop"));
+        client_close(&other);
     }
+    close(signals);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 json_t *client_call(const char *socket, json_t *request, struct error *error)
 {
-    struct channel channel;
+    __attribute__((cleanup(client_close))) struct channel channel;
     if (!client_open(&channel, socket, error)) {
         json_decref(request);
         return NULL;
     }
-    bool moves = false;
-    static const char *const moving[] = {"run", "ready", "park"};
-    for (size_t i = 0; i < COUNT_OF(moving); i++)
-        moves |= strcmp(json_text(request, "command"), moving[i]) == 0;
-    sigset_t ending, before;
-    sigemptyset(&ending);
-    if (moves) {
-        sigaddset(&ending, SIGINT);
-        sigaddset(&ending, SIGTERM);
-    }
-    pthread_sigmask(SIG_BLOCK, &ending, &before);
-    int signals = signalfd(-1, &ending, SFD_CLOEXEC | SFD_NONBLOCK);
-    if (channel_send(&channel, request))
-        await_reply(channel.fd, signals, socket);
-    close(signals);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    json_t *reply = client_reply(&channel, error);
-    client_close(&channel);
-    return reply;
+    const char *command = json_text(request, "command");
+    if (strcmp(command, "run") == 0 || strcmp(command, "ready") == 0 ||
+        strcmp(command, "park") == 0)
+        send_move(&channel, request, socket);
+    else
+        channel_send(&channel, request);
+    return client_reply(&channel, error);
 }
 
 json_t *client_ask(const char *socket, const char *command, struct error *error)
@@ -121,36 +107,38 @@ json_t *client_ask(const char *socket, const char *command, struct error *error)
 bool client_settings(const char *socket, const struct settings_sources *extra,
                      struct settings *settings, struct error *error)
 {
-    json_t *reply = client_ask(socket, "settings", error);
-    bool loaded = reply && settings_from_text(settings, json_text(reply, "settings"), extra, error);
-    json_decref(reply);
-    return loaded;
+    json_auto_t *reply = client_ask(socket, "settings", error);
+    return reply && settings_from_text(settings, json_text(reply, "settings"), extra, error);
 }
 
 long client_stops(const char *socket, struct error *error)
 {
-    json_t *status = client_ask(socket, "status", error);
-    long stops = (long)json_integer_value(json_object_get(status, "stops"));
-    json_decref(status);
-    return stops;
+    json_auto_t *status = client_ask(socket, "status", error);
+    return (long)json_integer_value(json_object_get(status, "stops"));
 }
 
-static json_t *run_request(const struct client_trial *trial)
+/* Settings text has no line numbers. These carry them, so that the daemon's errors can name one. */
+static json_t *add_lines(json_t *lines, const struct step *steps, size_t count)
 {
-    const struct profile *profile = &trial->settings->profile;
-    char *text = settings_text(trial->settings);
-    json_t *request = json_pack(
-        "{s:s, s:o, s:o, s:o, s:b, s:b, s:I, s:f, s:I}", "command", "run", "settings",
-        json_printable(text), "file", json_printable(profile->file), "lines", step_lines(profile),
-        "allow_spill", trial->permissions.spill, "allow_faults", trial->permissions.faults, "seed",
-        (json_int_t)trial->seed, "calm_mm", 1000 * trial->calm, "stops", (json_int_t)trial->stops);
-    free(text);
-    return request;
+    for (size_t i = 0; i < count && json_array_size(lines) < CHANNEL_NUMBERS_MAX / 2; i++) {
+        json_array_append_new(lines, json_integer(steps[i].line));
+        add_lines(lines, steps[i].body, steps[i].body_count);
+    }
+    return lines;
 }
 
 json_t *client_run(const char *socket, const struct client_trial *trial, struct error *error)
 {
-    return client_call(socket, run_request(trial), error);
+    const struct profile *profile = &trial->settings->profile;
+    AUTO_FREE char *text = settings_text(trial->settings);
+    json_t *lines =
+        add_lines(json_pack("[i]", profile->start_line), profile->steps, profile->step_count);
+    json_t *request = json_pack(
+        "{s:s, s:o, s:o, s:o, s:b, s:b, s:I, s:f, s:I}", "command", "run", "settings",
+        json_printable(text), "file", json_printable(profile->file), "lines", lines, "allow_spill",
+        trial->permissions.spill, "allow_faults", trial->permissions.faults, "seed",
+        (json_int_t)trial->seed, "calm_mm", 1000 * trial->calm, "stops", (json_int_t)trial->stops);
+    return client_call(socket, request, error);
 }
 
 bool client_place(const json_t *status, struct vec3 *place, struct error *error)

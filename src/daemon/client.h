@@ -34,8 +34,7 @@ struct client_trial {
 /* The daemon's count of stops, by which any stop ends a whole series of trials. 0 on failure. */
 long client_stops(const char *socket, struct error *error);
 
-/* Runs a trial and gives its outcome, as from outcome_json(): "log" is the file. NULL if refused.
- */
+/* Runs a trial and gives its outcome, as from outcome_json(). NULL if refused. */
 json_t *client_run(const char *socket, const struct client_trial *trial, struct error *error);
 
 /* Where the cup is, by a status. Refused while the arm moves. */

@@ -1,12 +1,14 @@
 /* The running rig, as the threads that serve its clients share it. */
 #pragma once
 
-#include <jansson.h>
+#include <netinet/in.h>
 
-#include "daemon/broadcast.h"
-#include "daemon/facts.h"
+#include "base/text.h"
 #include "daemon/loop.h"
+#include "devices/hardware.h"
 #include "settings/settings.h"
+
+#define BROADCAST_DEFAULT "127.0.0.1:9870"
 
 enum plant_choice { CHOOSE_AUTO, CHOOSE_HARDWARE, CHOOSE_SIM };
 enum { RECENT_TRIALS = 6 };
@@ -28,10 +30,18 @@ struct following {
     long stops;   /* the daemon's count when this stream of them began */
 };
 
+/* Every signal of every tick as one JSON datagram, for PlotJuggler's UDP server. */
+struct broadcast {
+    struct ring records;
+    struct sockaddr_in to;
+    pthread_t thread;
+    atomic_bool running;
+};
+
 struct daemon {
     struct loop loop;
     struct plant *plant;
-    struct broadcast *stream;
+    struct broadcast stream;
     struct settings settings; /* as started, with the arm's own facts; never changed */
     const struct outside_controller *controller; /* a user's, for planned trials; or NULL */
     uint64_t seed;
@@ -63,9 +73,6 @@ struct daemon *daemon_open(const struct daemon_request *request, struct error *e
 /* Refuses every new job, and brakes. */
 void daemon_wind_down(struct daemon *daemon);
 
-/* Returns once any trial of live targets is over and logged. */
-void following_await_end(struct daemon *daemon);
-
 /* Leaves torque as it is. */
 void daemon_close(struct daemon *daemon);
 
@@ -81,7 +88,27 @@ void daemon_stop(struct daemon *daemon, bool at_once);
 void daemon_lose_client(struct daemon *daemon, const void *owner);
 
 /* Waits while the arm moves or is being enabled, and gives the snapshot that it ends with. */
-void daemon_await_rest(struct daemon *daemon, struct snapshot *snapshot);
+struct snapshot daemon_await_rest(struct daemon *daemon);
 
 /* A copy of the settings that hold between trials: with the present cup and gains. Free it. */
 void daemon_settings(struct daemon *daemon, struct settings *settings);
+
+/* Returns once any trial of live targets is over and logged. */
+void following_await_end(struct daemon *daemon);
+
+/* `to` is ADDRESS:PORT with a numeric IPv4 address, or a port on loopback. Close it regardless. */
+bool broadcast_open(struct broadcast *broadcast, const char *to, struct error *error);
+void broadcast_close(struct broadcast *broadcast);
+
+/* Changes the settings to agree with what the arm says of itself, and notes how. */
+bool facts_adopt(struct daemon *daemon, struct error *error);
+
+/* If the refusal names a joint whose range is the arm's own, adds that it is. */
+void facts_explain(const struct daemon *daemon, struct error *error);
+
+/*
+ * False if the trial changes a setting of the running daemon. On a real rig those include the
+ * guards and the mountings, and the guards take their slack from it, whatever the trial says of its
+ * servos.
+ */
+bool keep_fixed_keys(const struct daemon *daemon, struct settings *trial, struct error *error);

@@ -1,9 +1,7 @@
-#include "daemon/fixed_keys.h"
-
-#include <stdio.h>
-#include <stdlib.h>
+/* The settings that belong to a running daemon, which a trial may not change. */
 #include <string.h>
 
+#include "daemon/daemon.h"
 #include "study/calibration/calibration.h"
 
 static const char *const of_any_plant[] = {
@@ -37,21 +35,18 @@ static const char *const of_a_real_rig[] = {"safety",
 static bool agree(const struct settings *running, const struct settings *trial,
                   const char *const *keys, struct error *error)
 {
-    char *ours = settings_excerpt(running, keys), *theirs = settings_excerpt(trial, keys);
+    AUTO_FREE char *ours = settings_excerpt(running, keys);
+    AUTO_FREE char *theirs = settings_excerpt(trial, keys);
     size_t line = 0, at = 0;
     for (; ours[at] && ours[at] == theirs[at]; at++)
         if (ours[at] == '\n')
             line = at + 1;
-    bool same = ours[at] == theirs[at];
     const char *key = theirs[line] ? theirs + line : ours + line;
-    if (!same)
-        error_set(error, STATUS_BAD_INPUT,
-                  "%.*s belongs to the running plant, so a trial cannot change it. Restart "
-                  "spillrigd with that setting.",
-                  (int)strcspn(key, ":"), key);
-    free(ours);
-    free(theirs);
-    return same;
+    return ours[at] == theirs[at] ||
+           FAIL(error, STATUS_BAD_INPUT,
+                "%.*s belongs to the running plant, so a trial cannot change it. Restart "
+                "spillrigd with that setting.",
+                (int)strcspn(key, ":"), key);
 }
 
 /* The guards on speed and on leaps are shares of these, so a trial may only lower them. */
@@ -69,37 +64,30 @@ static bool keeps_joint_limits(const struct robot *running, const struct robot *
     return true;
 }
 
-static bool keeps_obstacles(const struct settings *running, const struct settings *trial,
-                            struct error *error)
+/* Only that routine may leave the IMU out, as it is there to find which way round the IMU is. */
+static bool is_calibration(const struct settings *trial)
 {
+    static const char *const motion[] = {"start", "steps", NULL};
+    struct settings routine;
+    settings_copy(&routine, trial);
+    calibration_routine(&routine);
+    bool same = agree(&routine, trial, motion, &(struct error){0});
+    settings_free(&routine);
+    return same;
+}
+
+bool keep_fixed_keys(const struct daemon *daemon, struct settings *trial, struct error *error)
+{
+    const struct settings *running = &daemon->settings;
+    if (!agree(running, trial, of_any_plant, error))
+        return false;
     for (size_t i = 0; i < running->rig.scene.obstacle_count; i++) {
         char key[NAME_SIZE];
         snprintf(key, sizeof key, "obstacles.%zu", i + 1);
         if (!agree(running, trial, (const char *[]){key, NULL}, error))
             return false;
     }
-    return true;
-}
-
-/* Only that routine may leave the IMU out, as it is there to find which way round the IMU is. */
-static bool is_calibration(const struct settings *trial)
-{
-    static const char *const motion[] = {"start", "steps", NULL};
-    struct settings *routine = allocated(malloc(sizeof *routine));
-    settings_copy(routine, trial);
-    calibration_routine(routine);
-    bool same = agree(routine, trial, motion, &(struct error){0});
-    settings_free(routine);
-    free(routine);
-    return same;
-}
-
-bool keep_fixed_keys(const struct settings *running, struct settings *trial, enum plant_kind plant,
-                     struct error *error)
-{
-    if (!agree(running, trial, of_any_plant, error) || !keeps_obstacles(running, trial, error))
-        return false;
-    if (plant == PLANT_SIM)
+    if (daemon->plant->kind == PLANT_SIM)
         return agree(running, trial, of_the_simulation, error);
     struct guard_settings *guards = &trial->control.guards;
     const bool trusts_imu = guards->trust_imu;
@@ -109,17 +97,4 @@ bool keep_fixed_keys(const struct settings *running, struct settings *trial, enu
     guards->trust_imu = trusts_imu;
     guard_settings_resolve(guards, &running->rig);
     return kept;
-}
-
-void stand_in_for_running_plant(struct settings *stage, const struct settings *running)
-{
-    /* A daemon on hardware has no drawn plant to keep, so its own rig is its best knowledge. */
-    struct sim_settings *sim = &stage->sim;
-    *sim = running->sim;
-    memcpy(sim->centre, running->rig.robot.servos, sizeof sim->centre);
-    sim->centre_extra_mass =
-        running->rig.grasp.extra_mass + running->rig.grasp.cup_mass - stage->rig.grasp.cup_mass;
-    if (!isnan(running->control.tracking.uncertainty))
-        sim->mismatch = running->control.tracking.uncertainty;
-    stage->control.tracking.uncertainty = NAN;
 }

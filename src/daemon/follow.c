@@ -1,45 +1,28 @@
 /* Jogs and live targets. The first target begins a trial, which a thread of its own then logs. */
-#include <string.h>
-
 #include "base/clock.h"
-#include "daemon/handlers.h"
+#include "daemon/request.h"
 
-#define PAUSE                                                                                      \
-    1.0 /* in the targets, that lets them move the arm again after a stop or a fault, s            \
-         */
+#define PAUSE 1.0 /* in the targets, that lets them move the arm again after a stop or fault, s */
 
-struct phrase hindrance_of(const struct daemon *daemon, const struct snapshot *now)
+struct phrase hindrance_of(const struct daemon *daemon, const struct telemetry *control)
 {
-    return hindrance_describe(now->record.control.hindrance,
-                              &(struct limits){.rig = &daemon->settings.rig});
+    return hindrance_describe(control->hindrance, &(struct limits){.rig = &daemon->settings.rig});
 }
 
-bool refuse_leaning(struct error *error)
-{
-    return FAIL(error, STATUS_BAD_INPUT,
-                "the cup cannot go there: it leans too far, or the jaws are moving. Run \"spillrig "
-                "ready\" first.");
-}
-
-json_t *handle_jog(struct daemon *daemon, const struct request *request, struct error *error)
+bool handle_jog(struct daemon *daemon, struct request *request, struct error *error)
 {
     struct command jog = {.kind = COMMAND_JOG, .jog = request->by};
     if (loop_order(&daemon->loop, (struct order){.command = &jog, .cancel = &daemon->cancel}))
-        return handle_status(daemon, request, error);
-    struct snapshot now;
-    loop_view(&daemon->loop, &now);
-    const struct telemetry *control = &now.record.control;
-    if (control->state != STATE_JOGGING && !require_holding(daemon, &now, error))
-        return NULL;
-    if (control->state == STATE_JOGGING && control->hindrance.progress == PROGRESS_BLOCKED)
-        error_set(error, STATUS_BAD_INPUT, "the cup cannot go there: it is %s. Jog another way.",
-                  hindrance_of(daemon, &now).text);
-    else if (control->state == STATE_JOGGING || !(vec3_length(request->by) <= JOG_LEAD))
-        error_set(error, STATUS_BAD_INPUT,
-                  "the cup cannot go there: it is more than 10 cm ahead. Jog by less.");
-    else
-        refuse_leaning(error);
-    return NULL;
+        return true;
+    struct telemetry control = loop_view(&daemon->loop).record.control;
+    if (control.state == STATE_JOGGING && control.hindrance.progress == PROGRESS_BLOCKED)
+        return FAIL(error, STATUS_BAD_INPUT, "the cup cannot go there: it is %s. Jog another way.",
+                    hindrance_of(daemon, &control).text);
+    if (control.state == STATE_JOGGING ||
+        (control.state == STATE_HOLDING && !(vec3_length(request->by) <= JOG_LEAD)))
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "the cup cannot go there: it is more than 10 cm ahead. Jog by less.");
+    return refuse_start(daemon, false, error);
 }
 
 static void *log_trial(void *context)
@@ -70,14 +53,12 @@ static bool begin_following(struct daemon *daemon, const struct request *request
         daemon_end_job(daemon);
         return false;
     }
-    const int failure = pthread_create(&following->thread, NULL, log_trial, daemon);
-    if (failure == 0)
+    if (thread_start(&following->thread, "trial-log", log_trial, daemon, error))
         return true;
     daemon_stop(daemon, false);
     log_trial(daemon);
     following->trial = NULL;
-    return FAIL(error, STATUS_RIG_FAULT, "no thread could be started to log the trial: %s.",
-                strerror(failure));
+    return false;
 }
 
 /* A client that streams on through a stop, or a fault and its reset, must not set the arm off. */
@@ -86,11 +67,10 @@ static bool take_target(struct daemon *daemon, const struct request *request, st
     struct following *following = &daemon->following;
     if (following->heard == 0 || clock_now() - following->heard > PAUSE)
         following->stops = atomic_load(&daemon->stops);
-    struct snapshot now;
-    loop_view(&daemon->loop, &now);
-    if (now.record.control.fault.cause != FAULT_NONE) {
+    struct snapshot now = loop_view(&daemon->loop);
+    if (!require_no_fault(daemon, &now, error)) {
         following->stops = -1;
-        return require_holding(daemon, &now, error);
+        return false;
     }
     if (following->stops != atomic_load(&daemon->stops))
         return FAIL(error, STATUS_RIG_FAULT,
@@ -99,11 +79,10 @@ static bool take_target(struct daemon *daemon, const struct request *request, st
            begin_following(daemon, request, error);
 }
 
-json_t *handle_target(struct daemon *daemon, const struct request *request, struct error *error)
+bool handle_target(struct daemon *daemon, struct request *request, struct error *error)
 {
-    pthread_mutex_lock(&daemon->following.lock);
+    HOLD_LOCK(&daemon->following.lock);
     const bool taken = take_target(daemon, request, error);
     daemon->following.heard = clock_now();
-    pthread_mutex_unlock(&daemon->following.lock);
-    return taken ? handle_status(daemon, request, error) : NULL;
+    return taken;
 }

@@ -12,16 +12,14 @@
 #define WAVE_MEMORY 0.25 /* s */
 #define LOOK_AGAIN 0.002 /* s */
 
-enum { STACK_SIZE = 4 << 20 }; /* most of it is the follower's workspace */
-
 static bool configure(struct runner *runner, const struct control_setup *setup)
 {
     if (rig_state_moves(runner->control.telemetry.state) || runner->phase != PHASE_IDLE)
         return false;
-    if (runner->plant->kind == PLANT_SIM)
+    if (runner->plant->kind == PLANT_SIM) {
         sim_refill(runner->plant, &setup->payload);
-    if (runner->plant->kind == PLANT_SIM)
         sim_stage(runner->plant, &setup->rig.scene);
+    }
     control_configure(&runner->control, setup);
     return true;
 }
@@ -47,13 +45,6 @@ static bool carry_out(struct loop *loop, struct order *order)
            (!order->trial || begin_trial(loop, order));
 }
 
-static bool log_is_failing(struct loop *loop)
-{
-    size_t backlog =
-        atomic_load(&loop->trial_records.written) - atomic_load(&loop->trial_records.taken);
-    return atomic_load(&loop->log_failed) || (double)backlog > LOG_BACKLOG * loop->rate;
-}
-
 /* These need no lock and no turn in a queue, so nothing can hold them up. */
 static void heed_flags(struct loop *loop)
 {
@@ -62,8 +53,10 @@ static void heed_flags(struct loop *loop)
         runner_command(runner, &(struct command){.kind = COMMAND_HALT});
     if (atomic_exchange(&loop->stop, false))
         runner_command(runner, &(struct command){.kind = COMMAND_STOP});
-    if (runner->phase != PHASE_IDLE && runner->control.telemetry.fault.cause == FAULT_NONE &&
-        log_is_failing(loop))
+    size_t backlog = loop->trial_records.written - loop->trial_records.taken;
+    bool log_fails = loop->log_failed || (double)backlog > LOG_BACKLOG * loop->rate;
+    if (log_fails && runner->phase != PHASE_IDLE &&
+        runner->control.telemetry.fault.cause == FAULT_NONE)
         runner_command(runner, &(struct command){.kind = COMMAND_FAULT, .cause = FAULT_LOG});
 }
 
@@ -145,7 +138,6 @@ static void *control_thread(void *context)
 bool loop_start(struct loop *loop, const struct control_setup *setup, struct plant *plant,
                 struct ring *stream, struct error *error)
 {
-    memset(loop, 0, sizeof *loop);
     loop->rate = setup->rig.rate;
     loop->stream = stream;
     runner_init(&loop->runner, setup, plant, false); /* the first reading tells if the jaws hold */
@@ -154,18 +146,8 @@ bool loop_start(struct loop *loop, const struct control_setup *setup, struct pla
     pthread_mutex_init(&loop->view_lock, NULL);
     latest_init(&loop->view, sizeof loop->snapshot);
     ring_init(&loop->trial_records, sizeof(struct record), (size_t)(LOG_ROOM * loop->rate));
-
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    int failure = pthread_create(&loop->thread, &attributes, control_thread, loop);
-    pthread_attr_destroy(&attributes);
-    loop->started = !failure;
-    return failure ? FAIL(error, STATUS_RIG_FAULT,
-                          "The control thread cannot start: %s. Raise the limit that \"ulimit -u\" "
-                          "shows, or free some memory.",
-                          strerror(failure))
-                   : loop_order(loop, (struct order){0});
+    loop->started = thread_start(&loop->thread, "control", control_thread, loop, error);
+    return loop->started && loop_order(loop, (struct order){0});
 }
 
 void loop_end(struct loop *loop)
@@ -175,17 +157,17 @@ void loop_end(struct loop *loop)
         pthread_join(loop->thread, NULL);
     latest_free(&loop->view);
     ring_free(&loop->trial_records);
+    payload_release(&loop->payload);
 }
 
 bool loop_order(struct loop *loop, struct order order)
 {
-    pthread_mutex_lock(&loop->order_lock);
+    HOLD_LOCK(&loop->order_lock);
     atomic_store(&loop->order, &order);
     while (sem_wait(&loop->order_done) != 0)
         continue;
     if (order.configured)
         payload_replace(&loop->payload, &order.setup->payload);
-    pthread_mutex_unlock(&loop->order_lock);
     return order.accepted;
 }
 
@@ -194,16 +176,16 @@ bool loop_command(struct loop *loop, struct command command)
     return loop_order(loop, (struct order){.command = &command});
 }
 
-void loop_view(struct loop *loop, struct snapshot *snapshot)
+struct snapshot loop_view(struct loop *loop)
 {
-    pthread_mutex_lock(&loop->view_lock);
-    *snapshot = *(const struct snapshot *)latest_get(&loop->view);
-    pthread_mutex_unlock(&loop->view_lock);
+    HOLD_LOCK(&loop->view_lock);
+    return *(const struct snapshot *)latest_get(&loop->view);
 }
 
-void loop_next_view(struct loop *loop, struct snapshot *snapshot)
+struct snapshot loop_next_view(struct loop *loop)
 {
-    loop_view(loop, snapshot);
-    for (long until = snapshot->ticks + 2; snapshot->ticks < until; loop_view(loop, snapshot))
+    struct snapshot now = loop_view(loop);
+    for (long until = now.ticks + 2; now.ticks < until; now = loop_view(loop))
         clock_sleep_until(clock_now() + LOOK_AGAIN);
+    return now;
 }

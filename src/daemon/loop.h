@@ -1,12 +1,11 @@
 /* The control thread, and the ways in which other threads reach it without making it wait. */
 #pragma once
 
-#include <pthread.h>
 #include <semaphore.h>
 
 #include "base/latest.h"
 #include "base/ring.h"
-#include "daemon/lateness.h"
+#include "base/thread.h"
 #include "daemon/pacer.h"
 #include "trial/runner.h"
 
@@ -52,7 +51,7 @@ struct loop {
     struct ring *stream;    /* optional: gets every record that it has room for */
 };
 
-/* Returns after the first tick. End it even if this fails, or if it is still all zeros. */
+/* From all zeros. Returns after the first tick. End it even if this fails, or was not called. */
 bool loop_start(struct loop *loop, const struct control_setup *setup, struct plant *plant,
                 struct ring *stream, struct error *error);
 void loop_end(struct loop *loop);
@@ -61,7 +60,7 @@ void loop_end(struct loop *loop);
 bool loop_order(struct loop *loop, struct order order);
 bool loop_command(struct loop *loop, struct command command);
 
-void loop_view(struct loop *loop, struct snapshot *snapshot);
+struct snapshot loop_view(struct loop *loop);
 
 /* Sleeps until at least one whole tick has passed, then gives its snapshot. */
-void loop_next_view(struct loop *loop, struct snapshot *snapshot);
+struct snapshot loop_next_view(struct loop *loop);

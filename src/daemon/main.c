@@ -1,17 +1,12 @@
 /* spillrigd: runs the rig at its fixed rate, and serves clients on a socket. */
 #include <argp.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "api/plugin.h"
 #include "base/files.h"
-#include "base/text.h"
-#include "base/thread.h"
 #include "cli/cli.h"
-#include "daemon/address.h"
-#include "daemon/handlers.h"
+#include "daemon/request.h"
 #include "daemon/server.h"
 #include "log/outcome.h"
 #include "log/output.h"
@@ -26,66 +21,54 @@ static struct {
 
 static void announce(struct daemon *daemon, const char *socket)
 {
-    struct error fault;
-    json_t *status = handle_status(daemon, &(struct request){0}, &fault);
+    json_auto_t *status = status_json(daemon, false);
     const struct privileges *privileges = &daemon->loop.privileges;
     printf("spillrigd: %s (%s) at %g Hz, %s\n%s", json_text(status, "rig"), outcome_plant(status),
            daemon->loop.rate, json_text(status, "state"), daemon->notes.text);
     if (*json_text(status, "fault"))
-        puts(fault.text);
+        puts(json_text(status, "fault"));
     if (!privileges->realtime || !privileges->locked)
         printf("Running without %s; \"spillrig latency\" tells what that costs.\n",
                privileges->realtime ? "locked memory" : "real-time priority");
-    char *inside = file_format("%s/.", daemon->trials);
+    AUTO_FREE char *inside = file_format("%s/.", daemon->trials);
     output_make_folders(inside);
     if (access(inside, W_OK) != 0)
         printf("Every trial will be refused, since %s cannot be written. Name another folder with "
                "--trials.\n",
                daemon->trials);
-    free(inside);
     printf("Trials go to %s. Ready on %s\n", daemon->trials, socket);
-    json_decref(status);
-}
-
-static bool open_and_serve(const struct outside_controller *controller, struct listener *listener,
-                           struct error *error)
-{
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN); /* a log past the file size limit is a full disk like any other */
-    signal(SIGTSTP, SIG_IGN); /* Ctrl-Z would halt the arm dead */
-    int ending = ending_signals();
-    struct daemon_request request = {&cli.sources, (enum plant_choice)given.plant, cli.seed,
-                                     cli.trials, given.stream};
-    struct daemon *daemon = daemon_open(&request, error);
-    if (!daemon)
-        return false;
-    daemon->controller = controller;
-    bool listening = listener_listen(listener, error);
-    if (listening)
-        announce(daemon, listener->address.sun_path);
-    if (listening && !serve(daemon, listener->fd, ending)) {
-        fputs("A log could not be finished: its disk does not answer. The arm is holding.\n",
-              stderr);
-        listener_close(listener);
-        _exit(STATUS_RIG_FAULT);
-    }
-    daemon_close(daemon);
-    close(ending);
-    return listening;
 }
 
 static void run(void)
 {
     setvbuf(stdout, NULL, _IOLBF, 0);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* a log past the file size limit is a full disk like any other */
+    signal(SIGTSTP, SIG_IGN); /* Ctrl-Z would halt the arm dead */
+    int ending = ending_signals();
     struct outside_controller *controller =
         given.controller ? plugin_open(given.controller, &cli.error) : NULL;
     check(controller || !given.controller);
     struct listener listener;
-    bool ran = listener_open(&listener, cli.socket, given.group, &cli.error) &&
-               open_and_serve(controller, &listener, &cli.error);
+    check(listener_open(&listener, cli.socket, given.group, &cli.error));
+    struct daemon_request request = {&cli.sources, (enum plant_choice)given.plant, cli.seed,
+                                     cli.trials, given.stream};
+    struct daemon *daemon = daemon_open(&request, &cli.error);
+    check(daemon);
+    daemon->controller = controller;
+    bool listening = listener_listen(&listener, &cli.error);
+    if (listening)
+        announce(daemon, listener.address.sun_path);
+    if (listening && !serve(daemon, listener.fd, ending)) {
+        fputs("A log could not be finished: its disk does not answer. The arm is holding.\n",
+              stderr);
+        listener_close(&listener);
+        _exit(STATUS_RIG_FAULT);
+    }
+    daemon_close(daemon);
     listener_close(&listener);
     plugin_close(controller);
-    check(ran);
+    check(listening);
 }
 
 static const struct cli_command command = {

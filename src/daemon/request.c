@@ -2,12 +2,16 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "daemon/channel.h"
 
 /* A value takes up to a hundred times its text in memory, so they are counted before parsing. */
-enum { NUMBERS_MAX = 1000000, OTHER_VALUES_MAX = 1000 };
+enum { OTHER_VALUES_MAX = 1000 };
 
-static bool is_small_enough(const char *line, size_t length, struct error *error)
+static atomic_long all_numbers; /* in the requests that are being served */
+
+/* A request with few numbers always finds room, so that others cannot keep out a stop. */
+static bool is_small_enough(struct request *request, const char *line, size_t length,
+                            struct error *error)
 {
     long commas = 0, others = 0;
     bool quoted = false;
@@ -16,23 +20,24 @@ static bool is_small_enough(const char *line, size_t length, struct error *error
         others += !quoted && (line[i] == '"' || line[i] == '[' || line[i] == '{');
         quoted ^= line[i] == '"';
     }
-    return (commas <= NUMBERS_MAX && others <= OTHER_VALUES_MAX) ||
+    request->numbers = commas > OTHER_VALUES_MAX ? commas : 0;
+    all_numbers += request->numbers;
+    bool room = all_numbers <= CHANNEL_NUMBERS_MAX || !request->numbers;
+    return (room && others <= OTHER_VALUES_MAX) ||
            FAIL(error, STATUS_BAD_INPUT,
-                "a request may hold %d numbers, and %d texts, lists and objects. Put more in a "
-                "settings file.",
-                NUMBERS_MAX, OTHER_VALUES_MAX);
+                "a request may hold %d texts, lists and objects, and all that are being served %d "
+                "numbers. Put more in a settings file.",
+                OTHER_VALUES_MAX, CHANNEL_NUMBERS_MAX);
 }
 
 static bool find_type(struct request *request, struct error *error)
 {
-    const char *name = json_text(request->json, "command");
-    char all[256] = "";
-    for (request->type = request_types; request->type->name; request->type++) {
-        if (strcmp(name, request->type->name) == 0)
+    for (request->type = request_types; request->type->name; request->type++)
+        if (strcmp(json_text(request->json, "command"), request->type->name) == 0)
             return true;
-        snprintf(all + strlen(all), sizeof all - strlen(all), "%s%s", *all ? ", " : "",
-                 request->type->name);
-    }
+    AUTO_FREE char *all = NULL;
+    for (const struct request_type *type = request_types; type->name; type++)
+        text_append(&all, "%s%s", all ? ", " : "", type->name);
     return FAIL(error, STATUS_BAD_INPUT, "a request needs a \"command\", which is one of: %s.",
                 all);
 }
@@ -95,7 +100,7 @@ bool request_parse(struct request *request, const char *line, size_t length, str
 {
     json_error_t why;
     *request = (struct request){.seed = 1};
-    if (!is_small_enough(line, length, error))
+    if (!is_small_enough(request, line, length, error))
         return false;
     request->json = json_loadb(line, length, JSON_REJECT_DUPLICATES, &why);
     if (!request->json)
@@ -111,4 +116,5 @@ bool request_parse(struct request *request, const char *line, size_t length, str
 void request_free(struct request *request)
 {
     json_decref(request->json);
+    all_numbers -= request->numbers;
 }

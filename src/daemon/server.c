@@ -1,5 +1,6 @@
 #include "daemon/server.h"
 
+#include <malloc.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -8,7 +9,7 @@
 
 #include "base/clock.h"
 #include "daemon/channel.h"
-#include "daemon/handlers.h"
+#include "daemon/request.h"
 
 enum {
     CLIENTS_MAX = 64,
@@ -17,7 +18,8 @@ enum {
     WATCHDOG_MS = 500,
     SEND_PATIENCE_S = 2,
     PARTING_PATIENCE_S = 5,
-    BURST = 50, /* requests, after which a client is held to one each REQUEST_GAP */
+    LARGE_BLOCK = 1 << 20, /* bytes */
+    BURST = 50,            /* requests, after which a client is held to one each REQUEST_GAP */
 };
 
 #define REQUEST_GAP 0.002 /* s */
@@ -26,15 +28,15 @@ struct client {
     struct daemon *daemon;
     struct channel channel; /* its thread's, but the server closes the descriptor */
     pthread_t thread;
-    long arrival;
-    bool seated, leaving;
+    bool leaving;
     atomic_bool done;
 };
 
 struct server {
     struct daemon *daemon;
-    struct client clients[SEATS];
-    long arrivals, ticks_seen;
+    struct client *clients[SEATS]; /* the oldest first */
+    int count;
+    long ticks_seen;
 };
 
 static void *converse(void *context)
@@ -59,118 +61,96 @@ static void *converse(void *context)
     return NULL;
 }
 
-static void unseat(struct client *client)
-{
-    close(client->channel.fd);
-    client->seated = false;
-}
-
 /* So that `stop` always finds a seat, the oldest client gives way, unless it is moving the arm. */
 static void make_way(struct server *server)
 {
-    pthread_mutex_lock(&server->daemon->lock);
-    const void *mover = server->daemon->job_owner;
-    pthread_mutex_unlock(&server->daemon->lock);
-    struct client *oldest = NULL;
-    int staying = 0;
-    for (struct client *client = server->clients; client < server->clients + SEATS; client++) {
-        if (!client->seated || client->leaving)
-            continue;
-        staying++;
-        if (client != mover && (!oldest || client->arrival < oldest->arrival))
-            oldest = client;
+    HOLD_LOCK(&server->daemon->lock);
+    int staying = 0, oldest = -1;
+    for (int i = server->count - 1; i >= 0; i--) {
+        const struct client *client = server->clients[i];
+        staying += !client->leaving;
+        oldest =
+            client->leaving || client == server->daemon->job_owner ? oldest : client->channel.fd;
     }
-    if (staying > CLIENTS_MAX && oldest)
-        shutdown(oldest->channel.fd, SHUT_RDWR);
+    if (staying > CLIENTS_MAX)
+        shutdown(oldest, SHUT_RDWR);
 }
 
-static struct client *free_seat(struct server *server)
+static void admit(struct server *server, int listener)
 {
-    for (struct client *client = server->clients; client < server->clients + SEATS; client++)
-        if (!client->seated)
-            return client;
-    return NULL;
-}
-
-static void admit(struct server *server, struct client *client, int listener)
-{
-    int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
-    if (fd < 0)
-        return;
     struct timeval patience = {SEND_PATIENCE_S, 0};
+    int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-    *client = (struct client){
-        .daemon = server->daemon, .channel.fd = fd, .arrival = server->arrivals++, .seated = true};
-    if (pthread_create(&client->thread, NULL, converse, client) != 0)
-        unseat(client);
-    make_way(server);
+    struct client *client = allocated(malloc(sizeof *client));
+    *client = (struct client){server->daemon, .channel.fd = fd};
+    if (fd >= 0 && pthread_create(&client->thread, NULL, converse, client) == 0) {
+        server->clients[server->count++] = client;
+        make_way(server);
+    } else {
+        close(fd);
+        free(client);
+    }
 }
 
 /* A client that has gone may have asked for a move that has yet to begin, so this keeps at it. */
 static bool see_off(struct server *server)
 {
-    bool any = false;
-    for (struct client *client = server->clients; client < server->clients + SEATS; client++) {
-        if (!client->seated || !client->leaving)
-            continue;
-        daemon_lose_client(server->daemon, client);
-        if (atomic_load(&client->done)) {
+    bool any_leaving = false;
+    int kept = 0;
+    for (int i = 0; i < server->count; i++) {
+        struct client *client = server->clients[i];
+        if (client->leaving)
+            daemon_lose_client(server->daemon, client);
+        if (client->leaving && client->done) {
             pthread_join(client->thread, NULL);
-            unseat(client);
+            close(client->channel.fd);
+            free(client);
+        } else {
+            server->clients[kept++] = client;
+            any_leaving |= client->leaving;
         }
-        any |= client->seated;
     }
-    return any;
-}
-
-static void feed_watchdog(struct server *server)
-{
-    struct snapshot now;
-    loop_view(&server->daemon->loop, &now);
-    if (now.ticks - server->ticks_seen < (long)(server->daemon->loop.rate / 4))
-        return;
-    server->ticks_seen = now.ticks;
-    sd_notify(0, "WATCHDOG=1");
+    server->count = kept;
+    return any_leaving;
 }
 
 /* One round of waiting. False when the daemon is to end. */
 static bool attend(struct server *server, int listener, int ending)
 {
     bool any_leaving = see_off(server);
-    struct client *seat = free_seat(server);
-    struct pollfd waits[SEATS + 2] = {[SEATS] = {seat ? listener : -1, POLLIN, 0},
-                                      [SEATS + 1] = {ending, POLLIN, 0}};
-    for (int i = 0; i < SEATS; i++) /* a hang-up is reported unasked */
-        waits[i].fd = server->clients[i].seated && !server->clients[i].leaving
-                          ? server->clients[i].channel.fd
-                          : -1;
-    poll(waits, COUNT_OF(waits), any_leaving ? 2 : WATCHDOG_MS);
-    for (int i = 0; i < SEATS; i++)
-        server->clients[i].leaving |= waits[i].revents != 0;
-    if (seat && waits[SEATS].revents)
-        admit(server, seat, listener);
-    feed_watchdog(server);
-    return !waits[SEATS + 1].revents;
+    struct pollfd waits[SEATS + 2] = {{server->count < SEATS ? listener : -1, POLLIN, 0},
+                                      {ending, POLLIN, 0}};
+    for (int i = 0; i < server->count; i++) /* a hang-up is reported unasked */
+        waits[2 + i].fd = server->clients[i]->leaving ? -1 : server->clients[i]->channel.fd;
+    poll(waits, 2 + server->count, any_leaving ? 2 : WATCHDOG_MS);
+    for (int i = 0; i < server->count; i++)
+        server->clients[i]->leaving |= waits[2 + i].revents != 0;
+    if (waits[0].revents)
+        admit(server, listener);
+    long ticks = loop_view(&server->daemon->loop).ticks;
+    if (ticks - server->ticks_seen >= (long)(server->daemon->loop.rate / 4)) {
+        server->ticks_seen = ticks;
+        sd_notify(0, "WATCHDOG=1");
+    }
+    return !waits[1].revents;
 }
 
 bool serve(struct daemon *daemon, int listener, int ending)
 {
-    struct server *server = allocated(calloc(1, sizeof *server));
-    server->daemon = daemon;
+    struct server server = {.daemon = daemon};
+    /* Left to itself this limit rises, and each thread then keeps what a long line once took. */
+    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
     sd_notify(0, "READY=1");
-    while (attend(server, listener, ending))
+    while (attend(&server, listener, ending))
         continue;
     sd_notify(0, "STOPPING=1");
     daemon_wind_down(daemon);
-    for (struct client *client = server->clients; client < server->clients + SEATS; client++) {
-        client->leaving = true;
-        if (client->seated)
-            shutdown(client->channel.fd, SHUT_RD); /* a stopped trial still gets its verdict */
+    for (int i = 0; i < server.count; i++) {
+        server.clients[i]->leaving = true;
+        shutdown(server.clients[i]->channel.fd,
+                 SHUT_RD); /* a stopped trial still gets its verdict */
     }
-    for (double until = clock_now() + PARTING_PATIENCE_S; see_off(server);
-         clock_sleep_until(clock_now() + 0.005))
-        if (clock_now() > until)
-            return false;
-    free(server);
-    return true;
+    for (double until = clock_now() + PARTING_PATIENCE_S; see_off(&server) && clock_now() < until;)
+        clock_sleep_until(clock_now() + 0.005);
+    return server.count == 0;
 }

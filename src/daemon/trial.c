@@ -5,10 +5,7 @@
 
 #include "base/clock.h"
 #include "base/parallel.h"
-#include "base/text.h"
-#include "daemon/fixed_keys.h"
-#include "daemon/step_lines.h"
-#include "daemon/travel.h"
+#include "daemon/request.h"
 #include "trial/prepare.h"
 #include "trial/recorder.h"
 
@@ -26,17 +23,24 @@ struct trial {
     void *controller_state; /* or NULL, if the built-in one steers */
 };
 
+/* It simulates the daemon's own servos and load, whatever the trial says of them. */
 static bool passes_rehearsal(const struct trial *trial, bool loaded, struct error *error)
 {
-    struct settings *stage = allocated(malloc(sizeof *stage));
-    *stage = trial->settings;
-    stand_in_for_running_plant(stage, &trial->daemon->settings);
-    bool passes = rehearse(&(struct rehearsal){stage, trial->approach, trial->plan, loaded,
-                                               trial->request->permissions, &trial->daemon->cancel,
-                                               trial->daemon->controller},
-                           error);
-    free(stage);
-    return passes;
+    const struct daemon *daemon = trial->daemon;
+    const struct settings *running = &daemon->settings;
+    struct settings stage = trial->settings;
+    /* A daemon on hardware has no drawn plant to keep, so its own rig is its best knowledge. */
+    stage.sim = running->sim;
+    memcpy(stage.sim.centre, running->rig.robot.servos, sizeof stage.sim.centre);
+    stage.sim.centre_extra_mass =
+        running->rig.grasp.extra_mass + running->rig.grasp.cup_mass - stage.rig.grasp.cup_mass;
+    if (!isnan(running->control.tracking.uncertainty))
+        stage.sim.mismatch = running->control.tracking.uncertainty;
+    stage.control.tracking.uncertainty = NAN;
+    return rehearse(&(struct rehearsal){&stage, trial->approach, trial->plan, loaded,
+                                        trial->request->permissions, &daemon->cancel,
+                                        daemon->controller},
+                    error);
 }
 
 static bool hand_suits(const struct settings *settings, bool loaded, struct error *error)
@@ -53,23 +57,22 @@ static bool hand_suits(const struct settings *settings, bool loaded, struct erro
 static bool plan_trial(struct trial *trial, struct error *error)
 {
     struct daemon *daemon = trial->daemon;
-    struct snapshot now;
-    loop_view(&daemon->loop, &now);
-    if (!keep_fixed_keys(&daemon->settings, &trial->settings, daemon->plant->kind, error) ||
-        !require_holding(daemon, &now, error) ||
-        !hand_suits(&trial->settings, now.record.control.loaded, error))
+    if (!keep_fixed_keys(daemon, &trial->settings, error) || !require_holding(daemon, error))
+        return false;
+    struct telemetry control = loop_view(&daemon->loop).record.control;
+    if (!hand_suits(&trial->settings, control.loaded, error))
         return false;
     int threads = (int)greater(parallel_cores() - 1, 1); /* one core is left to the tick */
     trial->plan = prepare_plan_on(threads, &trial->settings, &daemon->cancel, error);
     if (trial->plan) {
         double start[MAX_JOINTS];
         plan_start(trial->plan, start);
-        trial->approach = plan_travel(daemon, &trial->settings, &now, start, error);
+        trial->approach = plan_travel(daemon, &trial->settings, &control, start, error);
     }
     if (atomic_load(&daemon->cancel))
-        return refuse_start(daemon, error);
-    return trial->approach && (daemon->plant->kind == PLANT_SIM ||
-                               passes_rehearsal(trial, now.record.control.loaded, error));
+        return refuse_start(daemon, true, error);
+    return trial->approach &&
+           (daemon->plant->kind == PLANT_SIM || passes_rehearsal(trial, control.loaded, error));
 }
 
 static bool begin(struct trial *trial)
@@ -96,50 +99,23 @@ static bool begin(struct trial *trial)
                                                   .start = &trial->start,
                                                   .cancel = &daemon->cancel}))
         return false;
-    pthread_mutex_lock(&daemon->lock);
+    HOLD_LOCK(&daemon->lock);
     payload_replace(&daemon->payload, payload);
     daemon->obstacles = settings->obstacles;
     daemon->acting = settings->control.tracking.gains;
     memcpy(daemon->profile, settings->profile.name, NAME_SIZE);
-    pthread_mutex_unlock(&daemon->lock);
     return true;
-}
-
-static void log_until_over(struct loop *loop, struct recorder *recorder)
-{
-    for (bool over = false; !over;) {
-        clock_sleep_until(clock_now() + DRAIN_PERIOD);
-        over = atomic_load(&loop->trial_over);
-        for (const struct record *record; (record = ring_peek(&loop->trial_records));
-             ring_drop(&loop->trial_records))
-            if (!recorder_add(recorder, record))
-                atomic_store(&loop->log_failed, true);
-    }
 }
 
 /* A trial's gains and guards end with it. Its cup stays in the jaws. */
 static void restore_settings(struct trial *trial)
 {
-    struct settings own;
+    __attribute__((cleanup(settings_free))) struct settings own;
     daemon_settings(trial->daemon, &own);
     control_setup_init(&trial->setup, &own.rig, &own.profile.payload, &own.control);
     loop_order(&trial->daemon->loop, (struct order){.setup = &trial->setup});
-    pthread_mutex_lock(&trial->daemon->lock);
+    HOLD_LOCK(&trial->daemon->lock);
     trial->daemon->acting = own.control.tracking.gains;
-    pthread_mutex_unlock(&trial->daemon->lock);
-    settings_free(&own);
-}
-
-static void remember(struct daemon *daemon, const json_t *outcome)
-{
-    pthread_mutex_lock(&daemon->lock);
-    daemon->trial_count++;
-    json_array_append_new(daemon->recent, json_deep_copy(outcome));
-    if (json_array_size(daemon->recent) > RECENT_TRIALS)
-        json_array_remove(daemon->recent, 0);
-    pthread_mutex_unlock(&daemon->lock);
-    printf("trial on %s: %s, %s\n", outcome_plant(outcome), json_text(outcome, "verdict"),
-           json_text(outcome, "log"));
 }
 
 static bool begin_and_log(struct trial *trial, struct error *error)
@@ -164,24 +140,7 @@ static bool begin_and_log(struct trial *trial, struct error *error)
     recorder_finish(trial->recorder, &outcome);
     restore_settings(trial);
     remove(outcome.log); /* it holds no tick */
-    return trial->plan || atomic_load(&daemon->cancel) ? refuse_start(daemon, error)
-                                                       : refuse_leaning(error);
-}
-
-static bool begin_controller(struct trial *trial, struct error *error)
-{
-    const struct outside_controller *controller = trial->daemon->controller;
-    if (controller)
-        trial->controller_state = controller->begin(controller, &trial->settings.rig, true, error);
-    return !controller || trial->controller_state;
-}
-
-static struct trial *trial_new(struct daemon *daemon, const struct request *request)
-{
-    struct trial *trial = allocated(calloc(1, sizeof *trial));
-    trial->daemon = daemon;
-    trial->request = request;
-    return trial;
+    return refuse_start(daemon, trial->plan, error);
 }
 
 static void trial_free(struct trial *trial)
@@ -197,46 +156,81 @@ static void trial_free(struct trial *trial)
 
 json_t *trial_finish(struct trial *trial)
 {
+    struct daemon *daemon = trial->daemon;
+    struct ring *records = &daemon->loop.trial_records;
+    for (bool over = false; !over;) {
+        clock_sleep_until(clock_now() + DRAIN_PERIOD);
+        over = atomic_load(&daemon->loop.trial_over);
+        for (const struct record *record; (record = ring_peek(records)); ring_drop(records))
+            if (!recorder_add(trial->recorder, record))
+                atomic_store(&daemon->loop.log_failed, true);
+    }
     struct outcome outcome;
-    log_until_over(&trial->daemon->loop, trial->recorder);
     recorder_finish(trial->recorder, &outcome);
     restore_settings(trial);
     json_t *reply = outcome_json(&outcome);
-    remember(trial->daemon, reply);
     trial_free(trial);
+    printf("trial on %s: %s, %s\n", outcome_plant(reply), json_text(reply, "verdict"),
+           json_text(reply, "log"));
+    HOLD_LOCK(&daemon->lock);
+    daemon->trial_count++;
+    json_array_append_new(daemon->recent, json_deep_copy(reply));
+    if (json_array_size(daemon->recent) > RECENT_TRIALS)
+        json_array_remove(daemon->recent, 0);
     return reply;
+}
+
+static struct trial *trial_new(struct daemon *daemon, const struct request *request)
+{
+    struct trial *trial = allocated(calloc(1, sizeof *trial));
+    trial->daemon = daemon;
+    trial->request = request;
+    return trial;
 }
 
 struct trial *trial_follow(struct daemon *daemon, const struct request *request,
                            struct error *error)
 {
-    struct snapshot now;
-    loop_view(&daemon->loop, &now);
-    if (!require_holding(daemon, &now, error))
-        return NULL;
     struct trial *trial = trial_new(daemon, request);
     daemon_settings(daemon, &trial->settings);
     snprintf(trial->settings.profile.name, NAME_SIZE, "follow");
-    if (begin_and_log(trial, error))
+    if (require_holding(daemon, error) && begin_and_log(trial, error))
         return trial;
     trial_free(trial);
     return NULL;
 }
 
-json_t *handle_run(struct daemon *daemon, const struct request *request, struct error *error)
+/* The client sent the line of the start, and then that of each step. Gives the next to be used. */
+static size_t restore_lines(struct step *steps, size_t count, const json_t *lines, size_t next)
+{
+    for (size_t i = 0; i < count; i++) {
+        steps[i].line = (int)json_integer_value(json_array_get(lines, next));
+        next = restore_lines(steps[i].body, steps[i].body_count, lines, next + 1);
+    }
+    return next;
+}
+
+bool handle_run(struct daemon *daemon, struct request *request, struct error *error)
 {
     struct trial *trial = trial_new(daemon, request);
-    if (!settings_for_request(daemon, request, &trial->settings, error)) {
-        free(trial);
-        return NULL;
-    }
     struct profile *profile = &trial->settings.profile;
-    if (request->file) {
+    AUTO_FREE char *own = request->settings ? NULL : text_for_clients(daemon, NULL);
+    bool good = settings_from_text(&trial->settings, own ? own : request->settings,
+                                   &request->sources, error);
+    if (good && request->file) {
         snprintf(profile->file, sizeof profile->file, "%s", request->file);
-        step_lines_restore(profile, request->lines);
+        profile->start_line = (int)json_integer_value(json_array_get(request->lines, 0));
+        restore_lines(profile->steps, profile->step_count, request->lines, 1);
     }
-    if (plan_trial(trial, error) && begin_controller(trial, error) && begin_and_log(trial, error))
-        return trial_finish(trial);
-    trial_free(trial);
-    return NULL;
+    good = good && plan_trial(trial, error);
+    const struct outside_controller *controller = daemon->controller;
+    if (good && controller) {
+        trial->controller_state = controller->begin(controller, &trial->settings.rig, true, error);
+        good = trial->controller_state;
+    }
+    if (good && begin_and_log(trial, error))
+        request->reply = trial_finish(trial);
+    else
+        trial_free(trial);
+    return request->reply;
 }

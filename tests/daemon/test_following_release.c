@@ -52,7 +52,7 @@ static bool status_has(const char *key, const char *text)
 }
 
 /* Sends one request, and waits for the next one's turn. */
-static bool send(const char *command, const char *member, struct vec3 v)
+static bool send_vector(const char *command, const char *member, struct vec3 v)
 {
     const double next = clock_now() + STREAM_PERIOD;
     char line[200];
@@ -76,14 +76,14 @@ static void a_held_key_stops_at_the_edge_and_says_which(void **state)
 {
     (void)state;
     for (int i = 0; i < 30; i++)
-        send("jog", "by", (struct vec3){0, 0, -0.005});
+        send_vector("jog", "by", (struct vec3){0, 0, -0.005});
     const struct vec3 low = position();
     int presses = 0;
-    while (send("jog", "by", (struct vec3){0.005, 0, 0}) || strstr(rig->error.text, "ahead"))
+    while (send_vector("jog", "by", (struct vec3){0.005, 0, 0}) || strstr(rig->error.text, "ahead"))
         assert_below(++presses, 150);
     assert_non_null(strstr(rig->error.text, "torque limit (shoulder_lift)"));
     for (int i = 0; i < 15; i++)
-        send("jog", "by", (struct vec3){0.005, 0, 0});
+        send_vector("jog", "by", (struct vec3){0.005, 0, 0});
     await("state", "holding");
     assert_true(status_has("hindrance", "torque"));
     assert_above(position().x, low.x + 0.02);
@@ -98,7 +98,7 @@ static void following_is_a_trial_that_replays(void **state)
         stream_begin(STREAM_HAND, vec3_add(position(), (struct vec3){-0.03, 0, -0.03}), 1);
     struct vec3 target;
     while (stream.time < 2)
-        assert_true(send("target", "to", target = stream_next(&stream)));
+        assert_true(send_vector("target", "to", target = stream_next(&stream)));
     assert_true(status_has("state", "following"));
     assert_null(wire_rig_ask(rig, "{\"command\": \"target\", \"to\": [NaN, 0, 0.2]}"));
     assert_null(wire_rig_ask(rig, "{\"command\": \"run\", \"profile\": \"across\"}"));
@@ -122,14 +122,14 @@ static void a_stop_holds_against_a_client_that_streams_on(void **state)
     (void)state;
     const struct vec3 target = vec3_add(position(), (struct vec3){-0.04, 0.15, 0});
     for (int i = 0; i < 10; i++)
-        assert_true(send("target", "to", target));
+        assert_true(send_vector("target", "to", target));
     wire_rig_do(rig, "stop");
     for (int i = 0; i < 60; i++)
-        assert_false(send("target", "to", target));
+        assert_false(send_vector("target", "to", target));
     assert_true(status_has("state", "holding"));
     assert_below(provoke(rig->emulated, "wave"), 0.75 * RIM);
     clock_sleep_until(clock_now() + 1.1);
-    assert_true(send("target", "to", position()));
+    assert_true(send_vector("target", "to", position()));
 }
 
 static void a_target_in_mid_trial_is_refused(void **state)

@@ -6,8 +6,8 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "daemon/address.h"
 #include "daemon/client.h"
+#include "daemon/request.h"
 #include "daemon/server.h"
 #include "support/check.h"
 #include "support/live_daemon.h"
@@ -132,14 +132,11 @@ static void a_malformed_request_gets_its_cause_and_the_connection_lives_on(void 
     client_close(&channel);
 }
 
-/* Parsed, these 15 MB would take over a gigabyte. */
-static void a_request_of_very_many_values_is_refused_unparsed(void **state)
+static void assert_too_large(const char *item, size_t size)
 {
-    (void)state;
-    const size_t size = 15 << 20;
     char *line = test_malloc(size);
-    for (size_t i = 0; i < size; i++)
-        line[i] = (i ? "{}," : "[")[i ? (i - 1) % 3 : 0];
+    for (size_t i = 0, length = strlen(item); i < size; i++)
+        line[i] = (i ? item : "[")[i ? (i - 1) % length : 0];
     line[size - 1] = '\n';
     struct channel channel = sending("", 0);
     assert_int_equal(send(channel.fd, line, size, 0), size);
@@ -148,6 +145,35 @@ static void a_request_of_very_many_values_is_refused_unparsed(void **state)
     assert_contains(error.text, "a request may hold");
     client_close(&channel);
     test_free(line);
+}
+
+/* Parsed, the first would take over a gigabyte, and the second 40 MB. */
+static void a_request_of_very_many_values_is_refused_unparsed(void **state)
+{
+    (void)state;
+    assert_too_large("{},", 15 << 20);
+    assert_too_large("1,", 1900000);
+}
+
+static void numbers_count_together_until_their_request_ends(void **state)
+{
+    (void)state;
+    json_auto_t *run =
+        json_pack("{s:s, s:s, s:[]}", "command", "run", "profile", "across", "lines");
+    for (int i = 0; i < 0.6 * CHANNEL_NUMBERS_MAX; i++)
+        json_array_append_new(json_object_get(run, "lines"), json_integer(1));
+    AUTO_FREE char *line = json_dumps(run, 0);
+    static const char stop[] = "{\"command\": \"stop\", \"now\": true}";
+    struct request first, second, few;
+    struct error error;
+    assert_succeeds(request_parse(&first, line, strlen(line), &error), error);
+    assert_false(request_parse(&second, line, strlen(line), &error));
+    assert_succeeds(request_parse(&few, stop, strlen(stop), &error), error);
+    request_free(&few);
+    request_free(&second);
+    request_free(&first);
+    assert_succeeds(request_parse(&second, line, strlen(line), &error), error);
+    request_free(&second);
 }
 
 static void stop_gets_through_a_crowd_of_stalled_and_flooding_clients(void **state)
@@ -223,6 +249,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_malformed_request_gets_its_cause_and_the_connection_lives_on),
         cmocka_unit_test(a_request_of_very_many_values_is_refused_unparsed),
+        cmocka_unit_test(numbers_count_together_until_their_request_ends),
         cmocka_unit_test(stop_gets_through_a_crowd_of_stalled_and_flooding_clients),
         cmocka_unit_test(a_stop_also_ends_what_was_about_to_move),
         cmocka_unit_test(a_stalled_disk_stops_the_arm_while_the_tick_goes_on),

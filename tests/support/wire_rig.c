@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "daemon/handlers.h"
+#include "daemon/request.h"
 #include "support/check.h"
 #include "support/virtual_clock.h"
 

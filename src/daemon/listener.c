@@ -1,15 +1,14 @@
-#include "daemon/address.h"
-
+/* The daemon's listening socket, and who may reach it. */
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "daemon/server.h"
 
 #define NO_GROUP ((gid_t)-1)
 
@@ -60,9 +59,9 @@ bool listener_listen(struct listener *listener, struct error *error)
     const char *path = listener->address.sun_path;
     listener->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     /* The file takes the socket's mode, so it is never open to others, even for an instant. */
-    if (listener->fd < 0 || fchmod(listener->fd, 0600) != 0 ||
-        bind(listener->fd, (const struct sockaddr *)&listener->address, sizeof listener->address) !=
-            0 ||
+    const struct sockaddr *address = (const struct sockaddr *)&listener->address;
+    if (fchmod(listener->fd, 0600) != 0 ||
+        bind(listener->fd, address, sizeof listener->address) != 0 ||
         listen(listener->fd, SOMAXCONN) != 0)
         return refuse_path(path, error);
     if (listener->group != NO_GROUP &&
