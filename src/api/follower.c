@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "api/handles.h"
-#include "api/tick.h"
 #include "plan/follower.h"
 #include "plan/steps.h"
 

@@ -37,3 +37,10 @@ spillrig_trial *trial_record(struct simulation simulation,
                              const void *context, struct error *error);
 
 struct simulation plan_simulation(const spillrig_plan *plan, uint64_t seed);
+
+/* The public views of a rig and of a tick's record. */
+spillrig_rig public_rig(const struct rig *rig);
+void public_joints(spillrig_joints *view, const struct joint_state *joints);
+
+/* Updates `view`, which keeps the IMU's last sample when the record brings none. */
+void public_tick(spillrig_tick *view, const struct record *record, const double *builtin);

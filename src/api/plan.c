@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "api/handles.h"
-#include "api/tick.h"
 #include "report/plan_report.h"
 #include "trial/prepare.h"
 

@@ -9,7 +9,7 @@
 #include <sys/resource.h>
 #include <zlib.h>
 
-#include "api/tick.h"
+#include "api/handles.h"
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/text.h"

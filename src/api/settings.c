@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "api/handles.h"
-#include "api/tick.h"
 
 static bool take_list(const char *const *given, const char **list, int *count, const char *name,
                       struct error *error)

@@ -10,7 +10,6 @@
 #include <string.h>
 
 #include "api/handles.h"
-#include "api/tick.h"
 #include "log/signals.h"
 
 struct spillrig_sim {

@@ -1,6 +1,7 @@
-#include "api/tick.h"
-
+/* The public views of a rig and of a tick's record. */
 #include <string.h>
+
+#include "api/handles.h"
 
 _Static_assert(sizeof(spillrig_joints) == sizeof(struct joint_state), "they are copied whole");
 

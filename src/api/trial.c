@@ -18,22 +18,9 @@ struct spillrig_trial {
     char *json;
     char *log; /* its bytes: a descriptor for each trial would soon run out */
     size_t size;
-    spillrig_signals signals; /* read when first asked for */
+    struct log_reader *reader; /* of them, from when the signals are first asked for */
+    spillrig_signals signals;
 };
-
-/* A file that exists only in memory, which the log's writer and reader take by its path. */
-struct memory_file {
-    int descriptor;
-    char path[32];
-};
-
-static bool memory_file_open(struct memory_file *file, struct error *error)
-{
-    file->descriptor = memfd_create("trial", MFD_CLOEXEC);
-    snprintf(file->path, sizeof file->path, "/dev/fd/%d", file->descriptor);
-    return file->descriptor >= 0 ||
-           FAIL(error, STATUS_RIG_FAULT, "no room for a log in memory: %s.", strerror(errno));
-}
 
 /* Takes over the summary, which is NULL if it could not be made. */
 static spillrig_trial *trial_of(json_t *summary, const char *path, struct error *error)
@@ -54,10 +41,13 @@ spillrig_trial *trial_record(struct simulation simulation,
                              void (*drive)(struct sim_trial *trial, const void *context),
                              const void *context, struct error *error)
 {
-    struct memory_file file;
-    if (!memory_file_open(&file, error))
+    const int file = memfd_create("trial", MFD_CLOEXEC);
+    if (file < 0) {
+        error_set(error, STATUS_RIG_FAULT, "no room for a log in memory: %s.", strerror(errno));
         return NULL;
-    simulation.path = file.path;
+    }
+    AUTO_FREE char *path = file_format("/dev/fd/%d", file);
+    simulation.path = path;
     struct sim_trial *running = sim_trial_begin(&simulation, error);
     struct outcome outcome;
     if (running) {
@@ -65,8 +55,8 @@ spillrig_trial *trial_record(struct simulation simulation,
         sim_trial_finish(running, &outcome);
         *outcome.log = '\0';
     }
-    spillrig_trial *trial = trial_of(running ? outcome_json(&outcome) : NULL, file.path, error);
-    close(file.descriptor);
+    spillrig_trial *trial = trial_of(running ? outcome_json(&outcome) : NULL, path, error);
+    close(file);
     return trial;
 }
 
@@ -93,29 +83,22 @@ spillrig_trial *spillrig_trial_run(const spillrig_plan *plan, uint64_t seed, con
 spillrig_trial *spillrig_trial_load(const char *name, spillrig_error *error)
 {
     struct call call = call_begin();
-    char *path = trial_find(trial_folder(), name, &call.error);
+    AUTO_FREE char *path = trial_find(trial_folder(), name, &call.error);
     json_t *summary = path ? trial_summary(path, &call.error) : NULL;
-    spillrig_trial *trial = trial_of(summary, path, &call.error);
-    free(path);
-    return call_end(&call, trial, error);
-}
-
-static bool write_log(const spillrig_trial *trial, const char *path, const char *mode,
-                      struct error *error)
-{
-    FILE *out = fopen(path, mode);
-    if (!out)
-        return FAIL(error, STATUS_BAD_INPUT, "cannot make %s: %s. Name a new file.", path,
-                    strerror(errno));
-    fwrite(trial->log, 1, trial->size, out);
-    return output_close(out, path, error);
+    return call_end(&call, trial_of(summary, path, &call.error), error);
 }
 
 bool spillrig_trial_save(const spillrig_trial *trial, const char *path, spillrig_error *error)
 {
     struct call call = call_begin();
     output_make_folders(path);
-    return call_end(&call, write_log(trial, path, "wxe", &call.error) ? &call : NULL, error);
+    FILE *out = fopen(path, "wxe");
+    if (out)
+        fwrite(trial->log, 1, trial->size, out);
+    else
+        error_set(&call.error, STATUS_BAD_INPUT, "cannot make %s: %s. Name a new file.", path,
+                  strerror(errno));
+    return call_end(&call, out && output_close(out, path, &call.error) ? &call : NULL, error);
 }
 
 const char *spillrig_trial_json(const spillrig_trial *trial)
@@ -133,40 +116,26 @@ double spillrig_trial_figure(const spillrig_trial *trial, const char *name)
     return outcome_figure(trial->summary, name);
 }
 
-static bool take_signals(spillrig_signals *table, struct log_reader *reader, struct error *error)
-{
-    const struct topic *topic = log_topic(reader, "signals");
-    double *values = log_read_signals(reader, &table->rows);
-    if (!log_sound(reader, error)) {
-        free(values);
-        return false;
-    }
-    table->count = topic ? topic->count : 0;
-    char **names = allocated(calloc(table->count + 1, sizeof *names));
-    for (size_t i = 0; i < table->count; i++)
-        names[i] = allocated(strdup(topic->fields[i].name));
-    table->names = (const char *const *)names;
-    table->values = values;
-    return true;
-}
-
 static bool read_signals(spillrig_trial *trial, struct error *error)
 {
-    struct memory_file file;
-    if (!memory_file_open(&file, error))
+    const char *path = json_text(trial->summary, "log");
+    trial->reader = log_open_bytes(*path ? path : "the log", trial->log, trial->size, error);
+    if (!trial->reader)
         return false;
-    struct log_reader *reader =
-        write_log(trial, file.path, "we", error) ? log_open(file.path, error) : NULL;
-    const bool read = reader && take_signals(&trial->signals, reader, error);
-    log_close(reader);
-    close(file.descriptor);
-    return read;
+    const struct topic *topic = log_topic(trial->reader, "signals");
+    const char **names = allocated(calloc(topic->count + 1, sizeof *names));
+    for (size_t i = 0; i < topic->count; i++)
+        names[i] = topic->fields[i].name;
+    trial->signals = (spillrig_signals){topic->count, .names = names};
+    trial->signals.values = log_read_signals(trial->reader, &trial->signals.rows);
+    return true;
 }
 
 const spillrig_signals *spillrig_trial_signals(spillrig_trial *trial, spillrig_error *error)
 {
     struct call call = call_begin();
-    const bool read = trial->signals.names || read_signals(trial, &call.error);
+    const bool read = (trial->reader || read_signals(trial, &call.error)) &&
+                      log_sound(trial->reader, &call.error);
     return call_end(&call, read ? &trial->signals : NULL, error);
 }
 
@@ -174,8 +143,7 @@ void spillrig_trial_free(spillrig_trial *trial)
 {
     if (!trial)
         return;
-    for (size_t i = 0; i < trial->signals.count; i++)
-        free((void *)trial->signals.names[i]);
+    log_close(trial->reader);
     free((void *)trial->signals.names);
     free((void *)trial->signals.values);
     json_decref(trial->summary);

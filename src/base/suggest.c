@@ -54,12 +54,6 @@ void suggestion_offer(struct suggestion *suggestion, const char *word, size_t le
     }
 }
 
-void suggestion_insist(struct suggestion *suggestion, const char *word)
-{
-    snprintf(suggestion->nearest, sizeof suggestion->nearest, "%s", word);
-    suggestion->distance = 0;
-}
-
 const char *suggestion_text(struct suggestion *suggestion)
 {
     int listed = (int)strlen(suggestion->listed);

@@ -14,8 +14,5 @@ struct suggestion {
 /* Offers each accepted word in turn, of `length` bytes. Begin from {.typed = ...}. */
 void suggestion_offer(struct suggestion *suggestion, const char *word, size_t length);
 
-/* Names this word whatever else is offered. */
-void suggestion_insist(struct suggestion *suggestion, const char *word);
-
 /* `Did you mean "x"?` if a word is near, else a sentence that lists them. */
 const char *suggestion_text(struct suggestion *suggestion);

@@ -215,7 +215,7 @@ static bool read_header(struct log_reader *reader, struct error *error)
                 reader->path);
 }
 
-static struct log_reader *open_file(const char *path, struct error *error)
+static bool map_file(const char *path, struct ulog_blocks *blocks, struct error *error)
 {
     const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status = {0};
@@ -227,21 +227,36 @@ static struct log_reader *open_file(const char *path, struct error *error)
         error_set(error, STATUS_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
     if (file >= 0)
         close(file);
-    if (bytes == MAP_FAILED)
-        return NULL;
+    *blocks = (struct ulog_blocks){bytes, size, .mapped = size > 0};
+    return bytes != MAP_FAILED;
+}
+
+static struct log_reader *new_reader(const char *path, struct ulog_blocks blocks)
+{
     struct log_reader *reader = allocated(calloc(1, sizeof *reader));
     reader->path = allocated(strdup(path));
-    reader->blocks = (struct ulog_blocks){bytes, .size = size};
+    reader->blocks = blocks;
     return reader;
+}
+
+static struct log_reader *with_header(struct log_reader *reader, struct error *error)
+{
+    if (read_header(reader, error))
+        return reader;
+    log_close(reader);
+    return NULL;
 }
 
 struct log_reader *log_open(const char *path, struct error *error)
 {
-    struct log_reader *reader = open_file(path, error);
-    if (!reader || read_header(reader, error))
-        return reader;
-    log_close(reader);
-    return NULL;
+    struct ulog_blocks blocks;
+    return map_file(path, &blocks, error) ? with_header(new_reader(path, blocks), error) : NULL;
+}
+
+struct log_reader *log_open_bytes(const char *name, const void *bytes, size_t size,
+                                  struct error *error)
+{
+    return with_header(new_reader(name, (struct ulog_blocks){bytes, .size = size}), error);
 }
 
 void log_close(struct log_reader *reader)
@@ -252,7 +267,7 @@ void log_close(struct log_reader *reader)
         ulog_topic_free(&reader->topics[i]);
     for (size_t i = 0; i < COUNT_OF(text_names); i++)
         free(reader->texts[i].bytes);
-    if (reader->blocks.size > 0)
+    if (reader->blocks.mapped)
         munmap((void *)reader->blocks.bytes, reader->blocks.size);
     free(reader->path);
     json_decref(reader->about);
@@ -288,13 +303,13 @@ static json_t *named(json_t *summary, const struct log_reader *reader, bool comp
     const char *path = reader->path;
     if (!json_object_get(summary, "logged_s"))
         json_object_set_new(summary, "logged_s", json_real(reader->blocks.time));
-    char *id = allocated(strdup(basename(path))), *ending = strrchr(id, '.');
+    AUTO_FREE char *id = allocated(strdup(basename(path)));
+    char *ending = strrchr(id, '.');
     if (ending && strcmp(ending, ".ulg") == 0)
         *ending = '\0';
     json_object_set_new(summary, "id", json_printable(id));
     json_object_set_new(summary, "log", json_path(path));
     json_object_set_new(summary, "complete", json_boolean(complete));
-    free(id);
     return summary;
 }
 
@@ -323,8 +338,11 @@ static json_t *last_block_outcome(struct log_reader *reader)
 
 json_t *log_peek_summary(const char *path, struct error *error)
 {
-    struct log_reader *reader = open_file(path, error);
-    json_t *summary = reader ? last_block_outcome(reader) : NULL;
+    struct ulog_blocks blocks;
+    if (!map_file(path, &blocks, error))
+        return NULL;
+    struct log_reader *reader = new_reader(path, blocks);
+    json_t *summary = last_block_outcome(reader);
     summary = summary ? named(summary, reader, true) : NULL;
     log_close(reader);
     if (summary)

@@ -17,6 +17,10 @@ struct log_message {
 /* Reads the header. NULL on failure. */
 struct log_reader *log_open(const char *path, struct error *error);
 
+/* The same for a log in memory, which must outlast the reader. `name` is for messages. */
+struct log_reader *log_open_bytes(const char *name, const void *bytes, size_t size,
+                                  struct error *error);
+
 /* False, with its place, if what was read was damaged. A log that is only cut short is sound. */
 bool log_sound(const struct log_reader *reader, struct error *error);
 void log_close(struct log_reader *reader);

@@ -22,7 +22,8 @@ static const struct checkpoint *next_checkpoint(const struct ulog_blocks *blocks
 const unsigned char *ulog_next_block(struct ulog_blocks *blocks, size_t *size)
 {
     /* What has been read is handed back, so that memory does not grow with the log. */
-    for (; blocks->released + RELEASED_BYTES <= blocks->offset; blocks->released += RELEASED_BYTES)
+    for (; blocks->mapped && blocks->released + RELEASED_BYTES <= blocks->offset;
+         blocks->released += RELEASED_BYTES)
         madvise((void *)(blocks->bytes + blocks->released), RELEASED_BYTES, MADV_DONTNEED);
     /* Whatever follows the last checkpoint was cut short. */
     for (const struct checkpoint *mark; !blocks->ended && (mark = next_checkpoint(blocks));) {

@@ -40,6 +40,7 @@ struct ulog_blocks {
     const unsigned char *bytes;
     size_t size, offset, released; /* of the file; of the next block; handed back to the system */
     double time;                   /* of the last sound checkpoint, s */
+    bool mapped;                   /* from a file, so that what has been read can be handed back */
     bool ended;                    /* the clean-end mark has been read */
     struct damage {
         int count;          /* of damaged blocks, of which the rest tells of the first */

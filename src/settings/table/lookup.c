@@ -49,7 +49,8 @@ bool lookup_refuse_key(const struct key *keys, const char *name, const struct no
     for (const struct key *key = keys; key->name && suggestion.distance != 1; key++) {
         const struct key *inner = key->stock ? lookup_key(key->keys, name, &(bool){false}) : NULL;
         if (inner || strcmp(last_word(key->name), suggestion.typed) == 0) {
-            suggestion_insist(&suggestion, inner ? key_name(key->name, name).text : key->name);
+            snprintf(suggestion.nearest, sizeof suggestion.nearest, "%s",
+                     key_name(key->name, inner ? name : "").text);
             break;
         }
     }
