@@ -50,33 +50,6 @@ static bool time_reads(struct bus *bus, double *quickest, struct error *error)
                 place->port);
 }
 
-bool bus_open(struct bus *bus, const struct bus_place *place, struct notes *notes,
-              struct error *error)
-{
-    *bus = (struct bus){.place = *place, .refusal_lock = PTHREAD_MUTEX_INITIALIZER};
-    latest_init(&bus->order, sizeof(struct bus_order));
-    latest_init(&bus->report, sizeof(struct bus_report));
-    ring_init(&bus->samples, sizeof(struct imu_sample), SAMPLES_QUEUED);
-    sem_init(&bus->wake, 0, 0);
-    if (!budget_check(place, 0, error) || !(bus->line = driver_open(place, error)))
-        return false;
-
-    double measured = 0;
-    if (place->joints &&
-        !(time_reads(bus, &measured, error) && budget_check(place, measured, error)))
-        return false;
-    char trip[48] = "";
-    if (measured > 0)
-        snprintf(trip, sizeof trip, ", round trip %.1f ms", 1e3 * measured);
-    notes_add(notes, "%s: %s on %s, %.0f %% busy%s", device_name(place->driver->device),
-              place->driver->name, place->port, 100 * budget_load(place, measured), trip);
-    const char *caution = place->driver->caution ? place->driver->caution(place) : NULL;
-    if (caution && !strstr(notes->text, caution))
-        notes_add(notes, "%s", caution);
-    latest_put(&bus->report, &bus->state);
-    return true;
-}
-
 /* By the same path, which a udev rule or /dev/serial/by-id keeps true. True if it is open. */
 static bool reopen(struct bus *bus)
 {
@@ -174,11 +147,32 @@ static void *serve_imu(void *context)
     return NULL;
 }
 
-bool bus_start(struct bus *bus, struct error *error)
+bool bus_open(struct bus *bus, const struct bus_place *place, struct notes *notes,
+              struct error *error)
 {
-    bool arm = bus->place.joints;
-    bus->running = thread_start(&bus->thread, arm ? "arm-bus" : "imu-bus",
-                                arm ? serve_arm : serve_imu, bus, error);
+    *bus = (struct bus){.place = *place, .refusal_lock = PTHREAD_MUTEX_INITIALIZER};
+    latest_init(&bus->order, sizeof(struct bus_order));
+    latest_init(&bus->report, sizeof(struct bus_report));
+    ring_init(&bus->samples, sizeof(struct imu_sample), SAMPLES_QUEUED);
+    sem_init(&bus->wake, 0, 0);
+    if (!budget_check(place, 0, error) || !(bus->line = driver_open(place, error)))
+        return false;
+
+    double measured = 0;
+    if (place->joints &&
+        !(time_reads(bus, &measured, error) && budget_check(place, measured, error)))
+        return false;
+    char trip[48] = "";
+    if (measured > 0)
+        snprintf(trip, sizeof trip, ", round trip %.1f ms", 1e3 * measured);
+    notes_add(notes, "%s: %s on %s, %.0f %% busy%s", device_name(place->driver->device),
+              place->driver->name, place->port, 100 * budget_load(place, measured), trip);
+    const char *caution = bus->line->caution;
+    if (caution && !strstr(notes->text, caution))
+        notes_add(notes, "%s", caution);
+    latest_put(&bus->report, &bus->state);
+    bus->running = thread_start(&bus->thread, place->joints ? "arm-bus" : "imu-bus",
+                                place->joints ? serve_arm : serve_imu, bus, error);
     if (bus->running)
         pthread_setschedparam(bus->thread, SCHED_FIFO, &(struct sched_param){BUS_PRIORITY});
     return bus->running;

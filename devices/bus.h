@@ -45,10 +45,9 @@ struct bus {
     double retry_at;          /* s */
 };
 
-/* Opens the device and checks that the bus can carry its rate. Close it whatever this gives. */
+/* Opens the device, checks that the bus can carry its rate, and starts. Close it regardless. */
 bool bus_open(struct bus *bus, const struct bus_place *place, struct notes *notes,
               struct error *error);
-bool bus_start(struct bus *bus, struct error *error);
 
 /* Starts one exchange on an arm's bus, in place of any that has not begun. Never waits. */
 void bus_send(struct bus *bus, const struct bus_order *order);

@@ -10,11 +10,8 @@
 #include "devices/serial.h"
 #include "model/rig.h"
 
-enum {
-    DEVICE_BUSES_MAX = MAX_JOINTS,
-    RIG_BUSES_MAX = DEVICE_BUSES_MAX + 1,
-    DRIVER_SAMPLES_MAX = 256
-};
+enum { DEVICE_BUSES_MAX = MAX_JOINTS, RIG_BUSES_MAX = DEVICE_BUSES_MAX + 1 };
+enum { DRIVER_SAMPLES_MAX = 256 };
 
 /*
  * A silent joint may be only mute, and must brake with the rest. After this long it gets no more
@@ -37,10 +34,13 @@ struct device_line {
     struct bus_place place;
     struct serial serial; /* on TCP only its `gone` is used */
     int bad_frames;       /* corrupt, late or missing, since the bus last took the count */
+    const char *caution;  /* what `start` found that the user should know, or NULL */
     struct error error;   /* why the last operation that gave false did so */
 };
 
-#define LINE_FAIL(line, ...) FAIL(&(line)->error, STATUS_RIG_FAULT, __VA_ARGS__)
+/* As FAIL(), for a fault of the device. */
+#define LINE_FAIL(self, ...)                                                                       \
+    FAIL(&((struct device_line *)(self))->error, STATUS_RIG_FAULT, __VA_ARGS__)
 
 /* Kept from call to call. Angles are the device's own: the bus adds the trims. */
 struct arm_reading {
@@ -77,8 +77,6 @@ struct driver {
     int (*layout)(struct bus_place places[DEVICE_BUSES_MAX]);
     /* Bus time of one write and read of an arm, or of one sample of an IMU, s. */
     double (*budget)(const struct bus_place *place);
-    /* Optional: what the user should know of this bus, or NULL. */
-    const char *(*caution)(const struct bus_place *place);
 
     bool (*connect)(void *self); /* takes the port, without a word to the device */
     bool (*start)(void *self);   /* checks that the right devices answer; moves nothing */
@@ -111,8 +109,7 @@ struct driver {
     bool (*number)(void *self, int id, bool apply, struct notes *changes);
 };
 
-/* In the order of probing, with those that only listen at first before those that talk; then NULL.
- */
+/* In the order of probing: those that only listen at first go before the rest. Ends with NULL. */
 extern const struct driver *const drivers[];
 extern const struct driver feetech_driver, dynamixel_driver, modbus_arm_driver;
 extern const struct driver witmotion_driver, hipnuc_driver, modbus_imu_driver;

@@ -149,9 +149,6 @@ static bool open_buses(struct hardware *hardware, struct notes *notes, struct er
             error_prefix(error, "%s: ", device_name(places[i].driver->device));
             return false;
         }
-    for (int i = 0; i < count; i++)
-        if (!bus_start(&hardware->buses[i], error))
-            return false;
     return true;
 }
 
@@ -159,20 +156,18 @@ static void learn_facts(struct hardware *hardware, struct arm_facts *facts)
 {
     bool holding = true, away = false;
     *facts = (struct arm_facts){0};
-    for (struct bus *bus = hardware->buses; bus < hardware->buses + hardware->bus_count; bus++) {
-        const struct arm_reading *reading =
-            &((const struct bus_report *)latest_get(&bus->report))->reading;
-        for (int j = 0; j < MAX_JOINTS; j++) {
-            if (!(bus->place.joints & 1U << j))
-                continue;
-            double trim = hardware->devices.arm.trim[j];
-            facts->angle[j] = reading->joints[j].angle + trim;
-            facts->low[j] = reading->low[j] + trim;
-            facts->high[j] = reading->high[j] + trim;
-            facts->voltage = greater(reading->joints[j].voltage, facts->voltage);
-            holding &= reading->joints[j].torque_on;
-            away |= fabs(facts->angle[j] - hardware->rig.park[j]) > near_park;
-        }
+    for (int j = 0; j < hardware->rig.robot.joint_count; j++) {
+        struct bus *bus = hardware->buses;
+        while (!(bus->place.joints & 1U << j))
+            bus++;
+        const struct arm_reading *reading = &bus->state.reading; /* its thread has had no order */
+        double trim = hardware->devices.arm.trim[j];
+        facts->angle[j] = reading->joints[j].angle + trim;
+        facts->low[j] = reading->low[j] + trim;
+        facts->high[j] = reading->high[j] + trim;
+        facts->voltage = greater(reading->joints[j].voltage, facts->voltage);
+        holding &= reading->joints[j].torque_on;
+        away |= fabs(facts->angle[j] - hardware->rig.park[j]) > near_park;
     }
     /* A bracket cannot tell. An arm found holding away from its rest is taken to carry the cup. */
     hardware->order.jaws = holding && away ? JAWS_CLOSE : JAWS_LEAVE;

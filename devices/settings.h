@@ -44,10 +44,9 @@ struct gripper_settings {
 struct arm_settings {
     struct port_settings link;
     int ids[MAX_JOINTS];
-    int pair_ids[MAX_JOINTS];  /* of a second servo on the same shaft, or 0 */
-    bool reversed[MAX_JOINTS]; /* a Dynamixel counts the other way; the second of a pair is opposite
-                                */
-    double trim[MAX_JOINTS];   /* added to each reading and taken off each goal, rad */
+    int pair_ids[MAX_JOINTS];    /* of a second servo on the same shaft, or 0 */
+    bool reversed[MAX_JOINTS];   /* a Dynamixel counts the other way; its pair is opposite */
+    double trim[MAX_JOINTS];     /* added to each reading and taken off each goal, rad */
     char calibration[PORT_SIZE]; /* a LeRobot file or robot id, or empty */
     int gain;                    /* the servos' position gain, in their own units */
     double watchdog;             /* silence after which servos that can do so stop, s; 0 for none */

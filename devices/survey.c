@@ -46,12 +46,11 @@ bool survey_is_one_rig(const struct port_survey *surveys, int count, struct erro
             bool alike =
                 first->driver && second->driver && first->driver->device == second->driver->device;
             if (alike && (!first->joints || !second->joints || first->joints & second->joints))
-                return FAIL(
-                    error, STATUS_BAD_INPUT,
-                    "%s and %s each have an %s, so no rig file was written. Probe again, "
-                    "naming only the ports of the rig that carries the cup, not a leader's. "
-                    "Unplug one to see which it is.",
-                    a->port, b->port, device_name(first->driver->device));
+                return FAIL(error, STATUS_BAD_INPUT,
+                            "%s and %s each have an %s, so no rig file was written. Probe again, "
+                            "naming only the ports of the rig that carries the cup, not a "
+                            "leader's. Unplug one to see which it is.",
+                            a->port, b->port, device_name(first->driver->device));
         }
     return true;
 }

@@ -156,7 +156,7 @@ bool chain_refresh(struct servo_chain *chain)
         if (poll_servos(chain) && !chain->unsettled)
             return true;
     }
-    return LINE_FAIL(&chain->line, "%s stopped answering usably on %s. Check its cable and supply.",
+    return LINE_FAIL(chain, "%s stopped answering usably on %s. Check its cable and supply.",
                      chain->servos[chain->order[chain->count - 1]].label, chain->line.place.port);
 }
 

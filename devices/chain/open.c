@@ -72,17 +72,17 @@ bool chain_call_roll(struct servo_chain *chain)
     }
     if (!any)
         return LINE_FAIL(
-            &chain->line,
-            "%s is there, but no %s servo answers at %d baud%s. Switch on the servos' own "
-            "supply, as USB does not power them. If it is on, run \"spillrig probe %s\".",
+            chain,
+            "%s is there, but no %s servo answers at %d baud%s. Switch on the servos' own supply, "
+            "as USB does not power them. If it is on, run \"spillrig probe %s\".",
             place->port, place->driver->name, place->baud,
             garbled ? " (something else is talking)" : "", place->port);
     if (!silent)
         return true;
     return LINE_FAIL(
-        &chain->line,
-        "no answer from %s on %s. Check the cable to the first of them, then run "
-        "\"spillrig probe %s\".%s",
+        chain,
+        "no answer from %s on %s. Check the cable to the first of them, then run \"spillrig probe "
+        "%s\".%s",
         silent, place->port, place->port,
         strstr(silent, "gripper") == silent ? " An arm without one needs gripper.id: 0." : "");
 }
@@ -92,8 +92,7 @@ static bool is_set_up(struct servo_chain *chain, struct chain_servo *servo)
     struct needs needs = chain->family->needs(&chain->line.place.devices->arm, servo);
     for (const struct need *need = needs.list; need->name; need++)
         if (need->kind == NEED_STORED && servo_has(servo, need->span) != need->value)
-            return LINE_FAIL(&chain->line,
-                             "%s has %s %u, and the rig needs %u. Run \"spillrig setup\".",
+            return LINE_FAIL(chain, "%s has %s %u, and the rig needs %u. Run \"spillrig setup\".",
                              servo->label, need->name, servo_has(servo, need->span), need->value);
     return !chain->family->vet || chain->family->vet(chain, servo);
 }
@@ -111,7 +110,7 @@ static bool has_the_range(struct servo_chain *chain, struct chain_servo *servo)
     bool whole_turn = servo->high - servo->low == TICKS_PER_TURN - 1;
     if (whole_turn && low < ready - least_room && high > ready + least_room)
         return true;
-    return LINE_FAIL(&chain->line,
+    return LINE_FAIL(chain,
                      "%s limits itself to %.0f..%.0f deg, but the rig gives it %.0f..%.0f deg. "
                      "Calibrate it from the middle of its travel and over all of it, or correct "
                      "arm.trim or the joint's range in the rig file.",

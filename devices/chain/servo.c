@@ -124,7 +124,7 @@ bool servo_fetch(struct servo_chain *chain, struct chain_servo *servo, struct re
     struct packet reply,
         read = packet_request(chain->family->dialect, INSTRUCTION_READ, servo->id, span);
     if (!ask(chain, &read, span.size, FETCH_ATTEMPTS, &reply))
-        return LINE_FAIL(&chain->line, "%s stopped answering on %s. Check its cable and supply.",
+        return LINE_FAIL(chain, "%s stopped answering on %s. Check its cable and supply.",
                          servo->label, chain->line.place.port);
     servo_absorb(chain->family, servo, span, &reply);
     return true;
@@ -156,7 +156,7 @@ bool servo_set(struct servo_chain *chain, struct chain_servo *servo, const char 
         if (servo_has(servo, span) == value)
             return true;
     }
-    return LINE_FAIL(&chain->line,
+    return LINE_FAIL(chain,
                      "%s does not take %u as its %s (register %d). Check its cable and supply.",
                      servo->label, value, name, span.address);
 }
@@ -173,7 +173,7 @@ bool servo_is_known(struct servo_chain *chain, struct chain_servo *servo)
 {
     return servo_model_name(chain->family, servo) ||
            LINE_FAIL(
-               &chain->line,
+               chain,
                "%s is model %u, which the %s driver does not know. Check arm.ids and arm.driver.",
                servo->label, servo_has(servo, chain->family->model),
                chain->line.place.driver->name);

@@ -12,7 +12,7 @@ static bool locate(struct servo_chain *chain, struct chain_servo *servo)
         found = serial_set_baud(&chain->line.serial, *baud) && servo_ping(chain, servo->id, 2);
     return (found && servo_fetch_table(chain, servo)) ||
            LINE_FAIL(
-               &chain->line,
+               chain,
                "%s does not answer on %s at any baud. Check the servos' supply and its cable. If "
                "it is new, connect it alone and run \"spillrig setup --servo JOINT\".",
                servo->label, chain->line.place.port);
@@ -87,11 +87,10 @@ static bool set_up_servo(struct servo_chain *chain, struct chain_servo *servo, b
                   servo->position, servo->first->position);
     note_baud(&chain->line, servo->label, changes);
     if (changes->count > before && servo_holds(servo))
-        return LINE_FAIL(
-            &chain->line,
-            "%s is holding, and setup would let go. Park and disable the arm, or support it "
-            "and switch its supply off and on.",
-            servo->label);
+        return LINE_FAIL(chain,
+                         "%s is holding, and setup would let go. Park and disable the arm, or "
+                         "support it and switch its supply off and on.",
+                         servo->label);
     return changes->count == before || !apply || store(chain, servo, &needs);
 }
 
@@ -110,9 +109,9 @@ static int find_lone(struct servo_chain *chain, int wanted, struct chain_servo *
 {
     int found = 0;
     for (const int *baud = chain->family->dialect->bauds; !found && *baud; baud++)
-        for (int id = 0; id < BROADCAST_ID && (id || serial_set_baud(&chain->line.serial, *baud));
-             id++)
+        for (int id = 0; id < BROADCAST_ID; id++)
             if ((id <= IDS_TO_SEARCH || id == wanted) &&
+                serial_set_baud(&chain->line.serial, *baud) &&
                 servo_ping(chain, id, id == 1 || id == wanted ? 3 : 1)) {
                 servo->id = id;
                 found++;
@@ -129,7 +128,7 @@ bool chain_number(void *self, int id, bool apply, struct notes *changes)
     int found = find_lone(chain, id, &servo);
     if (found != 1)
         return LINE_FAIL(
-            &chain->line,
+            chain,
             "%d servos answer on %s. Connect only the one to be numbered, with its supply on.",
             found, chain->line.place.port);
     if (servo.id != id)

@@ -11,20 +11,18 @@ static bool is_fit(struct servo_chain *chain, struct chain_servo *servo)
 {
     AUTO_FREE char *faults = servo_alarm_text(servo->alarms & ~(ALARM_WATCHDOG | ALARM_RESTARTED));
     if (faults)
-        return LINE_FAIL(
-            &chain->line,
-            "%s reports a fault (%s) at %.1f V and %.0f C. Support the arm, switch its "
-            "supply off, remove the cause and switch it on again.",
-            servo->label, faults, servo->voltage, servo->temperature);
+        return LINE_FAIL(chain,
+                         "%s reports a fault (%s) at %.1f V and %.0f C. Support the arm, switch "
+                         "its supply off, remove the cause and switch it on again.",
+                         servo->label, faults, servo->voltage, servo->temperature);
     double beyond = greater(servo->low - servo->position, servo->position - servo->high) * TICK;
     if (beyond > resting_play && !servo_holds(servo))
-        return LINE_FAIL(
-            &chain->line,
-            "%s rests %.1f deg outside its own limits, and would jump to them. Move it "
-            "inside by hand.",
-            servo->label, beyond / DEGREE);
+        return LINE_FAIL(chain,
+                         "%s rests %.1f deg outside its own limits, and would jump to them. Move "
+                         "it inside by hand.",
+                         servo->label, beyond / DEGREE);
     return !servo_fights(servo) ||
-           LINE_FAIL(&chain->line,
+           LINE_FAIL(chain,
                      "%s and %s share a shaft but read %.1f deg apart, so they would fight. Run "
                      "\"spillrig setup\" to align them.",
                      servo->first->label, servo->label,
@@ -56,11 +54,10 @@ bool chain_prime(struct servo_chain *chain, struct chain_servo *servo)
         if (!(need->kind & NEED_SESSION) || (has == need->value && !(need->kind & NEED_ALWAYS)))
             continue;
         if (need->kind & NEED_LIMP && bears_load)
-            return LINE_FAIL(
-                &chain->line,
-                "%s is holding with %s %u; the rig's %u would move it. Support the arm, "
-                "and switch its supply off and on.",
-                servo->label, need->name, has, need->value);
+            return LINE_FAIL(chain,
+                             "%s is holding with %s %u; the rig's %u would move it. Support the "
+                             "arm, and switch its supply off and on.",
+                             servo->label, need->name, has, need->value);
         if (!servo_set(chain, servo, need->name, need->span, need->value) &&
             !(need->kind & NEED_TRY))
             return false;
@@ -78,8 +75,7 @@ static bool stays_on(struct servo_chain *chain, struct chain_servo *servo)
 {
     servo->ramp = (struct ramp){.from = servo->goal};
     return servo->torque_on ||
-           LINE_FAIL(&chain->line,
-                     "%s lost its torque as soon as it was switched on. Check the supply.",
+           LINE_FAIL(chain, "%s lost its torque as soon as it was switched on. Check the supply.",
                      servo->label);
 }
 

@@ -104,8 +104,7 @@ static bool align(struct servo_chain *chain, struct chain_servo *second)
             servo_set(chain, second, "offset", span, (uint32_t)offsets[i]) &&
             servo_fetch(chain, second, chain->family->polled) && !servo_fights(second))
             return true;
-    return LINE_FAIL(&chain->line, "%s cannot be aligned with its pair. Refit its horn.",
-                     second->label);
+    return LINE_FAIL(chain, "%s cannot be aligned with its pair. Refit its horn.", second->label);
 }
 
 /* A servo may refuse a read that touches an undefined address, so no span bridges a gap. */

@@ -127,7 +127,7 @@ static bool vet(struct servo_chain *chain, struct chain_servo *servo)
                    links[servo->joint].upper - links[servo->joint].lower < 300 * DEGREE;
     if (servo->high > servo->low && !(bounded && servo->high - servo->low > NEARLY_A_TURN))
         return true;
-    return LINE_FAIL(&chain->line,
+    return LINE_FAIL(chain,
                      "%s has the range %d..%d, which is no calibration of a joint with stops. Run "
                      "lerobot-calibrate, starting with each joint in the middle of its travel.",
                      servo->label, servo->low, servo->high);
@@ -139,11 +139,10 @@ static bool vet_ram(struct servo_chain *chain, struct chain_servo *servo)
     if (servo->joint == GRIPPER || cap == 0 ||
         cap >= chain->line.place.rig->robot.limits.accel[servo->joint])
         return true;
-    return LINE_FAIL(
-        &chain->line,
-        "%s keeps a ramp of %.1f rad/s^2 that cannot be turned off. Update its firmware, "
-        "or add \"joint_limits.accel: %.1f rad/s^2\" to the rig file.",
-        servo->label, cap, floor(10 * cap) / 10);
+    return LINE_FAIL(chain,
+                     "%s keeps a ramp of %.1f rad/s^2 that cannot be turned off. Update its "
+                     "firmware, or add \"joint_limits.accel: %.1f rad/s^2\" to the rig file.",
+                     servo->label, cap, floor(10 * cap) / 10);
 }
 
 static void advise(const struct chain_servo *servo, struct notes *hints)

@@ -16,11 +16,10 @@ struct leader {
 static bool is_a_leader(struct servo_chain *chain, struct chain_servo *servo)
 {
     if (servo->torque_on)
-        return LINE_FAIL(
-            &chain->line,
-            "%s on %s has torque, so it cannot be led by hand. If this is the leader's "
-            "port, switch its supply off and on.",
-            servo->label, chain->line.place.port);
+        return LINE_FAIL(chain,
+                         "%s on %s has torque, so it cannot be led by hand. If this is the "
+                         "leader's port, switch its supply off and on.",
+                         servo->label, chain->line.place.port);
     return servo->calibration.high || chain->family->vet(chain, servo);
 }
 

@@ -43,13 +43,12 @@ static bool find_file(const char *name, enum lerobot_role role, char path[PORT_S
         snprintf(path, PORT_SIZE, "%s.json", name);
     for (size_t i = 0; i < COUNT_OF(*folders) && !is_file(path); i++)
         snprintf(path, PORT_SIZE, "%s/%s/%s.json", root, folders[role][i], basename(name));
-    return is_file(path) ||
-           FAIL(error, STATUS_BAD_INPUT,
-                "%sthere is no file %s, and no robot \"%s\" in %s/%s. Give the path of LeRobot's "
-                "file, or of a copy that this user can read; or name none, to use the calibration "
-                "that the servos hold.",
-                role == LEROBOT_FOLLOWER ? "arm.calibration: " : "", name, basename(name), root,
-                folders[role][0]);
+    return is_file(path) || FAIL(error, STATUS_BAD_INPUT,
+                                 "%sthere is no file %s, and no robot \"%s\" in %s/%s. Give the "
+                                 "path of LeRobot's file, or of a copy that this user can read; or "
+                                 "name none, to use the calibration that the servos hold.",
+                                 role == LEROBOT_FOLLOWER ? "arm.calibration: " : "", name,
+                                 basename(name), root, folders[role][0]);
 }
 
 static bool integer_in(const json_t *entry, const char *key, int least, int most, int *value,

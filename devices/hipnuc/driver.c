@@ -71,11 +71,10 @@ static bool ask_version(struct serial *serial, char text[STREAM_TEXT_SIZE])
 static bool insist(struct device_line *line, const char *text)
 {
     return command(&line->serial, text, NULL) ||
-           LINE_FAIL(
-               line,
-               "The HiPNUC IMU on %s does not accept \"%s\". Check the wire to its RX pin, and "
-               "that the model can do this. %s",
-               line->place.port, text, hipnuc_stream.look_alike);
+           LINE_FAIL(line,
+                     "The HiPNUC IMU on %s does not accept \"%s\". Check the wire to its RX pin, "
+                     "and that the model can do this. %s",
+                     line->place.port, text, hipnuc_stream.look_alike);
 }
 
 /* Some firmware takes the new baud at once, and some only after a save and a restart. */

@@ -135,8 +135,12 @@ void axis_move(struct axis *axis, double goal, double speed)
 bool axis_hold(struct axis *axis)
 {
     const struct drive_map *map = axis->map;
-    if (!axis_read_position(axis, PATIENTLY) || !axis_knows_its_zero(axis))
+    if (!axis_read_position(axis, PATIENTLY))
         return false;
+    if (axis->lost_zero) { /* then no target is safe */
+        axis->node->link->reply = REPLY_REFUSED;
+        return false;
+    }
     double own = axis->ramp.goal, counts = 0;
     if (axis->flags[AXIS_ENABLED] && map_has(&map->commanded)) {
         if (!node_read(axis->node, &map->commanded, &counts, PATIENTLY))
@@ -147,16 +151,6 @@ bool axis_hold(struct axis *axis)
     double goal = keeps ? own : axis->angle;
     axis->ramp = (struct ramp){goal, goal, 0, 0};
     return send_target(axis, goal, 0, PATIENTLY);
-}
-
-bool axis_knows_its_zero(struct axis *axis)
-{
-    return !axis->lost_zero ||
-           LINE_FAIL(
-               &axis->node->link->line,
-               "%s has restarted, and no longer knows where its joint is. Stop spillrigd, put "
-               "the arm in its park pose, switch the drives off and on, and start it again.",
-               axis->node->label);
 }
 
 struct axis axis_of(struct node *node)

@@ -37,6 +37,3 @@ void axis_move(struct axis *axis, double goal, double speed);
 
 /* Makes the target the present position; or under torque the drive's own goal, if that is known. */
 bool axis_hold(struct axis *axis);
-
-/* False, with the reason, once it has restarted. */
-bool axis_knows_its_zero(struct axis *axis);

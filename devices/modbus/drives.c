@@ -66,14 +66,6 @@ static double budget(const struct bus_place *place)
     return __builtin_popcount(place->joints) * each + flag_time;
 }
 
-static const char *caution(const struct bus_place *place)
-{
-    const struct arm_settings *arm = &place->devices->arm;
-    if (!(place->joints & 1) || (arm->modbus.map.watchdog.count && arm->watchdog > 0))
-        return NULL;
-    return "the drives have no watchdog: cut off, each finishes its last short move and holds";
-}
-
 /*
  * Stops any that is still far from its target. Torque stays on. The rest are left to finish, as a
  * stop takes the place where a load has pulled the shaft for the goal, and the arm would drop.
@@ -125,7 +117,11 @@ static bool hold(struct node *node)
 static bool start(void *context)
 {
     struct drives *self = context;
-    self->map = &self->link.line.place.devices->arm.modbus.map;
+    const struct arm_settings *arm = &self->link.line.place.devices->arm;
+    self->map = &arm->modbus.map;
+    if (!self->map->watchdog.count || arm->watchdog <= 0)
+        self->link.line.caution =
+            "the drives have no watchdog: cut off, each finishes its last short move and holds";
     self->link.hold = hold;
     self->end = self->axes;
     for (int i = 0; i < self->link.count; i++)
@@ -162,12 +158,12 @@ static void read_joint(struct drives *self, struct axis *axis, struct joint_read
         axis->ramp.goal = NAN;
         nodes_run(axis->node, 1, &self->map->stop);
     }
-    double time = axis->lost_zero ? clock_now() : axis->time;
-    double goal = isnan(axis->ramp.goal) ? axis->angle : axis->ramp.goal;
-    if (!axis->missed)
-        *joint =
-            (struct joint_reading){time,           axis->angle,        goal,         .load = NAN,
-                                   .voltage = NAN, .temperature = NAN, .fresh = true};
+    if (axis->missed)
+        return;
+    *joint = (struct joint_reading){.angle = axis->angle, .fresh = true};
+    joint->time = axis->lost_zero ? clock_now() : axis->time;
+    joint->held_goal = isnan(axis->ramp.goal) ? axis->angle : axis->ramp.goal;
+    joint->load = joint->voltage = joint->temperature = NAN;
 }
 
 static void read_drives(void *context, struct arm_reading *reading)
@@ -209,15 +205,18 @@ static bool make_fit(struct drives *self, struct axis *axis)
         if (!nodes_run(axis->node, 1, &self->map->reset) || !read_all(self))
             return false;
     }
-    if (!axis_knows_its_zero(axis))
-        return false;
+    if (axis->lost_zero)
+        return LINE_FAIL(
+            self,
+            "%s has restarted, and no longer knows where its joint is. Stop spillrigd, put the arm "
+            "in its park pose, switch the drives off and on, and start it again.",
+            axis->node->label);
     if (axis->flags[AXIS_FAULT])
         return LINE_FAIL(
-            &self->link.line,
-            "%s has a fault that does not clear: %s. Remove the cause, then enable again.",
+            self, "%s has a fault that does not clear: %s. Remove the cause, then enable again.",
             axis->node->label, axis->alarm ? axis->alarm->what : self->map->fault.what);
     if (axis->angle < axis->lower - RANGE_MARGIN || axis->angle > axis->upper + RANGE_MARGIN)
-        return LINE_FAIL(&self->link.line,
+        return LINE_FAIL(self,
                          "%s reads %.1f deg, outside its range of %.1f to %.1f deg. Check "
                          "arm.modbus.gear, and that the drives were switched on in the park pose.",
                          axis->node->label, axis->angle / DEGREE, axis->lower / DEGREE,
@@ -237,8 +236,7 @@ static bool engage(void *context)
            read_all(self);
     for (struct axis *axis = self->axes; good && axis < self->end; axis++)
         good = axis->flags[AXIS_ENABLED] ||
-               LINE_FAIL(&self->link.line,
-                         "%s does not switch on. Check its enable input and its supply.",
+               LINE_FAIL(self, "%s does not switch on. Check its enable input and its supply.",
                          axis->node->label);
     return good;
 }
@@ -260,7 +258,6 @@ const struct driver modbus_arm_driver = {
     .size = sizeof(struct drives),
     .layout = layout,
     .budget = budget,
-    .caution = caution,
     .connect = link_connect,
     .start = start,
     .leave = leave,

@@ -82,7 +82,7 @@ static void hang_up(struct modbus_link *link)
 static bool can_select(struct modbus_link *link)
 {
     return modbus_get_socket(link->context) < FD_SETSIZE ||
-           LINE_FAIL(&link->line, "%s: too many files are open.", link->line.place.port);
+           LINE_FAIL(link, "%s: too many files are open.", link->line.place.port);
 }
 
 static bool dial(struct modbus_link *link)
@@ -91,7 +91,7 @@ static bool dial(struct modbus_link *link)
     if (modbus_get_socket(link->context) >= 0 || modbus_connect(link->context) == 0)
         return can_select(link);
     return LINE_FAIL(
-        &link->line, "%s takes no connection: %s. Check its power, its cable and the address.",
+        link, "%s takes no connection: %s. Check its power, its cable and the address.",
         link->line.place.port, errno == EINPROGRESS ? "no answer" : modbus_strerror(errno));
 }
 
@@ -245,12 +245,11 @@ bool node_ask(struct node *node, struct map_request request, uint16_t *words, in
         return LINE_FAIL(line, "%s is gone: %s. Check its cable.", line->place.port,
                          modbus_strerror(cause));
     if (link->reply == REPLY_REFUSED)
-        return LINE_FAIL(
-            line,
-            "%s on %s refuses the request for register 0x%04X (%s). Check that the map is "
-            "this device's, and that \"spillrig setup\" has been run.",
-            node->label, line->place.port, request.address,
-            cause == EMBBADDATA ? "its echo differs" : modbus_strerror(cause));
+        return LINE_FAIL(line,
+                         "%s on %s refuses the request for register 0x%04X (%s). Check that the "
+                         "map is this device's, and that \"spillrig setup\" has been run.",
+                         node->label, line->place.port, request.address,
+                         cause == EMBBADDATA ? "its echo differs" : modbus_strerror(cause));
     return LINE_FAIL(line,
                      "%s on %s %s. Check its power, its address and its wiring. If it is new, run "
                      "\"spillrig setup\".",

@@ -45,7 +45,7 @@ static bool run_hold(struct node *node, enum map_hold hold)
         return true;
     return link->reply == REPLY_REFUSED &&
            (hold == MAP_HOLD_OPTIONAL ||
-            LINE_FAIL(&link->line,
+            LINE_FAIL(link,
                       "%s on %s refuses a target. Check that it is set to take them over the bus.",
                       node->label, link->line.place.port));
 }
@@ -62,8 +62,8 @@ static bool run_expect(struct node *node, const struct map_test *test, double ti
             return false;
     }
     return holds ||
-           LINE_FAIL(&link->line, "%s on %s fails its map's check of register 0x%04X: %s.",
-                     node->label, link->line.place.port, map_request_for(&test->field, 1).address,
+           LINE_FAIL(link, "%s on %s fails its map's check of register 0x%04X: %s.", node->label,
+                     link->line.place.port, map_request_for(&test->field, 1).address,
                      test->what[0] ? test->what : "it holds another value");
 }
 

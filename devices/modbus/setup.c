@@ -79,11 +79,10 @@ static bool check_baud(struct node *node, int *code, struct notes *changes)
             *code = setup->bauds[i].code;
             return true;
         }
-    return LINE_FAIL(
-        line,
-        "%s on %s runs at %d baud, and its map has no way to set %d. Set that with its "
-        "switches or its menu, or change the rig's baud.",
-        node->label, line->place.port, baud, wanted);
+    return LINE_FAIL(line,
+                     "%s on %s runs at %d baud, and its map has no way to set %d. Set that with "
+                     "its switches or its menu, or change the rig's baud.",
+                     node->label, line->place.port, baud, wanted);
 }
 
 static bool put(struct node *node, int address, int value, int tries)

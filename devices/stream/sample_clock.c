@@ -7,8 +7,7 @@ static const double NOTABLE_LAG = 2e-3;  /* s */
 
 enum { LAGGARDS_MAX = 10 };
 
-/* A lag that every arrival shares is ours: the device lost a cycle, or runs slower than its drift.
- */
+/* A lag that every arrival shares is ours: the device lost a cycle, or outdid its drift. */
 static double shared_lag(struct sample_clock *clock, double late)
 {
     clock->least_lag = clock->laggards ? lesser(clock->least_lag, late) : late;

@@ -66,16 +66,14 @@ static bool refuse(struct stream *stream)
 {
     const struct stream_family *family = family_of(stream);
     if (!stream->heard)
-        return LINE_FAIL(
-            &stream->line,
-            "No bytes come from the %s IMU on %s. Check its power, and that its TX goes to "
-            "the adapter's RX. %s",
-            family->name, stream->line.place.port, family->look_alike);
-    return LINE_FAIL(
-        &stream->line,
-        "Bytes come from %s, but no %s frames. If the IMU is new it has another baud: run "
-        "\"spillrig setup\". %s",
-        stream->line.place.port, family->name, family->look_alike);
+        return LINE_FAIL(stream,
+                         "No bytes come from the %s IMU on %s. Check its power, and that its TX "
+                         "goes to the adapter's RX. %s",
+                         family->name, stream->line.place.port, family->look_alike);
+    return LINE_FAIL(stream,
+                     "Bytes come from %s, but no %s frames. If the IMU is new it has another baud: "
+                     "run \"spillrig setup\". %s",
+                     stream->line.place.port, family->name, family->look_alike);
 }
 
 bool stream_locate(struct stream *stream)
@@ -137,7 +135,7 @@ bool stream_start(void *self)
     }
     if (stream->frames < 2)
         return refuse(stream);
-    return LINE_FAIL(&stream->line,
+    return LINE_FAIL(stream,
                      "The %s IMU on %s sends its accelerometer and gyro %.0f times a second, but "
                      "imu.rate is %g Hz. Run \"spillrig setup\".",
                      family_of(stream)->name, stream->line.place.port, stream->rate, rate);

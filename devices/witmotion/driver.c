@@ -111,9 +111,8 @@ static bool set_up(void *self, bool apply, struct notes *changes)
         if (!read_register(serial, (uint8_t)settings[i].address, &now[i]))
             return LINE_FAIL(
                 line,
-                "The WitMotion IMU on %s streams but does not answer. Check the wire from "
-                "the adapter's TX to its RX. A JY61 has other commands and cannot be set "
-                "up here.",
+                "The WitMotion IMU on %s streams but does not answer. Check the wire from the "
+                "adapter's TX to its RX. A JY61 has other commands and cannot be set up here.",
                 serial->path);
     double rate = line->place.rig->imu.rate;
     if (wit_code_for(WIT_RATE, rate) < 0)

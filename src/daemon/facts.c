@@ -49,8 +49,7 @@ bool facts_adopt(struct daemon *daemon, struct error *error)
             adopt_range(daemon, j, &changes);
         if (!other_supply)
             continue;
-        /* Figures that the rig file gives are scaled; those of a servo model follow by themselves.
-         */
+        /* The rig file's figures are scaled; those of a servo model follow by themselves. */
         struct servo *given = &settings->servos.given[j];
         given->voltage = robot->servos[j].voltage;
         *given = servo_at_supply(given, round(10 * supply) / 10);

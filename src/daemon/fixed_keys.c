@@ -42,11 +42,10 @@ static bool agree(const struct settings *running, const struct settings *trial,
         if (ours[at] == '\n')
             line = at + 1;
     const char *key = theirs[line] ? theirs + line : ours + line;
-    return ours[at] == theirs[at] ||
-           FAIL(error, STATUS_BAD_INPUT,
-                "%.*s belongs to the running plant, so a trial cannot change it. Restart "
-                "spillrigd with that setting.",
-                (int)strcspn(key, ":"), key);
+    return ours[at] == theirs[at] || FAIL(error, STATUS_BAD_INPUT,
+                                          "%.*s belongs to the running plant, so a trial cannot "
+                                          "change it. Restart spillrigd with that setting.",
+                                          (int)strcspn(key, ":"), key);
 }
 
 /* The guards on speed and on leaps are shares of these, so a trial may only lower them. */

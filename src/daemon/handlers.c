@@ -62,10 +62,9 @@ static bool handle_disable(struct daemon *daemon, struct request *request, struc
         parked &= fabs(now.record.sensors.joints[j].angle - rig->park[j]) <= NEAR_PARK;
     }
     if (holds && !parked && !request->confirm)
-        return FAIL(
-            error, STATUS_BAD_INPUT,
-            "the arm is not parked, and would fall. Run \"spillrig park\" first; or support "
-            "it and confirm with \"spillrig disable --yes\".");
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "the arm is not parked, and would fall. Run \"spillrig park\" first; or "
+                    "support it and confirm with \"spillrig disable --yes\".");
     bool taken = command(daemon, COMMAND_DISABLE, error);
     loop_next_view(&daemon->loop);
     return taken;
@@ -207,21 +206,26 @@ json_t *refusal(const struct error *error)
     return json_pack("{s:o, s:i}", "error", json_printable(error->text), "exit", error->status);
 }
 
+static void handle(struct daemon *daemon, const void *client, struct request *request,
+                   struct error *error)
+{
+    const struct request_type *type = request->type;
+    if (type->is_job && !daemon_begin_job(daemon, type->name, client, request->stops, error))
+        return;
+    if (type->handle && !type->handle(daemon, request, error))
+        facts_explain(daemon, error);
+    else if (!request->reply)
+        request->reply = status_json(daemon, request->signals);
+    if (type->is_job)
+        daemon_end_job(daemon);
+}
+
 json_t *answer(struct daemon *daemon, const void *client, const char *line, size_t length)
 {
     struct request request;
     struct error error;
-    bool good = request_parse(&request, line, length, &error), job = good && request.type->is_job;
-    if (good &&
-        (!job || daemon_begin_job(daemon, request.type->name, client, request.stops, &error))) {
-        good = !request.type->handle || request.type->handle(daemon, &request, &error);
-        if (good && !request.reply)
-            request.reply = status_json(daemon, request.signals);
-        if (job)
-            daemon_end_job(daemon);
-        if (!good)
-            facts_explain(daemon, &error);
-    }
+    if (request_parse(&request, line, length, &error))
+        handle(daemon, client, &request, &error);
     request_free(&request);
     return request.reply ? request.reply : refusal(&error);
 }

@@ -195,17 +195,16 @@ static struct sim_drive drive(const struct servo_unit *unit)
                                   accel > 0 && !timed ? 214.577 * rpm / 60 * accel : INFINITY};
 }
 
-static const struct unit_family family = {&dynamixel_dialect,
+static const struct unit_family family = {.dialect = &dynamixel_dialect,
                                           .ram = DXL_TORQUE,
                                           .shadow_id = DXL_SHADOW_ID,
                                           .waits = true,
-                                          make,
-                                          power_on,
-                                          sense,
-                                          write_registers,
-                                          answer,
-                                          drive};
+                                          .make = make,
+                                          .power_on = power_on,
+                                          .sense = sense,
+                                          .write = write_registers,
+                                          .answer = answer,
+                                          .drive = drive};
 
-const struct emulation dynamixel_emulation = {
-    &dynamixel_driver, sizeof(struct servo_bus),    &family, servo_bus_start, servo_bus_receive,
-    servo_bus_step,    .provoke = servo_bus_provoke};
+const struct emulation dynamixel_emulation = {&dynamixel_driver, .family = &family,
+                                              .start = servo_bus_start, SERVO_BUS_OPS};

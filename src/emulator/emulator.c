@@ -34,6 +34,7 @@ static const char ok[] = "ok\n"; /* begins the reply to a provocation that is kn
 struct emulator {
     struct world world;
     int folder, control; /* descriptors; the first holds a lock */
+    bool bound;          /* so what is in the folder is ours to remove */
 };
 
 bool world_write(const struct world *world, const char *name, const char *text, struct error *error)
@@ -91,14 +92,12 @@ static bool open_control(struct emulator *emulator, struct error *error)
     struct stat stale;
     if (lstat(address.sun_path, &stale) == 0 && S_ISSOCK(stale.st_mode))
         unlink(address.sun_path);
-    int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (fchmod(fd, S_IRUSR | S_IWUSR) == 0 &&
-        bind(fd, (struct sockaddr *)&address, sizeof address) == 0)
-        return (emulator->control = fd) >= 0;
-    error_set(error, STATUS_BAD_INPUT, "%s/control cannot be made: %s. Give an empty --dir.",
-              emulator->world.directory, strerror(errno));
-    close(fd);
-    return false;
+    int fd = emulator->control = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    emulator->bound = fchmod(fd, S_IRUSR | S_IWUSR) == 0 &&
+                      bind(fd, (struct sockaddr *)&address, sizeof address) == 0;
+    return emulator->bound ||
+           FAIL(error, STATUS_BAD_INPUT, "%s/control cannot be made: %s. Give an empty --dir.",
+                emulator->world.directory, strerror(errno));
 }
 
 /* Opens the wire of bus number `index`, and names it in the rig file. */
@@ -132,10 +131,10 @@ static bool start_devices(struct world *world, struct error *error)
     if (count < 0)
         return false;
     if (count == 0 || !places[0].joints)
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "The rig \"%s\" has no arm.driver to emulate. Use so101, wx250, vx300s or "
-                    "modbus-arm.",
-                    world->settings.rig.name);
+        return FAIL(
+            error, STATUS_BAD_INPUT,
+            "The rig \"%s\" has no arm.driver to emulate. Use so101, wx250, vx300s or modbus-arm.",
+            world->settings.rig.name);
     world_open(world);
     for (int i = 0; i < count; i++)
         if (!start_bus(world, &places[i], i, error))
@@ -168,59 +167,65 @@ struct emulator *emulator_open(const struct emulator_request *request, struct er
 }
 
 /* One datagram with a provocation, and one back. False for "quit". */
-static bool serve_control(struct world *world, int control)
+static bool serve_control(struct emulator *emulator)
 {
+    struct world *world = &emulator->world;
     char line[LINE_SIZE] = "";
     struct sockaddr_un from;
     socklen_t size = sizeof from;
-    if (recvfrom(control, line, sizeof line - 1, 0, (struct sockaddr *)&from, &size) < 0)
+    if (recvfrom(emulator->control, line, sizeof line - 1, 0, (struct sockaddr *)&from, &size) < 0)
         return true;
-    bool quit = line_is(line, "quit", 0, NULL), known = quit || world_provoke(world, line);
-    AUTO_FREE char *reply =
-        file_format("%s%s", known ? ok : "unknown\n", quit ? "" : world->answer.text);
-    sendto(control, reply, strlen(reply), 0, (struct sockaddr *)&from, size);
+    bool quit = line_is(line, "quit", 0, NULL), known = world_provoke(world, line) || quit;
+    AUTO_FREE char *reply = file_format("%s%s", known ? ok : "unknown\n", world->answer.text);
+    sendto(emulator->control, reply, strlen(reply), 0, (struct sockaddr *)&from, size);
     return !quit;
+}
+
+/* Gives when it must next wake. The plant is stepped only when a device or its timers need it. */
+static double catch_up(struct world *world)
+{
+    double now = clock_now();
+    for (struct wire **wire = world->wires; *wire; wire++)
+        wire_deliver(*wire, now);
+    world->asked = now;
+    if (now >= world->next_step)
+        world_advance(world, now);
+    double wake = world->next_step;
+    for (struct wire **wire = world->wires; *wire; wire++)
+        wake = lesser(wake, wire_deliver(*wire, now));
+    return wake;
 }
 
 void emulator_run(struct emulator *emulator, int stop_fd)
 {
-    struct world *world = &emulator->world;
+    struct wire **wires = emulator->world.wires;
     /* A device does not wait for a busy computer. Both are best efforts. */
     pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param){PRIORITY});
     prctl(PR_SET_TIMERSLACK, 1UL);
-    for (bool going = true; going;) {
-        /* The plant is stepped only when a device or its timers need it. */
-        double now = clock_now(), wake = INFINITY;
-        for (struct wire **wire = world->wires; *wire; wire++)
-            wire_deliver(*wire, now);
-        if (now >= world->next_step)
-            world_advance(world, world->asked = now);
-        struct pollfd watches[WIRES_MAX + 2] = {{stop_fd, POLLIN, 0},
-                                                {emulator->control, POLLIN, 0}};
-        nfds_t count = 2;
-        for (struct wire **next = world->wires, *wire; (wire = *next); next++) {
-            wake = lesser(wake, wire_deliver(wire, now));
-            watches[count++] = (struct pollfd){wire->fd >= 0 ? wire->fd : wire->standby,
+    for (;;) {
+        double wake = catch_up(&emulator->world);
+        struct pollfd waits[2 + WIRES_MAX] = {{stop_fd, POLLIN, 0}, {emulator->control, POLLIN, 0}};
+        nfds_t count = 0;
+        for (struct wire *wire = NULL; (wire = wires[count]); count++)
+            waits[2 + count] = (struct pollfd){wire->fd >= 0 ? wire->fd : wire->standby,
                                                ring_slot(&wire->heard) ? POLLIN : 0, 0};
-        }
-        struct timespec wait =
-            clock_timespec(greater(lesser(wake, world->next_step) - clock_now(), 0));
-        ppoll(watches, count, &wait, NULL);
-        for (nfds_t i = 2; i < count; i++)
-            if (watches[i].revents)
-                wire_take(world->wires[i - 2]);
-        going =
-            (!watches[1].revents || serve_control(world, emulator->control)) && !watches[0].revents;
+        struct timespec patience = clock_timespec(greater(wake - clock_now(), 0));
+        ppoll(waits, 2 + count, &patience, NULL);
+        for (nfds_t i = 0; i < count; i++)
+            if (waits[2 + i].revents)
+                wire_take(wires[i]);
+        if (waits[0].revents || (waits[1].revents && !serve_control(emulator)))
+            return;
     }
 }
 
 void emulator_close(struct emulator *emulator)
 {
-    if (emulator->control >= 0) {
+    if (emulator->bound) {
         remove_rig_file(emulator->folder);
         unlinkat(emulator->folder, "control", 0);
-        close(emulator->control);
     }
+    close(emulator->control);
     world_close(&emulator->world);
     close(emulator->folder);
     free(emulator);

@@ -181,14 +181,14 @@ static struct sim_drive drive(const struct servo_unit *unit)
                               .accel_cap = unit->most_accel};
 }
 
-const struct unit_family feetech_units = {&feetech_dialect,
+const struct unit_family feetech_units = {.dialect = &feetech_dialect,
                                           .ram = STS_TORQUE,
                                           .make = make,
-                                          power_on,
-                                          sense,
-                                          write_registers,
-                                          answer,
-                                          drive};
+                                          .power_on = power_on,
+                                          .sense = sense,
+                                          .write = write_registers,
+                                          .answer = answer,
+                                          .drive = drive};
 
 /* The rig file gets the calibration that LeRobot would have written for these servos. */
 static bool start(void *self, struct error *error)
@@ -214,6 +214,5 @@ static bool start(void *self, struct error *error)
     return world_write(world, name, text, error);
 }
 
-const struct emulation feetech_emulation = {
-    &feetech_driver, sizeof(struct servo_bus),    &feetech_units, start, servo_bus_receive,
-    servo_bus_step,  .provoke = servo_bus_provoke};
+const struct emulation feetech_emulation = {&feetech_driver, .family = &feetech_units,
+                                            .start = start, SERVO_BUS_OPS};

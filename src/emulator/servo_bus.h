@@ -40,7 +40,7 @@ struct unit_family {
     const struct dialect *dialect;
     int ram;       /* the register at which it begins */
     int shadow_id; /* that of an id whose writes to RAM it also takes; or 0 */
-    bool waits;    /* in a sync read, for the servo before it, for ever */
+    bool waits;    /* in a sync read, for the servo before it, for ever; and has bulk ones */
 
     /* Fills its registers as the servo arrives, or as it is once set up. It has its id and baud. */
     void (*make)(struct servo_unit *unit, struct servo_calibration from_file);
@@ -73,6 +73,10 @@ bool servo_bus_start(void *self, struct error *error);
 void servo_bus_receive(void *self);
 void servo_bus_step(void *self);
 bool servo_bus_provoke(void *self, const char *line);
+
+#define SERVO_BUS_OPS                                                                              \
+    .size = sizeof(struct servo_bus), .receive = servo_bus_receive, .step = servo_bus_step,        \
+    .provoke = servo_bus_provoke
 
 /* Restarts it from what is stored. */
 void unit_restart(struct servo_bus *bus, struct servo_unit *unit);

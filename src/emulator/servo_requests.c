@@ -4,10 +4,29 @@
 #include "devices/dynamixel/protocol.h"
 #include "emulator/servo_bus.h"
 
+/* What follows each instruction. In a sync request each id has the data; in a bulk one the span
+ * too. */
+static const struct form {
+    enum instruction code;
+    enum { NOTHING, SPAN, ADDRESS_AND_DATA, SYNC, BULK } layout;
+    bool writes;
+} forms[] = {
+    {INSTRUCTION_PING, NOTHING, false},
+    {INSTRUCTION_REBOOT, NOTHING, false},
+    {INSTRUCTION_ACTION, NOTHING, true},
+    {INSTRUCTION_READ, SPAN, false},
+    {INSTRUCTION_WRITE, ADDRESS_AND_DATA, true},
+    {INSTRUCTION_DEFERRED_WRITE, ADDRESS_AND_DATA, true},
+    {INSTRUCTION_SYNC_READ, SYNC, false},
+    {INSTRUCTION_FAST_SYNC_READ, SYNC, false},
+    {INSTRUCTION_SYNC_WRITE, SYNC, true},
+    {INSTRUCTION_BULK_READ, BULK, false},
+    {INSTRUCTION_BULK_WRITE, BULK, true},
+};
+
 /* One request, as far as it has been read, and what goes back. */
 struct exchange {
-    enum instruction code;
-    bool writes, several; /* `several` servos are named inside it */
+    struct form form;
     const uint8_t *next, *end;
     int count;
     struct packet replies[CHAIN_MAX];
@@ -26,11 +45,11 @@ static bool hears(const struct servo_bus *bus, const struct servo_unit *unit)
 static int carry_out(struct servo_bus *bus, struct servo_unit *unit,
                      const struct exchange *exchange, struct access access)
 {
-    if (exchange->code == INSTRUCTION_DEFERRED_WRITE) {
+    if (exchange->form.code == INSTRUCTION_DEFERRED_WRITE) {
         unit->deferred = access;
         return 0;
     }
-    if (exchange->code == INSTRUCTION_ACTION) {
+    if (exchange->form.code == INSTRUCTION_ACTION) {
         access = unit->deferred;
         unit->deferred.span.size = 0;
     }
@@ -49,21 +68,23 @@ static bool serve_id(struct servo_bus *bus, struct exchange *exchange, int id,
         uint8_t own = unit->registers[family->dialect->id.address];
         bool shadows = family->shadow_id && unit->registers[family->shadow_id] == id &&
                        access->span.address >= family->ram;
-        bool called = own == id || (id == BROADCAST_ID && exchange->code == INSTRUCTION_PING);
-        if (!hears(bus, unit) || !(called || (exchange->writes && (shadows || id == BROADCAST_ID))))
+        bool called = own == id || (id == BROADCAST_ID && exchange->form.code == INSTRUCTION_PING);
+        if (!hears(bus, unit) ||
+            !(called || (exchange->form.writes && (shadows || id == BROADCAST_ID))))
             continue;
-        struct reg_span read = exchange->writes ? (struct reg_span){0} : access->span;
+        struct reg_span read = exchange->form.writes ? (struct reg_span){0} : access->span;
         struct packet reply = {true, own, 0, read.size, {0}};
         memcpy(reply.data, unit->registers + read.address, read.size);
-        if (exchange->writes)
+        if (exchange->form.writes)
             reply.code = (uint8_t)carry_out(bus, unit, exchange, *access);
-        double delay = family->answer(unit, exchange->code, read, &reply);
-        bool mute = bus->world->muted >> unit->joint & 1 || (exchange->writes && exchange->several);
+        double delay = family->answer(unit, exchange->form.code, read, &reply);
+        bool mute = bus->world->muted >> unit->joint & 1 ||
+                    (exchange->form.writes && exchange->form.layout >= SYNC);
         if (called && !mute && delay >= 0 && exchange->count < CHAIN_MAX) {
             exchange->replies[exchange->count++] = reply;
             exchange->delay += delay;
         }
-        if (exchange->code == INSTRUCTION_REBOOT)
+        if (exchange->form.code == INSTRUCTION_REBOOT)
             unit_restart(bus, unit);
     }
     return exchange->count > before;
@@ -76,42 +97,31 @@ static uint16_t take(struct exchange *exchange, size_t size)
     return exchange->next <= exchange->end ? (uint16_t)word_at(exchange->next - size, size) : 0;
 }
 
-/* A sync request has one span and then ids; a bulk one, for Dynamixels only, a span after each id.
- */
-static void serve(struct servo_bus *bus, const struct packet *request, struct exchange *exchange)
+static void serve(struct servo_bus *bus, struct exchange *exchange, int id)
 {
     const size_t word = bus->family->dialect->word;
-    const enum instruction code = request->code;
-    bool plain_write = code == INSTRUCTION_WRITE || code == INSTRUCTION_DEFERRED_WRITE;
-    bool sync = code == INSTRUCTION_SYNC_READ || code == INSTRUCTION_SYNC_WRITE ||
-                code == INSTRUCTION_FAST_SYNC_READ;
-    bool bulk =
-        bus->family->waits && (code == INSTRUCTION_BULK_READ || code == INSTRUCTION_BULK_WRITE);
-    bool bare =
-        code == INSTRUCTION_PING || code == INSTRUCTION_REBOOT || code == INSTRUCTION_ACTION;
-    *exchange = (struct exchange){code, .several = sync || bulk, request->data,
-                                  request->data + request->count};
-    exchange->writes = plain_write || code == INSTRUCTION_ACTION ||
-                       code == INSTRUCTION_SYNC_WRITE || code == INSTRUCTION_BULK_WRITE;
+    const struct form form = exchange->form;
     struct access access = {0};
-    for (bool first = true, more = plain_write || sync || bulk || bare || code == INSTRUCTION_READ;
-         more; first = false) {
-        int id = bulk ? take(exchange, 1) : request->id;
-        if (bulk || (first && !bare)) {
+    if (form.layout != NOTHING && form.layout != BULK) {
+        access.span.address = take(exchange, word);
+        access.span.size = form.layout == ADDRESS_AND_DATA
+                               ? (uint16_t)(exchange->end - exchange->next)
+                               : take(exchange, word);
+    }
+    for (bool more = form.layout != BULK || bus->family->waits; more;) {
+        id = form.layout >= SYNC ? take(exchange, 1) : id;
+        if (form.layout == BULK) {
             access.span.address = take(exchange, word);
-            access.span.size =
-                plain_write ? (uint16_t)(request->count - word) : take(exchange, word);
+            access.span.size = take(exchange, word);
         }
-        id = sync ? take(exchange, 1) : id;
-        size_t size = access.span.size, data = exchange->writes ? size : 0;
+        int size = access.span.size, data = form.writes ? size : 0;
         if (size > PACKET_DATA_MAX || access.span.address + size > UNIT_REGISTERS ||
-            exchange->end - exchange->next < (ptrdiff_t)data)
+            exchange->end - exchange->next < data)
             return;
-        memcpy(access.bytes, exchange->next, data);
+        memcpy(access.bytes, exchange->next, (size_t)data);
         exchange->next += data;
-        bool stuck =
-            !serve_id(bus, exchange, id, &access) && !exchange->writes && bus->family->waits;
-        more = exchange->several && exchange->next < exchange->end && !stuck;
+        bool passed_on = serve_id(bus, exchange, id, &access) || form.writes || !bus->family->waits;
+        more = form.layout >= SYNC && exchange->next < exchange->end && passed_on;
     }
 }
 
@@ -137,11 +147,15 @@ static size_t encode_replies(const struct dialect *dialect, const struct exchang
 
 static void respond(struct servo_bus *bus, const struct packet *request)
 {
-    struct exchange exchange;
+    struct exchange exchange = {.next = request->data, .end = request->data + request->count};
     for (struct servo_unit *unit = bus->units; unit < bus->end; unit++)
         if (hears(bus, unit))
             unit->heard = bus->world->now;
-    serve(bus, request, &exchange);
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        if (forms[i].code == request->code)
+            exchange.form = forms[i];
+    if (exchange.form.code)
+        serve(bus, &exchange, request->id);
     uint8_t bytes[CHAIN_MAX * FRAME_MAX];
     size_t count = 0, asked = request->count - 2 * bus->family->dialect->word;
     if (request->code != INSTRUCTION_FAST_SYNC_READ)

@@ -127,5 +127,5 @@ static void step(struct stepper *stepper)
         run_path(stepper);
 }
 
-const struct stepper_family leadshine_family = {"leadshine", 0.64e-3, 0.6e-3,
-                                                power_on,    serve,   .step = step};
+const struct stepper_family leadshine_family = {
+    "leadshine", .turnaround = 0.64e-3, .recovery = 0.6e-3, power_on, serve, .step = step};

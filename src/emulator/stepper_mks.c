@@ -132,5 +132,5 @@ static void step(struct stepper *stepper)
     }
 }
 
-const struct stepper_family mks_family = {"mks-servo42d", 1e-3,     1.75e-3, power_on,
-                                          serve,          overhear, step};
+const struct stepper_family mks_family = {
+    "mks-servo42d", .turnaround = 1e-3, .recovery = 1.75e-3, power_on, serve, overhear, step};

@@ -1,5 +1,4 @@
-/* One port of the virtual rig, and the emulation of what is on it: a file and a row of emulator.c.
- */
+/* One port of the virtual rig, and its emulation: one file, and one row in emulator.c. */
 #pragma once
 
 #include "emulator/world.h"
@@ -65,12 +64,10 @@ bool wire_open(struct world *world, const struct emulation *emulation,
                const struct bus_place *place, const char *name, struct error *error);
 void wire_close(struct wire *wire);
 
-/* Sends `delay` s after the wire falls quiet. The host gets the bytes when the last would arrive.
- */
+/* Sends `delay` s after the wire falls quiet. The host gets all when the last byte arrives. */
 void wire_send(struct wire *wire, const void *bytes, size_t count, double delay);
 
-/* Hands over this step's IMU samples, thinned or repeated to `rate`, unless the wire is overloaded.
- */
+/* Hands over this step's IMU samples, thinned or repeated to `rate`, while the wire has room. */
 void wire_feed_imu(struct wire *wire, double rate,
                    void (*send)(void *self, const struct imu_sample *sample));
 
