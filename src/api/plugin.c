@@ -72,13 +72,6 @@ static bool tick_on_thread(struct run *run, double budget)
     return !run->overdue;
 }
 
-static double thread_time(void)
-{
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
-}
-
 static long thread_sleeps(void)
 {
     struct rusage usage;
@@ -90,10 +83,10 @@ static long thread_sleeps(void)
 static bool tick_here(struct run *run, double budget)
 {
     const long sleeps = thread_sleeps();
-    const double used = thread_time(), began = clock_now();
+    const double used = clock_cpu(), began = clock_now();
     run->plugin.tick(run->state, &run->tick, run->goals);
     return clock_now() - began <= budget ||
-           (thread_time() - used <= budget && thread_sleeps() == sleeps);
+           (clock_cpu() - used <= budget && thread_sleeps() == sleeps);
 }
 
 static bool tick(void *context, const struct record *record, double goals[MAX_JOINTS])

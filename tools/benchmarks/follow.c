@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/table.h"
 #include "settings/csv.h"
 #include "support/ride.h"
@@ -18,13 +18,6 @@ enum { ROWS = 450, PASSES = 3, MOST_UPDATES = 100000 };
 
 static struct follower follower;
 static double work[MOST_UPDATES];
-
-static double cpu_time(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 static struct vec3 place_of(const double row[4])
 {
@@ -42,9 +35,9 @@ static double pass(struct ride *ride, double (*rows)[4], size_t count, bool firs
         sum +=
             DT * square(vec3_length(vec3_sub(ride->now.cup.pose.position, follower.targets.last)));
         const long update = follower.updates;
-        const double began = cpu_time();
+        const double began = clock_cpu();
         follower_advance(&follower, DT);
-        const double took = cpu_time() - began;
+        const double took = clock_cpu() - began;
         if (follower.updates > update)
             work[update] = first ? took : lesser(took, work[update]);
         ride_on(ride, &follower.joints);

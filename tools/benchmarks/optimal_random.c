@@ -5,8 +5,8 @@
  *
  * Exits 1 if a plan breaks a limit or is longer than a closed form's, or if over 1 % fall back.
  */
-#include <time.h>
 
+#include "base/clock.h"
 #include "plan/check.h"
 #include "tools/benchmarks/random_moves.h"
 
@@ -16,19 +16,12 @@ struct tally {
     double time, slowest; /* s */
 };
 
-static double processor_time(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 static void run_case(struct settings *settings, int number, struct tally *tally)
 {
     draw_random_move(settings, number);
-    double began = processor_time();
+    double began = clock_cpu();
     struct plan *plan = plan_by(settings, "optimal");
-    double took = processor_time() - began;
+    double took = clock_cpu() - began;
     tally->time += took;
     tally->slowest = greater(tally->slowest, took);
     if (!plan) {
@@ -79,8 +72,8 @@ static bool run_profiles(struct settings settings)
     printf("moves  motion, s  planning, s  each, ms\n");
     for (size_t moves = 1; moves <= MOST_MOVES; moves *= 4) {
         settings.profile.step_count = moves;
-        double began = processor_time();
-        double duration = duration_by(&settings, "optimal"), took = processor_time() - began;
+        double began = clock_cpu();
+        double duration = duration_by(&settings, "optimal"), took = clock_cpu() - began;
         printf("%5zu  %9.2f  %11.3f  %8.1f\n", moves, duration, took, 1e3 * took / (double)moves);
         if (isinf(duration))
             return false;

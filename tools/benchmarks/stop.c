@@ -6,8 +6,8 @@
  */
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/table.h"
 #include "plan/strategy.h"
 #include "trial/prepare.h"
@@ -18,27 +18,20 @@ struct stop {
     double seen, work;        /* CPU time at the last tick, and of the longest since the stop, s */
 };
 
-static double cpu_time(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static void watch(void *context, struct runner *runner, const struct record *record)
 {
     struct stop *stop = context;
     if (record->control.moving)
         stop->rested = record->time;
     if (record->time - stop->given < 0.2) {
-        const double now = cpu_time();
+        const double now = clock_cpu();
         stop->work = greater(stop->work, now - stop->seen);
         stop->seen = now;
     }
     if (record->phase != PHASE_MOTION || record->time < stop->at || !isnan(stop->given))
         return;
     stop->given = record->time;
-    stop->seen = cpu_time();
+    stop->seen = clock_cpu();
     runner_command(runner, &(struct command){.kind = COMMAND_STOP});
 }
 
