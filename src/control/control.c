@@ -145,7 +145,8 @@ static struct breach observe(struct control *control, const struct sensors *in, 
                               .now = control->now,
                               .dt = dt,
                               .loaded = seen->loaded && control->jaws == JAWS_LEAVE,
-                              .moving = rig_state_moves(seen->state)};
+                              .moving = rig_state_moves(seen->state),
+                              .grasping = control->grasping.action != ACTION_NONE};
     bool guarded = control->driving;
     struct breach breach = {.trust = {view.limits->trust_imu, robot_all_joints(&view.rig->robot)}};
     if (guarded)
@@ -195,7 +196,7 @@ static struct tracking_target advance(struct control *control, double dt)
 {
     struct tracking_target target = {0};
     if (rig_state_moves(control->telemetry.state) &&
-        !reference_advance(&control->reference, control->plan, dt * (1 - control->grasping.paused)))
+        !reference_advance(&control->reference, dt * (1 - control->grasping.paused)))
         control_happen(control, EVENT_ARRIVED);
     struct joint_state *joints = &control->reference.joints;
     grasp_pace(&control->grasping, joints);

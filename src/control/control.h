@@ -37,7 +37,7 @@ enum command_kind {
 
 struct command {
     enum command_kind kind;
-    const struct plan *plan; /* RUN: must last until the state is no longer RUNNING or STOPPING */
+    const struct plan *plan; /* RUN: must last for as long as the arm moves */
     bool may_spill;          /* RUN: the guard on spill risk lets this plan go on */
     struct vec3 jog;         /* JOG: how much further to go, m */
     struct vec3 target;      /* TARGET: for the centre of the surface, m */

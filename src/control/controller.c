@@ -18,6 +18,7 @@
 #define FEEDBACK_MOST 0.14 /* that they add to a goal, rad */
 #define ERROR_RATE 0.5     /* a reading that strays faster is believed only in part, rad/s */
 #define SAG_MOST 0.35      /* rad */
+#define UNWINDING 5.0      /* rate at which a moving upright joint forgets its sag, 1/s */
 #define TILT_LEFT 0.002    /* at rest, where a sticky wrist would only hunt about it, rad */
 #define NEAREST 0.05       /* that a joint counts as lying to the cup, m */
 #define TURN_MOST 5.0      /* of a joint for each radian of tilt, where the joints line up */
@@ -54,6 +55,11 @@ void joints_for_tilt(const struct robot_frames *frames, const double tilt[TILT_A
         turn[j] = clamp(weight[j] * (x[j] * about_x + y[j] * about_y), -most, most);
 }
 
+static bool is_upright(const struct robot_frames *frames, int joint)
+{
+    return fabs(frames->links[joint].rotation.z.z) > 0.98;
+}
+
 /*
  * A joint's own spring rings near the liquid's frequency. While the arm moves, a negative gain
  * softens it and the rate damps it, and the feed-forward does the driving. That takes a servo that
@@ -66,7 +72,7 @@ struct pid_gains joint_gains(const struct joint_loop *loop, int joint)
     double prompt = clamp(2 - (servo->delay + 0.5 / loop->rig->rate) / PROMPT, 0, 1);
     double damped = servo->derivative > 0 ? prompt * loop->motion : 0;
     double give = MOVING_GIVE * damped, ratio = DAMPING_RATIO;
-    if (servo->backlash > 0 && fabs(loop->frames->links[joint].rotation.z.z) > 0.98) {
+    if (servo->backlash > 0 && is_upright(loop->frames, joint)) {
         give = prompt * (UPRIGHT_REST_GIVE + (UPRIGHT_GIVE - UPRIGHT_REST_GIVE) * loop->motion);
         give = isnan(loop->gains->give) ? give : loop->gains->give;
         double closed = fabs(loop->load) / (CLOSING_LOAD * servo->stall_torque);
@@ -113,6 +119,10 @@ static void correct_joint(struct controller_state *state, const struct controlle
         if (fabs(change) > reach)
             pid->error = error;
         double sag = gains.ki * input->dt * dead_zone(error, servo->resolution + servo->backlash);
+        /* An upright joint bears no weight: it wound up on friction, and its give multiplies that.
+         */
+        if (is_upright(input->frames, j))
+            sag -= dead_zone(state->sag[j], 1e-12) * UNWINDING * state->motion * input->dt;
         double most = greater(SAG_MOST, fabs(state->sag[j]));
         state->sag[j] = clamp(state->sag[j] + (input->frozen ? 0 : sag), -most, most);
     }

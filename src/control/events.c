@@ -57,7 +57,8 @@ bool control_happen(struct control *control, enum rig_event event)
         control->engage_time = NAN;
         control->torque_off = false;
     }
-    if (is_braking(state) && control->reference.source != SOURCE_BRAKE)
+    if (is_braking(state) && control->reference.source != SOURCE_BRAKE &&
+        !reference_finish(&control->reference))
         hand_to_follower(control, SOURCE_BRAKE);
     if (!rig_state_moves(state))
         reference_halt(&control->reference);

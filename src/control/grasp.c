@@ -43,7 +43,7 @@ static void begin_segment(struct control *control)
         return;
     grasping->entered = segment + 1;
     grasping->action = control->plan->motion.segments[segment].action;
-    grasping->least_lag = INFINITY;
+    grasping->least_lag = grasping->lowest = INFINITY;
     enter(control, first[grasping->action]);
 }
 
@@ -58,14 +58,17 @@ static bool is_aimed(const struct control *control)
 
 /*
  * How much further the cup has fallen behind the reference than it ever was on its way down, m.
- * One that hung low merely waits for the reference to pass, so that does not count.
+ * One that hung low merely waits for the reference to pass, so that does not count. Nor does a
+ * rise, as when a joint's friction turns round: a table lifts nothing.
  */
 static double held_back(struct control *control)
 {
     const struct tracking *tracking = &control->tracking;
-    const double lag = tracking->estimate.cup.position.z - tracking->report.reference_position.z;
-    control->grasping.least_lag = clamp(lag, 0, control->grasping.least_lag);
-    return lag - control->grasping.least_lag;
+    struct grasping *grasping = &control->grasping;
+    grasping->lowest = lesser(tracking->estimate.cup.position.z, grasping->lowest);
+    const double lag = grasping->lowest - tracking->report.reference_position.z;
+    grasping->least_lag = clamp(lag, 0, grasping->least_lag);
+    return lag - grasping->least_lag;
 }
 
 /* How far the cursor is past the middle of its segment, which is the bottom of the dip, s. */

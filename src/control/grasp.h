@@ -25,6 +25,7 @@ struct grasping {
     double paused;      /* the plan plays at 1 less this of its pace */
     double unborne;     /* the share of a gripped payload's weight that the model leaves out */
     double least_lag;   /* of the cup's height above the reference's, on the way down, m */
+    double lowest;      /* that the cup has been on that way, m */
     double since;       /* when the stage began, s */
 };
 

@@ -6,9 +6,16 @@ enum { FROZEN_SAMPLES = 16 }; /* a quiet IMU repeats a sample now and then, but 
 #define STALL_BLAME 1.0  /* for which trouble is put down to a stall, s */
 #define SHOCK_TIME 0.015 /* the rattle of gears is briefer, s */
 #define BLOW 2.0         /* times the limit, which no rattle reaches even for one sample */
-#define WALL 0.05 /* about how far the liquid reaches from an axis that the cup spins on, m */
-#define TWIST_TIME 0.005 /* at least, over which a change of spin is taken, s */
+#define JUMP_TIME 0.005  /* at least, over which a jump is taken, s */
+#define JUMP_MEMORY 0.15 /* of the earlier jumps that a new one must stand out from, s */
 #define SHOCK_MEMORY 0.1 /* of the mean force that a shock stands out from, s */
+
+/*
+ * For each m/s^2 of the limit. Above the rattle of drawn arms and the press of a finger, and under
+ * the knocks that spill in bench-campaign.
+ */
+static const double jump_limits[JUMPS] = {
+    [JUMP_RECOIL] = 0.55, [JUMP_NOD] = 0.03, [JUMP_SPIN] = 0.095};
 
 static bool same_vector(struct vec3 a, struct vec3 b)
 {
@@ -19,13 +26,6 @@ static bool same_vector(struct vec3 a, struct vec3 b)
 static void check_imu_frozen(const struct check *check, struct imu_watch *watch)
 {
     const struct guard_view *view = check->view;
-    for (int i = 0; i < view->in->imu_count; i++) {
-        const struct imu_sample *sample = &view->in->imu[i];
-        bool same = same_vector(sample->accel, watch->last.accel) &&
-                    same_vector(sample->gyro, watch->last.gyro);
-        watch->repeats = same ? watch->repeats + (watch->repeats < FROZEN_SAMPLES) : 0;
-        watch->last = *sample;
-    }
     if (watch->repeats == 0) {
         watch->travel = 0;
         return;
@@ -43,34 +43,62 @@ static struct vec3 smoothed(struct vec3 mean, struct vec3 value, double share)
     return vec3_add_scaled(mean, vec3_sub(value, mean), share);
 }
 
-/* A knock raises waves too fine for a slow IMU to follow, so it is a fault in itself. */
-static void check_shock(const struct check *check, struct imu_watch *watch)
+/* By how much a signal's jump passes its recent ones: a rattle builds up, and a knock does not. */
+static double sudden_jump(struct jump_watch *watch, struct vec3 value, double period, bool first)
 {
-    const struct sensors *in = check->view->in;
-    double period = 1 / check->view->rig->imu.rate;
-    for (int i = 0; i < in->imu_count; i++) {
-        bool first = same_vector(watch->mean_force, (struct vec3){0});
-        watch->force =
-            smoothed(watch->force, in->imu[i].accel, first ? 1 : period / (period + SHOCK_TIME));
-        watch->mean_force = smoothed(watch->mean_force, in->imu[i].accel,
-                                     first ? 1 : period / (period + SHOCK_MEMORY));
-        struct vec3 change = vec3_sub(watch->force, watch->mean_force);
-        bool hard = vec3_dot(change, change) > square(check->limits->shock);
-        watch->shaken = hard ? watch->shaken + period : greater(watch->shaken - LEAK * period, 0);
-        struct vec3 blow = vec3_sub(in->imu[i].accel, watch->mean_force);
-        /* A twist about an axis through the IMU shows only in its gyro. */
-        struct vec3 twist = vec3_scale(vec3_sub(in->imu[i].gyro, watch->spin),
-                                       first ? 0 : WALL / greater(period, TWIST_TIME));
-        watch->spin = smoothed(watch->spin, in->imu[i].gyro,
-                               first ? 1 : period / greater(period, TWIST_TIME));
-        double hardest = greater(vec3_dot(blow, blow), vec3_dot(twist, twist));
-        if (watch->shaken > 1.5 * period || hardest > square(BLOW * check->limits->shock))
-            found(check, REMEDY_BRAKE, FAULT_SHOCK, -1, sqrt(hardest));
-    }
+    const double jump = first ? 0 : vec3_length(vec3_sub(value, watch->value));
+    const double excess = jump - watch->usual;
+    watch->value = smoothed(watch->value, value, first ? 1 : period / greater(period, JUMP_TIME));
+    watch->usual =
+        greater(watch->last, dead_zone(watch->usual * (1 - period / JUMP_MEMORY), 1e-12));
+    watch->last = jump; /* kept back, since a knock may fall across two samples */
+    return excess;
 }
 
-static void check_imu(const struct check *check, struct imu_watch *watch)
+/* The IMU's filter hides most of a sudden torque on the wrist, but leaves its edge. In m/s^2. */
+static double edge_of(const struct guard_view *view, struct imu_watch *watch,
+                      const struct imu_sample *sample, bool first)
 {
+    const double period = 1 / view->rig->imu.rate;
+    const bool gap = first || sample->time - watch->last.time > 3 * greater(period, JUMP_TIME);
+    const struct mat3 to_cup = view->tracking->estimator.imu.rotation;
+    const struct vec3 change = mat3_apply(to_cup, vec3_sub(sample->accel, watch->last.accel));
+    const struct vec3 spin = mat3_apply(to_cup, sample->gyro);
+    const struct vec3 last_joint = mat3_unapply(view->rig->robot.cup.rotation, VEC3_UP);
+    const struct vec3 signals[JUMPS] = {[JUMP_RECOIL].z = gap ? 0 : change.z,
+                                        [JUMP_NOD].z = vec3_cross(last_joint, spin).z,
+                                        [JUMP_SPIN] = spin};
+    double edge = 0;
+    for (int i = 0; i < JUMPS; i++)
+        edge =
+            greater(edge, sudden_jump(&watch->jumps[i], signals[i], period, gap) / jump_limits[i]);
+    return edge;
+}
+
+/* A knock raises waves too fine for a slow IMU to follow, so it is a fault in itself. */
+static void check_shock(const struct check *check, struct guards *guards,
+                        const struct imu_sample *sample)
+{
+    const struct guard_view *view = check->view;
+    struct imu_watch *watch = &guards->imu;
+    const double period = 1 / view->rig->imu.rate, limit = check->limits->shock;
+    const bool first = same_vector(watch->mean_force, (struct vec3){0});
+    watch->force =
+        smoothed(watch->force, sample->accel, first ? 1 : period / (period + SHOCK_TIME));
+    watch->mean_force =
+        smoothed(watch->mean_force, sample->accel, first ? 1 : period / (period + SHOCK_MEMORY));
+    const bool hard = vec3_length(vec3_sub(watch->force, watch->mean_force)) > limit;
+    watch->shaken = hard ? watch->shaken + period : greater(watch->shaken - LEAK * period, 0);
+    const double blow = vec3_length(vec3_sub(sample->accel, watch->mean_force));
+    const double edge = edge_of(view, watch, sample, first);
+    const bool handled = view->grasping || guards->levelling > 0;
+    if (watch->shaken > 1.5 * period || blow > BLOW * limit || (edge > limit && !handled))
+        found(check, REMEDY_BRAKE, FAULT_SHOCK, -1, greater(blow, edge));
+}
+
+static void check_imu(const struct check *check, struct guards *guards)
+{
+    struct imu_watch *watch = &guards->imu;
     const struct guard_view *view = check->view;
     const struct sensors *in = view->in;
     double timeout = check->limits->silence + 3 * greater(check->period, 1 / view->rig->imu.rate);
@@ -82,8 +110,14 @@ static void check_imu(const struct check *check, struct imu_watch *watch)
         found(check, REMEDY_BRAKE, FAULT_IMU_UNPLUGGED, -1, 0);
     if (watch->silent > timeout)
         found(check, REMEDY_BRAKE, FAULT_IMU_SILENT, -1, watch->silent);
+    for (const struct imu_sample *sample = in->imu; sample < in->imu + in->imu_count; sample++) {
+        check_shock(check, guards, sample);
+        const bool same = same_vector(sample->accel, watch->last.accel) &&
+                          same_vector(sample->gyro, watch->last.gyro);
+        watch->repeats = same ? watch->repeats + (watch->repeats < FROZEN_SAMPLES) : 0;
+        watch->last = *sample;
+    }
     check_imu_frozen(check, watch);
-    check_shock(check, watch);
 }
 
 /* Counts the time's worth of frames lost. It fills more slowly than silence, the plainer cause. */
@@ -166,7 +200,7 @@ struct breach guards_check_readings(struct guards *guards, const struct guard_vi
     guards_check_joints(guards, &check);
     check_frames(&check, guards, DEVICE_ARM);
     if (view->loaded && view->rig->imu.fitted && view->limits->trust_imu) {
-        check_imu(&check, &guards->imu);
+        check_imu(&check, guards);
         check_frames(&check, guards, DEVICE_IMU);
     }
     return breach;

@@ -53,10 +53,22 @@ struct joint_watch {
     int fast;                     /* measurements in a row that were too fast */
 };
 
+enum jump {
+    JUMP_RECOIL, /* in the change of force along the cup's axis, where gears rattle least, m/s^2 */
+    JUMP_NOD,    /* in the spin across that axis and the last joint's, rad/s */
+    JUMP_SPIN,   /* in all of the spin, rad/s */
+    JUMPS
+};
+
+struct jump_watch {
+    struct vec3 value;  /* of the signal, lately */
+    double last, usual; /* the newest jump, and the fading peak of those before */
+};
+
 struct imu_watch {
     double silent, shaken;
     struct vec3 force, mean_force; /* m/s^2 */
-    struct vec3 spin;              /* rad/s */
+    struct jump_watch jumps[JUMPS];
     struct imu_sample last;
     int repeats;   /* of that sample */
     double travel; /* of the joints' reference since it first came, rad */
@@ -66,7 +78,7 @@ struct imu_watch {
 struct guards {
     struct joint_watch joints[MAX_JOINTS];
     struct imu_watch imu;
-    double frames[DEVICES], tilted, disagreeing, spilling, dropped;
+    double frames[DEVICES], tilted, disagreeing, dropped;
     double missed;            /* s */
     double stall, stalled_at; /* the last long gap between ticks in motion, and its end, s */
     double levelling;         /* time left in which a cup just gripped may be crooked, s */
@@ -84,6 +96,7 @@ struct guard_view {
     const struct tracking *tracking;
     double now, dt; /* s */
     bool loaded, moving;
+    bool grasping; /* the cup may meet the table */
 };
 
 /* What is left to do about a fault, from the best case to the worst. */

@@ -48,7 +48,8 @@ static bool has_leapt(const struct check *check, struct joint_watch *watch, int 
     double speed =
         towards ? 2 * check->view->rig->robot.limits.speed[j] : watch->pace + SPEED_MARGIN;
     double elapsed = greater(reading->time - watch->read_time, check->period);
-    bool leapt = !(fabs(change) <= rattle + speed * elapsed);
+    /* A light link can be thrown across all of its play between two readings. */
+    bool leapt = !(fabs(change) <= rattle + check->limits->play[j] / 2 + speed * elapsed);
     leapt = leapt && !(fabs(reading->angle - want) < 2 * rattle && watch->leaping > 0);
     watch->believed.angle += leapt ? want - watch->believed.reference : change;
     watch->believed.reference = want;
@@ -94,11 +95,21 @@ static void witness(const struct check *check, struct joint_watch *watch, int j)
     watch->asked += view->want->speed[j] * check->dt;
 }
 
-/* Unless it is shown to be blocked, the joint is taken to turn, and brakes with the others. */
+static bool is_unfelt(const struct joint_watch *watch)
+{
+    return fabs(watch->turned) < 0.3 * fabs(watch->asked);
+}
+
+/*
+ * Unless it is shown to be blocked, the joint is taken to turn, and brakes with the others. If one
+ * of those turns behind a standing reading, the fault is in the readings.
+ */
 static void report_stuck(const struct check *check, struct joint_watch *watch, int j, double travel)
 {
     const struct guard_view *view = check->view;
-    bool unfelt = fabs(watch->asked) > BEND && fabs(watch->turned) < 0.3 * fabs(watch->asked);
+    bool unfelt = fabs(watch->asked) > BEND;
+    for (const struct joint_watch *any = watch - j; any < watch - j + MAX_JOINTS; any++)
+        unfelt = unfelt && (is_unfelt(any) || fabs(any->asked) <= BEND);
     bool strains = !view->moving && fabsf(view->in->joints[j].load) > STALLED_LOAD;
     bool blocked = persists(check, &watch->straining, strains, HEALTH_PATIENCE) || unfelt;
     check->breach->blocked |= (unsigned)blocked << j;

@@ -47,7 +47,26 @@ bool reference_play(struct reference *reference, const struct plan *plan)
     reference->source = SOURCE_PLAN;
     reference->ended = false;
     reference->follower.hindrance.progress = PROGRESS_THERE;
+    reference->plan = plan;
+    reference->until = INFINITY;
     plan_cursor_begin(&reference->cursor, plan);
+    return true;
+}
+
+/* The end of a motion cancels the wave of its beginning, which a brake would leave. */
+bool reference_finish(struct reference *reference)
+{
+    const struct plan_cursor *cursor = &reference->cursor;
+    if (reference->source != SOURCE_PLAN || !reference->moving || reference->fading > BRAKE_LEAST)
+        return false;
+    const struct plan_knots *motion = &reference->plan->motion;
+    const struct knot_segment *segment = &motion->segments[cursor->segment];
+    const struct knot *last = &motion->knots[segment->first + segment->count - 1];
+    const double left = cursor->begin + last->time - cursor->time;
+    if (segment->action > ACTION_NEAR || !joints_are_at_rest(&last->joints) ||
+        left > lesser(BRAKE_LEAST, last->time / 2))
+        return false;
+    reference->until = cursor->begin + last->time;
     return true;
 }
 
@@ -83,12 +102,16 @@ static bool follow_on(struct reference *reference, double dt)
                       follower->clock - follower->targets.time < TARGETS_OVER);
 }
 
-bool reference_advance(struct reference *reference, const struct plan *plan, double dt)
+bool reference_advance(struct reference *reference, double dt)
 {
     if (reference->source == SOURCE_REST)
         return false;
     if (reference->source == SOURCE_PLAN) {
-        reference->ended = reference->ended || !plan_cursor_advance(&reference->cursor, plan, dt);
+        const double left = reference->until - reference->cursor.time;
+        reference->ended =
+            reference->ended ||
+            !plan_cursor_advance(&reference->cursor, reference->plan, lesser(dt, left)) ||
+            left <= dt;
         reference->joints = reference->cursor.joints;
     } else {
         reference->ended = !follow_on(reference, dt);

@@ -14,7 +14,9 @@ struct reference {
     /* An arm that was taken over is a little off where a plan starts. That is faded out. */
     double offset[MAX_JOINTS]; /* rad */
     double fade_time, fading;  /* in all, and what is left of it, s */
+    const struct plan *plan;
     struct plan_cursor cursor;
+    double until;             /* the time in that plan at which it ends, s */
     struct follower follower; /* of the last three sources */
 };
 
@@ -24,6 +26,9 @@ void reference_halt(struct reference *reference);
 /* From rest. False, with nothing changed, if the plan starts far from here. */
 bool reference_play(struct reference *reference, const struct plan *plan);
 
+/* Ends the plan with its present motion, if that comes to rest sooner than the brake could. */
+bool reference_finish(struct reference *reference);
+
 /*
  * Hands over to the follower, as one of its three sources, from whatever the joints are doing.
  * `waves` is NULL if they are not known. False, with nothing changed, if a jog or a target would
@@ -32,5 +37,5 @@ bool reference_play(struct reference *reference, const struct plan *plan);
 bool reference_follow(struct reference *reference, enum reference_source source,
                       const struct limits *limits, const struct payload_waves *waves);
 
-/* False once it is at rest. `plan` is the one given to reference_play(). */
-bool reference_advance(struct reference *reference, const struct plan *plan, double dt);
+/* False once it is at rest. */
+bool reference_advance(struct reference *reference, double dt);

@@ -13,6 +13,7 @@
 #include "plan/follow/target.h"
 
 #define FOLLOWER_THERE 0.002 /* this near to its target, the cup is there, m */
+#define BRAKE_LEAST 0.45     /* that a stop takes, s */
 #define JOG_LEAD 0.101 /* of the target over the cup, so that a held key leaves little to go, m */
 
 enum progress {

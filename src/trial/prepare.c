@@ -170,7 +170,10 @@ static struct plan *plan_with_forecast(const struct settings *settings, struct w
                                    .progress = work.progress};
     const bool may_slow = isfinite(profile->limits.spill_risk) &&
                           steps_have_free_time(profile->steps, profile->step_count);
-    if (settings->rig.exact || (!may_slow && !forecast))
+    /* An exact arm raises the wave that was planned, so only a guard could surprise it. */
+    const bool guarded =
+        settings->faults.count > 0 || strcmp(settings->devices.arm.link.driver, "none") != 0;
+    if ((settings->rig.exact && !guarded) || (!may_slow && !forecast))
         return plan_profile(&request, error);
 
     const size_t steps = steps_counted(profile->steps, profile->step_count);

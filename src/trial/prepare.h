@@ -5,7 +5,7 @@
 
 /*
  * NULL on failure. A plan that slowing cannot make safe is still given: `forecast`, if it is not
- * NULL, then holds its hazards. An exact arm gets no forecast.
+ * NULL, then holds its hazards. An exact arm gets none while its spill guard rests.
  */
 struct plan *prepare_trial(const struct settings *settings, struct workload work,
                            struct forecast *forecast, struct error *error);

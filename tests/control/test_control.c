@@ -155,6 +155,19 @@ static void a_stop_takes_effect_in_the_next_tick_and_a_halt_is_dead(void **unuse
     bench_close(stopped);
 }
 
+static void a_stop_near_the_end_of_a_move_lets_it_arrive(void **unused)
+{
+    (void)unused;
+    struct bench *bench =
+        bench_moving("ideal", "steps=[move: [0.3, 0.18, 0.14], move: [0.3, 0, 0.2]]");
+    pass(bench, plan_step(bench->plan, 0)->duration - bench->control.reference.cursor.time - 0.2);
+    assert_true(order(bench, COMMAND_STOP));
+    pass(bench, 0.21);
+    assert_state(bench, STATE_HOLDING);
+    assert_vec3_near(bench->truth.position, ((struct vec3){0.3, 0.18, 0.14}), 1e-6);
+    bench_close(bench);
+}
+
 /* clang-format off */
 static void heat(struct sensors *in) { in->joints[1].temperature = 70; }
 static void surge(struct sensors *in) { in->joints[2].voltage = 12; }
@@ -340,6 +353,7 @@ int main(void)
         cmocka_unit_test(nothing_is_sent_until_enabled_and_enabling_does_not_jump),
         cmocka_unit_test(a_new_controller_takes_over_a_holding_arm_without_a_twitch),
         cmocka_unit_test(a_stop_takes_effect_in_the_next_tick_and_a_halt_is_dead),
+        cmocka_unit_test(a_stop_near_the_end_of_a_move_lets_it_arrive),
         cmocka_unit_test(each_guard_latches_its_cause_and_only_reset_clears_it),
         cmocka_unit_test(glitches_and_a_quiet_imu_are_no_fault),
         cmocka_unit_test(missed_ticks_are_a_fault_only_in_motion_and_never_a_leap),

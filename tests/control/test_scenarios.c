@@ -52,6 +52,46 @@ static void each_scenario_passes_with_its_fault_and_fails_without(void **unused)
     assert_int_equal(kinds, (1U << INJECTION_KINDS) - 1);
 }
 
+static struct outcome run_with(struct settings_sources sources, uint64_t seed)
+{
+    struct settings settings;
+    sources.profile = "across";
+    while (sources.set[sources.set_count])
+        sources.set_count++;
+    struct plan *plan = load(&settings, &sources);
+    const struct outcome outcome = run(&settings, plan, seed);
+    free(plan);
+    settings_free(&settings);
+    return outcome;
+}
+
+static void frozen_readings_of_every_joint_are_no_jam(void **unused)
+{
+    (void)unused;
+    const struct outcome outcome = run_with(
+        (struct settings_sources){
+            "ideal", .set = {"strategy=optimal", "rate=20", "limits.wave=2.7mm",
+                             "cup={radius: 0.0415, fill: 0.098, height: 0.1122}",
+                             "start=[0.251, 0.206, 0.27]", "steps=[move: [0.22, -0.236, 0.199]]",
+                             "faults=[stuck: {target: arm, at: 0.27}]"}},
+        147202);
+    assert_int_equal(outcome.fault, FAULT_JOINT_FROZEN);
+    assert_false(outcome.spilled);
+}
+
+static void a_wrist_that_crosses_its_play_has_not_leapt(void **unused)
+{
+    (void)unused;
+    const struct outcome outcome = run_with(
+        (struct settings_sources){"modbus-arm",
+                                  .set = {"strategy=optimal", "rate=1000", "limits.spill_risk=none",
+                                          "cup={radius: 0.0442, fill: 0.0375, height: 0.0623}",
+                                          "start=[0.339, 0.156, 0.242]",
+                                          "steps=[move: [0.235, -0.246, 0.245]]"}},
+        117300);
+    assert_string_equal(outcome.reason, "");
+}
+
 static void a_trial_with_a_fault_and_a_brake_replays_exactly(void **unused)
 {
     (void)unused;
@@ -139,6 +179,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_scenario_passes_with_its_fault_and_fails_without),
+        cmocka_unit_test(frozen_readings_of_every_joint_are_no_jam),
+        cmocka_unit_test(a_wrist_that_crosses_its_play_has_not_leapt),
         cmocka_unit_test(a_trial_with_a_fault_and_a_brake_replays_exactly),
         cmocka_unit_test(a_fault_that_cannot_be_meant_is_refused),
         cmocka_unit_test(rehearsal_refuses_what_would_do_harm),

@@ -158,6 +158,22 @@ static void a_servo_that_restarts_is_named_and_not_the_wave(void **state)
     assert_contains(outcome.reason, "elbow (joint 3)");
 }
 
+static void a_sudden_torque_on_the_wrist_is_a_shock(void **state)
+{
+    (void)state;
+    assert_string_equal(across_with("wx250", (struct cue){0.5, "torque 4 0.9"}).fault, "shock");
+}
+
+/* This arm's pan has much play, and its integral winds up on the way to the start. */
+static void a_lively_arm_fetches_the_cup(void **state)
+{
+    (void)state;
+    const struct wire_trial trial = trial_of("so101", "fetch", 10);
+    const struct wire_outcome outcome = wire_trial_run(&trial);
+    assert_string_equal(outcome.reason, "");
+    assert_below(outcome.true_wave, 0.009);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +185,8 @@ int main(void)
         cmocka_unit_test(a_profile_that_claims_more_play_gets_no_more_slack),
         cmocka_unit_test(a_cup_that_is_gripped_crooked_is_refused_at_once),
         cmocka_unit_test(a_servo_that_restarts_is_named_and_not_the_wave),
+        cmocka_unit_test(a_sudden_torque_on_the_wrist_is_a_shock),
+        cmocka_unit_test(a_lively_arm_fetches_the_cup),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

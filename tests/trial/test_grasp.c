@@ -29,16 +29,21 @@ static void watch(void *context, struct runner *runner, const struct record *rec
     result->loaded = record->control.loaded;
 }
 
-static struct result run(const struct settings *settings)
+static struct result run_on(const struct settings *settings, uint64_t seed)
 {
     struct error error;
     struct result result = {0};
     struct plan *plan = prepare_plan(settings, NULL, &error);
     assert_succeeds(plan, error);
-    const struct simulation simulation = {settings, plan, 1, .watch = watch, .context = &result};
+    const struct simulation simulation = {settings, plan, seed, .watch = watch, .context = &result};
     assert_succeeds(simulate(&simulation, &result.outcome, &error), error);
     free(plan);
     return result;
+}
+
+static struct result run(const struct settings *settings)
+{
+    return run_on(settings, 1);
 }
 
 static void assert_fails(const struct settings *settings, const char *cause)
@@ -75,6 +80,15 @@ static void it_is_set_down_on_a_table_5_mm_out(void **state)
         assert_string_equal(result.outcome.reason, "");
         assert_between(result.let_go.z - FILL - (i % 2 ? 0.005 : -0.005), -0.0035, 0.001);
     }
+}
+
+/* On this arm the cup rises by 4 mm as the dip begins. */
+static void a_rise_of_the_cup_is_not_taken_for_the_table(void **state)
+{
+    (void)state;
+    const struct settings *settings = must_load("so101", "fetch", "limits.spill_risk=none", NULL);
+    assert_string_equal(run_on(settings, 42).outcome.reason, "");
+    assert_string_equal(run_on(settings, 58).outcome.reason, "");
 }
 
 static void with_no_table_a_soft_arm_keeps_the_cup_and_a_stiff_one_drops_it(void **state)
@@ -155,6 +169,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_cup_ends_at_the_desk),
         cmocka_unit_test(it_is_set_down_on_a_table_5_mm_out),
+        cmocka_unit_test(a_rise_of_the_cup_is_not_taken_for_the_table),
         cmocka_unit_test(with_no_table_a_soft_arm_keeps_the_cup_and_a_stiff_one_drops_it),
         cmocka_unit_test(each_mishap_fails_with_its_cause),
         cmocka_unit_test(steps_by_hand_and_a_cup_that_was_put_back),

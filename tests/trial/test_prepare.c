@@ -49,6 +49,17 @@ static void a_risky_move_is_slowed_until_other_seeds_are_safe_too(void **state)
     free(plan);
 }
 
+/* A profile with faults arms the spill guard on an exact arm too. */
+static void an_exact_arm_is_judged_where_its_guard_would_stop_it(void **state)
+{
+    (void)state;
+#define GUARDED SHARP ONE_MOVE "cup.height: 66 mm\nfaults: [dropout: {target: imu, at: 9 s}]"
+    free(prepared(must_plan("ideal", GUARDED, "none")));
+    assert_int_not_equal(forecast.hazards.spill.kind, HAZARD_NONE);
+    free(prepared(must_plan("ideal", GUARDED, "0.99")));
+    assert_int_equal(forecast.hazards.spill.kind, HAZARD_NONE);
+}
+
 static void no_shorter_duration_is_safe(void **state)
 {
     (void)state;
@@ -143,6 +154,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_risky_move_is_slowed_until_other_seeds_are_safe_too),
+        cmocka_unit_test(an_exact_arm_is_judged_where_its_guard_would_stop_it),
         cmocka_unit_test(no_shorter_duration_is_safe),
         cmocka_unit_test(nothing_is_slowed_unless_it_may_be),
         cmocka_unit_test(a_wave_that_comes_from_tilt_is_reported_and_not_slowed_for),

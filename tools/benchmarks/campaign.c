@@ -147,6 +147,7 @@ static void stage_open(struct stage *stage, int number)
     for (;;) {
         draw_scene(&stage->scene, &random);
         insist(settings_load(settings, &stage->scene.sources, &error), &error);
+        settings->faults.count = 1; /* as in its trials, so the spill guard does not rest */
         struct forecast forecast;
         stage->plan = prepare_trial(settings, (struct workload){0}, &forecast, &error);
         if (stage->plan && hazards_allow(&forecast.hazards, false, &settings->rig, "", &error))

@@ -26,7 +26,7 @@ double brake_duration(const struct limits *limits, const struct instant *from)
                                              vec3_cross(from->cup.spin, axis), 0.02);
     const double speed = vec3_length(vec3_add_scaled(from->cup.velocity, gain, GRAVITY));
     const double wrist = robot->limits.accel[robot->joint_count - 1];
-    double time = greater(cbrt(80 * speed / (GRAVITY * wrist)), 0.45);
+    double time = greater(cbrt(80 * speed / (GRAVITY * wrist)), BRAKE_LEAST);
     if (limits->rig->exact)
         time = lesser(time, NIMBLE_STOP * cbrt(NIMBLE / wrist));
     for (int j = 0; j < robot->joint_count; j++)
