@@ -65,8 +65,9 @@ static double growth_needed(const struct usage *usage, int steepness)
                              : limit == LIMIT_WAVE   ? steepness + 1
                              : order == ORDER_ANGLE  ? PLACE_POWER
                                                      : steepness + order - ORDER_JERK;
-        if (usage->of[limit] > 1)
-            growth = greater(growth, log(usage->of[limit]) / power);
+        const double use = usage->of[limit] / (1 - constraints[limit]->margin);
+        if (use > 1)
+            growth = greater(growth, log(use) / power + CLOSENESS / 3);
     }
     return exp(lesser(growth, MOST_GROWTH));
 }
