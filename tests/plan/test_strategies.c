@@ -40,6 +40,17 @@ static void shortest_durations_match_the_published_methods(void **state)
         }
 }
 
+/* From the elbow's limit of speed, at 1.019 s, the residual holds for only a few milliseconds. */
+static void a_narrow_window_of_durations_is_found(void **state)
+{
+    (void)state;
+    const struct planned *planned =
+        must_plan("ideal", "{start: [0.28, 0, 0.14], strategy: level, limits: {wave: 0.005}, "
+                           "steps: [move: [0.44, 0, 0.14]]}");
+    assert_below(plan_duration(planned->plan), 1.025);
+    judge_all(planned);
+}
+
 static void tilt_leaves_a_tenth_of_the_wave_of_level(void **state)
 {
     (void)state;
@@ -242,6 +253,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shortest_durations_match_the_published_methods),
+        cmocka_unit_test(a_narrow_window_of_durations_is_found),
         cmocka_unit_test(tilt_leaves_a_tenth_of_the_wave_of_level),
         cmocka_unit_test(the_pendulum_is_quick_with_any_rod),
         cmocka_unit_test(the_motion_is_the_same_at_any_tick_rate),

@@ -12,23 +12,21 @@
 
 /* Costs are shares of the duration. */
 #define ROUGHNESS 0.005     /* for a joint at its limit of acceleration, or of jerk, all the way */
-#define RATTLING 0.18       /* the same for a joint that rattles, at the seed's acceleration */
-#define SOFT_ROUGHNESS 0.09 /* the same on a soft arm, which follows a smooth motion best */
-#define STICKING 800.0 /* more, by the square of a joint's load friction over its stall torque */
-#define PENALTY                                                                                    \
-    (stretches(problem)                                                                            \
-         ? 20                                                                                      \
-         : 1000)         /* exact-penalty weight; must exceed the sum of the Lagrange multipliers */
-#define STRETCH_SIZE 1.5 /* for the square of the stretch */
+#define RATTLING 0.5        /* the same for a joint that rattles, at the seed's acceleration */
+#define SOFT_ROUGHNESS 0.06 /* the same on a soft arm, which follows a smooth motion best */
+#define STICKING 400.0      /* more, by the square of load friction over stall torque */
+#define STRETCH_SIZE 1.5    /* for the square of the stretch */
+
+/* Exact-penalty weights; each must exceed the sum of the Lagrange multipliers. */
+#define DURATION_PENALTY 20
+#define WAVE_PENALTY 1000
 
 /* In a step's size, a change of speed or acceleration counts as the angle it makes in this, s. */
 #define STEP_TIME 0.1
 
 #define LEAST_RATTLE 0.05     /* rad/s^2 */
 #define FAR_FROM_ACTIVE 0.005 /* violation */
-#define GOAL_WEIGHT                                                                                \
-    100.0 /* violation for a metre, or a radian, by which the cup misses its goal                  \
-           */
+#define GOAL_WEIGHT 100.0 /* violation for each metre or radian that the cup ends off its goal */
 
 static const double differences[ORDERS][SPAN_POINTS] = {{1}, {-1, 1}, {1, -2, 1}, {-1, 3, -3, 1}};
 
@@ -128,8 +126,9 @@ static bool set_cost(struct program *program, double damping)
     program->gradient[extra + COLUMN_GOAL] = worth;
     program->hessian[(extra + COLUMN_GOAL) * (n + 1)] =
         stretches(problem) ? STRETCH_SIZE * (1 + damping) : worth;
-    program->gradient[extra + COLUMN_VIOLATION] = PENALTY;
-    program->hessian[(extra + COLUMN_VIOLATION) * (n + 1)] = PENALTY;
+    const double penalty = stretches(problem) ? DURATION_PENALTY : WAVE_PENALTY;
+    program->gradient[extra + COLUMN_VIOLATION] = penalty;
+    program->hessian[(extra + COLUMN_VIOLATION) * (n + 1)] = penalty;
     return qp_begin(program->qp, program->hessian, program->gradient);
 }
 

@@ -13,7 +13,7 @@
 #define FIRST_GUESS 0.65 /* of the seed's duration: about what optimising gains */
 
 /* Of the wave limit, that a plan for a soft arm aims for: its servos will add the rest. */
-#define SOFT_SHARE 0.4
+#define SOFT_SHARE 0.33
 
 /* More spans gain little, and the time to plan grows with their cube. */
 #define SEED_SPAN 0.032 /* s */
