@@ -65,9 +65,10 @@ static double growth_needed(const struct usage *usage, int steepness)
                              : limit == LIMIT_WAVE   ? steepness + 1
                              : order == ORDER_ANGLE  ? PLACE_POWER
                                                      : steepness + order - ORDER_JERK;
-        const double use = usage->of[limit] / (1 - constraints[limit]->margin);
-        if (use > 1)
-            growth = greater(growth, log(use) / power + CLOSENESS / 3);
+        /* A rate's power is exact. Landing just short of it, the next try could skip a window. */
+        const double margin = LIMIT_BIT(limit) & RATE_LIMITS ? constraints[limit]->margin : 0;
+        if (usage->of[limit] > 1)
+            growth = greater(growth, (log(usage->of[limit]) + 1.3 * margin) / power);
     }
     return exp(lesser(growth, MOST_GROWTH));
 }
