@@ -62,7 +62,7 @@ static json_t *play(struct validation *validation, const char *path,
 {
     const struct robot *robot = &validation->rig->robot;
     AUTO_FREE struct played_row *played = allocated(calloc(recording->count, sizeof *played));
-    arm_recording_play(recording, validation->rig, played);
+    arm_recording_play(recording, validation->rig, false, played);
     for (size_t i = 0; validation->csv && i < recording->count; i++)
         output_row(validation->csv, recording->rows[i].time, played[i].angle, robot->joint_count,
                    7);

@@ -58,6 +58,25 @@ static void identify_finds_the_drawn_arm(void **state)
     (void)state;
 }
 
+/* Seeds 7 and 20 draw lightly damped arms, with two and three times the stated play. */
+static void identify_finds_a_wide_play(void **state)
+{
+    for (int seed = 7; seed <= 20; seed += 13) {
+        json_t *found =
+            shell_json("spillrig identify --plant sim --seed %d --out $SCRATCH/wide%d.yaml --json",
+                       seed, seed);
+        struct settings settings;
+        struct error error;
+        struct settings_sources sources = {.with = {text_in(found, "file")}, .with_count = 1};
+        assert_succeeds(settings_load(&settings, &sources, &error), error);
+        const struct rig drawn = arm_of_seed(must_load("so101", NULL, NULL), seed);
+        assert_above(drawn.robot.servos->backlash, 0.8 * DEGREE);
+        assert_near(settings.rig.robot.servos->backlash / drawn.robot.servos->backlash, 1, 0.15);
+        settings_free(&settings);
+    }
+    (void)state;
+}
+
 static void identify_refuses_what_it_cannot_fit(void **state)
 {
     const char *pushed =
@@ -213,6 +232,7 @@ int main(void)
         cmocka_unit_test(optimal_crosses_in_a_second_as_shipped),
         cmocka_unit_test(no_drawn_arm_jolts_its_cup_in_a_gentle_move),
         cmocka_unit_test(identify_finds_the_drawn_arm),
+        cmocka_unit_test(identify_finds_a_wide_play),
         cmocka_unit_test(identify_refuses_what_it_cannot_fit),
         cmocka_unit_test(tuned_margins_hold_on_the_plant),
         cmocka_unit_test(what_is_learned_serves_its_own_profile_only),

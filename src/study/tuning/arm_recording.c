@@ -9,6 +9,7 @@
 #define PHYSICS_STEP 0.00125   /* s */
 #define GOAL_SPACING 0.0009    /* a bus carries goals no more often, s */
 #define LONGEST_PAUSE 2.0      /* after which a take starts afresh, s */
+#define GUIDING 30.0           /* about as fast as a shaft rattles in its play, rad/s */
 #define FAR_OUTSIDE 1.0        /* a joint's range, which no difference of zeros explains, rad */
 #define NEAR_STOP (4 * DEGREE) /* of a range's end, within which a real stop may lie */
 
@@ -112,7 +113,15 @@ bool arm_is_soft(const struct rig *rig, struct error *error)
                                rig->name);
 }
 
-void arm_recording_play(const struct arm_recording *recording, const struct rig *rig,
+/* A second-order observer's correction, for a shaft that is `miss` rad short of its reading. */
+static void guide_shaft(struct joint_state *shaft, int joint, double miss, double dt)
+{
+    const double rate = lesser(GUIDING, 0.3 / dt); /* slower for sparse rows, to stay stable */
+    shaft->angle[joint] += M_SQRT2 * rate * dt * miss;
+    shaft->speed[joint] += square(rate) * dt * miss;
+}
+
+void arm_recording_play(const struct arm_recording *recording, const struct rig *rig, bool guided,
                         struct played_row *played)
 {
     struct soft_arm *arm = allocated(malloc(sizeof *arm));
@@ -131,6 +140,9 @@ void arm_recording_play(const struct arm_recording *recording, const struct rig 
         double early = time - (double)arm->step * steps.length;
         for (int j = 0; j < rig->robot.joint_count; j++)
             played[i].angle[j] = soft_arm_encoder(arm, j, row->age[j] - early);
+        if (guided && row->in_take && isfinite(row->angle[0]))
+            guide_shaft(&arm->shaft, 0, row->angle[0] - played[i].angle[0],
+                        row->time - row[-1].time);
         if (time - sent >= GOAL_SPACING)
             soft_arm_send(arm, sent = time, row->goal);
     }

@@ -51,8 +51,13 @@ struct played_row {
     double angle[MAX_JOINTS];
 };
 
-/* Plays the goals through the rig's arm as stated, each take from rest at its first angles. */
-void arm_recording_play(const struct arm_recording *recording, const struct rig *rig,
+/*
+ * Plays the goals through the rig's arm as stated, each take from rest at its first angles. If
+ * `guided`, the first joint is drawn towards its readings, so that its misses are prediction
+ * errors. Left free, it rattles in its play out of step with the real one, and a fit prefers too
+ * little play.
+ */
+void arm_recording_play(const struct arm_recording *recording, const struct rig *rig, bool guided,
                         struct played_row *played);
 
 /* Sums over the rows that count, or over those of them that are `held_out`. */

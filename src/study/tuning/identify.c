@@ -40,8 +40,8 @@ static void check_joints(const struct arm_recording *recording, const struct rig
     for (size_t i = 0; i < recording->count; i++)
         for (int j = 0; j < MAX_JOINTS; j++)
             played[i].angle[j] = recording->rows[i].goal[j];
-    arm_recording_play(recording, stated, before);
-    arm_recording_play(recording, &found->fit.rig, after);
+    arm_recording_play(recording, stated, false, before);
+    arm_recording_play(recording, &found->fit.rig, false, after);
     for (int j = 0; j < stated->robot.joint_count; j++) {
         struct joint_miss goals = arm_recording_miss(recording, played, j, true);
         double rows = greater(goals.rows, 1);

@@ -103,7 +103,7 @@ static bool play_try(void *context, int index)
     struct problem *problem = context;
     struct rig rig;
     rig_of(problem, &problem->tries[index], &rig);
-    arm_recording_play(problem->recording, &rig, problem->tries[index].played);
+    arm_recording_play(problem->recording, &rig, true, problem->tries[index].played);
     return true;
 }
 
