@@ -8,8 +8,8 @@
 #define UPRIGHT_REST_GIVE 0.75 /* and at rest */
 #define DAMPING_RATIO 0.55     /* added in motion; from 0.7 on it excites the gears' ring */
 #define UPRIGHT_RATIO 0.4      /* less for an upright joint, whose shaft may be loose in its play */
-#define CLOSING_LOAD 0.08      /* of its stall torque, and */
-#define BRISK 1.7              /* speed in rad/s: under both it gets less again, down to none */
+#define CLOSING_LOAD 0.04      /* of its stall torque, and */
+#define BRISK 1.4              /* speed in rad/s: under both it gets less again, down to none */
 #define RATE_FILTER 0.009      /* keeps the encoder's steps out of that, s */
 #define STIRRING 20.0          /* rate at which the gains for motion come in, 1/s */
 #define SETTLING 3.0           /* and those for rest, 1/s */
@@ -55,11 +55,6 @@ void joints_for_tilt(const struct robot_frames *frames, const double tilt[TILT_A
         turn[j] = clamp(weight[j] * (x[j] * about_x + y[j] * about_y), -most, most);
 }
 
-static bool is_upright(const struct robot_frames *frames, int joint)
-{
-    return fabs(frames->links[joint].rotation.z.z) > 0.98;
-}
-
 /*
  * A joint's own spring rings near the liquid's frequency. While the arm moves, a negative gain
  * softens it and the rate damps it, and the feed-forward does the driving. That takes a servo that
@@ -72,7 +67,7 @@ struct pid_gains joint_gains(const struct joint_loop *loop, int joint)
     double prompt = clamp(2 - (servo->delay + 0.5 / loop->rig->rate) / PROMPT, 0, 1);
     double damped = servo->derivative > 0 ? prompt * loop->motion : 0;
     double give = MOVING_GIVE * damped, ratio = DAMPING_RATIO;
-    if (servo->backlash > 0 && is_upright(loop->frames, joint)) {
+    if (servo->backlash > 0 && robot_joint_is_upright(loop->frames, joint)) {
         give = prompt * (UPRIGHT_REST_GIVE + (UPRIGHT_GIVE - UPRIGHT_REST_GIVE) * loop->motion);
         give = isnan(loop->gains->give) ? give : loop->gains->give;
         double closed = fabs(loop->load) / (CLOSING_LOAD * servo->stall_torque);
@@ -121,7 +116,7 @@ static void correct_joint(struct controller_state *state, const struct controlle
         double sag = gains.ki * input->dt * dead_zone(error, servo->resolution + servo->backlash);
         /* An upright joint bears no weight: it wound up on friction, and its give multiplies that.
          */
-        if (is_upright(input->frames, j))
+        if (robot_joint_is_upright(input->frames, j))
             sag -= dead_zone(state->sag[j], 1e-12) * UNWINDING * state->motion * input->dt;
         double most = greater(SAG_MOST, fabs(state->sag[j]));
         state->sag[j] = clamp(state->sag[j] + (input->frozen ? 0 : sag), -most, most);

@@ -6,10 +6,11 @@
 
 /* These are tuned for the least wave over drawn SO-101s. */
 #define PREVIEW 0.15 /* by which the reference is held back, as a share of the crossing time */
-#define LEAST_PREVIEW 0.01  /* for the bending of the teeth, s */
-#define GRIP_TRAVEL 0.00015 /* of a motor, in which its friction turns round, rad */
-#define RELAXING 1.0        /* rate at which a resting servo stops working against friction, 1/s */
-#define RELEASE 3.3         /* rate at which what is learned comes to act, 1/s */
+#define LEAST_PREVIEW 0.01      /* for the bending of the teeth, s */
+#define CLOSING (0.19 * DEGREE) /* a load that bends the servo this far closes its play */
+#define GRIP_TRAVEL 0.00015     /* of a motor, in which its friction turns round, rad */
+#define RELAXING 1.0 /* rate at which a resting servo stops working against friction, 1/s */
+#define RELEASE 3.3  /* rate at which what is learned comes to act, 1/s */
 
 #define SLOW_BUS 0.035 /* whose readings come too late to learn from, s */
 
@@ -39,14 +40,14 @@ static void set_timing(struct feedforward *feedforward, const struct rig *rig)
 }
 
 /*
- * A motor is sent into its play as far as the load would bend the servo, so a flicker in the load
- * starts no crossing. It stays at its side until the load reverses.
+ * A motor is sent into its play in proportion to a light load, so a flicker in the load starts no
+ * crossing. It stays at its side until the load reverses.
  */
 static double windup_for(const struct feedforward *feedforward, const struct servo *servo,
                          double load, struct servo_plan *plan)
 {
     double half = feedforward->settings.crossing > 0 ? servo->backlash / 2 : 0;
-    double pushed = clamp(load / servo->stiffness, -half, half);
+    double pushed = half * clamp(load / (servo->stiffness * CLOSING), -1, 1);
     if (pushed * plan->side < 0 || fabs(pushed) > fabs(plan->side))
         plan->side = pushed;
     return plan->side + load / servo->gear_stiffness;

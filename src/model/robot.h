@@ -1,6 +1,7 @@
 /* A chain of five to eight revolute joints, and its forward kinematics. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "math/shapes.h"
@@ -74,6 +75,12 @@ static inline struct vec3 robot_point_rate(const struct robot_frames *frames, in
                                            struct vec3 point)
 {
     return vec3_cross(frames->links[j].rotation.z, vec3_sub(point, frames->links[j].position));
+}
+
+/* Gravity keeps other gears closed, but one on an upright axis rattles as its torque reverses. */
+static inline bool robot_joint_is_upright(const struct robot_frames *frames, int j)
+{
+    return fabs(frames->links[j].rotation.z.z) > 0.98;
 }
 
 /* Carries a motion from a link's parent on to the link, which is placed at `frame`. Leaves the

@@ -38,14 +38,13 @@ static double difference_at(const struct spline *spline, int order, int first, i
     return sum;
 }
 
-/* Gravity keeps other gears closed, but one on an upright axis rattles as its torque reverses. */
 static bool rattles(const struct task *task, int joint)
 {
     const struct rig *rig = task->limits.rig;
     struct robot_frames frames;
     robot_place(&rig->robot, task->start->joints.angle, &frames);
     return !rig->exact && rig->robot.servos[joint].backlash > 0 &&
-           fabs(frames.links[joint].rotation.z.z) > 0.98;
+           robot_joint_is_upright(&frames, joint);
 }
 
 /* Each reversal of a loaded joint is a step in its friction, which is never quite known. */

@@ -65,10 +65,12 @@ static double growth_needed(const struct usage *usage, int steepness)
                              : limit == LIMIT_WAVE   ? steepness + 1
                              : order == ORDER_ANGLE  ? PLACE_POWER
                                                      : steepness + order - ORDER_JERK;
-        /* A rate's power is exact. Landing just short of it, the next try could skip a window. */
-        const double margin = LIMIT_BIT(limit) & RATE_LIMITS ? constraints[limit]->margin : 0;
+        /* Where the power is exact, a try just short of the margin could make the next skip a
+         * narrow window in which the residual holds too. */
+        const bool exact = LIMIT_BIT(limit) & RATE_LIMITS && power == order;
         if (usage->of[limit] > 1)
-            growth = greater(growth, (log(usage->of[limit]) + 1.3 * margin) / power);
+            growth = greater(growth, log(usage->of[limit]) / power +
+                                         (exact ? 1.3 * constraints[limit]->margin : 0));
     }
     return exp(lesser(growth, MOST_GROWTH));
 }

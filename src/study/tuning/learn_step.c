@@ -13,6 +13,7 @@
 #define CHANGE_COST 0.12 /* for a joint that moves the cup by a metre for each radian */
 #define LEAST_LEVER 0.08 /* that a joint counts as having, m */
 #define SIZE_COST 0.005
+#define NARROW_PLAY (0.3 * DEGREE) /* an upright joint with more rattles if it is corrected */
 
 #define AIM 0.99   /* of a limit that a cut aims for, unless the plan itself uses more */
 #define SLACK 1e-3 /* by which a use may then pass that */
@@ -54,11 +55,14 @@ static bool set_cost(struct program *program, const struct correction *from, con
     cblas_dgemv(CblasColMajor, CblasTrans, rows, n, 1, weighed, rows, unforced, 1, 0, gradient, 1);
 
     struct robot_frames frames;
-    robot_place(&model->settings->rig.robot, model->samples[0].joints.angle, &frames);
+    const struct robot *robot = &model->settings->rig.robot;
+    robot_place(robot, model->samples[0].joints.angle, &frames);
     for (int a = 0; a < n; a++) {
         struct vec3 rate = robot_point_rate(&frames, a / points, frames.cup.position);
         double change =
             square(1e3 * CHANGE_COST * caution * greater(vec3_length(rate), LEAST_LEVER));
+        if (robot_joint_is_upright(&frames, a / points))
+            change *= 1 + pow(robot->servos[a / points].backlash / NARROW_PLAY, 3);
         hessian[(size_t)a * n + a] += change + square(1e3 * SIZE_COST);
         gradient[a] -= change * from->points[a % points].angle[a / points];
     }
