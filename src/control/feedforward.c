@@ -7,7 +7,7 @@
 /* These are tuned for the least wave over drawn SO-101s. */
 #define PREVIEW 0.15 /* by which the reference is held back, as a share of the crossing time */
 #define LEAST_PREVIEW 0.01      /* for the bending of the teeth, s */
-#define CLOSING (0.19 * DEGREE) /* a load that bends the servo this far closes its play */
+#define CLOSING (0.19 * DEGREE) /* a load that bends the servo this far closes any play */
 #define GRIP_TRAVEL 0.00015     /* of a motor, in which its friction turns round, rad */
 #define RELAXING 1.0 /* rate at which a resting servo stops working against friction, 1/s */
 #define RELEASE 3.3  /* rate at which what is learned comes to act, 1/s */
@@ -47,7 +47,7 @@ static double windup_for(const struct feedforward *feedforward, const struct ser
                          double load, struct servo_plan *plan)
 {
     double half = feedforward->settings.crossing > 0 ? servo->backlash / 2 : 0;
-    double pushed = half * clamp(load / (servo->stiffness * CLOSING), -1, 1);
+    double pushed = clamp(load / servo->stiffness * greater(half / CLOSING, 1), -half, half);
     if (pushed * plan->side < 0 || fabs(pushed) > fabs(plan->side))
         plan->side = pushed;
     return plan->side + load / servo->gear_stiffness;

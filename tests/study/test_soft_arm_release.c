@@ -175,6 +175,20 @@ static void assert_within_joint_limits(const char *file)
     settings_free(&settings);
 }
 
+/* One run's wave is partly luck of where the pan rested in its play, so this takes six arms. */
+static void learning_alone_brings_the_mean_wave_under_2_mm(void **state)
+{
+    double mean = 0;
+    for (int seed = 1; seed <= 6; seed++) {
+        json_t *learned = shell_json("spillrig learn " OPTIMAL " --seed %d --plant sim --runs 5 "
+                                     "--out $SCRATCH/arm%d.yaml --json",
+                                     seed, seed);
+        mean += wave_of(json_array_get(json_object_get(learned, "runs"), 4)) / 6;
+    }
+    assert_below(mean, 2);
+    (void)state;
+}
+
 static void what_is_learned_serves_its_own_profile_only(void **state)
 {
     json_t *learned = shell_json("spillrig learn " OPTIMAL
@@ -183,7 +197,6 @@ static void what_is_learned_serves_its_own_profile_only(void **state)
     assert_int_equal(json_array_size(runs), 5);
     assert_within_joint_limits(text_in(learned, "file"));
     /* The last run had another resting place; this one has that of the first. */
-    assert_below(wave_of(json_array_get(runs, 4)), 2);
     json_t *again = shell_json("spillrig sim " OPTIMAL " --with $SCRATCH/learned.yaml --json");
     assert_below(wave_of(again), 0.9 * wave_of(json_array_get(runs, 0)));
     assert_int_equal(shell("spillrig replay last").status, 0);
@@ -235,6 +248,7 @@ int main(void)
         cmocka_unit_test(identify_finds_a_wide_play),
         cmocka_unit_test(identify_refuses_what_it_cannot_fit),
         cmocka_unit_test(tuned_margins_hold_on_the_plant),
+        cmocka_unit_test(learning_alone_brings_the_mean_wave_under_2_mm),
         cmocka_unit_test(what_is_learned_serves_its_own_profile_only),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

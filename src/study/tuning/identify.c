@@ -5,7 +5,7 @@
 #include "base/units.h"
 
 #define POOR_FIT 0.15            /* most of a joint's deviation that its model may miss */
-#define FAIR_MISS (0.3 * DEGREE) /* that it may miss in any case: a real arm's play */
+#define FAIR_MISS (0.3 * DEGREE) /* that it may miss in any case; or half its play */
 #define WORST_SPREAD 0.07 /* of a joint's lag, beyond which the recording has told little of it */
 #define SEEN_BACKLASH (0.05 * DEGREE)
 #define LEAST_UNCERTAINTY 0.03 /* a servo changes as much when it warms up */
@@ -59,8 +59,9 @@ static bool judge(const struct robot *robot, const struct identification *found,
     bool shown = false;
     for (int j = 0; j < robot->joint_count; j++) {
         const struct joint_check *check = &found->checks[j];
+        const double fair = greater(FAIR_MISS, found->fit.rig.robot.servos[j].backlash / 2);
         shown = shown || (found->fit.spread[j].lag < WORST_SPREAD && check->deviation > 0);
-        if (!(check->after <= greater(POOR_FIT * check->deviation, FAIR_MISS)))
+        if (!(check->after <= greater(POOR_FIT * check->deviation, fair)))
             return FAIL(
                 error, STATUS_FAIL,
                 "The fit is poor, so nothing was written: on readings that it had not seen, "
