@@ -130,6 +130,8 @@ static void what_cannot_work_is_refused_with_the_remedy(void **state)
     assert_refused(must_load("ideal", "fetch", "places.tap=0.32,-0.15,0.1", NULL), "z of 0.060");
     assert_refused(must_load("ideal", "fetch", "grasp.opening=65mm", NULL), "60 mm wide");
     assert_refused(must_load("ideal", "fetch", "steps=[move: tap, pick: tap]", NULL), "the cup at");
+    const char *low = "places={tap: [0.32, -0.15, 0.04], desk: [0.32, 0.15, 0.04]}";
+    assert_refused(must_load("ideal", "fetch", "cup.fill=40mm", low, NULL), "grasp.level of 0.");
 }
 
 static void the_emulator_has_one_cup_to_fetch(void **state)

@@ -138,6 +138,23 @@ static bool hand_fits(const struct planner *planner, const struct hand *hand, st
     return accept_pose(&bare, "its place", at, reach, angle, error);
 }
 
+/* A standing cup cannot be raised, so a hand that is too near the table must grip it higher. */
+static bool accept_grip(struct planner *planner, const struct hand *hand, struct vec3 at,
+                        double angle[MAX_JOINTS])
+{
+    if (hand_fits(planner, hand, at, angle, planner->error))
+        return true;
+    const struct task bare = {.limits = {&hand->rig, .of = planner->task.limits.of}};
+    const double low = LENGTH_SCALE * (check_pose(&bare, angle).of[LIMIT_TABLE] - 1);
+    if (low <= 0)
+        return false;
+    const double level = hand->rig.grasp.level + low / payload_floor(&planner->payload);
+    return FAIL(planner->error, STATUS_BAD_INPUT,
+                "the hand would be %.0f mm too near the table at [%.3f, %.3f, %.3f]. Grip the cup "
+                "higher, with a grasp.level of %.2f or more, or stand it on an obstacle.",
+                ceil(1e3 * low), at.x, at.y, at.z, ceil(20 * level + 0.5) / 20);
+}
+
 /* Along `way`, by `least` and then by as much more as the hand needs to be clear of the cup. */
 static bool draw_back(const struct planner *planner, const struct hand *hand, struct berth *berth,
                       struct vec3 way, double least, struct joint_state joints)
@@ -172,7 +189,7 @@ static bool find_berth(struct planner *planner, struct vec3 at, struct berth *be
     struct hand open = {.cups = planner->hand.cups};
     hand_update(&open, &planner->payload, rig);
     berth->at = vec3_add_scaled(at, VEC3_UP, -height);
-    if (!hand_fits(planner, &open, berth->at, joints.angle, planner->error))
+    if (!accept_grip(planner, &open, berth->at, joints.angle))
         return false;
 
     const struct pose cup = robot_cup_pose(&rig->robot, joints.angle);
