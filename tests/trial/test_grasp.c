@@ -131,7 +131,12 @@ static void what_cannot_work_is_refused_with_the_remedy(void **state)
     assert_refused(must_load("ideal", "fetch", "grasp.opening=65mm", NULL), "60 mm wide");
     assert_refused(must_load("ideal", "fetch", "steps=[move: tap, pick: tap]", NULL), "the cup at");
     const char *low = "places={tap: [0.32, -0.15, 0.04], desk: [0.32, 0.15, 0.04]}";
-    assert_refused(must_load("ideal", "fetch", "cup.fill=40mm", low, NULL), "grasp.level of 0.");
+    assert_refused(must_load("ideal", "fetch", "cup.fill=40mm", low, NULL), "level of 1.40");
+    struct error error;
+    struct plan *plan = prepare_plan(
+        must_load("ideal", "fetch", "cup.fill=40mm", low, "grasp.level=1.4", NULL), NULL, &error);
+    assert_succeeds(plan != NULL, error);
+    free(plan);
 }
 
 static void the_emulator_has_one_cup_to_fetch(void **state)
