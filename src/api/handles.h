@@ -13,7 +13,6 @@ struct spillrig_settings {
 struct spillrig_plan {
     struct settings settings;
     struct plan *plan;
-    struct control_setup setup;
     char *json;
 };
 

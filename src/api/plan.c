@@ -20,8 +20,6 @@ static bool make_plan(spillrig_plan *made, spillrig_allow allow, struct error *e
     if (!report.plan)
         return false;
     made->json = json_release_as_text(plan_report_json(&report));
-    control_setup_init(&made->setup, &settings->rig, &settings->profile.payload,
-                       &settings->control);
     return true;
 }
 
@@ -65,7 +63,7 @@ void spillrig_plan_sample(const spillrig_plan *plan, const double *times, size_t
 
 struct simulation plan_simulation(const spillrig_plan *plan, uint64_t seed)
 {
-    return (struct simulation){&plan->settings, plan->plan, seed, .setup = &plan->setup};
+    return (struct simulation){&plan->settings, plan->plan, .seed = seed};
 }
 
 void spillrig_plan_free(spillrig_plan *plan)

@@ -12,23 +12,8 @@
 void control_setup_init(struct control_setup *setup, const struct rig *rig,
                         const struct payload *payload, const struct control_settings *settings)
 {
-    memset(setup, 0, sizeof *setup);
-    setup->rig = *rig;
-    setup->payload = *payload;
-    setup->settings = *settings;
+    *setup = (struct control_setup){*rig, *payload, *settings};
     guard_settings_resolve(&setup->settings.guards, rig);
-}
-
-void control_init(struct control *control, const struct control_setup *setup, bool loaded)
-{
-    memset(control, 0, sizeof *control);
-    control->setup = *setup;
-    control->now = NAN;
-    control->telemetry.loaded = loaded;
-    control->telemetry.step = control->telemetry.fault.joint = -1;
-    rig_hold(&control->setup.rig, &control->setup.payload, loaded);
-    struct tracking_model model = control_model(control);
-    tracking_init(&control->tracking, &model);
 }
 
 static void load(struct control *control, bool loaded)
@@ -36,8 +21,17 @@ static void load(struct control *control, bool loaded)
     control->telemetry.loaded = loaded;
     control->grasping.unborne = 0;
     rig_hold(&control->setup.rig, &control->setup.payload, loaded);
-    struct tracking_model model = control_model(control);
-    tracking_configure(&control->tracking, &model);
+    tracking_configure(&control->tracking, &control->setup, loaded);
+}
+
+void control_init(struct control *control, const struct control_setup *setup, bool loaded)
+{
+    memset(control, 0, sizeof *control);
+    control->setup = *setup;
+    control->now = NAN;
+    control->telemetry.step = control->telemetry.fault.joint = -1;
+    control->tracking.estimate.cup.axis = control->tracking.estimate.joint_axis = VEC3_UP;
+    load(control, loaded);
 }
 
 void control_configure(struct control *control, const struct control_setup *setup)
@@ -82,8 +76,7 @@ static void take_over(struct control *control, const struct sensors *in)
     for (int j = 0; j < control->setup.rig.robot.joint_count; j++)
         if (!(fabs(held.joints[j].held_goal - held.joints[j].angle) <= HELD_GOAL_REACH))
             held.joints[j].held_goal = held.joints[j].angle;
-    struct tracking_model model = control_model(control);
-    control->reference.joints = tracking_take_over(&control->tracking, &model, &held);
+    control->reference.joints = tracking_take_over(&control->tracking, &control->setup, &held);
     control->handover = (struct handover){0};
     control->blocked = 0;
     guards_begin(&control->guards, in, &control->reference.joints, control->now);
@@ -128,32 +121,36 @@ static void estimate(struct control *control, const struct sensors *in, const st
             sifted.joints[j].fresh = in->joints[j].fresh && !(breach->ignored & (1U << j));
         in = &sifted;
     }
-    struct tracking_model model = control_model(control);
-    tracking_estimate(&control->tracking, &model, in, breach->trust, control->now);
+    tracking_estimate(&control->tracking, &control->setup, in, breach->trust, control->now);
 }
 
 /* Estimates the cup from the readings that the guards pass. They rest while no goals are sent. */
 static struct breach observe(struct control *control, const struct sensors *in, double dt)
 {
-    struct telemetry *seen = &control->telemetry;
-    struct guard_view view = {.limits = &control->setup.settings.guards,
-                              .rig = &control->setup.rig,
-                              .payload = &control->setup.payload,
-                              .in = in,
-                              .want = &control->reference.joints,
-                              .tracking = &control->tracking,
-                              .now = control->now,
-                              .dt = dt,
-                              .loaded = seen->loaded && control->jaws == JAWS_LEAVE,
-                              .moving = rig_state_moves(seen->state),
-                              .grasping = control->grasping.action != ACTION_NONE};
-    bool guarded = control->driving;
-    struct breach breach = {.trust = {view.limits->trust_imu, robot_all_joints(&view.rig->robot)}};
-    if (guarded)
-        breach = guards_check_readings(&control->guards, &view);
+    const struct control_setup *setup = &control->setup;
+    const double period = 1 / setup->rig.rate;
+    struct breach breach = {
+        .trust = {setup->settings.guards.trust_imu, robot_all_joints(&setup->rig.robot)}};
+    const struct guard_view view = {&setup->settings.guards,
+                                    &setup->rig,
+                                    &setup->payload,
+                                    in,
+                                    &control->reference.joints,
+                                    &control->tracking,
+                                    control->now,
+                                    period,
+                                    .gap = dt,
+                                    .dt = lesser(dt, 1.25 * period),
+                                    .loaded =
+                                        control->telemetry.loaded && control->jaws == JAWS_LEAVE,
+                                    .moving = rig_state_moves(control->telemetry.state),
+                                    .grasping = control->grasping.action != ACTION_NONE,
+                                    .breach = &breach};
+    if (control->driving)
+        guards_check_readings(&control->guards, &view);
     estimate(control, in, &breach);
-    if (guarded)
-        guards_check_estimate(&control->guards, &view, &breach);
+    if (control->driving)
+        guards_check_estimate(&control->guards, &view);
     return breach;
 }
 
@@ -163,8 +160,9 @@ static void give_way(struct control *control, const struct sensors *in, unsigned
     const struct robot *robot = &control->setup.rig.robot;
     for (int j = 0; j < robot->joint_count; j++)
         if (blocked & ~control->blocked & (1U << j))
-            control->yielded[j] = clamp(in->joints[j].angle - control->tracking.report.sag[j],
-                                        robot->links[j].lower, robot->links[j].upper);
+            control->yielded[j] =
+                clamp(in->joints[j].angle - control->tracking.controller_state.sag[j],
+                      robot->links[j].lower, robot->links[j].upper);
     control->blocked |= blocked;
 }
 
@@ -192,9 +190,8 @@ static enum torque supervise(struct control *control, const struct sensors *in,
     return control->torque_off ? TORQUE_OFF : TORQUE_LEAVE;
 }
 
-static struct tracking_target advance(struct control *control, double dt)
+static void advance(struct control *control, double dt)
 {
-    struct tracking_target target = {0};
     if (rig_state_moves(control->telemetry.state) &&
         !reference_advance(&control->reference, dt * (1 - control->grasping.paused)))
         control_happen(control, EVENT_ARRIVED);
@@ -205,32 +202,24 @@ static struct tracking_target advance(struct control *control, double dt)
             joints->angle[j] = control->yielded[j];
             joints->speed[j] = joints->accel[j] = 0;
         }
-    target.joints = *joints;
-    if (control->plan) {
-        target.plan_time = control->reference.cursor.time;
-        target.plan_duration = plan_duration(control->plan);
-    }
-    return target;
 }
 
 /* Once there is a fault, any reading may be its cause: nothing more is learned from them. */
-static void drive(struct control *control, const struct tracking_target *target, struct trust trust,
-                  struct goals *goals)
+static void drive(struct control *control, struct trust trust, struct goals *goals)
 {
-    /* Feedback that is not in charge would only wind up. */
     const struct fault *fault = &control->telemetry.fault;
-    struct tracking_target order = *target;
-    order.frozen = fault->cause != FAULT_NONE || control->telemetry.steered;
+    const struct robot *robot = &control->setup.rig.robot;
+    const struct joint_state *want = &control->reference.joints;
+    /* Feedback that is not in charge would only wind up. */
+    const bool frozen = fault->cause != FAULT_NONE || control->telemetry.steered;
     if (fault->cause != FAULT_NONE && fault->joint >= 0)
         trust.joints &= ~(1U << fault->joint);
-    struct tracking_model model = control_model(control);
-    const struct robot *robot = &model.rig->robot;
-    goals->joints = tracking_goals(&control->tracking, &model, &order, trust);
-    const int lost = handover_mend(&control->handover, robot, &target->joints, &goals->joints);
+    goals->joints = tracking_goals(&control->tracking, &control->setup, want, trust, frozen);
+    const int lost = handover_mend(&control->handover, robot, want, &goals->joints);
     if (lost >= 0)
         control_latch(control, EVENT_FAULT,
                       (struct fault){FAULT_CONTROLLER, lost, control->now, 0});
-    handover_fade(&control->handover, robot, 1 / model.rig->rate, goals->joints.angle);
+    handover_fade(&control->handover, robot, 1 / control->setup.rig.rate, goals->joints.angle);
 }
 
 /*
@@ -245,8 +234,8 @@ static double catch_up(struct control *control, double dt)
     const double coasted = lesser(dt, period + COASTING);
     const int missed = (int)lround(coasted / period) - 1;
     for (int i = 0; i < missed; i++) {
-        const struct tracking_target target = advance(control, period);
-        drive(control, &target, (struct trust){0}, &(struct goals){0});
+        advance(control, period);
+        drive(control, (struct trust){0}, &(struct goals){0});
     }
     if (dt > period + STOPPED) {
         reference_halt(&control->reference);
@@ -269,6 +258,7 @@ static void report(struct control *control)
     seen->moving = control->reference.moving;
     seen->estimate = control->tracking.estimate;
     seen->tracking = control->tracking.report;
+    seen->controller = control->tracking.controller_state;
 }
 
 struct goals control_tick(struct control *control, const struct sensors *in, double now)
@@ -281,9 +271,9 @@ struct goals control_tick(struct control *control, const struct sensors *in, dou
     struct breach breach = observe(control, in, dt);
     grasp_tick(control, in->grip, dt, &breach);
     goals.torque = supervise(control, in, &breach);
-    struct tracking_target target = advance(control, step);
+    advance(control, step);
     if (goals.torque == TORQUE_DRIVE)
-        drive(control, &target, breach.trust, &goals);
+        drive(control, breach.trust, &goals);
     report(control);
     return goals;
 }

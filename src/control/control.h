@@ -2,23 +2,10 @@
 #pragma once
 
 #include "control/grasp.h"
-#include "control/guards.h"
+#include "control/guards/guards.h"
 #include "control/handover.h"
 #include "control/reference.h"
 #include "control/supervisor.h"
-
-struct control_settings {
-    struct tracking_settings tracking;
-    struct guard_settings guards;
-    struct plan_limits limits; /* the profile's, which the follower holds too */
-};
-
-/* All that is fixed during a trial. Slow to work out, so it is made outside the tick. */
-struct control_setup {
-    struct rig rig;
-    struct payload payload;
-    struct control_settings settings;
-};
 
 enum command_kind {
     COMMAND_ENABLE,
@@ -58,6 +45,7 @@ struct telemetry {
     struct joint_state want;    /* the reference just issued; the next plan starts from here */
     struct estimate estimate;
     struct tracking_report tracking;
+    struct controller_state controller;
     bool steered;               /* control_steer() was called after the tick... */
     double outside[MAX_JOINTS]; /* ...with these goals, rad */
 };

@@ -69,13 +69,13 @@ struct pid_gains joint_gains(const struct joint_loop *loop, int joint)
     double give = MOVING_GIVE * damped, ratio = DAMPING_RATIO;
     if (servo->backlash > 0 && robot_joint_is_upright(loop->frames, joint)) {
         give = prompt * (UPRIGHT_REST_GIVE + (UPRIGHT_GIVE - UPRIGHT_REST_GIVE) * loop->motion);
-        give = isnan(loop->gains->give) ? give : loop->gains->give;
+        give = isnan(loop->settings->give) ? give : loop->settings->give;
         double closed = fabs(loop->load) / (CLOSING_LOAD * servo->stall_torque);
         ratio = UPRIGHT_RATIO * lesser(closed + square(loop->speed / BRISK), 1);
     }
     double inertia = loop->inertia->at[joint][joint] + servo->rotor_inertia;
     return (struct pid_gains){.kp = -give,
-                              .ki = loop->gains->sag * (1 - give),
+                              .ki = loop->settings->sag_gain * (1 - give),
                               .kd = 2 * ratio * damped * sqrt(inertia / servo->stiffness),
                               .filter = RATE_FILTER,
                               .limit = FEEDBACK_MOST};
@@ -86,49 +86,54 @@ static void aim_cup(struct controller_state *state, const struct controller_inpu
     if (input->frozen || input->trusted != robot_all_joints(&input->rig->robot))
         return;
     double error[TILT_AXES], tilt[TILT_AXES];
-    tilt_for_miss(input->frames, vec3_sub(input->axis, input->estimate->cup.axis), error);
+    tilt_for_miss(&input->feedforward->frames, vec3_sub(input->axis, input->estimate->cup.axis),
+                  error);
     for (int i = 0; i < TILT_AXES; i++) {
         if (!input->rig->exact && !input->moving)
             error[i] = dead_zone(error[i], TILT_LEFT);
-        tilt[i] = pid_update(&state->tilt[i], &input->gains->tilt, error[i], input->dt);
+        tilt[i] = pid_update(&state->tilt[i], &input->settings->gains, error[i],
+                             input->feedforward->period);
     }
-    joints_for_tilt(input->frames, tilt, state->aim);
+    joints_for_tilt(&input->feedforward->frames, tilt, state->aim);
 }
 
 /* An error that friction or play can hold is not integrated, or the joint would hunt. */
 static void correct_joint(struct controller_state *state, const struct controller_input *input,
                           int j)
 {
+    const struct feedforward *feedforward = input->feedforward;
+    const double dt = feedforward->period;
     const struct servo *servo = &input->rig->robot.servos[j];
     struct pid_gains gains = joint_gains(
-        &(struct joint_loop){input->rig, input->gains, input->frames, input->inertia, state->motion,
-                             input->load[j], input->estimate->joints.speed[j]},
+        &(struct joint_loop){input->rig, input->settings, &feedforward->frames,
+                             &feedforward->inertia, state->motion,
+                             feedforward_past(feedforward, (int)feedforward->lag)->load[j],
+                             input->estimate->joints.speed[j]},
         j);
     struct pid *pid = &state->joints[j];
     double error = pid->error; /* with no sound reading, the give stays and the damping dies away */
     if (input->trusted >> j & 1) {
-        double reach = ERROR_RATE * input->dt + servo->resolution;
+        double reach = ERROR_RATE * dt + servo->resolution;
         double change = input->angle[j] + state->aim[j] - input->read[j] - error;
         error += clamp(change, -reach, reach);
         /* Catching up, after an outlier or a spell in doubt, is no motion to be damped. */
         if (fabs(change) > reach)
             pid->error = error;
-        double sag = gains.ki * input->dt * dead_zone(error, servo->resolution + servo->backlash);
-        /* An upright joint bears no weight: it wound up on friction, and its give multiplies that.
-         */
-        if (robot_joint_is_upright(input->frames, j))
-            sag -= dead_zone(state->sag[j], 1e-12) * UNWINDING * state->motion * input->dt;
+        double sag = gains.ki * dt * dead_zone(error, servo->resolution + servo->backlash);
+        /* An upright joint bears no weight: it wound up on friction, and give multiplies that. */
+        if (robot_joint_is_upright(&feedforward->frames, j))
+            sag -= dead_zone(state->sag[j], 1e-12) * UNWINDING * state->motion * dt;
         double most = greater(SAG_MOST, fabs(state->sag[j]));
         state->sag[j] = clamp(state->sag[j] + (input->frozen ? 0 : sag), -most, most);
     }
     gains.ki = 0;
-    state->feedback[j] = pid_update(pid, &gains, error, input->dt);
+    state->feedback[j] = pid_update(pid, &gains, error, dt);
 }
 
 static void hold_joints(struct controller_state *state, const struct controller_input *input,
                         double goal[MAX_JOINTS])
 {
-    double change = input->dt * (input->moving ? STIRRING : -SETTLING);
+    double change = input->feedforward->period * (input->moving ? STIRRING : -SETTLING);
     state->motion = clamp(state->motion + change, 0, 1);
     for (int j = 0; j < input->rig->robot.joint_count; j++) {
         if (!input->rig->exact)
@@ -156,4 +161,10 @@ int controller_find(const char *name)
         if (strcmp(controllers[row].name, name) == 0)
             return row;
     return 0;
+}
+
+void controller_retune(struct controller_state *state, const struct pid_gains *gains)
+{
+    for (int i = 0; i < TILT_AXES; i++)
+        pid_retune(&state->tilt[i], gains);
 }

@@ -1,33 +1,23 @@
 /* A controller: from the reference and the estimate, the goals of all joints. */
 #pragma once
 
-#include "control/estimator.h"
-#include "control/pid.h"
-#include "model/joint_matrix.h"
+#include "control/estimate/estimator.h"
+#include "control/setup.h"
 
 enum { TILT_AXES = 2 }; /* the cup's own x and y */
 
-struct controller_gains {
-    struct pid_gains tilt;
-    double give; /* share of its error that an upright joint is let off; NaN for what suits */
-    double sag;  /* integral gain on each joint's error, 1/s */
-};
-
 struct controller_input {
     const struct rig *rig;
-    const struct controller_gains *gains;
+    const struct tracking_settings *settings;
     const struct estimate *estimate;
     const double *read; /* the joints' last readings, carried on to now, rad */
     /* The reference: */
-    const double *angle; /* where the joints should be now, rad */
-    const double *load;  /* on each of them, N m */
-    struct vec3 axis;    /* and the cup */
-    const struct robot_frames *frames;
-    const struct joint_matrix *inertia;
-    bool moving;      /* and fed forward */
-    unsigned trusted; /* mask of the joints whose readings may be acted on */
-    bool frozen;      /* what integrates or learns keeps its value */
-    double dt;        /* s */
+    const double *angle;                   /* where the joints should be now, rad */
+    struct vec3 axis;                      /* and the cup */
+    const struct feedforward *feedforward; /* has its frames, inertia and loads */
+    bool moving;                           /* and fed forward */
+    unsigned trusted;                      /* mask of the joints whose readings may be acted on */
+    bool frozen;                           /* what integrates or learns keeps its value */
 };
 
 /* What any controller remembers. Nothing but doubles, and all zero at first. */
@@ -53,10 +43,13 @@ extern const struct controller controllers[];
 /* The row with this name, or the first. */
 int controller_find(const char *name);
 
+/* Takes new gains for the tilt, with no jump in the goals. */
+void controller_retune(struct controller_state *state, const struct pid_gains *gains);
+
 /* What the gains on the joints depend on. */
 struct joint_loop {
     const struct rig *rig;
-    const struct controller_gains *gains;
+    const struct tracking_settings *settings;
     const struct robot_frames *frames;
     const struct joint_matrix *inertia;
     double motion; /* as in struct controller_state */

@@ -35,14 +35,3 @@ void correction_add(const struct correction *correction, double time, struct joi
 
 /* Whether it was learned for a plan of this duration. */
 bool correction_fits(const struct correction *correction, double plan_duration);
-
-/* Plays a correction, and fades it out if its plan is cut short. Starts as all zeros. */
-struct correction_player {
-    bool active;
-    struct joint_state last; /* offset that the plan's last tick had */
-    double faded;            /* s since then */
-};
-
-/* Adds this tick's offset to `joints`. `plan_duration` is 0 when no plan plays. */
-void correction_play(struct correction_player *player, const struct correction *correction,
-                     double plan_time, double plan_duration, double dt, struct joint_state *joints);

@@ -83,7 +83,8 @@ static bool allows(const struct control *control, enum rig_event event)
 static bool run(struct control *control, const struct command *command)
 {
     if (!allows(control, EVENT_RUN) || control->jaws != JAWS_LEAVE ||
-        !reference_play(&control->reference, command->plan))
+        !reference_play(&control->reference, command->plan,
+                        &control->setup.settings.tracking.learned))
         return false;
     control->plan = command->plan;
     control->guards.may_spill = command->may_spill;
@@ -152,7 +153,8 @@ bool control_command(struct control *control, const struct command *command)
     case COMMAND_TARGET:
         return steer(control, command);
     case COMMAND_GAINS:
-        tracking_set_gains(&control->tracking, &command->gains);
+        control->setup.settings.tracking.gains = command->gains;
+        controller_retune(&control->tracking.controller_state, &command->gains);
         return true;
     case COMMAND_FAULT:
         control_latch(control, EVENT_FAULT, (struct fault){command->cause, -1, control->now, 0});

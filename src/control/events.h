@@ -1,4 +1,4 @@
-/* What the tick shares with the commands: the steps of the supervisor, and views of the setup. */
+/* What the tick shares with the commands: the steps of the supervisor. */
 #pragma once
 
 #include "control/control.h"
@@ -8,10 +8,3 @@ bool control_happen(struct control *control, enum rig_event event);
 
 /* The same for a fault, which is kept only if it is the first, or explains that one. */
 void control_latch(struct control *control, enum rig_event event, struct fault fault);
-
-static inline struct tracking_model control_model(const struct control *control)
-{
-    const struct control_setup *setup = &control->setup;
-    return (struct tracking_model){&setup->rig, &setup->payload, &setup->settings.tracking,
-                                   control->telemetry.loaded};
-}

@@ -1,7 +1,7 @@
 /* What the tick does at a plan's actions: it works the jaws, and finds the table. */
 #pragma once
 
-#include "control/guards.h"
+#include "control/guards/guards.h"
 #include "plan/plan.h"
 
 struct control;

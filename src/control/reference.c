@@ -20,19 +20,19 @@ static bool fade(struct reference *reference, double dt)
     reference->fading = greater(reference->fading - dt, 0);
     if (reference->fading == 0)
         return false;
-    double u = reference->fading / reference->fade_time;
-    double left = u * u * u * (10 + u * (6 * u - 15));
-    double rate = -30 * square(u * (1 - u)) / reference->fade_time;
-    double accel = 60 * u * (1 - u) * (1 - 2 * u) / square(reference->fade_time);
+    const struct quintic curve =
+        quintic_between((struct slopes){.value = 1}, (struct slopes){0}, reference->fade_time);
+    const struct slopes left = quintic_at(&curve, reference->fade_time - reference->fading);
     for (int j = 0; j < MAX_JOINTS; j++) {
-        reference->joints.angle[j] += left * reference->offset[j];
-        reference->joints.speed[j] += rate * reference->offset[j];
-        reference->joints.accel[j] += accel * reference->offset[j];
+        reference->joints.angle[j] += left.value * reference->offset[j];
+        reference->joints.speed[j] += left.first * reference->offset[j];
+        reference->joints.accel[j] += left.second * reference->offset[j];
     }
     return true;
 }
 
-bool reference_play(struct reference *reference, const struct plan *plan)
+bool reference_play(struct reference *reference, const struct plan *plan,
+                    const struct correction *learned)
 {
     double start[MAX_JOINTS], farthest = 0;
     plan_start(plan, start);
@@ -48,6 +48,7 @@ bool reference_play(struct reference *reference, const struct plan *plan)
     reference->ended = false;
     reference->follower.hindrance.progress = PROGRESS_THERE;
     reference->plan = plan;
+    reference->learned = correction_fits(learned, plan_duration(plan)) ? learned : NULL;
     reference->until = INFINITY;
     plan_cursor_begin(&reference->cursor, plan);
     return true;
@@ -57,7 +58,8 @@ bool reference_play(struct reference *reference, const struct plan *plan)
 bool reference_finish(struct reference *reference)
 {
     const struct plan_cursor *cursor = &reference->cursor;
-    if (reference->source != SOURCE_PLAN || !reference->moving || reference->fading > BRAKE_LEAST)
+    if (reference->source != SOURCE_PLAN || !reference->moving || reference->learned ||
+        reference->fading > BRAKE_LEAST)
         return false;
     const struct plan_knots *motion = &reference->plan->motion;
     const struct knot_segment *segment = &motion->segments[cursor->segment];
@@ -117,6 +119,8 @@ bool reference_advance(struct reference *reference, double dt)
         reference->ended = !follow_on(reference, dt);
     }
     reference->moving = !joints_are_at_rest(&reference->joints);
+    if (reference->source == SOURCE_PLAN && reference->learned)
+        correction_add(reference->learned, reference->cursor.time, &reference->joints);
     if (fade(reference, dt) || !reference->ended)
         return true;
     reference_halt(reference);

@@ -1,6 +1,7 @@
 /* Where the joints should be: at rest, along a plan, after a target, or braking. It never jumps. */
 #pragma once
 
+#include "control/correction.h"
 #include "plan/follower.h"
 #include "plan/plan.h"
 
@@ -15,6 +16,7 @@ struct reference {
     double offset[MAX_JOINTS]; /* rad */
     double fade_time, fading;  /* in all, and what is left of it, s */
     const struct plan *plan;
+    const struct correction *learned; /* for that plan, or NULL */
     struct plan_cursor cursor;
     double until;             /* the time in that plan at which it ends, s */
     struct follower follower; /* of the last three sources */
@@ -24,7 +26,8 @@ struct reference {
 void reference_halt(struct reference *reference);
 
 /* From rest. False, with nothing changed, if the plan starts far from here. */
-bool reference_play(struct reference *reference, const struct plan *plan);
+bool reference_play(struct reference *reference, const struct plan *plan,
+                    const struct correction *learned);
 
 /* Ends the plan with its present motion, if that comes to rest sooner than the brake could. */
 bool reference_finish(struct reference *reference);

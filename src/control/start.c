@@ -1,6 +1,6 @@
 #include "control/start.h"
 
-#include "control/events.h"
+#include <string.h>
 
 /* clang-format off */
 #define VALUE(name, member) {FIELD(name, struct control, member), 1}
@@ -50,8 +50,7 @@ static void hold_at(struct control *control, const double angle[MAX_JOINTS])
     struct sensors held = {0};
     for (int j = 0; j < MAX_JOINTS; j++)
         held.joints[j].angle = held.joints[j].held_goal = angle[j];
-    struct tracking_model model = control_model(control);
-    control->reference.joints = tracking_take_over(&control->tracking, &model, &held);
+    control->reference.joints = tracking_take_over(&control->tracking, &control->setup, &held);
     control->telemetry.want = control->reference.joints;
     control->telemetry.state = STATE_HOLDING;
     control->driving = control->torque_on = true;

@@ -6,16 +6,15 @@
  * Starts the feed-forward afresh at rest, so that the goals stay `offset` from `angle`. What
  * friction cannot explain of that is sag.
  */
-static void rest_at(struct tracking *tracking, const struct tracking_model *model,
+static void rest_at(struct tracking *tracking, const struct control_setup *setup,
                     const double angle[MAX_JOINTS], const double offset[MAX_JOINTS])
 {
     struct tracking_report *report = &tracking->report;
     struct feedforward *feedforward = &tracking->feedforward;
-    feedforward_start(feedforward, model->rig, model->settings->feedforward, angle);
-    for (int j = 0; j < model->rig->robot.joint_count; j++) {
+    feedforward_start(feedforward, &setup->rig, setup->settings.tracking.feedforward, angle);
+    for (int j = 0; j < setup->rig.robot.joint_count; j++) {
         double more = offset[j] - feedforward->servos[j].error;
-        report->sag[j] = tracking->controller_state.sag[j] =
-            feedforward_absorb(feedforward, model->rig, j, more);
+        tracking->controller_state.sag[j] = feedforward_absorb(feedforward, &setup->rig, j, more);
         report->feedforward[j] = feedforward->servos[j].error;
     }
     const struct reference_point *point = feedforward_past(&tracking->feedforward, 0);
@@ -24,50 +23,31 @@ static void rest_at(struct tracking *tracking, const struct tracking_model *mode
     report->reference_axis = point->axis;
 }
 
-void tracking_init(struct tracking *tracking, const struct tracking_model *model)
+void tracking_configure(struct tracking *tracking, const struct control_setup *setup, bool loaded)
 {
-    memset(tracking, 0, sizeof *tracking);
-    tracking->estimate.cup.axis = tracking->estimate.joint_axis = VEC3_UP;
-    tracking_configure(tracking, model);
-}
-
-void tracking_configure(struct tracking *tracking, const struct tracking_model *model)
-{
-    estimator_configure(&tracking->estimator, model->rig, model->payload, model->loaded);
+    estimator_configure(&tracking->estimator, &setup->rig, &setup->payload, loaded);
     struct controller_state *state = &tracking->controller_state;
     double offset[MAX_JOINTS] = {0};
-    for (int j = 0; j < model->rig->robot.joint_count; j++)
+    for (int j = 0; j < setup->rig.robot.joint_count; j++)
         offset[j] = tracking->report.feedforward[j] + state->sag[j];
-    tracking->controller = controller_find(model->settings->controller);
-    tracking->gains.give = model->settings->give;
-    tracking->gains.sag = model->settings->sag_gain;
-    tracking_set_gains(tracking, &model->settings->gains);
+    tracking->controller = controller_find(setup->settings.tracking.controller);
+    controller_retune(state, &setup->settings.tracking.gains);
     struct joint_state reference = feedforward_past(&tracking->feedforward, 0)->joints;
-    rest_at(tracking, model, reference.angle, offset);
+    rest_at(tracking, setup, reference.angle, offset);
 }
 
-void tracking_set_gains(struct tracking *tracking, const struct pid_gains *gains)
-{
-    tracking->gains.tilt = *gains;
-    for (int i = 0; i < TILT_AXES; i++)
-        pid_retune(&tracking->controller_state.tilt[i], gains);
-}
-
-void tracking_estimate(struct tracking *tracking, const struct tracking_model *model,
+void tracking_estimate(struct tracking *tracking, const struct control_setup *setup,
                        const struct sensors *in, struct trust trust, double now)
 {
-    struct estimator_input input = {model->rig,
-                                    model->payload,
-                                    in,
-                                    trust,
-                                    tracking->driven,
-                                    now,
-                                    model->settings->imu_tolerance};
-    estimator_update(&tracking->estimator, &input, &tracking->estimate);
+    estimator_update(&tracking->estimator,
+                     &(struct estimator_input){&setup->rig, &setup->payload, in, trust,
+                                               tracking->driven, now,
+                                               setup->settings.tracking.imu_tolerance},
+                     &tracking->estimate);
     tracking->driven = false;
     const struct feedforward *feedforward = &tracking->feedforward;
     const struct reference_point *due = feedforward_past(feedforward, (int)feedforward->lag);
-    for (int j = 0; j < model->rig->robot.joint_count; j++)
+    for (int j = 0; j < setup->rig.robot.joint_count; j++)
         tracking->read[j] =
             in->joints[j].angle - due->bend[j] + due->joints.speed[j] * (now - in->joints[j].time);
 }
@@ -91,28 +71,22 @@ static void keep_levelling(struct tracking *tracking, const struct robot *robot,
         angle[j] -= state->aim[j];
 }
 
-struct joint_state tracking_take_over(struct tracking *tracking, const struct tracking_model *model,
+struct joint_state tracking_take_over(struct tracking *tracking, const struct control_setup *setup,
                                       const struct sensors *in)
 {
     struct joint_state hold = {0};
     double offset[MAX_JOINTS] = {0};
     tracking->report = (struct tracking_report){0};
     tracking->controller_state = (struct controller_state){0};
-    tracking->learned.active = false;
-    for (int j = 0; j < model->rig->robot.joint_count; j++) {
+    for (int j = 0; j < setup->rig.robot.joint_count; j++) {
         const struct joint_reading *reading = &in->joints[j];
         double goal = isfinite(reading->held_goal) ? reading->held_goal : reading->angle;
-        hold.angle[j] = model->rig->exact ? goal : reading->angle;
+        hold.angle[j] = setup->rig.exact ? goal : reading->angle;
         offset[j] = goal - hold.angle[j];
     }
-    keep_levelling(tracking, &model->rig->robot, hold.angle);
-    rest_at(tracking, model, hold.angle, offset);
+    keep_levelling(tracking, &setup->rig.robot, hold.angle);
+    rest_at(tracking, setup, hold.angle, offset);
     return hold;
-}
-
-static struct vec3 between(struct vec3 from, struct vec3 to, double share)
-{
-    return vec3_add_scaled(from, vec3_sub(to, from), share);
 }
 
 /* Where the arm should be at this instant, given how long goals take to act. */
@@ -126,44 +100,27 @@ static void report_reference(struct tracking_report *report, const struct feedfo
     for (int j = 0; j < joint_count; j++)
         report->reference_angle[j] =
             later->joints.angle[j] + share * (earlier->joints.angle[j] - later->joints.angle[j]);
-    report->reference_position = between(later->position, earlier->position, share);
-    report->reference_axis = vec3_unit(between(later->axis, earlier->axis, share));
-}
-
-static void report_feedback(struct tracking *tracking)
-{
-    struct tracking_report *report = &tracking->report;
-    const struct controller_state *state = &tracking->controller_state;
-    report->tilt_error = vec3_angle(tracking->estimate.cup.axis, report->reference_axis);
-    for (int i = 0; i < TILT_AXES; i++) {
-        report->error[i] = state->tilt[i].error;
-        report->p[i] = state->tilt[i].p;
-        report->i[i] = state->tilt[i].i;
-        report->d[i] = state->tilt[i].d;
-    }
-    memcpy(report->sag, state->sag, sizeof report->sag);
-    memcpy(report->aim, state->aim, sizeof report->aim);
+    report->reference_position = vec3_between(later->position, earlier->position, share);
+    report->reference_axis = vec3_unit(vec3_between(later->axis, earlier->axis, share));
 }
 
 static void adapt(struct tracking *tracking, const struct rig *rig)
 {
-    const struct tracking_report *report = &tracking->report;
+    const struct controller_state *state = &tracking->controller_state;
     double error[MAX_JOINTS];
     for (int j = 0; j < rig->robot.joint_count; j++)
-        error[j] = report->reference_angle[j] + report->aim[j] - tracking->read[j];
-    feedforward_adapt(&tracking->feedforward, rig, tracking->controller_state.feedback, error);
+        error[j] = tracking->report.reference_angle[j] + state->aim[j] - tracking->read[j];
+    feedforward_adapt(&tracking->feedforward, rig, state->feedback, error);
 }
 
-struct joint_state tracking_goals(struct tracking *tracking, const struct tracking_model *model,
-                                  const struct tracking_target *target, struct trust trust)
+struct joint_state tracking_goals(struct tracking *tracking, const struct control_setup *setup,
+                                  const struct joint_state *reference, struct trust trust,
+                                  bool frozen)
 {
-    const struct rig *rig = model->rig;
+    const struct rig *rig = &setup->rig;
     struct tracking_report *report = &tracking->report;
     struct feedforward *feedforward = &tracking->feedforward;
-    struct joint_state reference = target->joints;
-    correction_play(&tracking->learned, &model->settings->learned, target->plan_time,
-                    target->plan_duration, feedforward->period, &reference);
-    feedforward_update(feedforward, rig, &reference, report->feedforward);
+    feedforward_update(feedforward, rig, reference, report->feedforward);
     report_reference(report, feedforward, rig->robot.joint_count);
 
     const struct joint_state *sent = &feedforward_past(feedforward, feedforward->preview)->joints;
@@ -174,20 +131,17 @@ struct joint_state tracking_goals(struct tracking *tracking, const struct tracki
     }
     const struct controller_input input = {
         .rig = rig,
-        .gains = &tracking->gains,
+        .settings = &setup->settings.tracking,
         .estimate = &tracking->estimate,
         .read = tracking->read,
         .angle = report->reference_angle,
-        .load = feedforward_past(feedforward, (int)feedforward->lag)->load,
+        .feedforward = feedforward,
         .axis = report->reference_axis,
-        .frames = &feedforward->frames,
-        .inertia = &feedforward->inertia,
         .moving = tracking->driven && feedforward->settings.enabled,
-        .frozen = target->frozen,
-        .trusted = trust.joints & tracking->estimator.joints.live,
-        .dt = feedforward->period};
+        .frozen = frozen,
+        .trusted = trust.joints & tracking->estimator.joints.live};
     controllers[tracking->controller].update(&tracking->controller_state, &input, goals.angle);
-    report_feedback(tracking);
+    report->tilt_error = vec3_angle(tracking->estimate.cup.axis, report->reference_axis);
     if (!input.frozen && input.trusted == robot_all_joints(&rig->robot))
         adapt(tracking, rig);
 

@@ -1,8 +1,8 @@
 /* The reply that tells how the rig is. */
 #include "base/members.h"
 #include "daemon/request.h"
+#include "log/arm_writer.h"
 #include "log/signals.h"
-#include "trial/arm_log.h"
 
 static json_t *json_pair(double x, double y, double scale)
 {

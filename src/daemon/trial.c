@@ -63,7 +63,8 @@ static bool plan_trial(struct trial *trial, struct error *error)
     if (!hand_suits(&trial->settings, control.loaded, error))
         return false;
     int threads = (int)greater(parallel_cores() - 1, 1); /* one core is left to the tick */
-    trial->plan = prepare_plan_on(threads, &trial->settings, &daemon->cancel, error);
+    trial->plan = prepare_trial(&trial->settings,
+                                (struct workload){threads, .cancel = &daemon->cancel}, NULL, error);
     if (trial->plan) {
         double start[MAX_JOINTS];
         plan_start(trial->plan, start);

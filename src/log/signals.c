@@ -50,9 +50,9 @@ FORMULA(angle, r->has_truth ? r->truth.angle[j] : r->sensors.joints[j].angle)
     {JOINT_FIELD(n, name, struct record, array, member), scale, NULL, n == 1 ? help : NULL}
 #define JOINT_DERIVED(n, label, scale, formula, help)                                              \
     {{.name = "q" #n label, .joint = n}, scale, formula, n == 1 ? help : NULL}
-#define WRIST(name, array, help)                                                                   \
-    MEMBER("pid4_" name, DEG, control.tracking.array[1], help),                                    \
-    MEMBER("pid5_" name, -DEG, control.tracking.array[0], NULL)
+#define WRIST(name, term,  help)                                                                   \
+    MEMBER("pid4_" name, DEG, control.controller.tilt[1].term, help),                                    \
+    MEMBER("pid5_" name, -DEG, control.controller.tilt[0].term, NULL)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define MM 1e3
@@ -97,8 +97,8 @@ const struct signal signals[] = {
     EACH_JOINT(JOINT_MEMBER, "_read_deg", DEG, sensors.joints, .angle, "What the encoders said"),
     EACH_JOINT(JOINT_MEMBER, "_goal_deg", DEG, goals.joints.angle, , "What the servos were told"),
     EACH_JOINT(JOINT_MEMBER, "_feedforward_deg", DEG, control.tracking.feedforward, , "Added to the goal by feed-forward"),
-    EACH_JOINT(JOINT_MEMBER, "_sag_deg", DEG, control.tracking.sag, , "Added to the goal against sag"),
-    EACH_JOINT(JOINT_MEMBER, "_aim_deg", DEG, control.tracking.aim, , "Added to the goal by the PID on the cup's tilt"),
+    EACH_JOINT(JOINT_MEMBER, "_sag_deg", DEG, control.controller.sag, , "Added to the goal against sag"),
+    EACH_JOINT(JOINT_MEMBER, "_aim_deg", DEG, control.controller.aim, , "Added to the goal by the PID on the cup's tilt"),
     EACH_JOINT(JOINT_MEMBER, "_load", 1, sensors.joints, .load, "Signed share of full effort"),
     EACH_JOINT(JOINT_MEMBER, "_supply_v", 1, sensors.joints, .voltage, "Servo voltage"),
     EACH_JOINT(JOINT_MEMBER, "_temperature_degc", 1, sensors.joints, .temperature, "Servo temperature"),

@@ -1,5 +1,7 @@
 #include "math/statistics.h"
 
+#include <stdlib.h>
+
 #include "base/scalar.h"
 
 static const double normal_95 = 1.959963984540054;
@@ -80,4 +82,15 @@ struct confidence confidence_of_share(double successes, double trials)
         normal_95 * sqrt(successes * (trials - successes) / trials + z2 / 4) / (trials + z2);
     return (struct confidence){successes > 0 ? centre - half : 0,
                                successes < trials ? centre + half : 1};
+}
+
+static int ascending(const void *a, const void *b)
+{
+    const double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+void sort_ascending(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, ascending);
 }

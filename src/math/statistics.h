@@ -1,6 +1,8 @@
 /* Spread and 95 % confidence intervals of repeated trials. */
 #pragma once
 
+#include <stddef.h>
+
 /* Begin from all zeros. */
 struct tally {
     double count, mean, least, most;
@@ -28,3 +30,5 @@ struct confidence confidence_of_share(double successes, double trials);
 
 /* The t within which 95 % of Student's distribution lies. */
 double student_t95(double freedom);
+
+void sort_ascending(double *values, size_t count);

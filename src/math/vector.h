@@ -42,6 +42,12 @@ static inline struct vec3 vec3_add_scaled(struct vec3 a, struct vec3 b, double f
     return vec3_add(a, vec3_scale(b, factor));
 }
 
+/* This share of the way from `a` to `b`. */
+static inline struct vec3 vec3_between(struct vec3 a, struct vec3 b, double share)
+{
+    return vec3_add_scaled(a, vec3_sub(b, a), share);
+}
+
 static inline double vec3_dot(struct vec3 a, struct vec3 b)
 {
     return a.x * b.x + a.y * b.y + a.z * b.z;

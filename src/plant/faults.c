@@ -22,30 +22,24 @@ double fault_schedule_onset(const struct fault_schedule *schedule)
     return onset;
 }
 
-static bool is_active(const struct injection *fault, double time)
-{
-    return time >= fault->at && time < fault->at + fault->duration;
-}
-
 static bool by_chance(struct injector *injector, double share)
 {
     return random_between(&injector->random, 0, 1) < share;
 }
 
-/* Queues the reading, and swaps in the newest angle that is at least `delay` old. */
-static void delay_joint(struct delayed_angles *queue, struct joint_reading *reading, double until)
+/* Queues the reading, and swaps in the newest from before `until` that is later than the `last`. */
+static void delay_joint(struct delayed_angles *queue, struct joint_reading *reading, double last,
+                        double until)
 {
-    if (reading->fresh && queue->put - queue->taken < DELAY_SLOTS) {
-        unsigned slot = queue->put++ % DELAY_SLOTS;
-        queue->slots[slot].time = reading->time;
-        queue->slots[slot].angle = reading->angle;
-    }
+    if (reading->fresh && queue->put - queue->taken < DELAY_SLOTS)
+        queue->slots[queue->put++ % DELAY_SLOTS] =
+            (struct timed_angle){reading->time, reading->angle};
     reading->fresh = false;
     while (queue->taken != queue->put && queue->slots[queue->taken % DELAY_SLOTS].time <= until) {
-        unsigned slot = queue->taken++ % DELAY_SLOTS;
-        reading->time = queue->slots[slot].time;
-        reading->angle = queue->slots[slot].angle;
-        reading->fresh = true;
+        const struct timed_angle late = queue->slots[queue->taken++ % DELAY_SLOTS];
+        reading->time = late.time;
+        reading->angle = late.angle;
+        reading->fresh = late.time >= last;
     }
 }
 
@@ -55,7 +49,8 @@ static void spoil_joint(struct injector *injector, const struct injection *fault
     struct joint_reading *reading = &sensors->joints[j];
     struct bus_health *bus = &sensors->buses[DEVICE_ARM];
     if (fault->kind == INJECT_DELAY)
-        delay_joint(&injector->late_joints[j], reading, now - fault->amount);
+        delay_joint(&injector->late_joints[j], reading, injector->joints[j].time,
+                    now - fault->amount);
     if (fault->kind == INJECT_UNPLUG) {
         bus->unplugged = injector->arm_unplugged = true;
         reading->fresh = false;
@@ -75,14 +70,17 @@ static void spoil_joint(struct injector *injector, const struct injection *fault
     }
 }
 
-static void delay_imu(struct delayed_samples *queue, struct sensors *sensors, double until)
+static void delay_imu(struct delayed_samples *queue, struct sensors *sensors, double last,
+                      double until)
 {
     for (int i = 0; i < sensors->imu_count && queue->put - queue->taken < DELAY_SLOTS; i++)
         queue->slots[queue->put++ % DELAY_SLOTS] = sensors->imu[i];
     sensors->imu_count = 0;
     while (queue->taken != queue->put && sensors->imu_count < IMU_SAMPLES_MAX &&
-           queue->slots[queue->taken % DELAY_SLOTS].time <= until)
-        sensors->imu[sensors->imu_count++] = queue->slots[queue->taken++ % DELAY_SLOTS];
+           queue->slots[queue->taken % DELAY_SLOTS].time <= until) {
+        sensors->imu[sensors->imu_count] = queue->slots[queue->taken++ % DELAY_SLOTS];
+        sensors->imu_count += sensors->imu[sensors->imu_count].time >= last;
+    }
 }
 
 static struct vec3 noise(struct injector *injector, struct vec3 deviation)
@@ -119,7 +117,7 @@ static void spoil_imu(struct injector *injector, const struct injection *fault, 
 {
     struct bus_health *bus = &sensors->buses[DEVICE_IMU];
     if (fault->kind == INJECT_DELAY)
-        delay_imu(&injector->late_imu, sensors, now - fault->amount);
+        delay_imu(&injector->late_imu, sensors, injector->imu.time, now - fault->amount);
     if (fault->kind == INJECT_UNPLUG)
         bus->unplugged = true;
     int kept = 0;
@@ -149,21 +147,11 @@ static void add_disturbance(struct disturbance *sum, const struct injection *fau
             sum->torque[j] += fault->amount;
 }
 
-static void inject(struct injector *injector, const struct injection *fault, double now,
-                   struct sensors *sensors)
-{
-    if (fault->imu)
-        spoil_imu(injector, fault, now, sensors);
-    for (int j = 0; j < MAX_JOINTS; j++)
-        if (fault->joints & (1U << j))
-            spoil_joint(injector, fault, j, now, sensors);
-}
-
 /* A reading that is not fresh is the last good one, so it must not leak the plant's newer angle. */
-static void remember(struct injector *injector, struct sensors *sensors, bool first)
+static void remember(struct injector *injector, struct sensors *sensors)
 {
     for (int j = 0; j < MAX_JOINTS; j++) {
-        if (sensors->joints[j].fresh || first)
+        if (sensors->joints[j].fresh || !injector->begun)
             injector->joints[j] = sensors->joints[j];
         sensors->joints[j].time = injector->joints[j].time;
         sensors->joints[j].angle = injector->joints[j].angle;
@@ -172,26 +160,11 @@ static void remember(struct injector *injector, struct sensors *sensors, bool fi
         injector->imu = sensors->imu[sensors->imu_count - 1];
 }
 
-/* What a delay still held when it ended is older than what has come since. */
-static void drop_queued(struct injector *injector, const struct injection *fault)
-{
-    if (fault->imu)
-        injector->late_imu.taken = injector->late_imu.put;
-    for (int j = 0; j < MAX_JOINTS; j++)
-        if (fault->joints & (1U << j))
-            injector->late_joints[j].taken = injector->late_joints[j].put;
-}
-
 void injector_begin(struct injector *injector, const struct fault_schedule *schedule, uint64_t seed)
 {
     injector->schedule = schedule && schedule->count > 0 ? schedule : NULL;
     injector->random = random_seeded(seed, RANDOM_STREAM);
-    injector->time = NAN;
-    injector->arm_unplugged = false;
-    injector->imu = (struct imu_sample){0};
-    injector->late_imu.put = injector->late_imu.taken = 0;
-    for (int j = 0; j < MAX_JOINTS; j++)
-        injector->late_joints[j].put = injector->late_joints[j].taken = 0;
+    injector->begun = injector->arm_unplugged = false;
 }
 
 void injector_read(struct injector *injector, struct plant *plant, double now, double time,
@@ -200,23 +173,23 @@ void injector_read(struct injector *injector, struct plant *plant, double now, d
     plant->ops->read(plant, now, sensors);
     if (!injector->schedule)
         return;
-    if (isnan(injector->time))
-        remember(injector, sensors, true);
+    if (!injector->begun)
+        remember(injector, sensors);
+    injector->begun = true;
     struct disturbance disturbance = {0};
     injector->arm_unplugged = false;
     for (int i = 0; i < injector->schedule->count; i++) {
         const struct injection *fault = &injector->schedule->items[i];
-        if (!is_active(fault, time)) {
-            if (fault->kind == INJECT_DELAY && is_active(fault, injector->time))
-                drop_queued(injector, fault);
-        } else if (injection_is_physical(fault->kind)) {
-            add_disturbance(&disturbance, fault, time);
-        } else {
-            inject(injector, fault, now, sensors);
-        }
+        if (time < fault->at || time >= fault->at + fault->duration)
+            continue;
+        add_disturbance(&disturbance, fault, time);
+        if (fault->imu)
+            spoil_imu(injector, fault, now, sensors);
+        for (int j = 0; j < MAX_JOINTS; j++)
+            if (fault->joints & (1U << j))
+                spoil_joint(injector, fault, j, now, sensors);
     }
-    injector->time = time;
-    remember(injector, sensors, false);
+    remember(injector, sensors);
     if (plant->ops->disturb)
         plant->ops->disturb(plant, &disturbance);
 }

@@ -46,12 +46,11 @@ struct fault_schedule {
 struct injector {
     const struct fault_schedule *schedule; /* NULL for none */
     struct random random;
-    double time; /* at the last read, s */
-    bool arm_unplugged;
+    bool begun, arm_unplugged;
     struct joint_reading joints[MAX_JOINTS]; /* the last that the controller got */
     struct imu_sample imu;
     struct delayed_angles {
-        struct {
+        struct timed_angle {
             double time, angle;
         } slots[DELAY_SLOTS];
         unsigned put, taken;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "math/statistics.h"
 #include "sim/draw.h"
 #include "trial/ensemble.h"
 
@@ -33,7 +34,6 @@ struct arm {
 
 struct forecaster {
     struct settings settings, weakest; /* share their lists with the caller's */
-    struct control_setup setup;
     bool loaded;
     bool sampled; /* the first arms stand for all, as a long plan needs */
     struct workload work;
@@ -77,8 +77,9 @@ static void make_weakest(struct settings *settings)
         grasp->cup_mass + payload_liquid_mass(&settings->profile.payload) + extra;
     sim->centre_extra_mass = extra + sim->mismatch * payload;
     for (int j = 0; j < settings->rig.robot.joint_count; j++) {
-        settings->rig.robot.servos[j].stall_torque *= 1 - sim->mismatch;
-        settings->rig.robot.servos[j].free_speed *= 1 - sim->mismatch;
+        sim->centre[j] = servo_overlaid(&settings->rig.robot.servos[j], &sim->centre[j]);
+        sim->centre[j].stall_torque *= 1 - sim->mismatch;
+        sim->centre[j].free_speed *= 1 - sim->mismatch;
     }
     sim->mismatch = 0;
 }
@@ -109,13 +110,11 @@ struct forecaster *forecaster_open(const struct settings *settings, bool loaded,
     struct forecaster *forecaster = allocated(calloc(1, sizeof *forecaster));
     forecaster->settings = *settings;
     make_possible(&forecaster->settings);
+    /* Passive guards let the run go on, so that one run finds every step that is at fault. */
+    guard_settings_scale(&forecaster->settings.control.guards, GUARD_SHARE);
+    forecaster->settings.control.guards.passive = true;
     forecaster->weakest = forecaster->settings;
     make_weakest(&forecaster->weakest);
-    control_setup_init(&forecaster->setup, &settings->rig, &settings->profile.payload,
-                       &forecaster->settings.control);
-    /* Passive guards let the run go on, so that one run finds every step that is at fault. */
-    guard_settings_scale(&forecaster->setup.settings.guards, GUARD_SHARE);
-    forecaster->setup.settings.guards.passive = true;
     forecaster->arm_count = settings->rig.exact ? 1 : 1 + settings->forecast_arms;
     forecaster->loaded = loaded;
     forecaster->work = work;
@@ -201,7 +200,6 @@ static bool run_arms(struct forecaster *forecaster, int first, int count, struct
                                       .threads = forecaster->work.threads,
                                       .simulation = {.plan = forecaster->plan,
                                                      .unloaded = !forecaster->loaded,
-                                                     .setup = &forecaster->setup,
                                                      .watch = watch_arm,
                                                      .guard_spill = true},
                                       .vary = begin_arm,
@@ -217,12 +215,6 @@ static bool run_arms(struct forecaster *forecaster, int first, int count, struct
     return true;
 }
 
-static int ascending(const void *a, const void *b)
-{
-    const double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 /* How many of the arms that ran may be worse than the one that stands for 19 in 20. */
 static int outliers(const struct forecaster *forecaster)
 {
@@ -232,7 +224,7 @@ static int outliers(const struct forecaster *forecaster)
 /* Sorts the arms' values, and gives that arm's. */
 static double usual_of(const struct forecaster *forecaster, double values[ALL_ARMS])
 {
-    qsort(values, (size_t)forecaster->count, sizeof *values, ascending);
+    sort_ascending(values, (size_t)forecaster->count);
     return values[forecaster->count - 1 - outliers(forecaster)];
 }
 
@@ -273,7 +265,7 @@ static struct forecast summary_of(const struct forecaster *forecaster)
     }
     forecast.usual_risk = usual_of(forecaster, risks);
     forecast.spill_risk = risks[count - 1];
-    qsort(waves, (size_t)count, sizeof *waves, ascending);
+    sort_ascending(waves, (size_t)count);
     forecast.low = 0.9 * waves[0];
     forecast.median = waves[count / 2];
     forecast.high = 1.05 * waves[count - 1 - count / 40];
@@ -337,13 +329,4 @@ double forecaster_strain(const struct forecaster *forecaster, size_t step)
         strains[i] = forecaster->arms[i].strains[step];
     const double usual = usual_of(forecaster, strains);
     return strains[forecaster->count - 1] >= GRAVE_STRAIN ? GRAVE_STRAIN : usual;
-}
-
-bool forecast_plan(const struct settings *settings, const struct plan *plan,
-                   struct forecast *forecast, struct error *error)
-{
-    struct forecaster *forecaster = forecaster_open(settings, true, (struct workload){0});
-    const bool done = forecaster_run(forecaster, plan, FORECAST_ALL, forecast, error);
-    forecaster_close(forecaster);
-    return done;
 }

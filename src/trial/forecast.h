@@ -49,7 +49,3 @@ bool forecaster_run(struct forecaster *forecaster, const struct plan *plan, enum
  * under, as a share of limits.spill_risk. It is above 1 too if the step shows a hazard.
  */
 double forecaster_strain(const struct forecaster *forecaster, size_t step);
-
-/* One run on all the arms. */
-bool forecast_plan(const struct settings *settings, const struct plan *plan,
-                   struct forecast *forecast, struct error *error);

@@ -41,14 +41,14 @@ static void add_liquid(struct judge *judge, const struct record *record)
         judge->peak_time = record->time;
     judge->peak = wave_peak_worse(judge->peak, record_peak(record));
     keep_lowest(&judge->force, record_axial_force(record), record->time);
-    judge->estimated_wave = greater(record->control.estimate.wave, judge->estimated_wave);
+    judge->kept.peak_wave_est = greater(record->control.estimate.wave, judge->kept.peak_wave_est);
     if (record->control.moving) {
         if (isnan(judge->first_motion))
             judge->first_motion = record->now;
         judge->last_motion = record->now;
-        judge->residual_wave = 0;
+        judge->kept.residual_wave = 0;
     } else if (!(record->now > judge->last_motion + residual_window)) {
-        judge->residual_wave = greater(wave, judge->residual_wave);
+        judge->kept.residual_wave = greater(wave, judge->kept.residual_wave);
     }
     judge->diverged |= !isfinite(wave);
 }
@@ -58,10 +58,10 @@ static void add_cup(struct judge *judge, const struct record *record)
     struct vec3 lean = vec3_sub(record_axis(record), VEC3_UP);
     double error = record_tilt_error(record);
     judge->most_lean = greater(vec3_dot(lean, lean), judge->most_lean);
-    judge->most_error = greater(error, judge->most_error);
+    judge->kept.max_tilt_error = greater(error, judge->kept.max_tilt_error);
     judge->error_total += square(error);
-    judge->end_error =
-        vec3_sub(record_position(record), record->control.tracking.reference_position);
+    judge->kept.end_error =
+        vec3_length(vec3_sub(record_position(record), record->control.tracking.reference_position));
 }
 
 /* The time after the cup has reached its last target does not count. */
@@ -96,7 +96,7 @@ void judge_add(struct judge *judge, const struct record *record)
     judge->bound = wave_peak_worse(judge->bound, record->control.estimate.bound);
     if (record->phase < PHASE_MOTION) {
         judge->approach_peak = wave_peak_worse(judge->approach_peak, record_peak(record));
-        judge->start_wave = record->control.estimate.envelope;
+        judge->kept.start_wave_est = record->control.estimate.envelope;
         return;
     }
     if (judge->counted++ == 0)
@@ -118,24 +118,19 @@ struct figures judge_figures(const struct judge *judge)
     double moved = judge->last_motion - judge->first_motion + 2 / judge->rig->rate;
     const struct wave_peak peak = judge->counted ? judge->peak : judge->approach_peak;
     const struct chase *chase = &judge->counted_chase;
-    return (struct figures){
-        .follow_error = chase->ticks ? sqrt(chase->miss_squared / (double)chase->ticks) : NAN,
-        .follow_lag =
-            chase->speed_squared > 0 ? chase->miss_by_velocity / chase->speed_squared : NAN,
-        .duration = isnan(moved) ? 0 : moved,
-        .logged = judge->latest - judge->first,
-        .peak_wave = peak.wave,
-        .residual_wave = judge->residual_wave,
-        .spill_risk = peak.risk,
-        .max_tilt = angle_of_chord(sqrt(judge->most_lean)),
-        .rms_tilt_error = sqrt(judge->error_total / greater((double)judge->counted, 1)),
-        .max_tilt_error = judge->most_error,
-        .end_error = vec3_length(judge->end_error),
-        .least_axial_force = isfinite(judge->force.value) ? judge->force.value : 1,
-        .peak_wave_est = judge->estimated_wave,
-        .peak_wave_bound = judge->bound.wave,
-        .start_wave_est = judge->start_wave,
-    };
+    struct figures figures = judge->kept;
+    figures.follow_error = chase->ticks ? sqrt(chase->miss_squared / (double)chase->ticks) : NAN;
+    figures.follow_lag =
+        chase->speed_squared > 0 ? chase->miss_by_velocity / chase->speed_squared : NAN;
+    figures.duration = isnan(moved) ? 0 : moved;
+    figures.logged = judge->latest - judge->first;
+    figures.peak_wave = peak.wave;
+    figures.spill_risk = peak.risk;
+    figures.max_tilt = angle_of_chord(sqrt(judge->most_lean));
+    figures.rms_tilt_error = sqrt(judge->error_total / greater((double)judge->counted, 1));
+    figures.least_axial_force = isfinite(judge->force.value) ? judge->force.value : 1;
+    figures.peak_wave_bound = judge->bound.wave;
+    return figures;
 }
 
 void judge_rule(struct outcome *outcome, enum verdict verdict, const char *format, ...)

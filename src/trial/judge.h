@@ -21,19 +21,17 @@ struct judge {
     const struct rig *rig;
     const struct payload *payload;
     const struct expectations *expect;
+    struct figures kept; /* those that need no more work */
     long ticks, counted;
     double first, latest;             /* times of ticks */
     double start;                     /* of the steps */
     double first_motion, last_motion; /* NaN until there is any */
     struct wave_peak peak, approach_peak;
-    struct wave_peak bound;               /* the controller's, of the approach too */
-    double peak_time;                     /* of the greatest spill risk */
-    double residual_wave, estimated_wave; /* m */
-    double start_wave;                    /* the estimated envelope as the steps begin, m */
+    struct wave_peak bound; /* the controller's, of the approach too */
+    double peak_time;       /* of the greatest spill risk */
     struct extreme force;
-    double most_lean;               /* squared chord from upright */
-    double most_error, error_total; /* rad, and rad^2 */
-    struct vec3 end_error;
+    double most_lean;   /* squared chord from upright */
+    double error_total; /* of the squared tilt errors, rad^2 */
     struct extreme lowest[BOUNDS_MAX], highest[BOUNDS_MAX];
     struct fault fault;
     enum mishap mishap;

@@ -206,16 +206,10 @@ struct plan *prepare_trial(const struct settings *settings, struct workload work
     return plan;
 }
 
-struct plan *prepare_plan_on(int threads, const struct settings *settings,
-                             const atomic_bool *cancel, struct error *error)
-{
-    return prepare_trial(settings, (struct workload){threads, .cancel = cancel}, NULL, error);
-}
-
 struct plan *prepare_plan(const struct settings *settings, const atomic_bool *cancel,
                           struct error *error)
 {
-    return prepare_plan_on(0, settings, cancel, error);
+    return prepare_trial(settings, (struct workload){.cancel = cancel}, NULL, error);
 }
 
 struct plan *prepare_excerpt(const struct settings *settings, const struct plan *whole,

@@ -10,11 +10,9 @@
 struct plan *prepare_trial(const struct settings *settings, struct workload work,
                            struct forecast *forecast, struct error *error);
 
-/* The same with no forecast, on every core or on some. `cancel` may be NULL. */
+/* The same with no forecast, on every core. `cancel` may be NULL. */
 struct plan *prepare_plan(const struct settings *settings, const atomic_bool *cancel,
                           struct error *error);
-struct plan *prepare_plan_on(int threads, const struct settings *settings,
-                             const atomic_bool *cancel, struct error *error);
 
 /* The same plan with its long repeats cut short: enough to simulate for its highest wave. */
 struct plan *prepare_excerpt(const struct settings *settings, const struct plan *whole,

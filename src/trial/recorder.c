@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
+#include "log/arm_writer.h"
 #include "log/topics.h"
-#include "trial/arm_log.h"
+#include "trial/judge.h"
 
 struct recorder {
     const struct profile *profile; /* if it has a `follow` step; else NULL */
@@ -81,7 +82,12 @@ bool recorder_add(struct recorder *recorder, const struct record *record)
     judge_add(&recorder->judge, record);
     if (!recorder->writer)
         return true;
-    arm_log_add(recorder->writer, record, &recorder->judge);
+    const struct judge *judge = &recorder->judge;
+    const double time = round((record->now - judge->first) * 1e6) / 1e6;
+    arm_log_add(recorder->writer, time, record);
+    if (record->last || log_checkpoint_due(recorder->writer))
+        arm_log_checkpoint(recorder->writer, time, judge_figures(judge),
+                           judge->first_motion - judge->first);
     return log_failure(recorder->writer) == 0;
 }
 

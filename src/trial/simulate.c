@@ -23,11 +23,8 @@ static void open_plant(struct sim_trial *trial)
 {
     const struct simulation *simulation = &trial->simulation;
     const struct settings *settings = simulation->settings;
-    struct control_setup own_setup;
-    const struct control_setup *setup = simulation->setup ? simulation->setup : &own_setup;
-    if (!simulation->setup)
-        control_setup_init(&own_setup, &settings->rig, &settings->profile.payload,
-                           &settings->control);
+    struct control_setup setup;
+    control_setup_init(&setup, &settings->rig, &settings->profile.payload, &settings->control);
     const bool unloaded = simulation->unloaded || settings->profile.empty_handed;
     double start[MAX_JOINTS];
     plan_start(simulation->plan, start);
@@ -38,7 +35,7 @@ static void open_plant(struct sim_trial *trial)
                                                 .run = simulation->run,
                                                 .unloaded = unloaded,
                                                 .angle = start});
-    runner_init(&trial->runner, setup, trial->plant, !unloaded);
+    runner_init(&trial->runner, &setup, trial->plant, !unloaded);
 }
 
 static bool enable(struct sim_trial *trial, struct error *error)

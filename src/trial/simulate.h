@@ -12,7 +12,6 @@ struct simulation {
     uint64_t run;                 /* another run of one seed has the same arm and fresh noise */
     bool unloaded;                /* the jaws are empty */
     const char *path, *directory; /* for the log, as in struct recorder_request */
-    const struct control_setup *setup; /* optional: saves working it out for each of many trials */
     /* Optional: sees each record, and may give the runner commands. */
     void (*watch)(void *context, struct runner *runner, const struct record *record);
     void *context;

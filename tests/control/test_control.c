@@ -168,6 +168,32 @@ static void a_stop_near_the_end_of_a_move_lets_it_arrive(void **unused)
     bench_close(bench);
 }
 
+static void a_correction_cut_short_is_braked_from_without_a_jump(void **unused)
+{
+    (void)unused;
+    struct bench *bench = bench_open("ideal", false, NULL);
+    struct correction *learned = &bench->control.setup.settings.tracking.learned;
+    *learned = (struct correction){.duration = plan_duration(bench->plan), .count = 17};
+    for (size_t i = 0; i < learned->count; i++)
+        learned->points[i].angle[2] = 0.01 * sin((double)i);
+    enable(bench);
+    assert_true(order(bench, COMMAND_RUN));
+    pass(bench, 0.48 * learned->duration);
+    const double dt = 1 / bench->settings.rig.rate;
+    assert_above(
+        fabs(bench->goals.joints.angle[2] - bench->control.reference.cursor.joints.angle[2]),
+        0.003);
+    assert_true(order(bench, COMMAND_STOP));
+    while (bench->control.telemetry.state == STATE_STOPPING) {
+        const struct joint_state last = bench->goals.joints, *now = &bench->goals.joints;
+        tick(bench);
+        assert_near((now->angle[2] - last.angle[2]) / dt, (now->speed[2] + last.speed[2]) / 2,
+                    1e-3);
+        assert_near((now->speed[2] - last.speed[2]) / dt, (now->accel[2] + last.accel[2]) / 2, 0.3);
+    }
+    bench_close(bench);
+}
+
 /* clang-format off */
 static void heat(struct sensors *in) { in->joints[1].temperature = 70; }
 static void surge(struct sensors *in) { in->joints[2].voltage = 12; }
@@ -354,6 +380,7 @@ int main(void)
         cmocka_unit_test(a_new_controller_takes_over_a_holding_arm_without_a_twitch),
         cmocka_unit_test(a_stop_takes_effect_in_the_next_tick_and_a_halt_is_dead),
         cmocka_unit_test(a_stop_near_the_end_of_a_move_lets_it_arrive),
+        cmocka_unit_test(a_correction_cut_short_is_braked_from_without_a_jump),
         cmocka_unit_test(each_guard_latches_its_cause_and_only_reset_clears_it),
         cmocka_unit_test(glitches_and_a_quiet_imu_are_no_fault),
         cmocka_unit_test(missed_ticks_are_a_fault_only_in_motion_and_never_a_leap),

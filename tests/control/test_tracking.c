@@ -300,30 +300,6 @@ static void imu_alone_is_near_the_best_published_filter(void **state)
     (void)state;
 }
 
-static void a_correction_cut_short_fades_without_a_jump(void **state)
-{
-    static struct correction correction = {.duration = 1, .count = 17};
-    for (size_t i = 0; i < correction.count; i++)
-        correction.points[i].angle[2] = 0.01 * sin((double)i);
-    struct correction_player player = {0};
-    struct joint_state last = {0};
-    double largest = 0;
-    for (int i = 1; i < 1000; i++) {
-        struct joint_state joints = {0};
-        bool playing = i < 480;
-        correction_play(&player, &correction, playing ? i * 0.001 : 0, playing, 0.001, &joints);
-        assert_near((joints.angle[2] - last.angle[2]) / 0.001,
-                    (joints.speed[2] + last.speed[2]) / 2, 1e-4);
-        assert_near((joints.speed[2] - last.speed[2]) / 0.001,
-                    (joints.accel[2] + last.accel[2]) / 2, 0.02);
-        largest = greater(largest, joints.angle[2]);
-        last = joints;
-    }
-    assert_between(largest, 0.007, 0.01);
-    assert_true(last.angle[2] == 0);
-    (void)state;
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -340,7 +316,6 @@ int main(void)
         cmocka_unit_test(joints_halve_the_tilt_error_of_the_imu),
         cmocka_unit_test(a_gyro_that_zeroes_itself_does_not_drift),
         cmocka_unit_test(imu_alone_is_near_the_best_published_filter),
-        cmocka_unit_test(a_correction_cut_short_fades_without_a_jump),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "control/attitude.h"
+#include "control/estimate/attitude.h"
 #include "devices/hipnuc/protocol.h"
 #include "devices/stream/stream.h"
 #include "devices/witmotion/protocol.h"

@@ -74,7 +74,10 @@ static void no_shorter_duration_is_safe(void **state)
         plan = plan_profile(&(struct plan_request){&settings->rig, &settings->profile,
                                                    .slowdown = &(double){slowdown / pow(1.04, i)}},
                             &error);
-        assert_succeeds(plan && forecast_plan(settings, plan, &forecast, &error), error);
+        struct forecaster *forecaster = forecaster_open(settings, true, (struct workload){0});
+        assert_succeeds(plan && forecaster_run(forecaster, plan, FORECAST_ALL, &forecast, &error),
+                        error);
+        forecaster_close(forecaster);
         assert_above(forecast.usual_risk, 0.12);
         free(plan);
     }

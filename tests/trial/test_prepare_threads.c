@@ -31,7 +31,8 @@ static void a_cancelled_plan_is_not_given(void **state)
     const struct planned *planned = must_plan("so101", ACROSS "steps: [move: [0.3, 0, 0.14]]");
     struct error error;
     atomic_bool cancel = true;
-    assert_null(prepare_plan_on(3, &planned->settings, &cancel, &error));
+    assert_null(
+        prepare_trial(&planned->settings, (struct workload){3, .cancel = &cancel}, NULL, &error));
     assert_int_equal(error.status, STATUS_RIG_FAULT);
 }
 

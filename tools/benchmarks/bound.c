@@ -5,6 +5,7 @@
  */
 #include <stdlib.h>
 
+#include "math/statistics.h"
 #include "support/wire_rig.h"
 #include "trial/ensemble.h"
 #include "trial/prepare.h"
@@ -49,17 +50,11 @@ static bool take(void *context, int member, const struct outcome *outcome,
     return true;
 }
 
-static int ascending(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 /* Gives whether the bound held in 99 trials of 100. */
 static bool print_case(const char *name, struct ratios *ratios, int seeds)
 {
-    qsort(ratios->estimate, (size_t)seeds, sizeof(double), ascending);
-    qsort(ratios->bound, (size_t)seeds, sizeof(double), ascending);
+    sort_ascending(ratios->estimate, (size_t)seeds);
+    sort_ascending(ratios->bound, (size_t)seeds);
     int missed = 0;
     while (missed < seeds && ratios->bound[missed] < 1)
         missed++;

@@ -15,6 +15,7 @@
 #include "devices/chain/packet.h"
 #include "devices/hardware.h"
 #include "emulator/emulator.h"
+#include "math/statistics.h"
 #include "trial/runner.h"
 
 enum { EVENTS_MAX = 200000, LENGTH_BYTE = 3, INSTRUCTION_BYTE = 4 };
@@ -111,15 +112,10 @@ static void match(void)
     }
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void print_spread(const char *label, struct times *times)
 {
     int last = times->count - 1;
-    qsort(times->at, (size_t)times->count, sizeof *times->at, ascending);
+    sort_ascending(times->at, (size_t)times->count);
     printf("  %-29s median %.2f, p99 %.2f, worst %.2f\n", label, 1e3 * times->at[last / 2],
            1e3 * times->at[last * 99 / 100], 1e3 * times->at[last]);
 }

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "campaign_draw.h"
+#include "math/statistics.h"
 #include "support/wire_rig.h"
 #include "trial/ensemble.h"
 #include "trial/prepare.h"
@@ -43,7 +44,6 @@ struct stage {
     struct incident scene;
     struct settings settings;
     struct plan *plan;
-    struct control_setup guarded, unguarded;
     struct trial trials[TRIALS_A_SCENE];
 };
 
@@ -112,11 +112,9 @@ static bool begin_run(void *context, int member, struct simulation *simulation, 
         (struct run){stage->settings, variant == PLAIN ? INFINITY : trial->stop_at, .looked = NAN};
     run->settings.faults.items[0] = trial->fault;
     run->settings.faults.count = trial->faulty && variant != PLAIN;
-    *simulation = (struct simulation){
-        &run->settings,     stage->plan,
-        trial->seed,        .setup = variant == GUARDED ? &stage->guarded : &stage->unguarded,
-        .watch = watch,     .context = run,
-        .guard_spill = true};
+    run->settings.control.guards.passive = variant != GUARDED;
+    *simulation = (struct simulation){&run->settings, stage->plan,    trial->seed,
+                                      .watch = watch, .context = run, .guard_spill = true};
     return true;
 }
 
@@ -155,11 +153,6 @@ static void stage_open(struct stage *stage, int number)
         free(stage->plan);
         settings_free(settings);
     }
-    control_setup_init(&stage->guarded, &settings->rig, &settings->profile.payload,
-                       &settings->control);
-    stage->unguarded = stage->guarded;
-    stage->unguarded.settings.guards.passive = true;
-
     const double span = plan_duration(stage->plan);
     for (int k = 0; k < TRIALS_A_SCENE; k++) {
         struct trial *trial = &stage->trials[k];
@@ -280,12 +273,6 @@ static void play_scene(struct stage *stage, int number)
     settings_free(&stage->settings);
 }
 
-static int by_size(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 /* Gives the number of promises broken. */
 static int print_table(struct table *table)
 {
@@ -299,7 +286,7 @@ static int print_table(struct table *table)
         struct row *row = &table->rows[kind];
         const int caught = row->harmful - row->missed;
         if (caught)
-            qsort(row->latencies, (size_t)caught, sizeof(double), by_size);
+            sort_ascending(row->latencies, (size_t)caught);
         fprintf(out, "%-10s %6d %8d %8d %7d %10.0f %7.0f %9d %8d\n",
                 kind == STOP_ONLY ? "stop alone" : injection_name(kind), row->trials, row->latched,
                 row->harmful, row->missed, caught ? 1000 * row->latencies[caught / 2] : 0,

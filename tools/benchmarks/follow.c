@@ -10,6 +10,7 @@
 
 #include "base/clock.h"
 #include "base/table.h"
+#include "math/statistics.h"
 #include "settings/csv.h"
 #include "support/ride.h"
 
@@ -45,11 +46,6 @@ static double pass(struct ride *ride, double (*rows)[4], size_t count, bool firs
     return sqrt(sum / follower.clock);
 }
 
-static int by_size(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void measure(struct table *table, const struct settings *settings, const char *name,
                     double (*rows)[4], size_t count)
 {
@@ -60,7 +56,7 @@ static void measure(struct table *table, const struct settings *settings, const 
         error = pass(&ride, rows, count, i == 0);
     }
     const long updates = follower.updates;
-    qsort(work, updates, sizeof *work, by_size);
+    sort_ascending(work, updates);
     ride_follower(&ride, &follower, 10);
     table_cell(table, "%s", name);
     table_cell(table, "%.1f", 1e3 * error);

@@ -9,7 +9,6 @@
 /* All that the trials of a variant share, unless each draws settings of its own. */
 struct prepared {
     struct settings settings;
-    struct control_setup setup;
     struct plan *plan; /* NULL if refused */
     struct error error;
 };
@@ -38,9 +37,8 @@ static struct prepared *prepare(const struct work *work, long trial)
     struct settings *settings = &prepared->settings;
     if (!sweep_settings(work->sweep, trial, settings, &prepared->error))
         return prepared;
-    prepared->plan = prepare_plan_on(work->planning_threads, settings, NULL, &prepared->error);
-    control_setup_init(&prepared->setup, &settings->rig, &settings->profile.payload,
-                       &settings->control);
+    prepared->plan = prepare_trial(settings, (struct workload){.threads = work->planning_threads},
+                                   NULL, &prepared->error);
     if (!prepared->plan)
         settings_free(settings);
     return prepared;
@@ -58,7 +56,6 @@ static bool vary(void *context, int member, struct simulation *simulation, struc
     pthread_mutex_unlock(&variant->lock);
     present = grid->draws ? prepare(work, trial) : variant->prepared;
     simulation->settings = &present->settings;
-    simulation->setup = &present->setup;
     simulation->plan = present->plan;
     simulation->seed = grid_seed(grid, trial);
     *error = present->error;

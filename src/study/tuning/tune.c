@@ -80,11 +80,7 @@ static bool add_case(struct loop *loop, int first, const struct rig *rig, const 
         double complex feedback[MAX_JOINTS], loci[TILT_AXES];
         for (int j = 0; j < rig->robot.joint_count; j++) {
             struct pid_gains gains = joint_gains(
-                &(struct joint_loop){
-                    rig,
-                    &(struct controller_gains){.give = tracking->give, .sag = tracking->sag_gain},
-                    &arm.frames, &arm.inertia, 0, 0, 0},
-                j);
+                &(struct joint_loop){rig, tracking, &arm.frames, &arm.inertia, 0, 0, 0}, j);
             feedback[j] = pid_response(&gains, loop->period, loop->back[k]);
         }
         struct response response;

@@ -1,4 +1,4 @@
-#include "control/attitude.h"
+#include "control/estimate/attitude.h"
 
 #include "math/rotation.h"
 

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "control/observer.h"
+#include "control/estimate/observer.h"
 
 enum { BANK_SIZE = 16 };
 

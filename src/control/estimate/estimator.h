@@ -1,9 +1,9 @@
 /* Joints and IMU fused into the cup's motion, and the wave that it raises. */
 #pragma once
 
-#include "control/attitude.h"
-#include "control/joint_filter.h"
-#include "control/wave_bound.h"
+#include "control/estimate/attitude.h"
+#include "control/estimate/joint_filter.h"
+#include "control/estimate/wave_bound.h"
 
 /* What the controller believes. */
 struct estimate {

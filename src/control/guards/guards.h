@@ -4,28 +4,6 @@
 #include "control/fault.h"
 #include "control/tracking.h"
 
-/* An infinite limit switches its guard off. */
-struct guard_settings {
-    double following;    /* of a joint from its reference, beyond its servo's lag, rad */
-    double stuck;        /* travel of the reference over which a reading must change, rad */
-    double range;        /* past a joint's end, rad */
-    double speed;        /* as a share of the joint's limit */
-    double tilt;         /* of the cup from its reference, rad */
-    double spill_risk;   /* by the bound on the wave */
-    double disagreement; /* between IMU and joints, rad */
-    double shock;        /* sudden change in the force on the IMU, m/s^2 */
-    double silence;      /* without a current reading, beyond three periods, s */
-    double bad_frames;   /* the share that a bus may go on losing */
-    double missed;       /* ticks lost while moving, s */
-    double voltage_low, voltage_high; /* as shares of the nominal supply */
-    double temperature;               /* deg C */
-    double
-        play[MAX_JOINTS];   /* by which a sound joint may be off at rest, rad; NaN until resolved */
-    double lag[MAX_JOINTS]; /* by which it may be late, s; likewise */
-    bool passive;   /* no key sets this: a simulation does, to see what they find or prevent */
-    bool trust_imu; /* else its samples are only logged, as before it is calibrated */
-};
-
 /* Takes what was left to `auto` from the rig's servos. */
 void guard_settings_resolve(struct guard_settings *limits, const struct rig *rig);
 
@@ -86,19 +64,6 @@ struct guards {
     bool spill_armed;         /* the liquid has been calm since a move that was */
 };
 
-/* What the guards look at in one tick. */
-struct guard_view {
-    const struct guard_settings *limits;
-    const struct rig *rig;
-    const struct payload *payload;
-    const struct sensors *in;
-    const struct joint_state *want; /* the reference last issued */
-    const struct tracking *tracking;
-    double now, dt; /* s */
-    bool loaded, moving;
-    bool grasping; /* the cup may meet the table */
-};
-
 /* What is left to do about a fault, from the best case to the worst. */
 enum remedy {
     REMEDY_NONE,
@@ -114,13 +79,27 @@ struct breach {
     struct trust trust; /* readings lose it at the first doubt, before any fault */
 };
 
+/* What the guards look at in one tick, and where they put what they find. */
+struct guard_view {
+    const struct guard_settings *limits;
+    const struct rig *rig;
+    const struct payload *payload;
+    const struct sensors *in;
+    const struct joint_state *want; /* the reference last issued */
+    const struct tracking *tracking;
+    double now, period, gap; /* the gap is since the last tick, s */
+    double dt; /* as much of that as counts against a device, which is not to blame if it is late */
+    bool loaded, moving;
+    bool grasping; /* the cup may meet the table */
+    struct breach *breach;
+};
+
 /* Starts afresh, with the arm at rest on `want`. */
 void guards_begin(struct guards *guards, const struct sensors *in, const struct joint_state *want,
                   double now);
 
 /* Checks the readings before the estimator sees them. */
-struct breach guards_check_readings(struct guards *guards, const struct guard_view *view);
+void guards_check_readings(struct guards *guards, const struct guard_view *view);
 
 /* Adds what the new estimate shows. */
-void guards_check_estimate(struct guards *guards, const struct guard_view *view,
-                           struct breach *breach);
+void guards_check_estimate(struct guards *guards, const struct guard_view *view);

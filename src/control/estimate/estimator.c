@@ -1,4 +1,4 @@
-#include "control/estimator.h"
+#include "control/estimate/estimator.h"
 
 #include <string.h>
 

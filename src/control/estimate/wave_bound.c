@@ -1,4 +1,4 @@
-#include "control/wave_bound.h"
+#include "control/estimate/wave_bound.h"
 
 enum { NOMINAL = BANK_SIZE / 2 };
 

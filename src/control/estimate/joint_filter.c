@@ -1,4 +1,4 @@
-#include "control/joint_filter.h"
+#include "control/estimate/joint_filter.h"
 
 /* With 4096 steps a turn, this passes the first three sloshing modes and little of the steps. */
 #define BANDWIDTH 70.0 /* rad/s */

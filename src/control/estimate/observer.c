@@ -1,4 +1,4 @@
-#include "control/observer.h"
+#include "control/estimate/observer.h"
 
 #include "model/slosh/accurate.h"
 
@@ -22,18 +22,13 @@ void observer_reset(struct observer *observer)
     observer->felt = 0;
 }
 
-static struct vec3 toward(struct vec3 from, struct vec3 to, double share)
-{
-    return vec3_add_scaled(vec3_scale(from, 1 - share), to, share);
-}
-
 static void add_to_mean(struct observer *observer, const struct slosh_drive *drive)
 {
     struct slosh_drive *mean = &observer->drive;
     double share = 1.0 / ++observer->felt;
-    mean->force = toward(mean->force, drive->force, share);
-    mean->spin = toward(mean->spin, drive->spin, share);
-    mean->spin_rate = toward(mean->spin_rate, drive->spin_rate, share);
+    mean->force = vec3_between(mean->force, drive->force, share);
+    mean->spin = vec3_between(mean->spin, drive->spin, share);
+    mean->spin_rate = vec3_between(mean->spin_rate, drive->spin_rate, share);
 }
 
 void observer_feel(struct observer *observer, const struct payload *payload,

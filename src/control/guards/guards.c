@@ -1,4 +1,4 @@
-#include "control/guard_check.h"
+#include "control/guards/check.h"
 
 enum { FROZEN_SAMPLES = 16 }; /* a quiet IMU repeats a sample now and then, but not this often */
 
@@ -23,24 +23,18 @@ static bool same_vector(struct vec3 a, struct vec3 b)
 }
 
 /* Some gyros read exactly 0 at rest, so only a whole sample that repeats in motion is frozen. */
-static void check_imu_frozen(const struct check *check, struct imu_watch *watch)
+static void check_imu_frozen(const struct guard_view *view, struct imu_watch *watch)
 {
-    const struct guard_view *view = check->view;
     if (watch->repeats == 0) {
         watch->travel = 0;
         return;
     }
     for (int j = 0; j < view->rig->robot.joint_count; j++)
-        watch->travel += fabs(view->want->speed[j]) * check->dt;
-    if (watch->repeats >= FROZEN_SAMPLES && watch->travel > check->limits->stuck) {
-        check->breach->trust.imu = false;
-        found(check, REMEDY_BRAKE, FAULT_IMU_FROZEN, -1, watch->travel);
+        watch->travel += fabs(view->want->speed[j]) * view->dt;
+    if (watch->repeats >= FROZEN_SAMPLES && watch->travel > view->limits->stuck) {
+        view->breach->trust.imu = false;
+        found(view, REMEDY_BRAKE, FAULT_IMU_FROZEN, -1, watch->travel);
     }
-}
-
-static struct vec3 smoothed(struct vec3 mean, struct vec3 value, double share)
-{
-    return vec3_add_scaled(mean, vec3_sub(value, mean), share);
 }
 
 /* By how much a signal's jump passes its recent ones: a rattle builds up, and a knock does not. */
@@ -48,7 +42,8 @@ static double sudden_jump(struct jump_watch *watch, struct vec3 value, double pe
 {
     const double jump = first ? 0 : vec3_length(vec3_sub(value, watch->value));
     const double excess = jump - watch->usual;
-    watch->value = smoothed(watch->value, value, first ? 1 : period / greater(period, JUMP_TIME));
+    watch->value =
+        vec3_between(watch->value, value, first ? 1 : period / greater(period, JUMP_TIME));
     watch->usual =
         greater(watch->last, dead_zone(watch->usual * (1 - period / JUMP_MEMORY), 1e-12));
     watch->last = jump; /* kept back, since a knock may fall across two samples */
@@ -76,83 +71,80 @@ static double edge_of(const struct guard_view *view, struct imu_watch *watch,
 }
 
 /* A knock raises waves too fine for a slow IMU to follow, so it is a fault in itself. */
-static void check_shock(const struct check *check, struct guards *guards,
+static void check_shock(const struct guard_view *view, struct guards *guards,
                         const struct imu_sample *sample)
 {
-    const struct guard_view *view = check->view;
     struct imu_watch *watch = &guards->imu;
-    const double period = 1 / view->rig->imu.rate, limit = check->limits->shock;
+    const double period = 1 / view->rig->imu.rate, limit = view->limits->shock;
     const bool first = same_vector(watch->mean_force, (struct vec3){0});
     watch->force =
-        smoothed(watch->force, sample->accel, first ? 1 : period / (period + SHOCK_TIME));
-    watch->mean_force =
-        smoothed(watch->mean_force, sample->accel, first ? 1 : period / (period + SHOCK_MEMORY));
+        vec3_between(watch->force, sample->accel, first ? 1 : period / (period + SHOCK_TIME));
+    watch->mean_force = vec3_between(watch->mean_force, sample->accel,
+                                     first ? 1 : period / (period + SHOCK_MEMORY));
     const bool hard = vec3_length(vec3_sub(watch->force, watch->mean_force)) > limit;
     watch->shaken = hard ? watch->shaken + period : greater(watch->shaken - LEAK * period, 0);
     const double blow = vec3_length(vec3_sub(sample->accel, watch->mean_force));
     const double edge = edge_of(view, watch, sample, first);
     const bool handled = view->grasping || guards->levelling > 0;
     if (watch->shaken > 1.5 * period || blow > BLOW * limit || (edge > limit && !handled))
-        found(check, REMEDY_BRAKE, FAULT_SHOCK, -1, greater(blow, edge));
+        found(view, REMEDY_BRAKE, FAULT_SHOCK, -1, greater(blow, edge));
 }
 
-static void check_imu(const struct check *check, struct guards *guards)
+static void check_imu(const struct guard_view *view, struct guards *guards)
 {
     struct imu_watch *watch = &guards->imu;
-    const struct guard_view *view = check->view;
     const struct sensors *in = view->in;
-    double timeout = check->limits->silence + 3 * greater(check->period, 1 / view->rig->imu.rate);
+    double timeout = view->limits->silence + 3 * greater(view->period, 1 / view->rig->imu.rate);
     bool current = in->imu_count > 0 && view->now - in->imu[in->imu_count - 1].time <= timeout;
-    watch->silent = current ? 0 : watch->silent + check->dt;
+    watch->silent = current ? 0 : watch->silent + view->dt;
     if (in->imu_count > 0 && !current)
-        check->breach->trust.imu = false;
+        view->breach->trust.imu = false;
     if (in->buses[DEVICE_IMU].unplugged)
-        found(check, REMEDY_BRAKE, FAULT_IMU_UNPLUGGED, -1, 0);
+        found(view, REMEDY_BRAKE, FAULT_IMU_UNPLUGGED, -1, 0);
     if (watch->silent > timeout)
-        found(check, REMEDY_BRAKE, FAULT_IMU_SILENT, -1, watch->silent);
+        found(view, REMEDY_BRAKE, FAULT_IMU_SILENT, -1, watch->silent);
     for (const struct imu_sample *sample = in->imu; sample < in->imu + in->imu_count; sample++) {
-        check_shock(check, guards, sample);
+        check_shock(view, guards, sample);
         const bool same = same_vector(sample->accel, watch->last.accel) &&
                           same_vector(sample->gyro, watch->last.gyro);
         watch->repeats = same ? watch->repeats + (watch->repeats < FROZEN_SAMPLES) : 0;
         watch->last = *sample;
     }
-    check_imu_frozen(check, watch);
+    check_imu_frozen(view, watch);
 }
 
 /* Counts the time's worth of frames lost. It fills more slowly than silence, the plainer cause. */
-static void check_frames(const struct check *check, struct guards *guards, enum device device)
+static void check_frames(const struct guard_view *view, struct guards *guards, enum device device)
 {
-    const struct rig *rig = check->view->rig;
-    double frame =
-        device == DEVICE_ARM ? check->period / rig->robot.joint_count : 1 / rig->imu.rate;
-    double beat = greater(frame, check->period);
-    double lost = lesser(check->view->in->buses[device].bad_frames * frame, beat);
+    const struct rig *rig = view->rig;
+    double frame = device == DEVICE_ARM ? view->period / rig->robot.joint_count : 1 / rig->imu.rate;
+    double beat = greater(frame, view->period);
+    double lost = lesser(view->in->buses[device].bad_frames * frame, beat);
     double *counter = &guards->frames[device];
-    *counter = greater(*counter + lost - check->limits->bad_frames * check->dt, 0);
-    if (*counter > check->limits->silence + 5 * beat)
-        found(check, REMEDY_BRAKE, device == DEVICE_ARM ? FAULT_ARM_FRAMES : FAULT_IMU_FRAMES, -1,
+    *counter = greater(*counter + lost - view->limits->bad_frames * view->dt, 0);
+    if (*counter > view->limits->silence + 5 * beat)
+        found(view, REMEDY_BRAKE, device == DEVICE_ARM ? FAULT_ARM_FRAMES : FAULT_IMU_FRAMES, -1,
               *counter);
 }
 
 /* A late tick does no harm to an arm at rest. */
-static void check_deadline(const struct check *check, struct guards *guards)
+static void check_deadline(const struct guard_view *view, struct guards *guards)
 {
-    double missed = check->view->moving ? check->view->dt - check->dt : 0;
-    guards->missed = greater(guards->missed + missed - LEAK * check->dt, 0);
-    if (guards->missed > check->limits->missed)
-        found(check, REMEDY_BRAKE, FAULT_DEADLINE, -1, guards->missed);
+    double missed = view->moving ? view->gap - view->dt : 0;
+    guards->missed = greater(guards->missed + missed - LEAK * view->dt, 0);
+    if (guards->missed > view->limits->missed)
+        found(view, REMEDY_BRAKE, FAULT_DEADLINE, -1, guards->missed);
     if (missed > STALL_LEAST) {
-        guards->stall = check->view->dt;
-        guards->stalled_at = check->view->now;
+        guards->stall = view->gap;
+        guards->stalled_at = view->now;
     }
 }
 
-static void blame_stall(const struct check *check, const struct guards *guards)
+static void blame_stall(const struct guard_view *view, const struct guards *guards)
 {
-    if (check->breach->remedy != REMEDY_NONE && guards->stall > 0 &&
-        check->view->now - guards->stalled_at < STALL_BLAME)
-        found(check, REMEDY_BRAKE, FAULT_DEADLINE, -1, guards->stall);
+    if (view->breach->remedy != REMEDY_NONE && guards->stall > 0 &&
+        view->now - guards->stalled_at < STALL_BLAME)
+        found(view, REMEDY_BRAKE, FAULT_DEADLINE, -1, guards->stall);
 }
 
 void guard_settings_resolve(struct guard_settings *limits, const struct rig *rig)
@@ -189,30 +181,25 @@ void guards_begin(struct guards *guards, const struct sensors *in, const struct 
                                                  .mark_time = now};
 }
 
-struct breach guards_check_readings(struct guards *guards, const struct guard_view *view)
+void guards_check_readings(struct guards *guards, const struct guard_view *view)
 {
-    struct breach breach = {
-        .trust = {view->limits->trust_imu, robot_all_joints(&view->rig->robot)}};
-    struct check check = check_begin(view, &breach);
     if (view->in->buses[DEVICE_ARM].unplugged)
-        found(&check, REMEDY_ABANDON, FAULT_ARM_UNPLUGGED, -1, 0);
-    check_deadline(&check, guards);
-    guards_check_joints(guards, &check);
-    check_frames(&check, guards, DEVICE_ARM);
+        found(view, REMEDY_ABANDON, FAULT_ARM_UNPLUGGED, -1, 0);
+    check_deadline(view, guards);
+    guards_check_joints(guards, view);
+    check_frames(view, guards, DEVICE_ARM);
     if (view->loaded && view->rig->imu.fitted && view->limits->trust_imu) {
-        check_imu(&check, guards);
-        check_frames(&check, guards, DEVICE_IMU);
+        check_imu(view, guards);
+        check_frames(view, guards, DEVICE_IMU);
     }
-    return breach;
 }
 
 /* A wave outlasts the move that raised it, and must not trip the guard again after a reset. */
-static void check_spill(const struct check *check, struct guards *guards)
+static void check_spill(const struct guard_view *view, struct guards *guards)
 {
-    const struct guard_view *view = check->view;
     const struct estimator *estimator = &view->tracking->estimator;
     const struct wave_peak bound = view->tracking->estimate.bound;
-    const double limit = check->limits->spill_risk;
+    const double limit = view->limits->spill_risk;
     if (guards->may_spill)
         guards->spill_armed = false;
     else if (!guards->spill_armed && bound.risk < limit) {
@@ -220,34 +207,30 @@ static void check_spill(const struct check *check, struct guards *guards)
         guards->spill_armed = wave_bound_over(&estimator->bound, view->payload, later).risk < limit;
     }
     if (guards->spill_armed && bound.risk > limit)
-        found(check, REMEDY_BRAKE, FAULT_SPILL, view->payload->count > 1 ? bound.risk_vessel : -1,
+        found(view, REMEDY_BRAKE, FAULT_SPILL, view->payload->count > 1 ? bound.risk_vessel : -1,
               bound.risk);
 }
 
-static void check_cup(const struct check *check, struct guards *guards)
+static void check_cup(const struct guard_view *view, struct guards *guards)
 {
-    const struct guard_view *view = check->view;
-    if (persists(check, &guards->dropped, view->in->grip == GRIP_EMPTY, HEALTH_PATIENCE))
-        found(check, REMEDY_BRAKE, FAULT_GRIP, -1, 0);
+    if (persists(view, &guards->dropped, view->in->grip == GRIP_EMPTY, HEALTH_PATIENCE))
+        found(view, REMEDY_BRAKE, FAULT_GRIP, -1, 0);
     double apart = view->tracking->estimate.disagreement;
-    if (persists(check, &guards->disagreeing, exceeds(apart, check->limits->disagreement),
-                 PATIENCE))
-        found(check, REMEDY_BRAKE, FAULT_DISAGREEMENT, -1, apart);
+    if (persists(view, &guards->disagreeing, exceeds(apart, view->limits->disagreement), PATIENCE))
+        found(view, REMEDY_BRAKE, FAULT_DISAGREEMENT, -1, apart);
     if (guards->levelling > 0) {
-        guards->levelling -= check->dt;
+        guards->levelling -= view->dt;
         return;
     }
     double tilt = view->tracking->report.tilt_error;
-    if (persists(check, &guards->tilted, exceeds(tilt, check->limits->tilt), PATIENCE))
-        found(check, REMEDY_BRAKE, FAULT_TILT, -1, tilt);
-    check_spill(check, guards);
+    if (persists(view, &guards->tilted, exceeds(tilt, view->limits->tilt), PATIENCE))
+        found(view, REMEDY_BRAKE, FAULT_TILT, -1, tilt);
+    check_spill(view, guards);
 }
 
-void guards_check_estimate(struct guards *guards, const struct guard_view *view,
-                           struct breach *breach)
+void guards_check_estimate(struct guards *guards, const struct guard_view *view)
 {
-    struct check check = check_begin(view, breach);
     if (view->loaded)
-        check_cup(&check, guards);
-    blame_stall(&check, guards);
+        check_cup(view, guards);
+    blame_stall(view, guards);
 }

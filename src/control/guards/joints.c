@@ -1,5 +1,5 @@
 /* The guards on each joint: whether it answers, follows, keeps its bounds and is healthy. */
-#include "control/guard_check.h"
+#include "control/guards/check.h"
 
 #define PACE_MEMORY 0.15  /* for which a soft joint may still be catching up, s */
 #define SPEED_WINDOW 0.03 /* over which a speed is measured, s */
@@ -12,12 +12,11 @@
 #define STALLED_LOAD 0.8     /* no servo carries this much for long unless it is blocked */
 
 /* How far a healthy joint may be from its reference, on account of lag, play and feedback, rad. */
-static double slack(const struct check *check, const struct joint_watch *watch, int j)
+static double slack(const struct guard_view *view, const struct joint_watch *watch, int j)
 {
-    const struct guard_view *view = check->view;
     double age = greater(view->now - view->in->joints[j].time, 0);
-    double play = check->limits->play[j] + fabs(view->tracking->report.aim[j]);
-    return play + (check->limits->lag[j] + 2 * check->period + age) * watch->pace;
+    double play = view->limits->play[j] + fabs(view->tracking->controller_state.aim[j]);
+    return play + (view->limits->lag[j] + 2 * view->period + age) * watch->pace;
 }
 
 /* How far the reference has gone since the angle last moved by more than `jitter`, rad. */
@@ -29,41 +28,40 @@ static double unanswered(struct last_change *still, double angle, double referen
 }
 
 /* What a sound reading may do, or fail to do, through rounding and rattle alone, rad. */
-static double rattle_of(const struct check *check, int j)
+static double rattle_of(const struct guard_view *view, int j)
 {
-    const struct rig *rig = check->view->rig;
+    const struct rig *rig = view->rig;
     double steps = rig->exact ? 0 : 3 * rig->robot.servos[j].resolution;
-    return greater(steps + check->limits->play[j] / 2, 0.15 * DEGREE);
+    return greater(steps + view->limits->play[j] / 2, 0.15 * DEGREE);
 }
 
 /*
  * Whether a reading is further from the last one believed than the joint could have turned. It may
  * hurry towards its reference. While in doubt, it is taken to move as its reference does.
  */
-static bool has_leapt(const struct check *check, struct joint_watch *watch, int j, double want)
+static bool has_leapt(const struct guard_view *view, struct joint_watch *watch, int j, double want)
 {
-    const struct joint_reading *reading = &check->view->in->joints[j];
-    double change = reading->angle - watch->believed.angle, rattle = rattle_of(check, j);
+    const struct joint_reading *reading = &view->in->joints[j];
+    double change = reading->angle - watch->believed.angle, rattle = rattle_of(view, j);
     bool towards = change * (want - watch->believed.angle) > 0;
-    double speed =
-        towards ? 2 * check->view->rig->robot.limits.speed[j] : watch->pace + SPEED_MARGIN;
-    double elapsed = greater(reading->time - watch->read_time, check->period);
+    double speed = towards ? 2 * view->rig->robot.limits.speed[j] : watch->pace + SPEED_MARGIN;
+    double elapsed = greater(reading->time - watch->read_time, view->period);
     /* A light link can be thrown across all of its play between two readings. */
-    bool leapt = !(fabs(change) <= rattle + check->limits->play[j] / 2 + speed * elapsed);
+    bool leapt = !(fabs(change) <= rattle + view->limits->play[j] / 2 + speed * elapsed);
     leapt = leapt && !(fabs(reading->angle - want) < 2 * rattle && watch->leaping > 0);
     watch->believed.angle += leapt ? want - watch->believed.reference : change;
     watch->believed.reference = want;
     watch->read_time = reading->time;
-    if (persists(check, &watch->leaping, leapt, PATIENCE))
-        found(check, REMEDY_BRAKE, FAULT_JOINT_LEAP, j, fabs(change));
+    if (persists(view, &watch->leaping, leapt, PATIENCE))
+        found(view, REMEDY_BRAKE, FAULT_JOINT_LEAP, j, fabs(change));
     return leapt;
 }
 
 /* Whether the readings zigzag more than rounding and the joint's acceleration can explain. */
-static bool is_noisy(const struct check *check, struct joint_watch *watch, int j, double change)
+static bool is_noisy(const struct guard_view *view, struct joint_watch *watch, int j, double change)
 {
-    const struct rig *rig = check->view->rig;
-    double period = check->period;
+    const struct rig *rig = view->rig;
+    double period = view->period;
     double expected = 4 * rig->robot.servos[j].resolution + 0.003 +
                       period * (watch->pace / 2 + 2 * rig->robot.limits.accel[j] * period);
     double zigzag = lesser(fabs(change - watch->change), 4 * expected);
@@ -76,9 +74,8 @@ static bool is_noisy(const struct check *check, struct joint_watch *watch, int j
  * A blocked joint and a frozen encoder read alike. The gyro tells them apart: what it feels about
  * the joint's axis, less what the other joints are to do, is that joint's true speed.
  */
-static void witness(const struct check *check, struct joint_watch *watch, int j)
+static void witness(const struct guard_view *view, struct joint_watch *watch, int j)
 {
-    const struct guard_view *view = check->view;
     const struct estimator *estimator = &view->tracking->estimator;
     if (!estimator_has_imu(estimator, view->rig, view->now)) {
         watch->asked = watch->turned = 0;
@@ -91,8 +88,8 @@ static void witness(const struct check *check, struct joint_watch *watch, int j)
     struct vec3 felt = mat3_apply(mat3_multiply(frames.cup.rotation, estimator->imu.rotation),
                                   estimator->attitude.rate);
     struct vec3 own = vec3_sub(felt, robot_motion(&frames, &others).spin);
-    watch->turned += vec3_dot(own, frames.links[j].rotation.z) * check->dt;
-    watch->asked += view->want->speed[j] * check->dt;
+    watch->turned += vec3_dot(own, frames.links[j].rotation.z) * view->dt;
+    watch->asked += view->want->speed[j] * view->dt;
 }
 
 static bool is_unfelt(const struct joint_watch *watch)
@@ -104,24 +101,24 @@ static bool is_unfelt(const struct joint_watch *watch)
  * Unless it is shown to be blocked, the joint is taken to turn, and brakes with the others. If one
  * of those turns behind a standing reading, the fault is in the readings.
  */
-static void report_stuck(const struct check *check, struct joint_watch *watch, int j, double travel)
+static void report_stuck(const struct guard_view *view, struct joint_watch *watch, int j,
+                         double travel)
 {
-    const struct guard_view *view = check->view;
     bool unfelt = fabs(watch->asked) > BEND;
     for (const struct joint_watch *any = watch - j; any < watch - j + MAX_JOINTS; any++)
         unfelt = unfelt && (is_unfelt(any) || fabs(any->asked) <= BEND);
     bool strains = !view->moving && fabsf(view->in->joints[j].load) > STALLED_LOAD;
-    bool blocked = persists(check, &watch->straining, strains, HEALTH_PATIENCE) || unfelt;
-    check->breach->blocked |= (unsigned)blocked << j;
-    found(check, REMEDY_BRAKE, blocked ? FAULT_JAM : FAULT_JOINT_FROZEN, j, travel);
+    bool blocked = persists(view, &watch->straining, strains, HEALTH_PATIENCE) || unfelt;
+    view->breach->blocked |= (unsigned)blocked << j;
+    found(view, REMEDY_BRAKE, blocked ? FAULT_JAM : FAULT_JOINT_FROZEN, j, travel);
 }
 
 /* Whether a reading keeps changing as its reference does. */
-static bool joint_turns(const struct check *check, struct joint_watch *watch, int j, double allowed)
+static bool joint_turns(const struct guard_view *view, struct joint_watch *watch, int j,
+                        double allowed)
 {
-    const struct guard_view *view = check->view;
     double angle = view->in->joints[j].angle, want = view->tracking->report.reference_angle[j];
-    double give = view->rig->exact ? 0 : check->limits->play[j] + BEND;
+    double give = view->rig->exact ? 0 : view->limits->play[j] + BEND;
     if (angle != watch->read.angle)
         watch->stride = fabs(angle - watch->read.angle);
     double before = watch->near.angle;
@@ -131,116 +128,113 @@ static bool joint_turns(const struct check *check, struct joint_watch *watch, in
         watch->asked = watch->turned = 0;
         watch->load = greater(fabsf(view->in->joints[j].load), 0);
     } else if (near > give + BEND || still > BEND) {
-        witness(check, watch, j);
+        witness(view, watch, j);
     }
     double travel = greater(still, near - give);
     /* Gears stick the harder for the load that they carry. */
-    if (travel > check->limits->stuck * (1 + watch->load) + allowed) {
-        report_stuck(check, watch, j, travel);
+    if (travel > view->limits->stuck * (1 + watch->load) + allowed) {
+        report_stuck(view, watch, j, travel);
         return false;
     }
     /* A joint may be slow to set off, but one that was striding along does not stop dead. */
     bool striding = watch->stride > 1.5 * greater(view->rig->robot.servos[j].resolution, 0.001);
     /* One that stuck on arriving needs its feedback, unless that has wound up to no effect. */
-    bool rests =
-        watch->pace < RESTING && fabs(view->tracking->report.sag[j]) < check->limits->following;
-    return view->rig->exact || rests || still <= rattle_of(check, j) * (striding ? 0.2 : 1);
+    bool rests = watch->pace < RESTING &&
+                 fabs(view->tracking->controller_state.sag[j]) < view->limits->following;
+    return view->rig->exact || rests || still <= rattle_of(view, j) * (striding ? 0.2 : 1);
 }
 
-static void check_range_and_speed(const struct check *check, struct joint_watch *watch, int j)
+static void check_range_and_speed(const struct guard_view *view, struct joint_watch *watch, int j)
 {
-    const struct guard_view *view = check->view;
     const struct link *link = &view->rig->robot.links[j];
     const struct joint_reading *reading = &view->in->joints[j];
     double angle = reading->angle;
-    bool outside = exceeds(angle - clamp(angle, link->lower, link->upper), check->limits->range);
-    if (persists(check, &watch->outside, outside, PATIENCE))
-        found(check, REMEDY_BRAKE, FAULT_RANGE, j, angle);
+    bool outside = exceeds(angle - clamp(angle, link->lower, link->upper), view->limits->range);
+    if (persists(view, &watch->outside, outside, PATIENCE))
+        found(view, REMEDY_BRAKE, FAULT_RANGE, j, angle);
 
     /* An angle that has not changed may be an old one, so the measurement goes on. */
     double elapsed = reading->time - watch->mark_time;
     if (elapsed < SPEED_WINDOW || angle == watch->mark_angle)
         return;
     double speed = fabs(angle - watch->mark_angle) / elapsed;
-    bool fast = speed > check->limits->speed * view->rig->robot.limits.speed[j] + SPEED_MARGIN;
+    bool fast = speed > view->limits->speed * view->rig->robot.limits.speed[j] + SPEED_MARGIN;
     watch->fast = fast ? watch->fast + 1 : 0;
     watch->mark_angle = angle;
     watch->mark_time = reading->time;
     if (watch->fast >= 2)
-        found(check, REMEDY_BRAKE, FAULT_SPEED, j, speed);
+        found(view, REMEDY_BRAKE, FAULT_SPEED, j, speed);
 }
 
 /* Whether a current reading is where it should be. */
-static bool joint_follows(const struct check *check, struct joint_watch *watch, int j)
+static bool joint_follows(const struct guard_view *view, struct joint_watch *watch, int j)
 {
-    const struct guard_view *view = check->view;
     double angle = view->in->joints[j].angle, want = view->tracking->report.reference_angle[j];
-    double allowed = slack(check, watch, j);
-    bool noisy = is_noisy(check, watch, j, angle - watch->read.angle);
-    bool turns = joint_turns(check, watch, j, allowed);
-    bool astray = exceeds(angle - want, check->limits->following + allowed);
-    if (persists(check, &watch->astray, astray, PATIENCE))
-        found(check, REMEDY_BRAKE, FAULT_FOLLOWING, j, fabs(angle - want));
-    if (has_leapt(check, watch, j, want))
-        check->breach->ignored |= 1U << j;
+    double allowed = slack(view, watch, j);
+    bool noisy = is_noisy(view, watch, j, angle - watch->read.angle);
+    bool turns = joint_turns(view, watch, j, allowed);
+    bool astray = exceeds(angle - want, view->limits->following + allowed);
+    if (persists(view, &watch->astray, astray, PATIENCE))
+        found(view, REMEDY_BRAKE, FAULT_FOLLOWING, j, fabs(angle - want));
+    if (has_leapt(view, watch, j, want))
+        view->breach->ignored |= 1U << j;
     else
-        check_range_and_speed(check, watch, j);
+        check_range_and_speed(view, watch, j);
     return turns && !noisy && watch->astray == 0 && watch->leaping == 0;
 }
 
-static bool joint_answers(const struct check *check, struct guards *guards, int j)
+static bool joint_answers(const struct guard_view *view, struct guards *guards, int j)
 {
     struct joint_watch *watch = &guards->joints[j];
-    const struct joint_reading *reading = &check->view->in->joints[j];
-    double timeout = check->limits->silence + 3 * check->period;
-    bool current = reading->fresh && check->view->now - reading->time <= 2.5 * check->period + OLD;
-    watch->silent = current ? 0 : watch->silent + check->dt;
+    const struct joint_reading *reading = &view->in->joints[j];
+    double timeout = view->limits->silence + 3 * view->period;
+    bool current = reading->fresh && view->now - reading->time <= 2.5 * view->period + OLD;
+    watch->silent = current ? 0 : watch->silent + view->dt;
     if (watch->silent <= timeout)
         return current;
     bool alone = false;
-    for (int k = 0; k < check->view->rig->robot.joint_count; k++)
+    for (int k = 0; k < view->rig->robot.joint_count; k++)
         alone = alone || guards->joints[k].silent < timeout / 2;
-    found(check, REMEDY_BRAKE, alone ? FAULT_JOINT_SILENT : FAULT_ARM_SILENT, alone ? j : -1,
+    found(view, REMEDY_BRAKE, alone ? FAULT_JOINT_SILENT : FAULT_ARM_SILENT, alone ? j : -1,
           watch->silent);
     return false;
 }
 
-static void check_health(const struct check *check, struct joint_watch *watch, int j)
+static void check_health(const struct guard_view *view, struct joint_watch *watch, int j)
 {
-    const struct joint_reading *reading = &check->view->in->joints[j];
+    const struct joint_reading *reading = &view->in->joints[j];
     bool deaf = reading->alarms & (ALARM_RESTARTED | ALARM_WATCHDOG);
-    if (persists(check, &watch->limp, deaf || !reading->torque_on, 0))
-        found(check, REMEDY_ABANDON, reading->alarms ? FAULT_ALARM : FAULT_LIMP, j,
-              reading->alarms);
+    if (persists(view, &watch->limp, deaf || !reading->torque_on, 0))
+        found(view, REMEDY_ABANDON, reading->alarms ? FAULT_ALARM : FAULT_LIMP, j, reading->alarms);
 
-    double nominal = check->view->rig->robot.servos[j].voltage;
-    bool supply = nominal > 0 && (reading->voltage < check->limits->voltage_low * nominal ||
-                                  reading->voltage > check->limits->voltage_high * nominal);
-    bool hot = reading->temperature > check->limits->temperature;
-    if (!persists(check, &watch->unhealthy, supply || hot || reading->alarms, HEALTH_PATIENCE))
+    double nominal = view->rig->robot.servos[j].voltage;
+    bool supply = nominal > 0 && (reading->voltage < view->limits->voltage_low * nominal ||
+                                  reading->voltage > view->limits->voltage_high * nominal);
+    bool hot = reading->temperature > view->limits->temperature;
+    if (!persists(view, &watch->unhealthy, supply || hot || reading->alarms, HEALTH_PATIENCE))
         return;
     if (supply)
-        found(check, REMEDY_BRAKE, FAULT_VOLTAGE, j, reading->voltage);
+        found(view, REMEDY_BRAKE, FAULT_VOLTAGE, j, reading->voltage);
     else if (hot)
-        found(check, REMEDY_BRAKE, FAULT_TEMPERATURE, j, reading->temperature);
+        found(view, REMEDY_BRAKE, FAULT_TEMPERATURE, j, reading->temperature);
     else
-        found(check, REMEDY_BRAKE, FAULT_ALARM, j, reading->alarms);
+        found(view, REMEDY_BRAKE, FAULT_ALARM, j, reading->alarms);
 }
 
-void guards_check_joints(struct guards *guards, const struct check *check)
+void guards_check_joints(struct guards *guards, const struct guard_view *view)
 {
-    double kept = greater(1 - check->dt / PACE_MEMORY, 0);
-    double share = check->dt / (check->dt + DOUBT_MEMORY);
-    for (int j = 0; j < check->view->rig->robot.joint_count; j++) {
+    double kept = greater(1 - view->dt / PACE_MEMORY, 0);
+    double share = view->dt / (view->dt + DOUBT_MEMORY);
+    for (int j = 0; j < view->rig->robot.joint_count; j++) {
         struct joint_watch *watch = &guards->joints[j];
-        watch->pace = greater(fabs(check->view->want->speed[j]), watch->pace * kept);
-        check_health(check, watch, j);
-        if (joint_answers(check, guards, j))
-            watch->doubted = !joint_follows(check, watch, j);
-        else if (check->view->in->joints[j].fresh)
-            check->breach->ignored |= 1U << j;
+        watch->pace = greater(fabs(view->want->speed[j]), watch->pace * kept);
+        check_health(view, watch, j);
+        if (joint_answers(view, guards, j))
+            watch->doubted = !joint_follows(view, watch, j);
+        else if (view->in->joints[j].fresh)
+            view->breach->ignored |= 1U << j;
         watch->missing += ((watch->silent > 0) - watch->missing) * share;
         if (watch->doubted || watch->missing > MISSING_MOST)
-            check->breach->trust.joints &= ~(1U << j);
+            view->breach->trust.joints &= ~(1U << j);
     }
 }

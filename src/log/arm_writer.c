@@ -1,4 +1,4 @@
-#include "trial/arm_log.h"
+#include "log/arm_writer.h"
 
 #include <stdlib.h>
 
@@ -96,20 +96,18 @@ static void write_plan(struct log_writer *writer, double time, const struct plan
         log_write(writer, TOPIC_SEGMENT, time, &knots.segments[i]);
 }
 
-/* A log that is cut short still has the figures up to its last checkpoint. */
-static void close_block(struct log_writer *writer, double time, const struct judge *judge)
+void arm_log_checkpoint(struct log_writer *writer, double time, struct figures figures,
+                        double first_motion)
 {
-    struct figures figures = judge_figures(judge);
-    double values[FIGURES + 1] = {[FIGURES] = judge->first_motion - judge->first};
+    double values[FIGURES + 1] = {[FIGURES] = first_motion};
     for (size_t i = 0; i < FIGURES; i++)
         values[i] = figure_value(&figure_table[i], &figures);
     log_write(writer, TOPIC_FIGURES, time, values);
     log_checkpoint(writer);
 }
 
-void arm_log_add(struct log_writer *writer, const struct record *record, const struct judge *judge)
+void arm_log_add(struct log_writer *writer, double time, const struct record *record)
 {
-    double time = round((record->now - judge->first) * 1e6) / 1e6;
     for (int i = 0; i < record->command_count; i++) {
         const struct command *command = &record->commands[i];
         if (command->kind == COMMAND_RUN)
@@ -125,6 +123,4 @@ void arm_log_add(struct log_writer *writer, const struct record *record, const s
     for (size_t i = 0; i < signal_count; i++)
         row.values[i] = (float)signal_value(&signals[i], record);
     log_write(writer, TOPIC_SIGNALS, time, &row);
-    if (record->last || log_checkpoint_due(writer))
-        close_block(writer, time, judge);
 }
