@@ -172,14 +172,16 @@ void serial_write(struct serial *serial, const void *bytes, size_t count)
  */
 size_t serial_receive(struct serial *serial, double deadline)
 {
-    const double longest_backlog = 1; /* s of reading; a port that is still not empty is flooded */
+    const size_t flood = 128 << 10; /* bytes, more than a terminal holds: that counts as emptied */
     uint8_t bytes[SCANNER_SIZE / 2];
     int events = 0;
     while (!serial->gone && serial->emptied_at <= deadline &&
            (events = wait_for(serial->fd, POLLIN, deadline))) {
         double now = clock_now();
         ssize_t got = read(serial->fd, bytes, sizeof bytes);
-        if (got < (ssize_t)sizeof bytes || now > deadline + longest_backlog)
+        bool more = got == (ssize_t)sizeof bytes && serial->backlog < flood;
+        serial->backlog = more ? serial->backlog + sizeof bytes : 0;
+        if (!more)
             serial->emptied_at = now;
         if (got > 0)
             return scanner_add(&serial->received, bytes, (size_t)got);

@@ -22,6 +22,7 @@ struct serial {
     bool gone;            /* it has vanished, or takes no more bytes */
     struct scanner received;
     double emptied_at; /* when a read last took all that was waiting, s */
+    size_t backlog;    /* bytes read since then */
 };
 
 /* Opens raw, with nothing waiting. The error names the port, the cause and the remedy. */

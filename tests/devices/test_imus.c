@@ -1,4 +1,5 @@
 /* The three IMU drivers against their emulations, and against streams that a test plays. */
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -239,6 +240,35 @@ static void reports_2_and_5_old_bytes_are_dropped_and_bursts_at_1_khz_lose_nothi
     stop_playing(&p);
 }
 
+static void *flood(void *context)
+{
+    static const char noise[4096] = "U";
+    struct played *p = context;
+    while (!p->opened)
+        if (write(p->port.far, noise, sizeof noise) < 0)
+            clock_sleep_until(clock_now() + 1e-4);
+    return NULL;
+}
+
+static void a_port_that_never_falls_silent_is_given_up(void **state)
+{
+    (void)state;
+    struct played p = {.rig.imu.rate = 200};
+    scripted_port_open(&p.port, NULL);
+    fcntl(p.port.far, F_SETFL, O_NONBLOCK);
+    struct bus_place place = {.driver = &witmotion_driver, .rig = &p.rig, .baud = 115200};
+    memcpy(place.port, p.port.path, PORT_SIZE);
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, flood, &p), 0);
+    struct error error;
+    p.imu = driver_open(&place, &error);
+    p.opened = true;
+    pthread_join(thread, NULL);
+    scripted_port_close(&p.port);
+    assert_null(p.imu);
+    assert_contains(error.text, "but no WitMotion frames");
+}
+
 static void probes_name_the_drives_and_pass_over_other_devices(void **state)
 {
     (void)state;
@@ -262,6 +292,7 @@ int main(void)
         cmocka_unit_test(reports_13_and_14_a_virtual_port_opens_and_a_refusal_has_its_cause),
         cmocka_unit_test(a_new_hipnuc_is_set_up_whenever_it_takes_its_baud),
         cmocka_unit_test(a_new_modbus_imu_is_found_and_set_up),
+        cmocka_unit_test(a_port_that_never_falls_silent_is_given_up),
         cmocka_unit_test(probes_name_the_drives_and_pass_over_other_devices),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
