@@ -36,8 +36,8 @@ void learned_tie(struct correction *correction, const struct settings *settings)
 static bool refuse(struct error *error, const char *what, const char *same)
 {
     return FAIL(error, STATUS_BAD_INPUT,
-                "The correction under `learned` was learned for another %s. Give the same %s as to "
-                "\"spillrig learn\", or learn again, or leave its file out.",
+                "The correction under `learned` was learned for another %s, or by another version. "
+                "Give the same %s as to \"spillrig learn\", or learn again, or leave its file out.",
                 what, same);
 }
 
