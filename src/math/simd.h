@@ -1,14 +1,14 @@
 /*
- * Arithmetic on several numbers at once. The width is fixed and nothing is fused, so every
+ * Arithmetic on several numbers at once. The width is fixed, so in a file that fuses nothing every
  * processor gives the same bits; one with AVX2 only gives them sooner.
  */
 #pragma once
 
 /* Compiles a function, with all that it calls in its file, both for AVX2 and for any processor. */
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
-#define VECTORISED __attribute__((target_clones("avx2", "default"), flatten))
+#define VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default"), flatten))
 #else
-#define VECTORISED
+#define VECTORISED __attribute__((flatten))
 #endif
 
 enum { QUAD = 4 };
@@ -41,15 +41,23 @@ enum { OCTET = 8 };
 /* The same for eight floats. */
 typedef float octet __attribute__((vector_size(OCTET * sizeof(float)), aligned(4), may_alias));
 
+#define OCTET_AT(floats) (*(const octet *)(floats))
+
 /* Lane by lane. They are macros because a function's ABI would differ between processors. */
 typedef int octet_bits __attribute__((vector_size(sizeof(octet))));
 #define OCTET_SIZE(a) ((octet)((octet_bits)(a)&0x7fffffff))
 #define OCTET_GREATER(a, b) (0.5F * ((a) + (b) + OCTET_SIZE((a) - (b))))
 
+static inline float octet_total(const octet *a)
+{
+    const octet v = *a;
+    return ((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7]));
+}
+
 static inline float octets_dot(const float *a, const float *b, int count)
 {
     octet sum = {0};
     for (int i = 0; i < count; i += OCTET)
-        sum += *(const octet *)(a + i) * *(const octet *)(b + i);
-    return ((sum[0] + sum[4]) + (sum[2] + sum[6])) + ((sum[1] + sum[5]) + (sum[3] + sum[7]));
+        sum += OCTET_AT(a + i) * OCTET_AT(b + i);
+    return octet_total(&sum);
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "model/dynamics.h"
-#include "model/slosh/lanes.h"
+#include "model/slosh/equations.h"
 
 /*
  * Neighbouring fills of a range differ by no more than this in their first frequency. A plan's
@@ -25,7 +25,7 @@ static struct slosh_model *add_liquid(struct payload *payload, size_t index, dou
         return NULL;
     const struct vessel *vessel = &payload->vessels[index];
     struct slosh_model *liquid = &payload->liquids[payload->liquid_count++];
-    slosh_model_init(liquid, vessel, fill);
+    *liquid = slosh_model_of(vessel, fill);
     liquid->vessel = (int)index;
     liquid->at = (struct vec3){vessel->at[0], vessel->at[1], fill - payload_floor(payload)};
     return liquid;
@@ -56,27 +56,29 @@ bool payload_prepare(struct payload *payload, struct error *error)
         if (vessel->least_fill >= vessel->fill)
             continue;
         const struct slosh_model *low = add_liquid(payload, i, vessel->least_fill);
-        if (!low || !add_between(payload, low, &payload->liquids[i]))
-            return FAIL(error, STATUS_BAD_INPUT,
-                        "spans too wide a range: its waves differ so much that it would take more "
-                        "than %d fills in all to cover them. Give a narrower one.",
-                        MAX_LIQUIDS);
+        if (low && add_between(payload, low, &payload->liquids[i]))
+            continue;
+        payload_release(payload);
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "spans too wide a range: its waves differ so much that it would take more "
+                    "than %d fills in all to cover them. Give a narrower one.",
+                    MAX_LIQUIDS);
     }
-    payload->lanes = shared_lanes_create(payload->liquids, payload->liquid_count);
     return true;
 }
 
 void payload_retain(const struct payload *payload)
 {
-    if (payload->lanes)
-        atomic_fetch_add(&payload->lanes->users, 1);
+    for (int i = 0; i < payload->liquid_count; i++)
+        atomic_fetch_add(&payload->liquids[i].tables->users, 1);
 }
 
 void payload_release(struct payload *payload)
 {
-    if (payload->lanes && atomic_fetch_sub(&payload->lanes->users, 1) == 1)
-        free(payload->lanes);
-    payload->lanes = NULL;
+    for (int i = 0; i < payload->liquid_count; i++)
+        if (atomic_fetch_sub(&payload->liquids[i].tables->users, 1) == 1)
+            free(payload->liquids[i].tables);
+    payload->liquid_count = 0;
 }
 
 void payload_replace(struct payload *payload, const struct payload *by)
@@ -210,6 +212,18 @@ void payload_stepper_init(struct payload_stepper *stepper, const struct payload 
         slosh_stepper_init(&stepper->liquids[i], &payload->liquids[i], dt, frequency_scale);
 }
 
+struct wave_peak accurate_step(const struct payload *payload, const struct payload_stepper *stepper,
+                               struct payload_waves *waves, const struct slosh_drive *drive)
+{
+    struct wave_peak peak = {0};
+    for (int i = 0; i < payload->liquid_count; i++) {
+        const struct slosh_model *liquid = &payload->liquids[i];
+        double wave = slosh_wave(liquid, true, &stepper->liquids[i], &waves->liquids[i], drive);
+        peak = wave_peak_worse(peak, wave_peak_of(liquid, wave));
+    }
+    return peak;
+}
+
 void payload_rest(const struct payload *payload, struct payload_waves *waves, double duration,
                   double frequency_scale)
 {
@@ -238,8 +252,6 @@ struct wave_peak payload_envelope(const struct payload *payload, const struct pa
 struct vec3 payload_slope(const struct payload *payload, const struct payload_waves *waves,
                           const struct slosh_drive *drive)
 {
-    if (payload->liquid_count == 0)
-        return (struct vec3){0};
-    struct slosh_wall wall = slosh_wall_now(&payload->liquids[0], &waves->liquids[0], drive);
-    return (struct vec3){wall.parts[PART_X], wall.parts[PART_Y], 0};
+    return payload->liquid_count ? slosh_slope(payload->liquids, waves->liquids, drive)
+                                 : (struct vec3){0};
 }

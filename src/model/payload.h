@@ -16,11 +16,9 @@ struct payload {
     /* Set by payload_prepare(). One for each vessel, and several for one with a range of fills. */
     struct slosh_model liquids[MAX_LIQUIDS];
     int liquid_count;
-    struct shared_lanes *lanes; /* their larger tables, which copies of the payload share */
 };
 
-/* Solves for the liquids' modes. Fails if the fills range too widely; the reason reads on from a
- * key. */
+/* Solves for the modes. If the fills range too widely, the reason reads on from a key. */
 bool payload_prepare(struct payload *payload, struct error *error);
 
 /*
@@ -103,6 +101,10 @@ static inline struct wave_peak wave_peak_worse(struct wave_peak a, struct wave_p
 /* For accurate_step(). Keep dt to 10 ms. `frequency_scale` multiplies every frequency. */
 void payload_stepper_init(struct payload_stepper *stepper, const struct payload *payload, double dt,
                           double frequency_scale);
+
+/* One slosh_wave() of each liquid, in the accurate model. */
+struct wave_peak accurate_step(const struct payload *payload, const struct payload_stepper *stepper,
+                               struct payload_waves *waves, const struct slosh_drive *drive);
 
 /* Leaves the payload upright and still for any time, in one exact step. */
 void payload_rest(const struct payload *payload, struct payload_waves *waves, double duration,

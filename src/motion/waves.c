@@ -50,15 +50,11 @@ struct wave_heights waves_run(const struct wave_models *models, struct waves *wa
         struct slosh_stepper stepper;
         slosh_stepper_init(&stepper, of.model, dt, of.scale);
         struct crest crest = {0};
-        for (long i = 0; i < count; i++) {
-            const struct slosh_drive *drive = &drives[i * stride];
-            struct slosh_state *state = &waves->cases[c];
-            crest_add(&crest,
-                      of.accurate
-                          ? accurate_wave(models->payload, of.liquid, &stepper, state, drive)
-                          : slosh_wave(of.model, &stepper, state, drive),
-                      i);
-        }
+        for (long i = 0; i < count; i++)
+            crest_add(
+                &crest,
+                slosh_wave(of.model, of.accurate, &stepper, &waves->cases[c], &drives[i * stride]),
+                i);
         const double wave = crest.highest;
         if (of.accurate)
             heights.accurate = wave_peak_worse(heights.accurate, wave_peak_of(of.model, wave));

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "model/slosh/accurate.h"
+#include "model/payload.h"
 
 enum { FREQUENCY_SCALES = 3, CASES_EACH = 2 * FREQUENCY_SCALES };
 

@@ -1,7 +1,7 @@
 /* The simulated cup: the jaws around it, its slip in them, and its liquid. */
 #pragma once
 
-#include "model/slosh/accurate.h"
+#include "model/payload.h"
 #include "sim/sim.h"
 #include "sim/table.h"
 

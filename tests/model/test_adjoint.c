@@ -3,7 +3,7 @@
 #include "model/slosh/adjoint.h"
 #include "support/check.h"
 
-enum { STEPS = 60, PLACE = 21 };
+enum { STEPS = 60 };
 
 static struct payload payload;
 static struct slosh_stepper stepper;
@@ -19,20 +19,15 @@ static struct slosh_drive drive_at(int step, double change)
         {18 * cos(9 * t) + 10 * c, -21 * sin(14 * t) + 20 * c, 5 * b + 10 * c}};
 }
 
-/* The level at one place in the last step, and the envelope after it. */
+/* The wave in the last step, and the envelope after it. */
 static void run(double change, double results[2])
 {
     const struct slosh_model *liquid = payload.liquids;
-    const struct slosh_wall weights = slosh_place_weights(liquid, PLACE);
-    struct slosh_wall wall = {0};
     for (int i = 0; i < STEPS; i++) {
         const struct slosh_drive drive = drive_at(i, change);
         before[i + 1] = before[i];
-        wall = slosh_step(liquid, &stepper, &before[i + 1], &drive);
+        results[0] = slosh_wave(liquid, false, &stepper, &before[i + 1], &drive);
     }
-    results[0] = 0;
-    for (int part = 0; part < SLOSH_WALL_PARTS; part++)
-        results[0] += weights.parts[part] * wall.parts[part];
     results[1] = slosh_envelope(liquid, &before[STEPS]);
 }
 
@@ -46,11 +41,10 @@ static void gradients_match_differences(void **unused)
     run(change, changed);
     run(0, results);
     struct slosh_adjoint adjoint = {0};
-    slosh_adjoint_of_level(&adjoint, 0, payload.liquids, PLACE);
     slosh_adjoint_of_envelope(&adjoint, 1, payload.liquids, &before[STEPS]);
     for (int i = STEPS - 1; i >= 0; i--) {
         const struct slosh_drive drive = drive_at(i, 0), moved = drive_at(i, 1);
-        slosh_step_back(payload.liquids, &stepper, &before[i], &drive, &adjoint);
+        slosh_step_back(payload.liquids, &stepper, &before[i], &drive, i == STEPS - 1, &adjoint);
         for (int lane = 0; lane < 2; lane++) {
             const struct slosh_drive by = slosh_adjoint_drive(&adjoint, lane);
             slopes[lane] += vec3_dot(by.force, vec3_sub(moved.force, drive.force)) +

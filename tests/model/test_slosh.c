@@ -4,6 +4,8 @@
 
 #include "math/random.h"
 #include "math/rotation.h"
+#include "model/payload.h"
+#include "model/slosh/equations.h"
 #include "model/slosh/tangent.h"
 #include "support/check.h"
 
@@ -25,7 +27,7 @@ static void hold(struct vessel vessel, double frequency_scale)
 static double step(bool is_accurate, struct payload_waves *waves, struct slosh_drive drive)
 {
     return is_accurate ? accurate_step(&payload, &stepper, waves, &drive).wave
-                       : slosh_wave(liquid, stepper.liquids, waves->liquids, &drive);
+                       : slosh_wave(liquid, false, stepper.liquids, waves->liquids, &drive);
 }
 
 static double stiffness(int axis, int n)
@@ -176,27 +178,35 @@ static void the_envelope_bounds_every_later_wave(void **state)
     }
 }
 
+/* The highest level of still liquid in this state, by a step of no length; and where it is. */
+static double crest_of(struct slosh_state state, int *place)
+{
+    struct slosh_stepper instant;
+    slosh_stepper_init(&instant, liquid, 0, 1);
+    *place = slosh_crest_place(liquid->tables, &(struct forcing){0}, &state);
+    return slosh_level_of_wave(liquid, slosh_wave(liquid, false, &instant, &state, &SLOSH_STILL));
+}
+
 static void the_crest_is_the_highest_place_of_the_wall(void **state)
 {
     (void)state;
+    const struct shape_id shapes[] = {{EVEN, 0}, {ODD_X, 0}, {ODD_Y, 0}, {EVEN, 1}, {ODD_BOTH, 0}};
     struct random random = random_seeded(1, 0);
     hold(DEFAULT_VESSEL, 1);
     for (int trial = 0; trial < 100; trial++) {
-        struct slosh_wall wall;
-        for (int part = 0; part < SLOSH_WALL_PARTS; part++)
-            wall.parts[part] = random_normal(&random);
-        const double *by = wall.parts;
-        double highest = -INFINITY, there = 0;
+        struct slosh_state surface = {0};
+        double by[COUNT_OF(shapes)], highest = -INFINITY, there = 0;
+        for (size_t i = 0; i < COUNT_OF(shapes); i++)
+            OF_SHAPE(surface.height, shapes[i]) = by[i] = random_normal(&random);
         for (int degrees = 0; degrees < 360; degrees++) {
             double phi = degrees * DEGREE;
-            highest = greater(highest, by[PART_RING] + by[PART_X] * cos(phi) +
-                                           by[PART_Y] * sin(phi) + by[PART_SADDLE] * cos(2 * phi) +
-                                           by[PART_TWIST] * sin(2 * phi));
+            highest = greater(highest, by[0] + by[1] * cos(phi) + by[2] * sin(phi) +
+                                           by[3] * cos(2 * phi) + by[4] * sin(2 * phi));
         }
         int place;
-        double crest = slosh_crest(liquid, &wall, &place);
-        for (int part = 0; part < SLOSH_WALL_PARTS; part++)
-            there += by[part] * slosh_place_weights(liquid, place).parts[part];
+        double crest = crest_of(surface, &place);
+        for (size_t i = 0; i < COUNT_OF(shapes); i++)
+            there += by[i] * wall_weight(liquid->tables, shapes[i], place);
         assert_near(crest, highest, 0.025);
         assert_near(there, crest, 1e-5);
     }
@@ -246,7 +256,7 @@ static void run_bumped(const struct slosh_view *view, int which, double size, do
             numbers[n] *= n == 2 ? 1 : 0.3;
         numbers[which] += size * bump;
         if (tangent) {
-            ((float *)tangent->drive)[which * SLOSH_LANES] = (float)bump;
+            ((float *)tangent->drive)[which * OCTET] = (float)bump;
             slosh_tangent_step(view, stepper.liquids, &state, &drive, tangent);
         }
         slosh_view_step(view, stepper.liquids, &state, &drive, parts);
@@ -261,7 +271,7 @@ static double relative_error(const float *derivative, const double *after, const
 {
     double error = 0, whole = 0;
     for (int i = 0; i < count; i++) {
-        error += square((after[i] - before[i]) / size - derivative[i * SLOSH_LANES]);
+        error += square((after[i] - before[i]) / size - derivative[i * OCTET]);
         whole += square((after[i] - before[i]) / size);
     }
     return sqrt(error / whole);
@@ -274,12 +284,12 @@ static void the_tangent_agrees_with_differences(void **state)
     for (int kind = 0; kind < 4; kind++) {
         hold(kind / 2 ? BOX : TAPERED, 1);
         payload.liquids[0].at = (struct vec3){0.03, -0.02, 0.01};
-        slosh_view_init(&view, &payload, 0, kind % 2);
+        slosh_view_init(&view, liquid, kind % 2);
         for (int which = 0; which < SLOSH_DRIVES; which++) {
-            float drive[SLOSH_DRIVES * SLOSH_LANES] = {0}, parts[MAX_WALL_PARTS * SLOSH_LANES];
-            float left[MAX_COORDINATES * SLOSH_LANES] = {0};
+            float drive[SLOSH_DRIVES * OCTET] = {0}, parts[MAX_WALL_PARTS * OCTET];
+            float left[MAX_COORDINATES * OCTET] = {0};
             double end[2][MAX_COORDINATES], wall[2][MAX_WALL_PARTS];
-            const struct slosh_tangent tangent = {SLOSH_LANES, SLOSH_LANES, 0, drive, left, parts};
+            const struct slosh_tangent tangent = {OCTET, OCTET, 0, drive, left, parts};
             run_bumped(&view, which, 0, end[0], wall[0], &tangent);
             run_bumped(&view, which, 1e-3, end[1], wall[1], NULL);
             const double allowed = 0.12; /* it leaves weak links out */
@@ -296,7 +306,7 @@ static void ringing_foretells_the_wall(void **state)
     static struct slosh_view view;
     static float weights[40 * MAX_COORDINATES];
     hold(TAPERED, 1);
-    slosh_view_init(&view, &payload, 0, false);
+    slosh_view_init(&view, liquid, false);
     struct payload_waves waves = {0};
     for (int i = 0; i < 100; i++)
         step(false, &waves, swing(i * STEP, 2));
@@ -304,12 +314,10 @@ static void ringing_foretells_the_wall(void **state)
     slosh_coordinates(&view, waves.liquids, coordinates);
     slosh_ringing(&view, STEP, 1, 40, weights);
     for (int n = 0; n < 40; n++) {
-        struct slosh_wall wall = slosh_wall_now(liquid, waves.liquids, &SLOSH_STILL);
         int place;
-        double crest = slosh_crest(liquid, &wall, &place), level = 0;
+        double crest = crest_of(*waves.liquids, &place), level = 0;
         for (int i = 0; i < view.coordinate_count; i++)
-            level += view.weights[place][view.part_of[i]] * weights[n * view.coordinate_count + i] *
-                     coordinates[i];
+            level += view.weights[place][view.part_of[i]] * weights[i * 40 + n] * coordinates[i];
         assert_near(level, crest, 1e-8);
         step(false, &waves, SLOSH_STILL);
     }

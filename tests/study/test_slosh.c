@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "math/random.h"
-#include "model/slosh/accurate.h"
+#include "model/payload.h"
 #include "study/slosh/slosh.h"
 #include "support/check.h"
 #include "support/shell.h"

@@ -48,10 +48,8 @@ void ride_on(struct ride *ride, const struct joint_state *joints)
     const struct slosh_model *liquid = ride->limits.payload->liquids;
     const struct slosh_drive drive = slosh_drive_of(&ride->now.cup);
     for (int s = 0; s < FREQUENCY_SCALES; s++) {
-        const struct slosh_wall wall =
-            slosh_step(liquid, &ride->steppers[s], &ride->waves[s], &drive);
-        ride->wave[s] =
-            greater(ride->wave[s], slosh_wave_of_level(liquid, slosh_crest(liquid, &wall, NULL)));
+        ride->wave[s] = greater(
+            ride->wave[s], slosh_wave(liquid, false, &ride->steppers[s], &ride->waves[s], &drive));
     }
 }
 

@@ -1,6 +1,6 @@
 #include "control/estimate/observer.h"
 
-#include "model/slosh/accurate.h"
+#include "model/payload.h"
 
 #define LONGEST_STEP 0.005 /* s */
 #define LONGEST_GAP 0.25   /* of missed time that is made up, s */

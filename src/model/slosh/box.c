@@ -17,21 +17,9 @@ static const int half_waves[SYMMETRIES][SHAPES_EACH][2] = {
     [ODD_BOTH] = {{1, 1}, {3, 1}, {1, 3}, {3, 3}, {5, 1}, {1, 5}, {7, 1}, {1, 7}},
 };
 
-static double wave_number(const struct modal_basis *basis, int axis, int count)
+static double wave_number(const struct surface *surface, int axis, int count)
 {
-    return count * M_PI / (2 * basis->half[axis]);
-}
-
-void box_solve(struct modal_basis *basis, const struct vessel *vessel, double fill)
-{
-    *basis = (struct modal_basis){
-        .box = true, .half = {vessel->length / 2, vessel->width / 2}, .fill = fill};
-    for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
-        for (int s = 0; s < SHAPES_EACH; s++) {
-            const int *count = half_waves[symmetry][s];
-            double number = hypot(wave_number(basis, 0, count[0]), wave_number(basis, 1, count[1]));
-            basis->stiffness[symmetry][s] = number * tanh(number * fill);
-        }
+    return count * M_PI / (2 * surface->half[axis]);
 }
 
 /* A function of x or of y alone, at that axis's quadrature points. */
@@ -39,11 +27,10 @@ struct factor {
     double value[SIDE], slope[SIDE];
 };
 
-static struct factor cosine(const struct modal_basis *basis, const double *nodes, int axis,
-                            int count)
+static struct factor cosine(const struct surface *surface, const double *nodes, int axis, int count)
 {
     struct factor factor;
-    double number = wave_number(basis, axis, count);
+    double number = wave_number(surface, axis, count);
     for (int i = 0; i < SIDE; i++) {
         sincos(count * M_PI / 2 * (1 - nodes[i]), &factor.slope[i], &factor.value[i]);
         factor.slope[i] *= number;
@@ -62,30 +49,28 @@ static void add_product(struct field *field, double weight, struct factor x, str
 }
 
 /* The potential of spinning is Saint-Venant's warping function: -x y, and a series. */
-static void sample_stirred(const struct modal_basis *basis, const double *nodes,
-                           struct surface *surface)
+static void sample_stirred(struct surface *surface, const double *nodes, double fill)
 {
-    const struct factor flat = cosine(basis, nodes, 0, 0);
+    const struct factor flat = cosine(surface, nodes, 0, 0);
     struct factor straight[2], rising;
     for (int axis = 0; axis < 2; axis++)
         for (int i = 0; i < SIDE; i++) {
-            straight[axis].value[i] = nodes[i] * basis->half[axis];
+            straight[axis].value[i] = nodes[i] * surface->half[axis];
             straight[axis].slope[i] = 1;
         }
     add_product(&surface->stirred[SPIN], -1, straight[0], straight[1]);
     for (int count = 1; count < 2 * SERIES_TERMS; count += 2)
         for (int axis = 0; axis < 2; axis++) {
-            const struct factor wave = cosine(basis, nodes, axis, count);
-            double number = wave_number(basis, axis, count);
-            double share = 8 * basis->half[axis] / square(count * M_PI); /* of a unit slope, m */
-            add_product(&surface->stirred[axis],
-                        -share * 2 / number * tanh(number * basis->fill / 2), axis ? flat : wave,
-                        axis ? wave : flat);
+            const struct factor wave = cosine(surface, nodes, axis, count);
+            double number = wave_number(surface, axis, count);
+            double share = 8 * surface->half[axis] / square(count * M_PI); /* of a unit slope, m */
+            add_product(&surface->stirred[axis], -share * 2 / number * tanh(number * fill / 2),
+                        axis ? flat : wave, axis ? wave : flat);
             if (axis == 1)
                 continue;
-            for (int i = 0; i < SIDE;
-                 i++) { /* sinh(n y) / cosh(n b), in a form that stays finite */
-                double b = number * basis->half[1], scale = 1 / (1 + exp(-2 * b));
+            /* sinh(n y) / cosh(n b), in a form that stays finite */
+            for (int i = 0; i < SIDE; i++) {
+                double b = number * surface->half[1], scale = 1 / (1 + exp(-2 * b));
                 double up = scale * exp(b * (nodes[i] - 1)),
                        down = scale * exp(-b * (nodes[i] + 1));
                 rising.value[i] = up - down;
@@ -96,14 +81,14 @@ static void sample_stirred(const struct modal_basis *basis, const double *nodes,
 }
 
 /* Up the wall at +x to the corner, and on along the wall at +y. */
-static void sample_wall(const struct modal_basis *basis, struct surface *surface)
+static void sample_wall(struct surface *surface)
 {
     const int corner = QUARTER_PLACES / 2;
     for (int place = 0; place < QUARTER_PLACES; place++) {
         double x = lesser(1, (QUARTER_PLACES - 1.0 - place) / (QUARTER_PLACES - 1 - corner));
         double y = lesser(1, (double)place / corner);
-        surface->wall_at[0][place] = (float)(x * basis->half[0]);
-        surface->wall_at[1][place] = (float)(y * basis->half[1]);
+        surface->wall_at[0][place] = (float)(x * surface->half[0]);
+        surface->wall_at[1][place] = (float)(y * surface->half[1]);
         for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
             for (int s = 0; s < SHAPES_EACH; s++) {
                 const int *count = half_waves[symmetry][s];
@@ -113,22 +98,27 @@ static void sample_wall(const struct modal_basis *basis, struct surface *surface
     }
 }
 
-void box_sample(const struct modal_basis *basis, struct surface *surface)
+void box_surface(struct surface *surface, const struct vessel *vessel, double fill)
 {
     double nodes[SIDE], weights[SIDE];
     gauss_legendre(SIDE, nodes, weights);
-    *surface = (struct surface){.count = SIDE * SIDE};
+    surface->count = SIDE * SIDE;
+    surface->half[0] = vessel->length / 2;
+    surface->half[1] = vessel->width / 2;
     for (int i = 0; i < SIDE * SIDE; i++) {
-        surface->at[0][i] = (float)(nodes[i / SIDE] * basis->half[0]);
-        surface->at[1][i] = (float)(nodes[i % SIDE] * basis->half[1]);
+        surface->at[0][i] = (float)(nodes[i / SIDE] * surface->half[0]);
+        surface->at[1][i] = (float)(nodes[i % SIDE] * surface->half[1]);
         surface->area[i] = (float)(weights[i / SIDE] * weights[i % SIDE]);
     }
     for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
         for (int s = 0; s < SHAPES_EACH; s++) {
             const int *count = half_waves[symmetry][s];
-            add_product(&surface->shapes[symmetry][s], 1, cosine(basis, nodes, 0, count[0]),
-                        cosine(basis, nodes, 1, count[1]));
+            double number =
+                hypot(wave_number(surface, 0, count[0]), wave_number(surface, 1, count[1]));
+            surface->stiffness[symmetry][s] = number * tanh(number * fill);
+            add_product(&surface->shapes[symmetry][s], 1, cosine(surface, nodes, 0, count[0]),
+                        cosine(surface, nodes, 1, count[1]));
         }
-    sample_stirred(basis, nodes, surface);
-    sample_wall(basis, surface);
+    sample_stirred(surface, nodes, fill);
+    sample_wall(surface);
 }

@@ -1,33 +1,18 @@
-/* What the fast model, its derivative and the accurate model share. For model/slosh only. */
+/* The constant tables of a liquid's equations, and what its steps share. For model/ only. */
 #pragma once
 
-#include "model/slosh/accurate.h"
-#include "model/slosh/surface.h"
+#include <stdatomic.h>
 
-#define INLINED __attribute__((always_inline)) static inline
+#include "math/simd.h"
+#include "model/slosh/slosh.h"
 
-/* Also compiles a function for the processors that have 256-bit vectors. */
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
-#define WIDE_VECTORS __attribute__((target_clones("fma", "default")))
-#else
-#define WIDE_VECTORS
-#endif
+_Static_assert((int)SHAPES_EACH == OCTET, "a vector holds the shapes of one symmetry");
 
-enum { LANE_COUNT = 8 };
-
-typedef float lanes
-    __attribute__((vector_size(LANE_COUNT * sizeof(float)), aligned(sizeof(float)), may_alias));
-
-#define LANES_AT(floats) (*(const lanes *)(floats))
-
-INLINED float lanes_total(const lanes *a)
-{
-    return (((*a)[0] + (*a)[4]) + ((*a)[2] + (*a)[6])) +
-           (((*a)[1] + (*a)[5]) + ((*a)[3] + (*a)[7]));
-}
+/* Tilting towards x, tilting towards y, and spinning. Turn `a` has the symmetry a + 1. */
+enum turn { TILT_X, TILT_Y, SPIN, TURNS };
 
 /* Products of smaller numbers would be denormal, and a hundred times slower. */
-INLINED float flushed(double value)
+static inline float flushed(double value)
 {
     const float negligible = 1e-11F, rounded = (float)value;
     return fabsf(rounded) < negligible ? 0 : rounded;
@@ -37,7 +22,7 @@ INLINED float flushed(double value)
 #define FORCE_FLOOR (0.1 * GRAVITY)
 
 /* The inputs of a symmetry other than EVEN, whose own are the squares of the three turns. */
-enum { PUSH_FORCE, PUSH_TURN, PUSH_OTHER_TURNS };
+enum { PUSH_FORCE, PUSH_TURN, PUSH_OTHER_TURNS, PUSHES };
 
 /* A drive, in the terms of one liquid's equations. */
 struct forcing {
@@ -63,72 +48,76 @@ static inline struct forcing forcing_of(const struct slosh_drive *drive, struct 
                                      [ODD_BOTH] = {0, rate.z, x * y}}};
 }
 
-/* The fast model's shapes among the accurate one's, and the part of the wall that each adds to. */
-#define EACH_MODE(ROW) ROW(0), ROW(1), ROW(2), ROW(3), ROW(4)
-#define X_MODE(n) [FAST_X + (n)] = {{ODD_X, n}, PART_X}
-#define Y_MODE(n) [FAST_Y + (n)] = {{ODD_Y, n}, PART_Y}
-static const struct fast_shape {
-    struct shape_id shape;
-    int part;
-} fast_shapes[FAST_SHAPES] = {
-    EACH_MODE(X_MODE), EACH_MODE(Y_MODE), [RING] = {{EVEN, 0}, PART_RING},
-    [SADDLE] = {{EVEN, 1}, PART_SADDLE}, [TWIST] = {{ODD_BOTH, 0}, PART_TWIST}};
-
 /* The entry for one shape in an array over all of them. */
 #define OF_SHAPE(array, which) (array)[(which).symmetry][(which).index]
-#define OF_FAST(array, n) OF_SHAPE(array, fast_shapes[n].shape)
 
-/* The pairs that a turn couples. Spin also couples unlike modes of a box, but only weakly. */
-#define BOTH_WAYS(turn, a, b)                                                                      \
-    {turn, a, b},                                                                                  \
-    {                                                                                              \
-        turn, b, a                                                                                 \
-    }
-#define MODE_PAIRS(n)                                                                              \
-    BOTH_WAYS(TILT_X, FAST_X + (n), RING), BOTH_WAYS(TILT_X, FAST_X + (n), SADDLE),                \
-        BOTH_WAYS(TILT_X, FAST_Y + (n), TWIST), BOTH_WAYS(TILT_Y, FAST_Y + (n), RING),             \
-        BOTH_WAYS(TILT_Y, FAST_Y + (n), SADDLE), BOTH_WAYS(TILT_Y, FAST_X + (n), TWIST),           \
-        BOTH_WAYS(SPIN, FAST_X + (n), FAST_Y + (n))
-static const struct fast_pair {
-    enum turn turn;
-    int to, from;
-} fast_pairs[FAST_COUPLINGS] = {EACH_MODE(MODE_PAIRS), BOTH_WAYS(SPIN, RING, TWIST),
-                                BOTH_WAYS(SPIN, SADDLE, TWIST)};
+/*
+ * In a round vessel the last three go as 1, cos 2 phi and sin 2 phi. In a box they are one whole
+ * wave along x, one along y, and half a wave along both.
+ */
+static const struct shape_id fast_shapes[FAST_SHAPES] = {
+    {ODD_X, 0}, {ODD_X, 1}, {ODD_X, 2}, {ODD_X, 3}, {ODD_X, 4}, {ODD_Y, 0},   {ODD_Y, 1},
+    {ODD_Y, 2}, {ODD_Y, 3}, {ODD_Y, 4}, {EVEN, 0},  {EVEN, 1},  {ODD_BOTH, 0}};
 
-/* The four places that mirror one in the first quarter: place / QUARTER_PLACES has these bits. */
-enum { MIRROR_X = 1, MIRROR_Y = 2 };
+/* The shapes whose products the own terms keep. The finer ones only receive. */
+static const struct shape_id sources[] = {{EVEN, 0},  {EVEN, 1},    {EVEN, 2},  {ODD_X, 0},
+                                          {ODD_X, 1}, {ODD_X, 2},   {ODD_Y, 0}, {ODD_Y, 1},
+                                          {ODD_Y, 2}, {ODD_BOTH, 0}};
 
-static inline float mirror_sign(enum symmetry symmetry, int mirrors)
+enum { SOURCES = COUNT_OF(sources) };
+
+/* What a unit of turn passes from one shape to others; the last is by the turn's acceleration. */
+struct coupling {
+    octet height_to_height, flow_to_flow, height_to_flow;
+};
+
+/* Each vector runs over the shapes that receive, which are all of one symmetry. */
+struct slosh_tables {
+    _Alignas(64) struct coupling couplings[SYMMETRIES][SHAPES_EACH][TURNS]; /* by the giver */
+    octet push[SYMMETRIES][PUSHES];
+    /* The wave's own terms: */
+    octet height_by_both[SOURCES][SOURCES];  /* by a height times a flow */
+    octet flow_by_flows[SOURCES][SOURCES];   /* this and the next only where first <= second */
+    octet flow_by_heights[SOURCES][SOURCES]; /* times the axial force, and only by a sloping wall */
+    octet steep_by_height[SYMMETRIES], steep_by_flow[SYMMETRIES]; /* squared, by their squares */
+    /* At the places of the wall where x and y are positive: */
+    float wall[SYMMETRIES][SHAPES_EACH][QUARTER_PLACES];
+    float rest[2][QUARTER_PLACES]; /* what the shapes miss of a unit slope along x and y, m */
+    /* For the fast model, and then the accurate one: */
+    octet has[2][SYMMETRIES]; /* 1 for each of its shapes, and 0 for the others */
+    int counts[2][SYMMETRIES];
+    atomic_int users;
+};
+
+struct shape_lanes {
+    octet height[SYMMETRIES], flow[SYMMETRIES];
+};
+
+/* One step of either model. `middle` gets the state half way. Gives own_share() there. */
+float slosh_advance(const struct slosh_model *model, bool accurate,
+                    const struct slosh_stepper *stepper, struct slosh_state *state,
+                    const struct forcing *forcing, struct shape_lanes *middle);
+
+/* Where the level round the wall is highest: below SLOSH_PLACES. */
+int slosh_crest_place(const struct slosh_tables *tables, const struct forcing *forcing,
+                      const struct slosh_state *state);
+
+/* A place beyond the first quarter mirrors one in it: bit 0 of its quarter in x, and bit 1 in y. */
+static inline float mirror_sign(enum symmetry symmetry, int place)
 {
-    return __builtin_parity(symmetry & mirrors) ? -1 : 1;
+    return __builtin_parity(symmetry & place / QUARTER_PLACES) ? -1 : 1;
 }
 
-/* The highest of the four mirrored levels, given the level of each symmetry at the first. */
-INLINED float highest_mirror(float even, float odd_x, float odd_y, float odd_both)
+/* The level at a place of the wall for a unit height of one shape. */
+static inline float wall_weight(const struct slosh_tables *tables, struct shape_id shape, int place)
 {
-    float same = even + odd_both + fabsf(odd_x + odd_y);
-    float opposite = even - odd_both + fabsf(odd_x - odd_y);
-    return greaterf(same, opposite);
+    return mirror_sign(shape.symmetry, place) *
+           OF_SHAPE(tables->wall, shape)[place % QUARTER_PLACES];
 }
-
-INLINED float highest_of_quarter(const float levels[QUARTER_PLACES])
-{
-    float highest[4];
-    for (int i = 0; i < 4; i++)
-        highest[i] =
-            greaterf(greaterf(levels[i], levels[i + 4]), greaterf(levels[i + 8], levels[i + 12]));
-    return greaterf(greaterf(highest[0], highest[1]), greaterf(highest[2], highest[3]));
-}
-
-/* Solves for the modes of a vessel at this fill; leaves `vessel`, `at` and `tables.lanes` zero. */
-void slosh_model_init(struct slosh_model *model, const struct vessel *vessel, double fill);
-
-/* Outside its range the model may grow without bound. This scales a state back to a huge one. */
-void slosh_keep_finite(const struct slosh_model *model, struct slosh_state *state);
 
 /* Half of the stepper's step, for every shape. */
-INLINED void slosh_move_freely(const struct slosh_stepper *restrict stepper,
-                               struct slosh_state *restrict state)
+static inline void slosh_move_freely(const struct slosh_stepper *restrict stepper,
+                                     struct slosh_state *restrict state)
 {
     for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
         for (int s = 0; s < SHAPES_EACH; s++) {
@@ -138,4 +127,54 @@ INLINED void slosh_move_freely(const struct slosh_stepper *restrict stepper,
                 keep * height + stepper->flow_to_height[symmetry][s] * flow;
             state->flow[symmetry][s] = keep * flow + stepper->height_to_flow[symmetry][s] * height;
         }
+}
+
+static inline void lanes_of_state(const struct slosh_state *state, struct shape_lanes *out)
+{
+    for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
+        for (int s = 0; s < SHAPES_EACH; s++) {
+            ((float *)&out->height[symmetry])[s] = flushed(state->height[symmetry][s]);
+            ((float *)&out->flow[symmetry])[s] = flushed(state->flow[symmetry][s]);
+        }
+}
+
+/* What the shapes of one symmetry pass on for a unit of each turn. */
+static inline void find_passed(const struct slosh_tables *tables, bool accurate,
+                               const struct shape_lanes *at, int from,
+                               struct coupling passed[TURNS])
+{
+    const float *heights = (const float *)&at->height[from],
+                *flows = (const float *)&at->flow[from];
+    for (int turn = 0; turn < TURNS; turn++)
+        passed[turn] = (struct coupling){0};
+#pragma GCC unroll 1
+    for (int s = 0; s < tables->counts[accurate][from]; s++)
+#pragma GCC unroll 3
+        for (int turn = 0; turn < TURNS; turn++) {
+            const struct coupling *by = &tables->couplings[from][s][turn];
+            passed[turn].height_to_height += by->height_to_height * heights[s];
+            passed[turn].flow_to_flow += by->flow_to_flow * flows[s];
+            if (turn != SPIN)
+                passed[turn].height_to_flow += by->height_to_flow * heights[s];
+        }
+}
+
+/*
+ * The own terms are the first of a series that diverges for steep waves. They fade out between
+ * these two steepnesses, wave number times height; measured waves above them fit best without.
+ */
+#define FADE_FROM 0.43F
+#define FADE_TO 0.64F
+
+/* How much of the own terms acts: from 1 for a gentle wave to 0 for a steep one. */
+static inline float own_share(const struct slosh_tables *tables, const struct shape_lanes *at)
+{
+    octet sum = {0};
+    for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
+        sum += tables->steep_by_height[symmetry] * at->height[symmetry] * at->height[symmetry] +
+               tables->steep_by_flow[symmetry] * at->flow[symmetry] * at->flow[symmetry];
+    const float squared = octet_total(&sum);
+    if (squared < FADE_FROM * FADE_FROM)
+        return 1;
+    return (float)greater((FADE_TO - sqrtf(squared)) / (FADE_TO - FADE_FROM), 0);
 }

@@ -1,8 +1,12 @@
-/* Sets up one liquid's fast model, and tells of its modes. */
-#include "model/slosh/lanes.h"
+/* One liquid's modes, their free motion, and the wave that their level makes. */
+#include "model/slosh/equations.h"
 
-#define FLARE_SPAN                                                                                 \
-    0.002 /* above the surface, over which the wall's slope is taken: a small wave, m */
+/*
+ * Bounds on the factor by which a sloping wall changes a wave. Leaning out, it would run to
+ * infinity. Leaning in, it would never let a wave reach the rim.
+ */
+#define MOST_RUN_UP 4.0
+#define MOST_RUN_DOWN 1.1
 
 /*
  * What the shapes that only the accurate model has lose beyond the others, as a damping ratio. Set
@@ -10,72 +14,20 @@
  */
 #define FINE_DAMPING 0.024
 
-/* Mikishev and Dorozhkin's fit for a smooth cylinder, here of the same area and volume. */
-static double damping_ratio(const struct vessel *vessel, double fill)
-{
-    double area = vessel_is_box(vessel) ? vessel->length * vessel->width
-                                        : M_PI * square(vessel_radius(vessel, fill));
-    double radius = sqrt(area / M_PI), depth = vessel_volume(vessel, fill) / (area * radius);
-    double k = 1.8412 * depth;
-    double reynolds = sqrt(GRAVITY * pow(radius, 3)) * vessel->density / vessel->viscosity;
-    return 0.79 / sqrt(reynolds) * (1 + 0.318 / sinh(k) * (1 + (1 - depth) / cosh(k)));
-}
-
-static void project(struct slosh_tables *tables)
-{
-    struct surface surface;
-    surface_sample(&tables->basis, &surface);
-    for (int i = 0; i < FAST_COUPLINGS; i++) {
-        struct fast_pair pair = fast_pairs[i];
-        tables->couplings[i] = surface_coupling(&surface, pair.turn, fast_shapes[pair.to].shape,
-                                                fast_shapes[pair.from].shape, 0);
-    }
-    /* Downwards, so that a part's weights are those of its lowest mode. */
-    for (int n = FAST_SHAPES - 1; n >= 0; n--) {
-        surface_push(&surface, fast_shapes[n].shape, tables->push[n]);
-        for (int place = 0; place < QUARTER_PLACES; place++)
-            tables->wall[fast_shapes[n].part][place] = OF_FAST(surface.wall, n)[place];
-    }
-    for (int axis = 0; axis < 2; axis++) {
-        tables->rest[axis] = tables->basis.half[axis];
-        for (int n = 0; n < SLOSH_MODES; n++)
-            tables->rest[axis] += tables->push[axis * SLOSH_MODES + n][PUSH_FORCE];
-    }
-}
-
-void slosh_model_init(struct slosh_model *model, const struct vessel *vessel, double fill)
-{
-    const double radius = vessel_radius(vessel, fill);
-    *model = (struct slosh_model){.fill = fill,
-                                  .freeboard = vessel->height - fill,
-                                  .radius = radius,
-                                  .damping = damping_ratio(vessel, fill)};
-    struct modal_basis *basis = &model->tables.basis;
-    if (vessel_is_box(vessel))
-        box_solve(basis, vessel, fill);
-    else
-        round_solve(basis, vessel, fill);
-    /* A higher wave may break, or lay the bottom bare. */
-    model->range = lesser(lesser(basis->half[0], basis->half[1]), fill);
-    double span = lesser(FLARE_SPAN, model->freeboard);
-    model->tables.flare = (vessel_radius(vessel, fill + span) / radius - 1) / span;
-    project(&model->tables);
-}
-
 struct slosh_mode slosh_mode(const struct slosh_model *model, const struct slosh_state *state,
                              int axis, int n)
 {
-    const float(*push)[PUSHES] = &model->tables.push[axis * SLOSH_MODES];
-    const double stiffness = model->tables.basis.stiffness[ODD_X + axis][n];
+    const octet *push = model->tables->push[ODD_X + axis];
+    const double stiffness = model->stiffness[ODD_X + axis][n];
     /* A mode that no force drives, as in a cone, has no depth to speak of. */
-    const double share = -push[n][PUSH_FORCE], least_share = 1e-5 * model->radius;
+    const double share = -push[PUSH_FORCE][n], least_share = 1e-5 * model->radius;
     struct slosh_mode mode = {.frequency = sqrt(GRAVITY * stiffness),
                               .gain = stiffness * share,
-                              .depth = push[n][PUSH_TURN] * share /
+                              .depth = push[PUSH_TURN][n] * share /
                                        (square(share) + square(least_share)),
-                              .rest = model->tables.rest[axis]};
+                              .rest = model->rest[axis]};
     for (int above = n + 1; above < SLOSH_MODES; above++)
-        mode.rest -= push[above][PUSH_FORCE];
+        mode.rest -= push[PUSH_FORCE][above];
     if (state) {
         mode.height = state->height[ODD_X + axis][n];
         mode.rate = stiffness * state->flow[ODD_X + axis][n] -
@@ -90,12 +42,11 @@ void slosh_stepper_init(struct slosh_stepper *stepper, const struct slosh_model 
     *stepper = (struct slosh_stepper){.dt = dt};
     for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
         for (int s = 0; s < SHAPES_EACH; s++) {
-            double frequency =
-                frequency_scale * sqrt(GRAVITY * model->tables.basis.stiffness[symmetry][s]);
+            double frequency = frequency_scale * sqrt(GRAVITY * model->stiffness[symmetry][s]);
             if (frequency == 0)
                 continue;
-            double damping = model->damping +
-                             (s < model->tables.lanes->fast.counts[symmetry] ? 0 : FINE_DAMPING);
+            double damping =
+                model->damping + (s < model->tables->counts[0][symmetry] ? 0 : FINE_DAMPING);
             double phase = frequency * dt / 2, fade = exp(-damping * phase);
             stepper->keep[symmetry][s] = fade * cos(phase);
             stepper->flow_to_height[symmetry][s] = fade * sin(phase) * frequency / GRAVITY;
@@ -107,16 +58,26 @@ struct slosh_state slosh_settled(const struct slosh_model *model, const struct s
 {
     const struct forcing forcing = forcing_of(drive, model->at);
     struct slosh_state state = {0};
-    for (int n = 0; n < 2 * SLOSH_MODES; n++)
-        OF_FAST(state.height, n) =
-            -model->tables.push[n][PUSH_FORCE] * forcing.slope[n / SLOSH_MODES];
+    for (int axis = 0; axis < 2; axis++)
+        for (int n = 0; n < SLOSH_MODES; n++)
+            state.height[ODD_X + axis][n] =
+                -model->tables->push[ODD_X + axis][PUSH_FORCE][n] * forcing.slope[axis];
     return state;
 }
 
-/* Two shapes of one frequency, a quarter turn apart, swing round an ellipse: its longer half axis.
- */
-INLINED double ellipse(double stiffness, double height_a, double flow_a, double height_b,
-                       double flow_b)
+struct vec3 slosh_slope(const struct slosh_model *model, const struct slosh_state *state,
+                        const struct slosh_drive *drive)
+{
+    const struct forcing forcing = forcing_of(drive, model->at);
+    struct vec3 rise = {model->rest[0] * forcing.slope[0], model->rest[1] * forcing.slope[1], 0};
+    for (int n = 0; n < SLOSH_MODES; n++)
+        rise = vec3_add(rise, (struct vec3){state->height[ODD_X][n], state->height[ODD_Y][n], 0});
+    return rise;
+}
+
+/* The longer half axis of the ellipse that two like shapes, a quarter turn apart, swing round. */
+static double ellipse(double stiffness, double height_a, double flow_a, double height_b,
+                      double flow_b)
 {
     const double to_height = stiffness * (1 / GRAVITY); /* from a squared flow */
     const double now = square(height_a) + square(height_b),
@@ -125,12 +86,12 @@ INLINED double ellipse(double stiffness, double height_a, double flow_a, double 
     return sqrt((now + ahead + sqrt(square(now - ahead) + 4 * both)) / 2);
 }
 
-WIDE_VECTORS double slosh_envelope(const struct slosh_model *model, const struct slosh_state *state)
+VECTORISED double slosh_envelope(const struct slosh_model *model, const struct slosh_state *state)
 {
-    const double(*k)[SHAPES_EACH] = model->tables.basis.stiffness;
+    const double(*k)[SHAPES_EACH] = model->stiffness;
     const double(*e)[SHAPES_EACH] = state->height, (*p)[SHAPES_EACH] = state->flow;
     double swings[SHAPES_EACH] = {0}, sum = 0;
-    if (model->tables.basis.box) { /* they can all meet in a corner */
+    if (model->box) { /* they can all meet in a corner */
         for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
             for (int s = 0; s < SHAPES_EACH; s++)
                 swings[s] += sqrt(square(e[symmetry][s]) +
@@ -150,16 +111,31 @@ WIDE_VECTORS double slosh_envelope(const struct slosh_model *model, const struct
     return slosh_wave_of_level(model, sum);
 }
 
-void slosh_keep_finite(const struct slosh_model *model, struct slosh_state *state)
+/* A surface that slopes up to this level at the still radius goes on to meet the wall. */
+double slosh_wave_of_level(const struct slosh_model *model, double level)
 {
-    const double huge = 100 * model->radius;
-    double sum = 0;
-    for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
-        for (int s = 0; s < SHAPES_EACH; s++)
-            sum += fabs(state->height[symmetry][s]) + fabs(state->flow[symmetry][s]);
-    for (int symmetry = 0; symmetry < SYMMETRIES && sum > huge; symmetry++)
-        for (int s = 0; s < SHAPES_EACH; s++) {
-            state->height[symmetry][s] *= huge / sum;
-            state->flow[symmetry][s] *= huge / sum;
-        }
+    return level / clamp(1 - model->flare * level, 1 / MOST_RUN_UP, MOST_RUN_DOWN);
+}
+
+double slosh_level_of_wave(const struct slosh_model *model, double wave)
+{
+    return wave / clamp(1 + model->flare * wave, 1 / MOST_RUN_DOWN, MOST_RUN_UP);
+}
+
+void slosh_rest(const struct slosh_model *model, struct slosh_state *state, double duration,
+                double frequency_scale)
+{
+    struct slosh_stepper stepper;
+    slosh_stepper_init(&stepper, model, 2 * duration, frequency_scale);
+    slosh_move_freely(&stepper, state);
+}
+
+struct slosh_state slosh_fast_part(const struct slosh_state *state)
+{
+    struct slosh_state part = {0};
+    for (int n = 0; n < FAST_SHAPES; n++) {
+        OF_SHAPE(part.height, fast_shapes[n]) = OF_SHAPE(state->height, fast_shapes[n]);
+        OF_SHAPE(part.flow, fast_shapes[n]) = OF_SHAPE(state->flow, fast_shapes[n]);
+    }
+    return part;
 }

@@ -7,10 +7,10 @@
 #include <string.h>
 
 #include "math/quadrature.h"
-#include "model/slosh/equations.h"
+#include "model/slosh/surface.h"
 
 enum {
-    TERMS = ROUND_TERMS,
+    TERMS = 12,
     LAYER = 3 * TERMS, /* unknowns at a layer's bottom, middle and top */
     ORDERS = 4,
     RINGS = 18, /* of quadrature; enough for the product of three of the finest shapes */
@@ -128,7 +128,7 @@ static void add_layer(struct layer_system *system, const struct radial_integrals
 }
 
 /* Static condensation: leaves the top's system, as the bottom's of the next layer. */
-WIDE_VECTORS static void condense(struct layer_system *system)
+VECTORISED static void condense(struct layer_system *system)
 {
     const int top = 2 * TERMS;
     for (int pivot = 0; pivot < top; pivot++) {
@@ -175,54 +175,10 @@ static double dot(const double *a, const double *b)
     return sum;
 }
 
-/* The first TERMS rows of `modes` are the eigenvectors, with the load still in the last column. */
-static void keep_modes(struct modal_basis *basis, int order, const struct layer_system *modes,
-                       const double *eigenvalues, const double *at_wall)
-{
-    for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
-        for (int s = 0; s < SHAPES_EACH; s++) {
-            struct kind kind = kinds[symmetry][s];
-            if (kind.order != order || kind.order + kind.n == 0)
-                continue;
-            const double *mode = modes->row[kind.n], per_wall = 1 / dot(mode, at_wall);
-            basis->stiffness[symmetry][s] = eigenvalues[kind.n] / square(basis->half[0]);
-            for (int i = 0; i < TERMS; i++)
-                basis->radial[symmetry][s][i] = (float)(mode[i] * per_wall);
-        }
-    if (order != 1)
-        return;
-    double load[TERMS];
-    for (int i = 0; i < TERMS; i++)
-        load[i] = modes->row[i][LAYER];
-    for (int n = 0; n < TERMS; n++) {
-        double weight = dot(modes->row[n], load) / eigenvalues[n];
-        for (int i = 0; i < TERMS; i++)
-            basis->tilt_potential[i] += (float)(weight * modes->row[n][i]);
-    }
-}
-
-void round_solve(struct modal_basis *basis, const struct vessel *vessel, double fill)
-{
-    enum { NODES = 2 * TERMS + ORDERS - 1 }; /* exact for two of the polynomials */
-    const double radius = vessel_radius(vessel, fill);
-    *basis = (struct modal_basis){.half = {radius, radius}, .fill = fill};
-    double radii[NODES], weights[NODES], eigenvalues[TERMS], work[3 * TERMS];
-    gauss_legendre(NODES, radii, weights);
-    for (int order = 0; order < ORDERS; order++) {
-        struct radial_integrals across;
-        struct layer_system system = {0};
-        integrate_across(&across, order, radii, weights, NODES);
-        condense_liquid(&system, &across, vessel, fill);
-        LAPACKE_dsyev_work(LAPACK_COL_MAJOR, 'V', 'L', TERMS, system.row[0], LAYER + 1, eigenvalues,
-                           work, COUNT_OF(work));
-        keep_modes(basis, order, &system, eigenvalues, across.at_wall);
-    }
-}
-
-/* The quadrature points, with the polynomials of each order on each ring. */
-struct polar_grid {
-    double radius, ring[RINGS];
-    double value[ORDERS][RINGS][TERMS], slope[ORDERS][RINGS][TERMS];
+/* The radii of the quadrature points, with the polynomials of one order on each. */
+struct rings {
+    int order;
+    double at[RINGS], value[RINGS][TERMS], slope[RINGS][TERMS];
 };
 
 static double spoke_angle(int spoke)
@@ -230,66 +186,86 @@ static double spoke_angle(int spoke)
     return (spoke + 0.5) * M_PI / (2 * SPOKES);
 }
 
-/* A radial function times cos(order x phi - lag). */
-static void sample_field(struct field *field, const struct polar_grid *grid, const float *radial,
-                         int order, double lag)
+/* Adds `weight` times a radial function, given by its terms, times cos(order x phi - lag). */
+static void add_field(struct field *field, const struct rings *rings, double radius,
+                      const double *terms, double weight, double lag)
 {
-    double terms[TERMS], value[RINGS], outward[RINGS], around[RINGS];
-    for (int i = 0; i < TERMS; i++)
-        terms[i] = radial[i];
+    double value[RINGS], outward[RINGS], around[RINGS];
     for (int ring = 0; ring < RINGS; ring++) {
-        value[ring] = dot(terms, grid->value[order][ring]);
-        outward[ring] = dot(terms, grid->slope[order][ring]) / grid->radius;
-        around[ring] = -order * value[ring] / (grid->ring[ring] * grid->radius);
+        value[ring] = weight * dot(terms, rings->value[ring]);
+        outward[ring] = weight * dot(terms, rings->slope[ring]) / radius;
+        around[ring] = -rings->order * value[ring] / (rings->at[ring] * radius);
     }
     for (int spoke = 0, i = 0; spoke < SPOKES; spoke++) {
         double phi = spoke_angle(spoke), x = cos(phi), y = sin(phi);
-        double c = cos(order * phi - lag), s = sin(order * phi - lag);
+        double c = cos(rings->order * phi - lag), s = sin(rings->order * phi - lag);
         for (int ring = 0; ring < RINGS; ring++, i++) {
-            field->value[i] = (float)(value[ring] * c);
-            field->dx[i] = (float)(outward[ring] * c * x - around[ring] * s * y);
-            field->dy[i] = (float)(outward[ring] * c * y + around[ring] * s * x);
+            field->value[i] += (float)(value[ring] * c);
+            field->dx[i] += (float)(outward[ring] * c * x - around[ring] * s * y);
+            field->dy[i] += (float)(outward[ring] * c * y + around[ring] * s * x);
         }
     }
 }
 
-static void sample_wall(const struct modal_basis *basis, struct surface *surface)
+static void sample_wall(float wall[QUARTER_PLACES], double size, int order, double lag)
 {
-    for (int place = 0; place < QUARTER_PLACES; place++) {
-        double phi = place * M_PI / (2 * (QUARTER_PLACES - 1)), turned[ORDERS][2];
-        for (int order = 0; order < ORDERS; order++)
-            sincos(order * phi, &turned[order][1], &turned[order][0]);
-        for (int axis = 0; axis < 2; axis++)
-            surface->wall_at[axis][place] = (float)(basis->half[axis] * turned[1][axis]);
-        for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
-            for (int s = 0; s < SHAPES_EACH; s++)
-                surface->wall[symmetry][s][place] =
-                    (float)turned[kinds[symmetry][s].order][symmetry >= ODD_Y];
-    }
+    for (int place = 0; place < QUARTER_PLACES; place++)
+        wall[place] = (float)(size * cos(order * place * M_PI / (2 * (QUARTER_PLACES - 1)) - lag));
 }
 
-void round_sample(const struct modal_basis *basis, struct surface *surface)
+/* The shapes of the rings' order. Only a tilt stirs the liquid, which does not spin with the wall.
+ */
+static void add_modes(struct surface *surface, const struct rings *rings,
+                      const struct radial_integrals *across, struct layer_system *system)
 {
-    struct polar_grid grid = {.radius = basis->half[0]};
-    double weights[RINGS];
-    gauss_legendre(RINGS, grid.ring, weights);
-    surface->count = RINGS * SPOKES;
-    for (int ring = 0; ring < RINGS; ring++) {
-        double r = grid.ring[ring];
-        for (int order = 0; order < ORDERS; order++)
-            zernike(order, r, grid.value[order][ring], grid.slope[order][ring]);
-        for (int spoke = 0, i = ring; spoke < SPOKES; spoke++, i += RINGS) {
-            surface->at[0][i] = (float)(grid.radius * r * cos(spoke_angle(spoke)));
-            surface->at[1][i] = (float)(grid.radius * r * sin(spoke_angle(spoke)));
-            surface->area[i] = (float)(r * weights[ring]);
-        }
-    }
+    const double radius = surface->half[0];
+    double eigenvalues[TERMS], work[3 * TERMS], load[TERMS];
+    for (int i = 0; i < TERMS; i++)
+        load[i] = system->row[i][LAYER];
+    LAPACKE_dsyev_work(LAPACK_COL_MAJOR, 'V', 'L', TERMS, system->row[0], LAYER + 1, eigenvalues,
+                       work, COUNT_OF(work));
     for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
-        for (int s = 0; s < SHAPES_EACH; s++)
-            sample_field(&surface->shapes[symmetry][s], &grid, basis->radial[symmetry][s],
-                         kinds[symmetry][s].order, symmetry >= ODD_Y ? M_PI / 2 : 0);
-    sample_field(&surface->stirred[TILT_X], &grid, basis->tilt_potential, 1, 0);
-    sample_field(&surface->stirred[TILT_Y], &grid, basis->tilt_potential, 1, M_PI / 2);
-    surface->stirred[SPIN] = (struct field){0}; /* the liquid does not turn with a round wall */
-    sample_wall(basis, surface);
+        for (int s = 0; s < SHAPES_EACH; s++) {
+            const struct kind kind = kinds[symmetry][s];
+            if (kind.order != rings->order || kind.order + kind.n == 0)
+                continue;
+            const double *mode = system->row[kind.n], lag = symmetry >= ODD_Y ? M_PI / 2 : 0;
+            surface->stiffness[symmetry][s] = eigenvalues[kind.n] / square(radius);
+            add_field(&surface->shapes[symmetry][s], rings, radius, mode,
+                      1 / dot(mode, across->at_wall), lag);
+            sample_wall(surface->wall[symmetry][s], 1, kind.order, lag);
+        }
+    for (int n = 0; rings->order == 1 && n < TERMS; n++)
+        for (int axis = 0; axis < 2; axis++)
+            add_field(&surface->stirred[axis], rings, radius, system->row[n],
+                      dot(system->row[n], load) / eigenvalues[n], axis * M_PI / 2);
+}
+
+void round_surface(struct surface *surface, const struct vessel *vessel, double fill)
+{
+    enum { NODES = 2 * TERMS + ORDERS - 1 }; /* exact for two of the polynomials */
+    const double radius = vessel_radius(vessel, fill);
+    double radii[NODES], weights[NODES], areas[RINGS];
+    struct rings rings;
+    gauss_legendre(NODES, radii, weights);
+    gauss_legendre(RINGS, rings.at, areas);
+    surface->count = RINGS * SPOKES;
+    for (int i = 0; i < surface->count; i++)
+        surface->area[i] = (float)(rings.at[i % RINGS] * areas[i % RINGS]);
+    for (int axis = 0; axis < 2; axis++) {
+        surface->half[axis] = radius;
+        sample_wall(surface->wall_at[axis], radius, 1, axis * M_PI / 2);
+        for (int i = 0; i < surface->count; i++)
+            surface->at[axis][i] = (float)(radius * rings.at[i % RINGS] *
+                                           cos(spoke_angle(i / RINGS) - axis * M_PI / 2));
+    }
+    for (rings.order = 0; rings.order < ORDERS; rings.order++) {
+        struct radial_integrals across;
+        struct layer_system system = {0};
+        integrate_across(&across, rings.order, radii, weights, NODES);
+        condense_liquid(&system, &across, vessel, fill);
+        for (int ring = 0; ring < RINGS; ring++)
+            zernike(rings.order, rings.at[ring], rings.value[ring], rings.slope[ring]);
+        add_modes(surface, &rings, &across, &system);
+    }
 }

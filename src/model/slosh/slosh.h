@@ -1,13 +1,33 @@
 /*
  * The waves of one liquid: a modal expansion of potential flow in a vessel that moves and turns.
  *
- * This is the fast model, which steers the search: five sloshing modes along each of
- * x and y, and three shapes that fast turning stirs up. model/slosh/accurate.h adds more shapes
- * and the wave's own nonlinear terms, on the same state. Everything is in the cup frame's axes.
+ * The fast model steers searches: five sloshing modes along each of x and y, and a few shapes that
+ * fast turning stirs up. The accurate one gives every wave that is reported, and accepts every
+ * plan: it adds more shapes, and the wave's own nonlinear terms. Either can carry on from the
+ * other's state. Everything is in the cup frame's axes.
  */
 #pragma once
 
-#include "model/slosh/tables.h"
+#include "model/vessel.h"
+
+/*
+ * Every vessel has two mirror planes, so each shape of the surface is even or odd in x and in y.
+ * The symmetries are numbered so that a product's is the exclusive or of its factors'.
+ */
+enum symmetry { EVEN, ODD_X, ODD_Y, ODD_BOTH, SYMMETRIES };
+
+enum {
+    SHAPES_EACH = 8, /* of each symmetry in the accurate model: one vector of floats */
+    SLOSH_MODES = 5, /* the first of ODD_X and of ODD_Y, which a sideways force drives */
+    FAST_SHAPES = 2 * SLOSH_MODES + 3,
+    QUARTER_PLACES = 16,
+    SLOSH_PLACES = 4 * QUARTER_PLACES, /* round the wall, where its level is taken */
+};
+
+struct shape_id {
+    enum symmetry symmetry;
+    int index;
+};
 
 /* Below this force along the cup's axis, in g, the model no longer holds. */
 #define SLOSH_LEAST_FORCE 0.3
@@ -42,7 +62,7 @@ struct slosh_state {
     double flow[SYMMETRIES][SHAPES_EACH];   /* its velocity potential there, m^2/s */
 };
 
-/* One liquid: a vessel at one fill. Plain data. */
+/* One liquid: a vessel at one fill. */
 struct slosh_model {
     int vessel;       /* its index in the payload */
     struct vec3 at;   /* the centre of its still surface in the cup frame, m */
@@ -51,8 +71,16 @@ struct slosh_model {
     double radius;    /* from `at` to the furthest wall, m */
     double range;     /* the highest wave that the model covers, m */
     double damping;   /* ratio */
-    struct slosh_tables tables;
+    double flare;     /* the wall's outward slope over the radius, 1/m */
+    double rest[2];   /* what the modes miss at the wall of a unit slope along x and y, m */
+    bool box;
+    /* k: the squared frequency per unit of felt gravity, 1/m. Zero where there is no shape. */
+    double stiffness[SYMMETRIES][SHAPES_EACH];
+    struct slosh_tables *tables; /* on the heap, and shared by copies */
 };
+
+/* Solves for the modes of a vessel at this fill. The tables begin with one user. */
+struct slosh_model slosh_model_of(const struct vessel *vessel, double fill);
 
 /*
  * A sloshing mode along x or y, for linear designs. Its height b at the wall obeys
@@ -90,28 +118,17 @@ void slosh_stepper_init(struct slosh_stepper *stepper, const struct slosh_model 
 void slosh_rest(const struct slosh_model *model, struct slosh_state *state, double duration,
                 double frequency_scale);
 
-/* The level round the wall, as five parts: each place's level is a weighted sum of them, m. */
-struct slosh_wall {
-    double parts[SLOSH_WALL_PARTS];
-};
+/*
+ * One step, which gives the wave, m. That and the drive are those of the step's middle. Outside the
+ * model's range the waves mean nothing, but they stay finite.
+ */
+double slosh_wave(const struct slosh_model *model, bool accurate,
+                  const struct slosh_stepper *stepper, struct slosh_state *state,
+                  const struct slosh_drive *drive);
 
-/* Advances by one step. The drive, and the wall that comes back, are those of the step's middle. */
-struct slosh_wall slosh_step(const struct slosh_model *model, const struct slosh_stepper *stepper,
-                             struct slosh_state *state, const struct slosh_drive *drive);
-
-/* The same step, giving only the wave, m. Out of the model's range it keeps the state finite. */
-double slosh_wave(const struct slosh_model *model, const struct slosh_stepper *stepper,
-                  struct slosh_state *state, const struct slosh_drive *drive);
-
-/* The wall as it stands, under this drive. */
-struct slosh_wall slosh_wall_now(const struct slosh_model *model, const struct slosh_state *state,
-                                 const struct slosh_drive *drive);
-
-/* The highest level round the wall, m. `place`, unless NULL, gets where: below SLOSH_PLACES. */
-double slosh_crest(const struct slosh_model *model, const struct slosh_wall *wall, int *place);
-
-/* The weight of each part in the level at one place. */
-struct slosh_wall slosh_place_weights(const struct slosh_model *model, int place);
+/* For pictures: how far the surface rises at the wall along x and y, m. */
+struct vec3 slosh_slope(const struct slosh_model *model, const struct slosh_state *state,
+                        const struct slosh_drive *drive);
 
 /* The wave that a level makes, which is higher on a wall that slopes out; and the inverse, m. */
 double slosh_wave_of_level(const struct slosh_model *model, double level);

@@ -1,8 +1,7 @@
-/* The still surface at quadrature points, and Galerkin projection on its shapes. For model/ only.
- */
+/* A vessel's shapes, at the quadrature points of its still surface. For model/slosh only. */
 #pragma once
 
-#include "model/slosh/tables.h"
+#include "model/slosh/equations.h"
 
 enum { SURFACE_POINTS = 144 };
 
@@ -13,7 +12,8 @@ struct field {
 
 /* One quarter of it: the symmetries give the rest. */
 struct surface {
-    const struct modal_basis *basis;
+    double half[2]; /* along x and y, m */
+    double stiffness[SYMMETRIES][SHAPES_EACH];
     int count; /* of points, a multiple of 8 */
     float at[2][SURFACE_POINTS], area[SURFACE_POINTS];
     struct field shapes[SYMMETRIES][SHAPES_EACH];
@@ -23,17 +23,6 @@ struct surface {
     float wall[SYMMETRIES][SHAPES_EACH][QUARTER_PLACES];
 };
 
-void round_solve(struct modal_basis *basis, const struct vessel *vessel, double fill);
-void round_sample(const struct modal_basis *basis, struct surface *surface);
-
-void box_solve(struct modal_basis *basis, const struct vessel *vessel, double fill);
-void box_sample(const struct modal_basis *basis, struct surface *surface);
-
-void surface_sample(const struct modal_basis *basis, struct surface *surface);
-
-/* The rate of a shape's flow for a unit of each of its symmetry's inputs. */
-void surface_push(const struct surface *surface, struct shape_id shape, float push[PUSHES]);
-
-/* `to` has the symmetry of `from` times that of the turn. The fast model takes no `flare`. */
-struct slosh_coupling surface_coupling(const struct surface *surface, enum turn turn,
-                                       struct shape_id to, struct shape_id from, float flare);
+/* Each fills in a zeroed surface, but for `per_norm`. */
+void round_surface(struct surface *surface, const struct vessel *vessel, double fill);
+void box_surface(struct surface *surface, const struct vessel *vessel, double fill);

@@ -1,14 +1,12 @@
 /*
  * The derivative's state is kept at the middle of the last step, so that two halves of free motion
  * make one. Its kick goes shape by shape, each seeing those before it already kicked (Gauss and
- * Seidel): one pass then keeps a rotation from growing, where the value needs the midpoint rule's
- * two.
+ * Seidel): one pass then keeps a rotation from growing, where the midpoint rule takes two.
  */
 #include "model/slosh/tangent.h"
 
-#include "model/slosh/lanes.h"
+#include "model/slosh/equations.h"
 
-_Static_assert((int)SLOSH_LANES == LANE_COUNT, "a vector holds the lanes");
 _Static_assert(LINK_SLOTS <= 256, "a slot's number is a byte");
 
 /* The rows of a struct slosh_drive. */
@@ -16,8 +14,8 @@ enum { BY_FORCE = 0, BY_SPIN = 3, BY_SPIN_RATE = 6 };
 
 /* What one step multiplies the derivatives by. Those that give rates include the step. */
 struct factors {
-    lanes keep[SYMMETRIES], flow_to_height[SYMMETRIES], height_to_flow[SYMMETRIES];
-    lanes height_by_spin[3][SYMMETRIES], flow_by_drive[SLOSH_DRIVES][SYMMETRIES]; /* each halved */
+    octet keep[SYMMETRIES], flow_to_height[SYMMETRIES], height_to_flow[SYMMETRIES];
+    octet height_by_spin[3][SYMMETRIES], flow_by_drive[SLOSH_DRIVES][SYMMETRIES]; /* each halved */
     float rest_by_drive[2][SLOSH_DRIVES];
     float links[LINK_FACTORS][LINK_SLOTS];
     float heave;
@@ -41,15 +39,15 @@ static void find_force_slopes(const struct slosh_drive *drive, struct vec3 place
 }
 
 /* The chain rule through forcing_of(), for the shapes of one symmetry. */
-INLINED void find_driven(struct factors *by, enum symmetry to, const struct linear_terms *terms,
-                         const struct coupling_lanes passed[SYMMETRIES][TURNS], const lanes *height,
-                         const float turn[TURNS], const float force[3][SLOSH_DRIVES], float flare,
-                         float half)
+static void find_driven(struct factors *by, enum symmetry to, const struct slosh_tables *tables,
+                        const struct coupling passed[SYMMETRIES][TURNS], const octet *height,
+                        const float turn[TURNS], const float force[3][SLOSH_DRIVES], float flare,
+                        float half)
 {
-    const lanes *push = terms->push[to];
-    lanes turned[TURNS], swung[TURNS], forced[3] = {[2] = -*height};
+    const octet *push = tables->push[to];
+    octet turned[TURNS], swung[TURNS], forced[3] = {[2] = -*height};
     for (int a = 0; a < TURNS; a++) {
-        const struct coupling_lanes *by_turn = &passed[to ^ (a + 1)][a];
+        const struct coupling *by_turn = &passed[to ^ (a + 1)][a];
         turned[a] = by_turn->flow_to_flow;
         swung[a] = by_turn->height_to_flow;
         forced[a] -= flare * by_turn->height_to_flow;
@@ -69,7 +67,7 @@ INLINED void find_driven(struct factors *by, enum symmetry to, const struct line
         turned[next] += turn[last] * push[PUSH_OTHER_TURNS];
         turned[last] += turn[next] * push[PUSH_OTHER_TURNS];
     }
-    const lanes direct[SLOSH_DRIVES] = {[BY_SPIN] = -turned[TILT_Y],
+    const octet direct[SLOSH_DRIVES] = {[BY_SPIN] = -turned[TILT_Y],
                                         turned[TILT_X],
                                         turned[SPIN],
                                         -swung[TILT_Y],
@@ -81,11 +79,11 @@ INLINED void find_driven(struct factors *by, enum symmetry to, const struct line
 }
 
 /* Each link's four factors, from the turn and the sources of its symmetry. */
-INLINED void find_links(struct factors *by, const struct slosh_view *view,
-                        const struct forcing *forcing, const struct shape_lanes *at, float share,
-                        float dt)
+static void find_links(struct factors *by, const struct slosh_view *view,
+                       const struct forcing *forcing, const struct shape_lanes *at, float share,
+                       float dt)
 {
-    const float flare = share * (float)view->model->tables.flare;
+    const float flare = share * (float)view->model->flare;
     for (int product = 0; product < SYMMETRIES; product++) {
         float inputs[LINK_FACTORS][LINK_INPUTS] = {0};
         if (product != EVEN) {
@@ -101,18 +99,18 @@ INLINED void find_links(struct factors *by, const struct slosh_view *view,
             inputs[HEIGHT_TO_FLOW][i] = inputs[FLOW_TO_HEIGHT][i] * (float)forcing->axial;
         }
         for (int slot = view->first_slot[product]; slot < view->first_slot[product + 1];
-             slot += LANE_COUNT)
+             slot += OCTET)
             for (int factor = 0; factor < LINK_FACTORS; factor++) {
-                lanes sum = {0};
+                octet sum = {0};
                 for (int i = 0; i < LINK_INPUTS; i++)
                     sum += inputs[factor][i] *
-                           LANES_AT(view->link_terms[factor * LINK_INPUTS + i] + slot);
-                *(lanes *)(by->links[factor] + slot) = sum;
+                           OCTET_AT(view->link_terms[factor * LINK_INPUTS + i] + slot);
+                *(octet *)(by->links[factor] + slot) = sum;
             }
     }
 }
 
-INLINED void find_free_motion(struct factors *by, const struct slosh_stepper *stepper)
+static void find_free_motion(struct factors *by, const struct slosh_stepper *stepper)
 {
     for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
         for (int s = 0; s < SHAPES_EACH; s++) {
@@ -125,13 +123,12 @@ INLINED void find_free_motion(struct factors *by, const struct slosh_stepper *st
         }
 }
 
-WIDE_VECTORS static void find_factors(struct factors *by, const struct slosh_view *view,
-                                      const struct slosh_stepper *stepper, struct slosh_state state,
-                                      const struct slosh_drive *drive)
+VECTORISED static void find_factors(struct factors *by, const struct slosh_view *view,
+                                    const struct slosh_stepper *stepper, struct slosh_state state,
+                                    const struct slosh_drive *drive)
 {
     const struct slosh_model *model = view->model;
-    const struct slosh_lanes *tables = model->tables.lanes;
-    const struct linear_terms *terms = view->accurate ? &tables->accurate : &tables->fast;
+    const struct slosh_tables *tables = model->tables;
     const struct forcing forcing = forcing_of(drive, model->at);
     const float dt = (float)stepper->dt;
     const float turn[] = {flushed(forcing.turn[TILT_X]), flushed(forcing.turn[TILT_Y]),
@@ -142,21 +139,20 @@ WIDE_VECTORS static void find_factors(struct factors *by, const struct slosh_vie
     for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
         for (int i = 0; i < PUSHES; i++)
             middle.flow[symmetry] +=
-                flushed(dt / 2 * forcing.push[symmetry][i]) * terms->push[symmetry][i];
-    const float share = view->accurate ? own_share(&tables->own, &middle) : 0;
-    struct coupling_lanes passed[SYMMETRIES][TURNS];
+                flushed(dt / 2 * forcing.push[symmetry][i]) * tables->push[symmetry][i];
+    const float share = view->accurate ? own_share(tables, &middle) : 0;
+    struct coupling passed[SYMMETRIES][TURNS];
     float force[3][SLOSH_DRIVES] = {0};
     find_force_slopes(drive, model->at, force);
 #pragma GCC unroll 4
     for (int from = 0; from < SYMMETRIES; from++)
-        find_passed(terms, &middle, from, passed[from]);
+        find_passed(tables, view->accurate, &middle, from, passed[from]);
 #pragma GCC unroll 4
     for (int to = 0; to < SYMMETRIES; to++)
-        find_driven(by, to, terms, (const struct coupling_lanes(*)[TURNS])passed,
-                    &middle.height[to], turn, (const float(*)[SLOSH_DRIVES])force,
-                    share * tables->own.flare, dt / 2);
+        find_driven(by, to, tables, (const struct coupling(*)[TURNS])passed, &middle.height[to],
+                    turn, (const float(*)[SLOSH_DRIVES])force, share * (float)model->flare, dt / 2);
     for (int axis = 0; axis < 2; axis++) {
-        const float rest = (float)(-model->tables.rest[axis] / greater(forcing.axial, FORCE_FLOOR));
+        const float rest = (float)(-model->rest[axis] / greater(forcing.axial, FORCE_FLOOR));
         for (int d = 0; d < SLOSH_DRIVES; d++)
             by->rest_by_drive[axis][d] =
                 rest * (force[axis][d] + (float)forcing.slope[axis] * force[2][d]);
@@ -169,26 +165,26 @@ WIDE_VECTORS static void find_factors(struct factors *by, const struct slosh_vie
 enum { BLOCK = 2 }; /* vectors of columns that share each factor once it is loaded */
 
 struct shape_block {
-    lanes height[BLOCK], flow[BLOCK];
+    octet height[BLOCK], flow[BLOCK];
 };
 
 /* A block of columns, and where one shape's rows begin in it. */
 struct block {
     int vectors;
     bool driven; /* these columns still change the drive */
-    lanes *heights, *flows;
+    octet *heights, *flows;
 };
 
 /* Free motion, and the first half of the kick from the drive; `rest` gets the second. */
-INLINED void move_to_middle(const struct factors *by, struct shape_id shape, struct block block,
-                            const lanes drive[SLOSH_DRIVES][BLOCK], struct shape_block *middle,
-                            struct shape_block *rest)
+static void move_to_middle(const struct factors *by, struct shape_id shape, struct block block,
+                           const octet drive[SLOSH_DRIVES][BLOCK], struct shape_block *middle,
+                           struct shape_block *rest)
 {
     const int n = (int)shape.symmetry * SHAPES_EACH + shape.index;
     struct shape_block moved, pushed;
 #pragma GCC unroll 2
     for (int v = 0; v < block.vectors; v++) {
-        const lanes height = block.heights[v], flow = block.flows[v];
+        const octet height = block.heights[v], flow = block.flows[v];
         const float keep = ((const float *)by->keep)[n];
         moved.height[v] = keep * height + ((const float *)by->flow_to_height)[n] * flow;
         moved.flow[v] = keep * flow + ((const float *)by->height_to_flow)[n] * height;
@@ -215,10 +211,10 @@ INLINED void move_to_middle(const struct factors *by, struct shape_id shape, str
     }
 }
 
-INLINED void kick(const struct slosh_view *view, const struct factors *by, struct block block,
-                  int n, struct shape_block *shapes, const struct shape_block *rest, lanes *part)
+static void kick(const struct slosh_view *view, const struct factors *by, struct block block, int n,
+                 struct shape_block *shapes, const struct shape_block *rest, octet *part)
 {
-    lanes risen[BLOCK] = {0}, flow[BLOCK];
+    octet risen[BLOCK] = {0}, flow[BLOCK];
 #pragma GCC unroll 2
     for (int v = 0; v < block.vectors; v++)
         flow[v] = shapes[n].flow[v] + by->heave * shapes[n].height[v];
@@ -235,7 +231,7 @@ INLINED void kick(const struct slosh_view *view, const struct factors *by, struc
     }
 #pragma GCC unroll 2
     for (int v = 0; v < block.vectors; v++) {
-        lanes height = shapes[n].height[v] + risen[v];
+        octet height = shapes[n].height[v] + risen[v];
         part[v] += height - 0.5F * risen[v];
         shapes[n].height[v] = height;
         shapes[n].flow[v] = flow[v];
@@ -248,57 +244,56 @@ INLINED void kick(const struct slosh_view *view, const struct factors *by, struc
     }
 }
 
-INLINED struct block block_at(const struct slosh_tangent *tangent, struct block block, int column,
-                              int shapes, int n)
+static struct block block_at(const struct slosh_tangent *tangent, struct block block, int column,
+                             int shapes, int n)
 {
-    block.heights = (lanes *)(tangent->state + n * tangent->stride + column);
-    block.flows = (lanes *)((float *)block.heights + shapes * tangent->stride);
+    block.heights = (octet *)(tangent->state + n * tangent->stride + column);
+    block.flows = (octet *)((float *)block.heights + shapes * tangent->stride);
     return block;
 }
 
-INLINED void advance_block(const struct slosh_view *view, const struct factors *by,
-                           struct slosh_tangent tangent, int column, struct block block)
+static void advance_block(const struct slosh_view *view, const struct factors *by,
+                          struct slosh_tangent tangent, int column, struct block block)
 {
     const int shapes = view->coordinate_count / 2, part_count = view->part_count;
     struct shape_block middle[MAX_SHAPES], rest[MAX_SHAPES];
-    lanes drive[SLOSH_DRIVES][BLOCK], parts[MAX_WALL_PARTS][BLOCK];
+    octet drive[SLOSH_DRIVES][BLOCK], parts[MAX_WALL_PARTS][BLOCK];
     for (int v = 0; v < block.vectors; v++) {
-        lanes rests[2] = {0};
+        octet rests[2] = {0};
         for (int d = 0; d < SLOSH_DRIVES && block.driven; d++) {
-            drive[d][v] = LANES_AT(tangent.drive + d * tangent.stride + column + v * LANE_COUNT);
+            drive[d][v] = OCTET_AT(tangent.drive + d * tangent.stride + column + v * OCTET);
             for (int axis = 0; axis < 2; axis++)
                 rests[axis] += by->rest_by_drive[axis][d] * drive[d][v];
         }
         for (int part = 0; part < part_count; part++)
-            parts[part][v] = (lanes){0};
+            parts[part][v] = (octet){0};
         for (int axis = 0; axis < 2; axis++)
             parts[view->part_of[axis * SLOSH_MODES]][v] = rests[axis];
     }
     for (int n = 0; n < shapes; n++)
         move_to_middle(by, view->shapes[n], block_at(&tangent, block, column, shapes, n),
-                       (const lanes(*)[BLOCK])drive, &middle[n], &rest[n]);
+                       (const octet(*)[BLOCK])drive, &middle[n], &rest[n]);
     for (int n = 0; n < shapes; n++)
         kick(view, by, block_at(&tangent, block, column, shapes, n), n, middle, &rest[n],
              parts[view->part_of[n]]);
     for (int part = 0; part < part_count; part++)
         for (int v = 0; v < block.vectors; v++)
-            ((lanes *)(tangent.parts + part * tangent.stride + column))[v] = parts[part][v];
+            ((octet *)(tangent.parts + part * tangent.stride + column))[v] = parts[part][v];
 }
 
-INLINED void advance_columns(const struct slosh_view *view, const struct factors *by,
-                             const struct slosh_tangent *tangent, int column, int end, bool driven)
+static void advance_columns(const struct slosh_view *view, const struct factors *by,
+                            const struct slosh_tangent *tangent, int column, int end, bool driven)
 {
-    for (; column + BLOCK * LANE_COUNT <= end; column += BLOCK * LANE_COUNT)
+    for (; column + BLOCK * OCTET <= end; column += BLOCK * OCTET)
         advance_block(view, by, *tangent, column, (struct block){.vectors = BLOCK, driven});
     if (column < end)
         advance_block(view, by, *tangent, column, (struct block){.vectors = 1, driven});
 }
 
-WIDE_VECTORS void slosh_tangent_step(const struct slosh_view *view,
-                                     const struct slosh_stepper *stepper,
-                                     const struct slosh_state *state,
-                                     const struct slosh_drive *drive,
-                                     const struct slosh_tangent *tangent)
+VECTORISED void slosh_tangent_step(const struct slosh_view *view,
+                                   const struct slosh_stepper *stepper,
+                                   const struct slosh_state *state, const struct slosh_drive *drive,
+                                   const struct slosh_tangent *tangent)
 {
     struct factors by;
     find_factors(&by, view, stepper, *state, drive);

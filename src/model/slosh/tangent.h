@@ -5,10 +5,10 @@
  */
 #pragma once
 
-#include "model/slosh/accurate.h"
+#include "math/simd.h"
+#include "model/slosh/slosh.h"
 
 enum {
-    SLOSH_LANES = 8,  /* the counts in struct slosh_tangent are multiples of this */
     SLOSH_DRIVES = 9, /* the numbers of a struct slosh_drive, in its order */
     MAX_SHAPES = SYMMETRIES * SHAPES_EACH,
     MAX_WALL_PARTS = MAX_SHAPES, /* a round vessel has 5 or 7, and a box one for each shape */
@@ -19,10 +19,10 @@ enum {
  * A link is how one shape's change alters another's rates. Each of its four factors is linear in
  * one turn, and in the heights or flows of the own terms' sources that have the link's symmetry.
  */
+enum link_factor { HEIGHT_TO_HEIGHT, FLOW_TO_HEIGHT, HEIGHT_TO_FLOW, FLOW_TO_FLOW, LINK_FACTORS };
 enum {
     MAX_LINKS = 192,
-    LINK_SLOTS = MAX_LINKS + SYMMETRIES * SLOSH_LANES,
-    LINK_FACTORS = 4,
+    LINK_SLOTS = MAX_LINKS + SYMMETRIES * OCTET,
     LINK_INPUTS = 4, /* the turn, and up to three sources */
     LINK_TERMS = LINK_FACTORS * LINK_INPUTS,
 };
@@ -44,13 +44,12 @@ struct slosh_view {
     float link_terms[LINK_TERMS][LINK_SLOTS];
 };
 
-void slosh_view_init(struct slosh_view *view, const struct payload *payload, int liquid,
-                     bool is_accurate);
+void slosh_view_init(struct slosh_view *view, const struct slosh_model *model, bool accurate);
 
 /* The level that makes this small wave, which differs on a sloping wall, m. */
 double slosh_view_level(const struct slosh_view *view, double wave);
 
-/* Each array has rows of `stride` floats, with one column for each unknown. */
+/* Each array has rows of `stride` floats, with a column for each unknown, in whole octets. */
 struct slosh_tangent {
     int stride;
     int count;          /* columns to advance; those from here on have had no effect yet */
@@ -78,7 +77,7 @@ void slosh_coordinates(const struct slosh_view *view, const struct slosh_state *
 
 /*
  * Free, linear motion in a still and upright vessel. At the time n dt, for n below `count`,
- * coordinate i adds weights[n x coordinate_count + i] of itself to its part.
+ * coordinate i adds weights[i x count + n] of itself to its part.
  */
 void slosh_ringing(const struct slosh_view *view, double dt, double frequency_scale, int count,
                    float *weights);

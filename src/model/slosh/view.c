@@ -1,7 +1,7 @@
 /* Lays out either model as flat lists of shapes and couplings, and gives its values. */
 #include <stdlib.h>
 
-#include "model/slosh/lanes.h"
+#include "model/slosh/equations.h"
 #include "model/slosh/tangent.h"
 
 /* The steepness, rate of turn (rad/s) and its acceleration (rad/s^2) at which links are ranked. */
@@ -15,7 +15,7 @@
 /* Shapes whose frequencies are closer than this, rad/s, keep step for much of a move. */
 #define NEAR_FREQUENCY 6.0
 
-enum { PART_THIRD_X = SLOSH_WALL_PARTS, PART_THIRD_Y };
+enum { PART_RING, PART_X, PART_Y, PART_SADDLE, PART_TWIST, PART_THIRD_X, PART_THIRD_Y };
 
 /* Round a circle all shapes of one order are alike. Along a box's wall no two are. */
 static int round_part(struct shape_id shape)
@@ -27,21 +27,18 @@ static int round_part(struct shape_id shape)
     return (shape.index < SLOSH_MODES ? PART_X : PART_THIRD_X) + (shape.symmetry == ODD_Y);
 }
 
-/* The fast model's shapes come first, in its order. Gives their number. */
+/* The sloshing modes come first, along x and then y. Gives the number of shapes. */
 static int list_shapes(struct slosh_view *view)
 {
-    const struct slosh_lanes *tables = view->model->tables.lanes;
-    bool listed[SYMMETRIES][SHAPES_EACH] = {0};
-    int count = 0;
+    int count = 0, listed[SYMMETRIES] = {0};
     for (; count < FAST_SHAPES; count++) {
-        view->shapes[count] = fast_shapes[count].shape;
-        OF_FAST(listed, count) = true;
+        view->shapes[count] = fast_shapes[count];
+        listed[fast_shapes[count].symmetry]++;
     }
     for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++)
-        for (int s = 0; s < (view->accurate ? &tables->accurate : &tables->fast)->counts[symmetry];
+        for (int s = listed[symmetry]; s < view->model->tables->counts[view->accurate][symmetry];
              s++)
-            if (!listed[symmetry][s])
-                view->shapes[count++] = (struct shape_id){symmetry, s};
+            view->shapes[count++] = (struct shape_id){symmetry, s};
     return count;
 }
 
@@ -60,40 +57,38 @@ static int source_of(struct shape_id shape)
 }
 
 /* The derivative of a symmetric form, of which only half the table is kept. */
-static float by_either(const lanes table[SOURCES][SOURCES], int a, int b, int to)
+static float by_either(const octet table[SOURCES][SOURCES], int a, int b, int to)
 {
     return (a < b ? table[a][b][to] : table[b][a][to]) * (a == b ? 2.0F : 1.0F);
 }
 
 static void find_terms(const struct slosh_view *view, struct shape_link *link)
 {
-    const struct slosh_lanes *tables = view->model->tables.lanes;
+    const struct slosh_tables *tables = view->model->tables;
     const struct shape_id to = view->shapes[link->to], from = view->shapes[link->from];
     const enum symmetry product = to.symmetry ^ from.symmetry;
     if (product != EVEN) {
-        const struct linear_terms *terms = view->accurate ? &tables->accurate : &tables->fast;
-        const struct coupling_lanes *by = &OF_SHAPE(terms->couplings, from)[product - 1];
+        const struct coupling *by = &OF_SHAPE(tables->couplings, from)[product - 1];
         link->terms[HEIGHT_TO_HEIGHT][0] = by->height_to_height[to.index];
         link->terms[HEIGHT_TO_FLOW][0] = by->height_to_flow[to.index];
         link->terms[FLOW_TO_FLOW][0] = by->flow_to_flow[to.index];
     }
-    const struct own_terms *own = &tables->own;
     const int a = view->accurate ? source_of(from) : -1;
     for (int b = 0; a >= 0 && b < SOURCES; b++) {
         if (sources[b].symmetry != product)
             continue;
         const int input = 1 + sources[b].index;
-        link->terms[HEIGHT_TO_HEIGHT][input] = own->height_by_both[a][b][to.index];
-        link->terms[FLOW_TO_HEIGHT][input] = own->height_by_both[b][a][to.index];
-        link->terms[HEIGHT_TO_FLOW][input] = by_either(own->flow_by_heights, a, b, to.index);
-        link->terms[FLOW_TO_FLOW][input] = by_either(own->flow_by_flows, a, b, to.index);
+        link->terms[HEIGHT_TO_HEIGHT][input] = tables->height_by_both[a][b][to.index];
+        link->terms[FLOW_TO_HEIGHT][input] = tables->height_by_both[b][a][to.index];
+        link->terms[HEIGHT_TO_FLOW][input] = by_either(tables->flow_by_heights, a, b, to.index);
+        link->terms[FLOW_TO_FLOW][input] = by_either(tables->flow_by_flows, a, b, to.index);
     }
 }
 
 /* About the share of a change that the link passes on, weighed by how large that shape runs. */
 static double strength_of(const struct slosh_view *view, const struct shape_link *link)
 {
-    const double(*stiffness)[SHAPES_EACH] = view->model->tables.basis.stiffness;
+    const double(*stiffness)[SHAPES_EACH] = view->model->stiffness;
     const double lowest = lesser(stiffness[ODD_X][0], stiffness[ODD_Y][0]);
     const double to = sqrt(GRAVITY * OF_SHAPE(stiffness, view->shapes[link->to]));
     const double from = sqrt(GRAVITY * OF_SHAPE(stiffness, view->shapes[link->from]));
@@ -148,7 +143,7 @@ static void list_links(struct slosh_view *view, int shapes)
                     links[i].terms[term / LINK_INPUTS][term % LINK_INPUTS];
             slots[i] = slot++;
         }
-        view->first_slot[product + 1] = slot = (slot + LANE_COUNT - 1) / LANE_COUNT * LANE_COUNT;
+        view->first_slot[product + 1] = slot = round_up(slot, OCTET);
     }
     for (int to = 0; to < shapes; to++) {
         for (int i = 0; i < count; i++)
@@ -160,23 +155,19 @@ static void list_links(struct slosh_view *view, int shapes)
     }
 }
 
-void slosh_view_init(struct slosh_view *view, const struct payload *payload, int liquid,
-                     bool accurate)
+void slosh_view_init(struct slosh_view *view, const struct slosh_model *model, bool accurate)
 {
-    const struct slosh_model *model = &payload->liquids[liquid];
     *view = (struct slosh_view){.model = model, .accurate = accurate};
     const int shapes = list_shapes(view);
     view->coordinate_count = 2 * shapes;
     /* Downwards, so that a part's weights are those of its lowest mode. */
     for (int n = shapes - 1; n >= 0; n--) {
         const struct shape_id shape = view->shapes[n];
-        const int part = model->tables.basis.box ? n : round_part(shape);
+        const int part = model->box ? n : round_part(shape);
         view->part_of[n] = view->part_of[shapes + n] = (unsigned char)part;
         view->part_count = part < view->part_count ? view->part_count : part + 1;
-        const float *wall = (const float *)OF_SHAPE(model->tables.lanes->wall, shape);
         for (int place = 0; place < SLOSH_PLACES; place++)
-            view->weights[place][part] =
-                mirror_sign(shape.symmetry, place / QUARTER_PLACES) * wall[place % QUARTER_PLACES];
+            view->weights[place][part] = wall_weight(model->tables, shape, place);
     }
     list_links(view, shapes);
 }
@@ -186,19 +177,18 @@ void slosh_view_step(const struct slosh_view *view, const struct slosh_stepper *
 {
     const struct forcing forcing = forcing_of(drive, view->model->at);
     struct shape_lanes middle;
-    slosh_advance(view->model->tables.lanes, view->accurate, stepper, state, &forcing, &middle);
+    slosh_advance(view->model, view->accurate, stepper, state, &forcing, &middle);
     for (int part = 0; part < view->part_count; part++)
         parts[part] = 0;
     for (int n = 0; n < view->coordinate_count / 2; n++)
         parts[view->part_of[n]] += OF_SHAPE(middle.height, view->shapes[n]);
     for (int axis = 0; axis < 2; axis++)
-        parts[view->part_of[axis * SLOSH_MODES]] +=
-            view->model->tables.rest[axis] * forcing.slope[axis];
+        parts[view->part_of[axis * SLOSH_MODES]] += view->model->rest[axis] * forcing.slope[axis];
 }
 
 double slosh_view_level(const struct slosh_view *view, double wave)
 {
-    return view->accurate ? wave * (1 + view->model->tables.flare * wave)
+    return view->accurate ? wave * (1 + view->model->flare * wave)
                           : slosh_level_of_wave(view->model, wave);
 }
 
@@ -220,9 +210,9 @@ void slosh_ringing(const struct slosh_view *view, double dt, double frequency_sc
         const struct shape_id shape = view->shapes[n];
         const double keep = OF_SHAPE(stepper.keep, shape);
         double by_height = 1, by_flow = 0;
-        for (float *row = weights; row < weights + count * 2 * shapes; row += 2 * shapes) {
-            row[n] = (float)by_height;
-            row[shapes + n] = (float)by_flow;
+        for (int time = 0; time < count; time++) {
+            weights[n * count + time] = (float)by_height;
+            weights[(shapes + n) * count + time] = (float)by_flow;
             double next = keep * by_height + OF_SHAPE(stepper.height_to_flow, shape) * by_flow;
             by_flow = keep * by_flow + OF_SHAPE(stepper.flow_to_height, shape) * by_height;
             by_height = next;

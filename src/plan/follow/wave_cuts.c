@@ -13,7 +13,6 @@ struct ride {
     struct slosh_stepper stepper;
     double allowed;                           /* level, m */
     struct slosh_state before[MAX_STEPS + 2]; /* each step */
-    struct slosh_wall walls[MAX_STEPS + 1];
     double use[MAX_STEPS + 2];
 };
 
@@ -35,18 +34,10 @@ static void run(const struct problem *problem, struct ride *ride, struct slosh_s
     const struct slosh_model *liquid = ride->of.model;
     for (int i = 1; i <= problem->steps; i++) {
         ride->before[i] = state;
-        const struct slosh_drive *drive = &problem->drives[i];
-        double level;
-        if (ride->of.accurate) { /* its planes are still the fast model's */
-            ride->walls[i] = slosh_wall_now(liquid, &state, drive);
-            level =
-                slosh_level_of_wave(liquid, accurate_wave(problem->limits->payload, ride->of.liquid,
-                                                          &ride->stepper, &state, drive));
-        } else {
-            ride->walls[i] = slosh_step(liquid, &ride->stepper, &state, drive);
-            level = slosh_crest(liquid, &ride->walls[i], NULL);
-        }
-        ride->use[i] = level / ride->allowed;
+        /* The planes are the fast model's, even where the wave is the accurate one's. */
+        const double wave =
+            slosh_wave(liquid, ride->of.accurate, &ride->stepper, &state, &problem->drives[i]);
+        ride->use[i] = slosh_level_of_wave(liquid, wave) / ride->allowed;
     }
     ride->before[problem->steps + 1] = state;
     /* The sum of all the accurate model's shapes would be far more than they ever come to. */
@@ -83,13 +74,11 @@ static void cut_peaks(struct problem *problem, const struct ride *ride, const st
         last = peaks[lane].step > last ? peaks[lane].step : last;
     }
     for (int i = last > steps ? steps : last; i > 0; i--) {
-        for (int lane = 0, place; lane < count; lane++)
-            if (peaks[lane].step == i) {
-                slosh_crest(ride->of.model, &ride->walls[i], &place);
-                slosh_adjoint_of_level(&adjoint, lane, ride->of.model, place);
-            }
+        unsigned crests = 0;
+        for (int lane = 0; lane < count; lane++)
+            crests |= (unsigned)(peaks[lane].step == i) << lane;
         slosh_step_back(ride->of.model, &ride->stepper, &ride->before[i], &problem->drives[i],
-                        &adjoint);
+                        crests, &adjoint);
         for (int lane = 0; lane < count; lane++)
             if (peaks[lane].step >= i) {
                 const struct slosh_drive gradient = slosh_adjoint_drive(&adjoint, lane);

@@ -4,7 +4,7 @@
 #include "math/simd.h"
 #include "plan/optimal/problem.h"
 
-enum { MOST_SIGNALS = ORDERS * MAX_JOINTS + SLOSH_DRIVES + ALL_USES + SLOSH_LANES };
+enum { MOST_SIGNALS = ORDERS * MAX_JOINTS + SLOSH_DRIVES + ALL_USES + OCTET };
 
 /* A linear constraint bounds the spline's own derivative, so it needs no Jacobian. */
 static void bound_directly(const struct problem *problem, const struct instant *at, int joint,
@@ -53,7 +53,7 @@ void bounds_init(struct problem *problem, const struct instant *first, const str
         if (constraint->order == ORDER_JERK)
             problem->inputs = ORDERS * width;
     }
-    problem->outputs = round_up(signals - ORDERS * width, SLOSH_LANES);
+    problem->outputs = round_up(signals - ORDERS * width, OCTET);
     /* Progress never runs back. As a use of the range, that is 1 at a standstill. */
     if (task->joint_path)
         problem->bounds[problem->bound_count++] = (struct signal_bound){

@@ -203,7 +203,7 @@ static void differentiate(const struct problem *problem, struct sample *sample)
     struct instant at, nudged;
     place(problem, sample, sample->signals, &at);
     for (int input = 0; input < problem->inputs; input++) {
-        double signals[ORDERS * MAX_JOINTS + SLOSH_DRIVES + ALL_USES + SLOSH_LANES];
+        double signals[ORDERS * MAX_JOINTS + SLOSH_DRIVES + ALL_USES + OCTET];
         memcpy(signals, sample->signals, (first + problem->outputs) * sizeof *signals);
         signals[input] += NUDGE;
         if (problem->task->joint_path) {

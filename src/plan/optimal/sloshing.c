@@ -49,25 +49,13 @@ static struct linear linear_create(size_t count, int stride)
     return (struct linear){numbers, numbers + count, numbers + 2 * count};
 }
 
-static void find_ringing(struct wave *wave, int rings)
-{
-    const int coordinates = wave->view->coordinate_count;
-    float *by_time = floats(rings * coordinates);
-    slosh_ringing(wave->view, RESIDUAL_WINDOW / (rings - 1), wave->of.scale, rings, by_time);
-    wave->ringing = floats(rings * coordinates);
-    for (int n = 0; n < rings; n++)
-        for (int i = 0; i < coordinates; i++)
-            wave->ringing[i * rings + n] = by_time[n * coordinates + i];
-    free(by_time);
-}
-
 struct sloshing *sloshing_create(const struct problem *problem, const struct wave_models *models)
 {
     const int count = wave_case_count(models);
     const double swing = RESIDUAL_WINDOW * payload_main_mode(models->payload).frequency;
     struct sloshing *all = allocated(calloc(1, sizeof *all + count * sizeof *all->waves));
     all->count = count;
-    all->stride = round_up(problem->columns, SLOSH_LANES);
+    all->stride = round_up(problem->columns, OCTET);
     all->rings = round_up((int)(swing / RING_SWING), OCTET);
     all->levels = allocated(calloc(
         (MAX_WALL_PARTS + 1) * (size_t)(all->rings + problem->count + OCTET), sizeof(float)));
@@ -77,14 +65,16 @@ struct sloshing *sloshing_create(const struct problem *problem, const struct wav
         struct slosh_view *view = &all->views[c / FREQUENCY_SCALES];
         wave->of = wave_case_at(models, c);
         if (c % FREQUENCY_SCALES == 0)
-            slosh_view_init(view, models->payload, wave->of.liquid, wave->of.accurate);
+            slosh_view_init(view, wave->of.model, wave->of.accurate);
         wave->view = view;
         for (int n = 0; n < view->coordinate_count / 2; n++)
             wave->parts_of[view->shapes[n].symmetry] |= 1U << view->part_of[n];
         wave->history = allocated(malloc(problem->count * sizeof *wave->history));
         wave->wall = linear_create(problem->count * view->part_count, all->stride);
         wave->left = linear_create(view->coordinate_count, all->stride);
-        find_ringing(wave, all->rings);
+        wave->ringing = floats(all->rings * view->coordinate_count);
+        slosh_ringing(view, RESIDUAL_WINDOW / (all->rings - 1), wave->of.scale, all->rings,
+                      wave->ringing);
     }
     return all;
 }
@@ -157,7 +147,7 @@ void sloshing_correct(const struct problem *problem, const struct waves *checked
 static int columns_felt(const struct problem *problem, int sample)
 {
     const int felt = (sample / problem->per_span + 1) * problem->spline.width;
-    return round_up(felt < problem->columns ? felt : problem->columns, SLOSH_LANES);
+    return round_up(felt < problem->columns ? felt : problem->columns, OCTET);
 }
 
 /* Gives the drive for a duration that is STRETCH longer. */
@@ -166,7 +156,7 @@ static struct slosh_drive find_drive_rows(const struct problem *problem, int sam
 {
     struct slosh_drive stretched = *drive_at(problem, sample);
     for (int d = 0; d < SLOSH_DRIVES; d++) {
-        double row[MOST_COLUMNS + SLOSH_LANES];
+        double row[MOST_COLUMNS + OCTET];
         memset(row + tangent->first_driven, 0,
                (tangent->count - tangent->first_driven) * sizeof *row);
         row[problem->columns] = 0;
@@ -197,7 +187,7 @@ void sloshing_linearise(const struct problem *problem)
         memset(wave->left.by_column, 0, wave->view->coordinate_count * sizeof(float) * all->stride);
     for (int i = 0; i < problem->count; i++) {
         const int moving = column_of(problem, i / problem->per_span);
-        tangent.first_driven = moving < 0 ? 0 : moving / SLOSH_LANES * SLOSH_LANES;
+        tangent.first_driven = moving < 0 ? 0 : moving / OCTET * OCTET;
         tangent.count = columns_felt(problem, i);
         stretched[i] = find_drive_rows(problem, i, &tangent, rows);
         for (struct wave *wave = all->waves; wave < end; wave++) {

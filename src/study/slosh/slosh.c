@@ -1,6 +1,6 @@
 #include "study/slosh/slosh.h"
 
-#include "model/slosh/accurate.h"
+#include "model/payload.h"
 
 #define AFTER 1.0 /* the liquid is followed for this long once the cup has come to rest, s */
 
