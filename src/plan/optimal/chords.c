@@ -58,6 +58,18 @@ static struct chord chord_at(const struct path *path, double corridor, double pr
     return chord;
 }
 
+/* Where the path turns back between two samples, the first must come to the very tip. */
+static void reach_tip(const struct path *path, struct sample *sample)
+{
+    const struct vec3 in = point_at(path, sample->progress).d[1],
+                      out = point_at(path, sample[1].progress).d[1];
+    if (vec3_dot(in, out) >= 0)
+        return;
+    const double share = vec3_length(in) / (vec3_length(in) + vec3_length(out));
+    sample->chord.from = sample->chord.to =
+        point_at(path, sample->progress + share * (sample[1].progress - sample->progress)).d[0];
+}
+
 /* Progress may neither leap nor run back, so that no part, such as a hairpin's tip, is left out. */
 void chords_slide(struct problem *problem)
 {
@@ -82,6 +94,8 @@ void chords_slide(struct problem *problem)
         next = clamp(sample->progress, greater(next - most, 0), next);
         sample->progress = (forward[i] + next) / 2;
         sample->chord = chord_at(path, problem->task->limits.of.corridor, sample->progress);
+        if (i + 1 < problem->count)
+            reach_tip(path, sample);
     }
     free(forward);
 }
