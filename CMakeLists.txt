@@ -23,8 +23,6 @@ add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math
   $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation> $<$<BOOL:${SPILLRIG_STRICT}>:-Werror>)
 if(SPILLRIG_SANITIZE)
   add_compile_options(-fsanitize=${SPILLRIG_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
-  # Clang, which builds the fuzzers, would stop at `items + count` of an empty list that is NULL.
-  add_compile_options($<$<C_COMPILER_ID:Clang>:-fno-sanitize=pointer-overflow>)
   add_link_options(-fsanitize=${SPILLRIG_SANITIZE})
 endif()
 add_link_options(LINKER:--as-needed)

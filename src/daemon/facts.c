@@ -4,7 +4,7 @@
 
 #include "base/files.h"
 #include "daemon/daemon.h"
-#include "model/capacity.h"
+#include "model/dynamics.h"
 
 #define NEAR_STOP (15 * DEGREE) /* the stops of real SO-101s lie this near their drawing's */
 #define SAME_ANGLE (0.01 * DEGREE)

@@ -83,9 +83,5 @@ bool lowpass_spline_fit(struct lowpass_spline *spline, const struct lowpass_requ
 
 void lowpass_spline_at(const struct lowpass_spline *spline, double time, struct vec3 at[3])
 {
-    for (int order = 0; order < 3; order++) {
-        double value[3];
-        spline_at(&spline->spline, time - spline->start, order, value);
-        at[order] = (struct vec3){value[0], value[1], value[2]};
-    }
+    spline_in_space(&spline->spline, time - spline->start, 3, at);
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "base/scalar.h"
+#include "math/vector.h"
 
 #define PINNED 1e6     /* weight of a point that the curve must pass through */
 #define STIFFNESS 1e-3 /* weight against bending, which decides where samples are sparse */
@@ -31,22 +31,17 @@ static double dot(const double *a, const double *b, const double *c, const doubl
     return sum;
 }
 
-static double distance(const double *a, const double *b, int width)
-{
-    return sqrt(dot(a, b, a, b, width));
-}
-
 static struct samples take_samples(const struct polyline *line)
 {
     const int width = line->width;
     double length = 0;
     for (size_t leg = 1; leg < line->count; leg++)
-        length += distance(line->points + (leg - 1) * width, line->points + leg * width, width);
+        length += points_apart(line->points + (leg - 1) * width, line->points + leg * width, width);
     const size_t room = (size_t)(length / line->spacing) + 2 * line->count;
     struct samples samples = {allocated(calloc(room, sizeof *samples.of)), 0};
     for (size_t leg = 1; leg < line->count; leg++) {
         const double *to = line->points + leg * width, *from = to - width;
-        const long parts = lround(greater(distance(from, to, width) / line->spacing, 1));
+        const long parts = lround(greater(points_apart(from, to, width) / line->spacing, 1));
         for (long i = leg > 1; i <= parts; i++) {
             struct sample *sample = &samples.of[samples.count++];
             for (int c = 0; c < width; c++)
@@ -66,11 +61,11 @@ static void spread_progress(const struct polyline *line, struct samples samples)
     for (size_t i = 1; i < samples.count; i++) {
         const double *before = s[i > WINDOW ? i - WINDOW : 0].at, *at = s[i].at;
         const double *after = s[i + WINDOW < samples.count ? i + WINDOW : i].at;
-        const double lengths = distance(before, at, width) * distance(at, after, width);
+        const double lengths = points_apart(before, at, width) * points_apart(at, after, width);
         const double bend =
             lengths > 0 ? acos(clamp(dot(before, at, at, after, width) / lengths, -1, 1)) : 0;
         s[i].progress =
-            s[i - 1].progress + distance(s[i - 1].at, at, width) *
+            s[i - 1].progress + points_apart(s[i - 1].at, at, width) *
                                     sqrt(1 + bend * line->tight / (WINDOW * line->spacing));
     }
     for (size_t i = 1; i < samples.count; i++)
@@ -124,7 +119,7 @@ static bool is_near(const struct polyline *line, struct samples samples, const s
     for (size_t i = 0; i < samples.count; i++) {
         double point[POLYLINE_WIDTH];
         spline_at(curve, samples.of[i].progress, 0, point);
-        const double miss = distance(point, samples.of[i].at, line->width) / line->tolerance;
+        const double miss = points_apart(point, samples.of[i].at, line->width) / line->tolerance;
         if (miss > (samples.of[i].weight == PINNED ? 0.002 : MOST_LAG) ||
             (miss > 1 && off_line(line, samples, i, point) > line->tolerance))
             return false;

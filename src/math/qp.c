@@ -71,11 +71,6 @@ struct qp *qp_create(int size, int capacity)
     return qp_init(allocated(malloc(QP_BYTES(size, capacity))), size, capacity);
 }
 
-void qp_destroy(struct qp *qp)
-{
-    free(qp);
-}
-
 /* Of two vectors, over the blocks that are set. */
 static double dot(const struct qp *qp, uint64_t blocks, const double *a, const double *b)
 {
@@ -97,8 +92,7 @@ static double *factor_column(const struct qp *qp, int column)
     return qp->factor + column * qp->stride;
 }
 
-/* From a vector's products with the binding rows, in `scratch`: overlap = T' those, and its blend.
- */
+/* Sets overlap = T' `scratch`, a vector's products with the binding rows; and its blend. */
 static void project(struct qp *qp)
 {
     memset(qp->blend, 0, qp->stride * sizeof(double));

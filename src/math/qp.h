@@ -16,11 +16,10 @@
 
 struct qp;
 
-/* Room for `capacity` rows, which must be more than `size`, the number of unknowns. */
+/* Room for `capacity` rows, more than the `size` unknowns. Release it with free(). */
 struct qp *qp_create(int size, int capacity);
-void qp_destroy(struct qp *qp);
 
-/* The same in the caller's memory, which is aligned for a double, and must not be destroyed. */
+/* The same in the caller's memory, which is aligned for a double, and must not be freed. */
 #define QP_BYTES(size, capacity)                                                                   \
     (sizeof(double) * (((size_t)(size) + 15) * (2 * (size) + (capacity) + 8) + 64))
 struct qp *qp_init(void *memory, int size, int capacity);

@@ -30,8 +30,7 @@ double prism_extent(const struct prism *prism, struct vec3 direction);
 
 double capsule_distance(const struct capsule *a, const struct capsule *b);
 
-/* These two give the lesser of the distance and `enough`, which saves work when they are far apart.
- */
+/* These two give at most `enough`, which saves work when the solids are far apart. */
 double capsule_prism_distance(const struct capsule *capsule, const struct prism *prism,
                               double enough);
 

@@ -16,11 +16,7 @@ void smooth_add(struct smooth_series *series, double time, const double values[S
     if (!(span > 0))
         return;
     for (double at; (at = series->start + SMOOTH_STEP * (double)series->count) <= time;) {
-        if (series->count == series->capacity) {
-            series->capacity = 2 * series->capacity + 1024;
-            series->grid =
-                allocated(reallocarray(series->grid, series->capacity, sizeof *series->grid));
-        }
+        series->grid = grown(series->grid, series->count, sizeof *series->grid);
         double back = span > series->longest_gap ? NAN : (time - at) / span;
         for (int c = 0; c < SMOOTH_CHANNELS; c++)
             series->grid[series->count][c] = values[c] + back * (series->last[c] - values[c]);

@@ -13,7 +13,7 @@ struct smooth_series {
     double longest_gap; /* between samples that may be joined, s */
     double start, last_time, last[SMOOTH_CHANNELS];
     double (*grid)[SMOOTH_CHANNELS]; /* NaN in a gap */
-    size_t count, capacity;
+    size_t count;
 };
 
 struct smoothed {

@@ -49,6 +49,12 @@ void spline_at(const struct spline *spline, double x, int order, double *value)
     }
 }
 
+void spline_in_space(const struct spline *spline, double x, int count, struct vec3 *derivatives)
+{
+    for (int order = 0; order < count; order++)
+        spline_at(spline, x, order, (double *)&derivatives[order]);
+}
+
 struct spline_fit spline_fit_begin(struct spline shape)
 {
     const int size = spline_points(&shape);

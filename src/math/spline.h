@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "math/cholesky.h"
+#include "math/vector.h"
 
 /* A value and its first two derivatives. */
 struct slopes {
@@ -68,6 +69,9 @@ int spline_basis(const struct spline *spline, double x, int order, double weight
 
 /* The derivative of this order at `x`: `width` numbers. */
 void spline_at(const struct spline *spline, double x, int order, double *value);
+
+/* Of a curve in space: its point at `x` and that point's derivatives, `count` in all. */
+void spline_in_space(const struct spline *spline, double x, int count, struct vec3 *derivatives);
 
 /* A weighted least-squares fit of a spline's control points, by its normal equations. */
 struct spline_fit {

@@ -80,6 +80,23 @@ static inline double vec3_angle(struct vec3 a, struct vec3 b)
     return atan2(vec3_length(vec3_cross(a, b)), vec3_dot(a, b));
 }
 
+/* From the nearest point of the line between `from` and `to`, to `point`. */
+static inline struct vec3 vec3_off_line(struct vec3 from, struct vec3 to, struct vec3 point)
+{
+    const struct vec3 way = vec3_sub(to, from), offset = vec3_sub(point, from);
+    const double share = clamp(vec3_dot(offset, way) / vec3_dot(way, way), 0, 1); /* 0 for NaN */
+    return vec3_add_scaled(offset, way, -share);
+}
+
+/* Between two points of any number of coordinates. */
+static inline double points_apart(const double *a, const double *b, int count)
+{
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += square(a[i] - b[i]);
+    return sqrt(sum);
+}
+
 static inline struct vec3 mat3_apply(struct mat3 m, struct vec3 v)
 {
     return vec3_add_scaled(vec3_add_scaled(vec3_scale(m.x, v.x), m.y, v.y), m.z, v.z);

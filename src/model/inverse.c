@@ -115,8 +115,7 @@ static double linearise(const struct robot *robot, const double angle[MAX_JOINTS
     return factor_product(&linear->jacobian, linear, &linear->solver);
 }
 
-/* Adds the least joint motion that changes the equations by `row`, which becomes the multipliers.
- */
+/* Adds the least motion that changes the equations by `row`, which becomes the multipliers. */
 static void add_solution(const struct linear *linear, double row[MAX_JOINTS],
                          double motion[MAX_JOINTS])
 {
@@ -238,15 +237,13 @@ enum reach robot_solve_yaw(const struct robot *robot, struct vec3 position, stru
     const struct aim aim = {position, axis, depth, yaw ? *yaw : 0, rows_for(robot, yaw)};
     struct robot_frames frames;
     struct linear linear;
-    double found[MAX_JOINTS] = {0};
-    memcpy(found, angle, robot->joint_count * sizeof *found);
+    double found[MAX_JOINTS];
+    memcpy(found, angle, sizeof found);
     face(robot, position, found);
     if (!converge(robot, &aim, angle, found, &frames, &linear))
         return REACH_TOO_FAR;
-    double travel = 0; /* a short one is a step along a path, which must not jump */
-    for (int j = 0; j < robot->joint_count; j++)
-        travel = greater(travel, fabs(found[j] - angle[j]));
-    if (robot->joint_count > aim.rows && travel > LONGEST_STEP &&
+    /* A short way is a step along a path, which must not jump. */
+    if (robot->joint_count > aim.rows && joints_apart(found, angle) > LONGEST_STEP &&
         robot_outside_range(robot, found) >= 0)
         find_in_range(robot, &aim, angle, found);
     memcpy(angle, found, robot->joint_count * sizeof *found);
@@ -312,9 +309,9 @@ __attribute__((flatten)) static bool meet(const struct robot *robot, const struc
     return true;
 }
 
-enum reach robot_follow_yaw(const struct robot *robot, const struct cup_motion *target,
-                            const struct yaw_motion *yaw, double depth, double dt,
-                            struct joint_state *joints, struct robot_frames *frames)
+enum reach robot_follow(const struct robot *robot, const struct cup_motion *target,
+                        const struct yaw_motion *yaw, double depth, double dt,
+                        struct joint_state *joints, struct robot_frames *frames)
 {
     const struct yaw_motion turn = yaw ? *yaw : (struct yaw_motion){0};
     const struct aim aim = {target->position, target->axis, depth, turn.angle,

@@ -34,9 +34,9 @@ enum reach robot_solve_yaw(const struct robot *robot, struct vec3 position, stru
  * way taken, but not on its timing; they rest whenever the cup does. It is fast enough for the
  * tick.
  */
-enum reach robot_follow_yaw(const struct robot *robot, const struct cup_motion *target,
-                            const struct yaw_motion *yaw, double depth, double dt,
-                            struct joint_state *joints, struct robot_frames *frames);
+enum reach robot_follow(const struct robot *robot, const struct cup_motion *target,
+                        const struct yaw_motion *yaw, double depth, double dt,
+                        struct joint_state *joints, struct robot_frames *frames);
 
 static inline enum reach robot_solve(const struct robot *robot, struct vec3 position,
                                      struct vec3 axis, double depth, double angle[MAX_JOINTS])
@@ -44,14 +44,6 @@ static inline enum reach robot_solve(const struct robot *robot, struct vec3 posi
     return robot_solve_yaw(robot, position, axis, NULL, depth, angle);
 }
 
-static inline enum reach robot_follow(const struct robot *robot, const struct cup_motion *target,
-                                      double depth, double dt, struct joint_state *joints,
-                                      struct robot_frames *frames)
-{
-    return robot_follow_yaw(robot, target, NULL, depth, dt, joints, frames);
-}
-
-/* Whether some small motion of the cup, with or without its yaw held, needs a large one of joints.
- */
+/* Whether some small motion of the cup needs a large one of the joints. */
 bool robot_near_singularity(const struct robot *robot, const double angle[MAX_JOINTS],
                             bool yaw_held);

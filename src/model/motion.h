@@ -1,6 +1,8 @@
 /* The states that the layers hand each other: of the joints, of a rigid body, of the cup. */
 #pragma once
 
+#include <string.h>
+
 #include "math/vector.h"
 
 enum { MIN_JOINTS = 5, MAX_JOINTS = 8 };
@@ -10,6 +12,22 @@ struct joint_state {
     double speed[MAX_JOINTS]; /* rad/s */
     double accel[MAX_JOINTS]; /* rad/s^2 */
 };
+
+static inline struct joint_state joints_at_rest(const double angle[MAX_JOINTS])
+{
+    struct joint_state joints = {0};
+    memcpy(joints.angle, angle, sizeof joints.angle);
+    return joints;
+}
+
+/* The furthest that any joint is from one set of angles to the other, rad. */
+static inline double joints_apart(const double a[MAX_JOINTS], const double b[MAX_JOINTS])
+{
+    double furthest = 0;
+    for (int j = 0; j < MAX_JOINTS; j++)
+        furthest = greater(furthest, fabs(a[j] - b[j]));
+    return furthest;
+}
 
 /* A frame and its motion, in the arm's base frame. Accelerations leave gravity out. */
 struct body_motion {
@@ -30,8 +48,7 @@ struct cup_motion {
     struct vec3 axis_accel; /* 1/s^2 */
 };
 
-/* The heading of the cup's x from the base's, once the cup is stood upright the shortest way, rad.
- */
+/* The heading of the cup's x, once the cup is stood upright the shortest way, rad. */
 static inline double cup_yaw(struct mat3 cup)
 {
     return atan2(cup.x.y - cup.y.x, cup.x.x + cup.y.y);

@@ -88,13 +88,6 @@ void payload_replace(struct payload *payload, const struct payload *by)
     *payload = *by;
 }
 
-void payload_of_vessel(struct payload *payload, struct vessel vessel)
-{
-    payload_release(payload);
-    *payload = (struct payload){.vessels = {vessel}, .count = 1};
-    payload_prepare(payload, &(struct error){0});
-}
-
 bool payload_equal(const struct payload *a, const struct payload *b)
 {
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a vessel has no padding

@@ -31,11 +31,6 @@ void payload_release(struct payload *payload);
 /* Releases `payload`, and makes it a retained copy of another. */
 void payload_replace(struct payload *payload, const struct payload *by);
 
-/* Replaces a zeroed or prepared payload by one vessel, which the model must cover. */
-void payload_of_vessel(struct payload *payload, struct vessel vessel);
-
-#define DEFAULT_VESSEL vessel_cylinder(0.030, 0.060, 0.080)
-
 bool payload_equal(const struct payload *a, const struct payload *b);
 
 /* Whether a turn about the cup frame's z changes nothing: one round vessel, or none. */

@@ -40,13 +40,10 @@ struct rig {
     double park[MAX_JOINTS];  /* folded rest, where torque may go off, rad */
 };
 
-/* Sets robot.cup and robot.hand for this payload. Unloaded, the jaws are empty but aim the same
- * frame.
- */
+/* Sets robot.cup and robot.hand. Unloaded, the jaws are empty but aim the same frame. */
 void rig_hold(struct rig *rig, const struct payload *payload, bool loaded);
 
-/* Sets robot.hand to carry only this share of the payload's weight, as when a table has the rest.
- */
+/* Has robot.hand carry only this share of the payload's weight, as when a table has the rest. */
 void rig_bear(struct rig *rig, const struct payload *payload, double share);
 
 /* The IMU's frame within the cup's. */

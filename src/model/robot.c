@@ -25,6 +25,11 @@ struct pose robot_cup_pose(const struct robot *robot, const double angle[MAX_JOI
     return frames.cup;
 }
 
+double robot_tilt(const struct robot *robot, const double angle[MAX_JOINTS])
+{
+    return vec3_angle(robot_cup_pose(robot, angle).rotation.z, VEC3_UP);
+}
+
 struct body_motion robot_motion(const struct robot_frames *frames, const struct joint_state *joints)
 {
     const struct pose *first = &frames->links[0];

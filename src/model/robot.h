@@ -63,6 +63,9 @@ void robot_place(const struct robot *robot, const double angle[MAX_JOINTS],
 /* The cup's pose alone. */
 struct pose robot_cup_pose(const struct robot *robot, const double angle[MAX_JOINTS]);
 
+/* Of the cup's axis from upright, rad. */
+double robot_tilt(const struct robot *robot, const double angle[MAX_JOINTS]);
+
 /* The cup's motion for the speeds and accelerations in `joints`, placed as in `frames`. */
 struct body_motion robot_motion(const struct robot_frames *frames,
                                 const struct joint_state *joints);
@@ -83,8 +86,7 @@ static inline bool robot_joint_is_upright(const struct robot_frames *frames, int
     return fabs(frames->links[j].rotation.z.z) > 0.98;
 }
 
-/* Carries a motion from a link's parent on to the link, which is placed at `frame`. Leaves the
- * rotation. */
+/* Carries a motion, but for its rotation, from a link's parent on to the link at `frame`. */
 static inline void link_motion(struct body_motion *body, const struct pose *frame, double speed,
                                double accel)
 {

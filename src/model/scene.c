@@ -1,14 +1,8 @@
 #include "model/scene.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 
 #define TOUCHING 0.01 /* m; about how well a capsule fits a link */
-
-/* Keeps the least gap of each part, and of all. */
-struct gaps {
-    struct gap least, each[PARTS];
-};
 
 static void begin(struct gaps *gaps, double far)
 {
@@ -25,13 +19,6 @@ static void note(struct gaps *gaps, int part, int other, double distance)
         gaps->least = gaps->each[part];
 }
 
-static struct gap end(const struct gaps *gaps, struct gap each[PARTS])
-{
-    for (int part = 0; each && part < PARTS; part++)
-        each[part] = gaps->each[part];
-    return gaps->least;
-}
-
 static struct prism held_at(const struct robot *robot, const struct robot_frames *frames, int i)
 {
     struct prism vessel = robot->held[i];
@@ -45,13 +32,13 @@ static double height_of(const struct pose *frame, struct vec3 point)
     return frame->position.z + r->x.z * point.x + r->y.z * point.y + r->z.z * point.z;
 }
 
-struct gap scene_table_gap(const struct scene *scene, const struct robot *robot,
-                           const struct robot_frames *frames, struct gap each[PARTS])
+struct gaps scene_table_gaps(const struct scene *scene, const struct robot *robot,
+                             const struct robot_frames *frames)
 {
     struct gaps gaps;
     begin(&gaps, scene->clearance + FAR_GAP);
     if (isinf(scene->table))
-        return end(&gaps, each);
+        return gaps;
     for (int j = 2; j < robot->joint_count; j++)
         for (int k = 0; k < robot->links[j].capsule_count; k++) {
             const struct capsule *capsule = &robot->links[j].capsules[k];
@@ -64,11 +51,11 @@ struct gap scene_table_gap(const struct scene *scene, const struct robot *robot,
         note(&gaps, PART_PAYLOAD, 0,
              vessel.pose.position.z - prism_extent(&vessel, VEC3_UP) - scene->table);
     }
-    return end(&gaps, each);
+    return gaps;
 }
 
-struct gap scene_obstacle_gap(const struct scene *scene, const struct robot *robot,
-                              const struct robot_frames *frames, struct gap each[PARTS])
+struct gaps scene_obstacle_gaps(const struct scene *scene, const struct robot *robot,
+                                const struct robot_frames *frames)
 {
     const int count = (int)scene->obstacle_count;
     struct gaps gaps;
@@ -88,7 +75,7 @@ struct gap scene_obstacle_gap(const struct scene *scene, const struct robot *rob
                      capsule_prism_distance(&capsule, &scene->obstacles[o].shape,
                                             gaps.each[j].distance));
         }
-    return end(&gaps, each);
+    return gaps;
 }
 
 /* A capsule in the base frame, and a ball round it that rules most pairs out cheaply. */
@@ -118,8 +105,7 @@ static bool within(const struct placed *placed, struct vec3 point, double distan
     return vec3_dot(apart, apart) < square(placed->reach + distance);
 }
 
-struct gap robot_self_gap(const struct robot *robot, const struct robot_frames *frames,
-                          struct gap each[PARTS])
+struct gaps robot_self_gaps(const struct robot *robot, const struct robot_frames *frames)
 {
     struct placed placed[MAX_CAPSULES];
     struct gaps gaps;
@@ -146,7 +132,7 @@ struct gap robot_self_gap(const struct robot *robot, const struct robot_frames *
                  capsule_prism_distance(&placed[b].capsule, &vessel, FAR_SELF_GAP));
         }
     }
-    return end(&gaps, each);
+    return gaps;
 }
 
 /* From the far end of link `inner` to the near end of link `outer`, along the chain, m. */

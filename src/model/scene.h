@@ -41,19 +41,19 @@ struct gap {
     int part, other; /* `other` is an obstacle's index, or another part */
 };
 
-/*
- * Each gives the least gap, and if `each` is not NULL, that of every part. The first link only
- * turns on the spot, so it may touch table and obstacles; the second may touch the table.
- */
-struct gap scene_table_gap(const struct scene *scene, const struct robot *robot,
-                           const struct robot_frames *frames, struct gap each[PARTS]);
-struct gap scene_obstacle_gap(const struct scene *scene, const struct robot *robot,
-                              const struct robot_frames *frames, struct gap each[PARTS]);
-struct gap robot_self_gap(const struct robot *robot, const struct robot_frames *frames,
-                          struct gap each[PARTS]);
+struct gaps {
+    struct gap least, each[PARTS];
+};
+
+/* The first link only turns on the spot, so it may touch anything; the second, the table. */
+struct gaps scene_table_gaps(const struct scene *scene, const struct robot *robot,
+                             const struct robot_frames *frames);
+struct gaps scene_obstacle_gaps(const struct scene *scene, const struct robot *robot,
+                                const struct robot_frames *frames);
+struct gaps robot_self_gaps(const struct robot *robot, const struct robot_frames *frames);
 
 /*
- * Chooses the pairs that robot_self_gap() watches: all but those that meet at a corner by design,
+ * Chooses the pairs that robot_self_gaps() watches: all but those that meet at a corner by design,
  * and those whose capsules, being larger than the links, touch at the ready pose.
  */
 void robot_watch_pairs(struct robot *robot, const double ready[MAX_JOINTS]);

@@ -1,10 +1,5 @@
 #include "model/steering.h"
 
-struct steering steering_at_rest(double rod, struct vec3 bob)
-{
-    return (struct steering){.pendulum = pendulum_hanging(rod, bob)};
-}
-
 /* A swinging bob rises, so the pivot dips by just as much as gives the bob the lift it wants. */
 static struct vec3 pivot_accel(const struct steering *steering)
 {
@@ -72,8 +67,7 @@ static struct effort feedback(const struct steering *steering, const struct aim 
     return effort;
 }
 
-/* The rate of each part of the state. The push is that for a small swing; feedback does the rest.
- */
+/* The rate of each part of the state. The push is that of a small swing; feedback mends it. */
 static struct steering rates(const struct steering *steering, struct vec3 effort)
 {
     const struct pendulum *p = &steering->pendulum;
@@ -89,15 +83,8 @@ static struct steering rates(const struct steering *steering, struct vec3 effort
 
 static void add_rates(struct steering *steering, const struct steering *rate, double dt)
 {
-    struct pendulum *p = &steering->pendulum;
-    p->pivot = vec3_add_scaled(p->pivot, rate->pendulum.pivot, dt);
-    p->velocity = vec3_add_scaled(p->velocity, rate->pendulum.velocity, dt);
-    p->axis = vec3_add_scaled(p->axis, rate->pendulum.axis, dt);
-    p->axis_rate = vec3_add_scaled(p->axis_rate, rate->pendulum.axis_rate, dt);
-    steering->push.x += rate->push.x * dt;
-    steering->push.y += rate->push.y * dt;
-    for (int i = 0; i < 3; i++)
-        steering->lift[i] += rate->lift[i] * dt;
+    for (size_t i = 0; i < sizeof *rate / sizeof(double); i++)
+        ((double *)steering)[i] += ((const double *)rate)[i] * dt;
 }
 
 /* Classical Runge-Kutta, written for this state because it runs in the tick. */

@@ -20,15 +20,12 @@ struct aim {
 
 enum { STEERING_LEAST_STEPS = 6 };
 
-/* Plain data. Feedback sets the rates of `push` and `lift`, so the cup's motion is smooth. */
+/* Only doubles. Feedback sets the rates of `push` and `lift`, so the cup's motion is smooth. */
 struct steering {
     struct pendulum pendulum;
     struct vec3 push; /* the pivot's sideways acceleration, m/s^2; z is unused */
     double lift[3];   /* the bob's upward acceleration, and its first two derivatives */
 };
-
-/* At rest, with the bob here. */
-struct steering steering_at_rest(double rod, struct vec3 bob);
 
 /* One step of up to 20 ms, with the aims at its start and end. */
 void steering_step(struct steering *steering, const struct aim *aim, const struct aim *next_aim,

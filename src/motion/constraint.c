@@ -2,10 +2,8 @@
 
 #include <string.h>
 
-#define NUDGE 1e-7 /* for differences: about the root of a double's precision */
-#define END_SLACK                                                                                  \
-    0.02 /* of use; the cup swings a little wide of an end that is already outside                 \
-          */
+#define NUDGE 1e-7     /* for differences: about the root of a double's precision */
+#define END_SLACK 0.02 /* of use; the cup swings a little wide of an end that is outside */
 
 #define LIMIT_ROW(limit, name) [limit] = &(name),
 const struct constraint *const constraints[LIMITS] = {EACH_LIMIT(LIMIT_ROW)};
@@ -20,6 +18,13 @@ void instant_init(struct instant *at, const struct limits *limits, const struct 
     at->cup = robot_motion(&at->frames, joints);
     at->path = NULL;
     at->wave = at->residual = 0;
+}
+
+void instant_at_rest(struct instant *at, const struct limits *limits,
+                     const double angle[MAX_JOINTS])
+{
+    const struct joint_state joints = joints_at_rest(angle);
+    instant_init(at, limits, &joints, NULL);
 }
 
 void instant_nudge(struct instant *at, const struct limits *limits, enum derivative order,
@@ -70,10 +75,8 @@ void constraints_gradient(const struct limits *limits, unsigned set, const struc
 
 void limits_allow(struct limits *limits, const double angle[MAX_JOINTS])
 {
-    struct joint_state joints = {0};
-    memcpy(joints.angle, angle, limits->rig->robot.joint_count * sizeof *angle);
     struct instant at;
-    instant_init(&at, limits, &joints, NULL);
+    instant_at_rest(&at, limits, angle);
     for (enum limit limit = 0; limit < LIMITS; limit++) {
         const struct constraint *constraint = constraints[limit];
         struct use uses[MAX_USES];

@@ -116,6 +116,8 @@ extern const struct constraint *const constraints[LIMITS];
 /* Places the arm. `jerk` may be NULL for none. */
 void instant_init(struct instant *at, const struct limits *limits, const struct joint_state *joints,
                   const double jerk[MAX_JOINTS]);
+void instant_at_rest(struct instant *at, const struct limits *limits,
+                     const double angle[MAX_JOINTS]);
 
 /* Adds `change` to one derivative of one joint, and brings the rest up to date. */
 void instant_nudge(struct instant *at, const struct limits *limits, enum derivative order,
@@ -152,6 +154,3 @@ static inline int use_width(const struct use *use)
  * or reach them. A motion may then be as far outside, and no further.
  */
 void limits_allow(struct limits *limits, const double angle[MAX_JOINTS]);
-
-/* From the nearest point of the chord to this one. */
-struct vec3 chord_offset(struct chord chord, struct vec3 point);

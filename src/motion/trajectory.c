@@ -1,7 +1,6 @@
 #include "motion/trajectory.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/error.h"
 
@@ -26,6 +25,12 @@ void trajectory_append(struct trajectory *trajectory, const struct trajectory *m
     reserve(trajectory, trajectory->count + more->count);
     for (size_t k = 0; k < more->count; k++)
         trajectory->knots[trajectory->count++] = more->knots[k];
+}
+
+void trajectory_copy(struct trajectory *trajectory, const struct trajectory *from)
+{
+    trajectory->count = 0;
+    trajectory_append(trajectory, from);
 }
 
 void trajectory_free(struct trajectory *trajectory)
@@ -74,13 +79,6 @@ void span_at(const struct span *span, double time, struct joint_state *joints)
     }
 }
 
-struct joint_state joints_at_rest(const double angle[MAX_JOINTS])
-{
-    struct joint_state joints = {0};
-    memcpy(joints.angle, angle, sizeof joints.angle);
-    return joints;
-}
-
 void trajectory_stretch(struct trajectory *trajectory, double duration)
 {
     const double pace = trajectory_duration(trajectory) / duration;
@@ -95,24 +93,38 @@ void trajectory_stretch(struct trajectory *trajectory, double duration)
     trajectory->knots[trajectory->count - 1].time = duration;
 }
 
-void trajectory_blend_from(struct trajectory *trajectory, const struct joint_state *start)
+void trajectory_blend(struct trajectory *trajectory, const struct joint_state *start,
+                      const double *end)
 {
+    struct knot *first = trajectory->knots, *last = &first[trajectory->count - 1];
     for (int j = 0; j < MAX_JOINTS; j++) {
-        const struct slopes from = slopes_of(start, j),
-                            was = slopes_of(&trajectory->knots->joints, j);
+        const struct slopes from = slopes_of(start, j), was = slopes_of(&first->joints, j);
         const struct slopes gap = {from.value - was.value, from.first - was.first,
                                    from.second - was.second};
-        if (gap.value == 0 && gap.first == 0 && gap.second == 0)
+        const struct slopes miss = {.value = end ? end[j] - last->joints.angle[j] : 0};
+        if (gap.value == 0 && gap.first == 0 && gap.second == 0 && miss.value == 0)
             continue;
-        const struct quintic offset =
-            quintic_between(gap, (struct slopes){0}, trajectory_duration(trajectory));
-        for (struct knot *knot = trajectory->knots; knot < trajectory_end(trajectory); knot++) {
-            const struct slopes at = quintic_at(&offset, knot->time);
+        const struct quintic offset = quintic_between(gap, miss, last->time);
+        for (struct knot *knot = first; knot <= last; knot++) {
+            const struct slopes at = knot < last ? quintic_at(&offset, knot->time) : miss;
             knot->joints.angle[j] += at.value;
             knot->joints.speed[j] += at.first;
             knot->joints.accel[j] += at.second;
         }
     }
+}
+
+void trajectory_of_spline(struct trajectory *trajectory, const struct spline *spline,
+                          const struct joint_state *first, const struct joint_state *last)
+{
+    const double span = spline->length / spline->spans;
+    trajectory->count = 0;
+    trajectory_add(trajectory, 0, first);
+    for (int i = 1; i < spline->spans; i++) {
+        const struct joint_state joints = joints_on_spline(spline, i * span);
+        trajectory_add(trajectory, i * span, &joints);
+    }
+    trajectory_add(trajectory, spline->length, last);
 }
 
 struct joint_state joints_on_spline(const struct spline *spline, double x)
@@ -122,12 +134,4 @@ struct joint_state joints_on_spline(const struct spline *spline, double x)
     spline_at(spline, x, 1, joints.speed);
     spline_at(spline, x, 2, joints.accel);
     return joints;
-}
-
-double joints_apart(const double a[MAX_JOINTS], const double b[MAX_JOINTS])
-{
-    double furthest = 0;
-    for (int j = 0; j < MAX_JOINTS; j++)
-        furthest = greater(furthest, fabs(a[j] - b[j]));
-    return furthest;
 }

@@ -29,13 +29,20 @@ struct span {
 
 void trajectory_add(struct trajectory *trajectory, double time, const struct joint_state *joints);
 void trajectory_append(struct trajectory *trajectory, const struct trajectory *more);
+void trajectory_copy(struct trajectory *trajectory, const struct trajectory *from);
 void trajectory_free(struct trajectory *trajectory);
 
 /* The same angles, passed at a pace that makes it last this long. */
 void trajectory_stretch(struct trajectory *trajectory, double duration);
 
-/* Makes it set out as `start` does, by adding a minimum-jerk offset that is gone by its end. */
-void trajectory_blend_from(struct trajectory *trajectory, const struct joint_state *start);
+/* Adds a minimum-jerk offset, to set out as `start` does, and to reach `end` unless that is NULL.
+ */
+void trajectory_blend(struct trajectory *trajectory, const struct joint_state *start,
+                      const double *end);
+
+/* Replaces it by a spline's knots, but for the first and last, which are given exactly. */
+void trajectory_of_spline(struct trajectory *trajectory, const struct spline *spline,
+                          const struct joint_state *first, const struct joint_state *last);
 
 static inline const struct knot *trajectory_end(const struct trajectory *trajectory)
 {
@@ -61,10 +68,5 @@ static inline bool joints_are_at_rest(const struct joint_state *joints)
     return true;
 }
 
-struct joint_state joints_at_rest(const double angle[MAX_JOINTS]);
-
 /* On a spline with a coordinate for each joint. */
 struct joint_state joints_on_spline(const struct spline *spline, double x);
-
-/* The furthest that any joint is from one set of angles to the other, rad. */
-double joints_apart(const double a[MAX_JOINTS], const double b[MAX_JOINTS]);

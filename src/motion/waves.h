@@ -37,6 +37,12 @@ struct waves {
     struct slosh_state cases[MAX_LIQUIDS * CASES_EACH];
 };
 
+/* Where a generator starts from. The jerk is no part of it, since that may jump. */
+struct motion_state {
+    struct joint_state joints;
+    struct waves waves;
+};
+
 void waves_copy(const struct wave_models *models, struct waves *waves, const struct waves *from);
 
 /* Gives the fast model the accurate one's waves. */

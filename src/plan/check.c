@@ -10,10 +10,9 @@ enum { LEAST_STEPS = 32, BATCH = 512 /* steps of the arm, and then of each wave 
 struct usage check_pose(const struct task *task, const double angle[MAX_JOINTS])
 {
     const struct limits limits = {task->limits.rig, task->limits.payload, .of = task->limits.of};
-    const struct joint_state joints = joints_at_rest(angle);
     struct usage usage = usage_none();
     struct instant at;
-    instant_init(&at, &limits, &joints, NULL);
+    instant_at_rest(&at, &limits, angle);
     usage_measure(&usage, &limits, ARM_LIMITS, &at);
     usage.tilt = vec3_angle(at.cup.pose.rotation.z, VEC3_UP);
     return usage;

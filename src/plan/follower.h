@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include "motion/state.h"
 #include "motion/trajectory.h"
+#include "motion/waves.h"
 #include "plan/follow/improve.h"
 #include "plan/follow/target.h"
 

@@ -3,9 +3,9 @@
 
 #include <stdatomic.h>
 
-#include "motion/state.h"
 #include "motion/trajectory.h"
 #include "motion/usage.h"
+#include "motion/waves.h"
 #include "plan/path.h"
 
 #define PLAN_LONGEST (4 * 3600.0) /* s */
@@ -54,6 +54,16 @@ struct segment {
     char note[NOTE_SIZE]; /* for the user, such as why a strategy fell back; or empty */
     struct waves *waves;  /* the caller's, which get those at its end */
 };
+
+/* Takes another's motion, and leaves its own there to be released. */
+static inline void segment_take(const struct task *task, struct segment *segment,
+                                struct segment *other)
+{
+    const struct trajectory replaced = segment->trajectory;
+    *segment = (struct segment){other->trajectory, other->usage, .waves = segment->waves};
+    other->trajectory = replaced;
+    waves_copy(&task->models, segment->waves, other->waves);
+}
 
 struct generator {
     const char *name;

@@ -33,11 +33,8 @@ struct path_point path_at(const struct path *path, double progress)
         return on_loop(path, progress);
     const struct vec3 way = vec3_sub(path->to, path->from);
     struct path_point point = {{vec3_add_scaled(path->from, way, progress), way}};
-    for (int order = 0; path->kind == PATH_SPLINE && order < PATH_ORDERS; order++) {
-        double value[3];
-        spline_at(&path->spline, progress, order, value);
-        point.d[order] = (struct vec3){value[0], value[1], value[2]};
-    }
+    if (path->kind == PATH_SPLINE)
+        spline_in_space(&path->spline, progress, PATH_ORDERS, point.d);
     return point;
 }
 
@@ -173,8 +170,8 @@ struct chord path_nearest(const struct path *path, struct vec3 point, double kno
     double least = INFINITY;
     for (size_t i = 0; i < legs && least > known; i++) {
         const size_t leg = (first + i) % legs;
-        const double distance = vec3_length(
-            chord_offset((struct chord){path->outline[leg], path->outline[leg + 1]}, point));
+        const double distance =
+            vec3_length(vec3_off_line(path->outline[leg], path->outline[leg + 1], point));
         if (distance < least) {
             least = distance;
             *near = leg;

@@ -132,11 +132,7 @@ static int add_segment(struct planner *planner, const struct trajectory *traject
         first = (int)planner->knots.count;
         trajectory_append(&planner->knots, trajectory);
     }
-    if (motion->segment_count == planner->segment_room) {
-        planner->segment_room = 2 * planner->segment_room + 8;
-        motion->segments = allocated(
-            reallocarray(motion->segments, planner->segment_room, sizeof *motion->segments));
-    }
+    motion->segments = grown(motion->segments, motion->segment_count, sizeof *motion->segments);
     motion->segments[motion->segment_count++] =
         (struct knot_segment){(int)planner->step, first, (int)trajectory->count, ACTION_NONE};
     planner->plan.duration += trajectory_duration(trajectory);
@@ -144,7 +140,7 @@ static int add_segment(struct planner *planner, const struct trajectory *traject
     return first;
 }
 
-static double present_tilt(const struct planner *planner)
+double planner_tilt(const struct planner *planner)
 {
     return vec3_angle(planner_pose(planner).rotation.z, VEC3_UP);
 }
@@ -157,7 +153,7 @@ bool planner_hold(struct planner *planner, double duration)
     if (duration <= 0)
         return true;
     const struct slosh_drive still = check_still_drive(task, planner->state.joints.angle);
-    const bool upright = present_tilt(planner) < UPRIGHT_ENOUGH;
+    const bool upright = planner_tilt(planner) < UPRIGHT_ENOUGH;
     struct waves *waves = &planner->state.waves;
     double left = duration;
     while (left > 0) {
@@ -186,7 +182,7 @@ static double wave_carried(struct planner *planner, double enough)
     const struct wave_heights left =
         waves_stand(&task->models, &planner->waves, &still, RESIDUAL_WINDOW, 2 * check_step(task));
     return greater(left.accurate.wave, left.fast) -
-           payload_tilt_wave(&planner->payload, present_tilt(planner));
+           payload_tilt_wave(&planner->payload, planner_tilt(planner));
 }
 
 /* A step cannot be sure to leave less wave than it found, so that must first fade to the limit. */
@@ -243,7 +239,7 @@ static bool matches(const struct memo *memo, const struct task *task)
                                                   task->start->joints.angle) < SAME_POSE;
 }
 
-static double slowdown_of(const struct planner *planner, const struct task *task)
+double planner_slowdown(const struct planner *planner, const struct task *task)
 {
     const double *slowdown = planner->request->slowdown;
     return task->duration <= 0 && slowdown ? greater(slowdown[planner->step], 1) : 1;
@@ -256,7 +252,7 @@ static int play(struct planner *planner, const struct task *task, int first)
     struct step_summary *step = &planner->plan.steps[planner->step];
     if (summary->last_motion == 0)
         summary->first_motion = planner->plan.duration;
-    step->slowdown = greater(step->slowdown, slowdown_of(planner, task));
+    step->slowdown = greater(step->slowdown, planner_slowdown(planner, task));
     first = add_segment(planner, &segment->trajectory, first);
     waves_copy(&task->models, &planner->state.waves, segment->waves);
     /* Past the limits the two models part, and no later step could calm both. */
@@ -281,10 +277,9 @@ static bool add_and_keep(struct planner *planner, const struct task *task, doubl
     if (!planner->request->memory && planner->plan.steps[planner->step].depth == 0)
         return true;
     struct memo *memo = *slot = *slot ? *slot : allocated(calloc(1, sizeof *memo));
-    memo->trajectory.count = 0;
-    trajectory_append(&memo->trajectory, &segment->trajectory);
+    trajectory_copy(&memo->trajectory, &segment->trajectory);
     memcpy(memo->note, segment->note, NOTE_SIZE);
-    memo->slowdown = slowdown_of(planner, task);
+    memo->slowdown = planner_slowdown(planner, task);
     memo->shortest = shortest;
     memo->first = first;
     return true;
@@ -299,11 +294,10 @@ bool planner_reuse(struct planner *planner, const struct task *task)
 {
     struct memo *memo = *memo_for(planner, task);
     struct segment *segment = &planner->segment;
-    if (!matches(memo, task) || memo->slowdown != slowdown_of(planner, task) ||
+    if (!matches(memo, task) || memo->slowdown != planner_slowdown(planner, task) ||
         planner->plan.duration + trajectory_duration(&memo->trajectory) > PLAN_LONGEST)
         return false;
-    segment->trajectory.count = 0;
-    trajectory_append(&segment->trajectory, &memo->trajectory);
+    trajectory_copy(&segment->trajectory, &memo->trajectory);
     memcpy(segment->note, memo->note, NOTE_SIZE);
     if (!check_segment(task, segment))
         return false;
@@ -330,7 +324,7 @@ static bool move_freely(struct planner *planner, const struct generator *generat
 {
     struct segment *segment = &planner->segment;
     const struct memo *memo = *memo_for(planner, task);
-    const double factor = slowdown_of(planner, task) / planner_speed(planner);
+    const double factor = planner_slowdown(planner, task) / planner_speed(planner);
     double shortest = factor > 1 && matches(memo, task) ? memo->shortest : 0;
     if (shortest == 0 && generator->generate(task, segment))
         shortest = trajectory_duration(&segment->trajectory);

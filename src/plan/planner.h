@@ -8,15 +8,15 @@ struct planner {
     const struct plan_request *request;
     const struct generator *strategy;
     struct error *error;
-    size_t step;   /* the one being planned */
-    double waited; /* in this step, s */
+    size_t step;    /* the one being planned */
+    double waited;  /* in this step, s */
+    double offered; /* the duration that the last refusal said could be met, s; or 0 */
 
     struct task task; /* what every motion's has in common: copy it, and add the goal */
     struct motion_state state;
     struct segment segment; /* the latest */
     struct plan plan;       /* so far, but for its knots */
     struct trajectory knots;
-    size_t segment_room;
     struct plan_memory *memory;
     struct payload payload; /* with the damping that can be trusted */
     struct waves waves;     /* the segment's */
@@ -31,9 +31,13 @@ struct planner *planner_begin(const struct plan_request *request, const double s
 struct plan *planner_end(struct planner *planner, bool succeeded);
 
 struct pose planner_pose(const struct planner *planner);
+double planner_tilt(const struct planner *planner); /* rad */
 
 /* The share of full speed that the profile asks for. */
 double planner_speed(const struct planner *planner);
+
+/* The factor on the shortest duration that the request asks for in this step. */
+double planner_slowdown(const struct planner *planner, const struct task *task);
 
 /* Each of these is false with the error set. */
 bool planner_has_room(struct planner *planner, double duration);

@@ -1,17 +1,5 @@
 #include "plan/profile.h"
 
-const char *step_kind_name(enum step_kind kind)
-{
-    static const char *const names[STEP_KINDS] = {
-        [STEP_MOVE] = "move",       [STEP_DWELL] = "dwell",   [STEP_VIA] = "via",
-        [STEP_CIRCLE] = "circle",   [STEP_EIGHT] = "eight",   [STEP_TABLE] = "table",
-        [STEP_JOINTS] = "joints",   [STEP_REPEAT] = "repeat", [STEP_STEP] = "step",
-        [STEP_SINE] = "sine",       [STEP_CHIRP] = "chirp",   [STEP_GO] = "go",
-        [STEP_PICK] = "pick",       [STEP_PLACE] = "place",   [STEP_GRIP] = "grip",
-        [STEP_RELEASE] = "release", [STEP_FOLLOW] = "follow", [STEP_TRAJECTORY] = "trajectory"};
-    return (unsigned)kind < STEP_KINDS ? names[kind] : "?";
-}
-
 size_t steps_counted(const struct step *steps, size_t count)
 {
     size_t total = count;
@@ -20,10 +8,11 @@ size_t steps_counted(const struct step *steps, size_t count)
     return total;
 }
 
-bool steps_follow(const struct step *steps, size_t count)
+bool steps_have(const struct step *steps, size_t count, enum step_kind first, enum step_kind last)
 {
-    for (const struct step *step = steps; step < steps + count; step++)
-        if (step->kind == STEP_FOLLOW || steps_follow(step->body, step->body_count))
+    for (size_t i = 0; i < count; i++)
+        if ((steps[i].kind >= first && steps[i].kind <= last) ||
+            steps_have(steps[i].body, steps[i].body_count, first, last))
             return true;
     return false;
 }
@@ -43,7 +32,7 @@ static struct vec3 target_at(const struct step *step, double time)
 
 struct vec3 steps_target(const struct step *steps, size_t count, size_t number, double time)
 {
-    for (const struct step *step = steps; step < steps + count; step++) {
+    for (const struct step *step = steps; count-- > 0; step++) {
         const size_t own = steps_counted(step, 1);
         if (number < own)
             return number == 0 ? target_at(step, time)
@@ -55,7 +44,7 @@ struct vec3 steps_target(const struct step *steps, size_t count, size_t number, 
 
 bool steps_have_free_time(const struct step *steps, size_t count)
 {
-    for (const struct step *step = steps; step < steps + count; step++)
+    for (const struct step *step = steps; count-- > 0; step++)
         if (step->kind == STEP_REPEAT ? steps_have_free_time(step->body, step->body_count)
                                       : step->kind != STEP_DWELL && step->duration == 0)
             return true;

@@ -43,8 +43,7 @@ struct step_text {
     char amplitude[AMPLITUDE_SIZE], end_amplitude[AMPLITUDE_SIZE];
 };
 
-/* One point of another planner's trajectory. Each count is that of the joints, or 0 for not given.
- */
+/* One point of another planner's trajectory. A count is that of the joints, or 0 if not given. */
 struct waypoint {
     double time; /* s */
     struct joint_state joints;
@@ -121,8 +120,8 @@ const char *step_kind_name(enum step_kind kind);
 /* With those inside each repeat, once. Steps are numbered in this order, that of the file. */
 size_t steps_counted(const struct step *steps, size_t count);
 
-/* Whether any of them is a `follow`. */
-bool steps_follow(const struct step *steps, size_t count);
+/* Whether any of them is of a kind from `first` to `last`. */
+bool steps_have(const struct step *steps, size_t count, enum step_kind first, enum step_kind last);
 
 /* The newest target of the step of that number, this long into it; NaN if it has none. */
 struct vec3 steps_target(const struct step *steps, size_t count, size_t number, double time);

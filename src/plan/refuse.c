@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "model/capacity.h"
+#include "model/dynamics.h"
 #include "plan/check.h"
 
 bool refuse_if_cancelled(struct planner *planner)
@@ -16,6 +16,7 @@ bool refuse_motion(struct planner *planner, const struct task *task, const struc
 {
     if (!refuse_if_cancelled(planner))
         return false;
+    planner->offered = shortest;
     const bool drawn = usage->of[LIMIT_JERK] > 0;
     const struct phrase cause = usage_describe(usage, &task->limits, task_limits(task));
     if (shortest == 0)

@@ -53,10 +53,7 @@ struct search {
 
 static double apart(const struct search *search, const struct point *a, const struct point *b)
 {
-    double sum = 0;
-    for (int i = 0; i < search->size; i++)
-        sum += square(a->at[i] - b->at[i]);
-    return sqrt(sum);
+    return points_apart(a->at, b->at, search->size);
 }
 
 /* With the angles of `a`, as a guess. */
@@ -70,10 +67,8 @@ static struct point between(const struct point *a, const struct point *b, double
 
 static int measure(const struct search *search, const double *angle, struct use uses[ALL_USES])
 {
-    struct joint_state joints = {0};
     struct instant at;
-    memcpy(joints.angle, angle, search->robot->joint_count * sizeof *angle);
-    instant_init(&at, search->request->limits, &joints, NULL);
+    instant_at_rest(&at, search->request->limits, angle);
     return constraints_measure(search->request->limits, STANDING_LIMITS, &at, uses);
 }
 
@@ -85,18 +80,16 @@ static bool set_angles(const struct search *search, struct point *point)
         return true;
     }
     const struct cup_motion cup = {{point->at[0], point->at[1], point->at[2]}, .axis = VEC3_UP};
-    struct joint_state joints = {0};
+    struct joint_state joints = joints_at_rest(point->angle);
     struct robot_frames frames;
-    memcpy(joints.angle, point->angle, sizeof joints.angle);
     enum reach reach =
-        robot_follow_yaw(search->robot, &cup, search->request->holds_yaw ? &search->yaw : NULL, 0,
-                         0, &joints, &frames);
+        robot_follow(search->robot, &cup, search->request->holds_yaw ? &search->yaw : NULL, 0, 0,
+                     &joints, &frames);
     memcpy(point->angle, joints.angle, sizeof joints.angle);
     return reach != REACH_TOO_FAR;
 }
 
-/* Solves for the point's angles. Gives its distance from the scene, or -1 if it is no place to be.
- */
+/* Solves for the point's angles. Gives its distance from the scene, or -1 if it is ruled out. */
 static double room_at(struct search *search, struct point *point)
 {
     struct use uses[ALL_USES];
@@ -128,8 +121,7 @@ static double room_at(struct search *search, struct point *point)
     return room;
 }
 
-/* Goes straight towards `to` for as long as it can, and leaves `to` there. True if that is all the
- * way. */
+/* Goes straight towards `to` as far as it can, and leaves `to` there. True if it arrives. */
 static bool walk(struct search *search, const struct point *from, struct point *to)
 {
     const struct point target = *to;

@@ -29,31 +29,39 @@ static bool plan_repeat(struct planner *planner, const struct step *step)
     return true;
 }
 
-static bool (*const planners[STEP_KINDS])(struct planner *, const struct step *) = {
-    [STEP_MOVE] = plan_move,
-    [STEP_DWELL] = plan_dwell,
-    [STEP_GO] = plan_go,
-    [STEP_PICK] = plan_pick,
-    [STEP_PLACE] = plan_place,
-    [STEP_GRIP] = plan_grip,
-    [STEP_RELEASE] = plan_release,
-    [STEP_VIA] = plan_via,
-    [STEP_CIRCLE] = plan_circle,
-    [STEP_EIGHT] = plan_eight,
-    [STEP_TABLE] = plan_table,
-    [STEP_JOINTS] = plan_joints,
-    [STEP_FOLLOW] = plan_follow,
-    [STEP_REPEAT] = plan_repeat,
-    [STEP_STEP] = plan_step_excitation,
-    [STEP_SINE] = plan_oscillation,
-    [STEP_CHIRP] = plan_oscillation,
-    [STEP_TRAJECTORY] = plan_trajectory,
+static const struct {
+    const char *name;
+    bool (*plan)(struct planner *planner, const struct step *step);
+} kinds[STEP_KINDS] = {
+    [STEP_MOVE] = {"move", plan_move},
+    [STEP_DWELL] = {"dwell", plan_dwell},
+    [STEP_GO] = {"go", plan_go},
+    [STEP_PICK] = {"pick", plan_pick},
+    [STEP_PLACE] = {"place", plan_place},
+    [STEP_GRIP] = {"grip", plan_grip},
+    [STEP_RELEASE] = {"release", plan_release},
+    [STEP_VIA] = {"via", plan_via},
+    [STEP_CIRCLE] = {"circle", plan_circle},
+    [STEP_EIGHT] = {"eight", plan_eight},
+    [STEP_TABLE] = {"table", plan_table},
+    [STEP_JOINTS] = {"joints", plan_joints},
+    [STEP_FOLLOW] = {"follow", plan_follow},
+    [STEP_REPEAT] = {"repeat", plan_repeat},
+    [STEP_STEP] = {"step", plan_step_excitation},
+    [STEP_SINE] = {"sine", plan_oscillation},
+    [STEP_CHIRP] = {"chirp", plan_oscillation},
+    [STEP_TRAJECTORY] = {"trajectory", plan_trajectory},
 };
+
+const char *step_kind_name(enum step_kind kind)
+{
+    return (unsigned)kind < STEP_KINDS ? kinds[kind].name : "?";
+}
 
 static bool plan_steps_from(struct planner *planner, const struct step *steps, size_t count,
                             size_t index)
 {
-    for (const struct step *step = steps; step < steps + count; step++) {
+    for (const struct step *step = steps; count-- > 0; step++) {
         struct step_summary *summary = &planner->plan.steps[index];
         const double began = planner->plan.duration;
         planner->step = index;
@@ -61,7 +69,7 @@ static bool plan_steps_from(struct planner *planner, const struct step *steps, s
         if (planner->request->progress && summary->depth == 0)
             planner->request->progress("Planning",
                                        (double)index / (double)planner->plan.step_count);
-        if (!refuse_if_cancelled(planner) || !planners[step->kind](planner, step))
+        if (!refuse_if_cancelled(planner) || !kinds[step->kind].plan(planner, step))
             return false;
         double waited = step->kind == STEP_REPEAT ? 0 : planner->waited;
         summary->runs++;
@@ -77,7 +85,7 @@ static double list_steps(const struct step *steps, size_t count, int depth,
                          struct step_summary **next)
 {
     double total = (double)count;
-    for (const struct step *step = steps; step < steps + count; step++) {
+    for (const struct step *step = steps; count-- > 0; step++) {
         struct step_summary *summary = (*next)++;
         summary->kind = step->kind;
         summary->line = step->line;
@@ -92,21 +100,18 @@ static double list_steps(const struct step *steps, size_t count, int depth,
 static double given_time(const struct step *steps, size_t count)
 {
     double total = 0;
-    for (const struct step *step = steps; step < steps + count; step++)
+    for (const struct step *step = steps; count-- > 0; step++)
         total +=
             step->duration + step->hold + step->times * given_time(step->body, step->body_count);
     return total;
 }
 
-static void name_the_step(const struct planner *planner)
+static void name_the_place(struct error *error, const struct profile *profile, int line)
 {
-    const struct step_summary *step = &planner->plan.steps[planner->step];
-    const char *file = planner->request->profile->file;
-    error_prefix(planner->error, "step %zu (%s): ", planner->step + 1, step_kind_name(step->kind));
-    if (step->line > 0)
-        error_prefix(planner->error, "%s:%d: ", file, step->line);
-    else if (file[0])
-        error_prefix(planner->error, "%s: ", file);
+    if (line > 0)
+        error_prefix(error, "%s:%d: ", profile->file, line);
+    else if (profile->file[0])
+        error_prefix(error, "%s: ", profile->file);
 }
 
 static bool plan_all(struct planner *planner)
@@ -131,7 +136,9 @@ static bool plan_all(struct planner *planner)
         grasp_begin(planner);
     if (plan_steps_from(planner, profile->steps, profile->step_count, 0))
         return true;
-    name_the_step(planner);
+    const struct step_summary *step = &planner->plan.steps[planner->step];
+    error_prefix(planner->error, "step %zu (%s): ", planner->step + 1, step_kind_name(step->kind));
+    name_the_place(planner->error, profile, step->line);
     return false;
 }
 
@@ -145,7 +152,7 @@ bool start_joints(const struct plan_request *request, double angle[MAX_JOINTS], 
     const bool by_joints = profile->start_joint_count > 0;
     memcpy(angle, by_joints ? profile->start_joints : request->rig->ready,
            MAX_JOINTS * sizeof *angle);
-    const double lean = vec3_angle(robot_cup_pose(robot, angle).rotation.z, VEC3_UP);
+    const double lean = robot_tilt(robot, angle);
     const enum reach reach =
         by_joints ? REACH_OK : robot_solve(robot, profile->start, VEC3_UP, 0, angle);
     if (accept_pose(&bare, by_joints ? "start, with the cup at" : "start",
@@ -157,10 +164,7 @@ bool start_joints(const struct plan_request *request, double angle[MAX_JOINTS], 
                      "the cup leans %.0f deg at the rig's `ready`; set grasp.rotation so "
                      "that its z is up there. As it is, the ",
                      lean / DEGREE);
-    if (profile->start_line > 0)
-        error_prefix(error, "%s:%d: ", profile->file, profile->start_line);
-    else if (profile->file[0])
-        error_prefix(error, "%s: ", profile->file);
+    name_the_place(error, profile, profile->start_line);
     return false;
 }
 

@@ -1,5 +1,4 @@
-/* The kinds of step. Each plans itself from the planner's present pose; false with the error set.
- */
+/* The kinds of step. Each plans from the planner's present pose; false with the error set. */
 #pragma once
 
 #include "plan/planner.h"
@@ -24,14 +23,19 @@ bool go_straight(struct planner *planner, const struct generator *strategy, stru
 bool go_clear(struct planner *planner, const struct generator *strategy, struct vec3 to,
               double duration);
 
-/*
- * Takes over the path, which begins at the cup. `task` is the planner's, with any duration or other
- * limits. `yaw` is that at the end, or NULL.
- */
+/* Takes over the path, which begins at the cup. `yaw` is that at its end, or NULL. */
 bool go_along(struct planner *planner, const struct generator *strategy, struct path path,
-              struct task task, const double *yaw);
+              struct task task, double duration, const double *yaw);
 
 bool go_by_joints(struct planner *planner, const double to[MAX_JOINTS], double duration);
+
+/*
+ * Adds a motion on the path of `given`: that between its knots if they have true speeds, and
+ * otherwise straight lines with the corners rounded. It is no slower than the task's own `given`,
+ * if that holds the limits.
+ */
+bool retime(struct planner *planner, struct task task, const struct trajectory *given,
+            bool has_speeds);
 
 /* The joints at the profile's start. */
 bool start_joints(const struct plan_request *request, double angle[MAX_JOINTS],

@@ -39,8 +39,7 @@ static bool approach(struct planner *planner, const double to[MAX_JOINTS], int v
     struct plan_limits *limits = &planner->task.limits.of;
     limits->wave = lesser(limits->wave, APPROACH_RISK * freeboard);
     limits->residual = APPROACH_RESIDUAL * lesser(limits->residual, limits->wave);
-    double shown =
-        payload_tilt_wave(&planner->payload, vec3_angle(planner_pose(planner).rotation.z, VEC3_UP));
+    double shown = payload_tilt_wave(&planner->payload, planner_tilt(planner));
     double allowed = greater(MOST_RISK * freeboard, 1.02 * shown + limits->wave);
     bool arrived = variant == 1
                        ? go_clear(planner, &shaped_strategy, robot_cup_pose(robot, to).position, 0)
@@ -68,8 +67,7 @@ struct plan *plan_approach(const struct plan_request *request, const double from
     return plan;
 }
 
-/* Straight; or else by a wide detour, or a narrow one. Folded, it may touch itself and the table.
- */
+/* Straight, or by a wide detour, or a narrow one. Folded, it may touch itself and the table. */
 static bool move_empty(struct planner *planner, const double to[MAX_JOINTS], int variant)
 {
     const struct limits *limits = &planner->task.limits;

@@ -19,8 +19,7 @@ void exact_arm_send(struct exact_arm *arm, double time, const struct joint_state
     arm->sent = time;
 }
 
-/* The quintic that meets both goals in angle, speed and acceleration, at the share `u` of a tick.
- */
+/* The quintic that meets both goals in angle, speed and acceleration, at share `u` of a tick. */
 static double between_goals(const struct exact_arm *arm, int j, double u)
 {
     double h = arm->period, w = 1 - u;

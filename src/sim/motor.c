@@ -1,5 +1,13 @@
 #include "sim/motor.h"
 
+/* The thermal figures are estimates for a hobby servo. The overload rule is the STS3215's. */
+#define ROOM 25.0           /* deg C */
+#define STALL_WARMING 100.0 /* if it stalled for ever, deg C */
+#define COOLING_TIME 300.0  /* s */
+#define OVERLOAD_DUTY 0.8
+#define OVERLOAD_TIME 2.0 /* s */
+#define OVERLOAD_EFFORT 0.2
+
 void motor_init(struct motor *motor, const struct servo *servo, double shaft, double load,
                 struct motor_rest rest)
 {
@@ -65,7 +73,8 @@ void motor_tune(struct motor *motor, const struct servo *servo, double supply, d
     motor->per_inertia = motor->stuck ? 0 : 1 / motor->inertia;
 }
 
-double motor_duty(const struct motor *motor, const struct servo *servo)
+/* The signed share of the supply that the motor gets. */
+static double motor_duty(const struct motor *motor, const struct servo *servo)
 {
     return motor->push / full_push(servo);
 }
@@ -73,6 +82,30 @@ double motor_duty(const struct motor *motor, const struct servo *servo)
 double motor_strain(const struct motor *motor, const struct servo *servo)
 {
     return fabs(motor->torque) / full_torque(servo);
+}
+
+bool motor_protect(struct motor *motor, const struct servo *servo, double dt)
+{
+    double heating = STALL_WARMING * square(motor_strain(motor, servo));
+    motor->warming += (heating - motor->warming) * dt * (1 / COOLING_TIME);
+    bool straining = motor->speed == 0 && fabs(motor_duty(motor, servo)) > OVERLOAD_DUTY;
+    motor->overloaded = straining ? motor->overloaded + dt : 0;
+    if (motor->overloaded < OVERLOAD_TIME)
+        return false;
+    motor->alarms |= ALARM_OVERLOAD;
+    motor->drive.effort = OVERLOAD_EFFORT;
+    return true;
+}
+
+void motor_report(const struct motor *motor, const struct servo *servo, double supply,
+                  struct joint_reading *reading)
+{
+    reading->held_goal = motor->drive.goal;
+    reading->torque_on = motor->drive.torque_on;
+    reading->load = (float)motor_duty(motor, servo);
+    reading->voltage = (float)(servo->voltage * supply);
+    reading->temperature = (float)(ROOM + motor->warming);
+    reading->alarms = motor->alarms;
 }
 
 void motor_ramp(struct motor *motor, double goal)

@@ -4,11 +4,9 @@
 #include "sim/sim.h"
 
 #define GEAR_LOSS_TIME 0.002 /* the teeth's damping over their stiffness, s */
-#define BEARING_SHARE                                                                              \
-    0.1                   /* of the unloaded friction, which acts on the shaft's side of the play  \
-                           */
-#define BEARING_SLIP 0.05 /* the speed at which that friction is full, rad/s */
-#define LIMP_DAMPING 0.1  /* share of the damping that is left without back EMF */
+#define BEARING_SHARE 0.1    /* of the unloaded friction, on the shaft's side of the play */
+#define BEARING_SLIP 0.05    /* the speed at which that friction is full, rad/s */
+#define LIMP_DAMPING 0.1     /* share of the damping that is left without back EMF */
 
 struct motor {
     struct sim_drive drive;
@@ -19,7 +17,10 @@ struct motor {
     double torque;               /* made by the motor, N m */
     double bend;                 /* by which the encoder is ahead of the link, rad */
     bool stuck;
-    bool heavy_shaft; /* borrows inertia only in a pose that leaves it light */
+    bool heavy_shaft;  /* borrows inertia only in a pose that leaves it light */
+    double warming;    /* above the room, deg C */
+    double overloaded; /* for how long, s */
+    uint16_t alarms;   /* latched until torque goes off */
     /* Worked out by motor_tune(), for one length of step and one period of the firmware: */
     double dt, period;    /* s */
     double per_step;      /* encoder steps per rad */
@@ -59,8 +60,12 @@ static inline double motor_quantise(const struct motor *motor, const struct serv
     return servo->resolution * (double)lrint(angle * motor->per_step);
 }
 
-/* The signed share of the supply that the motor gets. */
-double motor_duty(const struct motor *motor, const struct servo *servo);
+/* Warms it for `dt` seconds, and protects it from overload. True if it must then be retuned. */
+bool motor_protect(struct motor *motor, const struct servo *servo, double dt);
+
+/* What the servo reports beside its angle. */
+void motor_report(const struct motor *motor, const struct servo *servo, double supply,
+                  struct joint_reading *reading);
 
 /* The motor's torque as a share of the most that it has. */
 double motor_strain(const struct motor *motor, const struct servo *servo);

@@ -8,7 +8,6 @@
 #include "sim/draw.h"
 #include "sim/exact_arm.h"
 #include "sim/imu.h"
-#include "sim/servo_health.h"
 #include "sim/soft_arm.h"
 
 #define JAWS_TIME 0.4    /* to open or close, s */
@@ -28,7 +27,6 @@ struct sim {
     bool exact_torque_on;
     struct exact_arm exact;
     struct soft_arm soft;
-    struct servo_health health[MAX_JOINTS];
     struct carried_cup cup;
     struct sim_imu imu;
     struct joint_reading readings[MAX_JOINTS];
@@ -110,7 +108,7 @@ static void read_soft(struct sim *sim, int j, double now)
     struct motor *motor = &sim->soft.motors[j];
     const struct servo *servo = &sim->rig.robot.servos[j];
     double drop = sim->soft.disturbance.supply_drop;
-    if (servo_health_update(&sim->health[j], motor, servo, sim_time(sim) - sim->read_time))
+    if (motor_protect(motor, servo, sim_time(sim) - sim->read_time))
         soft_arm_retune(&sim->soft);
     reading->fresh = drop <= RESTART_DROP;
     if (!reading->fresh)
@@ -118,7 +116,7 @@ static void read_soft(struct sim *sim, int j, double now)
     double age = sim->wired ? 0 : READING_AGE * servo->delay;
     reading->time = lesser(now, sim->epoch + sim_time(sim)) - age;
     reading->angle = motor_quantise(motor, servo, soft_arm_encoder(&sim->soft, j, age));
-    servo_health_report(&sim->health[j], motor, servo, 1 - drop, reading);
+    motor_report(motor, servo, 1 - drop, reading);
 }
 
 static void sim_read(struct plant *plant, double now, struct sensors *sensors)
@@ -152,7 +150,7 @@ static void switch_torque(struct sim *sim, bool on)
         motor->drive.torque_on = on;
         motor->drive.effort = 1;
         sim->soft.taken[j] = sim->soft.sent_count;
-        sim->health[j].alarms = 0;
+        motor->alarms = 0;
     }
     soft_arm_retune(&sim->soft);
 }
@@ -196,7 +194,7 @@ static void sim_disturb(struct plant *plant, const struct disturbance *disturban
     if (disturbance->supply_drop > RESTART_DROP) {
         switch_torque(sim, false);
         for (int j = 0; j < sim->rig.robot.joint_count; j++)
-            sim->health[j].alarms = ALARM_RESTARTED;
+            sim->soft.motors[j].alarms = ALARM_RESTARTED;
     }
     soft_arm_retune(&sim->soft);
 }
@@ -283,7 +281,7 @@ void sim_drive(struct plant *plant, int joint, const struct sim_drive *drive)
         motor->target_speed = 0;
     }
     sim->wired = true;
-    sim->health[joint].overloaded = 0; /* the emulated firmware keeps that count */
+    motor->overloaded = 0; /* the emulated firmware keeps that count */
     motor->drive = *drive;
     const struct servo *servo = &sim->rig.robot.servos[joint];
     motor->drive.speed_cap = lesser(drive->speed_cap, lesser(servo->ramp_speed, servo->free_speed));

@@ -13,8 +13,7 @@ struct sim_settings {
     double accel_noise;          /* m/s^2 */
     double accel_bias;           /* m/s^2 */
     double imu_mounting; /* the IMU is turned this far from its stated place, about a drawn axis */
-    /* What the draws centre on where it is not NaN, so that identifying a rig leaves its plant be.
-     */
+    /* Unless NaN, what the draws centre on, so that identifying a rig leaves its plant be. */
     struct servo centre[MAX_JOINTS];
     double centre_extra_mass; /* kg */
     double table_error;       /* m; NaN to draw it */

@@ -41,8 +41,7 @@ void soft_arm_init(struct soft_arm *arm, const struct rig *rig, const double ang
         }
         motor_init(&arm->motors[j], &rig->robot.servos[j], angle[j], arm->load[j], rest);
     }
-    /* The first joint swings the whole arm, and flies free across its play, where a loan would
-     * show. */
+    /* The first joint swings the whole arm freely across its play, where a loan would show. */
     arm->motors[0].heavy_shaft = true;
     soft_arm_retune(arm);
 }

@@ -94,7 +94,7 @@ void table_strike(struct sim_table *table, const struct payload *payload, const 
         return;
     struct robot_frames frames;
     robot_place(robot, angle, &frames);
-    const struct gap gap = scene_obstacle_gap(&table->standing, robot, &frames, NULL);
+    const struct gap gap = scene_obstacle_gaps(&table->standing, robot, &frames).least;
     if (gap.distance > -NUDGE)
         return;
     befall(table, MISHAP_KNOCKED);

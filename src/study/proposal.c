@@ -63,9 +63,9 @@ static bool is_free(const struct rig *rig, const double angle[MAX_JOINTS])
     struct robot_frames frames;
     robot_place(&rig->robot, angle, &frames);
     return robot_outside_range(&rig->robot, angle) < 0 &&
-           scene_table_gap(&rig->scene, &rig->robot, &frames, NULL).distance >
+           scene_table_gaps(&rig->scene, &rig->robot, &frames).least.distance >
                rig->scene.clearance &&
-           robot_self_gap(&rig->robot, &frames, NULL).distance > 0 &&
+           robot_self_gaps(&rig->robot, &frames).least.distance > 0 &&
            !robot_near_singularity(&rig->robot, angle, false);
 }
 

@@ -49,8 +49,8 @@ double hazard_gap(const struct rig *rig, const double angle[MAX_JOINTS])
 {
     struct robot_frames frames;
     robot_place(&rig->robot, angle, &frames);
-    return lesser(scene_table_gap(&rig->scene, &rig->robot, &frames, NULL).distance,
-                  scene_obstacle_gap(&rig->scene, &rig->robot, &frames, NULL).distance);
+    return lesser(scene_table_gaps(&rig->scene, &rig->robot, &frames).least.distance,
+                  scene_obstacle_gaps(&rig->scene, &rig->robot, &frames).least.distance);
 }
 
 /* An arm that starts on the table, as when parked, may leave that way. */

@@ -51,9 +51,10 @@ struct recorder *recorder_open(const struct recorder_request *request, struct er
     const struct settings *settings = request->settings;
     struct recorder *recorder = allocated(malloc(sizeof *recorder));
     recorder->writer = NULL;
-    recorder->profile = steps_follow(settings->profile.steps, settings->profile.step_count)
-                            ? &settings->profile
-                            : NULL;
+    recorder->profile =
+        steps_have(settings->profile.steps, settings->profile.step_count, STEP_FOLLOW, STEP_FOLLOW)
+            ? &settings->profile
+            : NULL;
     name_trial(&recorder->outcome, request);
     judge_init(&recorder->judge, &settings->rig, &settings->profile.payload, &settings->expect);
     if ((!request->path && !request->directory) || open_log(recorder, request, error))

@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "math/qp.h"
 #include "math/random.h"
 #include "support/check.h"
@@ -89,7 +91,7 @@ static void finds_the_minimum_from_any_guess_as_rows_arrive(void **state)
         assert_true(qp_solve(qp, 1e-9, x));
         assert_minimum(qp, &example, x);
     }
-    qp_destroy(qp);
+    free(qp);
 }
 
 static void refuses_what_has_no_minimum(void **state)
@@ -106,7 +108,7 @@ static void refuses_what_has_no_minimum(void **state)
     assert_false(qp_solve(qp, 1e-9, x));
     example.hessian[3][3] = -1;
     assert_false(qp_begin(qp, (double *)example.hessian, example.gradient));
-    qp_destroy(qp);
+    free(qp);
 }
 
 int main(void)

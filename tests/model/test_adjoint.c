@@ -2,6 +2,7 @@
 #include "model/payload.h"
 #include "model/slosh/adjoint.h"
 #include "support/check.h"
+#include "support/vessels.h"
 
 enum { STEPS = 60 };
 

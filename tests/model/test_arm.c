@@ -132,7 +132,7 @@ static void inverse_kinematics_finds_the_same_joints_from_the_ready_pose(void **
         assert_int_not_equal(
             robot_solve(&rig->robot, target.position, target.axis, 0.031, found.angle),
             REACH_TOO_FAR);
-        assert_int_not_equal(robot_follow(&rig->robot, &target, 0.031, 0, &found, &frames),
+        assert_int_not_equal(robot_follow(&rig->robot, &target, NULL, 0.031, 0, &found, &frames),
                              REACH_TOO_FAR);
         for (int j = 0; j < FIVE; j++) {
             assert_near(found.angle[j], joints.angle[j], 1e-9);

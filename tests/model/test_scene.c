@@ -94,12 +94,12 @@ static void the_cup_is_measured_by_its_flat_bottom_and_its_wall(void **state)
         const struct rig *rig =
             &must_load("ideal", NULL, cases[i].set, "workspace.table=0.17", NULL)->rig;
         struct robot_frames frames;
-        struct gap each[PARTS];
         robot_place(&rig->robot, (double[MAX_JOINTS]){0}, &frames);
-        scene_obstacle_gap(&rig->scene, &rig->robot, &frames, each);
-        assert_near(each[PART_PAYLOAD].distance, cases[i].gap, 1e-9);
-        scene_table_gap(&rig->scene, &rig->robot, &frames, each);
-        assert_near(each[PART_PAYLOAD].distance, 0.03, 1e-9);
+        assert_near(
+            scene_obstacle_gaps(&rig->scene, &rig->robot, &frames).each[PART_PAYLOAD].distance,
+            cases[i].gap, 1e-9);
+        assert_near(scene_table_gaps(&rig->scene, &rig->robot, &frames).each[PART_PAYLOAD].distance,
+                    0.03, 1e-9);
     }
 }
 
@@ -114,15 +114,15 @@ static void shipped_arms_are_clear_when_ready_and_can_strike_themselves(void **s
         struct robot_frames frames;
         robot_place(robot, rig->ready, &frames);
         assert_vec3_near(frames.cup.rotation.z, VEC3_UP, 1e-5);
-        assert_above(robot_self_gap(robot, &frames, NULL).distance, 0.005);
-        assert_above(scene_table_gap(&rig->scene, robot, &frames, NULL).distance, 0.05);
+        assert_above(robot_self_gaps(robot, &frames).least.distance, 0.005);
+        assert_above(scene_table_gaps(&rig->scene, robot, &frames).least.distance, 0.05);
         int struck = 0;
         for (int k = 0; k < 1000; k++) {
             double angle[MAX_JOINTS] = {0};
             for (int j = 0; j < robot->joint_count; j++)
                 angle[j] = random_between(&random, robot->links[j].lower, robot->links[j].upper);
             robot_place(robot, angle, &frames);
-            struck += robot_self_gap(robot, &frames, NULL).distance < 0;
+            struck += robot_self_gaps(robot, &frames).least.distance < 0;
         }
         assert_between(struck, 1, 400);
     }

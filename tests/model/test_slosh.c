@@ -8,6 +8,7 @@
 #include "model/slosh/equations.h"
 #include "model/slosh/tangent.h"
 #include "support/check.h"
+#include "support/vessels.h"
 
 #define STEP 0.002 /* s */
 #define BOX vessel_box(0.12, 0.08, 0.04, 0.07)

@@ -63,9 +63,9 @@ static void follow(const struct robot *robot, bool yaw_held, struct joint_state 
         struct robot_frames frames;
         struct cup_motion target = target_at(start, i * DT, &yaw);
         path[i] = path[i ? i - 1 : 0];
-        assert_int_equal(robot_follow_yaw(robot, &target, yaw_held ? &yaw : NULL, 0, i ? DT : 0,
-                                          &path[i], &frames),
-                         REACH_OK);
+        assert_int_equal(
+            robot_follow(robot, &target, yaw_held ? &yaw : NULL, 0, i ? DT : 0, &path[i], &frames),
+            REACH_OK);
         struct pose cup = robot_cup_pose(robot, path[i].angle);
         assert_vec3_near(cup.position, target.position, 1e-10);
         assert_vec3_near(cup.rotation.z, target.axis, 1e-10);

@@ -50,7 +50,7 @@ static void steering_arrives_at_rest_at_the_horizon(void **state)
     const struct vec3 target = {0.3, -0.1, 0.1};
     const double duration = 1.28, dt = 0.02;
     for (int ratio = 3; ratio <= 9; ratio += 3) {
-        struct steering steering = steering_at_rest(0.08 * ratio, (struct vec3){0});
+        struct steering steering = {.pendulum = pendulum_hanging(0.08 * ratio, (struct vec3){0})};
         for (int i = 1; i <= 64 - STEERING_LEAST_STEPS; i++) {
             const struct aim aim = {{target}, duration - (i - 1) * dt};
             steering_step(&steering, &aim, &aim, dt);
@@ -65,7 +65,7 @@ static void steering_arrives_at_rest_at_the_horizon(void **state)
 static void steering_with_a_fixed_horizon_stills_a_swing(void **state)
 {
     (void)state;
-    struct steering steering = steering_at_rest(0.48, (struct vec3){0});
+    struct steering steering = {.pendulum = pendulum_hanging(0.48, (struct vec3){0})};
     steering.pendulum.axis_rate = (struct vec3){0.5, -1, 0};
     const struct aim aim = {{{0.05, 0, 0.02}}, 0.6};
     for (int i = 0; i < 250; i++)

@@ -98,6 +98,17 @@ static void refusals_name_the_part_the_obstacle_and_the_step(void **state)
     }
 }
 
+static void a_go_that_is_too_quick_is_offered_its_quickest_way(void **state)
+{
+    (void)state;
+#define TIMED "base: over\nstrategy: pendulum\nsteps: [go: {to: left, duration: %.3f}]"
+    const char *offer = strstr(try_plan("ideal", TIMED, 1.0)->error.text, "can manage is ");
+    assert_non_null(offer);
+    const double shortest = strtod(offer + strlen("can manage is "), NULL);
+    judge_joints(must_plan("ideal", TIMED, shortest));
+    assert_null(try_plan("ideal", TIMED, 0.97 * shortest)->plan);
+}
+
 static void the_ways_between_trials_go_round_too(void **state)
 {
     (void)state;
@@ -133,6 +144,7 @@ int main(void)
         cmocka_unit_test(every_strategy_goes_over_a_box),
         cmocka_unit_test(larger_arms_go_round_a_wall),
         cmocka_unit_test(refusals_name_the_part_the_obstacle_and_the_step),
+        cmocka_unit_test(a_go_that_is_too_quick_is_offered_its_quickest_way),
         cmocka_unit_test(the_ways_between_trials_go_round_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

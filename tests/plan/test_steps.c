@@ -26,11 +26,8 @@ static void follow(void *context, double time, const struct joint_state *joints,
     struct course *c = context;
     double off = INFINITY;
     for (size_t i = 0; i < COUNT_OF(corners); i++) {
-        c->nearest[i] = fmin(c->nearest[i],
-                             vec3_length(chord_offset((struct chord){c->last, place}, corners[i])));
-        off = i ? fmin(off,
-                       vec3_length(chord_offset((struct chord){corners[i - 1], corners[i]}, place)))
-                : off;
+        c->nearest[i] = fmin(c->nearest[i], vec3_length(vec3_off_line(c->last, place, corners[i])));
+        off = i ? fmin(off, vec3_length(vec3_off_line(corners[i - 1], corners[i], place))) : off;
     }
     c->off_lines = fmax(c->off_lines, off);
     const struct vec3 centre = {0.32, 0.05, 0.16};

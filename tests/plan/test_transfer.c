@@ -78,7 +78,7 @@ static double height_at(const struct rig *rig, const double angle[MAX_JOINTS])
 {
     struct robot_frames frames;
     robot_place(&rig->robot, angle, &frames);
-    return rig->scene.table + scene_table_gap(&rig->scene, &rig->robot, &frames, NULL).distance;
+    return rig->scene.table + scene_table_gaps(&rig->scene, &rig->robot, &frames).least.distance;
 }
 
 static void check_joint_move(const struct rig *rig, const double from[MAX_JOINTS],

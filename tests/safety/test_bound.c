@@ -3,6 +3,7 @@
 
 #include "support/check.h"
 #include "support/planning.h"
+#include "support/vessels.h"
 #include "support/wire_rig.h"
 #include "trial/simulate.h"
 

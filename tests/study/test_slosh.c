@@ -7,6 +7,7 @@
 #include "study/slosh/slosh.h"
 #include "support/check.h"
 #include "support/shell.h"
+#include "support/vessels.h"
 
 #define SLOSH "spillrig slosh --radius 30mm --fill 60mm "
 #define HEADER "t,x,y,z,qw,qx,qy,qz\n"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Time and memory of planning, slowing and judging 10, 100 and 1,000 random moves on so101.
+# Arguments go to `spillrig plan`, as in: --rig ideal --set strategy=optimal
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 profile=$(mktemp --suffix .yaml)
@@ -16,5 +17,5 @@ for moves in 10 100 1000; do
         }
     }' >"$profile"
     command time -f "$moves moves: %e s, %U s of CPU, %M KB" \
-        "${SPILLRIG:-build/spillrig}" plan "$profile" >/dev/null
+        "${SPILLRIG:-build/spillrig}" plan "$profile" "$@" >/dev/null
 done

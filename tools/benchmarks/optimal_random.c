@@ -1,5 +1,5 @@
 /*
- * The `optimal` strategy on seeded random moves, and on profiles of more and more moves.
+ * The `optimal` strategy on seeded random moves.
  *
  *     bench-optimal_random [CASES [RIG]]
  *
@@ -57,30 +57,6 @@ static bool run_cases(struct settings *settings, int cases)
     return tally.held == cases && tally.longer == 0 && 100 * tally.fell_back <= cases;
 }
 
-/* Each move goes to a new place, from the wave that the last one left. */
-static bool run_profiles(struct settings settings)
-{
-    enum { MOST_MOVES = 64 };
-    struct step steps[MOST_MOVES];
-    struct random random = random_seeded(0, 1);
-    for (int i = 0; i < MOST_MOVES; i++) {
-        double side = (i % 2 ? -1 : 1) * random_between(&random, 0.08, 0.16);
-        steps[i] = (struct step){.kind = STEP_MOVE,
-                                 .to = {0.32, side, random_between(&random, 0.12, 0.2)}};
-    }
-    settings.profile.steps = steps;
-    printf("moves  motion, s  planning, s  each, ms\n");
-    for (size_t moves = 1; moves <= MOST_MOVES; moves *= 4) {
-        settings.profile.step_count = moves;
-        double began = clock_cpu();
-        double duration = duration_by(&settings, "optimal"), took = clock_cpu() - began;
-        printf("%5zu  %9.2f  %11.3f  %8.1f\n", moves, duration, took, 1e3 * took / (double)moves);
-        if (isinf(duration))
-            return false;
-    }
-    return true;
-}
-
 int main(int argc, char **argv)
 {
     int cases = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 500;
@@ -90,7 +66,7 @@ int main(int argc, char **argv)
         fprintf(stderr, "%s\n", error.text);
         return STATUS_BAD_INPUT;
     }
-    bool passed = run_profiles(settings) && run_cases(&settings, cases);
+    bool passed = run_cases(&settings, cases);
     settings_free(&settings);
     return passed ? STATUS_PASS : STATUS_FAIL;
 }

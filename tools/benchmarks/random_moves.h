@@ -55,7 +55,9 @@ static inline void draw_random_move(struct settings *settings, int number)
     do {
         double radius = random_between(&random, 0.015, 0.060);
         double fill = radius * random_between(&random, 0.5, 4);
-        payload_of_vessel(&profile->payload, vessel_cylinder(radius, fill, fill + 0.020));
+        payload_release(&profile->payload);
+        profile->payload.vessels[0] = vessel_cylinder(radius, fill, fill + 0.020);
+        payload_prepare(&profile->payload, &(struct error){0});
         profile->limits.wave = 0.0005 * pow(20, random_between(&random, 0, 1));
         profile->limits.residual = profile->limits.wave / 4;
         profile->start = random_place(&random);

@@ -213,8 +213,7 @@ static void sample_wall(float wall[QUARTER_PLACES], double size, int order, doub
         wall[place] = (float)(size * cos(order * place * M_PI / (2 * (QUARTER_PLACES - 1)) - lag));
 }
 
-/* The shapes of the rings' order. Only a tilt stirs the liquid, which does not spin with the wall.
- */
+/* The shapes of the rings' order. A tilt stirs the liquid, but a round wall's spin does not. */
 static void add_modes(struct surface *surface, const struct rings *rings,
                       const struct radial_integrals *across, struct layer_system *system)
 {

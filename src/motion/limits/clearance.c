@@ -28,32 +28,29 @@ static int uses_of(const struct limits *limits, struct gap each[PARTS], int firs
 static int measure_table(const struct limits *limits, const struct instant *at, struct use *uses)
 {
     const struct rig *rig = limits->rig;
-    struct gap each[PARTS];
     if (isinf(rig->scene.table))
         return 0;
-    scene_table_gap(&rig->scene, &rig->robot, &at->frames, each);
-    return uses_of(limits, each, rig->robot.joint_count - 1, rig->scene.clearance, uses);
+    struct gaps gaps = scene_table_gaps(&rig->scene, &rig->robot, &at->frames);
+    return uses_of(limits, gaps.each, rig->robot.joint_count - 1, rig->scene.clearance, uses);
 }
 
 static int measure_obstacles(const struct limits *limits, const struct instant *at,
                              struct use *uses)
 {
     const struct rig *rig = limits->rig;
-    struct gap each[PARTS];
     if (rig->scene.obstacle_count == 0)
         return 0;
-    scene_obstacle_gap(&rig->scene, &rig->robot, &at->frames, each);
-    return uses_of(limits, each, 1, rig->scene.clearance, uses);
+    struct gaps gaps = scene_obstacle_gaps(&rig->scene, &rig->robot, &at->frames);
+    return uses_of(limits, gaps.each, 1, rig->scene.clearance, uses);
 }
 
 static int measure_self(const struct limits *limits, const struct instant *at, struct use *uses)
 {
-    struct gap each[PARTS];
-    robot_self_gap(&limits->rig->robot, &at->frames, each);
+    struct gaps gaps = robot_self_gaps(&limits->rig->robot, &at->frames);
     /* Links are always near each other, so this limit is counted as unused from FAR_SELF_GAP on. */
     for (int part = 0; part < PARTS; part++)
-        each[part].distance *= LENGTH_SCALE / FAR_SELF_GAP;
-    return uses_of(limits, each, limits->rig->robot.joint_count - 1, 0, uses);
+        gaps.each[part].distance *= LENGTH_SCALE / FAR_SELF_GAP;
+    return uses_of(limits, gaps.each, limits->rig->robot.joint_count - 1, 0, uses);
 }
 
 static void name_part(const struct limits *limits, int part, char *name, size_t size)

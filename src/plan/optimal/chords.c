@@ -1,8 +1,8 @@
-#include "plan/optimal/chords.h"
-
+/* The straight piece of the path that each sample must stay near. */
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "plan/optimal/problem.h"
 
 /* From one sample to the next, progress may rise by this many times its mean. */
 #define FASTEST_PROGRESS 4.0
@@ -54,7 +54,7 @@ static struct chord chord_at(const struct path *path, double corridor, double pr
         chord = (struct chord){point_at(path, progress - reach).d[0],
                                point_at(path, progress + reach).d[0]};
         reach *= 0.7;
-    } while (vec3_length(chord_offset(chord, middle)) > 0.01 * corridor);
+    } while (vec3_length(vec3_off_line(chord.from, chord.to, middle)) > 0.01 * corridor);
     return chord;
 }
 

@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "math/simd.h"
 #include "model/inverse.h"
-#include "plan/optimal/chords.h"
 
 #define NUDGE 1e-7 /* for differences: about the root of a double's precision */
 #define REMOTE 0.5 /* a limit on a place that is used less than this is not differentiated */
@@ -84,13 +83,7 @@ void problem_knots(const struct problem *problem, struct trajectory *knots)
     const struct spline *spline = &problem->spline;
     struct joint_state end = {0};
     memcpy(end.angle, point_at(problem, spline->spans), spline->width * sizeof(double));
-    knots->count = 0;
-    trajectory_add(knots, 0, &problem->from);
-    for (int span = 1; span < spline->spans; span++) {
-        const struct joint_state joints = joints_on_spline(spline, span * span_of(problem));
-        trajectory_add(knots, span * span_of(problem), &joints);
-    }
-    trajectory_add(knots, spline->length, &end);
+    trajectory_of_spline(knots, spline, &problem->from, &end);
 }
 
 void problem_trajectory(const struct problem *problem, struct trajectory *trajectory)

@@ -28,8 +28,7 @@ enum {
     EXTRA_COLUMNS
 };
 
-/* A violation is the use beyond what is aimed at, times the constraint's weight. This much passes.
- */
+/* A violation is the use beyond the aim, times the constraint's weight. This much passes. */
 #define VIOLATION_ALLOWED 1e-3
 
 /* The values that one of a sample's signals may take; or the length of three. */
@@ -143,6 +142,10 @@ void problem_add_gradient(const struct problem *problem, int sample, int signal,
 void bounds_init(struct problem *problem, const struct instant *first, const struct instant *last);
 void bounds_scan(const struct problem *problem, struct scan *scan);
 double bounds_row(const struct problem *problem, const struct cut *cut, double *row);
+
+/* chords.c. They begin for a spline that keeps close to the path, and slide after the samples. */
+void chords_begin(struct problem *problem);
+void chords_slide(struct problem *problem);
 
 /* sloshing.c */
 struct sloshing *sloshing_create(const struct problem *problem, const struct wave_models *models);

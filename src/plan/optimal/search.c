@@ -162,8 +162,7 @@ static bool take_step(struct search *search, double tolerance, int scans)
     return true;
 }
 
-/* Less damping while undoing the model's error costs under half the gain, and no limit is far off.
- */
+/* Less damping while the model's error costs under half the gain, and no limit is far off. */
 static void adapt_damping(struct search *search)
 {
     const double rashness =

@@ -250,7 +250,7 @@ void program_init(struct program *program, const struct problem *problem)
 
 void program_free(struct program *program)
 {
-    qp_destroy(program->qp);
+    free(program->qp);
     free(program->cuts.at);
     free(program->hessian);
 }

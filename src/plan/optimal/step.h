@@ -12,8 +12,7 @@ struct program {
     double multipliers[MOST_COLUMNS];
     double roughness[ORDERS][MAX_JOINTS]; /* the cost of the mean square of each derivative */
     double *hessian, gradient[MOST_COLUMNS];
-    int unknown_of[MOST_COLUMNS]; /* for each column: the solver has them coordinate by coordinate
-                                   */
+    int unknown_of[MOST_COLUMNS]; /* by column; the solver has them coordinate by coordinate */
 
     /* The solution. */
     double step[MOST_COLUMNS]; /* by column */

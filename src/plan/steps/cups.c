@@ -1,18 +1,10 @@
 /* What a profile's steps imply about the cups on the table. */
 #include "plan/steps/grasp.h"
 
-static bool any_uses_jaws(const struct step *steps, size_t count)
-{
-    for (const struct step *step = steps; step < steps + count; step++)
-        if ((step->kind >= STEP_PICK && step->kind <= STEP_RELEASE) ||
-            any_uses_jaws(step->body, step->body_count))
-            return true;
-    return false;
-}
-
 bool profile_grasps(const struct profile *profile)
 {
-    return profile->empty_handed || any_uses_jaws(profile->steps, profile->step_count);
+    return profile->empty_handed ||
+           steps_have(profile->steps, profile->step_count, STEP_PICK, STEP_RELEASE);
 }
 
 struct tour {
@@ -34,7 +26,7 @@ static bool take(struct tour *tour, bool may_stand)
 static bool visit(struct tour *tour, const struct step *steps, size_t count)
 {
     bool fits = true;
-    for (const struct step *step = steps; fits && step < steps + count; step++) {
+    for (const struct step *step = steps; fits && count-- > 0; step++) {
         const enum step_kind kind = step->kind;
         if (kind == STEP_MOVE || kind == STEP_GO || kind == STEP_PICK || kind == STEP_PLACE)
             tour->here = step->to;

@@ -108,7 +108,7 @@ static bool place(const struct task *task, int channel, const struct pose *home,
                              .axis = home->rotation.z};
     struct robot_frames frames;
     const struct yaw_motion yaw = {.angle = cup_yaw(home->rotation)};
-    return robot_follow_yaw(&task->limits.rig->robot, &cup, &yaw, 0, dt, joints, &frames) !=
+    return robot_follow(&task->limits.rig->robot, &cup, &yaw, 0, dt, joints, &frames) !=
            REACH_TOO_FAR;
 }
 

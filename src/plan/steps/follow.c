@@ -1,5 +1,4 @@
-/* The step `follow`: the follower, run ahead of time on a file's rows, each known only at its time.
- */
+/* The step `follow`: the follower, run ahead of time on rows, each known only at its time. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -35,13 +34,14 @@ static void add_knot(struct trajectory *trajectory, double time, const struct jo
 static bool run(struct planner *planner, const struct step *step, struct follower *follower)
 {
     struct trajectory *trajectory = &planner->segment.trajectory;
-    const struct timed_target *row = step->targets, *end = row + step->target_count;
+    const struct timed_target *row = step->targets;
+    size_t left = step->target_count;
     trajectory->count = 0;
     trajectory_add(trajectory, 0, &follower->joints);
     bool moving = true;
-    for (long i = 1; moving || row < end; i++) {
+    for (long i = 1; moving || left > 0; i++) {
         const double time = (double)i * follower->horizon.dt;
-        for (; row < end && row->time < time; row++) {
+        for (; left > 0 && row->time < time; row++, left--) {
             follower_advance(follower, greater(row->time - follower->clock, 0));
             follower_set_target(follower, row->at);
         }
@@ -55,9 +55,8 @@ static bool run(struct planner *planner, const struct step *step, struct followe
 
 bool plan_follow(struct planner *planner, const struct step *step)
 {
-    const double *slowdown = planner->request->slowdown;
-    const double factor = slowdown ? greater(slowdown[planner->step], 1) : 1;
     struct task task = planner->task;
+    const double factor = planner_slowdown(planner, &task);
     limits_allow(&task.limits, task.start->joints.angle);
     struct replay *replay = allocated(malloc(sizeof *replay));
     replay->rig = *task.limits.rig;

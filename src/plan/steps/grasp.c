@@ -1,6 +1,6 @@
 #include "plan/steps/grasp.h"
 
-#include "model/capacity.h"
+#include "model/dynamics.h"
 #include "plan/check.h"
 #include "plan/refuse.h"
 #include "plan/steps.h"
@@ -246,7 +246,7 @@ static bool draw_dip(const struct task *task, struct segment *segment)
     const struct timing timing = {TIMING_QUINTIC, .duration = task->duration,
                                   .cruise = TOUCH_CRUISE * task->duration};
     dip->count = 0;
-    if (!carry_upright(task, &timing, dip))
+    if (!carry(task, &timing, CARRY_PLAIN, dip))
         return false;
     for (size_t i = dip->count - 1; i-- > 0;) {
         struct knot knot = dip->knots[i];
@@ -261,12 +261,12 @@ static bool touch_down(struct planner *planner, const struct berth *berth)
 {
     const struct vec3 bottom = vec3_add_scaled(berth->at, VEC3_UP, -berth->depth);
     struct task task = planner->task;
-    task.duration = 2 / (1 + TOUCH_CRUISE) * (berth->above.z - bottom.z) / TOUCH_SPEED;
+    const double duration = 2 / (1 + TOUCH_CRUISE) * (berth->above.z - bottom.z) / TOUCH_SPEED;
     task.limits.of.corridor += berth->above.z - bottom.z; /* its check looks only forward */
     allow_contact(planner, berth);
     return acting(planner, berth->feels ? ACTION_FEEL_DOWN : ACTION_PRESS_DOWN,
                   go_along(planner, &(struct generator){.generate = draw_dip},
-                           path_line(berth->above, bottom), task, NULL));
+                           path_line(berth->above, bottom), task, duration, NULL));
 }
 
 bool plan_place(struct planner *planner, const struct step *step)

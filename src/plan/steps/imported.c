@@ -1,5 +1,4 @@
-/* The step `trajectory`: another planner's motion, as it was timed or as fast as its path allows.
- */
+/* The step `trajectory`: another planner's motion, as timed or as fast as its path allows. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,12 +6,9 @@
 #include "plan/check.h"
 #include "plan/refuse.h"
 #include "plan/steps.h"
-#include "plan/strategies/retime.h"
 
-#define SAME_START                                                                                 \
-    1e-3                  /* a trajectory that begins further off than this is first moved to, rad \
-                           */
-#define APPROACH_RISK 0.5 /* the most spill risk on that way */
+#define SAME_START 1e-3        /* a first point that is further off is first moved to, rad */
+#define APPROACH_RISK 0.5      /* the most spill risk on that way */
 #define FINEST_SMOOTHING 0.001 /* s */
 #define MOST_SMOOTHING 0.07    /* s; about what a robot's own controller rounds off */
 
@@ -45,7 +41,7 @@ static struct trajectory trajectory_of(const struct step *step, const struct joi
     }
     for (size_t i = 1; i < last; i++)
         estimate_rates(&given.knots[i - 1], &given.knots[i], &given.knots[i + 1], &points[i]);
-    trajectory_blend_from(&given, start);
+    trajectory_blend(&given, start, NULL);
     return given;
 }
 
@@ -64,13 +60,7 @@ static void smooth(const struct trajectory *given, double span, struct trajector
     for (int i = 0; i < spline_points(&spline); i++)
         memcpy(spline.points + i * MAX_JOINTS, trajectory_at(given, (i - 2) * span).angle,
                sizeof(double[MAX_JOINTS]));
-    smoothed->count = 0;
-    trajectory_add(smoothed, 0, &given->knots->joints);
-    for (int i = 1; i < spline.spans; i++) {
-        const struct joint_state joints = joints_on_spline(&spline, i * span);
-        trajectory_add(smoothed, i * span, &joints);
-    }
-    trajectory_add(smoothed, spline.length, &trajectory_end(given)->joints);
+    trajectory_of_spline(smoothed, &spline, &given->knots->joints, &trajectory_end(given)->joints);
     free(spline.points);
 }
 
@@ -80,8 +70,7 @@ static double draw_as_timed(const struct task *task, const struct trajectory *gi
 {
     const double most_knots = 2e5;
     double span = 0;
-    segment->trajectory.count = 0;
-    trajectory_append(&segment->trajectory, given);
+    trajectory_copy(&segment->trajectory, given);
     double next = greater(FINEST_SMOOTHING, trajectory_duration(given) / most_knots);
     while (next < MOST_SMOOTHING && !check_rates(task, segment)) {
         span = next;

@@ -13,7 +13,7 @@ static bool draw(const struct task *task, int variant, double duration,
 {
     struct timing timing = {.law = variant == 0 ? TIMING_NONIC : TIMING_QUINTIC,
                             .duration = duration};
-    return carry_joints(task, &timing, trajectory);
+    return carry(task, &timing, CARRY_PLAIN, trajectory);
 }
 
 static bool generate(const struct task *task, struct segment *segment)
@@ -29,8 +29,7 @@ static void allow_for_tilt(struct task *task)
     double most = 0, tilt = 0;
     for (int i = 0; i <= samples; i++) {
         const struct joint_state joints = joints_on_spline(task->joint_path, (double)i / samples);
-        tilt =
-            vec3_angle(robot_cup_pose(&task->limits.rig->robot, joints.angle).rotation.z, VEC3_UP);
+        tilt = robot_tilt(&task->limits.rig->robot, joints.angle);
         most = greater(most, tilt);
     }
     task->limits.of.wave += margin * payload_tilt_wave(task->limits.payload, most);

@@ -95,9 +95,10 @@ static bool accept_length(struct planner *planner, double length)
 }
 
 bool go_along(struct planner *planner, const struct generator *strategy, struct path path,
-              struct task task, const double *yaw)
+              struct task task, double duration, const double *yaw)
 {
     task.path = &path;
+    task.duration = duration;
     bool done = accept_length(planner, path.length) && stand_upright(planner) &&
                 survey_with_yaw(planner, &task, yaw);
     if (done && path.length < NO_DISTANCE && (!task.holds_yaw || fabs(task.turn) < UPRIGHT_ENOUGH))
@@ -108,16 +109,9 @@ bool go_along(struct planner *planner, const struct generator *strategy, struct 
     return done;
 }
 
-static struct task lasting(const struct planner *planner, double duration)
-{
-    struct task task = planner->task;
-    task.duration = duration;
-    return task;
-}
-
 static bool follow_path(struct planner *planner, const struct step *step, struct path path)
 {
-    return go_along(planner, planner->strategy, path, lasting(planner, step->duration),
+    return go_along(planner, planner->strategy, path, planner->task, step->duration,
                     step->turns_cup ? &step->yaw : NULL);
 }
 
@@ -125,8 +119,8 @@ bool go_straight(struct planner *planner, const struct generator *strategy, stru
                  double duration)
 {
     return accept_points(planner, "its target", &to, 1) &&
-           go_along(planner, strategy, path_line(planner_pose(planner).position, to),
-                    lasting(planner, duration), NULL);
+           go_along(planner, strategy, path_line(planner_pose(planner).position, to), planner->task,
+                    duration, NULL);
 }
 
 bool plan_move(struct planner *planner, const struct step *step)

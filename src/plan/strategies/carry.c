@@ -8,11 +8,8 @@ enum { LEAST_SPANS = 20, SPANS_PER_PIECE = 4 };
 
 struct carrier {
     const struct task *task;
-    /* Moves `joints` on by `dt`, to this progress. */
-    bool (*place)(const struct carrier *carrier, const double progress[PATH_ORDERS], double dt,
-                  struct joint_state *joints);
-    int pieces;   /* of the path */
-    double depth; /* of the point that keeps to it, m */
+    bool tilts;
+    double depth; /* of the point that keeps to the path, m */
 };
 
 bool carry_follow(const struct task *task, const struct cup_motion *cup, double depth,
@@ -21,8 +18,8 @@ bool carry_follow(const struct task *task, const struct cup_motion *cup, double 
     const struct yaw_motion yaw = {task->yaw + task->turn * progress[0], task->turn * progress[1],
                                    task->turn * progress[2]};
     struct robot_frames frames;
-    return robot_follow_yaw(&task->limits.rig->robot, cup, task->holds_yaw ? &yaw : NULL, depth, dt,
-                            joints, &frames) != REACH_TOO_FAR;
+    return robot_follow(&task->limits.rig->robot, cup, task->holds_yaw ? &yaw : NULL, depth, dt,
+                        joints, &frames) != REACH_TOO_FAR;
 }
 
 bool carry_arrive(const struct task *task, double time, struct trajectory *trajectory)
@@ -36,36 +33,33 @@ bool carry_arrive(const struct task *task, double time, struct trajectory *traje
     return reached;
 }
 
-static bool upright(const struct carrier *carrier, const double progress[PATH_ORDERS], double dt,
-                    struct joint_state *joints)
+/* Lays the cup's axis on the specific force along its path. */
+static void align(struct cup_motion *cup, const struct path_point *p)
 {
-    const struct path_point p = path_travelled(carrier->task->path, progress);
-    const struct cup_motion cup = {p.d[0], p.d[1], p.d[2], .axis = VEC3_UP};
-    return carry_follow(carrier->task, &cup, 0, progress, dt, joints);
-}
-
-static bool aligned(const struct carrier *carrier, const double progress[PATH_ORDERS], double dt,
-                    struct joint_state *joints)
-{
-    const struct path_point p = path_travelled(carrier->task->path, progress);
-    const struct vec3 force = specific_force(p.d[2]);
+    const struct vec3 force = specific_force(p->d[2]);
     const double per_size = 1 / vec3_length(force);
-    struct cup_motion cup = {vec3_add_scaled(p.d[0], VEC3_UP, -carrier->depth), p.d[1], p.d[2],
-                             .axis = vec3_scale(force, per_size)};
-    cup.axis_rate = vec3_scale(vec3_across(p.d[3], cup.axis), per_size);
-    struct vec3 turning = vec3_add_scaled(vec3_across(p.d[4], cup.axis), cup.axis_rate,
-                                          -2 * vec3_dot(p.d[3], cup.axis));
-    cup.axis_accel = vec3_add_scaled(vec3_scale(turning, per_size), cup.axis,
-                                     -vec3_dot(cup.axis_rate, cup.axis_rate));
-    return carry_follow(carrier->task, &cup, carrier->depth, progress, dt, joints);
+    cup->axis = vec3_scale(force, per_size);
+    cup->axis_rate = vec3_scale(vec3_across(p->d[3], cup->axis), per_size);
+    struct vec3 turning = vec3_add_scaled(vec3_across(p->d[4], cup->axis), cup->axis_rate,
+                                          -2 * vec3_dot(p->d[3], cup->axis));
+    cup->axis_accel = vec3_add_scaled(vec3_scale(turning, per_size), cup->axis,
+                                      -vec3_dot(cup->axis_rate, cup->axis_rate));
 }
 
-static bool by_joints(const struct carrier *carrier, const double progress[PATH_ORDERS], double dt,
-                      struct joint_state *joints)
+/* Moves `joints` on by `dt`, to this progress. */
+static bool place(const struct carrier *carrier, const double progress[PATH_ORDERS], double dt,
+                  struct joint_state *joints)
 {
-    (void)dt;
-    *joints = joints_travelled(carrier->task->joint_path, progress, NULL);
-    return true;
+    if (!carrier->task->path) {
+        *joints = joints_travelled(carrier->task->joint_path, progress, NULL);
+        return true;
+    }
+    const struct path_point p = path_travelled(carrier->task->path, progress);
+    struct cup_motion cup = {vec3_add_scaled(p.d[0], VEC3_UP, -carrier->depth), p.d[1], p.d[2],
+                             .axis = VEC3_UP};
+    if (carrier->tilts)
+        align(&cup, &p);
+    return carry_follow(carrier->task, &cup, carrier->depth, progress, dt, joints);
 }
 
 /* Even knots from the trajectory's last to `until`. */
@@ -73,16 +67,18 @@ static bool extend(const struct carrier *carrier, const struct timing *timing, d
                    struct trajectory *trajectory)
 {
     struct knot last = *trajectory_end(trajectory);
+    const struct task *task = carrier->task;
+    const int pieces = task->path ? task->path->pieces : task->joint_path->spans - 1;
     const double stretch = until - last.time;
-    int spans = (int)ceil(
-        stretch / timing->duration * (LEAST_SPANS + SPANS_PER_PIECE * carrier->pieces) - 1e-9);
+    int spans =
+        (int)ceil(stretch / timing->duration * (LEAST_SPANS + SPANS_PER_PIECE * pieces) - 1e-9);
     /* A long path speeds up and slows down in a small part of its time. */
     spans = spans < 3 && stretch > 0.15 ? 3 : spans;
     for (int i = 1; i <= spans; i++) {
         const double time = i == spans ? until : last.time + stretch * i / spans;
         double progress[PATH_ORDERS];
         timing_at(timing, time, progress);
-        if (!carrier->place(carrier, progress, stretch / spans, &last.joints))
+        if (!place(carrier, progress, stretch / spans, &last.joints))
             return false;
         trajectory_add(trajectory, time, &last.joints);
     }
@@ -90,12 +86,15 @@ static bool extend(const struct carrier *carrier, const struct timing *timing, d
 }
 
 /* A knot goes on each break of the timing, since a quintic cannot follow a jump inside it. */
-static bool carry(struct carrier carrier, const struct timing *timing,
-                  struct trajectory *trajectory)
+bool carry(const struct task *task, const struct timing *timing, enum carriage carriage,
+           struct trajectory *trajectory)
 {
+    const bool tilts = carriage == CARRY_ALIGNED;
+    const struct carrier carrier = {task, tilts,
+                                    tilts ? payload_main_mode(task->models.payload).depth : 0};
     double breaks[TIMING_BREAKS];
     const int count = timing_breaks(timing, breaks);
-    const struct joint_state rest = joints_at_rest(carrier.task->start->joints.angle);
+    const struct joint_state rest = joints_at_rest(task->start->joints.angle);
     trajectory_add(trajectory, 0, &rest);
     for (int i = 1; i < count; i++) {
         const bool crowded = breaks[i] < trajectory_duration(trajectory) + LEAST_SPAN ||
@@ -104,26 +103,6 @@ static bool carry(struct carrier carrier, const struct timing *timing,
             return false;
     }
     struct joint_state *end = &trajectory->knots[trajectory->count - 1].joints;
-    *end = joints_at_rest(carrier.task->path ? end->angle : carrier.task->to);
+    *end = joints_at_rest(task->path ? end->angle : task->to);
     return true;
-}
-
-bool carry_upright(const struct task *task, const struct timing *timing,
-                   struct trajectory *trajectory)
-{
-    return carry((struct carrier){task, upright, task->path->pieces, 0}, timing, trajectory);
-}
-
-bool carry_aligned(const struct task *task, const struct timing *timing,
-                   struct trajectory *trajectory)
-{
-    const double depth = payload_main_mode(task->models.payload).depth;
-    return carry((struct carrier){task, aligned, task->path->pieces, depth}, timing, trajectory);
-}
-
-bool carry_joints(const struct task *task, const struct timing *timing,
-                  struct trajectory *trajectory)
-{
-    return carry((struct carrier){task, by_joints, task->joint_path->spans - 1, 0}, timing,
-                 trajectory);
 }

@@ -4,17 +4,14 @@
 #include "plan/generator.h"
 #include "plan/strategies/timing.h"
 
+enum carriage {
+    CARRY_PLAIN,   /* upright along the cup's path, or as a joint path has it */
+    CARRY_ALIGNED, /* with the cup's axis on the specific force, where the main mode feels that */
+};
+
 /* Each is false if the motion leaves the arm's reach. */
-bool carry_upright(const struct task *task, const struct timing *timing,
-                   struct trajectory *trajectory);
-
-/* With the cup's axis on the specific force, at the depth where the main mode feels it. */
-bool carry_aligned(const struct task *task, const struct timing *timing,
-                   struct trajectory *trajectory);
-
-/* Along the task's joint path. */
-bool carry_joints(const struct task *task, const struct timing *timing,
-                  struct trajectory *trajectory);
+bool carry(const struct task *task, const struct timing *timing, enum carriage carriage,
+           struct trajectory *trajectory);
 
 /* Moves `joints` on by `dt`, to this motion of the point `depth` below the surface. */
 bool carry_follow(const struct task *task, const struct cup_motion *cup, double depth,

@@ -10,7 +10,7 @@ static bool draw(const struct task *task, int variant, double duration,
     struct timing timing = {.law = TIMING_QUINTIC,
                             .duration = duration,
                             .cruise = (1 - timing_ramp_share(task->path)) * duration};
-    return carry_upright(task, &timing, trajectory);
+    return carry(task, &timing, CARRY_PLAIN, trajectory);
 }
 
 static bool generate(const struct task *task, struct segment *segment)

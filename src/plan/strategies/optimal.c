@@ -42,9 +42,9 @@ static bool find_seed(const struct task *task, struct segment *seed)
         for (int variant = 0; variant < 2; variant++) {
             const struct timing timing = timing_smooth(task->path, variant, time);
             seed->trajectory.count = 0;
-            if (!carry_aligned(task, &timing, &seed->trajectory))
+            if (!carry(task, &timing, CARRY_ALIGNED, &seed->trajectory))
                 continue;
-            trajectory_blend_from(&seed->trajectory, from);
+            trajectory_blend(&seed->trajectory, from, NULL);
             if (check_roughly(&calm, seed))
                 return true;
         }
@@ -66,19 +66,6 @@ static double corridor_for(const struct task *task)
     return lesser(task->limits.of.corridor, EXTENT_SHARE * extent);
 }
 
-/* Moves the end to where the task wants it, by as smooth an offset as can be. */
-static void end_as_asked(const struct task *task, struct trajectory *seed)
-{
-    const struct knot end = *trajectory_end(seed);
-    for (int j = 0; j < MAX_JOINTS; j++) {
-        const struct quintic offset =
-            quintic_between((struct slopes){0},
-                            (struct slopes){.value = task->to[j] - end.joints.angle[j]}, end.time);
-        for (struct knot *knot = seed->knots; knot < seed->knots + seed->count; knot++)
-            knot->joints.angle[j] += quintic_at(&offset, knot->time).value;
-    }
-}
-
 /*
  * A search may end at a duration in which the wave that came before cannot quite be calmed. The
  * calmest motion that is a little longer usually holds.
@@ -96,8 +83,7 @@ static bool back_off(struct task task, int spans, struct segment *segment)
     return found && usage_holds(&segment->usage, ALL_LIMITS);
 }
 
-/* If the first search fails, a second starts with more time and holds the residual throughout,
- * or has more heave. */
+/* A second search has more heave; or starts with more time, and holds the residual throughout. */
 static bool optimise(const struct task *task, struct trajectory *seed, int spans,
                      struct segment *segment)
 {
@@ -140,9 +126,7 @@ static const char *search(const struct task *task, struct segment *segment)
     const char *failure = "the step is too long to optimise";
     if (seeded && optimal_is_within_reach(task, duration, spans)) {
         trajectory_stretch(&seed.trajectory, duration);
-        trajectory_blend_from(&seed.trajectory, &task->start->joints);
-        if (task->fixed_end)
-            end_as_asked(task, &seed.trajectory);
+        trajectory_blend(&seed.trajectory, &task->start->joints, task->fixed_end ? task->to : NULL);
         failure = optimise(task, &seed.trajectory, spans, segment)
                       ? NULL
                       : "the search found no plan that passed the check";
@@ -172,13 +156,8 @@ static bool try_instead(const struct generator *strategy, const struct task *tas
     const bool better = promising && strategy->generate(task, &other) &&
                         (!planned || goal_of(task, &other) < goal_of(task, segment));
     /* With no plan at all, the usage must tell why. */
-    if (better || (!planned && segment->trajectory.count == 0)) {
-        const struct segment replaced = *segment;
-        *segment = (struct segment){other.trajectory, other.usage, .waves = replaced.waves};
-        other.trajectory = replaced.trajectory;
-    }
-    if (better)
-        waves_copy(&task->models, segment->waves, &waves);
+    if (better || (!planned && segment->trajectory.count == 0))
+        segment_take(task, segment, &other);
     trajectory_free(&other.trajectory);
     return better;
 }

@@ -4,9 +4,8 @@
 #include "plan/strategies/search.h"
 #include "plan/strategy.h"
 
-#define LONGEST_STEP 0.02 /* that steering_step() takes, s */
-#define FOLLOWING_HORIZON                                                                          \
-    0.3 /* s; about a period of the slosh, so that chasing does not excite it */
+#define LONGEST_STEP 0.02     /* that steering_step() takes, s */
+#define FOLLOWING_HORIZON 0.3 /* s; about a period of the slosh, so chasing does not excite it */
 
 enum { LEAST_STEPS = 64, USUAL_TIMINGS = 3 };
 
@@ -40,7 +39,8 @@ static bool draw(const struct task *task, int variant, double duration,
     const double dt = duration / steps;
 
     double progress[PATH_ORDERS] = {0};
-    struct steering steering = steering_at_rest(rod, vec3_add_scaled(path->from, VEC3_UP, -depth));
+    struct steering steering = {
+        .pendulum = pendulum_hanging(rod, vec3_add_scaled(path->from, VEC3_UP, -depth))};
     struct aim aim = aim_at(path, chases, depth, duration, progress);
     struct joint_state joints = joints_at_rest(task->start->joints.angle);
     trajectory_add(trajectory, 0, &joints);

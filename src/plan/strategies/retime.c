@@ -1,12 +1,11 @@
-/* The best of a few closed forms starts a search for the progress, by `optimal`'s method. */
-#include "plan/strategies/retime.h"
-
+/* Time-optimal path parameterisation: a few closed forms, and then `optimal`'s search. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "math/polyline.h"
 #include "plan/check.h"
 #include "plan/optimal/search.h"
+#include "plan/steps.h"
 #include "plan/strategies/carry.h"
 #include "plan/strategies/search.h"
 
@@ -18,14 +17,6 @@
 #define SEARCH_SPAN 0.03    /* s; about a tenth of the slosh's period */
 
 enum { FEWEST_SPANS = 24, MOST_SPANS = 64, PARTS_OF_SPAN = 8 };
-
-static double distance_between(const double *a, const double *b)
-{
-    double sum = 0;
-    for (int j = 0; j < MAX_JOINTS; j++)
-        sum += square(a[j] - b[j]);
-    return sqrt(sum);
-}
 
 static struct spline path_of(const struct trajectory *given, int joints, bool has_speeds,
                              double length)
@@ -42,7 +33,7 @@ static struct spline path_of(const struct trajectory *given, int joints, bool ha
         for (int i = 1; i <= parts; i++) {
             const struct joint_state at =
                 trajectory_at(given, knot->time + (knot[1].time - knot->time) * i / parts);
-            if (distance_between(at.angle, kept.angle) < 2 * tolerance)
+            if (points_apart(at.angle, kept.angle, MAX_JOINTS) < 2 * tolerance)
                 continue;
             kept = at;
             memcpy(points + count++ * joints, at.angle, joints * sizeof *points);
@@ -65,27 +56,12 @@ static bool draw(const struct task *task, int variant, double duration,
     if (variant >= 2)
         timing = timing_boxed(duration, ramps[variant - 2],
                               &(double){ramps[variant - 2] * duration / 2}, 1);
-    return carry_joints(task, &timing, trajectory);
-}
-
-/* Keeps the other if it holds, and is shorter than the best or that is none. */
-static bool keep_shorter(const struct task *task, bool held, struct segment *best, bool other_held,
-                         const struct segment *other)
-{
-    const bool better = other_held && (!held || trajectory_duration(&other->trajectory) <
-                                                    trajectory_duration(&best->trajectory));
-    if (better) {
-        best->trajectory.count = 0;
-        trajectory_append(&best->trajectory, &other->trajectory);
-        best->usage = other->usage;
-        waves_copy(&task->models, best->waves, other->waves);
-    }
-    return held || better;
+    return carry(task, &timing, CARRY_PLAIN, trajectory);
 }
 
 static bool generate(const struct task *task, struct segment *segment)
 {
-    bool held = search_family(task, &(struct family){4, draw, 3}, segment);
+    const bool held = search_family(task, &(struct family){4, draw, 3}, segment);
     if (held && task->duration > 0 && usage_holds(&segment->usage, ALL_LIMITS))
         return true;
     const double duration = task->duration > 0 ? task->duration
@@ -97,16 +73,21 @@ static bool generate(const struct task *task, struct segment *segment)
     struct segment other = {.waves = &waves};
     const bool found = optimal_is_within_reach(task, duration, spans) &&
                        optimal_search(task, &(struct trajectory){ends, .count = 2}, spans, &other);
-    held = keep_shorter(task, held && task->duration <= 0, segment, found, &other);
-
+    double best =
+        held && task->duration <= 0 ? trajectory_duration(&segment->trajectory) : INFINITY;
+    if (found && trajectory_duration(&other.trajectory) < best) {
+        best = trajectory_duration(&other.trajectory);
+        segment_take(task, segment, &other);
+    }
     /* A path that leans the cup may hold only at the very timing that it was made for. */
-    other.trajectory.count = 0;
-    trajectory_append(&other.trajectory, task->given);
-    if (task->duration <= 0)
-        held = keep_shorter(task, held, segment,
-                            check_rates(task, &other) && check_segment(task, &other), &other);
+    trajectory_copy(&other.trajectory, task->given);
+    if (task->duration <= 0 && trajectory_duration(task->given) < best &&
+        check_rates(task, &other) && check_segment(task, &other)) {
+        best = trajectory_duration(task->given);
+        segment_take(task, segment, &other);
+    }
     trajectory_free(&other.trajectory);
-    return held;
+    return isfinite(best);
 }
 
 bool retime(struct planner *planner, struct task task, const struct trajectory *given,
@@ -114,11 +95,8 @@ bool retime(struct planner *planner, struct task task, const struct trajectory *
 {
     double length = 0, tilt = 0;
     for (const struct knot *knot = given->knots; knot < trajectory_end(given); knot++) {
-        length += distance_between(knot->joints.angle, knot[1].joints.angle);
-        tilt = greater(
-            tilt,
-            vec3_angle(robot_cup_pose(&task.limits.rig->robot, knot[1].joints.angle).rotation.z,
-                       VEC3_UP));
+        length += points_apart(knot->joints.angle, knot[1].joints.angle, MAX_JOINTS);
+        tilt = greater(tilt, robot_tilt(&task.limits.rig->robot, knot[1].joints.angle));
     }
     if (length < 2 * PATH_TOLERANCE || length > LONGEST_PATH)
         return FAIL(planner->error, STATUS_BAD_INPUT,

@@ -37,7 +37,7 @@ static bool draw(const struct search *search, int variant, double duration)
     segment->trajectory.count = 0;
     segment->note[0] = '\0';
     if (search->family->draw(search->task, variant, duration, &segment->trajectory)) {
-        trajectory_blend_from(&segment->trajectory, &search->task->start->joints);
+        trajectory_blend(&segment->trajectory, &search->task->start->joints, NULL);
         return true;
     }
     segment->usage = usage_none();
@@ -65,8 +65,7 @@ static double growth_needed(const struct usage *usage, int steepness)
                              : limit == LIMIT_WAVE   ? steepness + 1
                              : order == ORDER_ANGLE  ? PLACE_POWER
                                                      : steepness + order - ORDER_JERK;
-        /* Where the power is exact, a try just short of the margin could make the next skip a
-         * narrow window in which the residual holds too. */
+        /* With an exact power, aim past the margin, or the next try may skip a narrow window. */
         const bool exact = LIMIT_BIT(limit) & RATE_LIMITS && power == order;
         if (usage->of[limit] > 1)
             growth = greater(growth, log(usage->of[limit]) / power +
@@ -98,8 +97,7 @@ static double in_whole_milliseconds(double duration)
     return ceil(duration * 1000 - 1e-6) / 1000;
 }
 
-/* Where the limit that fails would just hold, if its use is a power of the duration (regula falsi).
- */
+/* Regula falsi: where the failing limit would just hold, if its use is a power of the duration. */
 static double share_between(const struct attempt *fails, const struct attempt *passes)
 {
     const enum limit limit = usage_worst(&fails->usage, ALL_LIMITS);

@@ -1,5 +1,4 @@
-/* Picks from a family of motions the shortest that holds the limits, or the calmest in a given
- * time. */
+/* Picks from a family of motions the shortest that holds the limits, or the calmest if timed. */
 #pragma once
 
 #include "plan/generator.h"
@@ -8,8 +7,7 @@ enum { VARIANTS_MAX = 24 };
 
 struct family {
     int variants; /* the first should be one that any step can hold, given time */
-    /* From rest, into an empty trajectory. False if there is none of this duration within the arm's
-     * reach. */
+    /* From rest, into an empty trajectory. False if none of this duration is within reach. */
     bool (*draw)(const struct task *task, int variant, double duration,
                  struct trajectory *trajectory);
     int steepness; /* no limit's use falls faster than this power of the duration, but for beats */

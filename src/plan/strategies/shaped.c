@@ -24,7 +24,7 @@ static bool draw(const struct task *task, int variant, double duration,
     struct timing timing =
         timing_boxed(duration, variants[variant].ramp * timing_ramp_share(task->path),
                      (double[]){period, period}, averages);
-    return carry_upright(task, &timing, trajectory);
+    return carry(task, &timing, CARRY_PLAIN, trajectory);
 }
 
 static bool generate(const struct task *task, struct segment *segment)

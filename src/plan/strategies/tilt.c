@@ -7,7 +7,7 @@ static bool draw(const struct task *task, int variant, double duration,
                  struct trajectory *trajectory)
 {
     struct timing timing = timing_smooth(task->path, variant, duration);
-    return carry_aligned(task, &timing, trajectory);
+    return carry(task, &timing, CARRY_ALIGNED, trajectory);
 }
 
 static bool generate(const struct task *task, struct segment *segment)

@@ -37,6 +37,5 @@ double timing_ramp_share(const struct path *path);
 
 enum { SMOOTH_TIMINGS = 17 };
 
-/* Those with the four continuous derivatives that a tilting cup needs. The first is the smoothest.
- */
+/* Those with the four continuous derivatives that a tilting cup needs; 0 is the smoothest. */
 struct timing timing_smooth(const struct path *path, int variant, double duration);

@@ -173,6 +173,6 @@ void learn_step(const struct learn_model *model, const struct correction *from, 
     *next = model->zero;
     if (!set_cost(&program, from, waves, caution) || !solve(&program))
         *next = *from;
-    qp_destroy(program.qp);
+    free(program.qp);
     free(program.x);
 }
