@@ -16,7 +16,8 @@
 
 #define PROMPT 0.015 /* delay of the goals from which all those fade, to none at twice this, s */
 #define FEEDBACK_MOST 0.14 /* that they add to a goal, rad */
-#define ERROR_RATE 0.5     /* a reading that strays faster is believed only in part, rad/s */
+#define ERROR_RATE 0.3     /* a reading that strays faster is an outlier, rad/s */
+#define CATCHING_UP 0.03   /* at which such a reading comes to be believed, rad/s */
 #define SAG_MOST 0.35      /* rad */
 #define UNWINDING 5.0      /* rate at which a moving upright joint forgets its sag, 1/s */
 #define TILT_LEFT 0.002    /* at rest, where a sticky wrist would only hunt about it, rad */
@@ -113,12 +114,12 @@ static void correct_joint(struct controller_state *state, const struct controlle
     struct pid *pid = &state->joints[j];
     double error = pid->error; /* with no sound reading, the give stays and the damping dies away */
     if (input->trusted >> j & 1) {
-        double reach = ERROR_RATE * dt + servo->resolution;
-        double change = input->angle[j] + state->aim[j] - input->read[j] - error;
-        error += clamp(change, -reach, reach);
-        /* Catching up, after an outlier or a spell in doubt, is no motion to be damped. */
-        if (fabs(change) > reach)
-            pid->error = error;
+        const double change = input->angle[j] + state->aim[j] - input->read[j] - error;
+        /* Give multiplies a reading's error, so an outlier is crept up to. That is no motion. */
+        if (fabs(change) > ERROR_RATE * dt + servo->resolution)
+            error = pid->error += clamp(change, -CATCHING_UP * dt, CATCHING_UP * dt);
+        else
+            error += change;
         double sag = gains.ki * dt * dead_zone(error, servo->resolution + servo->backlash);
         /* An upright joint bears no weight: it wound up on friction, and give multiplies that. */
         if (robot_joint_is_upright(&feedforward->frames, j))

@@ -1,32 +1,37 @@
 #include "control/events.h"
 
 #define CAUSE_PATIENCE 1.5 /* a cause may show itself this long after its symptom, s */
+#define SOFT_LEEWAY 0.004  /* a soft arm strays by more than the usual clearance, m */
 #define FOLLOWER_RISK 0.4  /* the most that its wave limit allows, whatever cup is held */
 
 /* Whether a fault may have come with readings that misled the observer. */
-static bool casts_doubt(enum fault_cause cause)
+static bool casts_doubt(enum fault_cause cause, bool has_imu)
 {
-    return cause == FAULT_FOLLOWING || cause == FAULT_TILT || cause == FAULT_DISAGREEMENT ||
-           cause == FAULT_JOINT_FROZEN || cause == FAULT_IMU_FROZEN || cause == FAULT_SPILL ||
-           cause == FAULT_SHOCK || cause == FAULT_JOINT_LEAP;
+    if (cause == FAULT_FOLLOWING || cause == FAULT_JOINT_FROZEN || cause == FAULT_JOINT_LEAP)
+        return !has_imu;
+    return cause == FAULT_TILT || cause == FAULT_DISAGREEMENT || cause == FAULT_IMU_FROZEN ||
+           cause == FAULT_SPILL || cause == FAULT_SHOCK;
 }
 
 /*
  * The follower is told of the wave as it will be when the arm gets to the present reference. A soft
- * arm cannot meet a wave in phase, so there the liquid is taken to be calm.
+ * arm cannot meet a wave in phase for longer than a stop takes, so it is steered as if on calm.
  */
 static bool hand_to_follower(struct control *control, enum reference_source source)
 {
     const struct observer *observer = &control->tracking.estimator.observer;
     const struct control_setup *setup = &control->setup;
     struct limits limits = {.rig = &setup->rig, .of = setup->settings.limits};
+    /* A plan has been rehearsed for that, and may be nearer already. */
+    if (!setup->rig.exact && control->reference.source != SOURCE_PLAN)
+        limits.leeway = SOFT_LEEWAY;
     if (control->telemetry.loaded) {
         limits.payload = &setup->payload;
         limits.of.wave = lesser(limits.of.wave, FOLLOWER_RISK * payload_freeboard(&setup->payload));
     }
-    if (!setup->rig.exact || casts_doubt(control->telemetry.fault.cause))
-        return reference_follow(&control->reference, source, &limits, NULL);
-    struct payload_waves waves = observer->waves;
+    const bool known = (setup->rig.exact || source == SOURCE_BRAKE) &&
+                       !casts_doubt(control->telemetry.fault.cause, setup->rig.imu.fitted);
+    struct payload_waves waves = known ? observer->waves : (struct payload_waves){0};
     payload_rest(&setup->payload, &waves,
                  control->now - observer->time + setup->rig.imu.delay +
                      control->tracking.feedforward.lag / setup->rig.rate,

@@ -75,17 +75,15 @@ bool reference_finish(struct reference *reference)
 bool reference_follow(struct reference *reference, enum reference_source source,
                       const struct limits *limits, const struct payload_waves *waves)
 {
-    struct instant at;
-    instant_init(&at, limits, &reference->joints, NULL);
-    if (source != SOURCE_BRAKE && vec3_angle(at.cup.pose.rotation.z, VEC3_UP) > LEAN_MOST)
+    const struct pose cup = robot_cup_pose(&limits->rig->robot, reference->joints.angle);
+    if (source != SOURCE_BRAKE && vec3_angle(cup.rotation.z, VEC3_UP) > LEAN_MOST)
         return false;
     const struct wave_models models = horizon_models(limits);
-    const struct slosh_drive drive = slosh_drive_of(&at.cup);
     struct motion_state state; /* too large to clear */
     state.joints = reference->joints;
     for (int c = 0; c < wave_case_count(&models); c++) {
         const struct wave_case of = wave_case_at(&models, c);
-        state.waves.cases[c] = waves ? waves->liquids[of.liquid] : slosh_settled(of.model, &drive);
+        state.waves.cases[c] = waves->liquids[of.liquid];
         if (!of.accurate)
             state.waves.cases[c] = slosh_fast_part(&state.waves.cases[c]);
     }

@@ -34,8 +34,7 @@ bool reference_finish(struct reference *reference);
 
 /*
  * Hands over to the follower, as one of its three sources, from whatever the joints are doing.
- * `waves` is NULL if they are not known. False, with nothing changed, if a jog or a target would
- * start from a cup that leans far over.
+ * False, with nothing changed, if a jog or a target would start from a cup that leans far over.
  */
 bool reference_follow(struct reference *reference, enum reference_source source,
                       const struct limits *limits, const struct payload_waves *waves);

@@ -109,7 +109,7 @@ static void adapt(struct tracking *tracking, const struct rig *rig)
     const struct controller_state *state = &tracking->controller_state;
     double error[MAX_JOINTS];
     for (int j = 0; j < rig->robot.joint_count; j++)
-        error[j] = tracking->report.reference_angle[j] + state->aim[j] - tracking->read[j];
+        error[j] = state->joints[j].error;
     feedforward_adapt(&tracking->feedforward, rig, state->feedback, error);
 }
 

@@ -59,6 +59,7 @@ struct limits {
     const struct payload *payload; /* NULL for empty jaws */
     struct plan_limits of;
     double holding; /* if not 0, standing at any instant may take only this share of stall torque */
+    double leeway;  /* kept from the table and obstacles, beyond the scene's clearance, m */
     float relief[LIMITS][MAX_USES]; /* the share taken off each use: see limits_allow() */
 };
 

@@ -92,6 +92,38 @@ static void a_wrist_that_crosses_its_play_has_not_leapt(void **unused)
     assert_string_equal(outcome.reason, "");
 }
 
+/* The pan gives way to its error, which would multiply that of its reading. */
+static void a_small_error_in_the_pans_reading_does_not_shake_the_cup(void **unused)
+{
+    (void)unused;
+    static const char *const faults[] = {
+        "faults=[noise: {target: 1, at: 0.34, angle: 0.66 deg}]",
+        "faults=[offset: {target: 1, at: 0.5, for: 0.15, angle: 0.86 deg}]"};
+    for (size_t i = 0; i < 2 * COUNT_OF(faults); i++) {
+        const struct outcome outcome = run_with(
+            (struct settings_sources){
+                "wx250", .set = {"strategy=level", "limits={wave: 6.6 mm, spill_risk: none}",
+                                 "cup={radius: 0.04, fill: 0.058, height: 0.074}", faults[i / 2]}},
+            1 + i);
+        assert_below(outcome.figures.spill_risk, 0.6);
+    }
+}
+
+/* With the IMU in doubt the wave is not known, and the force of the moment is no guide to it. */
+static void a_brake_that_cannot_see_the_wave_takes_it_for_calm(void **unused)
+{
+    (void)unused;
+    const struct outcome outcome = run_with(
+        (struct settings_sources){
+            "ideal",
+            .set = {"strategy=optimal", "cup={radius: 0.0362, fill: 0.055, height: 0.0677}",
+                    "start=[0.353, 0.029, 0.124]", "steps=[move: [0.289, -0.042, 0.134]]",
+                    "faults=[offset: {target: imu, at: 0.149, gyro: [0, 0, 2 rad/s]}]"}},
+        1);
+    assert_int_equal(outcome.fault, FAULT_SHOCK);
+    assert_below(outcome.figures.spill_risk, 0.5);
+}
+
 static void a_trial_with_a_fault_and_a_brake_replays_exactly(void **unused)
 {
     (void)unused;
@@ -181,6 +213,8 @@ int main(void)
         cmocka_unit_test(each_scenario_passes_with_its_fault_and_fails_without),
         cmocka_unit_test(frozen_readings_of_every_joint_are_no_jam),
         cmocka_unit_test(a_wrist_that_crosses_its_play_has_not_leapt),
+        cmocka_unit_test(a_small_error_in_the_pans_reading_does_not_shake_the_cup),
+        cmocka_unit_test(a_brake_that_cannot_see_the_wave_takes_it_for_calm),
         cmocka_unit_test(a_trial_with_a_fault_and_a_brake_replays_exactly),
         cmocka_unit_test(a_fault_that_cannot_be_meant_is_refused),
         cmocka_unit_test(rehearsal_refuses_what_would_do_harm),

@@ -20,13 +20,13 @@ struct joint_watch {
     double silent, astray, leaping, outside, unhealthy, limp, straining;
     double pace; /* the reference's recent top speed, rad/s */
     struct last_change read, near, believed;
-    double load;           /* its share of full effort when it last moved */
-    double asked, turned;  /* while its reading stands: by its reference, and by the gyro, rad */
-    double change, zigzag; /* between the last two readings, and the mean change in that, rad */
-    double stride;         /* the last change that was not zero, rad */
-    double read_time;      /* of the last current reading, s */
-    double missing;        /* the share of recent readings that did not come */
-    bool doubted;          /* that reading */
+    double load;          /* its share of full effort when it last moved */
+    double asked, turned; /* while its reading stands: by its reference, and by the gyro, rad */
+    double error, change, zigzag; /* from the reference; its last change; the mean change in that */
+    double stride;                /* the last change that was not zero, rad */
+    double read_time;             /* of the last current reading, s */
+    double missing;               /* the share of recent readings that did not come */
+    bool doubted;                 /* that reading */
     double mark_angle, mark_time; /* where the present measurement of speed began */
     int fast;                     /* measurements in a row that were too fast */
 };

@@ -46,8 +46,9 @@ static bool has_leapt(const struct guard_view *view, struct joint_watch *watch, 
     bool towards = change * (want - watch->believed.angle) > 0;
     double speed = towards ? 2 * view->rig->robot.limits.speed[j] : watch->pace + SPEED_MARGIN;
     double elapsed = greater(reading->time - watch->read_time, view->period);
-    /* A light link can be thrown across all of its play between two readings. */
-    bool leapt = !(fabs(change) <= rattle + view->limits->play[j] / 2 + speed * elapsed);
+    /* The hand is light enough to be thrown across all of its play between two readings. */
+    const double thrown = j == view->rig->robot.joint_count - 1 ? view->limits->play[j] / 2 : 0;
+    bool leapt = !(fabs(change) <= rattle + thrown + speed * elapsed);
     leapt = leapt && !(fabs(reading->angle - want) < 2 * rattle && watch->leaping > 0);
     watch->believed.angle += leapt ? want - watch->believed.reference : change;
     watch->believed.reference = want;
@@ -57,13 +58,17 @@ static bool has_leapt(const struct guard_view *view, struct joint_watch *watch, 
     return leapt;
 }
 
-/* Whether the readings zigzag more than rounding and the joint's acceleration can explain. */
-static bool is_noisy(const struct guard_view *view, struct joint_watch *watch, int j, double change)
+/* Whether the readings zigzag about the reference more than rounding and timing can explain. */
+static bool is_noisy(const struct guard_view *view, struct joint_watch *watch, int j, double want)
 {
-    const struct rig *rig = view->rig;
-    double period = view->period;
-    double expected = 4 * rig->robot.servos[j].resolution + 0.003 +
-                      period * (watch->pace / 2 + 2 * rig->robot.limits.accel[j] * period);
+    const struct joint_reading *reading = &view->in->joints[j];
+    const struct robot *robot = &view->rig->robot;
+    const double period = view->period;
+    const double expected = 1.5 * robot->servos[j].resolution + 0.001 +
+                            period * (0.05 * watch->pace + 0.2 * robot->limits.accel[j] * period);
+    const double error = reading->angle + view->want->speed[j] * (view->now - reading->time) - want;
+    const double change = error - watch->error;
+    watch->error = error;
     double zigzag = lesser(fabs(change - watch->change), 4 * expected);
     watch->zigzag += (zigzag - watch->zigzag) * period / (period + DOUBT_MEMORY);
     watch->change = change;
@@ -171,7 +176,7 @@ static bool joint_follows(const struct guard_view *view, struct joint_watch *wat
 {
     double angle = view->in->joints[j].angle, want = view->tracking->report.reference_angle[j];
     double allowed = slack(view, watch, j);
-    bool noisy = is_noisy(view, watch, j, angle - watch->read.angle);
+    bool noisy = is_noisy(view, watch, j, want);
     bool turns = joint_turns(view, watch, j, allowed);
     bool astray = exceeds(angle - want, view->limits->following + allowed);
     if (persists(view, &watch->astray, astray, PATIENCE))

@@ -31,7 +31,8 @@ static int measure_table(const struct limits *limits, const struct instant *at, 
     if (isinf(rig->scene.table))
         return 0;
     struct gaps gaps = scene_table_gaps(&rig->scene, &rig->robot, &at->frames);
-    return uses_of(limits, gaps.each, rig->robot.joint_count - 1, rig->scene.clearance, uses);
+    return uses_of(limits, gaps.each, rig->robot.joint_count - 1,
+                   rig->scene.clearance + limits->leeway, uses);
 }
 
 static int measure_obstacles(const struct limits *limits, const struct instant *at,
@@ -41,7 +42,7 @@ static int measure_obstacles(const struct limits *limits, const struct instant *
     if (rig->scene.obstacle_count == 0)
         return 0;
     struct gaps gaps = scene_obstacle_gaps(&rig->scene, &rig->robot, &at->frames);
-    return uses_of(limits, gaps.each, 1, rig->scene.clearance, uses);
+    return uses_of(limits, gaps.each, 1, rig->scene.clearance + limits->leeway, uses);
 }
 
 static int measure_self(const struct limits *limits, const struct instant *at, struct use *uses)
