@@ -1,13 +1,15 @@
 #include "model/dynamics.h"
 
+#include "math/simd.h"
+
 static const struct body *body_of(const struct robot *robot, int joint)
 {
     return joint + 1 < robot->joint_count ? &robot->links[joint].body : &robot->hand;
 }
 
 /* The recursive Newton-Euler method, in the base frame and with moments about its origin. */
-void robot_torques(const struct robot *robot, const struct robot_frames *frames,
-                   const struct joint_state *joints, double torque[MAX_JOINTS])
+VECTORISED void robot_torques(const struct robot *robot, const struct robot_frames *frames,
+                              const struct joint_state *joints, double torque[MAX_JOINTS])
 {
     struct vec3 force[MAX_JOINTS], moment[MAX_JOINTS];
     struct body_motion link = {.accel = {0, 0, GRAVITY}};
@@ -73,9 +75,8 @@ struct body body_join(struct body a, struct body b)
 }
 
 /* The composite rigid body method: column j is what turning all beyond joint j takes. */
-__attribute__((flatten)) void robot_inertia(const struct robot *robot,
-                                            const struct robot_frames *frames,
-                                            struct joint_matrix *mass)
+VECTORISED void robot_inertia(const struct robot *robot, const struct robot_frames *frames,
+                              struct joint_matrix *mass)
 {
     struct body beyond = {0};
     mass->size = robot->joint_count;
@@ -110,7 +111,7 @@ double robot_capacity(const struct robot *robot, const double angle[MAX_JOINTS])
     struct robot bare = *robot;
     bare.hand = robot->links[robot->joint_count - 1].body;
     struct robot_frames frames;
-    double torque[MAX_JOINTS], most = INFINITY;
+    double torque[MAX_JOINTS] = {0}, most = INFINITY;
     robot_place(&bare, angle, &frames);
     robot_torques(&bare, &frames, &(struct joint_state){0}, torque);
     for (int j = 0; j < robot->joint_count; j++) {

@@ -1,9 +1,8 @@
 #include "model/joint_matrix.h"
 
-/* Compiled again for the commonest size, where the loops unroll and take half the time. */
-#define SPECIALISED __attribute__((always_inline)) static inline
+#include "math/simd.h"
 
-SPECIALISED void swap_rows(struct joint_solver *solver, int size, int a, int b)
+static void swap_rows(struct joint_solver *solver, int size, int a, int b)
 {
     for (int j = 0; j < size; j++) {
         double value = solver->factors.at[a][j];
@@ -15,7 +14,7 @@ SPECIALISED void swap_rows(struct joint_solver *solver, int size, int a, int b)
     solver->row[b] = row;
 }
 
-SPECIALISED double factor(struct joint_solver *solver, const struct joint_matrix *matrix, int size)
+static double factor(struct joint_solver *solver, const struct joint_matrix *matrix, int size)
 {
     double(*at)[MAX_JOINTS] = solver->factors.at;
     solver->factors.size = size;
@@ -48,14 +47,15 @@ SPECIALISED double factor(struct joint_solver *solver, const struct joint_matrix
     return determinant;
 }
 
-double joint_solver_init(struct joint_solver *solver, const struct joint_matrix *matrix)
+/* Compiled again for the commonest size, where the loops unroll and take half the time. */
+VECTORISED double joint_solver_init(struct joint_solver *solver, const struct joint_matrix *matrix)
 {
     return matrix->size == MIN_JOINTS ? factor(solver, matrix, MIN_JOINTS)
                                       : factor(solver, matrix, matrix->size);
 }
 
-SPECIALISED void substitute(const struct joint_solver *solver, int size, const double *known,
-                            double *unknown)
+static void substitute(const struct joint_solver *solver, int size, const double *known,
+                       double *unknown)
 {
     const struct joint_matrix *factors = &solver->factors;
     double x[MAX_JOINTS];
@@ -73,8 +73,8 @@ SPECIALISED void substitute(const struct joint_solver *solver, int size, const d
     }
 }
 
-void joint_solve(const struct joint_solver *solver, const double known[MAX_JOINTS],
-                 double unknown[MAX_JOINTS])
+VECTORISED void joint_solve(const struct joint_solver *solver, const double known[MAX_JOINTS],
+                            double unknown[MAX_JOINTS])
 {
     if (solver->factors.size == MIN_JOINTS)
         substitute(solver, MIN_JOINTS, known, unknown);

@@ -3,8 +3,7 @@
 #include "math/rotation.h"
 #include "model/dynamics.h"
 
-/* The gripped point, in the cup's frame. */
-static struct vec3 gripped_point(const struct rig *rig, const struct payload *payload)
+struct vec3 rig_gripped_point(const struct rig *rig, const struct payload *payload)
 {
     return (struct vec3){0, 0, (rig->grasp.level - 1) * payload_floor(payload)};
 }
@@ -24,7 +23,7 @@ static struct prism outline_of(const struct vessel *vessel, double floor)
 void rig_bear(struct rig *rig, const struct payload *payload, double share)
 {
     struct robot *robot = &rig->robot;
-    struct body extra = {.mass = rig->grasp.extra_mass, .centre = gripped_point(rig, payload)};
+    struct body extra = {.mass = rig->grasp.extra_mass, .centre = rig_gripped_point(rig, payload)};
     struct body load = body_join(payload_body(payload, rig->grasp.cup_mass), extra);
     load.mass *= share;
     robot->hand = robot->links[robot->joint_count - 1].body;
@@ -36,7 +35,7 @@ void rig_hold(struct rig *rig, const struct payload *payload, bool loaded)
 {
     struct robot *robot = &rig->robot;
     struct pose grasp = {rotation_from_rpy(rig->grasp.rotation), rig->grasp.offset};
-    struct pose surface = {MAT3_IDENTITY, vec3_scale(gripped_point(rig, payload), -1)};
+    struct pose surface = {MAT3_IDENTITY, vec3_scale(rig_gripped_point(rig, payload), -1)};
     robot->cup = pose_multiply(pose_multiply(rig->tool, grasp), surface);
     rig_bear(rig, payload, loaded);
     robot->held_count = loaded ? (int)payload->count : 0;
@@ -48,5 +47,5 @@ void rig_hold(struct rig *rig, const struct payload *payload, bool loaded)
 struct pose rig_imu_pose(const struct rig *rig, const struct payload *payload)
 {
     return (struct pose){rotation_from_rpy(rig->imu.rotation),
-                         vec3_add(gripped_point(rig, payload), rig->imu.offset)};
+                         vec3_add(rig_gripped_point(rig, payload), rig->imu.offset)};
 }

@@ -46,5 +46,6 @@ void rig_hold(struct rig *rig, const struct payload *payload, bool loaded);
 /* Has robot.hand carry only this share of the payload's weight, as when a table has the rest. */
 void rig_bear(struct rig *rig, const struct payload *payload, double share);
 
-/* The IMU's frame within the cup's. */
+/* Each is in the cup's frame. */
+struct vec3 rig_gripped_point(const struct rig *rig, const struct payload *payload);
 struct pose rig_imu_pose(const struct rig *rig, const struct payload *payload);

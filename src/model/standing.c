@@ -11,7 +11,7 @@ static double top_of(const struct prism *shape)
     return shape->pose.position.z + prism_extent(shape, VEC3_UP);
 }
 
-double scene_support(const struct scene *scene, struct vec3 place)
+double scene_height(const struct scene *scene, const struct payload *payload, struct vec3 place)
 {
     double highest = scene->table;
     for (size_t i = 0; i < scene->obstacle_count; i++) {
@@ -22,12 +22,7 @@ double scene_support(const struct scene *scene, struct vec3 place)
             capsule_prism_distance(&(struct capsule){level, level, 0}, shape, 1) <= 0)
             highest = top;
     }
-    return highest;
-}
-
-double scene_height(const struct scene *scene, const struct payload *payload, struct vec3 place)
-{
-    return place.z - payload_floor(payload) - scene_support(scene, place);
+    return place.z - payload_floor(payload) - highest;
 }
 
 void scene_raise(struct scene *scene, double level, double by)
@@ -79,7 +74,7 @@ bool standing_add(struct standing_cups *cups, struct vec3 place)
 struct jaw_frame jaws_of(const struct rig *rig, const struct payload *payload)
 {
     const struct pose wrist = pose_inverse(rig->robot.cup);
-    struct jaw_frame jaws = {.centre = {0, 0, (rig->grasp.level - 1) * payload_floor(payload)}};
+    struct jaw_frame jaws = {.centre = rig_gripped_point(rig, payload)};
     /* A gripper points along the last joint's axis, or else straight out from it. */
     const struct vec3 out = vec3_unit(vec3_sub(jaws.centre, wrist.position));
     const double along = vec3_dot(out, wrist.rotation.z);

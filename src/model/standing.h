@@ -8,10 +8,7 @@
 #define FINGER_REACH 0.015 /* of the fingers past the gripped point, m */
 #define TOUCH_GIVE 0.007   /* by which a soft arm falls behind when the table stops the cup, m */
 
-/* The top of what a cup at this place would stand on; minus infinity if there is nothing. */
-double scene_support(const struct scene *scene, struct vec3 place);
-
-/* Of the cup's floor above that, m. */
+/* Of the cup's floor above what it would stand on, m; infinite if there is nothing. */
 double scene_height(const struct scene *scene, const struct payload *payload, struct vec3 place);
 
 /* Raises the table, and each obstacle whose top is below `level`. */

@@ -15,15 +15,16 @@ static struct path_point on_loop(const struct path *path, double progress)
     double s2 = 2 * s * c, c2 = c * c - s * s;
     struct path_point point;
     for (int order = 0; order < PATH_ORDERS; order++) {
-        point.d[order] = vec3_add_scaled(
-            vec3_add_scaled(vec3_scale(path->sine, s), path->versine, -c), path->twice, s2);
+        point.d[order] =
+            vec3_add_scaled(vec3_add_scaled(vec3_scale(path->loop.sine, s), path->loop.versine, -c),
+                            path->loop.twice, s2);
         double next_s = path->angle * c, next_s2 = 2 * path->angle * c2;
         c = -path->angle * s;
         c2 = -2 * path->angle * s2;
         s = next_s;
         s2 = next_s2;
     }
-    point.d[0] = vec3_add(point.d[0], vec3_add(path->from, path->versine));
+    point.d[0] = vec3_add(point.d[0], vec3_add(path->from, path->loop.versine));
     return point;
 }
 
@@ -88,8 +89,10 @@ static double outline_length(const struct path *path)
 }
 
 /* Later turns repeat the first, so the outline is of that alone. */
-static struct path looped(struct path path, double turns, int bends)
+struct path path_loop(struct vec3 from, struct loop_shape loop, double turns)
 {
+    struct path path = {PATH_LOOP, from, .loop = loop};
+    const int bends = vec3_length(loop.twice) > 0 ? 2 : 1;
     const double laps = greater(fabs(turns), 1);
     path.angle = 2 * M_PI * turns;
     path.to = on_loop(&path, 1).d[0];
@@ -100,19 +103,6 @@ static struct path looped(struct path path, double turns, int bends)
         path.outline[i] = on_loop(&path, i / (laps * OUTLINE_PER_TURN)).d[0];
     path.length = laps * outline_length(&path);
     return path;
-}
-
-struct path path_circle(struct vec3 from, struct vec3 centre, struct vec3 normal, double turns)
-{
-    const struct vec3 inward = vec3_sub(centre, from);
-    return looped(
-        (struct path){PATH_LOOP, from, .sine = vec3_cross(inward, normal), .versine = inward},
-        turns, 1);
-}
-
-struct path path_eight(struct vec3 from, struct vec3 along, struct vec3 across, double turns)
-{
-    return looped((struct path){PATH_LOOP, from, .sine = along, .twice = across}, turns, 2);
 }
 
 /* Drops points nearer than `gap` to the one before, but ends on the last. */

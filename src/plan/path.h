@@ -16,15 +16,19 @@ struct path_point {
     struct vec3 d[PATH_ORDERS];
 };
 
+/* sine sin(a) + versine (1 - cos(a)) + twice sin(2 a): a circle, or a figure of eight. */
+struct loop_shape {
+    struct vec3 sine, versine, twice; /* m */
+};
+
 /* Release with path_free(). */
 struct path {
     enum path_kind kind;
-    struct vec3 from, to; /* m */
-    /* LOOP: from + sine sin(a) + versine (1 - cos(a)) + twice sin(2 a), for a from 0 to angle */
-    struct vec3 sine, versine, twice; /* m */
-    double angle;                     /* rad */
-    struct spline spline;             /* SPLINE */
-    struct vec3 *outline; /* the corridor is measured from the lines between these; may be NULL */
+    struct vec3 from, to;   /* m */
+    struct loop_shape loop; /* LOOP */
+    double angle;           /* LOOP: that it runs to, rad */
+    struct spline spline;   /* SPLINE */
+    struct vec3 *outline;   /* the corridor is measured from the lines between these; may be NULL */
     size_t outline_count;
     double length; /* m */
     int pieces;    /* it is nearly straight over each of this many equal parts */
@@ -41,12 +45,7 @@ struct joint_state joints_travelled(const struct spline *path, const double prog
                                     double jerk[MAX_JOINTS]);
 
 struct path path_line(struct vec3 from, struct vec3 to);
-
-/* Anticlockwise about `normal` for positive turns. `centre` is in the plane through `from`. */
-struct path path_circle(struct vec3 from, struct vec3 centre, struct vec3 normal, double turns);
-
-/* A figure of eight that crosses itself at `from`, and reaches `along` and `across` each way. */
-struct path path_eight(struct vec3 from, struct vec3 along, struct vec3 across, double turns);
+struct path path_loop(struct vec3 from, struct loop_shape loop, double turns);
 
 /*
  * A smooth curve from `from` through each point, which keeps within half the corridor of the

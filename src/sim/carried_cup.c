@@ -11,7 +11,7 @@ void carried_cup_fill(struct carried_cup *carried, const struct payload *payload
     carried->payload = *payload;
     if (same)
         return;
-    payload_stepper_init(&carried->stepper, payload, carried->slice, carried->pitch);
+    payload_stepper_init(&carried->stepper, payload, carried->slice, carried->frequency_scale);
     payload_settle(payload, &carried->waves, &SLOSH_STILL);
 }
 
@@ -41,9 +41,9 @@ static void move_jaws(struct carried_cup *carried)
     cup.position = pose_apply(cup, (struct vec3){0, 0, carried->table.seat});
     cup.rotation = mat3_multiply(cup.rotation, rotation_from_vector(carried->slip));
     if (carried->jaws == JAWS_OPEN && carried->held)
-        table_put(&carried->table, &carried->payload, cup);
-    carried->held = carried->jaws == JAWS_CLOSE &&
-                    (carried->held || table_take(&carried->table, &carried->payload, cup.position));
+        table_put(&carried->table, cup);
+    carried->held =
+        carried->jaws == JAWS_CLOSE && (carried->held || table_take(&carried->table, cup.position));
     payload_settle(&carried->payload, &carried->waves, &SLOSH_STILL);
 }
 

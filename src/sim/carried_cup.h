@@ -10,8 +10,8 @@ struct carried_cup {
     struct payload_stepper stepper;
     struct payload_waves waves;
     struct slosh_drive drive;
-    double slice; /* s */
-    double pitch; /* factor on the liquid's frequencies */
+    double slice;           /* s */
+    double frequency_scale; /* of the liquid */
     bool held;
     struct sim_table table;
     enum jaws jaws;    /* the last order */
@@ -25,7 +25,7 @@ struct carried_cup {
     bool taken;
 };
 
-/* Still liquid, unless the payload is the same as before. `slice` and `pitch` must be set. */
+/* Still liquid, unless the payload is the same as before. Set `slice` and the scale first. */
 void carried_cup_fill(struct carried_cup *carried, const struct payload *payload);
 
 /* `time` is what the jaws take, s. */

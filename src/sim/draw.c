@@ -103,7 +103,7 @@ struct rig draw_rig(const struct sim_start *start)
     return rig;
 }
 
-double draw_pitch(const struct sim_start *start)
+double draw_frequency_scale(const struct sim_start *start)
 {
     struct random random = random_seeded(start->seed, STREAM_LIQUID);
     return factor(&random, start->settings->liquid_spread);

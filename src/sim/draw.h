@@ -10,7 +10,7 @@ enum sim_stream { STREAM_ARM, STREAM_KIND, STREAM_IMU, STREAM_LIQUID, STREAM_NOI
 struct rig draw_rig(const struct sim_start *start);
 
 /* The factor on every frequency of the liquid. */
-double draw_pitch(const struct sim_start *start);
+double draw_frequency_scale(const struct sim_start *start);
 
 struct vec3 draw_normal_vector(struct random *random, double deviation);
 

@@ -47,7 +47,7 @@ static void hold_cup(struct sim *sim)
         rig_open_jaws(&sim->rig, &sim->cup.payload);
     sim->soft.unfactored_turn = INFINITY;
     sim->imu.pose = rig_imu_pose(&sim->rig, &sim->cup.payload);
-    sim->cup.grip_depth = (1 - sim->rig.grasp.level) * payload_floor(&sim->cup.payload);
+    sim->cup.grip_depth = -rig_gripped_point(&sim->rig, &sim->cup.payload).z;
 }
 
 static void meet_table(struct sim *sim)
@@ -55,11 +55,10 @@ static void meet_table(struct sim *sim)
     struct carried_cup *cup = &sim->cup;
     const struct robot *robot = &sim->rig.robot;
     if (cup->held)
-        table_bear(&cup->table, &cup->payload, &cup->motion,
+        table_bear(&cup->table, &cup->motion,
                    robot->hand.mass - robot->links[robot->joint_count - 1].body.mass);
     sim->soft.contact = cup->table.push;
-    table_strike(&cup->table, &cup->payload, robot,
-                 sim->rig.exact ? sim->exact.angle : sim->soft.shaft.angle);
+    table_strike(&cup->table, robot, sim->rig.exact ? sim->exact.angle : sim->soft.shaft.angle);
 }
 
 static void end_slice(struct sim *sim, const struct body_motion *motion)
@@ -238,9 +237,10 @@ struct plant *sim_open(const struct sim_start *start)
 
     bool held = start->angle && !start->unloaded;
     sim->cup = (struct carried_cup){.slice = sim->slice,
-                                    .pitch = draw_pitch(start),
+                                    .frequency_scale = draw_frequency_scale(start),
                                     .held = held,
                                     .jaws = held ? JAWS_CLOSE : JAWS_OPEN,
+                                    .table.payload = &sim->cup.payload,
                                     .taken = true};
     sim_imu_init(&sim->imu, &sim->rig.imu, start, sim->slice, sim->motion_lag);
     sim_refill(&sim->plant, start->payload);
@@ -267,8 +267,7 @@ void sim_refill(struct plant *plant, const struct payload *payload)
 
 void sim_stage(struct plant *plant, const struct scene *scene)
 {
-    struct carried_cup *cup = &((struct sim *)plant)->cup;
-    table_stage(&cup->table, scene, &cup->payload);
+    table_stage(&((struct sim *)plant)->cup.table, scene);
 }
 
 void sim_drive(struct plant *plant, int joint, const struct sim_drive *drive)
@@ -298,7 +297,7 @@ void sim_jaws(struct plant *plant, enum jaws jaws)
 bool sim_offers_cup(const struct plant *plant)
 {
     const struct carried_cup *cup = &((const struct sim *)plant)->cup;
-    return cup->held || table_offers(&cup->table, &cup->payload, cup->motion.pose.position);
+    return cup->held || table_offers(&cup->table, cup->motion.pose.position);
 }
 
 const struct rig *sim_drawn_rig(const struct plant *plant)

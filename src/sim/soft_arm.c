@@ -1,5 +1,7 @@
 #include "sim/soft_arm.h"
 
+#include "math/simd.h"
+
 #include <string.h>
 
 #include "model/dynamics.h"
@@ -177,7 +179,7 @@ static void end_slice(struct soft_arm *arm, double length)
     }
 }
 
-bool soft_arm_step(struct soft_arm *arm)
+VECTORISED bool soft_arm_step(struct soft_arm *arm)
 {
     const struct sim_steps *steps = &arm->steps;
     double slice = steps->per_slice * steps->length;

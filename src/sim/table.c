@@ -15,19 +15,18 @@ static void befall(struct sim_table *table, enum mishap mishap)
         table->mishap = mishap;
 }
 
-static void list_cups(struct sim_table *table, const struct payload *payload)
+static void list_cups(struct sim_table *table)
 {
     table->standing.obstacle_count = 0;
-    scene_add_cups(&table->standing, payload, &table->scene.cups);
+    scene_add_cups(&table->standing, table->payload, &table->scene.cups);
 }
 
-static struct vec3 stood(const struct sim_table *table, const struct payload *payload,
-                         struct vec3 place)
+static struct vec3 stood(const struct sim_table *table, struct vec3 place)
 {
-    return vec3_add_scaled(place, VEC3_UP, -scene_height(&table->scene, payload, place));
+    return vec3_add_scaled(place, VEC3_UP, -scene_height(&table->scene, table->payload, place));
 }
 
-void table_stage(struct sim_table *table, const struct scene *scene, const struct payload *payload)
+void table_stage(struct sim_table *table, const struct scene *scene)
 {
     struct standing_cups *cups = &table->scene.cups;
     table->scene = *scene;
@@ -35,47 +34,46 @@ void table_stage(struct sim_table *table, const struct scene *scene, const struc
     if (scene->staged)
         scene_raise(&table->scene, INFINITY, table->error);
     for (size_t i = 0; i < cups->count; i++)
-        cups->at[i] = stood(table, payload, vec3_add(cups->at[i], table->cup_error));
-    list_cups(table, payload);
+        cups->at[i] = stood(table, vec3_add(cups->at[i], table->cup_error));
+    list_cups(table);
 }
 
-bool table_offers(const struct sim_table *table, const struct payload *payload, struct vec3 place)
+bool table_offers(const struct sim_table *table, struct vec3 place)
 {
-    return !table->scene.staged || standing_find(&table->scene.cups, payload, place) >= 0;
+    return !table->scene.staged || standing_find(&table->scene.cups, table->payload, place) >= 0;
 }
 
-bool table_take(struct sim_table *table, const struct payload *payload, struct vec3 place)
+bool table_take(struct sim_table *table, struct vec3 place)
 {
-    const bool found = table_offers(table, payload, place);
-    const double height = scene_height(&table->scene, payload, place);
+    const bool found = table_offers(table, place);
+    const double height = scene_height(&table->scene, table->payload, place);
     if (!found)
         befall(table, MISHAP_MISSED);
-    const bool was_standing = standing_take(&table->scene.cups, payload, place);
+    const bool was_standing = standing_take(&table->scene.cups, table->payload, place);
     table->seat =
         was_standing ? -height - GRAVITY / square(CONTACT_RATE) : 0; /* it bears it still */
-    list_cups(table, payload);
+    list_cups(table);
     return found;
 }
 
-void table_put(struct sim_table *table, const struct payload *payload, struct pose cup)
+void table_put(struct sim_table *table, struct pose cup)
 {
     table->seat = table->steadied = 0;
     table->push = (struct vec3){0};
     if (!table->scene.staged)
         return;
-    if (scene_height(&table->scene, payload, cup.position) > SAFE_FALL)
+    if (scene_height(&table->scene, table->payload, cup.position) > SAFE_FALL)
         befall(table, MISHAP_DROPPED);
     else if (vec3_angle(cup.rotation.z, VEC3_UP) > SAFE_LEAN)
         befall(table, MISHAP_KNOCKED);
     else
-        standing_add(&table->scene.cups, stood(table, payload, cup.position));
-    list_cups(table, payload);
+        standing_add(&table->scene.cups, stood(table, cup.position));
+    list_cups(table);
 }
 
-void table_bear(struct sim_table *table, const struct payload *payload,
-                const struct body_motion *cup, double mass)
+void table_bear(struct sim_table *table, const struct body_motion *cup, double mass)
 {
-    const double squeeze = -scene_height(&table->scene, payload, cup->pose.position);
+    const double squeeze = -scene_height(&table->scene, table->payload, cup->pose.position);
     table->push.z = table->steadied = 0;
     if (squeeze <= 0 || vec3_angle(cup->pose.rotation.z, VEC3_UP) > SAFE_LEAN)
         return;
@@ -86,7 +84,7 @@ void table_bear(struct sim_table *table, const struct payload *payload,
         table->steadied = lesser(square(CONTACT_RATE) * squeeze / GRAVITY, 1);
 }
 
-void table_strike(struct sim_table *table, const struct payload *payload, const struct robot *robot,
+void table_strike(struct sim_table *table, const struct robot *robot,
                   const double angle[MAX_JOINTS])
 {
     struct standing_cups *cups = &table->scene.cups;
@@ -99,5 +97,5 @@ void table_strike(struct sim_table *table, const struct payload *payload, const 
         return;
     befall(table, MISHAP_KNOCKED);
     cups->at[gap.other] = cups->at[--cups->count];
-    list_cups(table, payload);
+    list_cups(table);
 }

@@ -100,8 +100,10 @@ static void paths_give_their_true_derivatives(void **state)
     (void)state;
     const struct vec3 from = {0.3, 0, 0.1}, there_and_back[] = {{0.3, 0.1, 0.1}, {0.3, 0, 0.1}};
     const struct vec3 points[] = {{0.3, 0.1, 0.1}, {0.3, 0.1, 0.1}, {0.4, 0.1, 0.2}, {0.2, 0, 0.1}};
-    check_path(path_circle(from, (struct vec3){0.35, 0, 0.1}, VEC3_UP, 1.25));
-    check_path(path_eight(from, (struct vec3){0.1, 0, 0}, (struct vec3){0, 0, 0.03}, -1));
+    const struct vec3 inward = vec3_sub((struct vec3){0.35, 0, 0.1}, from);
+    check_path(
+        path_loop(from, (struct loop_shape){vec3_cross(inward, VEC3_UP), .versine = inward}, 1.25));
+    check_path(path_loop(from, (struct loop_shape){{0.1, 0, 0}, .twice = {0, 0, 0.03}}, -1));
     check_path(path_through(from, points, COUNT_OF(points), 0.02));
     check_path(path_through(from, there_and_back, COUNT_OF(there_and_back), 0.02));
     check_path(path_along(from, points, COUNT_OF(points), 0.02));

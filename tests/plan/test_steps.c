@@ -350,10 +350,21 @@ static void a_circle_with_a_radius_is_first_moved_to(void **state)
     assert_near(vec3_length(vec3_sub(end, (struct vec3){0.32, 0.03, 0.18})), 0, 1e-6);
 }
 
+/* An empty list is NULL, and Clang's UBSan stops at any arithmetic on that. */
+static void empty_lists_of_steps_make_no_motion(void **state)
+{
+    (void)state;
+    assert_near(must_plan("ideal", ACROSS "steps: []")->plan->duration, 0, 0);
+    assert_near(must_plan("ideal", ACROSS "steps: [repeat: {times: 2, steps: []}, dwell: 1]")
+                    ->plan->duration,
+                1, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_circle_with_a_radius_is_first_moved_to),
+        cmocka_unit_test(empty_lists_of_steps_make_no_motion),
         cmocka_unit_test(via_passes_its_points_without_stopping),
         cmocka_unit_test(circles_and_eights_have_their_shapes),
         cmocka_unit_test(a_table_is_followed_even_when_rounded_and_noisy),

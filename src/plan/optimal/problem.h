@@ -57,10 +57,10 @@ struct cuts {
 
 /* The search for cuts that a step breaks. */
 struct scan {
-    const double *step; /* NULL for the spline itself */
-    double threshold;   /* of violation, for a cut to be added */
-    struct cuts *cuts;  /* may be NULL */
-    double worst[LIMITS];
+    const double *step;         /* NULL for the spline itself */
+    double threshold;           /* of violation, for a cut to be added */
+    struct cuts *cuts;          /* may be NULL */
+    double worst[LIMITS], most; /* violation: at each limit, and of all */
 };
 
 struct sample {
@@ -115,6 +115,7 @@ static inline int column_of(const struct problem *problem, int point)
 static inline void scan_report(struct scan *scan, struct cut cut, double violation)
 {
     scan->worst[cut.limit] = greater(scan->worst[cut.limit], violation);
+    scan->most = greater(scan->most, violation);
     if (violation > scan->threshold && scan->cuts && scan->cuts->count < scan->cuts->capacity)
         scan->cuts->at[scan->cuts->count++] = cut;
 }

@@ -48,8 +48,8 @@ struct search {
     struct problem problem;
     struct program program;
     double damping;
-    double shortened; /* the share of its duration that the last step took off */
-    double violation, violations[LIMITS]; /* of the spline: the greatest, and at each limit */
+    double shortened;      /* the share of its duration that the last step took off */
+    struct scan violation; /* of the spline itself */
 };
 
 static double usual_aim(enum limit limit)
@@ -59,19 +59,14 @@ static double usual_aim(enum limit limit)
 
 static void find_violations(struct search *search)
 {
-    struct scan scan = {0};
-    sloshing_scan(&search->problem, &scan);
-    bounds_scan(&search->problem, &scan);
-    search->violation = 0;
-    for (enum limit limit = 0; limit < LIMITS; limit++) {
-        search->violations[limit] = scan.worst[limit];
-        search->violation = greater(search->violation, scan.worst[limit]);
-    }
+    search->violation = (struct scan){0};
+    sloshing_scan(&search->problem, &search->violation);
+    bounds_scan(&search->problem, &search->violation);
 }
 
 static double use_beyond_aim(const struct search *search, enum limit limit)
 {
-    return search->violations[limit] / constraints[limit]->weight;
+    return search->violation.worst[limit] / constraints[limit]->weight;
 }
 
 static struct search *search_begin(const struct task *task, const struct trajectory *seed,
@@ -135,7 +130,7 @@ static bool take_step(struct search *search, double tolerance, int scans)
     const double *step = search->program.step;
     if (task_cancelled(problem->task))
         return false;
-    if (!(search->program.gain < SMALL_GAIN && search->violation < SMALL_VIOLATION))
+    if (!(search->program.gain < SMALL_GAIN && search->violation.most < SMALL_VIOLATION))
         problem_linearise(problem);
     if (!program_solve(&search->program, search->damping, tolerance, scans))
         return false;
@@ -144,10 +139,10 @@ static bool take_step(struct search *search, double tolerance, int scans)
         longest = greater(longest, fabs(step[column]));
     const size_t size = spline_points(&problem->spline) * sizeof *points * problem->spline.width;
     const double duration = problem->spline.length, level = problem->level;
-    const double tolerable = greater(search->violation, RASH_VIOLATION);
+    const double tolerable = greater(search->violation.most, RASH_VIOLATION);
     memcpy(points, problem->spline.points, size);
     for (int halvings = 0;
-         halvings == 0 || (search->violation > tolerable && halvings <= MOST_HALVINGS);
+         halvings == 0 || (search->violation.most > tolerable && halvings <= MOST_HALVINGS);
          halvings++) {
         memcpy(problem->spline.points, points, size);
         problem->spline.length = duration;
@@ -166,7 +161,7 @@ static bool take_step(struct search *search, double tolerance, int scans)
 static void adapt_damping(struct search *search)
 {
     const double rashness =
-        greater(sqrt(search->violation / BOLD_VIOLATION),
+        greater(sqrt(search->violation.most / BOLD_VIOLATION),
                 2 * program_violation_cost(&search->program) / search->program.gain);
     search->damping = clamp(search->damping * clamp(rashness, 0.5, 2), LEAST_DAMPING, MOST_DAMPING);
 }
@@ -178,7 +173,7 @@ static bool explore(struct search *search, double least_gain)
     int stalls = 0;
     for (int round = 0; round < EXPLORING_ROUNDS && stalls < MOST_STALLS; round++) {
         const double tolerance =
-            clamp(0.1 * search->violation, 10 * VIOLATION_ALLOWED, BOLD_VIOLATION / 10);
+            clamp(0.1 * search->violation.most, 10 * VIOLATION_ALLOWED, BOLD_VIOLATION / 10);
         if (!take_step(search, tolerance, EXPLORING_SCANS))
             return false;
         const double violation = search->program.violation;
@@ -219,8 +214,8 @@ static bool settle(struct search *search, struct segment *segment)
             return false;
         /* With a given duration the check passes any wave, so the samples must vouch for it. */
         const bool calm =
-            stretches(problem) || (search->violation <= 3 * VIOLATION_ALLOWED &&
-                                   search->violations[LIMIT_HEAVE] <= VIOLATION_ALLOWED);
+            stretches(problem) || (search->violation.most <= 3 * VIOLATION_ALLOWED &&
+                                   search->violation.worst[LIMIT_HEAVE] <= VIOLATION_ALLOWED);
         problem_trajectory(problem, &segment->trajectory);
         const bool ok = check_segment(problem->task, segment);
         if (ok && calm)

@@ -186,8 +186,8 @@ bool plan_circle(struct planner *planner, const struct step *step)
         return FAIL(planner->error, STATUS_BAD_INPUT,
                     "its centre is where the cup is. The circle passes through the cup, so give "
                     "a `radius`, or move the cup to its edge first.");
-    return follow_path(planner, step,
-                       path_circle(from, vec3_add(from, inward), normal, step->turns));
+    const struct loop_shape circle = {.sine = vec3_cross(inward, normal), .versine = inward};
+    return follow_path(planner, step, path_loop(from, circle, step->turns));
 }
 
 bool plan_eight(struct planner *planner, const struct step *step)
@@ -195,7 +195,8 @@ bool plan_eight(struct planner *planner, const struct step *step)
     struct vec3 first = vec3_scale(planes[step->plane].first, step->size[0] / 2);
     struct vec3 second = vec3_scale(planes[step->plane].second, step->size[1] / 2);
     bool along_first = step->size[0] >= step->size[1];
+    const struct loop_shape eight = {.sine = along_first ? first : second,
+                                     .twice = along_first ? second : first};
     return follow_path(planner, step,
-                       path_eight(planner_pose(planner).position, along_first ? first : second,
-                                  along_first ? second : first, step->turns));
+                       path_loop(planner_pose(planner).position, eight, step->turns));
 }

@@ -31,28 +31,20 @@ struct candidate {
     int tries;
 };
 
-static bool draw(const struct search *search, int variant, double duration)
+/* Draws one motion into the segment, and puts it to one of the checks. */
+static bool holds(const struct search *search, int variant, double duration,
+                  bool (*check)(const struct task *, struct segment *))
 {
     struct segment *segment = search->segment;
     segment->trajectory.count = 0;
     segment->note[0] = '\0';
     if (search->family->draw(search->task, variant, duration, &segment->trajectory)) {
         trajectory_blend(&segment->trajectory, &search->task->start->joints, NULL);
-        return true;
+        return check(search->task, segment);
     }
     segment->usage = usage_none();
     segment->usage.of[LIMIT_RANGE] = 2;
     return false;
-}
-
-static bool holds_roughly(const struct search *search, int variant, double duration)
-{
-    return draw(search, variant, duration) && check_roughly(search->task, search->segment);
-}
-
-static bool holds(const struct search *search, int variant, double duration)
-{
-    return draw(search, variant, duration) && check_segment(search->task, search->segment);
 }
 
 /* How much longer a motion must be, at least, to bring this usage within the limits. */
@@ -120,12 +112,13 @@ static bool settle(const struct search *search, int variant, struct attempt fail
         if ((1 - share) * gap < CLOSENESS)
             break;
         duration = fails.duration * exp(greater(share, 0.1) * gap + CLOSENESS / 3);
-        const bool held = draw(search, variant, duration) && check_closely(search->task, segment);
+        const bool held = holds(search, variant, duration, check_closely);
         *(held ? &passes : &fails) = (struct attempt){duration, segment->usage};
     }
     for (int doubling = 0; doubling < 4; doubling++) {
         const double margin = 2 * CLOSENESS * ((1 << doubling) - 1);
-        if (holds(search, variant, in_whole_milliseconds(passes.duration * (1 + margin))))
+        if (holds(search, variant, in_whole_milliseconds(passes.duration * (1 + margin)),
+                  check_segment))
             return true;
     }
     return false;
@@ -148,14 +141,14 @@ static bool improve(const struct search *search, const struct candidate *candida
     double duration = trajectory_duration(&search->segment->trajectory);
     for (int v = 0; v < search->family->variants; v++) {
         const double shorter = (1 - LEAST_GROWTH) * duration;
-        if (candidates[v].failed.duration < shorter && holds_roughly(search, v, shorter) &&
+        if (candidates[v].failed.duration < shorter && holds(search, v, shorter, check_roughly) &&
             settle(search, v, candidates[v].failed, shorter) &&
             trajectory_duration(&search->segment->trajectory) < duration) {
             best = v;
             duration = trajectory_duration(&search->segment->trajectory);
         }
     }
-    return holds(search, best, duration);
+    return holds(search, best, duration, check_segment);
 }
 
 /* The wave does not fall steadily with duration, so each variant is tried upward from too short. */
@@ -172,7 +165,7 @@ static bool shortest(const struct search *search)
         struct candidate *candidate = &candidates[soonest];
         if (candidate->next > longest || candidate->tries > 2 * PATIENCE)
             return false;
-        if (holds_roughly(search, soonest, candidate->next) &&
+        if (holds(search, soonest, candidate->next, check_roughly) &&
             settle(search, soonest, candidate->failed, candidate->next))
             return !search->task->thorough || improve(search, candidates, soonest);
         postpone(candidate, search, soonest);
@@ -194,7 +187,7 @@ static bool calmest(const struct search *search)
     const int variants = search->family->variants;
     double rank[VARIANTS_MAX] = {0};
     for (int v = 0; variants > 1 && v < variants && !task_cancelled(search->task); v++) {
-        bool held = holds_roughly(search, v, duration);
+        bool held = holds(search, v, duration, check_roughly);
         rank[v] = badness(&search->segment->usage, held);
     }
     for (int attempt = 0; attempt < variants && !task_cancelled(search->task); attempt++) {
@@ -203,7 +196,7 @@ static bool calmest(const struct search *search)
             best = rank[v] < rank[best] ? v : best;
         if (attempt > 0 && rank[best] > nearly_held)
             break;
-        if (holds(search, best, duration))
+        if (holds(search, best, duration, check_segment))
             return true;
         rank[best] = INFINITY;
     }
