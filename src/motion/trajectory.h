@@ -35,8 +35,7 @@ void trajectory_free(struct trajectory *trajectory);
 /* The same angles, passed at a pace that makes it last this long. */
 void trajectory_stretch(struct trajectory *trajectory, double duration);
 
-/* Adds a minimum-jerk offset, to set out as `start` does, and to reach `end` unless that is NULL.
- */
+/* Adds a minimum-jerk offset, to set out as `start` does and to reach `end`, unless NULL. */
 void trajectory_blend(struct trajectory *trajectory, const struct joint_state *start,
                       const double *end);
 

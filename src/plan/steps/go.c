@@ -8,9 +8,7 @@
 /* Room for the cup to tilt and round the corners, m. A narrower way is a slower one. */
 static const double margins[] = {0.02, 0.008, 0.002};
 
-#define WAY_CORRIDOR                                                                               \
-    0.05 /* the limits keep the cup clear, so it may stray at least this far, m                    \
-          */
+#define WAY_CORRIDOR 0.05 /* the limits keep the cup clear, so it may stray this far, m */
 
 static bool go_by_route(struct planner *planner, const struct generator *strategy,
                         const struct route *route, struct vec3 to, double margin, double duration)
