@@ -4,6 +4,13 @@
 
 enum { CUTS_MAX = 24, PROJECTIONS = 4 };
 
+static struct vec3 nearest_on_segment(struct vec3 from, struct vec3 to, struct vec3 point)
+{
+    struct vec3 along = vec3_sub(to, from);
+    double share = vec3_dot(vec3_sub(point, from), along) / vec3_dot(along, along);
+    return vec3_add_scaled(from, along, clamp(share, 0, 1)); /* 0 for a sphere's NaN */
+}
+
 struct capsule capsule_join(struct capsule a, struct capsule b)
 {
     const struct vec3 ends[] = {a.from, a.to, b.from, b.to};
@@ -13,7 +20,7 @@ struct capsule capsule_join(struct capsule a, struct capsule b)
             if (vec3_length(vec3_sub(ends[i], ends[k])) > vec3_length(vec3_sub(both.to, both.from)))
                 both = (struct capsule){ends[k], ends[i], 0};
     for (int i = 0; i < 4; i++) {
-        struct vec3 off = vec3_off_line(both.from, both.to, ends[i]);
+        struct vec3 off = vec3_sub(ends[i], nearest_on_segment(both.from, both.to, ends[i]));
         both.radius = greater(both.radius, vec3_length(off) + (i < 2 ? a.radius : b.radius));
     }
     return both;
@@ -27,8 +34,9 @@ double capsule_distance(const struct capsule *a, const struct capsule *b)
     double share =
         vec3_dot(vec3_cross(vec3_sub(b->from, a->from), v), normal) / vec3_dot(normal, normal);
     struct vec3 on_a = vec3_add_scaled(a->from, u, clamp(share, 0, 1));
-    struct vec3 on_b = vec3_sub(on_a, vec3_off_line(b->from, b->to, on_a));
-    return vec3_length(vec3_off_line(a->from, a->to, on_b)) - a->radius - b->radius;
+    struct vec3 on_b = nearest_on_segment(b->from, b->to, on_a);
+    on_a = nearest_on_segment(a->from, a->to, on_b);
+    return vec3_length(vec3_sub(on_a, on_b)) - a->radius - b->radius;
 }
 
 double prism_extent(const struct prism *prism, struct vec3 direction)
