@@ -1,11 +1,12 @@
 #include "base/members.h"
 
-#include "base/field.h"
+#include <string.h>
+
 #include "base/scalar.h"
 
 static double in_own_unit(const struct member *member)
 {
-    const char *unit = member->name ? field_label(member->name).unit : "";
+    const char *gap = member->name ? strrchr(member->name, '_') : NULL, *unit = gap ? gap + 1 : "";
     if (strcmp(unit, "mm") == 0 || strcmp(unit, "ms") == 0)
         return 1e3 * member->number;
     if (strcmp(unit, "deg") == 0)
