@@ -111,8 +111,9 @@ struct settings *remote_settings(void)
 
 const struct outside_controller *own_controller(void)
 {
-    static struct outside_controller *controller;
-    controller = cli.controller ? plugin_open(cli.controller, &cli.error) : NULL;
+    static struct outside_controller *controller; /* kept until the program ends */
+    if (cli.controller && !controller)
+        controller = plugin_open(cli.controller, &cli.error);
     check(controller || !cli.controller);
     return controller;
 }
