@@ -75,8 +75,8 @@ static void step_to_rest(struct sim_trial *trial, const void *context)
 {
     const spillrig_sim *sim = context;
     step_again(trial, sim);
-    while (sim->state.stopped && sim_trial_step(trial, NULL))
-        continue; /* the brake is part of the trial */
+    while (sim_trial_step(trial, NULL) && sim->state.stopped)
+        continue; /* the tick that the caller saw last is part of the trial, and so is a brake */
 }
 
 spillrig_trial *spillrig_sim_trial(const spillrig_sim *sim, const char *name, spillrig_error *error)

@@ -1,6 +1,7 @@
 """The Python package against the command line, and against closed forms."""
 import json
 import pathlib
+import pickle
 import resource
 import subprocess
 import tempfile
@@ -54,6 +55,15 @@ class Package(InFolder):
             np.testing.assert_array_equal(loaded.signals["wave_mm"], trial.signals["wave_mm"])
         with self.assertRaisesRegex(spillrig.Error, "exists"):
             trial.save(shown["log"])
+
+    def test_no_pointer_leaves_the_process(self):
+        with self.assertRaisesRegex(TypeError, "cannot be copied or pickled"):
+            pickle.dumps(spillrig.plan(HOP, rig="ideal"))
+
+    def test_with_files_may_be_one_file(self):
+        (self.folder / "level.yaml").write_text("strategy: level")
+        trial = spillrig.sim(HOP, rig="ideal", with_files=str(self.folder / "level.yaml"))
+        self.assertEqual(trial.strategy, "level")
 
     def test_a_format_1_log_loads(self):
         trial = spillrig.load("tests/log/format-1/passed.ulg")
@@ -132,6 +142,13 @@ class Environment(InFolder):
         self.assertEqual((trial.verdict, trial.controller, trial.seed), ("pass", "mine", 4))
         self.assertAlmostEqual(trial.peak_wave_mm, waves[0], 5)
         self.assertIn("Identical", command("replay", self.folder / "mine.ulg").stdout)
+
+    def test_an_episode_that_a_spill_ends_is_saved_as_one(self):
+        shake = (np.array([0.02 * np.sin(0.12 * tick), 0, 0, 0, 0]) for tick in range(10_000))
+        wave = self.episode(lambda info: info["builtin_action"] + next(shake), seed=3)
+        trial = self.env.unwrapped.trial()
+        self.assertEqual((trial.verdict, trial.json.get("fault")), ("fail", None))
+        self.assertAlmostEqual(trial.peak_wave_mm, wave, 5)
 
     def test_a_nan_ends_the_episode_in_a_fault(self):
         self.episode(lambda info: info["builtin_action"] * np.nan)

@@ -3,7 +3,7 @@ import weakref
 from ctypes import (CDLL, POINTER, Structure, c_bool, c_char, c_char_p, c_double, c_int, c_size_t,
                     c_uint64, c_void_p)
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -109,3 +109,8 @@ class Handle:
         self._as_parameter_ = checked(function, *arguments)  # what ctypes passes for this object
         free = getattr(lib, f"spillrig_{kind}_free")
         weakref.finalize(self, lambda pointer, _: free(pointer), self._as_parameter_, needs)
+
+    def __reduce__(self) -> NoReturn:
+        """A copy's pointer would outlive what it points to, or mean nothing in another process."""
+        raise TypeError("spillrig's objects cannot be copied or pickled. Pass on their `json` or "
+                        "arrays, save a trial and load it, or use threads, which may share a plan.")

@@ -37,6 +37,8 @@ def _null_ended(texts: Sequence[Path]) -> Any:
 class Settings(Handle):
     def __init__(self, profile: Source | None, rig: Source | None, overrides: Overrides | None,
                  with_files: Sequence[Path]) -> None:
+        if isinstance(with_files, (str, os.PathLike)):
+            with_files = [with_files]
         sources = Sources(*_name_and_text(rig), *_name_and_text(profile), _null_ended(with_files),
                           _null_ended(assignments(overrides)))
         super().__init__("settings", lib.spillrig_settings_load, sources)
