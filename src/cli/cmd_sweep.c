@@ -33,6 +33,7 @@ static void open_sweep(void)
     sweep.folder = sweep.folder ? sweep.folder : cli.trials;
     sweep.logs = logs || report;
     sweep.controller = own_controller();
+    sweep.controller_path = cli.controller;
     take_shard();
     for (int i = 0; i < vary_count; i++)
         check(grid_vary(grid, vary[i], &cli.error));

@@ -30,6 +30,8 @@ static char *command_for(const struct sweep *sweep, long trial)
     put_word(out, sweep->base ? "spillrig run " : "spillrig sim ", sources.profile);
     if (sources.rig)
         put_word(out, " --rig ", sources.rig);
+    if (sweep->controller_path)
+        put_word(out, " --controller ", sweep->controller_path);
     for (int i = 0; i < sources.with_count; i++)
         put_word(out, " --with ", sources.with[i]);
     for (int i = 0; i < sources.set_count; i++)

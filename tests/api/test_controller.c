@@ -35,6 +35,10 @@ static void the_example_passes_and_is_named_in_a_log_that_replays(void **state)
         shell_json("spillrig sweep timed --controller $SCRATCH/own.so --trials 1 --json");
     assert_near(number_in(json_object_get(sweep, "mean"), "peak_wave_mm"),
                 number_in(own, "peak_wave_mm"), 1e-5);
+    const json_t *again =
+        shell_json("%s --json",
+                   json_string_value(json_object_get(json_object_get(sweep, "worst"), "command")));
+    assert_near(number_in(again, "peak_wave_mm"), number_in(own, "peak_wave_mm"), 1e-5);
 }
 
 static void a_bad_goal_or_an_overrun_brakes_dry_and_names_the_controller(void **state)

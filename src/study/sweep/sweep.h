@@ -14,6 +14,7 @@ struct sweep {
     const char *folder;                          /* for its journal */
     bool logs;                                   /* and for a log of each simulated trial */
     const struct outside_controller *controller; /* of the simulated trials, or NULL */
+    const char *controller_path;                 /* as the user gave it */
     bool equal_time; /* each step of every variant takes as long as the slowest variant's */
 
     char profile[NAME_SIZE], rig[NAME_SIZE];
