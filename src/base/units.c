@@ -77,6 +77,7 @@ static const char *const spellings[][2] = {
     {"radians", "rad"}, {"seconds", "s"}, {"second", "s"},  {"sec", "s"},       {"turns", "turn"},
     {"\u00b0", "deg"},  {"\u00b5", "u"},  {"\u03bc", "u"},  {"\u00b2", "2"},    {"\u00b3", "3"},
     {"\u2212", "-"},    {"\u00a0", " "},  {"\u202f", " "},  {"\u00b7", " "},    {"*", " "},
+    {"\xb0", "deg"},    {"\xb5", "u"}, /* as a spreadsheet on Windows saves these two */
 };
 
 /* In lower case and plain spelling. False if it is too long to be a quantity. */

@@ -99,6 +99,16 @@ static const struct form forms[] = {
     {"sec,nanosec,posX,posY,posZ,quatX,quatY,quatZ,quatW\n", .cells = "spQ"},
     {"t,x,y,z,r11,r12,r13,r21,r22,r23,r31,r32,r33\n", .cells = "tpM"},
     {TF, .cells = "nnApQ"},
+    {"__time,/tf/c/translation/x,/tf/c/translation/y,/tf/c/translation/z,/tf/c/rotation/w,"
+     "/tf/c/rotation/x,/tf/c/rotation/y,/tf/c/rotation/z,/tf/c/rotation/yaw\n",
+     .cells = "epq0"},
+    {"t,tcp_px,tcp_py,tcp_pz,tcp_qw,tcp_qx,tcp_qy,tcp_qz,tcp_vx\n", .cells = "tpq0"},
+    {"t,x,y,z,roll (\xb0),pitch (\xb0),yaw (\xb0)\n", .cells = "tpR"},
+    {"Take 7\nZeit [ms],u_mm,v_mm,w_mm,A,B,C\n,,,,deg,deg,deg\n", "mPR",
+     .options = "--columns t,x,y,z,roll,pitch,yaw"},
+    {"t,p[0],p[1],h_mm,qw,qx,qy,qz\n", "tpq",
+     "awk -F, -v OFS=, 'NR > 1 { $4 = 100 + NR % 2 / 100 } 1'",
+     .options = "--columns 'x=p[0],y=p[1],z=h_mm'"},
     {"t,x,y,z,qw,qx,qy,qz\n", "tpq",
      .edit = "sed '40,42s/,.*/,,,,,,,/; 70s/,.*/,nan,nan,nan,0,0,0,0/'"},
     {TF, "nnApQ/nnB000Q", NULL, "--frame A", "--frame"},
@@ -145,6 +155,19 @@ static void our_own_tilts_serve_a_round_cup_only(void **state)
     assert_contains(shell(SLOSH "--cup food-tray").err, "which a box or a tray feels");
 }
 
+static void no_column_that_may_be_orientation_goes_unread(void **state)
+{
+    (void)state;
+    static const char *const names[] = {
+        "u (deg)",           "u_rad",      "\u03b8", "nx", "up_x", "e1", "R_12", "eul_x",
+        "actual_TCP_pose_3", "inclination"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_contains(
+            shell("printf 't,x,y,z,%s\\n0,0,0,0,0\\n' >$SCRATCH/motion.csv; " SLOSH MUG, names[i])
+                .err,
+            "looks like orientation");
+}
+
 static void a_tray_names_its_worst_cup(void **state)
 {
     (void)state;
@@ -179,6 +202,7 @@ int main(void)
         cmocka_unit_test(every_form_gives_the_clean_result),
         cmocka_unit_test(our_own_tilts_serve_a_round_cup_only),
         cmocka_unit_test(a_y_up_cup_that_never_turns_is_questioned),
+        cmocka_unit_test(no_column_that_may_be_orientation_goes_unread),
         cmocka_unit_test(a_tray_names_its_worst_cup),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -22,7 +22,7 @@ static struct column_label label_at(const struct header *header, int position, b
         *renamed = true;
         label = column_label_of(to);
         if (!*label.unit && !strchr(label.words, '_'))
-            memcpy(label.unit, column_label_of(cell).unit, sizeof label.unit);
+            column_stated_unit(cell, column_quantity(label.words), label.unit);
     }
     return label;
 }
@@ -83,6 +83,15 @@ bool header_take_units(struct header *header, const struct cells *row)
         if (*units[i] && *units[i] != '-')
             memcpy(header->columns[i].unit, units[i], QUANTITY_SIZE);
     return any;
+}
+
+void header_take_named_units(struct header *header, const struct cells *row)
+{
+    for (int i = 0; i < header->count; i++) {
+        struct header_column *column = &header->columns[i];
+        if (column->position != ABSENT && column->position < row->count && !*column->unit)
+            column_stated_unit(row->text[column->position], column->quantity, column->unit);
+    }
 }
 
 /* The size in SI of the unit that --units gives each quantity, or 0. */

@@ -47,6 +47,9 @@ int header_match(struct header *header, const char **lacking);
 /* Takes the row if it holds units for the header's columns, and nothing else. */
 bool header_take_units(struct header *header, const struct cells *row);
 
+/* The same for a row of the file's own names, which the user's replace: its units still count. */
+void header_take_named_units(struct header *header, const struct cells *row);
+
 /* Once the header is found: settles the units, and refuses what is ambiguous. */
 bool header_settle(struct header *header, struct error *error);
 
@@ -54,6 +57,9 @@ struct column_label column_label_of(const char *cell);
 
 /* What a column holds, by the first of the names that it is asked for under. */
 enum unit column_quantity(const char *names);
+
+/* Replaces `unit` with the one in a cell's brackets or at its end, if it has one. */
+void column_stated_unit(const char *cell, enum unit quantity, char unit[QUANTITY_SIZE]);
 
 /* How well the label fits: 0 is best, and NO_MATCH not at all. Sets the unit that it implies. */
 int column_match(const char *names, struct column_label *label);

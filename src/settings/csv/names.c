@@ -9,9 +9,9 @@
 /* These are the shell's extended patterns. Short words between a group and its axis name frames. */
 #define PATH "?(*_)"
 #define IN_GROUP(words, axis)                                                                      \
-    PATH "@(" words ")*(_[a-z]|_[a-z][a-z])?(_)" axis "|" axis "?(_)@(" words ")"
+    PATH "@(" words ")?(*(_[a-z]|_[a-z][a-z])_)" axis "|" axis "?(_)@(" words ")"
 #define PLACE "position|pos|translation|trans|location|loc|point|pose|cup|tcp|tool|ee|world"
-#define AXIS(a) a "|[tp]?(_)" a, IN_GROUP(PLACE, a) "|p+(_[a-z]|_[a-z][a-z])_" a
+#define AXIS(a) a "|[tp]?(_)" a, IN_GROUP(PLACE, "?([tp])" a) "|p+(_[a-z]|_[a-z][a-z])_" a
 #define QUATERNION(a)                                                                              \
     "q?(_)" a, IN_GROUP("q|quat|quaternion|orientation|ori", a) "|*_q" a,                          \
         IN_GROUP("rotation|rot", a)
@@ -52,9 +52,11 @@ static const struct kind {
 };
 
 #define ORIENTATION                                                                                \
-    "*@(quat|orient|euler|rpy|attitude|heading|tilt|roll|pitch|yaw|theta|angle)*|" PATH            \
-    "@(rot*|axis*|[qr]?(_)[0-4wxyzijk]|[rm][0-3][0-3]|[abcw]|phi|psi|alpha|beta|gamma)?(_deg|_"    \
-    "rad)"
+    "*@(quat|orient|euler|rpy|attitude|heading|tilt|roll|pitch|yaw|theta|angle|azimuth|inclin)*"   \
+    "|" PATH                                                                                       \
+    "@(rot*|axis*|dcm*|matrix*|lean*|[abcw]|phi|psi|alpha|beta|gamma|\u03c6|\u03b8|\u03c8|"        \
+    "@([qreno]|eul|ang|att|up|normal)?(_)[0-4wxyzijk]|[rm]?(_)[0-3]?(_)[0-3]|pose?(_)[3-6])?(_"    \
+    "deg|_rad)"
 
 static bool fits(const char *pattern, const char *words)
 {
@@ -67,7 +69,7 @@ struct column_label column_label_of(const char *cell)
 {
     struct column_label label = {"", ""};
     const char *open = strpbrk(cell, "(["), *end = open ? open : cell + strlen(cell);
-    if (open && isdigit((unsigned char)open[1]) && open[1] != '1') /* an index, as in q[2] */
+    if (open && fits("?+([0-9])[])]*", open)) /* an index, as in q[2] */
         end = cell + strlen(cell);
     else if (open)
         sscanf(open + 1, " %47[^])]", label.unit);
@@ -118,6 +120,14 @@ static void take_unit(struct column_label *label, enum unit quantity)
     *(last - label->words > 3 && strncmp(last - 3, "_in", 3) == 0 ? last - 3 : last) = '\0';
 }
 
+void column_stated_unit(const char *cell, enum unit quantity, char unit[QUANTITY_SIZE])
+{
+    struct column_label label = column_label_of(cell);
+    take_unit(&label, quantity);
+    if (quantity != UNIT_NONE && *label.unit)
+        memcpy(unit, label.unit, QUANTITY_SIZE);
+}
+
 int column_match(const char *names, struct column_label *label)
 {
     const struct kind *kind = kind_of(names);
@@ -138,6 +148,8 @@ int column_match(const char *names, struct column_label *label)
 
 bool column_suggests_orientation(const struct column_label *label)
 {
-    return fits(ORIENTATION, label->words) &&
+    const bool is_angle =
+        column_scale(UNIT_ANGLE, label->unit) != 0 || fits("*_@(deg|rad)", label->words);
+    return (is_angle || fits(ORIENTATION, label->words)) &&
            !fits("*@(vel|rate|speed|acc|err|cov)*", label->words);
 }

@@ -113,17 +113,27 @@ static bool begins_with_number(const char *line)
     return length > 0 && !strchr("eE", *line) && strchr(",;\t|\" ", line[length]);
 }
 
-/* With the columns named by the user, the rows begin at the first number. */
+static char separator_of(const char *line)
+{
+    const char *separator = strpbrk(line, ";\t|");
+    return (char)(separator ? *separator : strchr(line, ',') ? ',' : ' ');
+}
+
+/* With the columns named by the user, the rows begin at the first number. Units above it count. */
 static bool name_columns(struct table *table, const char *names)
 {
     const char *lacking = NULL;
     split_alone(table, names, &table->header.names);
     header_match(&table->header, &lacking);
     while (read_line(table) && !begins_with_number(table->line) &&
-           table->line_number <= TITLE_LINES_MAX)
-        continue;
-    const char *line = table->line ? table->line : "", *separator = strpbrk(line, ";\t|");
-    table->separator = (char)(separator ? *separator : strchr(line, ',') ? ',' : ' ');
+           table->line_number <= TITLE_LINES_MAX) {
+        table->separator = separator_of(table->line);
+        split_alone(table, table->line + strspn(table->line, "#% "), &table->cells);
+        if (table->cells.count >= table->header.names.count &&
+            !header_take_units(&table->header, &table->cells))
+            header_take_named_units(&table->header, &table->cells);
+    }
+    table->separator = separator_of(table->line ? table->line : "");
     return !table->error->status &&
            (!lacking || REFUSE(table, "--columns names no %.*s.", FIRST_NAME(lacking)));
 }
