@@ -2,6 +2,7 @@
  * Joint motion that another planner made: a trajectory_msgs/JointTrajectory as YAML or JSON, alone
  * or inside a goal or one of MoveIt's messages; or CSV with the columns t and q1 to qN.
  */
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,7 +32,9 @@ static bool load_csv(struct step *step, const struct chain *chain, struct error 
     AUTO_FREE double *rows = csv_load(
         &(struct csv_request){step->text.file, columns, width, WAYPOINT_ROWS_MAX}, &count, error);
     if (!rows)
-        return false;
+        return fnmatch("*.[ct]sv", step->text.file, FNM_CASEFOLD) != 0 &&
+               FAIL(error, error->status, "%s If it is a ROS message, end its name in .yaml.",
+                    error->text);
     make_room(step, count);
     for (size_t i = 0; i < count; i++) {
         step->waypoints[i] = (struct waypoint){rows[i * width], .angle_count = joints};
@@ -43,13 +46,20 @@ static bool load_csv(struct step *step, const struct chain *chain, struct error 
                 step->text.file, joints + 1, joints);
 }
 
-/* The first mapping, at any depth, that has `points`. */
-static const struct node *find_trajectory(const struct node *node)
+/*
+ * The first mapping, at any depth, that has `points`; MoveIt's postures are the gripper's. Sets
+ * `sequel` if a later item of a list has another, as when a motion is planned in parts.
+ */
+static const struct node *find_trajectory(const struct node *node, const struct node **sequel)
 {
-    const struct node *points = node_member(node, "points");
-    const struct node *found = points && points->count ? node : NULL;
-    for (const struct node *child = node->first; child && !found; child = child->next)
-        found = find_trajectory(child);
+    const struct node *points = node_member(node, "points"), *found = NULL;
+    if (points && points->count)
+        return node->name && strstr(node->name, "_posture") ? NULL : node;
+    for (const struct node *child = node->first; child && !*sequel; child = child->next)
+        if (!found)
+            found = find_trajectory(child, sequel);
+        else if (node->kind == NODE_LIST && find_trajectory(child, sequel))
+            *sequel = child;
     return found;
 }
 
@@ -67,7 +77,7 @@ static bool read_time(const struct node *node, double *time, struct error *error
         return !node || read_number(node, UNIT_TIME, time, error);
     for (const struct node *part = node->first; part; part = part->next) {
         double value = 0;
-        if (!strstr(part->name, "sec"))
+        if (fnmatch("?(n|nano)sec?(s|onds)", part->name, FNM_EXTMATCH) != 0)
             return NODE_FAIL(part, error, "is no part of a duration. Give sec and nanosec.");
         if (!read_number(part, UNIT_NONE, &value, error))
             return false;
@@ -138,7 +148,9 @@ static bool read_point(const struct node *node, const struct columns *columns,
 static bool read_message(struct step *step, const struct node *root, const struct chain *chain,
                          struct error *error)
 {
-    const struct node *message = find_trajectory(root);
+    const struct node *sequel = NULL, *message = find_trajectory(root, &sequel);
+    if (sequel)
+        return NODE_FAIL(sequel, error, "is a second trajectory. Give each its own file and step.");
     if (!message)
         return FAIL(error, STATUS_BAD_INPUT,
                     "%s holds no JointTrajectory: it needs \"points\", each with \"positions\".",

@@ -179,6 +179,15 @@ static void moveits_messages_are_read_by_name(void **state)
     assert_contains(try_plan("panda", "steps: [trajectory: turn.yaml]")->error.text,
                     "lacks the arm's joint \"panda_joint1\"");
 
+    write_file("parts.yaml", "start: {detach_posture: {points: [positions: [0.04]]}}\n"
+                             "trajectory: [points: [positions: [0]], points: [positions: [1]]]");
+    assert_contains(try_plan("ur5e", "steps: [trajectory: parts.yaml]")->error.text,
+                    "trajectory.2 is a second trajectory");
+    write_file("echo.txt", MOVEIT_HEAD PAN_POINT(-0.8, "0"));
+    assert_contains(try_plan("ur5e", "steps: [trajectory: echo.txt]")->error.text, "in .yaml");
+    write_file("ms.yaml", MOVEIT_HEAD PAN_POINT(-0.8, "0") PAN_POINT(-0.4, "{msec: 900}"));
+    assert_contains(try_plan("ur5e", "steps: [trajectory: ms.yaml]")->error.text, "no part of a");
+
     write_file("rush.yaml", MOVEIT_HEAD PAN_POINT(-0.8, "0") PAN_POINT(0.4, "0.2"));
     assert_contains(try_plan("ur5e", "steps: [trajectory: rush.yaml]")->error.text, "retime: true");
     write_file("untimed.yaml", MOVEIT_HEAD PAN_POINT(-0.8, "0") PAN_POINT(-0.4, "0"));
