@@ -51,7 +51,7 @@ function cupCharts(trials) {
     const [long, short] = spread('y') > spread('x') ? ['y', 'x'] : ['x', 'y'];
     return [
         waveChart(trials),
-        timeChart(trials.filter(trial => trial.scene?.vessels?.length > 1),
+        timeChart(trials.some(trial => trial.scene?.vessels?.length > 1) ? trials : [],
                   'Spill risk of the worst vessel', '', [{signal: 'spill_risk'}],
                   {levels: [{value: 1, label: 'spills'}]}),
         timeChart(trials, `Tilt and its reference${source}`, 'deg',

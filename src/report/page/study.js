@@ -24,11 +24,12 @@ function passCard(groups) {
         [badge(group), ' ', group.name],
         html('span', {class: `pill ${group.passed === group.count ? 'pass' : 'fail'}`},
              `${group.passed} of ${group.count}`),
-        `${group.pass_interval.map(share => (100 * share).toFixed(1)).join(' to ')} %`,
+        `${group.pass_interval.map(share => (100 * share).toFixed(1)).join(' to ')}\u00a0%`,
         [group.aborted && `${group.aborted} aborted`, group.refused && `${group.refused} refused`]
             .filter(Boolean).join(', ')]);
-    return card('Pass rate', null,
-                fittedTable([['', 'passed', '95 % interval', 'not in the means'], ...rows]));
+    const head = ['', 'passed', '95 % interval', 'not in the means'];
+    const width = rows.some(row => row[3]) ? 4 : 3;
+    return card('Pass rate', null, fittedTable([head, ...rows].map(row => row.slice(0, width))));
 }
 
 // One line of dots for each verdict. `x` and `y` are functions of a trial and its index.
