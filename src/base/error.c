@@ -19,7 +19,8 @@ static int printable_length(const unsigned char *text)
     }
     static const unsigned least[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
     bool valid = text[0] >= 0xc0 && text[0] < 0xf8 && code >= least[length] && code <= 0x10ffff;
-    return valid && (code < 0xd800 || code > 0xdfff) ? length : 0;
+    const bool reverses = code == 0x202e; /* what follows it, digits included */
+    return valid && !reverses && (code < 0xd800 || code > 0xdfff) ? length : 0;
 }
 
 void text_make_printable(char *text)

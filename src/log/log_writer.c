@@ -235,7 +235,9 @@ static bool begin(struct log_writer *writer, const struct log_request *request, 
 struct log_writer *log_create(const struct log_request *request, struct error *error)
 {
     /* A limit on file size must fail the write, like a full disk, and not kill the controller. */
-    signal(SIGXFSZ, SIG_IGN);
+    struct sigaction usual; /* a program that uses the library may have a handler of its own */
+    if (sigaction(SIGXFSZ, NULL, &usual) == 0 && usual.sa_handler == SIG_DFL)
+        signal(SIGXFSZ, SIG_IGN);
     struct log_writer *writer = allocated(calloc(1, sizeof *writer));
     writer->offline = request->offline;
     writer->about = request->about;
