@@ -78,6 +78,17 @@ static bool is_jump(const struct axis *axis, double angle, double time)
     return fabs(angle - axis->angle) > reach + JUMP_MARGIN;
 }
 
+/*
+ * After a brown-out a drive counts from zero again, and may raise no alarm. Any other jump is a bad
+ * reading, and the drive must go on taking goals so that it can brake.
+ */
+static bool jump_is_restart(const struct axis *axis, double angle, double time)
+{
+    double reach = axis->top_speed * (time - axis->time);
+    return !map_has(&axis->map->restarted.field) &&
+           fabs(angle - axis->zero) < lesser(reach, fabs(axis->angle - axis->zero) / 2);
+}
+
 bool axis_read_position(struct axis *axis, int tries)
 {
     double angle = 0, time = 0;
@@ -90,8 +101,7 @@ bool axis_read_position(struct axis *axis, int tries)
     if (is_jump(axis, angle, time)) {
         if (fabs(angle - first) > axis->top_speed * axis->period + JUMP_MARGIN)
             return node_disbelieve(axis->node);
-        /* After a brown-out a drive counts from zero again, and raises no alarm. */
-        axis->lost_zero |= fabs(angle - axis->zero) < fabs(axis->angle - axis->zero) / 2;
+        axis->lost_zero |= jump_is_restart(axis, angle, time);
     }
     if (!axis->lost_zero) {
         axis->angle = angle;

@@ -47,6 +47,19 @@ static void a_frozen_reading_brakes_the_arm_and_a_jam_is_told_from_it(void **sta
     assert_string_equal(across_with("so101", (struct cue){0.1, "jam 1"}).fault, "jam");
 }
 
+/* The base is 14 deg from its zero, so this jump takes it most of the way there. */
+static void a_reading_that_jumps_towards_zero_is_no_restart(void **state)
+{
+    (void)state;
+    struct wire_trial trial = trial_of(
+        "modbus-arm",
+        "strategy: shaped\nstart: [0.26, 0.063, 0.24]\nsteps: [move: [0.4, 0.08, 0.23]]", 1);
+    trial.cues[0] = (struct cue){0.3, "offset 1 -8"};
+    const struct wire_outcome outcome = wire_trial_run(&trial);
+    assert_string_equal(outcome.fault, "joint_leap");
+    assert_below(outcome.true_wave, 0.005);
+}
+
 static void a_stall_of_50_ms_leaves_the_cup_dry(void **state)
 {
     (void)state;
@@ -178,6 +191,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_frozen_reading_brakes_the_arm_and_a_jam_is_told_from_it),
+        cmocka_unit_test(a_reading_that_jumps_towards_zero_is_no_restart),
         cmocka_unit_test(a_stall_of_50_ms_leaves_the_cup_dry),
         cmocka_unit_test(a_long_stall_is_named_as_the_cause),
         cmocka_unit_test(what_may_spill_or_abort_is_slowed_or_refused),
