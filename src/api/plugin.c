@@ -14,9 +14,7 @@
 #include "base/files.h"
 #include "base/text.h"
 
-#define BUDGET                                                                                     \
-    0.5 /* share of the period for a tick: the goals need the rest to reach the servos             \
-         */
+#define BUDGET 0.5    /* share of the period for a tick: the goals need the rest to arrive */
 #define LAST_WAIT 1.0 /* for a tick that overran to return, before its thread is abandoned, s */
 
 enum { FILE_MOST = 1 << 30 /* bytes */ };

@@ -190,8 +190,15 @@ static enum torque supervise(struct control *control, const struct sensors *in,
     return control->torque_off ? TORQUE_OFF : TORQUE_LEAVE;
 }
 
+static bool is_steered(enum rig_state state)
+{
+    return state == STATE_JOGGING || state == STATE_FOLLOWING;
+}
+
 static void advance(struct control *control, double dt)
 {
+    if (is_steered(control->telemetry.state))
+        follower_heed(&control->reference.follower, control->tracking.estimate.bound.risk, dt);
     if (rig_state_moves(control->telemetry.state) &&
         !reference_advance(&control->reference, dt * (1 - control->grasping.paused)))
         control_happen(control, EVENT_ARRIVED);
@@ -251,9 +258,8 @@ static void report(struct control *control)
     seen->want = control->reference.joints;
     seen->step = control->plan ? control->reference.cursor.step : -1;
     seen->step_time = control->reference.cursor.time - control->reference.cursor.begin;
-    const bool steered = seen->state == STATE_JOGGING || seen->state == STATE_FOLLOWING;
-    seen->target =
-        steered ? control->reference.follower.targets.last : (struct vec3){NAN, NAN, NAN};
+    seen->target = is_steered(seen->state) ? control->reference.follower.targets.last
+                                           : (struct vec3){NAN, NAN, NAN};
     seen->hindrance = control->reference.follower.hindrance;
     seen->moving = control->reference.moving;
     seen->estimate = control->tracking.estimate;

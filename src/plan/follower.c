@@ -5,9 +5,7 @@
 
 #include "plan/follow/modes.h"
 
-#define NIMBLE_SPAN                                                                                \
-    0.04                  /* between knots, for such joints: the horizon then outlasts any stop, s \
-                           */
+#define NIMBLE_SPAN 0.04  /* between knots, for such joints, so the horizon outlasts any stop, s */
 #define LONGEST_SPAN 0.08 /* or the knots would ring the liquid, s */
 #define BRAKE_SPAN 0.62   /* share of that */
 #define LONGEST_STEP 0.01 /* s */
@@ -18,9 +16,7 @@
 #define HANGING (10 * DEGREE)   /* an empty hand this near the felt force is on a dry run */
 
 #define MOST_DAMPING 8.0
-#define HOLDING                                                                                    \
-    0.7 /* of stall torque; less than a plan may take, since no rehearsal guards this              \
-         */
+#define HOLDING 0.7   /* of stall torque; less than a plan may take, as nothing rehearses this */
 #define INTO_EDGE 0.2 /* the cosine beyond which a jog leads into what blocks the cup */
 
 void follower_lay_out(struct follower *follower, double duration)

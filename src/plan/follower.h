@@ -57,6 +57,7 @@ struct follower {
     int polished;      /* steps in which the brake has been improved */
     bool lengthened;   /* it has been begun again, with more time */
     double first_wave; /* a bound on the wave that it began with, m */
+    double unrest;     /* the highest risk that it has heeded, fading */
     struct pursuit pursuit;
     struct horizon horizon;
     struct waves waves; /* at the horizon's start */
@@ -69,9 +70,11 @@ void follower_begin(struct follower *follower, const struct limits *limits,
 /* For the centre of the surface, m. False, with nothing changed, unless it is a finite place. */
 bool follower_set_target(struct follower *follower, struct vec3 target);
 
-/* Moves the target on. False, with nothing changed, if that is too far ahead or the way is blocked.
- */
+/* Moves the target on. False, with nothing changed, if that is too far ahead or is blocked. */
 bool follower_jog(struct follower *follower, struct vec3 further);
+
+/* Tells it the bound on the true spill risk. A soft arm goes more gently while that is high. */
+void follower_heed(struct follower *follower, double risk, double dt);
 
 /* Updates `joints`. False while they are at rest, and will be until the target changes. */
 bool follower_advance(struct follower *follower, double dt);

@@ -1,5 +1,4 @@
-/* A short run through each of the follower's paths, for the sanitizers. The rest are in *_release.
- */
+/* A short run through each path, for the sanitizers. The rest are in *_release. */
 #include "support/check.h"
 #include "support/ride.h"
 

@@ -149,6 +149,33 @@ static void jogs_add_up_and_do_not_run_ahead(void **unused)
     assert_below(distance(&ride, aim), 1e-5);
 }
 
+static double speed_towards_a_jump(double risk)
+{
+    struct ride ride = begin("so101", NULL);
+    const struct vec3 target = {0.33, 0.1, 0.17};
+    follower_heed(&follower, risk, 0);
+    assert_true(follower_set_target(&follower, target));
+    ride_follower(&ride, &follower, 0.4);
+    const double speed = ride.now.cup.velocity.y;
+    if (risk > 0.5)
+        assert_string_equal(hindrance_describe(follower.hindrance, &ride.limits).text,
+                            "slowed by the wave limit");
+    while (follower.clock < 5) { /* the wave has gone */
+        follower_heed(&follower, 0, DT);
+        ride_follower(&ride, &follower, DT);
+    }
+    assert_rests_within_limits(&ride);
+    assert_below(distance(&ride, target), FOLLOWER_THERE);
+    settings_free(&settings);
+    return speed;
+}
+
+static void a_soft_arm_whose_wave_is_high_goes_gently_and_still_arrives(void **unused)
+{
+    (void)unused;
+    assert_below(speed_towards_a_jump(0.8), 0.3 * speed_towards_a_jump(0.2));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -158,6 +185,7 @@ int main(void)
         cmocka_unit_test_teardown(a_target_out_of_reach_is_neared_and_the_arm_comes_back, end),
         cmocka_unit_test_teardown(an_obstacle_stops_the_cup_and_is_named, end),
         cmocka_unit_test_teardown(jogs_add_up_and_do_not_run_ahead, end),
+        cmocka_unit_test(a_soft_arm_whose_wave_is_high_goes_gently_and_still_arrives),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

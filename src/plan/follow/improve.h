@@ -25,9 +25,7 @@ struct weights {
     double change[ORDERS];
 };
 
-#define LOOK_AHEAD                                                                                 \
-    0.3 /* the target's velocity is carried on, fading with this time constant, s                  \
-         */
+#define LOOK_AHEAD 0.3 /* time constant with which the target's velocity is carried on, s */
 
 /* Which limits an update looks at. Each has those below it. */
 enum heed { HEED_SPREAD, HEED_WAVE /* at the nominal frequency */, HEED_INSTANTS, HEED_JOINTS };

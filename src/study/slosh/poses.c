@@ -8,9 +8,7 @@ enum { MOST_ROWS = 8000000 };
 
 #define LONGEST (2 * 3600.0) /* s */
 #define FASTEST 20.0 /* m/s, over a tenth of a second or more: above this, the units are wrong */
-#define MOST_TILT                                                                                  \
-    (60 * DEGREE)                /* no open cup starts so, or gets there by angles of unknown unit \
-                                  */
+#define MOST_TILT (60 * DEGREE)  /* no open cup starts so, or gets there in unknown units */
 #define ODD_TILT (20 * DEGREE)   /* at the start */
 #define UNSEEN_TILT (1 * DEGREE) /* too little to show which way is up */
 
