@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # The true wave of four moves on drawn SO-101s: as shipped, after identify, and after learn.
-#   soft_arm.sh [ARMS]   how many arms are identified and taught (5); the first column has 30
+#   soft_arm.sh [ARMS]   how many arms are identified and taught (20); the first column has 30
 # shellcheck source=tools/benchmarks/common.sh
 source "$(dirname "$0")/common.sh"
 cd "$scratch"
-arms=${1:-5}
+arms=${1:-20}
 
 moves=("across [0.30,-0.18,0.14] [0.30,0.18,0.14]" "shelf [0.32,-0.15,0.09] [0.30,0.15,0.26]"
     "reach [0.28,0,0.14] [0.42,0,0.14]" "hop [0.34,-0.04,0.14] [0.34,0.04,0.14]")

@@ -278,7 +278,7 @@ static void advance_block(const struct slosh_view *view, const struct factors *b
              parts[view->part_of[n]]);
     for (int part = 0; part < part_count; part++)
         for (int v = 0; v < block.vectors; v++)
-            ((octet *)(tangent.parts + part * tangent.stride + column))[v] = parts[part][v];
+            ((octet *)(tangent.parts + part * tangent.count + column))[v] = parts[part][v];
 }
 
 static void advance_columns(const struct slosh_view *view, const struct factors *by,

@@ -56,7 +56,7 @@ struct slosh_tangent {
     int first_driven;   /* columns before this no longer change the drive, and are not read in it */
     const float *drive; /* in: SLOSH_DRIVES rows */
     float *state;       /* carried from step to step, zero at first: coordinate_count rows */
-    float *parts;       /* out: part_count rows */
+    float *parts;       /* out: part_count rows, each of only `count` floats */
 };
 
 /* Advances the liquid by one step, and gives the wall's parts at the step's middle, m. */

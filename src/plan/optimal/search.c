@@ -109,17 +109,23 @@ static struct search *refine(struct search *old, int spans, struct stage stage)
 {
     struct trajectory knots = {0};
     problem_knots(&old->problem, &knots);
-    struct search *search = search_begin(old->problem.task, &knots, spans, stage);
-    trajectory_free(&knots);
-    search->damping = old->damping;
-    const double count = search->problem.count;
-    for (int i = 0; i < old->program.cuts.count; i++) {
-        struct cut cut = old->program.cuts.at[i];
-        if (cut.limit != LIMIT_RESIDUAL)
-            cut.sample = (int)lesser(round(cut.sample * count / old->problem.count), count - 1);
-        search->program.cuts.at[search->program.cuts.count++] = cut;
-    }
+    /* The old one goes first, so that its memory is used again. */
+    const struct task *task = old->problem.task;
+    const double damping = old->damping, old_count = old->problem.count;
+    const struct cuts cuts = old->program.cuts;
+    old->program.cuts.at = NULL;
     search_end(old);
+
+    struct search *search = search_begin(task, &knots, spans, stage);
+    trajectory_free(&knots);
+    search->damping = damping;
+    const double count = search->problem.count;
+    for (struct cut *cut = cuts.at; cut < cuts.at + cuts.count; cut++) {
+        if (cut->limit != LIMIT_RESIDUAL)
+            cut->sample = (int)lesser(round(cut->sample * count / old_count), count - 1);
+        search->program.cuts.at[search->program.cuts.count++] = *cut;
+    }
+    free(cuts.at);
     return search;
 }
 

@@ -31,9 +31,10 @@ struct wave {
 };
 
 struct sloshing {
-    int count, stride; /* of waves; of columns, in whole vectors */
-    int rings;         /* samples after the end, in whole vectors */
-    float *levels;     /* room for each part of the wall, and its crest, at every time */
+    int count, stride;   /* of waves; of columns, in whole vectors */
+    int rings;           /* samples after the end, in whole vectors */
+    float *levels;       /* room for each part of the wall, and its crest, at every time */
+    size_t *felt_before; /* the sum of columns_felt() over earlier samples */
     struct slosh_view *views;
     struct wave waves[];
 };
@@ -43,10 +44,23 @@ static float *floats(size_t count)
     return allocated(malloc(count * sizeof(float)));
 }
 
-static struct linear linear_create(size_t count, int stride)
+static struct linear linear_create(size_t count, size_t slopes)
 {
-    float *numbers = floats(count * (stride + 2));
+    float *numbers = floats(2 * count + slopes);
     return (struct linear){numbers, numbers + count, numbers + 2 * count};
+}
+
+/* How many columns have had any effect by this sample, in whole vectors. */
+static int columns_felt(const struct problem *problem, int sample)
+{
+    const int felt = (sample / problem->per_span + 1) * problem->spline.width;
+    return round_up(felt < problem->columns ? felt : problem->columns, OCTET);
+}
+
+/* A sample's rows, one for each part. They end at the last column felt, which halves the memory. */
+static float *wall_rows(const struct sloshing *all, const struct wave *wave, int sample)
+{
+    return wave->wall.by_column + all->felt_before[sample] * wave->view->part_count;
 }
 
 struct sloshing *sloshing_create(const struct problem *problem, const struct wave_models *models)
@@ -59,6 +73,9 @@ struct sloshing *sloshing_create(const struct problem *problem, const struct wav
     all->rings = round_up((int)(swing / RING_SWING), OCTET);
     all->levels = allocated(calloc(
         (MAX_WALL_PARTS + 1) * (size_t)(all->rings + problem->count + OCTET), sizeof(float)));
+    all->felt_before = allocated(calloc(problem->count + 1, sizeof *all->felt_before));
+    for (int i = 0; i < problem->count; i++)
+        all->felt_before[i + 1] = all->felt_before[i] + columns_felt(problem, i);
     all->views = allocated(malloc(count / FREQUENCY_SCALES * sizeof *all->views));
     for (int c = 0; c < count; c++) {
         struct wave *wave = &all->waves[c];
@@ -70,8 +87,9 @@ struct sloshing *sloshing_create(const struct problem *problem, const struct wav
         for (int n = 0; n < view->coordinate_count / 2; n++)
             wave->parts_of[view->shapes[n].symmetry] |= 1U << view->part_of[n];
         wave->history = allocated(malloc(problem->count * sizeof *wave->history));
-        wave->wall = linear_create(problem->count * view->part_count, all->stride);
-        wave->left = linear_create(view->coordinate_count, all->stride);
+        wave->wall = linear_create(problem->count * view->part_count,
+                                   all->felt_before[problem->count] * view->part_count);
+        wave->left = linear_create(view->coordinate_count, view->coordinate_count * all->stride);
         wave->ringing = floats(all->rings * view->coordinate_count);
         slosh_ringing(view, RESIDUAL_WINDOW / (all->rings - 1), wave->of.scale, all->rings,
                       wave->ringing);
@@ -88,6 +106,7 @@ void sloshing_free(struct sloshing *sloshing)
         free(wave->ringing);
     }
     free(sloshing->levels);
+    free(sloshing->felt_before);
     free(sloshing->views);
     free(sloshing);
 }
@@ -143,13 +162,6 @@ void sloshing_correct(const struct problem *problem, const struct waves *checked
     }
 }
 
-/* How many columns have had any effect by this sample, in whole vectors. */
-static int columns_felt(const struct problem *problem, int sample)
-{
-    const int felt = (sample / problem->per_span + 1) * problem->spline.width;
-    return round_up(felt < problem->columns ? felt : problem->columns, OCTET);
-}
-
 /* Gives the drive for a duration that is STRETCH longer. */
 static struct slosh_drive find_drive_rows(const struct problem *problem, int sample,
                                           const struct slosh_tangent *tangent, float *rows)
@@ -192,7 +204,7 @@ void sloshing_linearise(const struct problem *problem)
         stretched[i] = find_drive_rows(problem, i, &tangent, rows);
         for (struct wave *wave = all->waves; wave < end; wave++) {
             tangent.state = wave->left.by_column;
-            tangent.parts = wave->wall.by_column + (size_t)i * wave->view->part_count * all->stride;
+            tangent.parts = wall_rows(all, wave, i);
             slosh_tangent_step(wave->view, &wave->stepper, &wave->history[i], drive_at(problem, i),
                                &tangent);
         }
@@ -224,13 +236,13 @@ struct change {
     float stretch, rise; /* relative changes of the duration and of the wave's level */
 };
 
-static float predict(const struct linear *linear, int index, int stride,
+static float predict(const struct linear *linear, int index, const float *row,
                      const struct change *change, int felt)
 {
     if (!change)
         return linear->value[index];
     return linear->value[index] + change->stretch * linear->by_stretch[index] +
-           octets_dot(linear->by_column + (size_t)index * stride, change->columns, felt);
+           octets_dot(row, change->columns, felt);
 }
 
 /*
@@ -307,7 +319,8 @@ static void scan_wave(const struct problem *problem, struct scan *scan, int inde
     const double rise = change ? change->rise : 0;
     memset(all->levels, 0, part_count * sizeof(float) * all->rings);
     for (int i = 0; i < wave->view->coordinate_count; i++) {
-        const float left = predict(&wave->left, i, all->stride, change, all->stride);
+        const float left =
+            predict(&wave->left, i, wave->left.by_column + i * all->stride, change, all->stride);
         float *part = all->levels + wave->view->part_of[i] * all->rings;
         for (int n = 0; n < all->rings; n += OCTET)
             *(octet *)(part + n) += left * *(const octet *)&wave->ringing[i * all->rings + n];
@@ -317,7 +330,8 @@ static void scan_wave(const struct problem *problem, struct scan *scan, int inde
     for (int i = 0; i < problem->count; i++)
         for (int part = 0, felt = columns_felt(problem, i); part < part_count; part++)
             all->levels[part * times + i] =
-                predict(&wave->wall, i * part_count + part, all->stride, change, felt);
+                predict(&wave->wall, i * part_count + part, wall_rows(all, wave, i) + part * felt,
+                        change, felt);
     report_peaks(problem, scan, (struct cut){LIMIT_WAVE, .index = index}, problem->count, rise);
 }
 
@@ -342,6 +356,7 @@ VECTORISED double sloshing_row(const struct problem *problem, const struct cut *
     const struct linear *linear = moving ? &wave->wall : &wave->left;
     const int count = moving ? view->part_count : view->coordinate_count;
     const int felt = moving ? columns_felt(problem, cut->sample) : all->stride;
+    const float *rows = moving ? wall_rows(all, wave, cut->sample) : linear->by_column;
     const float *weights = view->weights[cut->place];
     float slopes[MOST_COLUMNS];
     double level = 0, by_stretch = 0;
@@ -354,8 +369,7 @@ VECTORISED double sloshing_row(const struct problem *problem, const struct cut *
         level += share * linear->value[index];
         by_stretch += share * linear->by_stretch[index];
         for (int column = 0; column < felt; column += OCTET)
-            *(octet *)(slopes + column) +=
-                share * *(const octet *)&linear->by_column[(size_t)index * all->stride + column];
+            *(octet *)(slopes + column) += share * OCTET_AT(rows + i * felt + column);
     }
     const double weight = constraints[cut->limit]->weight;
     const double allowed = allowed_level(problem, wave, cut->limit);
