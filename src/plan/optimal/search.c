@@ -215,7 +215,9 @@ static bool settle(struct search *search, struct segment *segment)
 {
     struct problem *problem = &search->problem;
     for (int round = 0; round < SETTLING_ROUNDS; round++) {
-        search->damping = lesser(3 * search->damping, MOST_DAMPING);
+        /* A step that could not meet the limits is not helped by being shorter. */
+        if (round == 0 || search->program.violation <= 2 * VIOLATION_ALLOWED)
+            search->damping = lesser(3 * search->damping, MOST_DAMPING);
         if (!take_step(search, VIOLATION_ALLOWED, SETTLING_SCANS))
             return false;
         /* With a given duration the check passes any wave, so the samples must vouch for it. */
@@ -226,7 +228,7 @@ static bool settle(struct search *search, struct segment *segment)
         const bool ok = check_segment(problem->task, segment);
         if (ok && calm)
             return true;
-        if (search->program.violation > 2 * VIOLATION_ALLOWED)
+        if (search->program.violation > 20 * VIOLATION_ALLOWED)
             return false;
         learn_from_check(search, segment);
     }
