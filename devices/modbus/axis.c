@@ -140,6 +140,7 @@ void axis_move(struct axis *axis, double goal, double speed)
     double lead = left * speed > 0 ? speed * greater(coast - axis->period / 2, 0) : 0;
     send_target(axis, clamp(goal + lead, low, high),
                 fabs(left) / (1.5 * axis->period) + CATCH_UP * fabs(goal - axis->angle), ONCE);
+    axis->goal_lost = axis->node->link->reply == REPLY_LOST;
 }
 
 bool axis_hold(struct axis *axis)

@@ -17,6 +17,7 @@ struct axis {
     struct ramp ramp;    /* its goal is NaN while the drive's own is not known */
     bool flags[AXIS_FLAGS];
     bool missed;    /* its last poll */
+    bool goal_lost; /* the target of this cycle got no reply */
     bool given_up;  /* it was long silent, and gets no targets until it is engaged again */
     bool lost_zero; /* it has restarted, so its counts no longer tell where the joint is */
     const struct map_alarm *alarm; /* of its fault, or NULL if that is not listed */

@@ -152,7 +152,9 @@ static void read_joint(struct drives *self, struct axis *axis, struct joint_read
         axis->time = joint->time;
         axis->lost_zero |= (joint->alarms & ALARM_RESTARTED) != 0;
     }
-    axis->missed = !axis_read_position(axis, ONCE);
+    /* A second timeout would only delay the next goal, which a coasting drive needs more. */
+    axis->missed = axis->goal_lost || !axis_read_position(axis, ONCE);
+    axis->goal_lost = false;
     /* Our last target reached it as it woke, and means somewhere else in its new counts. */
     if (axis->lost_zero && !isnan(axis->ramp.goal)) {
         axis->ramp.goal = NAN;

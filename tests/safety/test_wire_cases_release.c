@@ -70,6 +70,18 @@ static void a_stall_of_50_ms_leaves_the_cup_dry(void **state)
     }
 }
 
+static void a_drive_that_is_deaf_for_50_ms_leaves_the_cup_dry(void **state)
+{
+    (void)state;
+    struct wire_trial trial = trial_of("modbus-arm", "base: across\nstrategy: optimal", 1);
+    for (int i = 0; i < 4; i++) {
+        trial.cues[0] = (struct cue){0.4 + 0.045 * i, "mute 1"};
+        trial.cues[1] = (struct cue){trial.cues[0].at + 0.05, "calm"};
+        const struct wire_outcome outcome = wire_trial_run(&trial);
+        assert_dry(&outcome);
+    }
+}
+
 static void a_long_stall_is_named_as_the_cause(void **state)
 {
     (void)state;
@@ -193,6 +205,7 @@ int main(void)
         cmocka_unit_test(a_frozen_reading_brakes_the_arm_and_a_jam_is_told_from_it),
         cmocka_unit_test(a_reading_that_jumps_towards_zero_is_no_restart),
         cmocka_unit_test(a_stall_of_50_ms_leaves_the_cup_dry),
+        cmocka_unit_test(a_drive_that_is_deaf_for_50_ms_leaves_the_cup_dry),
         cmocka_unit_test(a_long_stall_is_named_as_the_cause),
         cmocka_unit_test(what_may_spill_or_abort_is_slowed_or_refused),
         cmocka_unit_test(no_profile_weakens_a_guard_even_with_allow_spill),
