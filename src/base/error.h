@@ -33,6 +33,5 @@ void text_make_printable(char *text);
 /* Passes on the result of an allocation, or ends the program if it failed. */
 __attribute__((returns_nonnull)) void *allocated(void *memory);
 
-/* An array on the heap, which only this has grown from NULL, with a zeroed item after its `count`.
- */
+/* A heap array, which only this has grown from NULL, with a zeroed item after its `count`. */
 void *grown(void *array, size_t count, size_t size);

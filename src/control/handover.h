@@ -14,8 +14,7 @@ struct handover {
     double lead[MAX_JOINTS];   /* of the last sound ones over their reference, rad */
 };
 
-/* Replaces any goal that is not finite by the reference and its last lead. Gives its joint, or -1.
- */
+/* Replaces a goal that is not finite by the reference and its last lead. Gives its joint or -1. */
 int handover_mend(struct handover *handover, const struct robot *robot,
                   const struct joint_state *reference, struct joint_state *goals);
 

@@ -131,8 +131,7 @@ struct key {
 
     /* Read but never written back, as with a file whose contents end up under other keys. */
     bool input_only;
-    /* These run once this key is read, and before its neighbours are, on the struct that holds it.
-     */
+    /* These run after this key is read and before its neighbours, on the struct that holds it. */
     void (*then)(void *record);
     bool (*then_try)(void *record, struct error *error);
 };

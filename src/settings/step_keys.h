@@ -11,8 +11,7 @@ enum { STEPS_MAX = 20000, WAYPOINT_ROWS_MAX = 50000, WAYPOINT_POINTS_MAX = 20000
 /* One row for each kind, in the order of enum step_kind. */
 extern const struct key step_keys[];
 
-/* Checks what spans a step's keys, and works out what follows. `depth` counts repeats around them.
- */
+/* Checks what spans a step's keys, and works out the rest. `depth` counts enclosing repeats. */
 bool steps_finish(struct step *steps, size_t count, int depth, const struct chain *chain,
                   struct key_origins *origins);
 

@@ -201,8 +201,7 @@ static bool take_joint(const struct urdf *urdf, const struct urdf_link *link,
     return true;
 }
 
-/* Adds a link's mass and shapes to those of the joint that turns it, and notes a gripper's finger.
- */
+/* Adds a link's mass and shapes to its joint's, and notes a gripper's finger. */
 static void take_link(const struct urdf_link *link, struct pose tool, struct chain *chain)
 {
     int turns = 0;

@@ -1,5 +1,4 @@
-/* A controller that passes on spillrig's own goals until, at 0.3 s, it does what $MISBEHAVE says.
- */
+/* Passes on spillrig's own goals until, at 0.3 s, it does what $MISBEHAVE says. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,4 @@
-/* The tick against the simulated plant, with readings spoiled in ways that no profile can ask for.
- */
+/* The tick against the simulated plant, with readings spoiled as no profile can spoil them. */
 #include "support/check.h"
 #include "trial/prepare.h"
 #include "trial/runner.h"

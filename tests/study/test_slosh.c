@@ -12,8 +12,7 @@
 #define SLOSH "spillrig slosh --radius 30mm --fill 60mm "
 #define HEADER "t,x,y,z,qw,qx,qy,qz\n"
 
-/* A cup that goes `distance` along x and `drop` down in 0.8 s, at minimum jerk; and its recorder.
- */
+/* A cup that goes `distance` along x and `drop` down in 0.8 s at minimum jerk; its recorder. */
 struct take {
     double distance, drop;          /* m */
     double lean, spin;              /* rad, about y; rad/s, about its own axis */

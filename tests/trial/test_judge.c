@@ -9,8 +9,7 @@
 #include "support/shell.h"
 #include "trial/recorder.h"
 
-/* 1 s of approach, 2 s of motion and 1.5 s at rest, at 100 Hz. The rim is 20 mm above the surface.
- */
+/* 1 s of approach, 2 s of motion and 1.5 s at rest, at 100 Hz. The freeboard is 20 mm. */
 enum { STEPS_BEGIN = 100, MOTION_ENDS = 300, TICKS = 450 };
 
 struct story {

@@ -37,8 +37,7 @@ enum stillness { STILLNESS_UNKNOWN, STILLNESS_STILL, STILLNESS_MOVING };
 void attitude_start(struct attitude *attitude, struct mat3 rotation,
                     const struct imu_sample *sample, bool from_rest);
 
-/* Takes a sample from which the known biases are gone. A gyro that reads all 0 has zeroed itself.
- */
+/* Takes a sample less its known biases. A gyro that reads all 0 has zeroed itself. */
 void attitude_advance(struct attitude *attitude, const struct imu_sample *sample,
                       enum stillness stillness);
 

@@ -4,8 +4,7 @@
 #include "math/simd.h"
 #include "plan/follow/problem.h"
 
-/* Huber's loss: the tilt at the end pulls no harder than this, so the joints' limits win, m^2/rad.
- */
+/* Huber's loss: the end's tilt pulls no harder than this, so joints' limits win, m^2/rad. */
 #define MOST_RIGHTING 200.0
 
 struct sum {

@@ -1,5 +1,4 @@
-/* What the follower does with a target, and without one. For plan/follower.c and plan/follow only.
- */
+/* What the follower does with a target, and without one. Private to the follower. */
 #pragma once
 
 #include "plan/follower.h"

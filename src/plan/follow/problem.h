@@ -61,8 +61,7 @@ struct findings {
     struct usage usage;
 };
 
-/* Where planes are wanted: at uses that are near to their limits, at those past them, or nowhere.
- */
+/* Where planes are wanted: at uses near their limits, at those past them, or nowhere. */
 enum cut { CUT_NEAR, CUT_BROKEN, CUT_NONE };
 
 /* Shares of a limit, counted down from it. */

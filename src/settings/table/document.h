@@ -25,8 +25,7 @@ struct node {
     size_t number; /* in a list, or as its name gives it, from 1; else 0 */
 };
 
-/* Holds any number of trees, which are freed together. Those that fail are NULL, and say why here.
- */
+/* Holds any number of trees, freed together. Those that fail are NULL, and say why here. */
 struct documents {
     struct error *error; /* begin from this alone */
     size_t weight;       /* about their size with every alias written out, bytes */

@@ -21,8 +21,7 @@ struct identification {
     double uncertainty;             /* for servos.uncertainty */
 };
 
-/* The recording is of an arm with these settings, `loaded` or empty-handed. A poor fit is refused.
- */
+/* Of a recording of an arm with these settings, `loaded` or not. A poor fit is refused. */
 bool identify(const struct settings *settings, const struct arm_recording *recording, bool loaded,
               struct identification *found, struct error *error);
 

@@ -31,8 +31,7 @@ struct program {
     struct correction *next;
 };
 
-/* The mean square of the wave, in which a crest weighs more: it is the peak that spills. In mm^2.
- */
+/* The wave's mean square in mm^2, in which a crest weighs more: it is the peak that spills. */
 static bool set_cost(struct program *program, const struct correction *from, const double *waves,
                      double caution)
 {

@@ -190,8 +190,7 @@ static struct pid_gains best_gains(const struct loop *loop, struct pid_gains gai
     return best;
 }
 
-/* A stable loop's step response is the sine transform of the real part of its frequency response.
- */
+/* A stable loop's step response is the sine transform of its frequency response's real part. */
 static double step_at(const struct loop *loop, const double *real, double time)
 {
     const int parts = 8;
