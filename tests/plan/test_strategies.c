@@ -14,7 +14,7 @@
 static const char *const strategies[] = {"level", "shaped", "tilt", "pendulum"};
 
 /* The durations are from an independent implementation, which searched in steps of 2 %.
- * Its liquid lacks the higher rings and saddles, which cost `tilt` 1.4 % on the first move. */
+ * Its liquid lacks the higher rings and saddles, which cost `shaped` 0.8 % on the last move. */
 static void shortest_durations_match_the_published_methods(void **state)
 {
     (void)state;
@@ -35,7 +35,8 @@ static void shortest_durations_match_the_published_methods(void **state)
             const struct planned *planned = must_plan(
                 "ideal", "{start: [%s], strategy: %s, limits: {wave: %g}, steps: [move: [%s]]}",
                 moves[m].from, strategies[s], moves[m].wave, moves[m].to);
-            assert_below(plan_duration(planned->plan) / moves[m].duration[s], 1.015);
+            assert_below(plan_duration(planned->plan) / moves[m].duration[s],
+                         m + 1 == COUNT_OF(moves) && s == 1 ? 1.01 : 1.005);
             judge_all(planned);
         }
 }
