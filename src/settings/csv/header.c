@@ -70,9 +70,9 @@ bool header_take_units(struct header *header, const struct cells *row)
     bool any = false;
     for (int i = 0; i < header->count; i++) {
         const struct header_column *column = &header->columns[i];
-        if (column->position == ABSENT || column->position >= row->count || !column->quantity)
+        if (!column->quantity)
             continue;
-        const char *cell = row->text[column->position];
+        const char *cell = cell_of(row, column);
         sscanf(cell + strspn(cell, "#%[( "), "%47[^])]", units[i]);
         const bool dash = strcmp(units[i], "-") == 0;
         if (!dash && strspn(units[i], "0123456789+-."))
@@ -89,8 +89,8 @@ void header_take_named_units(struct header *header, const struct cells *row)
 {
     for (int i = 0; i < header->count; i++) {
         struct header_column *column = &header->columns[i];
-        if (column->position != ABSENT && column->position < row->count && !*column->unit)
-            column_stated_unit(row->text[column->position], column->quantity, column->unit);
+        if (!*column->unit)
+            column_stated_unit(cell_of(row, column), column->quantity, column->unit);
     }
 }
 

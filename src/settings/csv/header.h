@@ -41,6 +41,13 @@ struct header {
     } columns[CSV_COLUMNS_MAX + EXTRAS];
 };
 
+/* Empty if the file lacks the column, or the row ends before it. */
+static inline const char *cell_of(const struct cells *row, const struct header_column *column)
+{
+    const bool present = column->position != ABSENT && column->position < row->count;
+    return present ? row->text[column->position] : "";
+}
+
 /* Looks for the columns among `names`. Gives how many it finds, and a needed one that it lacks. */
 int header_match(struct header *header, const char **lacking);
 
